@@ -1,0 +1,3 @@
+//! The `xpuprof` command.
+
+fn main() {}

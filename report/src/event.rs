@@ -1,0 +1,303 @@
+//! The event model: what a live run or a trace reader tells everything downstream.
+//!
+//! A stream is one [`Start`], any number of [`Event`]s, and one [`End`]. Ids of each kind count up from
+//! zero, and each is defined before its first use. Timed events arrive in no particular order, but for
+//! the promise of [`Sink::advance`].
+
+/// Nanoseconds on the host's clock, from [`Start::base_ns`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Time(pub i64);
+
+/// A stretch of time. `end` is never before `start`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Span {
+    pub start: Time,
+    pub end: Time,
+}
+
+impl Span {
+    pub fn duration_ns(self) -> u64 {
+        self.end.0.abs_diff(self.start.0)
+    }
+}
+
+macro_rules! ids {
+    ($($name:ident),*) => {$(
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $name(pub u32);
+
+        impl $name {
+            pub fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+    )*};
+}
+ids!(ProcessId, ThreadId, DeviceId, QueueId, KernelId, FunctionId);
+
+/// Joins a call to the work that it submitted. Unique in a stream, and never zero.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Correlation(pub u64);
+
+/// Where events go.
+pub trait Sink {
+    fn event(&mut self, event: Event);
+
+    /// Promises that no later call, work or memory event starts before `watermark`. A command that never
+    /// completes holds the watermark back for ever, so a sink must bound its memory by other means too.
+    fn advance(&mut self, watermark: Time);
+}
+
+/// What is known of a run before it begins.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Start {
+    /// The zero of [`Time`], in nanoseconds of `CLOCK_REALTIME`.
+    pub base_ns: i64,
+    pub time: Time,
+    /// The command line, quoted as a shell would take it.
+    pub command: String,
+    pub host: String,
+    pub rank: Option<Rank>,
+}
+
+/// A run's place in a job of several.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Rank {
+    pub rank: u32,
+    pub world_size: Option<u32>,
+}
+
+/// What is known of a run only once it is over.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct End {
+    pub time: Time,
+    /// `None` when the program's end was not seen.
+    pub exit: Option<Exit>,
+    /// Records that the library had to drop, or that the collector found damaged.
+    pub lost_records: u64,
+    /// How long the program's threads waited for room in their rings, summed.
+    pub stalled_ns: u64,
+    /// Whole sentences that the user must see: what was not traced, and why.
+    pub notices: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exit {
+    Code(i32),
+    Signal(i32),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Event {
+    Process(ProcessId, Process),
+    Thread(ThreadId, Thread),
+    Device(DeviceId, Device),
+    Queue(QueueId, Queue),
+    Kernel(KernelId, Kernel),
+    Function(FunctionId, Function),
+    Call(Call),
+    Work(Work),
+    Memory(Memory),
+    Tally(Tally),
+    OpenCall(OpenCall),
+}
+
+/// One program image that called a GPU API. After `exec`, two share a pid.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Process {
+    pub pid: u32,
+    pub command: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Thread {
+    pub process: ProcessId,
+    pub tid: u32,
+    pub name: String,
+}
+
+/// A whole device. Processes that use the same one share its id; its parts are [`Queue::tile`]s.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Device {
+    pub name: String,
+    /// The API that reaches it, as shown to the user.
+    pub api: String,
+    pub driver: String,
+    pub memory_bytes: Option<u64>,
+}
+
+/// A track of device work. A destroyed queue's id may go on to a later queue that is just like it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Queue {
+    pub process: ProcessId,
+    pub device: DeviceId,
+    pub in_order: bool,
+    pub tile: Option<u32>,
+    pub engine: Option<Engine>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Engine {
+    pub kind: EngineKind,
+    /// Which engine of its kind.
+    pub index: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum EngineKind {
+    Compute,
+    Copy,
+}
+
+/// Two ids may carry one name, with different resources. Summaries go by name.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Kernel {
+    /// As the driver gave it, mangled or not.
+    pub name: String,
+    pub resources: Option<Resources>,
+}
+
+/// What the compiler gave a kernel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Resources {
+    pub simd_width: u32,
+    pub local_bytes: u32,
+    pub spill_bytes: u32,
+}
+
+/// An entry point of a GPU API.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Function {
+    pub name: String,
+    pub role: Role,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// Hands work to a device.
+    Submit,
+    /// Waits for a device.
+    Sync,
+    /// Compiles or links device code.
+    Build,
+    Allocate,
+    Free,
+    Other,
+}
+
+/// A host call that returned. One thread's calls nest or follow each other.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Call {
+    pub thread: ThreadId,
+    pub function: FunctionId,
+    pub span: Span,
+    pub correlation: Correlation,
+    /// The name of the error that it returned.
+    pub error: Option<Box<str>>,
+    /// It waited for the device: a sync, or a blocking transfer.
+    pub waited: bool,
+    /// The size of an allocation, or of the code that was built.
+    pub bytes: Option<u64>,
+}
+
+/// A call that had not returned when its process, or the run, ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct OpenCall {
+    pub thread: ThreadId,
+    pub function: FunctionId,
+    /// From the call's start to the end of its process.
+    pub span: Span,
+}
+
+/// Calls that are not on the timeline. They add to the function's [`Call`]s, and to its other tallies.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Tally {
+    pub function: FunctionId,
+    pub count: u64,
+    pub total_ns: u64,
+    pub min_ns: u64,
+    pub max_ns: u64,
+    pub errors: u64,
+    pub last_error: Option<Box<str>>,
+}
+
+/// One command given to a device. It is reported once, timed or not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Work {
+    pub queue: QueueId,
+    pub command: Command,
+    pub timing: Timing,
+    /// The thread whose call submitted it, and when that call began.
+    pub thread: ThreadId,
+    pub submitted: Time,
+    /// That call's correlation. One call may submit many commands.
+    pub correlation: Correlation,
+    /// Unique to this command: `correlation` for a call's first, an unused number for the others.
+    pub flow: Correlation,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Command {
+    Kernel { kernel: KernelId, shape: Option<Shape> },
+    /// A recorded sequence that the device ran, and that is timed, as one. `name` tells what it holds.
+    Batch { name: KernelId },
+    /// Sizes are `None` where the API does not tell them.
+    Copy { direction: Direction, bytes: Option<u64> },
+    Fill { bytes: Option<u64> },
+    Map { bytes: Option<u64> },
+    Unmap { bytes: Option<u64> },
+    /// A migration or prefetch.
+    Migrate { direction: Direction, bytes: Option<u64> },
+}
+
+/// A launch's size, in work items. Unused dimensions are 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Shape {
+    pub global: [u64; 3],
+    /// `None` when the driver chose.
+    pub local: Option<[u32; 3]>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Direction {
+    HostToDevice,
+    DeviceToHost,
+    DeviceToDevice,
+    HostToHost,
+    Unknown,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Timing {
+    Timed {
+        span: Span,
+        /// From entering the queue to starting, where the driver's stamps tell.
+        queued_ns: Option<u64>,
+    },
+    Untimed(Untimed),
+}
+
+/// Why a command has no device time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Untimed {
+    /// It was not seen to finish before its process, or the run, ended.
+    InFlight,
+    /// The device reported an error for it.
+    Failed,
+    /// The driver gave no timestamps.
+    NoStamps,
+    /// The driver's timestamps cannot be true.
+    BadStamps,
+    /// The user asked for no device timing.
+    HostOnly,
+}
+
+/// How much of a device's memory the run's processes hold from `time` on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Memory {
+    pub device: DeviceId,
+    pub time: Time,
+    pub bytes: u64,
+    /// Some of it belongs to a context of several devices and may live on another: `bytes` is at most.
+    pub upper_bound: bool,
+}
