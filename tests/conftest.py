@@ -1,0 +1,37 @@
+"""Fixtures for every end-to-end test. docs/testing.md shows how they are used."""
+
+import os
+
+import pytest
+
+pytest.register_assert_rewrite("harness")
+
+from harness import places, runtimes  # noqa: E402
+from harness.compiler import build_on_opencl  # noqa: E402
+from harness.profiler import Profiler  # noqa: E402
+from harness.shell import Shell  # noqa: E402
+
+# Settings of the caller's that would change which driver runs, or how files are named.
+FOREIGN = ("OCL_ICD_", "OPENCL_", "POCL_", "ONEAPI_", "OMPI_", "PMI", "SLURM_", "RANK", "WORLD_SIZE")
+
+
+@pytest.fixture
+def shell(tmp_path):
+    """Runs commands in an empty folder, where Debian's PoCL is the only OpenCL driver."""
+    env = {name: value for name, value in os.environ.items() if not name.startswith(FOREIGN)}
+    env["XDG_CACHE_HOME"] = str(places.CACHE / "xdg")
+    shell = Shell(tmp_path, env | runtimes.opencl("pocl3"))
+    yield shell
+    shell.close()
+
+
+@pytest.fixture
+def xpuprof(shell):
+    """The binary under test, run by `shell`."""
+    return Profiler(places.binary(), shell)
+
+
+@pytest.fixture(scope="session")
+def launches():
+    """A program, `launches COUNT [STATUS]`, that runs the kernel `increment` and prints `result COUNT`."""
+    return build_on_opencl("launches.c")

@@ -1,0 +1,44 @@
+"""The OpenCL drivers that tests run on, each as the environment variables that select it alone."""
+
+import os
+from pathlib import Path
+
+from harness.places import CACHE, POCL7, VENV, require
+
+
+def _library(driver: str) -> str:
+    match driver:
+        case "pocl3" | "rusticl":
+            icd = Path("/etc/OpenCL/vendors") / f"{driver.rstrip('3')}.icd"
+            return require(icd).read_text().strip()
+        case "pocl7":
+            return str(require(POCL7 / "lib/libpocl.so.2"))
+        case "intel":
+            return str(require(VENV / "lib/libintelocl.so"))
+    raise ValueError(f"no driver is called {driver}")
+
+
+def opencl(*drivers: str, icd2_loader: bool = False) -> dict[str, str]:
+    """Shows a program these drivers and no others. `icd2_loader` replaces Debian's ICD loader."""
+    vendors = CACHE / "vendors" / "+".join(drivers or ["none"])
+    vendors.mkdir(parents=True, exist_ok=True)
+    for driver in drivers:
+        library = _library(driver)
+        partial = vendors / f"partial.{os.getpid()}"
+        partial.write_text(f"{library}\n")
+        partial.replace(vendors / f"{driver}.icd")
+    env = {"OCL_ICD_VENDORS": f"{vendors}/", "POCL_CACHE_DIR": str(CACHE / "kernels")}
+    if "rusticl" in drivers:
+        env |= {"LP_CL": "1", "RUSTICL_ENABLE": "llvmpipe"}
+    if icd2_loader:
+        env["LD_LIBRARY_PATH"] = str(_icd2_loader_folder())
+    return env
+
+
+def _icd2_loader_folder() -> Path:
+    """A folder with only the loader in it, so that the program's other libraries stay the system's."""
+    link = CACHE / "icd2-loader/libOpenCL.so.1"
+    if not link.is_symlink():
+        link.parent.mkdir(exist_ok=True)
+        link.symlink_to(require(POCL7 / "lib/libOpenCL.so.1"))
+    return link.parent

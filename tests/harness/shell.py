@@ -1,0 +1,70 @@
+"""Runs commands for one test. Each has a deadline, and none outlives the test."""
+
+import contextlib
+import os
+import select
+import signal
+import subprocess
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+DEADLINE_S = 180
+Word = str | bytes | int | Path
+Env = Mapping[str, str] | None
+
+
+class Shell:
+    def __init__(self, folder: Path, env: Mapping[str, str]) -> None:
+        self.folder = folder
+        self.env = dict(env)
+        self._started: list[subprocess.Popen[str]] = []
+
+    def start(self, *words: Word, env: Env = None, **popen: Any) -> subprocess.Popen[str]:
+        """Starts a command in a session of its own, with pipes for stdin, stdout and stderr."""
+        defaults: dict[str, Any] = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+        process = subprocess.Popen(
+            [word if isinstance(word, bytes) else str(word) for word in words],
+            env=self.env | dict(env or {}),
+            encoding="utf-8",
+            start_new_session=True,
+            **({"cwd": self.folder} | defaults | popen),
+        )
+        self._started.append(process)
+        return process
+
+    def run(
+        self, *words: Word, env: Env = None, status: int | None = 0, stdin: str = "", **popen: Any
+    ) -> subprocess.CompletedProcess[str]:
+        """Runs a command to its end, which must be `status` unless that is None."""
+        return finish(self.start(*words, env=env, **popen), status, stdin)
+
+    def close(self) -> None:
+        for process in self._started:
+            # Until it is reaped, its pid cannot have gone to a stranger.
+            if process.returncode is None:
+                with contextlib.suppress(ProcessLookupError):
+                    os.killpg(process.pid, signal.SIGKILL)
+                process.wait()
+
+
+def finish(
+    process: subprocess.Popen[str], status: int | None = 0, stdin: str = ""
+) -> subprocess.CompletedProcess[str]:
+    stdout, stderr = process.communicate(stdin or None, timeout=DEADLINE_S)
+    assert status in (None, process.returncode), (
+        f"{process.args!r} ended with {process.returncode}, not {status}\n{stdout}\n{stderr}"
+    )
+    return subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
+
+
+def read_line(process: subprocess.Popen[str]) -> str:
+    """The next line of a running command's stdout. What follows it is left for `finish`."""
+    assert process.stdout
+    line = b""
+    while not line.endswith(b"\n"):
+        assert select.select([process.stdout], [], [], DEADLINE_S)[0], f"{process.args!r} is silent"
+        byte = os.read(process.stdout.fileno(), 1)
+        assert byte, f"the output ended after {line!r}: {finish(process, None)}"
+        line += byte
+    return line[:-1].decode()
