@@ -6,7 +6,7 @@ import pytest
 
 pytest.register_assert_rewrite("harness")
 
-from harness import places, runtimes  # noqa: E402
+from harness import apis, places, runtimes  # noqa: E402
 from harness.compiler import build_on_opencl  # noqa: E402
 from harness.profiler import Profiler  # noqa: E402
 from harness.shell import Shell  # noqa: E402
@@ -35,3 +35,20 @@ def xpuprof(shell):
 def launches():
     """A program, `launches COUNT [STATUS]`, that runs the kernel `increment` and prints `result COUNT`."""
     return build_on_opencl("launches.c")
+
+
+def use(api, shell):
+    shell.env |= api.env()
+    return api
+
+
+@pytest.fixture(params=apis.REAL, ids=str)
+def api(request, shell):
+    """Each API in turn, on a driver that really runs kernels. Its `build` takes a queue.h program."""
+    return use(request.param, shell)
+
+
+@pytest.fixture(params=apis.LIGHT, ids=str)
+def light_api(request, shell):
+    """Like `api`, on a driver that starts at once, launches in no time and survives a fork."""
+    return use(request.param, shell)

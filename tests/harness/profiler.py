@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from harness.shell import Env, Shell, Word, finish
+from harness.trace import Trace
 
 
 class Profiler:
@@ -49,6 +50,10 @@ class Profile:
     @cached_property
     def report(self) -> Any:
         return self._profiler.report(self.path)
+
+    @cached_property
+    def trace(self) -> Trace:
+        return Trace(self.path)
 
     @property
     def launches(self) -> dict[str, int]:

@@ -3,11 +3,26 @@
 import os
 from pathlib import Path
 
+import pytest
+
+from harness.compiler import SHARED, build
 from harness.places import CACHE, POCL7, VENV, require
 
 
-def _library(driver: str) -> str:
+def drivers(*names: str) -> pytest.MarkDecorator:
+    """Runs a test once for each driver, whose name it gets as `driver`."""
+    large = {"pocl7", "intel"}
+    cases = [pytest.param(name, marks=[pytest.mark.large] if name in large else []) for name in names]
+    return pytest.mark.parametrize("driver", cases)
+
+
+on_real_drivers = drivers("pocl3", "pocl7", "intel")
+
+
+def library_of(driver: str) -> str:
     match driver:
+        case "null":
+            return str(build("null_driver/objects.c", "null_driver/commands.c", flags=SHARED))
         case "pocl3" | "rusticl":
             icd = Path("/etc/OpenCL/vendors") / f"{driver.rstrip('3')}.icd"
             return require(icd).read_text().strip()
@@ -18,17 +33,16 @@ def _library(driver: str) -> str:
     raise ValueError(f"no driver is called {driver}")
 
 
-def opencl(*drivers: str, icd2_loader: bool = False) -> dict[str, str]:
+def opencl(*names: str, icd2_loader: bool = False) -> dict[str, str]:
     """Shows a program these drivers and no others. `icd2_loader` replaces Debian's ICD loader."""
-    vendors = CACHE / "vendors" / "+".join(drivers or ["none"])
+    vendors = CACHE / "vendors" / "+".join(names or ["none"])
     vendors.mkdir(parents=True, exist_ok=True)
-    for driver in drivers:
-        library = _library(driver)
+    for driver in names:
         partial = vendors / f"partial.{os.getpid()}"
-        partial.write_text(f"{library}\n")
+        partial.write_text(f"{library_of(driver)}\n")
         partial.replace(vendors / f"{driver}.icd")
     env = {"OCL_ICD_VENDORS": f"{vendors}/", "POCL_CACHE_DIR": str(CACHE / "kernels")}
-    if "rusticl" in drivers:
+    if "rusticl" in names:
         env |= {"LP_CL": "1", "RUSTICL_ENABLE": "llvmpipe"}
     if icd2_loader:
         env["LD_LIBRARY_PATH"] = str(_icd2_loader_folder())

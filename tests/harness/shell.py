@@ -23,12 +23,13 @@ class Shell:
     def start(self, *words: Word, env: Env = None, **popen: Any) -> subprocess.Popen[str]:
         """Starts a command in a session of its own, with pipes for stdin, stdout and stderr."""
         defaults: dict[str, Any] = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+        defaults["cwd"] = self.folder
         process = subprocess.Popen(
             [word if isinstance(word, bytes) else str(word) for word in words],
             env=self.env | dict(env or {}),
             encoding="utf-8",
             start_new_session=True,
-            **({"cwd": self.folder} | defaults | popen),
+            **(defaults | popen),
         )
         self._started.append(process)
         return process
@@ -46,6 +47,9 @@ class Shell:
                 with contextlib.suppress(ProcessLookupError):
                     os.killpg(process.pid, signal.SIGKILL)
                 process.wait()
+            for pipe in filter(None, (process.stdin, process.stdout, process.stderr)):
+                with contextlib.suppress(BrokenPipeError):
+                    pipe.close()
 
 
 def finish(

@@ -1,0 +1,50 @@
+/* An OpenCL driver with no compiler and no device, for what real ones make slow or impossible:
+ * millions of launches, any kernel name, a wrong clock, and use after fork.
+ *
+ * A command runs inside its enqueue call. A kernel adds 1 to the int in its first argument, or takes 1
+ * if it is called "decrement". A user event never completes, nor does a queue that has waited for one.
+ *
+ * NULL_DRIVER_CLOCK   how the profiling clock misbehaves; see `stamp`
+ * NULL_DRIVER_STATS   if set, what the driver was asked for is printed at exit */
+#pragma once
+
+#include "opencl/setup.h"
+/* After setup.h, which chooses the API's version. */
+#include <CL/cl_icd.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <string.h>
+
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+#pragma GCC visibility push(hidden)
+
+/* Every kind of handle points at one of these. */
+struct object {
+    cl_icd_dispatch *dispatch;
+    atomic_int references;
+    cl_context context;
+    cl_command_queue queue;
+    cl_command_queue_properties properties;
+    bool stuck;
+    char *bytes; /* a buffer's contents, or a kernel's name */
+    size_t size; /* a buffer's length, or a command's number */
+    int *argument;
+    cl_ulong start, end;
+};
+
+#define OBJECT(handle) ((struct object *)(handle))
+
+extern cl_icd_dispatch dispatch;
+extern atomic_long profiling_queues;
+
+void *new_object(cl_context context, cl_int *status);
+cl_int retain(void *handle);
+cl_int release(void *handle);
+
+/* For the clGet*Info functions, whose last parameters are named `room`, `out` and `size`. */
+cl_int answer(const void *value, size_t length, size_t room, void *out, size_t *size);
+#define QUERY cl_uint name, size_t room, void *out, size_t *size
+#define ANSWER(type, value) answer(&(type){value}, sizeof(type), room, out, size)
+#define ANSWER_TEXT(text) answer(text, strlen(text) + 1, room, out, size)
+
+#pragma GCC visibility pop

@@ -1,0 +1,44 @@
+#!/usr/bin/env bash
+# run.sh [--large] [PYTEST ARGUMENTS...]: installs what the tests need, then runs every check.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+tier=()
+selection=(-m 'not large')
+if [[ ${1-} == --large ]]; then
+    tier=(--large)
+    selection=()
+    shift
+fi
+
+step() {
+    printf '\n[%3d s] %s\n' "$SECONDS" "$*" >&2
+    "$@"
+}
+
+PATH=$PATH:${CARGO_HOME:-$HOME/.cargo}/bin
+if ! command -v cargo >/dev/null; then
+    echo "tests/run.sh needs Rust, with rustfmt and clippy; install it with rustup" >&2
+    exit 1
+fi
+
+XPUPROF_TEST_CACHE=$(realpath -m "${XPUPROF_TEST_CACHE:-$HOME/.cache/xpuprof-tests}")
+export XPUPROF_TEST_CACHE
+step tests/setup.sh "${tier[@]}"
+PATH=$XPUPROF_TEST_CACHE/venv/bin:$PATH:$XPUPROF_TEST_CACHE/bin
+
+mapfile -t scripts < <(find . -name target -prune -o \( -name '*.sh' -o -path ./.ci/run \) -type f -print)
+step cargo fmt --all --check
+step shellcheck "${scripts[@]}"
+step ruff check
+step ruff format --check
+step mypy preload/api/generator tests/bench tests/harness
+step cargo clippy --locked --workspace --all-targets -- -D warnings
+step cargo test --locked --workspace
+step env RUSTFLAGS='--cfg loom' cargo test --locked --target-dir "${CARGO_TARGET_DIR:-target}/loom" \
+    -p xpuprof-wire --release --test loom
+
+prefix=$(mktemp -d)
+trap 'rm -rf "$prefix"' EXIT
+step ./install.sh --prefix "$prefix"
+step env XPUPROF_BIN="$prefix/bin/xpuprof" pytest "${selection[@]}" "$@"

@@ -1,0 +1,51 @@
+#!/usr/bin/env bash
+# setup.sh [--large]: installs whatever the tests need and is missing.
+# Debian packages go to the system; everything else goes under $XPUPROF_TEST_CACHE.
+set -euo pipefail
+cd "$(dirname "$0")"
+cache=${XPUPROF_TEST_CACHE:-$HOME/.cache/xpuprof-tests}
+mkdir -p "$cache/bin"
+cache=$(realpath "$cache")
+export XPUPROF_TEST_CACHE=$cache PATH=$PATH:$cache/bin
+
+debian_packages() {
+    local package missing=() as_root=()
+    for package in "$@"; do
+        [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+            missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    ((EUID == 0)) || as_root=(sudo)
+    "${as_root[@]}" apt-get update -qq
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -qq --yes --no-install-recommends "${missing[@]}"
+}
+
+# The venv keeps a copy of each list that it has installed.
+python_packages() {
+    [[ -x $cache/venv/bin/pip ]] || python3 -m venv "$cache/venv"
+    cmp -s "$1" "$cache/venv/$1" && return
+    "$cache/venv/bin/pip" install --quiet --requirement "$1"
+    cp "$1" "$cache/venv/$1"
+}
+
+if ! command -v dpkg-query >/dev/null; then
+    echo "tests/setup.sh installs Debian packages, and this system has no dpkg; use a Debian container" >&2
+    exit 1
+fi
+debian_packages build-essential ca-certificates clblast-tests clinfo clpeak git libze-dev libze1 \
+    mesa-opencl-icd ocl-icd-opencl-dev opencl-headers openmpi-bin pocl-opencl-icd python3-venv shellcheck tmux
+command -v node >/dev/null || debian_packages nodejs
+python_packages requirements.txt
+
+if [[ ${1-} == --large ]]; then
+    python_packages requirements-large.txt
+    if ! command -v micromamba >/dev/null; then
+        "$cache/venv/bin/python" -I harness/get_micromamba.py "$cache/micromamba"
+        ln -sf ../micromamba/bin/micromamba "$cache/bin/micromamba"
+    fi
+    if ! compgen -G "$cache/pocl7/conda-meta/pocl-cpu-7.1-*.json" >/dev/null; then
+        micromamba create --quiet --yes --prefix "$cache/pocl7" --override-channels --channel conda-forge \
+            pocl-cpu=7.1 ocl-icd=2.3.4 opencl-headers=2025.06.13
+    fi
+fi
