@@ -4,8 +4,10 @@
 //! zero, and each is defined before its first use. Timed events arrive in no particular order, but for
 //! the promise of [`Sink::advance`].
 
+use serde::{Deserialize, Serialize};
+
 /// Nanoseconds on the host's clock, from [`Start::base_ns`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Time(pub i64);
 
 /// A stretch of time. `end` is never before `start`.
@@ -23,7 +25,7 @@ impl Span {
 
 macro_rules! ids {
     ($($name:ident),*) => {$(
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
         pub struct $name(pub u32);
 
         impl $name {
@@ -49,7 +51,7 @@ pub trait Sink {
 }
 
 /// What is known of a run before it begins.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Start {
     /// The zero of [`Time`], in nanoseconds of `CLOCK_REALTIME`.
     pub base_ns: i64,
@@ -61,14 +63,14 @@ pub struct Start {
 }
 
 /// A run's place in a job of several.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Rank {
     pub rank: u32,
     pub world_size: Option<u32>,
 }
 
 /// What is known of a run only once it is over.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct End {
     pub time: Time,
     /// `None` when the program's end was not seen.
@@ -81,7 +83,8 @@ pub struct End {
     pub notices: Vec<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Exit {
     Code(i32),
     Signal(i32),
@@ -103,13 +106,13 @@ pub enum Event {
 }
 
 /// One program image that called a GPU API. After `exec`, two share a pid.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Process {
     pub pid: u32,
     pub command: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Thread {
     pub process: ProcessId,
     pub tid: u32,
@@ -117,7 +120,7 @@ pub struct Thread {
 }
 
 /// A whole device. Processes that use the same one share its id; its parts are [`Queue::tile`]s.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Device {
     pub name: String,
     /// The API that reaches it, as shown to the user.
@@ -127,7 +130,7 @@ pub struct Device {
 }
 
 /// A track of device work. A destroyed queue's id may go on to a later queue that is just like it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Queue {
     pub process: ProcessId,
     pub device: DeviceId,
@@ -136,21 +139,22 @@ pub struct Queue {
     pub engine: Option<Engine>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Engine {
     pub kind: EngineKind,
     /// Which engine of its kind.
     pub index: u32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum EngineKind {
     Compute,
     Copy,
 }
 
 /// Two ids may carry one name, with different resources. Summaries go by name.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Kernel {
     /// As the driver gave it, mangled or not.
     pub name: String,
@@ -158,7 +162,7 @@ pub struct Kernel {
 }
 
 /// What the compiler gave a kernel.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Resources {
     pub simd_width: u32,
     pub local_bytes: u32,
@@ -166,13 +170,14 @@ pub struct Resources {
 }
 
 /// An entry point of a GPU API.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Function {
     pub name: String,
     pub role: Role,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Role {
     /// Hands work to a device.
     Submit,
@@ -238,27 +243,45 @@ pub struct Work {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Command {
-    Kernel { kernel: KernelId, shape: Option<Shape> },
+    Kernel {
+        kernel: KernelId,
+        shape: Option<Shape>,
+    },
     /// A recorded sequence that the device ran, and that is timed, as one. `name` tells what it holds.
-    Batch { name: KernelId },
+    Batch {
+        name: KernelId,
+    },
     /// Sizes are `None` where the API does not tell them.
-    Copy { direction: Direction, bytes: Option<u64> },
-    Fill { bytes: Option<u64> },
-    Map { bytes: Option<u64> },
-    Unmap { bytes: Option<u64> },
+    Copy {
+        direction: Direction,
+        bytes: Option<u64>,
+    },
+    Fill {
+        bytes: Option<u64>,
+    },
+    Map {
+        bytes: Option<u64>,
+    },
+    Unmap {
+        bytes: Option<u64>,
+    },
     /// A migration or prefetch.
-    Migrate { direction: Direction, bytes: Option<u64> },
+    Migrate {
+        direction: Direction,
+        bytes: Option<u64>,
+    },
 }
 
 /// A launch's size, in work items. Unused dimensions are 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Shape {
     pub global: [u64; 3],
     /// `None` when the driver chose.
     pub local: Option<[u32; 3]>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Direction {
     HostToDevice,
     DeviceToHost,
@@ -278,7 +301,8 @@ pub enum Timing {
 }
 
 /// Why a command has no device time.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Untimed {
     /// It was not seen to finish before its process, or the run, ended.
     InFlight,

@@ -1,0 +1,129 @@
+//! The `report` command, and the summary that `run` prints, which is the same one.
+
+use std::fs::File;
+use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::os::fd::AsFd;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, anyhow, bail};
+use clap::ValueEnum;
+use regex::Regex;
+use xpuprof_report::render::{self, Screen, TraceFile, printable};
+use xpuprof_report::summary::Run;
+use xpuprof_report::view::{self, Options, View};
+use xpuprof_report::{Summary, read_run};
+
+/// The width of a summary that does not go to a terminal.
+const DEFAULT_WIDTH: usize = 100;
+/// Any wider, and the eye loses the row between a name and its figures.
+const MAX_WIDTH: usize = 120;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Traces that `xpuprof run` wrote, gzipped or not. Several are the ranks of one job
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+
+    /// How to write the summary
+    #[arg(long, value_enum, default_value_t = Format::Table)]
+    format: Format,
+
+    /// The order of kernels and host calls
+    #[arg(long, value_enum, default_value_t = Sort::Total)]
+    sort: Sort,
+
+    /// Show at most N kernels and N host calls [default: a screenful for the table, else all]
+    #[arg(long, value_name = "N")]
+    limit: Option<usize>,
+
+    /// Show only the kernels and host calls whose short, full or mangled name matches
+    #[arg(long, value_name = "REGEX")]
+    filter: Option<Regex>,
+
+    /// Give a row to each kernel, or to each launch shape of each kernel
+    #[arg(long, value_enum, default_value_t = By::Kernel)]
+    by: By,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Format {
+    Table,
+    Json,
+    Csv,
+    Markdown,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Sort {
+    Total,
+    Count,
+    Mean,
+    Max,
+    Name,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum By {
+    Kernel,
+    Shape,
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let read: Vec<_> = args.files.iter().map(|path| read(path)).collect::<Result<_, _>>()?;
+    let (runs, files): (_, Vec<_>) = read.into_iter().unzip();
+    let summary = Summary::of(runs);
+    let sort = match args.sort {
+        Sort::Total => view::Sort::Total,
+        Sort::Count => view::Sort::Count,
+        Sort::Mean => view::Sort::Mean,
+        Sort::Max => view::Sort::Max,
+        Sort::Name => view::Sort::Name,
+    };
+    let options = Options { sort, limit: args.limit, filter: args.filter, by_shape: args.by == By::Shape };
+    let text = match args.format {
+        Format::Table => render::terminal(&summary, &options, &files, screen(io::stdout())),
+        Format::Json => render::json(&summary, &options),
+        Format::Csv => render::csv(&summary, &options),
+        Format::Markdown => render::markdown(&summary, &options),
+    };
+    // Programs read these two formats, and the person who runs them must still hear of gaps.
+    if matches!(args.format, Format::Json | Format::Csv) {
+        for warning in View::warnings(&summary) {
+            _ = writeln!(io::stderr(), "xpuprof: warning: {}", printable(&warning));
+        }
+    }
+    match io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush()) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        outcome => outcome.context("cannot write the report"),
+    }
+}
+
+/// Prints a run's summary on stderr, if there still is one.
+pub fn print_run_summary(summary: &Summary, trace: &Path, bytes: u64) {
+    let file = TraceFile { path: trace.display().to_string(), bytes };
+    let text = render::terminal(summary, &Options::default(), &[file], screen(io::stderr()));
+    _ = io::stderr().write_all(text.as_bytes());
+}
+
+fn read(path: &Path) -> anyhow::Result<(Run, TraceFile)> {
+    let name = printable(&path.display().to_string());
+    if path.is_dir() {
+        bail!("{name} is a directory; name the traces in it, as in `xpuprof report {name}/*.json`");
+    }
+    let file = File::open(path).map_err(|error| anyhow!("cannot open {name}: {error}"))?;
+    // Counting what is read gives a size for a pipe too.
+    let mut counted = io::Read::take(file, u64::MAX);
+    let run = read_run(&mut counted).map_err(|error| anyhow!("{name} {}", printable(&error.to_string())))?;
+    Ok((run, TraceFile { path: name, bytes: u64::MAX - counted.limit() }))
+}
+
+fn screen(stream: impl IsTerminal + AsFd) -> Screen {
+    let set = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
+    let measured =
+        rustix::termios::tcgetwinsize(&stream).ok().map(|size| usize::from(size.ws_col).min(MAX_WIDTH));
+    let asked = set("COLUMNS").and_then(|columns| columns.parse().ok());
+    Screen {
+        width: asked.or(measured).filter(|&width| width > 0).unwrap_or(DEFAULT_WIDTH),
+        colour: stream.is_terminal() && set("NO_COLOR").is_none() && set("TERM").as_deref() != Some("dumb"),
+    }
+}

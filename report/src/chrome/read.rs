@@ -1,0 +1,239 @@
+//! Reads a trace of ours, from its outermost braces down to the members of `traceEvents`.
+//!
+//! Keys may come in any order. A file that ends early gives its whole events; a file that is anything else
+//! gives an error that says what it is.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::value::RawValue;
+
+use super::decode::Decoder;
+use super::stream::{MAX_EXPANSION, MAX_VALUE_BYTES, Stop, Stream, cause};
+use super::{Block, VERSION};
+use crate::event::{End, Event, Span, Start, Time, Timing};
+use crate::order::start_of;
+use crate::summary::{Coverage, Run, Totaller};
+
+/// Beside `traceEvents`, a trace has a dozen members or so.
+const MAX_MEMBERS: usize = 256;
+
+/// Each message reads on from the file's name.
+#[derive(Debug, thiserror::Error)]
+pub enum ReadError {
+    #[error("cannot be read: {0}")]
+    Io(#[from] io::Error),
+    #[error("is empty; record a trace with `xpuprof run -- PROGRAM`")]
+    Empty,
+    #[error("is in UTF-16; save it as UTF-8")]
+    Utf16,
+    #[error("is not a trace: {0}; give a file that `xpuprof run` wrote")]
+    NotATrace(&'static str),
+    #[error("is {0}, and xpuprof reports on its own traces only; open it at https://ui.perfetto.dev")]
+    Foreign(&'static str),
+    #[error("has trace format {0}, and this xpuprof reads formats up to {VERSION}; upgrade xpuprof")]
+    Newer(u64),
+    #[error("ends at byte {0}, before its first event; record it again")]
+    NoEvents(u64),
+    #[error("is damaged at byte {offset}: {what}; a copy cut off there gives the events before it")]
+    Damaged { offset: u64, what: String },
+    #[error("is not a trace: the value at byte {offset} is longer than {} MiB", MAX_VALUE_BYTES >> 20)]
+    TooLong { offset: u64 },
+    #[error("expands over {MAX_EXPANSION} times, which no trace does; if you trust it, gunzip it first")]
+    Bomb,
+}
+
+/// Whether a file begins as `xpuprof run` begins a trace, of any version.
+pub fn is_xpuprof_trace(path: impl AsRef<Path>) -> bool {
+    const HEAD: &[u8; 18] = br#"{"xpuprofVersion":"#;
+    let mut head = [0; HEAD.len()];
+    // Opening a FIFO would wait for a writer.
+    path.as_ref().is_file()
+        && File::open(path).and_then(|mut file| file.read_exact(&mut head)).is_ok()
+        && head == *HEAD
+}
+
+/// Adds up the trace in `input`, which may be gzipped.
+pub fn read_run(input: impl Read) -> Result<Run, ReadError> {
+    let mut totaller = Totaller::default();
+    let (mut events, mut latest) = (0, None);
+    let mut document = Document::new(Stream::new(input)?);
+    let outcome = document.read(&mut |event| {
+        totaller.event(event);
+        let end = end_of(event);
+        events += u64::from(end.is_some());
+        latest = latest.max(end);
+    });
+    let bytes = document.stream.length();
+    let cut_off = match outcome {
+        Ok(()) => false,
+        Err(Stop::Ended) => true,
+        Err(Stop::Failed(error)) => return Err(error),
+    };
+    let Some(start) = document.start else {
+        return Err(match (document.marked, cut_off) {
+            (true, _) => ReadError::NoEvents(bytes),
+            (false, true) => ReadError::NotATrace("it ends before any trace event"),
+            (false, false) => ReadError::NotATrace("it is JSON with no trace events"),
+        });
+    };
+    let (end, tallies, capped, coverage) = match document.block {
+        Some(block) if document.saw_all_events => (block.end, block.tallies, block.capped, Coverage::Whole),
+        _ => {
+            let time = latest.map_or(start.time, |latest| latest.max(start.time));
+            let end = End { time, exit: None, lost_records: 0, stalled_ns: 0, notices: Vec::new() };
+            (end, Vec::new(), None, Coverage::CutOff { bytes, events })
+        }
+    };
+    let (totals, coverage) = match capped {
+        Some(capped) => (capped.totals, Coverage::Capped(capped.time)),
+        None => (totaller.finish(Span { start: start.time, end: end.time }, &tallies), coverage),
+    };
+    Ok(Run { start, end, totals, coverage })
+}
+
+fn end_of(event: &Event) -> Option<Time> {
+    match event {
+        Event::Call(call) => Some(call.span.end),
+        Event::OpenCall(call) => Some(call.span.end),
+        Event::Work(work) => match work.timing {
+            Timing::Timed { span, .. } => Some(span.end),
+            Timing::Untimed(_) => Some(work.submitted),
+        },
+        _ => start_of(event),
+    }
+}
+
+fn check_version(version: u64) -> Result<(), ReadError> {
+    if version > VERSION { Err(ReadError::Newer(version)) } else { Ok(()) }
+}
+
+#[derive(Deserialize)]
+struct Versioned {
+    version: u64,
+}
+
+#[derive(Deserialize)]
+struct Opening {
+    run: Start,
+}
+
+#[derive(Deserialize)]
+struct FirstEvent {
+    name: Option<Box<RawValue>>,
+    args: Option<Box<RawValue>>,
+}
+
+struct Document<R> {
+    stream: Stream<R>,
+    /// It has our version marker.
+    marked: bool,
+    /// It has the keys that torch.profiler writes.
+    like_kineto: bool,
+    start: Option<Start>,
+    saw_all_events: bool,
+    block: Option<Block>,
+}
+
+impl<R: Read> Document<R> {
+    fn new(stream: Stream<R>) -> Self {
+        Self { stream, marked: false, like_kineto: false, start: None, saw_all_events: false, block: None }
+    }
+
+    fn read(&mut self, emit: &mut impl FnMut(&Event)) -> Result<(), Stop> {
+        if self.stream.eat(b'[')? {
+            return Err(match self.stream.peek()? {
+                b'{' => ReadError::Foreign("a bare JSON array, such as cliloader writes"),
+                _ => ReadError::NotATrace("it is an array of something other than events"),
+            }
+            .into());
+        }
+        if !self.stream.eat(b'{')? {
+            return Err(ReadError::NotATrace("it does not begin as a JSON object").into());
+        }
+        let mut other_bytes = 0;
+        for member in 0.. {
+            if self.stream.eat(b'}')? {
+                break;
+            }
+            if member > MAX_MEMBERS || other_bytes > MAX_VALUE_BYTES as u64 {
+                return Err(ReadError::NotATrace("it holds too much that is not trace events").into());
+            }
+            let from = self.stream.offset();
+            if member > 0 {
+                self.stream.expect(b',')?;
+            }
+            let key: String = self.stream.value()?;
+            self.stream.expect(b':')?;
+            if key == "traceEvents" && self.start.is_none() {
+                self.events(emit)?;
+            } else {
+                self.member(&key)?;
+                other_bytes += self.stream.offset() - from;
+            }
+        }
+        match self.stream.peek() {
+            Err(Stop::Ended) => Ok(()),
+            Err(stop) => Err(stop),
+            Ok(_) if self.start.is_none() => Ok(()),
+            Ok(_) => Err(self
+                .stream
+                .damaged("more follows the end of the trace (give each trace as its own file)")),
+        }
+    }
+
+    fn member(&mut self, key: &str) -> Result<(), Stop> {
+        match key {
+            "xpuprofVersion" => {
+                self.marked = true;
+                check_version(self.stream.value()?)?;
+            }
+            "xpuprof" => {
+                let text: Box<RawValue> = self.stream.value()?;
+                let block: Block = self.versioned(&text)?;
+                if block.capped.as_ref().is_some_and(|capped| !capped.totals.is_consistent()) {
+                    return Err(self.stream.damaged("the totals refer to a device or kernel that they lack"));
+                }
+                self.block = Some(block);
+            }
+            "traceEvents" => return Err(self.stream.damaged("`traceEvents` comes twice")),
+            _ => {
+                self.like_kineto |= matches!(key, "schemaVersion" | "deviceProperties");
+                self.stream.value::<IgnoredAny>()?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Looks at `version` before anything that a newer one may have changed.
+    fn versioned<T: for<'a> Deserialize<'a>>(&self, text: &RawValue) -> Result<T, Stop> {
+        let damaged = |error| self.stream.damaged(cause(&error));
+        check_version(serde_json::from_str::<Versioned>(text.get()).map_err(damaged)?.version)?;
+        serde_json::from_str(text.get()).map_err(damaged)
+    }
+
+    fn events(&mut self, emit: &mut impl FnMut(&Event)) -> Result<(), Stop> {
+        if !self.stream.eat(b'[')? || self.stream.peek()? != b'{' {
+            return Err(ReadError::NotATrace("its `traceEvents` holds no events").into());
+        }
+        // The first event tells whose trace this is, wherever a tool has moved the version marker.
+        self.start = Some(match self.stream.value()? {
+            FirstEvent { name: Some(name), args: Some(args) } if name.get() == r#""xpuprof_start""# => {
+                self.versioned::<Opening>(&args)?.run
+            }
+            _ if self.marked => return Err(self.stream.damaged("the first event is not `xpuprof_start`")),
+            _ if self.like_kineto => return Err(ReadError::Foreign("a torch.profiler (Kineto) trace").into()),
+            _ => return Err(ReadError::Foreign("a Chrome trace from another tool").into()),
+        });
+        let mut decoder = Decoder::default();
+        while self.stream.eat(b',')? {
+            self.stream.value_with(|text| Ok(decoder.entry(text, emit)?.map(|length| ((), length))))?;
+        }
+        self.stream.expect(b']')?;
+        self.saw_all_events = true;
+        Ok(())
+    }
+}

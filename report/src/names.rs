@@ -1,0 +1,136 @@
+//! Readable names for kernels.
+//!
+//! A C++ or SYCL name is demangled, then loses its namespaces and parameters. Any other name stays as it is.
+//! Distinct symbols never share a short name, and no symbol can make demangling run long or deep.
+
+use std::fmt;
+
+use cpp_demangle::{DemangleOptions, ParseOptions, Symbol};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+const MAX_MANGLED_BYTES: usize = 16 << 10;
+/// Substitutions let a short symbol stand for an exponentially long name.
+const MAX_DEMANGLED_BYTES: usize = 64 << 10;
+const MAX_DEPTH: u32 = 160;
+const MAX_SHORT_CHARS: usize = 96;
+
+/// SYCL runtimes wrap a kernel's name in these when they round its range up.
+const WRAPPERS: [&str; 2] = ["__pf_kernel_wrapper<", "RoundedRangeKernel<"];
+const SPELLINGS: [(&str, &str); 9] = [
+    ("(anonymous namespace)::", ""),
+    ("unsigned long long", "ulonglong"),
+    ("unsigned long", "ulong"),
+    ("unsigned int", "uint"),
+    ("unsigned short", "ushort"),
+    ("unsigned char", "uchar"),
+    ("::operator()", ""),
+    (" const", ""),
+    (" >", ">"),
+];
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Name {
+    pub short: String,
+    /// Demangled, with nothing left out.
+    pub full: String,
+}
+
+/// Hands out short names, first come, first served.
+#[derive(Default)]
+pub struct Names {
+    by_symbol: FxHashMap<String, Name>,
+    taken: FxHashSet<String>,
+}
+
+impl Names {
+    pub fn of(&mut self, symbol: &str) -> &Name {
+        self.by_symbol.entry(symbol.to_owned()).or_insert_with(|| {
+            let demangled = demangle(symbol);
+            let mut short = demangled.as_deref().map_or_else(|| symbol.to_owned(), shorten);
+            // Plain names are cut only when so long that repeating them would swell the trace.
+            let limit = if symbol.starts_with("_Z") { MAX_SHORT_CHARS } else { 1024 };
+            if short.chars().count() > limit {
+                short = format!(
+                    "{}…{}",
+                    short.chars().take(MAX_SHORT_CHARS - 6).collect::<String>(),
+                    tag(symbol)
+                );
+            }
+            while !self.taken.insert(short.clone()) {
+                short += &tag(symbol);
+            }
+            Name { short, full: demangled.unwrap_or_else(|| symbol.to_owned()) }
+        })
+    }
+}
+
+/// A mark that tells similar names apart. It is FNV-1a, so the same in every run and release.
+pub fn tag(text: &str) -> String {
+    let hash =
+        text.bytes().fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
+    format!("#{:04x}", (hash >> 16) ^ (hash & 0xffff))
+}
+
+struct Bounded(String);
+
+impl fmt::Write for Bounded {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        if self.0.len() + text.len() > MAX_DEMANGLED_BYTES {
+            return Err(fmt::Error);
+        }
+        self.0.push_str(text);
+        Ok(())
+    }
+}
+
+fn demangle(symbol: &str) -> Option<String> {
+    if !symbol.starts_with("_Z") || symbol.len() > MAX_MANGLED_BYTES {
+        return None;
+    }
+    let parsed =
+        Symbol::new_with_options(symbol, &ParseOptions::default().recursion_limit(MAX_DEPTH)).ok()?;
+    let mut out = Bounded(String::new());
+    let options = DemangleOptions::new().no_return_type().recursion_limit(2 * MAX_DEPTH);
+    parsed.structured_demangle(&mut out, &options).ok()?;
+    // SYCL names a kernel by a type, and mangles that as the type's `typeinfo` name.
+    Some(out.0.strip_prefix("typeinfo name for ").unwrap_or(&out.0).to_owned())
+}
+
+fn shorten(full: &str) -> String {
+    let respelled = SPELLINGS.iter().fold(full.to_owned(), |text, (long, short)| text.replace(long, short));
+    let mut short = String::new();
+    let (mut parentheses, mut chars) = (0_u32, respelled.chars().peekable());
+    while let Some(next) = chars.next() {
+        match next {
+            '(' => parentheses += 1,
+            ')' => parentheses = parentheses.saturating_sub(1),
+            _ if parentheses > 0 => {}
+            ':' if chars.next_if_eq(&':').is_some() => {
+                let scope = short.trim_end_matches(|c: char| c.is_alphanumeric() || c == '_').len();
+                // A lambda has no name of its own: its function is all that tells what it is.
+                if scope == short.len() || chars.peek() == Some(&'{') {
+                    short += "::";
+                } else {
+                    short.truncate(scope);
+                }
+            }
+            _ => short.push(next),
+        }
+    }
+    // A host function's lambda for the command group says nothing of the kernel inside it.
+    let short = short.replace("{lambda#1}::{lambda", "{lambda");
+    match WRAPPERS.iter().find_map(|wrapper| short.strip_prefix(wrapper)?.strip_suffix('>')) {
+        Some(inner) => format!("{} [rounded]", last_argument(inner)),
+        None if short.is_empty() => full.to_owned(),
+        None => short,
+    }
+}
+
+fn last_argument(arguments: &str) -> &str {
+    let mut depth = 0;
+    let comma = arguments.rfind(|c| {
+        depth += i32::from(c == '>') - i32::from(c == '<');
+        c == ',' && depth == 0
+    });
+    comma.map_or(arguments, |at| arguments[at + 1..].trim_start())
+}

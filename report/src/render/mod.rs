@@ -1,0 +1,30 @@
+//! The output formats. Each returns text, and none lets a name from the profiled program act as anything else.
+
+mod csv;
+mod markdown;
+mod overview;
+mod sheets;
+mod terminal;
+mod text;
+pub(crate) mod units;
+
+pub use csv::csv;
+pub use markdown::markdown;
+pub use terminal::{Screen, TraceFile, terminal};
+pub use text::printable;
+
+use crate::summary::Summary;
+use crate::view::{Options, View};
+
+pub fn json(summary: &Summary, options: &Options) -> String {
+    let text = serde_json::to_string_pretty(&View::new(summary, options)).expect("a view always serialises");
+    // JSON lets these stand for themselves, but a terminal acts on them. They occur in strings only.
+    let mut safe = String::with_capacity(text.len() + 1);
+    for c in text.chars() {
+        match c {
+            '\u{7f}'.. if text::is_active(c) => safe += &format!("\\u{:04x}", u32::from(c)),
+            _ => safe.push(c),
+        }
+    }
+    safe + "\n"
+}

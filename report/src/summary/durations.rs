@@ -1,0 +1,130 @@
+//! Statistics of a set of durations, in memory that does not grow with their number.
+//!
+//! Count, total and extremes are exact. Percentiles come from a sparse log-linear histogram and are within
+//! 1/64 of the truth. The result does not depend on the order of recording or merging.
+
+use serde::{Deserialize, Serialize};
+
+/// Each power of two is split into `1 << PRECISION` buckets.
+const PRECISION: u32 = 5;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Durations {
+    pub count: u64,
+    pub total_ns: u64,
+    pub min_ns: Option<u64>,
+    pub max_ns: Option<u64>,
+    /// Bucket and count, by bucket. It covers fewer than `count` when some came as a tally.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    histogram: Vec<(u16, u64)>,
+}
+
+impl Durations {
+    /// Durations of which only these four figures are known.
+    pub fn tallied(count: u64, total_ns: u64, min_ns: u64, max_ns: u64) -> Self {
+        let known = |ns| (count > 0).then_some(ns);
+        Self { count, total_ns, min_ns: known(min_ns), max_ns: known(max_ns), histogram: Vec::new() }
+    }
+
+    pub fn record(&mut self, ns: u64) {
+        self.count += 1;
+        self.total_ns = self.total_ns.saturating_add(ns);
+        self.min_ns = Some(self.min_ns.map_or(ns, |min| min.min(ns)));
+        self.max_ns = self.max_ns.max(Some(ns));
+        self.add_to_bucket(bucket_of(ns), 1);
+    }
+
+    pub fn merge(&mut self, other: &Self) {
+        self.count = self.count.saturating_add(other.count);
+        self.total_ns = self.total_ns.saturating_add(other.total_ns);
+        self.min_ns = self.min_ns.into_iter().chain(other.min_ns).min();
+        self.max_ns = self.max_ns.max(other.max_ns);
+        for &(bucket, count) in &other.histogram {
+            self.add_to_bucket(bucket, count);
+        }
+    }
+
+    fn add_to_bucket(&mut self, bucket: u16, count: u64) {
+        match self.histogram.binary_search_by_key(&bucket, |entry| entry.0) {
+            Ok(at) => self.histogram[at].1 = self.histogram[at].1.saturating_add(count),
+            Err(at) => self.histogram.insert(at, (bucket, count)),
+        }
+    }
+
+    pub fn mean_ns(&self) -> Option<u64> {
+        self.total_ns.saturating_add(self.count / 2).checked_div(self.count)
+    }
+
+    /// The nearest-rank percentile. `None` unless every duration is in the histogram.
+    pub fn percentile_ns(&self, percent: u8) -> Option<u64> {
+        let (min, max) = self.min_ns.zip(self.max_ns)?;
+        let count = u128::from(self.count);
+        if self.histogram.iter().map(|entry| u128::from(entry.1)).sum::<u128>() != count {
+            return None;
+        }
+        let rank = (count * u128::from(percent)).div_ceil(100);
+        if rank >= count {
+            return Some(max);
+        }
+        if rank <= 1 {
+            return Some(min);
+        }
+        let mut seen = 0;
+        let (bucket, _) = self.histogram.iter().find(|entry| {
+            seen += u128::from(entry.1);
+            seen >= rank
+        })?;
+        Some(middle_of(*bucket).max(min).min(max))
+    }
+}
+
+fn bucket_of(ns: u64) -> u16 {
+    let shift = (ns | 1).ilog2().saturating_sub(PRECISION);
+    ((u64::from(shift) << PRECISION) + (ns >> shift)) as u16
+}
+
+fn middle_of(bucket: u16) -> u64 {
+    let bucket = bucket.min(bucket_of(u64::MAX));
+    let shift = (bucket >> PRECISION).saturating_sub(1);
+    (u64::from(bucket - (shift << PRECISION)) << shift) + (1 << shift >> 1)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+
+    fn of(values: &[u64]) -> Durations {
+        let mut durations = Durations::default();
+        values.iter().for_each(|&ns| durations.record(ns));
+        durations
+    }
+
+    fn values() -> impl Strategy<Value = Vec<u64>> {
+        prop::collection::vec((any::<u64>(), 0..64u32).prop_map(|(bits, shift)| bits >> shift), 1..200)
+    }
+
+    proptest! {
+        #[test]
+        fn percentiles_are_within_one_part_in_64(mut values in values(), percent in 1..=100u8) {
+            let got = of(&values).percentile_ns(percent).unwrap();
+            values.sort_unstable();
+            let truth = values[(values.len() * usize::from(percent)).div_ceil(100) - 1];
+            prop_assert!(got.abs_diff(truth) <= truth / 64, "{got} for {truth}");
+        }
+
+        #[test]
+        fn merging_equals_recording_both(first in values(), second in values()) {
+            let mut merged = of(&first);
+            merged.merge(&of(&second));
+            prop_assert_eq!(merged, of(&[first, second].concat()));
+        }
+    }
+
+    #[test]
+    fn a_tally_has_no_percentiles() {
+        let mut durations = of(&[5, 6, 7]);
+        durations.merge(&Durations::tallied(2, 30, 10, 20));
+        assert_eq!((durations.mean_ns(), durations.percentile_ns(50)), (Some(10), None));
+    }
+}

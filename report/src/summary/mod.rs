@@ -1,0 +1,236 @@
+//! What a run adds up to. Its size follows the number of distinct names, never the length of the run.
+//!
+//! [`Totals`] is also stored in traces that reached their size cap, so its field names are part of the format.
+
+mod busy;
+mod durations;
+mod totaller;
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::event::{Device, Direction, End, Engine, Process, Resources, Shape, Start, Time, Untimed};
+pub use busy::Busy;
+pub use durations::Durations;
+pub(crate) use totaller::Totaller;
+
+/// One run, or the ranks of one job.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Summary {
+    pub runs: Vec<Run>,
+}
+
+impl Summary {
+    /// Joins runs into a job, in order of rank.
+    pub fn of(mut runs: Vec<Run>) -> Self {
+        runs.sort_by_key(|run| run.start.rank.map_or(u32::MAX, |rank| rank.rank));
+        Self { runs }
+    }
+
+    /// Whether the program made any GPU call that was seen.
+    pub fn saw_calls(&self) -> bool {
+        self.runs.iter().any(|run| {
+            let Totals { calls, work, open_calls, .. } = &run.totals;
+            !(calls.is_empty() && work.is_empty() && open_calls.is_empty())
+        })
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Run {
+    pub start: Start,
+    pub end: End,
+    pub totals: Totals,
+    pub coverage: Coverage,
+}
+
+impl Run {
+    pub fn wall_ns(&self) -> u64 {
+        self.end.time.0.abs_diff(self.start.time.0)
+    }
+}
+
+/// How much of the run its trace file holds.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Coverage {
+    Whole,
+    /// The timeline reached its size cap at this time. The totals are those of the whole run.
+    Capped(Time),
+    /// Writing failed, for this reason. The totals are those of the whole run; the file's are not.
+    WriteFailed(String),
+    /// The file ends early. The totals are those of its whole events.
+    CutOff {
+        bytes: u64,
+        events: u64,
+    },
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Totals {
+    pub processes: Vec<Process>,
+    pub devices: Vec<DeviceTotals>,
+    /// Each distinct kernel name, in order of first appearance.
+    pub symbols: Vec<Symbol>,
+    pub work: Vec<WorkTotals>,
+    pub calls: Vec<CallTotals>,
+    pub open_calls: Vec<OpenCallTotals>,
+    /// The longest builds, longest first.
+    pub builds: Vec<Build>,
+    /// While some thread waited for a device.
+    pub waited: Busy,
+    /// While some thread built device code.
+    pub built: Busy,
+}
+
+impl Totals {
+    /// Whether every index points at something. Only totals that came from a file can fail.
+    pub(crate) fn is_consistent(&self) -> bool {
+        self.work.iter().all(|work| {
+            work.device < self.devices.len()
+                && work.operation.symbol().is_none_or(|symbol| symbol < self.symbols.len())
+        })
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DeviceTotals {
+    pub device: Device,
+    pub busy: Busy,
+    /// The busy percentage of equal parts of the run.
+    pub activity: Vec<u8>,
+    pub tiles: Vec<(u32, Busy)>,
+    /// By tile and engine.
+    pub engines: Vec<(Option<u32>, Engine, Busy)>,
+    pub peak_bytes: Option<u64>,
+    pub peak_is_upper_bound: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Symbol {
+    /// As the driver gave it.
+    pub name: String,
+    /// One for each distinct way in which it was compiled.
+    pub resources: Vec<Resources>,
+}
+
+/// A kind of device work. Kernels and batches hold an index into [`Totals::symbols`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Operation {
+    Kernel(usize),
+    Batch(usize),
+    Copy(Direction),
+    Fill,
+    Map,
+    Unmap,
+    Migrate(Direction),
+}
+
+impl Operation {
+    pub fn symbol(self) -> Option<usize> {
+        match self {
+            Self::Kernel(symbol) | Self::Batch(symbol) => Some(symbol),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct WorkTotals {
+    pub device: usize,
+    pub operation: Operation,
+    /// The first launch shapes that were seen.
+    pub shapes: Vec<(Shape, WorkStats)>,
+    /// Commands of no known shape, or of one too many.
+    pub rest: WorkStats,
+}
+
+impl WorkTotals {
+    /// The statistics of each shape, and of the rest if there is any.
+    pub fn parts(&self) -> impl Iterator<Item = (Option<Shape>, &WorkStats)> {
+        let shaped = self.shapes.iter().map(|(shape, stats)| (Some(*shape), stats));
+        shaped.chain((self.rest.count() > 0).then_some((None, &self.rest)))
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct WorkStats {
+    pub timed: Durations,
+    pub queued: Durations,
+    pub untimed: BTreeMap<Untimed, u64>,
+    pub bytes: u64,
+    /// How many commands did not tell their size.
+    pub sizeless: u64,
+    /// The bytes and time of commands that have both, for bandwidth.
+    pub rated_bytes: u64,
+    pub rated_ns: u64,
+}
+
+impl WorkStats {
+    pub fn untimed_count(&self) -> u64 {
+        sum(self.untimed.values().copied())
+    }
+
+    pub fn count(&self) -> u64 {
+        self.timed.count.saturating_add(self.untimed_count())
+    }
+
+    pub fn merge(&mut self, other: &Self) {
+        self.timed.merge(&other.timed);
+        self.queued.merge(&other.queued);
+        for (&reason, &count) in &other.untimed {
+            add(self.untimed.entry(reason).or_default(), count);
+        }
+        add(&mut self.bytes, other.bytes);
+        add(&mut self.sizeless, other.sizeless);
+        add(&mut self.rated_bytes, other.rated_bytes);
+        add(&mut self.rated_ns, other.rated_ns);
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct CallTotals {
+    pub name: String,
+    #[serde(flatten)]
+    pub durations: Durations,
+    pub errors: u64,
+    pub last_error: Option<String>,
+}
+
+impl CallTotals {
+    pub fn merge(&mut self, other: &Self) {
+        self.durations.merge(&other.durations);
+        add(&mut self.errors, other.errors);
+        if other.last_error.is_some() {
+            self.last_error.clone_from(&other.last_error);
+        }
+    }
+}
+
+/// Calls of one function that never returned.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct OpenCallTotals {
+    pub name: String,
+    pub count: u64,
+    /// The one that was open for longest.
+    pub max_ns: u64,
+    pub pid: u32,
+    pub tid: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Build {
+    pub name: String,
+    pub duration_ns: u64,
+    pub bytes: Option<u64>,
+}
+
+/// Sums saturate, since a damaged file may hold any number.
+pub(crate) fn add(total: &mut u64, more: u64) {
+    *total = total.saturating_add(more);
+}
+
+pub(crate) fn sum(values: impl IntoIterator<Item = u64>) -> u64 {
+    values.into_iter().fold(0, u64::saturating_add)
+}

@@ -1,0 +1,218 @@
+//! Adds events up into [`Totals`].
+//!
+//! A live run feeds it the very sequence that it writes, and a reader feeds it that sequence again, so both
+//! arrive at the same totals even where a bound makes them depend on order.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+
+use super::busy::Union;
+use super::{
+    Build, CallTotals, DeviceTotals, OpenCallTotals, Operation, Symbol, Totals, WorkStats, WorkTotals, add,
+};
+use crate::event::{
+    Call, Command, Device, Engine, Event, Kernel, OpenCall, Queue, Role, Shape, Span, Thread, Timing, Work,
+};
+
+/// For each kernel and device.
+const MAX_SHAPES: usize = 64;
+const MAX_BUILDS: usize = 32;
+const ACTIVITY_CELLS: usize = 48;
+
+struct DeviceState {
+    device: Device,
+    busy: Union,
+    tiles: BTreeMap<u32, Union>,
+    engines: BTreeMap<(Option<u32>, Engine), Union>,
+    /// The most bytes held, and whether that figure is exact. An exact one wins a tie.
+    peak: Option<(u64, bool)>,
+}
+
+#[derive(Default)]
+pub struct Totaller {
+    totals: Totals,
+    devices: Vec<DeviceState>,
+    threads: Vec<Thread>,
+    queues: Vec<Queue>,
+    /// By kernel id, an index into `totals.symbols`.
+    kernels: Vec<usize>,
+    /// By function id, an index into `totals.calls`.
+    functions: Vec<(usize, Role)>,
+    symbol_index: FxHashMap<String, usize>,
+    call_index: FxHashMap<String, usize>,
+    work_index: FxHashMap<(usize, Operation), usize>,
+    waited: Union,
+    built: Union,
+}
+
+impl Totaller {
+    /// Tallies are not taken here: they come in whole, through [`Self::finish`].
+    pub fn event(&mut self, event: &Event) {
+        match event {
+            Event::Process(_, process) => self.totals.processes.push(process.clone()),
+            Event::Thread(_, thread) => self.threads.push(thread.clone()),
+            Event::Device(_, device) => self.devices.push(DeviceState {
+                device: device.clone(),
+                busy: Union::default(),
+                tiles: BTreeMap::new(),
+                engines: BTreeMap::new(),
+                peak: None,
+            }),
+            Event::Queue(_, queue) => self.queues.push(queue.clone()),
+            Event::Kernel(_, kernel) => self.kernel(kernel),
+            Event::Function(_, function) => {
+                let row = self.call_row(&function.name);
+                self.functions.push((row, function.role));
+            }
+            Event::Call(call) => self.call(call),
+            Event::OpenCall(call) => self.open_call(call),
+            Event::Work(work) => self.work(work),
+            Event::Memory(memory) => {
+                let peak = &mut self.devices[memory.device.index()].peak;
+                *peak = (*peak).max(Some((memory.bytes, !memory.upper_bound)));
+            }
+            Event::Tally(_) => {}
+        }
+    }
+
+    fn kernel(&mut self, kernel: &Kernel) {
+        let symbols = &mut self.totals.symbols;
+        let symbol = *self.symbol_index.entry(kernel.name.clone()).or_insert_with(|| {
+            symbols.push(Symbol { name: kernel.name.clone(), resources: Vec::new() });
+            symbols.len() - 1
+        });
+        let known = &mut symbols[symbol].resources;
+        known.extend(kernel.resources.filter(|resources| !known.contains(resources)));
+        self.kernels.push(symbol);
+    }
+
+    fn call_row(&mut self, name: &str) -> usize {
+        let calls = &mut self.totals.calls;
+        *self.call_index.entry(name.to_owned()).or_insert_with(|| {
+            calls.push(CallTotals { name: name.to_owned(), ..CallTotals::default() });
+            calls.len() - 1
+        })
+    }
+
+    fn call(&mut self, call: &Call) {
+        let (row, role) = self.functions[call.function.index()];
+        let (row, duration_ns) = (&mut self.totals.calls[row], call.span.duration_ns());
+        row.durations.record(duration_ns);
+        if let Some(error) = &call.error {
+            row.errors += 1;
+            row.last_error = Some(error.to_string());
+        }
+        if call.waited {
+            self.waited.add(call.span);
+        }
+        if role == Role::Build {
+            self.built.add(call.span);
+            let builds = &mut self.totals.builds;
+            let place = builds.partition_point(|build| build.duration_ns >= duration_ns);
+            builds.insert(place, Build { name: row.name.clone(), duration_ns, bytes: call.bytes });
+            builds.truncate(MAX_BUILDS);
+        }
+    }
+
+    fn open_call(&mut self, call: &OpenCall) {
+        let (row, role) = self.functions[call.function.index()];
+        match role {
+            Role::Sync => self.waited.add(call.span),
+            Role::Build => self.built.add(call.span),
+            _ => {}
+        }
+        let thread = &self.threads[call.thread.index()];
+        let new = OpenCallTotals {
+            name: self.totals.calls[row].name.clone(),
+            count: 1,
+            max_ns: call.span.duration_ns(),
+            pid: self.totals.processes[thread.process.index()].pid,
+            tid: thread.tid,
+        };
+        match self.totals.open_calls.iter_mut().find(|open| open.name == new.name) {
+            Some(open) if new.max_ns > open.max_ns => *open = OpenCallTotals { count: open.count + 1, ..new },
+            Some(open) => open.count += 1,
+            None => self.totals.open_calls.push(new),
+        }
+    }
+
+    fn work(&mut self, work: &Work) {
+        let Queue { device, tile, engine, .. } = self.queues[work.queue.index()];
+        let (operation, shape, bytes) = match work.command {
+            Command::Kernel { kernel, shape } => {
+                (Operation::Kernel(self.kernels[kernel.index()]), shape, None)
+            }
+            Command::Batch { name } => (Operation::Batch(self.kernels[name.index()]), None, None),
+            Command::Copy { direction, bytes } => (Operation::Copy(direction), None, bytes),
+            Command::Fill { bytes } => (Operation::Fill, None, bytes),
+            Command::Map { bytes } => (Operation::Map, None, bytes),
+            Command::Unmap { bytes } => (Operation::Unmap, None, bytes),
+            Command::Migrate { direction, bytes } => (Operation::Migrate(direction), None, bytes),
+        };
+        let stats = self.stats(device.index(), operation, shape);
+        match bytes {
+            Some(bytes) => add(&mut stats.bytes, bytes),
+            None => stats.sizeless += u64::from(operation.symbol().is_none()),
+        }
+        let (span, queued_ns) = match work.timing {
+            Timing::Timed { span, queued_ns } => (span, queued_ns),
+            Timing::Untimed(reason) => return *stats.untimed.entry(reason).or_default() += 1,
+        };
+        stats.timed.record(span.duration_ns());
+        if let Some(ns) = queued_ns {
+            stats.queued.record(ns);
+        }
+        if let Some(bytes) = bytes {
+            add(&mut stats.rated_bytes, bytes);
+            add(&mut stats.rated_ns, span.duration_ns());
+        }
+        let device = &mut self.devices[device.index()];
+        device.busy.add(span);
+        if let Some(tile) = tile {
+            device.tiles.entry(tile).or_default().add(span);
+        }
+        if let Some(engine) = engine {
+            device.engines.entry((tile, engine)).or_default().add(span);
+        }
+    }
+
+    fn stats(&mut self, device: usize, operation: Operation, shape: Option<Shape>) -> &mut WorkStats {
+        let rows = &mut self.totals.work;
+        let row = *self.work_index.entry((device, operation)).or_insert_with(|| {
+            rows.push(WorkTotals { device, operation, shapes: Vec::new(), rest: WorkStats::default() });
+            rows.len() - 1
+        });
+        let WorkTotals { shapes, rest, .. } = &mut rows[row];
+        let Some(shape) = shape else { return rest };
+        let at = shapes.iter().position(|(known, _)| *known == shape).unwrap_or(shapes.len());
+        if at == shapes.len() && at < MAX_SHAPES {
+            shapes.push((shape, WorkStats::default()));
+        }
+        shapes.get_mut(at).map_or(rest, |(_, stats)| stats)
+    }
+
+    /// `run` is the whole run, over which activity is drawn.
+    pub fn finish(mut self, run: Span, tallies: &[CallTotals]) -> Totals {
+        for tally in tallies {
+            let row = self.call_row(&tally.name);
+            self.totals.calls[row].merge(tally);
+        }
+        self.totals.calls.retain(|call| call.durations.count > 0);
+        let devices = self.devices.into_iter().map(|state| DeviceTotals {
+            device: state.device,
+            busy: state.busy.busy(),
+            activity: state.busy.activity(run, ACTIVITY_CELLS),
+            tiles: state.tiles.iter().map(|(&tile, union)| (tile, union.busy())).collect(),
+            engines: state.engines.iter().map(|(key, union)| (key.0, key.1, union.busy())).collect(),
+            peak_bytes: state.peak.map(|(bytes, _)| bytes),
+            peak_is_upper_bound: state.peak.is_some_and(|(_, exact)| !exact),
+        });
+        Totals {
+            devices: devices.collect(),
+            waited: self.waited.busy(),
+            built: self.built.busy(),
+            ..self.totals
+        }
+    }
+}

@@ -1,0 +1,235 @@
+//! A summary as the user asked to see it: named, grouped, filtered and sorted.
+//!
+//! Every output format shows a [`View`], and `--format json` is one serialised. Field names are therefore
+//! promises: add to them, but never rename or remove one.
+
+mod job;
+mod rows;
+mod warnings;
+
+use regex::Regex;
+use serde::Serialize;
+
+use crate::event::{Direction, Engine, EngineKind, Resources, Untimed};
+use crate::summary::{Summary, sum};
+pub use job::{DeviceRow, Job, ProcessRow, RunRow};
+pub use rows::{CallRow, Figures, KernelRow, TransferRow};
+
+const SCHEMA: u32 = 1;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Sort {
+    #[default]
+    Total,
+    Count,
+    Mean,
+    Max,
+    Name,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub sort: Sort,
+    /// The most rows of kernels, and of host calls.
+    pub limit: Option<usize>,
+    /// Keeps the kernels and host calls whose names match.
+    pub filter: Option<Regex>,
+    /// Gives each launch shape of a kernel its own row.
+    pub by_shape: bool,
+}
+
+#[derive(Debug, Serialize)]
+pub struct View {
+    pub schema: u32,
+    pub runs: Vec<RunRow>,
+    /// `None` for a single run.
+    pub job: Option<Job>,
+    pub processes: Vec<ProcessRow>,
+    pub devices: Vec<DeviceRow>,
+    pub kernels: Vec<KernelRow>,
+    pub copies: Vec<TransferRow>,
+    pub fills: Vec<TransferRow>,
+    pub maps: Vec<TransferRow>,
+    pub unmaps: Vec<TransferRow>,
+    pub migrations: Vec<TransferRow>,
+    pub calls: Vec<CallRow>,
+    pub builds: Vec<BuildRow>,
+    pub in_flight: Vec<InFlightRow>,
+    pub open_calls: Vec<OpenCallRow>,
+    pub lost: Lost,
+    /// Whole sentences on what these numbers lack.
+    pub warnings: Vec<String>,
+    /// No rule exists that could fill it.
+    pub findings: [(); 0],
+    /// The time of all kernels, whatever the filter and the limit keep.
+    #[serde(skip)]
+    pub kernel_ns: u64,
+    #[serde(skip)]
+    pub omitted_kernels: Omitted,
+    #[serde(skip)]
+    pub omitted_calls: Omitted,
+}
+
+/// The rows that the limit left out.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Omitted {
+    pub rows: usize,
+    pub count: u64,
+    pub total_ns: u64,
+}
+
+#[derive(Debug, Serialize)]
+pub struct BuildRow {
+    pub name: String,
+    pub rank: Option<u32>,
+    pub duration_ns: u64,
+    pub bytes: Option<u64>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct InFlightRow {
+    pub name: String,
+    pub device: usize,
+    pub count: u64,
+}
+
+#[derive(Debug, Serialize)]
+pub struct OpenCallRow {
+    pub name: String,
+    pub rank: Option<u32>,
+    pub count: u64,
+    pub max_ns: u64,
+    pub pid: u32,
+    pub tid: u32,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Lost {
+    pub records: u64,
+    pub untimed: u64,
+    pub untimed_by_reason: std::collections::BTreeMap<Untimed, u64>,
+    pub stalled_ns: u64,
+}
+
+impl View {
+    /// A row for each kernel and device.
+    pub fn new(summary: &Summary, options: &Options) -> Self {
+        Self::build(summary, options, false)
+    }
+
+    /// For reading: the devices of a job's ranks share their rows, and `default_limits` caps kernels and host
+    /// calls unless `options` does.
+    pub fn condensed(summary: &Summary, options: &Options, default_limits: Option<(usize, usize)>) -> Self {
+        let mut view = Self::build(summary, options, summary.runs.len() > 1);
+        if let (None, Some((kernels, calls))) = (options.limit, default_limits) {
+            view.limit(kernels, calls, true);
+        }
+        view
+    }
+
+    /// Just the warnings of a view.
+    pub fn warnings(summary: &Summary) -> Vec<String> {
+        Self::new(summary, &Options::default()).warnings
+    }
+
+    fn build(summary: &Summary, options: &Options, merge_devices: bool) -> Self {
+        let work = rows::Work::gather(summary, options, merge_devices);
+        let runs: Vec<_> = job::runs(summary);
+        let (mut builds, mut open_calls) = (Vec::new(), Vec::new());
+        for (run, rank) in summary.runs.iter().zip(runs.iter().map(|row| row.rank)) {
+            builds.extend(run.totals.builds.iter().map(|build| BuildRow {
+                name: build.name.clone(),
+                rank,
+                duration_ns: build.duration_ns,
+                bytes: build.bytes,
+            }));
+            open_calls.extend(run.totals.open_calls.iter().map(|call| OpenCallRow {
+                name: call.name.clone(),
+                rank,
+                count: call.count,
+                max_ns: call.max_ns,
+                pid: call.pid,
+                tid: call.tid,
+            }));
+        }
+        builds.sort_by_key(|build| std::cmp::Reverse(build.duration_ns));
+        open_calls.sort_by_key(|call| std::cmp::Reverse(call.max_ns));
+        let lost = Lost {
+            records: sum(summary.runs.iter().map(|run| run.end.lost_records)),
+            untimed: work.all.untimed_count(),
+            untimed_by_reason: work.all.untimed,
+            stalled_ns: sum(summary.runs.iter().map(|run| run.end.stalled_ns)),
+        };
+        let devices = job::devices(summary);
+        let mut view = Self {
+            schema: SCHEMA,
+            job: Job::of(&runs),
+            processes: job::processes(summary),
+            kernel_ns: sum(devices.iter().map(|device| device.kernel_ns)),
+            devices,
+            kernels: work.kernels,
+            copies: work.copies,
+            fills: work.fills,
+            maps: work.maps,
+            unmaps: work.unmaps,
+            migrations: work.migrations,
+            calls: rows::calls(summary, options),
+            builds,
+            in_flight: work.in_flight,
+            open_calls,
+            warnings: warnings::of(summary, &runs, &lost),
+            runs,
+            lost,
+            findings: [],
+            omitted_kernels: Omitted::default(),
+            omitted_calls: Omitted::default(),
+        };
+        if let Some(limit) = options.limit {
+            view.limit(limit, limit, false);
+        }
+        view
+    }
+
+    fn limit(&mut self, kernels: usize, calls: usize, keep_failures: bool) {
+        self.omitted_kernels = truncate(&mut self.kernels, kernels, |row| Some(&row.figures));
+        self.omitted_calls = truncate(&mut self.calls, calls, |row| {
+            (!keep_failures || row.errors == 0).then_some(&row.figures)
+        });
+    }
+}
+
+/// Drops the rows past `limit`, but for those of which `figures` gives none.
+fn truncate<T>(rows: &mut Vec<T>, limit: usize, figures: impl Fn(&T) -> Option<&Figures>) -> Omitted {
+    let (mut omitted, mut position) = (Omitted::default(), 0);
+    rows.retain(|row| {
+        position += 1;
+        let Some(figures) = figures(row).filter(|_| position > limit) else { return true };
+        omitted.rows += 1;
+        omitted.count = omitted.count.saturating_add(figures.count);
+        omitted.total_ns = omitted.total_ns.saturating_add(figures.total_ns);
+        false
+    });
+    omitted
+}
+
+pub(crate) fn engine_label(engine: Engine) -> String {
+    match engine.kind {
+        EngineKind::Compute => format!("compute {}", engine.index),
+        EngineKind::Copy => format!("copy {}", engine.index),
+    }
+}
+
+pub(crate) fn direction_label(direction: Direction) -> &'static str {
+    match direction {
+        Direction::HostToDevice => "host → device",
+        Direction::DeviceToHost => "device → host",
+        Direction::DeviceToDevice => "device → device",
+        Direction::HostToHost => "host → host",
+        Direction::Unknown => "unknown direction",
+    }
+}
+
+/// The most demanding of the ways in which a kernel was compiled.
+fn heaviest(resources: &[Resources]) -> Option<Resources> {
+    resources.iter().copied().max_by_key(|used| (used.spill_bytes, used.local_bytes, used.simd_width))
+}

@@ -1,0 +1,269 @@
+//! The rows of kernels, transfers and host calls.
+//!
+//! Their order is total, so equal summaries give equal output.
+
+use std::cmp::Ordering;
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::{InFlightRow, Options, Sort, direction_label, heaviest};
+use crate::event::{Direction, Resources, Shape, Untimed};
+use crate::names::{Name, Names};
+use crate::summary::{CallTotals, Durations, Operation, Summary, WorkStats, add};
+
+/// The columns that every row has. Times are of the timed part of `count`.
+#[derive(Clone, Debug, Serialize)]
+pub struct Figures {
+    pub count: u64,
+    pub timed: u64,
+    pub total_ns: u64,
+    pub mean_ns: Option<u64>,
+    pub min_ns: Option<u64>,
+    pub p50_ns: Option<u64>,
+    pub p99_ns: Option<u64>,
+    pub max_ns: Option<u64>,
+}
+
+impl Figures {
+    pub(super) fn new(count: u64, timed: &Durations) -> Self {
+        Self {
+            count,
+            timed: timed.count,
+            total_ns: timed.total_ns,
+            mean_ns: timed.mean_ns(),
+            min_ns: timed.min_ns,
+            p50_ns: timed.percentile_ns(50),
+            p99_ns: timed.percentile_ns(99),
+            max_ns: timed.max_ns,
+        }
+    }
+
+    /// `None` if there are no durations.
+    pub(super) fn of(durations: &Durations) -> Option<Self> {
+        (durations.count > 0).then(|| Self::new(durations.count, durations))
+    }
+}
+
+#[derive(Debug, Serialize)]
+pub struct KernelRow {
+    pub name: String,
+    pub full_name: String,
+    pub symbol: String,
+    pub device: usize,
+    #[serde(flatten)]
+    pub figures: Figures,
+    pub estimated: bool,
+    pub error_ns: u64,
+    pub queued: Option<Figures>,
+    pub untimed: BTreeMap<Untimed, u64>,
+    pub batch: bool,
+    pub shape: Option<Shape>,
+    pub simd_width: Option<u32>,
+    pub local_bytes: Option<u32>,
+    pub spill_bytes: Option<u32>,
+    /// Where ranks share the row: the largest rank's total over the mean of all ranks.
+    #[serde(skip)]
+    pub imbalance: Option<f64>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct TransferRow {
+    #[serde(skip)]
+    pub label: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub direction: Option<Direction>,
+    pub device: usize,
+    #[serde(flatten)]
+    pub figures: Figures,
+    pub bytes: u64,
+    /// How many of `count` did not tell their size.
+    pub sizeless: u64,
+    pub bytes_per_second: Option<u64>,
+    pub queued: Option<Figures>,
+    pub untimed: BTreeMap<Untimed, u64>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct CallRow {
+    pub name: String,
+    #[serde(flatten)]
+    pub figures: Figures,
+    pub errors: u64,
+    pub last_error: Option<String>,
+}
+
+#[derive(Default)]
+pub struct Work {
+    pub kernels: Vec<KernelRow>,
+    pub copies: Vec<TransferRow>,
+    pub fills: Vec<TransferRow>,
+    pub maps: Vec<TransferRow>,
+    pub unmaps: Vec<TransferRow>,
+    pub migrations: Vec<TransferRow>,
+    pub in_flight: Vec<InFlightRow>,
+    /// Every command, whatever the filter keeps.
+    pub all: WorkStats,
+}
+
+/// What gives work a row of its own. The operation's index is zeroed: it means nothing outside its run.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Key<'a> {
+    operation: Operation,
+    symbol: &'a str,
+    device: usize,
+    shape: Option<Shape>,
+}
+
+#[derive(Default)]
+struct Group {
+    stats: WorkStats,
+    resources: Vec<Resources>,
+    ns_by_run: BTreeMap<usize, u64>,
+}
+
+fn transfer_label(operation: Operation) -> String {
+    match operation {
+        Operation::Copy(direction) => format!("copy {}", direction_label(direction)),
+        Operation::Migrate(direction) => format!("migrate {}", direction_label(direction)),
+        Operation::Map => "map".to_owned(),
+        Operation::Unmap => "unmap".to_owned(),
+        _ => "fill".to_owned(),
+    }
+}
+
+impl Work {
+    pub fn gather(summary: &Summary, options: &Options, merge_devices: bool) -> Self {
+        let (mut work, mut names) = (Self::default(), Names::default());
+        let mut groups = BTreeMap::<Key, Group>::new();
+        let mut first_device = 0;
+        for (run_index, totals) in summary.runs.iter().map(|run| &run.totals).enumerate() {
+            // In this order the short names come out as they did in the trace.
+            totals.symbols.iter().for_each(|symbol| _ = names.of(&symbol.name));
+            for row in &totals.work {
+                let symbol = row.operation.symbol().map(|index| &totals.symbols[index]);
+                let operation = match row.operation {
+                    Operation::Kernel(_) => Operation::Kernel(0),
+                    Operation::Batch(_) => Operation::Batch(0),
+                    other => other,
+                };
+                let (device, mut in_flight) = (first_device + row.device, 0);
+                for (shape, stats) in row.parts() {
+                    let key = Key {
+                        operation,
+                        symbol: symbol.map_or("", |symbol| &symbol.name),
+                        device: if merge_devices { 0 } else { device },
+                        shape: shape.filter(|_| options.by_shape),
+                    };
+                    let group = groups.entry(key).or_default();
+                    group.stats.merge(stats);
+                    group.resources.extend(symbol.and_then(|symbol| heaviest(&symbol.resources)));
+                    add(group.ns_by_run.entry(run_index).or_default(), stats.timed.total_ns);
+                    add(&mut in_flight, stats.untimed.get(&Untimed::InFlight).copied().unwrap_or(0));
+                    work.all.merge(stats);
+                }
+                if in_flight > 0 {
+                    let name =
+                        symbol.map_or_else(|| transfer_label(operation), |s| names.of(&s.name).short.clone());
+                    work.in_flight.push(InFlightRow { name, device, count: in_flight });
+                }
+            }
+            first_device += totals.devices.len();
+        }
+        for (key, group) in groups {
+            if key.operation.symbol().is_none() {
+                work.add_transfer(&key, group.stats);
+                continue;
+            }
+            let name = names.of(key.symbol);
+            if [&name.short, &name.full, key.symbol].iter().any(|name| options.keeps(name)) {
+                let ranks = if merge_devices { summary.runs.len() } else { 1 };
+                work.kernels.push(kernel_row(&key, name, group, ranks));
+            }
+        }
+        work.kernels.sort_by(|a, b| options.compare((&a.name, &a.figures), (&b.name, &b.figures)));
+        work
+    }
+
+    fn add_transfer(&mut self, key: &Key, stats: WorkStats) {
+        let (rows, direction) = match key.operation {
+            Operation::Copy(direction) => (&mut self.copies, Some(direction)),
+            Operation::Migrate(direction) => (&mut self.migrations, Some(direction)),
+            Operation::Map => (&mut self.maps, None),
+            Operation::Unmap => (&mut self.unmaps, None),
+            _ => (&mut self.fills, None),
+        };
+        // A map or a migration may move nothing, so its size over its time is no bandwidth.
+        let moves_bytes = matches!(key.operation, Operation::Copy(_) | Operation::Fill);
+        let rate = (u128::from(stats.rated_bytes) * 1_000_000_000).checked_div(stats.rated_ns.into());
+        rows.push(TransferRow {
+            label: transfer_label(key.operation),
+            direction,
+            device: key.device,
+            figures: Figures::new(stats.count(), &stats.timed),
+            bytes: stats.bytes,
+            sizeless: stats.sizeless,
+            bytes_per_second: rate.filter(|_| moves_bytes).and_then(|rate| rate.try_into().ok()),
+            queued: Figures::of(&stats.queued),
+            untimed: stats.untimed,
+        });
+    }
+}
+
+fn kernel_row(key: &Key, name: &Name, group: Group, ranks: usize) -> KernelRow {
+    let Group { stats, resources, ns_by_run } = group;
+    let resources = heaviest(&resources);
+    let largest = ns_by_run.into_values().max().filter(|&ns| ns > 0 && ranks > 1);
+    KernelRow {
+        name: name.short.clone(),
+        full_name: name.full.clone(),
+        symbol: key.symbol.to_owned(),
+        device: key.device,
+        figures: Figures::new(stats.count(), &stats.timed),
+        estimated: false,
+        error_ns: 0,
+        queued: Figures::of(&stats.queued),
+        batch: matches!(key.operation, Operation::Batch(_)),
+        shape: key.shape,
+        simd_width: resources.map(|used| used.simd_width),
+        local_bytes: resources.map(|used| used.local_bytes),
+        spill_bytes: resources.map(|used| used.spill_bytes),
+        imbalance: largest.map(|ns| ns as f64 * ranks as f64 / stats.timed.total_ns as f64),
+        untimed: stats.untimed,
+    }
+}
+
+pub fn calls(summary: &Summary, options: &Options) -> Vec<CallRow> {
+    let mut merged = BTreeMap::<&str, CallTotals>::new();
+    for call in summary.runs.iter().flat_map(|run| &run.totals.calls).filter(|call| options.keeps(&call.name))
+    {
+        merged.entry(&call.name).or_default().merge(call);
+    }
+    let row = |(name, call): (&str, CallTotals)| CallRow {
+        name: name.to_owned(),
+        figures: Figures::new(call.durations.count, &call.durations),
+        errors: call.errors,
+        last_error: call.last_error,
+    };
+    let mut rows: Vec<_> = merged.into_iter().map(row).collect();
+    rows.sort_by(|a, b| options.compare((&a.name, &a.figures), (&b.name, &b.figures)));
+    rows
+}
+
+impl Options {
+    fn keeps(&self, name: &str) -> bool {
+        self.filter.as_ref().is_none_or(|filter| filter.is_match(name))
+    }
+
+    /// Largest first. Ties go by total, then count, then name.
+    fn compare(&self, (a_name, a): (&str, &Figures), (b_name, b): (&str, &Figures)) -> Ordering {
+        let chosen = match self.sort {
+            Sort::Total => Ordering::Equal,
+            Sort::Count => b.count.cmp(&a.count),
+            Sort::Mean => b.mean_ns.cmp(&a.mean_ns),
+            Sort::Max => b.max_ns.cmp(&a.max_ns),
+            Sort::Name => a_name.cmp(b_name),
+        };
+        chosen.then((b.total_ns, b.count, a_name).cmp(&(a.total_ns, a.count, b_name)))
+    }
+}
