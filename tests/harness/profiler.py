@@ -33,6 +33,13 @@ class Profiler:
     def run(self, *program: Word, status: int | None = 0, stdin: str = "", **how: Any) -> "Profile":
         return self.finish(self.start(*program, **how), status, stdin)
 
+    def run_unchanged(self, *program: Word, env: Env = None, **how: Any) -> "Profile":
+        """Runs a program alone and then profiled. It must succeed, and print the same."""
+        alone = self.shell.run(*program, env=env)
+        profile = self.run(*program, env=env, **how)
+        assert profile.stdout == alone.stdout
+        return profile
+
     def report(self, *words: Word) -> Any:
         return json.loads(self("report", *words, "--format", "json").stdout)
 

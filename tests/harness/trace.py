@@ -60,6 +60,10 @@ class Trace:
     def named(self, name: str) -> list[Slice]:
         return [s for s in self.slices if s.name == name]
 
+    def untimed(self) -> list[tuple[str, str]]:
+        """The name of each command that has no device time, and the reason."""
+        return [(event["name"], event["args"]["untimed"]) for event in self.of_phase("i")]
+
     def call_of(self, work: Slice) -> Slice:
         return self._calls[work.args["correlation"]]
 
