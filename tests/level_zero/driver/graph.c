@@ -1,0 +1,195 @@
+/* Graph capture and replay, in the core form and in Intel's earlier one. A list that waits for a captured event
+ * joins the capture. The order of capture respects every dependency, so a replay runs in that order. */
+#include "list.h"
+#include <stdio.h>
+
+struct _ze_graph_handle_t {
+    struct object object;
+    struct sequence captured;
+    ze_command_list_handle_t *lists; /* those capturing into it, the first of which began */
+    size_t list_count;
+    struct callback { zex_mem_graph_free_callback_fn_t function; void *data; } *callbacks;
+    size_t callback_count;
+};
+
+struct _ze_executable_graph_handle_t {
+    struct object object;
+    struct sequence commands;
+};
+
+static void join(ze_command_list_handle_t list, ze_graph_handle_t graph) {
+    graph->lists = reallocarray(graph->lists, graph->list_count + 1, sizeof list);
+    graph->lists[graph->list_count++] = list;
+    list->capture = graph;
+}
+
+static void stop_capturing(ze_graph_handle_t graph) {
+    for (; graph->list_count; graph->list_count--)
+        if (graph->lists[graph->list_count - 1]->capture == graph)
+            graph->lists[graph->list_count - 1]->capture = NULL;
+    for (size_t i = 0; i < graph->captured.count; i++)
+        if (graph->captured.commands[i]->signal)
+            graph->captured.commands[i]->signal->capture = NULL;
+}
+
+bool graph_capture(ze_command_list_handle_t list, struct command *command) {
+    for (uint32_t i = 0; !list->capture && i < command->wait_count; i++)
+        if (command->waits[i]->capture)
+            join(list, command->waits[i]->capture);
+    if (!list->capture)
+        return false;
+    if (command->signal)
+        command->signal->capture = list->capture;
+    sequence_add(&list->capture->captured, command);
+    return true;
+}
+
+static ze_result_t create(ze_context_handle_t context, ze_graph_handle_t *out) {
+    LIVE(CONTEXT, context);
+    *out = object_new(GRAPH, sizeof **out);
+    return ZE_RESULT_SUCCESS;
+}
+
+ze_result_t zeGraphCreateExt(ze_context_handle_t context, const void *next, ze_graph_handle_t *out) {
+    ENTER;
+    return create(context, out);
+}
+
+ze_result_t zeGraphCreateExp(ze_context_handle_t context, ze_graph_handle_t *out, void *next) {
+    ENTER;
+    return create(context, out);
+}
+
+static ze_result_t begin(ze_command_list_handle_t list, ze_graph_handle_t graph) {
+    LIVE(LIST, list);
+    REQUIRE(list->stream && !list->capture, INVALID_ARGUMENT, "not an immediate list, or already capturing");
+    if (!graph)
+        TRY(create(list->context, &graph));
+    REQUIRE(!graph->captured.count && !graph->list_count, INVALID_ARGUMENT, "the graph is not empty");
+    join(list, graph);
+    return ZE_RESULT_SUCCESS;
+}
+
+ze_result_t zeCommandListBeginGraphCaptureExt(ze_command_list_handle_t list, const void *next) {
+    ENTER;
+    return begin(list, NULL);
+}
+
+ze_result_t zeCommandListBeginCaptureIntoGraphExt(ze_command_list_handle_t list, ze_graph_handle_t graph,
+                                                  const void *next) {
+    ENTER;
+    LIVE(GRAPH, graph);
+    return begin(list, graph);
+}
+
+static ze_result_t end(ze_command_list_handle_t list, ze_graph_handle_t *out) {
+    LIVE(LIST, list);
+    REQUIRE(list->capture && list->capture->lists[0] == list, COMMAND_LIST_NOT_CAPTURING,
+            "the list did not begin a capture");
+    if (out)
+        *out = list->capture;
+    stop_capturing(list->capture);
+    return ZE_RESULT_SUCCESS;
+}
+
+ze_result_t zeCommandListEndGraphCaptureExt(ze_command_list_handle_t list, const void *next, ze_graph_handle_t *out) {
+    ENTER;
+    return end(list, out);
+}
+
+ze_result_t zeCommandListEndGraphCaptureExp(ze_command_list_handle_t list, ze_graph_handle_t *out, void *next) {
+    ENTER;
+    return end(list, out);
+}
+
+static ze_result_t truth(bool holds) { return (ze_result_t)(holds ? ZE_RESULT_QUERY_TRUE : ZE_RESULT_QUERY_FALSE); }
+
+ze_result_t zeCommandListIsGraphCaptureEnabledExt(ze_command_list_handle_t list) {
+    ENTER;
+    LIVE(LIST, list);
+    return truth(list->capture);
+}
+
+ze_result_t zeGraphIsEmptyExt(ze_graph_handle_t graph) {
+    ENTER;
+    LIVE(GRAPH, graph);
+    return truth(!graph->captured.count);
+}
+
+ze_result_t zeCommandListGetGraphExt(ze_command_list_handle_t list, ze_graph_handle_t *out) {
+    ENTER;
+    LIVE(LIST, list);
+    *out = list->capture;
+    return *out ? ZE_RESULT_SUCCESS : (ze_result_t)ZE_RESULT_ERROR_COMMAND_LIST_NOT_CAPTURING;
+}
+
+static ze_result_t instantiate(ze_graph_handle_t graph, ze_executable_graph_handle_t *out) {
+    LIVE(GRAPH, graph);
+    REQUIRE(!graph->list_count, INVALID_ARGUMENT, "the graph is still being captured");
+    *out = object_new(EXECUTABLE_GRAPH, sizeof **out);
+    for (size_t i = 0; i < graph->captured.count; i++)
+        sequence_add(&(*out)->commands, graph->captured.commands[i]);
+    return ZE_RESULT_SUCCESS;
+}
+
+ze_result_t zeGraphInstantiateExt(ze_graph_handle_t graph, const void *next, ze_executable_graph_handle_t *out) {
+    ENTER;
+    return instantiate(graph, out);
+}
+
+ze_result_t zeCommandListInstantiateGraphExp(ze_graph_handle_t graph, ze_executable_graph_handle_t *out, void *next) {
+    ENTER;
+    return instantiate(graph, out);
+}
+
+ze_result_t zeCommandListAppendGraphExt(ze_command_list_handle_t list, ze_executable_graph_handle_t graph,
+                                        const void *next, EVENT_PARAMETERS) {
+    ENTER;
+    LIVE(EXECUTABLE_GRAPH, graph);
+    return list_append_span(list, &graph->commands, EVENTS);
+}
+
+ze_result_t zeGraphDumpContentsExt(ze_graph_handle_t graph, const char *path, const void *next) {
+    ENTER;
+    LIVE(GRAPH, graph);
+    FILE *file = fopen(path, "we");
+    REQUIRE(file, INVALID_ARGUMENT, "cannot write the file");
+    fputs("digraph {\n", file);
+    for (size_t i = 0; i < graph->captured.count; i++)
+        fprintf(file, "  %zu [label=%s]\n", i, graph->captured.commands[i]->call);
+    fputs("}\n", file);
+    fclose(file);
+    return ZE_RESULT_SUCCESS;
+}
+
+ze_result_t zeGraphSetDestructionCallbackExt(ze_graph_handle_t graph, zex_mem_graph_free_callback_fn_t function,
+                                             void *data, const void *next) {
+    ENTER;
+    LIVE(GRAPH, graph);
+    graph->callbacks = reallocarray(graph->callbacks, graph->callback_count + 1, sizeof *graph->callbacks);
+    graph->callbacks[graph->callback_count++] = (struct callback){function, data};
+    return ZE_RESULT_SUCCESS;
+}
+
+ze_result_t zeGraphDestroyExt(ze_graph_handle_t graph) {
+    ENTER;
+    LIVE(GRAPH, graph);
+    unlock(); /* callbacks may call the driver */
+    for (size_t i = 0; i < graph->callback_count; i++)
+        graph->callbacks[i].function(graph->callbacks[i].data);
+    lock();
+    stop_capturing(graph);
+    sequence_clear(&graph->captured);
+    free(graph->lists);
+    free(graph->callbacks);
+    object_destroy(GRAPH, graph);
+    return ZE_RESULT_SUCCESS;
+}
+
+ze_result_t zeExecutableGraphDestroyExt(ze_executable_graph_handle_t graph) {
+    ENTER;
+    LIVE(EXECUTABLE_GRAPH, graph);
+    sequence_clear(&graph->commands);
+    object_destroy(EXECUTABLE_GRAPH, graph);
+    return ZE_RESULT_SUCCESS;
+}

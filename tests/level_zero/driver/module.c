@@ -1,0 +1,173 @@
+/* Modules of one or several SPIR-V inputs. A module's native binary is its SPIR-V. */
+#include "kernel.h"
+
+struct binary {
+    unsigned references;
+    cl_program program;
+    uint32_t source_count, function_count;
+    struct source *sources;
+    struct function *functions;
+};
+
+struct _ze_module_handle_t {
+    struct object object;
+    struct binary *binary;
+};
+
+struct _ze_module_build_log_handle_t {
+    struct object object;
+    char *text;
+};
+
+void binary_retain(struct binary *binary) { binary->references++; }
+
+void binary_release(struct binary *binary) {
+    if (--binary->references)
+        return;
+    for (uint32_t i = 0; i < binary->function_count; i++)
+        opencl_release_kernel(binary->functions[i].code);
+    opencl_release_program(binary->program);
+    for (uint32_t i = 0; i < binary->source_count; i++) {
+        spirv_free(&binary->sources[i].spirv);
+        free((void *)binary->sources[i].bytes);
+    }
+    free(binary->sources);
+    free(binary->functions);
+    free(binary);
+}
+
+static bool add_source(struct binary *binary, const void *bytes, size_t size, const ze_module_constants_t *constants) {
+    struct source *source = &binary->sources[binary->source_count++];
+    *source = (struct source){memcpy(malloc(size), bytes, size), size, constants};
+    if (!spirv_read(bytes, size, &source->spirv))
+        return false;
+    for (uint32_t i = 0; i < source->spirv.kernel_count; i++) {
+        binary->functions = reallocarray(binary->functions, binary->function_count + 1, sizeof *binary->functions);
+        binary->functions[binary->function_count++] = (struct function){binary, &source->spirv.kernels[i]};
+    }
+    return true;
+}
+
+/* Its program is NULL if the build failed. Touches nothing shared. */
+static struct binary *build(const ze_module_desc_t *desc, char **log) {
+    const ze_module_program_exp_desc_t *parts = chained(desc->pNext, ZE_STRUCTURE_TYPE_MODULE_PROGRAM_EXP_DESC);
+    struct binary *binary = malloc(sizeof *binary);
+    *binary = (struct binary){1, .sources = calloc(parts ? parts->count : 1, sizeof *binary->sources)};
+    bool readable = parts ? parts->count : add_source(binary, desc->pInputModule, desc->inputSize, desc->pConstants);
+    for (uint32_t i = 0; parts && i < parts->count; i++)
+        readable &= add_source(binary, parts->pInputModules[i], parts->inputSizes[i],
+                               parts->pConstants ? parts->pConstants[i] : NULL);
+    if (readable)
+        binary->program = opencl_build(binary->sources, binary->source_count, log);
+    else
+        *log = strdup("the module is not SPIR-V");
+    return binary;
+}
+
+static void hand_over_log(ze_module_build_log_handle_t *out, char *text) {
+    if (!out) {
+        free(text);
+        return;
+    }
+    *out = object_new(BUILD_LOG, sizeof **out);
+    (*out)->text = text ?: strdup("");
+}
+
+ze_result_t zeModuleCreate(ze_context_handle_t context, ze_device_handle_t device, const ze_module_desc_t *desc,
+                           ze_module_handle_t *out, ze_module_build_log_handle_t *log_out) {
+    ENTER;
+    LIVE(CONTEXT, context);
+    LIVE(DEVICE, device);
+    char *log = NULL;
+    uint64_t start = host_ns();
+    unlock();
+    struct binary *binary = build(desc, &log);
+    lock();
+    hand_over_log(log_out, log);
+    if (!binary->program) {
+        binary_release(binary);
+        return refuse(ZE_RESULT_ERROR_MODULE_BUILD_FAILURE, "the module does not build");
+    }
+    *out = object_new(MODULE, sizeof **out);
+    (*out)->binary = binary;
+    log_record("module", "\"inputs\":%u,\"kernels\":%u,\"start_ns\":%lu,\"end_ns\":%lu", binary->source_count,
+               binary->function_count, start, host_ns());
+    return ZE_RESULT_SUCCESS;
+}
+
+ze_result_t zeModuleDestroy(ze_module_handle_t module) {
+    ENTER;
+    LIVE(MODULE, module);
+    binary_release(module->binary);
+    object_destroy(MODULE, module);
+    return ZE_RESULT_SUCCESS;
+}
+
+struct function *module_function(ze_module_handle_t module, const char *name) {
+    struct binary *binary = module->binary;
+    for (uint32_t i = 0; i < binary->function_count; i++) {
+        struct function *function = &binary->functions[i];
+        if (strcmp(function->signature->name, name))
+            continue;
+        if (!function->code)
+            function->code = opencl_kernel(binary->program, name, &function->needs);
+        binary_retain(binary);
+        return function;
+    }
+    return NULL;
+}
+
+/* A module with imports does not build, so every module that exists is already linked. */
+ze_result_t zeModuleDynamicLink(uint32_t count, ze_module_handle_t *modules, ze_module_build_log_handle_t *log) {
+    ENTER;
+    for (uint32_t i = 0; i < count; i++)
+        LIVE(MODULE, modules[i]);
+    hand_over_log(log, NULL);
+    return ZE_RESULT_SUCCESS;
+}
+
+ze_result_t zeModuleGetProperties(ze_module_handle_t module, ze_module_properties_t *out) {
+    ENTER;
+    LIVE(MODULE, module);
+    ANSWER(out, .flags = 0);
+    return ZE_RESULT_SUCCESS;
+}
+
+ze_result_t zeModuleGetNativeBinary(ze_module_handle_t module, size_t *size, uint8_t *out) {
+    ENTER;
+    LIVE(MODULE, module);
+    REQUIRE(module->binary->source_count == 1, UNSUPPORTED_FEATURE, "a linked module has no native binary");
+    copy_out(size, out, module->binary->sources->bytes, module->binary->sources->size);
+    return ZE_RESULT_SUCCESS;
+}
+
+ze_result_t zeModuleGetGlobalPointer(ze_module_handle_t module, const char *name, size_t *size, void **address) {
+    ENTER;
+    LIVE(MODULE, module);
+    REQUIRE(opencl_global(module->binary->program, name, size ?: &(size_t){0}, address ?: &(void *){0}),
+            INVALID_ARGUMENT, "no such global variable");
+    return ZE_RESULT_SUCCESS;
+}
+
+ze_result_t zeModuleGetKernelNames(ze_module_handle_t module, uint32_t *count, const char **names) {
+    ENTER;
+    LIVE(MODULE, module);
+    for (uint32_t i = enumerate(count, names, module->binary->function_count); i--;)
+        names[i] = module->binary->functions[i].signature->name;
+    return ZE_RESULT_SUCCESS;
+}
+
+ze_result_t zeModuleBuildLogGetString(ze_module_build_log_handle_t log, size_t *size, char *out) {
+    ENTER;
+    LIVE(BUILD_LOG, log);
+    copy_out(size, out, log->text, strlen(log->text) + 1);
+    return ZE_RESULT_SUCCESS;
+}
+
+ze_result_t zeModuleBuildLogDestroy(ze_module_build_log_handle_t log) {
+    ENTER;
+    LIVE(BUILD_LOG, log);
+    free(log->text);
+    object_destroy(BUILD_LOG, log);
+    return ZE_RESULT_SUCCESS;
+}

@@ -1,0 +1,33 @@
+"""Reads the test driver's log, whose format README.md gives."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+Record = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class DriverLog:
+    path: Path
+
+    def records(self, *types: str) -> list[Record]:
+        records = map(json.loads, self.path.read_text().splitlines())
+        return [record for record in records if record["type"] in types]
+
+    def runs(self, *kinds: str) -> list[Record]:
+        """What the engines ran, in the order in which it ended."""
+        return [run for run in self.records("run") if run["kind"] in kinds]
+
+    def kernel_names(self) -> list[str]:
+        return [run["name"] for run in self.runs("kernel")]
+
+    def complaints(self) -> list[Record]:
+        return self.records("refused", "misuse")
+
+    def leaked(self) -> dict[str, int]:
+        """Events and pools alive at exit, over every process and driver."""
+        exits = self.records("exit")
+        assert exits, "no process that used the driver reached its exit"
+        return {kind: sum(record[kind] for record in exits) for kind in ("events", "pools")}

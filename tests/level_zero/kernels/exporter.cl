@@ -1,0 +1,2 @@
+// The function that importer.cl needs.
+int seven(void) { return 7; }
