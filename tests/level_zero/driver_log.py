@@ -1,6 +1,7 @@
-"""Reads the test driver's log, whose format README.md gives."""
+"""Reads the test driver's log, whose format README.md gives, and the times that the programs print."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -31,3 +32,13 @@ class DriverLog:
         exits = self.records("exit")
         assert exits, "no process that used the driver reached its exit"
         return {kind: sum(record[kind] for record in exits) for kind in ("events", "pools")}
+
+
+def ticks_of(runs: Iterable[Record]) -> list[tuple[int, int]]:
+    return [(run["start_ticks"], run["end_ticks"]) for run in runs]
+
+
+def printed(label: str, stdout: str) -> list[tuple[int, ...]]:
+    """The numbers on each line that starts with `label`."""
+    lines = map(str.split, stdout.splitlines())
+    return [tuple(map(int, words[1:])) for words in lines if words[0] == label]

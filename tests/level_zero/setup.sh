@@ -11,4 +11,5 @@ if ! command -v micromamba >/dev/null; then
     echo "$0 needs micromamba on PATH or in $cache/bin; run tests/run.sh --large" >&2
     exit 1
 fi
-micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge "level-zero=$version"
+micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge \
+    "level-zero=$version"

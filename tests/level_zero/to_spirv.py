@@ -20,7 +20,7 @@ def call(result: ctypes.c_void_p, position: int, returns: Any) -> Any:
 def to_spirv(front_end: ctypes.CDLL, source: Path) -> bytes:
     result = ctypes.c_void_p()
     no_headers = (None, 0, None, None, ctypes.c_size_t(0))
-    options = (b"-cl-std=CL1.2", b"-triple spir64-unknown-unknown -emit-spirv", b"120")
+    options = (b"-cl-std=CL1.2", b"-triple spir64-unknown-unknown -emit-spirv -spirv-ext=-all", b"120")
     if front_end.Compile(source.read_bytes(), *no_headers, *options, ctypes.byref(result)):
         sys.exit(f"{source} does not compile:\n{call(result, LOG, ctypes.c_char_p).decode()}")
     return ctypes.string_at(call(result, BYTES, ctypes.c_void_p), call(result, SIZE, ctypes.c_size_t))

@@ -30,13 +30,15 @@ ze_result_t zeCommandListAppendLaunchKernel(ze_command_list_handle_t list, ze_ke
     return append_launch(list, kernel, groups, false, EVENTS);
 }
 
-ze_result_t zeCommandListAppendLaunchCooperativeKernel(ze_command_list_handle_t list, ze_kernel_handle_t kernel,
+ze_result_t zeCommandListAppendLaunchCooperativeKernel(ze_command_list_handle_t list,
+                                                       ze_kernel_handle_t kernel,
                                                        const ze_group_count_t *groups, EVENT_PARAMETERS) {
     ENTER;
     return append_launch(list, kernel, groups, true, EVENTS);
 }
 
-ze_result_t zeCommandListAppendLaunchKernelWithParameters(ze_command_list_handle_t list, ze_kernel_handle_t kernel,
+ze_result_t zeCommandListAppendLaunchKernelWithParameters(ze_command_list_handle_t list,
+                                                          ze_kernel_handle_t kernel,
                                                           const ze_group_count_t *groups, const void *next,
                                                           EVENT_PARAMETERS) {
     ENTER;
@@ -44,9 +46,10 @@ ze_result_t zeCommandListAppendLaunchKernelWithParameters(ze_command_list_handle
 }
 
 /* As on Intel's driver, the group size and the arguments stay set on the kernel. */
-ze_result_t zeCommandListAppendLaunchKernelWithArguments(ze_command_list_handle_t list, ze_kernel_handle_t kernel,
-                                                         ze_group_count_t groups, ze_group_size_t size,
-                                                         void **arguments, const void *next, EVENT_PARAMETERS) {
+ze_result_t zeCommandListAppendLaunchKernelWithArguments(ze_command_list_handle_t list,
+                                                         ze_kernel_handle_t kernel, ze_group_count_t groups,
+                                                         ze_group_size_t size, void **arguments,
+                                                         const void *next, EVENT_PARAMETERS) {
     ENTER;
     LIVE(KERNEL, kernel);
     const struct signature *signature = kernel->state.function->signature;
@@ -70,8 +73,10 @@ ze_result_t zeCommandListAppendLaunchKernelIndirect(ze_command_list_handle_t lis
 }
 
 ze_result_t zeCommandListAppendLaunchMultipleKernelsIndirect(ze_command_list_handle_t list, uint32_t count,
-                                                             ze_kernel_handle_t *kernels, const uint32_t *how_many,
-                                                             const ze_group_count_t *groups, EVENT_PARAMETERS) {
+                                                             ze_kernel_handle_t *kernels,
+                                                             const uint32_t *how_many,
+                                                             const ze_group_count_t *groups,
+                                                             EVENT_PARAMETERS) {
     ENTER;
     LIVE(LIST, list);
     for (uint32_t i = 0; i < count; i++)

@@ -9,33 +9,36 @@ static struct box box_at(const void *base, size_t offset, size_t row_pitch, size
 static ze_result_t append_copy(ze_command_list_handle_t list, void *to, const void *from, size_t size,
                                EVENT_PARAMETERS) {
     REQUIRE(to && from, INVALID_NULL_POINTER, "a copy with a null end");
-    REQUIRE(memory_holds(to, size) && memory_holds(from, size), INVALID_SIZE, "the copy runs past an allocation");
+    REQUIRE(memory_holds(to, size) && memory_holds(from, size), INVALID_SIZE,
+            "the copy runs past an allocation");
     struct command *command = command_new(COPY);
     command->copy = (__typeof__(command->copy)){box_at(to, 0, 0, 0), box_at(from, 0, 0, 0), size, 1, 1};
     return list_append(list, command, EVENTS);
 }
 
-ze_result_t zeCommandListAppendMemoryCopy(ze_command_list_handle_t list, void *to, const void *from, size_t size,
-                                          EVENT_PARAMETERS) {
+ze_result_t zeCommandListAppendMemoryCopy(ze_command_list_handle_t list, void *to, const void *from,
+                                          size_t size, EVENT_PARAMETERS) {
     ENTER;
     return append_copy(list, to, from, size, EVENTS);
 }
 
-ze_result_t zeCommandListAppendMemoryCopyWithParameters(ze_command_list_handle_t list, void *to, const void *from,
-                                                        size_t size, const void *next, EVENT_PARAMETERS) {
+ze_result_t zeCommandListAppendMemoryCopyWithParameters(ze_command_list_handle_t list, void *to,
+                                                        const void *from, size_t size, const void *next,
+                                                        EVENT_PARAMETERS) {
     ENTER;
     return append_copy(list, to, from, size, EVENTS);
 }
 
 ze_result_t zeCommandListAppendMemoryCopyFromContext(ze_command_list_handle_t list, void *to,
-                                                     ze_context_handle_t context, const void *from, size_t size,
-                                                     EVENT_PARAMETERS) {
+                                                     ze_context_handle_t context, const void *from,
+                                                     size_t size, EVENT_PARAMETERS) {
     ENTER;
     LIVE(CONTEXT, context);
     return append_copy(list, to, from, size, EVENTS);
 }
 
-static struct box region_of(const void *base, const ze_copy_region_t *region, size_t row_pitch, size_t slice_pitch) {
+static struct box region_of(const void *base, const ze_copy_region_t *region, size_t row_pitch,
+                            size_t slice_pitch) {
     size_t offset = region->originX + region->originY * row_pitch + region->originZ * slice_pitch;
     return box_at(base, offset, row_pitch, slice_pitch);
 }
@@ -56,10 +59,11 @@ ze_result_t zeCommandListAppendMemoryCopyRegion(ze_command_list_handle_t list, v
     return list_append(list, command, EVENTS);
 }
 
-static ze_result_t append_fill(ze_command_list_handle_t list, void *to, const void *pattern, size_t pattern_size,
-                               size_t size, EVENT_PARAMETERS) {
+static ze_result_t append_fill(ze_command_list_handle_t list, void *to, const void *pattern,
+                               size_t pattern_size, size_t size, EVENT_PARAMETERS) {
     struct command *command;
-    REQUIRE(pattern_size && pattern_size <= sizeof command->fill.pattern && !(pattern_size & (pattern_size - 1)),
+    REQUIRE(pattern_size && pattern_size <= sizeof command->fill.pattern &&
+                !(pattern_size & (pattern_size - 1)),
             INVALID_SIZE, "the pattern's size is not a power of two up to 128");
     REQUIRE(memory_holds(to, size), INVALID_SIZE, "the fill runs past an allocation");
     command = command_new(FILL);
@@ -83,7 +87,8 @@ ze_result_t zeCommandListAppendMemoryFillWithParameters(ze_command_list_handle_t
 
 /* Hints: the memory is already where it has to be. */
 
-ze_result_t zeCommandListAppendMemoryPrefetch(ze_command_list_handle_t list, const void *pointer, size_t size) {
+ze_result_t zeCommandListAppendMemoryPrefetch(ze_command_list_handle_t list, const void *pointer,
+                                              size_t size) {
     ENTER;
     LIVE(LIST, list);
     return ZE_RESULT_SUCCESS;

@@ -8,7 +8,8 @@ ze_result_t zeCommandListAppendBarrier(ze_command_list_handle_t list, EVENT_PARA
 }
 
 ze_result_t zeCommandListAppendMemoryRangesBarrier(ze_command_list_handle_t list, uint32_t count,
-                                                   const size_t *sizes, const void **ranges, EVENT_PARAMETERS) {
+                                                   const size_t *sizes, const void **ranges,
+                                                   EVENT_PARAMETERS) {
     ENTER;
     return list_append(list, command_new(SYNCHRONISE), EVENTS);
 }
@@ -34,7 +35,8 @@ ze_result_t zeCommandListAppendEventReset(ze_command_list_handle_t list, ze_even
     return list_append(list, command, NULL, 0, NULL);
 }
 
-ze_result_t zeCommandListAppendWriteGlobalTimestamp(ze_command_list_handle_t list, uint64_t *to, EVENT_PARAMETERS) {
+ze_result_t zeCommandListAppendWriteGlobalTimestamp(ze_command_list_handle_t list, uint64_t *to,
+                                                    EVENT_PARAMETERS) {
     ENTER;
     struct command *command = command_new(WRITE_TIMESTAMP);
     command->timestamp = to;
@@ -43,8 +45,8 @@ ze_result_t zeCommandListAppendWriteGlobalTimestamp(ze_command_list_handle_t lis
 
 /* Copies whatever the events hold when it runs: only its wait events hold it back. */
 ze_result_t zeCommandListAppendQueryKernelTimestamps(ze_command_list_handle_t list, uint32_t count,
-                                                     ze_event_handle_t *events, void *to, const size_t *offsets,
-                                                     EVENT_PARAMETERS) {
+                                                     ze_event_handle_t *events, void *to,
+                                                     const size_t *offsets, EVENT_PARAMETERS) {
     ENTER;
     const size_t size = sizeof(ze_kernel_timestamp_result_t);
     for (uint32_t i = 0; i < count; i++) {
@@ -61,8 +63,9 @@ ze_result_t zeCommandListAppendQueryKernelTimestamps(ze_command_list_handle_t li
     return list_append(list, command, EVENTS);
 }
 
-ze_result_t zeCommandListAppendHostFunction(ze_command_list_handle_t list, ze_host_function_callback_t function,
-                                            void *data, const void *next, EVENT_PARAMETERS) {
+ze_result_t zeCommandListAppendHostFunction(ze_command_list_handle_t list,
+                                            ze_host_function_callback_t function, void *data,
+                                            const void *next, EVENT_PARAMETERS) {
     ENTER;
     struct command *command = command_new(HOST_FUNCTION);
     command->host.function = function;

@@ -73,7 +73,8 @@ void *object_new(enum kind, size_t size);
 void object_destroy(enum kind, void *handle);
 bool object_is(enum kind, const void *handle);
 void tables_attach(struct object *);
-#define LIVE(kind, handle) REQUIRE(object_is(kind, handle), INVALID_NULL_HANDLE, "not a live " #kind " handle")
+#define LIVE(kind, handle)                                                                                   \
+    REQUIRE(object_is(kind, handle), INVALID_NULL_HANDLE, "not a live " #kind " handle")
 
 /* The structure of that type in a pNext chain, or NULL. */
 void *chained(const void *next, uint32_t stype);
@@ -82,7 +83,8 @@ uint32_t enumerate(uint32_t *count, const void *out, uint32_t available);
 /* The same for a block of bytes. */
 void copy_out(size_t *size, void *out, const void *bytes, size_t available);
 /* Fills a properties structure, and keeps its stype and pNext. */
-#define ANSWER(out, ...) (*(out) = (__typeof__(*(out))){.stype = (out)->stype, .pNext = (out)->pNext, __VA_ARGS__})
+#define ANSWER(out, ...)                                                                                     \
+    (*(out) = (__typeof__(*(out))){.stype = (out)->stype, .pNext = (out)->pNext, __VA_ARGS__})
 
 /* Appends one line to the log. `fields` gives JSON members, without braces. */
 __attribute__((format(printf, 2, 3))) void log_record(const char *type, const char *fields, ...);

@@ -4,7 +4,11 @@
 
 static uint64_t origin_ns;
 
-void clock_start(void) { origin_ns = host_ns(); }
+void clock_start(void) {
+    origin_ns = host_ns();
+    log_record("init", "\"ns\":%lu,\"ticks_per_second\":%lu,\"kernel_bits\":%u,\"device_bits\":%u", origin_ns,
+               clock_hz(), clock_kernel_bits(), clock_device_bits());
+}
 
 uint64_t host_ns(void) {
     struct timespec now;
@@ -24,7 +28,8 @@ uint64_t clock_ticks(ze_device_handle_t device, uint64_t ns) {
     uint64_t at_origin = switches.wrap_ms
                              ? (1ull << 36) - (switches.wrap_ms + 100 * device->index) * (clock_hz() / 1000)
                              : (device->index + 1) * 123456789012ull;
-    unsigned __int128 scaled = (unsigned __int128)(ns - origin_ns) * clock_hz() * (1000000 + switches.drift_ppm);
+    unsigned __int128 scaled =
+        (unsigned __int128)(ns - origin_ns) * clock_hz() * (1000000 + switches.drift_ppm);
     return at_origin + (uint64_t)(scaled / 1000000000000000);
 }
 

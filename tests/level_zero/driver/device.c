@@ -1,4 +1,5 @@
-/* The device tree and its properties. Devices carry Data Center Max's ids, so that SYCL treats them as one. */
+/* The device tree and its properties. Devices carry Data Center Max's ids, so that SYCL treats them as one.
+ */
 #include "device.h"
 
 #define MEMORY_BYTES (8ull << 30)
@@ -98,7 +99,8 @@ ze_result_t zeDeviceGetModuleProperties(ze_device_handle_t device, ze_device_mod
     ze_device_fp_flags_t ieee = ZE_DEVICE_FP_FLAG_DENORM | ZE_DEVICE_FP_FLAG_INF_NAN |
                                 ZE_DEVICE_FP_FLAG_ROUND_TO_NEAREST | ZE_DEVICE_FP_FLAG_FMA;
     ANSWER(out, .spirvVersionSupported = ZE_MAKE_VERSION(1, 4),
-           .flags = ZE_DEVICE_MODULE_FLAG_FP16 | ZE_DEVICE_MODULE_FLAG_FP64 | ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS,
+           .flags =
+               ZE_DEVICE_MODULE_FLAG_FP16 | ZE_DEVICE_MODULE_FLAG_FP64 | ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS,
            .fp16flags = ieee, .fp32flags = ieee, .fp64flags = ieee, .maxArgumentsSize = 2048,
            .printfBufferSize = 1 << 20);
     return ZE_RESULT_SUCCESS;
@@ -144,11 +146,12 @@ FIXED_QUERY(zeDeviceGetMemoryAccessProperties, ze_device_memory_access_propertie
             .sharedSingleDeviceAllocCapabilities = ACCESS, .sharedCrossDeviceAllocCapabilities = ACCESS)
 FIXED_QUERY(zeDeviceGetImageProperties, ze_device_image_properties_t, .maxImageDims1D = 16384,
             .maxImageDims2D = 16384, .maxImageDims3D = 2048)
-FIXED_QUERY(zeDeviceGetExternalMemoryProperties, ze_device_external_memory_properties_t, .imageImportTypes = 0)
+FIXED_QUERY(zeDeviceGetExternalMemoryProperties, ze_device_external_memory_properties_t,
+            .imageImportTypes = 0)
 FIXED_QUERY(zeDevicePciGetPropertiesExt, ze_pci_ext_properties_t, .address.bus = bus_of(device),
             .maxSpeed = {-1, -1, -1})
-FIXED_LIST(zeDeviceGetMemoryProperties, ze_device_memory_properties_t, .maxClockRate = 1600, .maxBusWidth = 64,
-           .totalSize = MEMORY_BYTES, .name = "DDR")
+FIXED_LIST(zeDeviceGetMemoryProperties, ze_device_memory_properties_t, .maxClockRate = 1600,
+           .maxBusWidth = 64, .totalSize = MEMORY_BYTES, .name = "DDR")
 FIXED_LIST(zeDeviceGetCacheProperties, ze_device_cache_properties_t, .cacheSize = 4 << 20)
 
 ze_result_t zeDeviceGetP2PProperties(ze_device_handle_t device, ze_device_handle_t peer,

@@ -11,8 +11,6 @@ static void initialise(void) {
     default_context = object_new(CONTEXT, sizeof *default_context);
     clock_start();
     devices_create();
-    log_record("init", "\"ns\":%lu,\"ticks_per_second\":%lu,\"kernel_bits\":%u,\"device_bits\":%u", host_ns(),
-               clock_hz(), clock_kernel_bits(), clock_device_bits());
 }
 
 ze_result_t zeInit(ze_init_flags_t flags) {
@@ -109,7 +107,8 @@ static ze_result_t create_context(ze_driver_handle_t driver, ze_context_handle_t
     return ZE_RESULT_SUCCESS;
 }
 
-ze_result_t zeContextCreate(ze_driver_handle_t driver, const ze_context_desc_t *desc, ze_context_handle_t *out) {
+ze_result_t zeContextCreate(ze_driver_handle_t driver, const ze_context_desc_t *desc,
+                            ze_context_handle_t *out) {
     ENTER;
     return create_context(driver, out);
 }

@@ -25,7 +25,8 @@ static bool ready(const struct job *job) {
 static struct stream *next_ready(const struct engine *engine) {
     struct stream *best = NULL;
     for (struct stream *stream = streams; stream; stream = stream->next)
-        if (stream->engine == engine && ready(stream->first) && (!best || stream->first->order < best->first->order))
+        if (stream->engine == engine && ready(stream->first) &&
+            (!best || stream->first->order < best->first->order))
             best = stream;
     return best;
 }
@@ -103,8 +104,12 @@ ze_result_t stream_open(ze_device_handle_t device, const ze_command_queue_desc_t
     if (!*engine)
         *engine = engine_start();
     *out = malloc(sizeof **out);
-    **out = (struct stream){device, desc->ordinal, desc->index, desc->mode == ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS,
-                            .engine = *engine, .next = streams};
+    **out = (struct stream){device,
+                            desc->ordinal,
+                            desc->index,
+                            desc->mode == ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS,
+                            .engine = *engine,
+                            .next = streams};
     streams = *out;
     return ZE_RESULT_SUCCESS;
 }

@@ -53,7 +53,8 @@ struct signal *event_bind(ze_event_handle_t event) {
 
 /* Counter-based events are for immediate lists unless their flags say otherwise. */
 static uint32_t with_default_use(uint32_t flags) {
-    return flags & ZE_EVENT_COUNTER_BASED_FLAG_NON_IMMEDIATE ? flags : flags | ZE_EVENT_COUNTER_BASED_FLAG_IMMEDIATE;
+    return flags & ZE_EVENT_COUNTER_BASED_FLAG_NON_IMMEDIATE ? flags
+                                                             : flags | ZE_EVENT_COUNTER_BASED_FLAG_IMMEDIATE;
 }
 
 ze_result_t zeEventPoolCreate(ze_context_handle_t context, const ze_event_pool_desc_t *desc, uint32_t count,
@@ -117,7 +118,8 @@ ze_result_t zeEventCreate(ze_event_pool_handle_t pool, const ze_event_desc_t *de
     if (pool->taken[desc->index])
         misuse(current_call, "two live events share a slot of the pool");
     *out = event_new(pool->context, pool->counter_flags,
-                     pool->flags & (ZE_EVENT_POOL_FLAG_KERNEL_TIMESTAMP | ZE_EVENT_POOL_FLAG_KERNEL_MAPPED_TIMESTAMP));
+                     pool->flags &
+                         (ZE_EVENT_POOL_FLAG_KERNEL_TIMESTAMP | ZE_EVENT_POOL_FLAG_KERNEL_MAPPED_TIMESTAMP));
     (*out)->pool = pool;
     (*out)->index = desc->index;
     pool->taken[desc->index] = true;

@@ -1,5 +1,5 @@
-/* Graph capture and replay, in the core form and in Intel's earlier one. A list that waits for a captured event
- * joins the capture. The order of capture respects every dependency, so a replay runs in that order. */
+/* Graph capture and replay, in the core form and in Intel's earlier one. A list that waits for a captured
+ * event joins the capture. The order of capture respects every dependency, so a replay runs in that order. */
 #include "list.h"
 #include <stdio.h>
 
@@ -92,17 +92,21 @@ static ze_result_t end(ze_command_list_handle_t list, ze_graph_handle_t *out) {
     return ZE_RESULT_SUCCESS;
 }
 
-ze_result_t zeCommandListEndGraphCaptureExt(ze_command_list_handle_t list, const void *next, ze_graph_handle_t *out) {
+ze_result_t zeCommandListEndGraphCaptureExt(ze_command_list_handle_t list, const void *next,
+                                            ze_graph_handle_t *out) {
     ENTER;
     return end(list, out);
 }
 
-ze_result_t zeCommandListEndGraphCaptureExp(ze_command_list_handle_t list, ze_graph_handle_t *out, void *next) {
+ze_result_t zeCommandListEndGraphCaptureExp(ze_command_list_handle_t list, ze_graph_handle_t *out,
+                                            void *next) {
     ENTER;
     return end(list, out);
 }
 
-static ze_result_t truth(bool holds) { return (ze_result_t)(holds ? ZE_RESULT_QUERY_TRUE : ZE_RESULT_QUERY_FALSE); }
+static ze_result_t truth(bool holds) {
+    return (ze_result_t)(holds ? ZE_RESULT_QUERY_TRUE : ZE_RESULT_QUERY_FALSE);
+}
 
 ze_result_t zeCommandListIsGraphCaptureEnabledExt(ze_command_list_handle_t list) {
     ENTER;
@@ -132,12 +136,14 @@ static ze_result_t instantiate(ze_graph_handle_t graph, ze_executable_graph_hand
     return ZE_RESULT_SUCCESS;
 }
 
-ze_result_t zeGraphInstantiateExt(ze_graph_handle_t graph, const void *next, ze_executable_graph_handle_t *out) {
+ze_result_t zeGraphInstantiateExt(ze_graph_handle_t graph, const void *next,
+                                  ze_executable_graph_handle_t *out) {
     ENTER;
     return instantiate(graph, out);
 }
 
-ze_result_t zeCommandListInstantiateGraphExp(ze_graph_handle_t graph, ze_executable_graph_handle_t *out, void *next) {
+ze_result_t zeCommandListInstantiateGraphExp(ze_graph_handle_t graph, ze_executable_graph_handle_t *out,
+                                             void *next) {
     ENTER;
     return instantiate(graph, out);
 }
@@ -162,8 +168,9 @@ ze_result_t zeGraphDumpContentsExt(ze_graph_handle_t graph, const char *path, co
     return ZE_RESULT_SUCCESS;
 }
 
-ze_result_t zeGraphSetDestructionCallbackExt(ze_graph_handle_t graph, zex_mem_graph_free_callback_fn_t function,
-                                             void *data, const void *next) {
+ze_result_t zeGraphSetDestructionCallbackExt(ze_graph_handle_t graph,
+                                             zex_mem_graph_free_callback_fn_t function, void *data,
+                                             const void *next) {
     ENTER;
     LIVE(GRAPH, graph);
     graph->callbacks = reallocarray(graph->callbacks, graph->callback_count + 1, sizeof *graph->callbacks);

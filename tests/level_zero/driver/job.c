@@ -1,5 +1,5 @@
-/* Runs one job. Its log line is written before its event is signalled, and holds the very ticks that the event
- * gets unless a switch spoils them. */
+/* Runs one job. Its log line is written before its event is signalled, and holds the very ticks that the
+ * event gets unless a switch spoils them. */
 #include "engine.h"
 #include <stdio.h>
 #include <time.h>
@@ -22,7 +22,8 @@ static void launch_kernel(const struct launch *launch, ze_group_count_t groups) 
         global[axis] = local[axis] * counts[axis];
     }
     if (global[0] && global[1] && global[2])
-        opencl_run(launch->function->code, launch->function->signature, launch->arguments, offset, global, local);
+        opencl_run(launch->function->code, launch->function->signature, launch->arguments, offset, global,
+                   local);
 }
 
 static char *row(const struct box *box, size_t y, size_t z) {
@@ -76,7 +77,8 @@ static bool perform(struct stream *stream, const struct command *command, struct
         break;
     case QUERY_TIMESTAMPS:
         for (uint32_t i = 0; i < command->queries.count; i++) {
-            ze_kernel_timestamp_result_t found = signal_timestamps(touch(command, command->queries.each[i].signal));
+            ze_kernel_timestamp_result_t found =
+                signal_timestamps(touch(command, command->queries.each[i].signal));
             memcpy(command->queries.each[i].to, &found, sizeof found);
         }
         break;
@@ -97,7 +99,8 @@ static bool perform(struct stream *stream, const struct command *command, struct
 
 static enum fault next_kernel_fault(void) {
     static uint64_t kernels;
-    const long periods[] = {[JUNK_TIMESTAMPS] = switches.junk_timestamps, [NEVER_SIGNAL] = switches.never_signal,
+    const long periods[] = {[JUNK_TIMESTAMPS] = switches.junk_timestamps,
+                            [NEVER_SIGNAL] = switches.never_signal,
                             [NEVER_READY] = switches.never_ready};
     kernels++;
     for (enum fault fault = JUNK_TIMESTAMPS; fault <= NEVER_READY; fault++)
@@ -110,13 +113,15 @@ static enum fault next_kernel_fault(void) {
 static ze_kernel_timestamp_data_t spoiled(ze_kernel_timestamp_data_t ticks) {
     static unsigned turn;
     uint64_t later = 120 * clock_hz();
-    const ze_kernel_timestamp_data_t junk[] = {
-        {0, 0}, {ticks.kernelEnd + 1000, ticks.kernelStart}, {ticks.kernelStart + later, ticks.kernelEnd + later}};
+    const ze_kernel_timestamp_data_t junk[] = {{0, 0},
+                                               {ticks.kernelEnd + 1000, ticks.kernelStart},
+                                               {ticks.kernelStart + later, ticks.kernelEnd + later}};
     return junk[turn++ % COUNT(junk)];
 }
 
 static ze_kernel_timestamp_data_t in_kernel_bits(uint64_t start, uint64_t end) {
-    return (ze_kernel_timestamp_data_t){low_bits(start, clock_kernel_bits()), low_bits(end, clock_kernel_bits())};
+    return (ze_kernel_timestamp_data_t){low_bits(start, clock_kernel_bits()),
+                                        low_bits(end, clock_kernel_bits())};
 }
 
 static void complete(struct signal *signal, const struct run *run) {
@@ -125,7 +130,8 @@ static void complete(struct signal *signal, const struct run *run) {
     ze_kernel_timestamp_data_t ticks = run->fault == JUNK_TIMESTAMPS ? spoiled(run->ticks) : run->ticks;
     const uint64_t context_lead = 987654321; /* the context's counter has an origin of its own */
     signal->timestamps.global = in_kernel_bits(ticks.kernelStart, ticks.kernelEnd);
-    signal->timestamps.context = in_kernel_bits(ticks.kernelStart + context_lead, ticks.kernelEnd + context_lead);
+    signal->timestamps.context =
+        in_kernel_bits(ticks.kernelStart + context_lead, ticks.kernelEnd + context_lead);
     signal->never_ready = run->fault == NEVER_READY;
     signal->set = true;
     signal->finished++;
@@ -135,8 +141,9 @@ static void describe(FILE *text, const struct command *command, const struct run
     if (command->action == LAUNCH) {
         const uint32_t *size = command->launch.group_size;
         char *name = json_string(command->launch.function->signature->name);
-        fprintf(text, ",\"name\":%s,\"groups\":[%u,%u,%u],\"group_size\":[%u,%u,%u]", name, run->groups.groupCountX,
-                run->groups.groupCountY, run->groups.groupCountZ, size[0], size[1], size[2]);
+        fprintf(text, ",\"name\":%s,\"groups\":[%u,%u,%u],\"group_size\":[%u,%u,%u]", name,
+                run->groups.groupCountX, run->groups.groupCountY, run->groups.groupCountZ, size[0], size[1],
+                size[2]);
         free(name);
     } else if (command->action == COPY) {
         fprintf(text, ",\"bytes\":%zu,\"from\":\"%s\",\"to\":\"%s\"",
@@ -152,7 +159,8 @@ static void log_run(const struct stream *stream, const struct job *job, const st
         [LAUNCH] = "kernel", [COPY] = "copy", [FILL] = "fill", [WRITE_TIMESTAMP] = "write_timestamp",
         [QUERY_TIMESTAMPS] = "query_timestamps", [RESET_EVENT] = "reset", [HOST_FUNCTION] = "host_function",
         [SYNCHRONISE] = "sync", [SPAN_END] = "span"};
-    static const char *const faults[] = {"null", "\"junk_timestamps\"", "\"never_signal\"", "\"never_ready\""};
+    static const char *const faults[] = {"null", "\"junk_timestamps\"", "\"never_signal\"",
+                                         "\"never_ready\""};
     const struct command *command = job->command;
     char *details, tile[12] = "null";
     size_t length;
@@ -161,14 +169,15 @@ static void log_run(const struct stream *stream, const struct job *job, const st
     fclose(text);
     if (stream->device->root)
         sprintf(tile, "%d", stream->device->tile);
-    log_record("run",
-               "\"kind\":\"%s\"%s,\"call\":\"%s\",\"via\":\"%s\",\"list\":%u,\"device\":%d,\"tile\":%s,"
-               "\"engine\":\"%s\",\"ordinal\":%u,\"index\":%u,\"submit_ns\":%lu,\"start_ns\":%lu,\"end_ns\":%lu,"
-               "\"start_ticks\":%lu,\"end_ticks\":%lu,\"timestamped\":%s,\"fault\":%s",
-               kinds[command->action], details, command->call, job->via, command->list, stream->device->index, tile,
-               stream->ordinal ? "copy" : "compute", stream->ordinal, stream->index, job->submit_ns, run->start_ns,
-               run->end_ns, run->ticks.kernelStart, run->ticks.kernelEnd,
-               command->signal && command->signal->has_timestamps ? "true" : "false", faults[run->fault]);
+    log_record(
+        "run",
+        "\"kind\":\"%s\"%s,\"call\":\"%s\",\"via\":\"%s\",\"list\":%u,\"device\":%d,\"tile\":%s,"
+        "\"engine\":\"%s\",\"ordinal\":%u,\"index\":%u,\"submit_ns\":%lu,\"start_ns\":%lu,\"end_ns\":%lu,"
+        "\"start_ticks\":%lu,\"end_ticks\":%lu,\"timestamped\":%s,\"fault\":%s",
+        kinds[command->action], details, command->call, job->via, command->list, stream->device->index, tile,
+        stream->ordinal ? "copy" : "compute", stream->ordinal, stream->index, job->submit_ns, run->start_ns,
+        run->end_ns, run->ticks.kernelStart, run->ticks.kernelEnd,
+        command->signal && command->signal->has_timestamps ? "true" : "false", faults[run->fault]);
     free(details);
 }
 

@@ -48,7 +48,8 @@ ze_result_t zeKernelCreate(ze_module_handle_t module, const ze_kernel_desc_t *de
     for (int axis = 0; axis < 3; axis++)
         kernel->state.group_size[axis] = function->signature->required_group[axis] ?: 1;
     char *name = json_string(desc->pKernelName);
-    log_record("kernel", "\"name\":%s,\"simd\":%u,\"local_bytes\":%u,\"private_bytes\":%u,\"spill_bytes\":%ld", name,
+    log_record("kernel",
+               "\"name\":%s,\"simd\":%u,\"local_bytes\":%u,\"private_bytes\":%u,\"spill_bytes\":%ld", name,
                function->needs.simd, function->needs.local_bytes, function->needs.private_bytes,
                switches.spill_bytes);
     free(name);
@@ -63,7 +64,8 @@ ze_result_t zeKernelDestroy(ze_kernel_handle_t kernel) {
     return ZE_RESULT_SUCCESS;
 }
 
-ze_result_t zeKernelSetArgumentValue(ze_kernel_handle_t kernel, uint32_t index, size_t size, const void *value) {
+ze_result_t zeKernelSetArgumentValue(ze_kernel_handle_t kernel, uint32_t index, size_t size,
+                                     const void *value) {
     ENTER;
     LIVE(KERNEL, kernel);
     return launch_set_argument(&kernel->state, index, size, value);
@@ -88,8 +90,8 @@ static uint32_t largest_divisor(uint32_t of, uint32_t at_most) {
     return at_most;
 }
 
-ze_result_t zeKernelSuggestGroupSize(ze_kernel_handle_t kernel, uint32_t width, uint32_t height, uint32_t depth,
-                                     uint32_t *x, uint32_t *y, uint32_t *z) {
+ze_result_t zeKernelSuggestGroupSize(ze_kernel_handle_t kernel, uint32_t width, uint32_t height,
+                                     uint32_t depth, uint32_t *x, uint32_t *y, uint32_t *z) {
     ENTER;
     LIVE(KERNEL, kernel);
     const uint32_t *required = kernel->state.function->signature->required_group;
@@ -132,7 +134,8 @@ ze_result_t zeKernelGetProperties(ze_kernel_handle_t kernel, ze_kernel_propertie
     const struct signature *signature = kernel->state.function->signature;
     const struct kernel_needs *needs = &kernel->state.function->needs;
     ANSWER(out, .numKernelArgs = signature->count, .requiredGroupSizeX = signature->required_group[0],
-           .requiredGroupSizeY = signature->required_group[1], .requiredGroupSizeZ = signature->required_group[2],
+           .requiredGroupSizeY = signature->required_group[1],
+           .requiredGroupSizeZ = signature->required_group[2],
            .requiredSubgroupSize = signature->required_simd, .maxSubgroupSize = needs->simd,
            .maxNumSubgroups = MAX_GROUP_SIZE / needs->simd, .localMemSize = needs->local_bytes,
            .privateMemSize = needs->private_bytes, .spillMemSize = switches.spill_bytes);

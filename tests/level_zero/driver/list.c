@@ -1,7 +1,8 @@
 /* Making lists, the rules for appending to them, and running regular lists from an immediate one. */
 #include "list.h"
 
-static ze_command_list_handle_t list_new(ze_context_handle_t context, ze_device_handle_t device, uint32_t ordinal) {
+static ze_command_list_handle_t list_new(ze_context_handle_t context, ze_device_handle_t device,
+                                         uint32_t ordinal) {
     ze_command_list_handle_t list = object_new(LIST, sizeof *list);
     list->context = context;
     list->device = device;
@@ -14,7 +15,8 @@ ze_result_t zeCommandListCreate(ze_context_handle_t context, ze_device_handle_t 
     ENTER;
     LIVE(CONTEXT, context);
     LIVE(DEVICE, device);
-    REQUIRE(engines_in_group(desc->commandQueueGroupOrdinal), INVALID_ARGUMENT, "the device has no such group");
+    REQUIRE(engines_in_group(desc->commandQueueGroupOrdinal), INVALID_ARGUMENT,
+            "the device has no such group");
     *out = list_new(context, device, desc->commandQueueGroupOrdinal);
     (*out)->in_order = desc->flags & ZE_COMMAND_LIST_FLAG_IN_ORDER;
     (*out)->is_mutable = chained(desc->pNext, ZE_STRUCTURE_TYPE_MUTABLE_COMMAND_LIST_EXP_DESC);
@@ -101,18 +103,21 @@ ze_result_t list_check_events(ze_command_list_handle_t list, EVENT_PARAMETERS) {
     if (!signal->counter_flags)
         return ZE_RESULT_SUCCESS;
     REQUIRE(list->in_order, INVALID_ARGUMENT, "an out-of-order list cannot signal a counter-based event");
-    uint32_t use = list->stream ? ZE_EVENT_COUNTER_BASED_FLAG_IMMEDIATE : ZE_EVENT_COUNTER_BASED_FLAG_NON_IMMEDIATE;
+    uint32_t use =
+        list->stream ? ZE_EVENT_COUNTER_BASED_FLAG_IMMEDIATE : ZE_EVENT_COUNTER_BASED_FLAG_NON_IMMEDIATE;
     if (!(signal->counter_flags & use))
         misuse(current_call, "the counter-based event was made for the other kind of list");
     return ZE_RESULT_SUCCESS;
 }
 
-static ze_result_t check_append(ze_command_list_handle_t list, const struct command *command, EVENT_PARAMETERS) {
+static ze_result_t check_append(ze_command_list_handle_t list, const struct command *command,
+                                EVENT_PARAMETERS) {
     TRY(list_check_events(list, EVENTS));
     REQUIRE(!list->closed, INVALID_ARGUMENT, "the list is closed");
     if (list->ordinal) {
         REQUIRE(command->action != LAUNCH, INVALID_ARGUMENT, "a copy engine cannot run a kernel");
-        REQUIRE(command->action != QUERY_TIMESTAMPS, UNSUPPORTED_FEATURE, "a copy engine cannot query timestamps");
+        REQUIRE(command->action != QUERY_TIMESTAMPS, UNSUPPORTED_FEATURE,
+                "a copy engine cannot query timestamps");
         REQUIRE(command->action != FILL || command->fill.pattern_size == 1, INVALID_SIZE,
                 "a copy engine fills with single bytes");
     }
@@ -181,8 +186,8 @@ ze_result_t lists_gather(const struct stream *stream, uint32_t count, ze_command
     return ZE_RESULT_SUCCESS;
 }
 
-static ze_result_t append_lists(ze_command_list_handle_t list, uint32_t count, ze_command_list_handle_t *lists,
-                                EVENT_PARAMETERS) {
+static ze_result_t append_lists(ze_command_list_handle_t list, uint32_t count,
+                                ze_command_list_handle_t *lists, EVENT_PARAMETERS) {
     LIVE(LIST, list);
     REQUIRE(list->stream, INVALID_ARGUMENT, "not an immediate list");
     struct sequence gathered = {0};
@@ -198,7 +203,8 @@ ze_result_t zeCommandListImmediateAppendCommandListsExp(ze_command_list_handle_t
     return append_lists(list, count, lists, EVENTS);
 }
 
-ze_result_t zeCommandListImmediateAppendCommandListsWithParameters(ze_command_list_handle_t list, uint32_t count,
+ze_result_t zeCommandListImmediateAppendCommandListsWithParameters(ze_command_list_handle_t list,
+                                                                   uint32_t count,
                                                                    ze_command_list_handle_t *lists,
                                                                    const void *next, EVENT_PARAMETERS) {
     ENTER;

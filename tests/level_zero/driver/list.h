@@ -1,5 +1,5 @@
-/* Command lists. An append goes to the graph being captured, or else to an immediate list's stream, or else to
- * a regular list's sequence. A refused append changes nothing. */
+/* Command lists. An append goes to the graph being captured, or else to an immediate list's stream, or else
+ * to a regular list's sequence. A refused append changes nothing. */
 #pragma once
 #include "engine.h"
 
@@ -27,7 +27,8 @@ ze_result_t list_append(ze_command_list_handle_t, struct command *, EVENT_PARAME
 /* Appends existing commands, with one wait before them all and one signal that spans them. */
 ze_result_t list_append_span(ze_command_list_handle_t, const struct sequence *, EVENT_PARAMETERS);
 /* Checks that regular lists may run on the stream, and adds their commands to `out`. */
-ze_result_t lists_gather(const struct stream *, uint32_t count, ze_command_list_handle_t *, struct sequence *out);
+ze_result_t lists_gather(const struct stream *, uint32_t count, ze_command_list_handle_t *,
+                         struct sequence *out);
 
 /* Takes the command if the list is capturing, or joins a capture by waiting for it. */
 bool graph_capture(ze_command_list_handle_t, struct command *);

@@ -116,7 +116,8 @@ ze_result_t zeMemGetAllocProperties(ze_context_handle_t context, const void *poi
     return ZE_RESULT_SUCCESS;
 }
 
-ze_result_t zeMemGetAddressRange(ze_context_handle_t context, const void *pointer, void **base, size_t *size) {
+ze_result_t zeMemGetAddressRange(ze_context_handle_t context, const void *pointer, void **base,
+                                 size_t *size) {
     ENTER;
     LIVE(CONTEXT, context);
     struct allocation *found = find(pointer);

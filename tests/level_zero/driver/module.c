@@ -36,13 +36,15 @@ void binary_release(struct binary *binary) {
     free(binary);
 }
 
-static bool add_source(struct binary *binary, const void *bytes, size_t size, const ze_module_constants_t *constants) {
+static bool add_source(struct binary *binary, const void *bytes, size_t size,
+                       const ze_module_constants_t *constants) {
     struct source *source = &binary->sources[binary->source_count++];
     *source = (struct source){memcpy(malloc(size), bytes, size), size, constants};
     if (!spirv_read(bytes, size, &source->spirv))
         return false;
     for (uint32_t i = 0; i < source->spirv.kernel_count; i++) {
-        binary->functions = reallocarray(binary->functions, binary->function_count + 1, sizeof *binary->functions);
+        binary->functions =
+            reallocarray(binary->functions, binary->function_count + 1, sizeof *binary->functions);
         binary->functions[binary->function_count++] = (struct function){binary, &source->spirv.kernels[i]};
     }
     return true;
@@ -50,10 +52,12 @@ static bool add_source(struct binary *binary, const void *bytes, size_t size, co
 
 /* Its program is NULL if the build failed. Touches nothing shared. */
 static struct binary *build(const ze_module_desc_t *desc, char **log) {
-    const ze_module_program_exp_desc_t *parts = chained(desc->pNext, ZE_STRUCTURE_TYPE_MODULE_PROGRAM_EXP_DESC);
+    const ze_module_program_exp_desc_t *parts =
+        chained(desc->pNext, ZE_STRUCTURE_TYPE_MODULE_PROGRAM_EXP_DESC);
     struct binary *binary = malloc(sizeof *binary);
     *binary = (struct binary){1, .sources = calloc(parts ? parts->count : 1, sizeof *binary->sources)};
-    bool readable = parts ? parts->count : add_source(binary, desc->pInputModule, desc->inputSize, desc->pConstants);
+    bool readable =
+        parts ? parts->count : add_source(binary, desc->pInputModule, desc->inputSize, desc->pConstants);
     for (uint32_t i = 0; parts && i < parts->count; i++)
         readable &= add_source(binary, parts->pInputModules[i], parts->inputSizes[i],
                                parts->pConstants ? parts->pConstants[i] : NULL);
@@ -73,8 +77,9 @@ static void hand_over_log(ze_module_build_log_handle_t *out, char *text) {
     (*out)->text = text ?: strdup("");
 }
 
-ze_result_t zeModuleCreate(ze_context_handle_t context, ze_device_handle_t device, const ze_module_desc_t *desc,
-                           ze_module_handle_t *out, ze_module_build_log_handle_t *log_out) {
+ze_result_t zeModuleCreate(ze_context_handle_t context, ze_device_handle_t device,
+                           const ze_module_desc_t *desc, ze_module_handle_t *out,
+                           ze_module_build_log_handle_t *log_out) {
     ENTER;
     LIVE(CONTEXT, context);
     LIVE(DEVICE, device);
@@ -118,7 +123,8 @@ struct function *module_function(ze_module_handle_t module, const char *name) {
 }
 
 /* A module with imports does not build, so every module that exists is already linked. */
-ze_result_t zeModuleDynamicLink(uint32_t count, ze_module_handle_t *modules, ze_module_build_log_handle_t *log) {
+ze_result_t zeModuleDynamicLink(uint32_t count, ze_module_handle_t *modules,
+                                ze_module_build_log_handle_t *log) {
     ENTER;
     for (uint32_t i = 0; i < count; i++)
         LIVE(MODULE, modules[i]);
@@ -141,7 +147,8 @@ ze_result_t zeModuleGetNativeBinary(ze_module_handle_t module, size_t *size, uin
     return ZE_RESULT_SUCCESS;
 }
 
-ze_result_t zeModuleGetGlobalPointer(ze_module_handle_t module, const char *name, size_t *size, void **address) {
+ze_result_t zeModuleGetGlobalPointer(ze_module_handle_t module, const char *name, size_t *size,
+                                     void **address) {
     ENTER;
     LIVE(MODULE, module);
     REQUIRE(opencl_global(module->binary->program, name, size ?: &(size_t){0}, address ?: &(void *){0}),

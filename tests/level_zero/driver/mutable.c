@@ -20,7 +20,8 @@ ze_result_t zeCommandListGetNextCommandIdExp(ze_command_list_handle_t list,
 
 ze_result_t zeCommandListGetNextCommandIdWithKernelsExp(ze_command_list_handle_t list,
                                                         const ze_mutable_command_id_exp_desc_t *desc,
-                                                        uint32_t count, ze_kernel_handle_t *kernels, uint64_t *id) {
+                                                        uint32_t count, ze_kernel_handle_t *kernels,
+                                                        uint64_t *id) {
     ENTER;
     for (uint32_t i = 0; i < count; i++)
         LIVE(KERNEL, kernels[i]);
@@ -33,7 +34,8 @@ static ze_result_t find(ze_command_list_handle_t list, uint64_t id, uint32_t fla
     for (size_t i = 0; i < list->recorded.count; i++)
         if (list->recorded.commands[i]->mutable_id == id)
             *out = list->recorded.commands[i];
-    REQUIRE(*out && (*out)->mutable_flags & flag, INVALID_ARGUMENT, "no launch of that id allows this change");
+    REQUIRE(*out && (*out)->mutable_flags & flag, INVALID_ARGUMENT,
+            "no launch of that id allows this change");
     REQUIRE(!(*out)->in_flight, HANDLE_OBJECT_IN_USE, "the launch is in flight");
     list->closed = false;
     return ZE_RESULT_SUCCESS;
@@ -46,7 +48,8 @@ static ze_result_t apply(ze_command_list_handle_t list, const ze_base_desc_t *ch
     case ZE_STRUCTURE_TYPE_MUTABLE_KERNEL_ARGUMENT_EXP_DESC: {
         const ze_mutable_kernel_argument_exp_desc_t *argument = (const void *)change;
         FIND(argument->commandId, KERNEL_ARGUMENTS);
-        return launch_set_argument(&command->launch, argument->argIndex, argument->argSize, argument->pArgValue);
+        return launch_set_argument(&command->launch, argument->argIndex, argument->argSize,
+                                   argument->pArgValue);
     }
     case ZE_STRUCTURE_TYPE_MUTABLE_GROUP_SIZE_EXP_DESC: {
         const ze_mutable_group_size_exp_desc_t *size = (const void *)change;
@@ -98,14 +101,15 @@ ze_result_t zeCommandListUpdateMutableCommandWaitEventsExp(ze_command_list_handl
     TRY(list_check_events(list, NULL, count, events));
     struct command *command;
     FIND(id, WAIT_EVENTS);
-    REQUIRE(count == command->wait_count, INVALID_SIZE, "the launch was appended with another number of waits");
+    REQUIRE(count == command->wait_count, INVALID_SIZE,
+            "the launch was appended with another number of waits");
     command_set_waits(command, count, events);
     return ZE_RESULT_SUCCESS;
 }
 
 /* The new kernel starts with no arguments: the program has to give them all again. */
-ze_result_t zeCommandListUpdateMutableCommandKernelsExp(ze_command_list_handle_t list, uint32_t count, uint64_t *ids,
-                                                        ze_kernel_handle_t *kernels) {
+ze_result_t zeCommandListUpdateMutableCommandKernelsExp(ze_command_list_handle_t list, uint32_t count,
+                                                        uint64_t *ids, ze_kernel_handle_t *kernels) {
     ENTER;
     for (uint32_t i = 0; i < count; i++) {
         LIVE(KERNEL, kernels[i]);

@@ -55,7 +55,8 @@ static cl_program program_from(const struct source *source) {
         for (uint32_t j = 0; j < source->spirv.constant_count; j++)
             if (source->spirv.constants[j].id == given->pConstantIds[i])
                 check(cl.SetProgramSpecializationConstant(program, given->pConstantIds[i],
-                                                          source->spirv.constants[j].size, given->pConstantValues[i]),
+                                                          source->spirv.constants[j].size,
+                                                          given->pConstantValues[i]),
                       "clSetProgramSpecializationConstant");
     return program;
 }
@@ -117,7 +118,8 @@ cl_program opencl_build(const struct source *sources, uint32_t count, char **log
 
 static uint32_t bytes_of(cl_kernel kernel, cl_kernel_work_group_info what) {
     cl_ulong bytes;
-    check(cl.GetKernelWorkGroupInfo(kernel, device, what, sizeof bytes, &bytes, NULL), "clGetKernelWorkGroupInfo");
+    check(cl.GetKernelWorkGroupInfo(kernel, device, what, sizeof bytes, &bytes, NULL),
+          "clGetKernelWorkGroupInfo");
     return bytes;
 }
 
@@ -126,8 +128,8 @@ cl_kernel opencl_kernel(cl_program program, const char *name, struct kernel_need
     cl_kernel kernel = cl.CreateKernel(program, name, &error);
     check(error, name);
     size_t group = 64, simd;
-    check(cl.GetKernelSubGroupInfo(kernel, device, CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE, sizeof group, &group,
-                                   sizeof simd, &simd, NULL),
+    check(cl.GetKernelSubGroupInfo(kernel, device, CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE, sizeof group,
+                                   &group, sizeof simd, &simd, NULL),
           "clGetKernelSubGroupInfo");
     *needs = (struct kernel_needs){simd, bytes_of(kernel, CL_KERNEL_LOCAL_MEM_SIZE),
                                    bytes_of(kernel, CL_KERNEL_PRIVATE_MEM_SIZE)};
@@ -148,7 +150,8 @@ void opencl_release_program(cl_program program) {
         cl.ReleaseProgram(program);
 }
 
-static cl_int set_argument(cl_kernel kernel, uint32_t index, const struct parameter *parameter, const void *value) {
+static cl_int set_argument(cl_kernel kernel, uint32_t index, const struct parameter *parameter,
+                           const void *value) {
     switch (parameter->passed) {
     case POINTER:
         return cl.SetKernelArgMemPointerINTEL(kernel, index, *(void *const *)value);

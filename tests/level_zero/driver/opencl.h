@@ -1,5 +1,6 @@
 /* Intel's CPU OpenCL runtime, which compiles and runs the kernels. It is called directly, with no ICD loader,
- * so a tool that watches the program's OpenCL calls sees none of these. Builds and runs go without the lock. */
+ * so a tool that watches the program's OpenCL calls sees none of these. Builds and runs go without the lock.
+ */
 #pragma once
 #define CL_TARGET_OPENCL_VERSION 300
 #include "spirv.h"

@@ -72,7 +72,8 @@ ze_result_t zeCommandQueueGetIndex(ze_command_queue_handle_t queue, uint32_t *in
     return ZE_RESULT_SUCCESS;
 }
 
-ze_result_t zeFenceCreate(ze_command_queue_handle_t queue, const ze_fence_desc_t *desc, ze_fence_handle_t *out) {
+ze_result_t zeFenceCreate(ze_command_queue_handle_t queue, const ze_fence_desc_t *desc,
+                          ze_fence_handle_t *out) {
     ENTER;
     LIVE(QUEUE, queue);
     ze_fence_handle_t fence = *out = object_new(FENCE, sizeof *fence);

@@ -66,8 +66,8 @@ static void read_instruction(struct reader *reader, const uint32_t *word, uint32
     switch (word[0] & 0xffff) {
     case OP_ENTRY_POINT:
         module->kernels = reallocarray(module->kernels, module->kernel_count + 1, sizeof *module->kernels);
-        module->kernels[module->kernel_count++] =
-            (struct signature){strndup((const char *)(word + 3), length > 3 ? (length - 3) * sizeof *word : 0)};
+        module->kernels[module->kernel_count++] = (struct signature){
+            strndup((const char *)(word + 3), length > 3 ? (length - 3) * sizeof *word : 0)};
         second->kernel = module->kernel_count;
         break;
     case OP_EXECUTION_MODE:
@@ -132,8 +132,10 @@ bool spirv_read(const void *bytes, size_t size, struct spirv *out) {
     if (total < HEADER_WORDS)
         return false;
     uint32_t *words = memcpy(malloc(size), bytes, size); /* the caller's bytes need not be aligned */
-    struct reader reader = {out, words[0] == MAGIC ? calloc(words[3] + 1ull, sizeof(struct id)) : NULL, words[3]};
-    for (uint32_t length; reader.ids && at < total && (length = words[at] >> 16) && length <= total - at; at += length)
+    struct reader reader = {out, words[0] == MAGIC ? calloc(words[3] + 1ull, sizeof(struct id)) : NULL,
+                            words[3]};
+    for (uint32_t length; reader.ids && at < total && (length = words[at] >> 16) && length <= total - at;
+         at += length)
         read_instruction(&reader, words + at, length);
     bool whole = reader.ids && at == total;
     free(reader.ids);

@@ -4,7 +4,8 @@
 
 struct parameter {
     enum { BY_VALUE, POINTER, LOCAL_MEMORY } passed;
-    size_t size, offset; /* within a block that holds all the kernel's arguments; LOCAL_MEMORY holds a size_t */
+    size_t size,
+        offset; /* within a block that holds all the kernel's arguments; LOCAL_MEMORY holds a size_t */
 };
 
 struct signature {

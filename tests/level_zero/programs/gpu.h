@@ -1,6 +1,6 @@
-/* What every program here starts with: a device, a context, the kernels of counting.cl and values to count in.
- * A failed call or a wrong result ends the program with status 1. ZE_TEST_KERNELS names the folder of SPIR-V.
- * ZE_TEST_NO_HARDWARE=1 skips the checks of results, for a driver that runs nothing. */
+/* What every program here starts with: a device, a context, the kernels of counting.cl and values to count
+ * in. A failed call or a wrong result ends the program with status 1. ZE_TEST_KERNELS names the folder of
+ * SPIR-V. ZE_TEST_NO_HARDWARE=1 skips the checks of results, for a driver that runs nothing. */
 #pragma once
 #include "../ze_newer.h"
 #include <stdbool.h>
@@ -54,7 +54,8 @@ static inline ze_module_desc_t read_spirv(const char *name) {
     uint8_t *bytes = malloc(size);
     size = fread(bytes, 1, size, file);
     fclose(file);
-    return (ze_module_desc_t){ZE_STRUCTURE_TYPE_MODULE_DESC, NULL, ZE_MODULE_FORMAT_IL_SPIRV, size, bytes, ""};
+    return (ze_module_desc_t){
+        ZE_STRUCTURE_TYPE_MODULE_DESC, NULL, ZE_MODULE_FORMAT_IL_SPIRV, size, bytes, ""};
 }
 
 static inline void *host_memory(const struct gpu *gpu, size_t size) {
@@ -75,7 +76,8 @@ static inline void *device_memory(const struct gpu *gpu, size_t size) {
 /* A kernel of the module, with `values` as its first argument and one work item for each of them. */
 static inline ze_kernel_handle_t kernel_named(const struct gpu *gpu, const char *name) {
     ze_kernel_handle_t kernel;
-    CHECK(zeKernelCreate(gpu->module, &(ze_kernel_desc_t){ZE_STRUCTURE_TYPE_KERNEL_DESC, NULL, 0, name}, &kernel));
+    CHECK(zeKernelCreate(gpu->module, &(ze_kernel_desc_t){ZE_STRUCTURE_TYPE_KERNEL_DESC, NULL, 0, name},
+                         &kernel));
     CHECK(zeKernelSetGroupSize(kernel, VALUES, 1, 1));
     CHECK(zeKernelSetArgumentValue(kernel, 0, sizeof gpu->values, &gpu->values));
     return kernel;
@@ -87,7 +89,8 @@ static inline ze_context_handle_t new_context(ze_driver_handle_t driver) {
     return context;
 }
 
-static inline struct gpu gpu_on(ze_driver_handle_t driver, ze_device_handle_t device, ze_context_handle_t context) {
+static inline struct gpu gpu_on(ze_driver_handle_t driver, ze_device_handle_t device,
+                                ze_context_handle_t context) {
     struct gpu gpu = {driver, device, context};
     ze_module_desc_t spirv = read_spirv("counting");
     CHECK(zeModuleCreate(context, device, &spirv, &gpu.module, NULL));
@@ -157,7 +160,8 @@ static inline ze_command_queue_handle_t new_queue(const struct gpu *gpu) {
     return queue;
 }
 
-static inline void launch(ze_command_list_handle_t list, ze_kernel_handle_t kernel, ze_event_handle_t signal) {
+static inline void launch(ze_command_list_handle_t list, ze_kernel_handle_t kernel,
+                          ze_event_handle_t signal) {
     CHECK(zeCommandListAppendLaunchKernel(list, kernel, &one_group, signal, 0, NULL));
 }
 
@@ -167,11 +171,14 @@ struct event {
     ze_event_handle_t handle;
 };
 
-static inline struct event event_in_pool(const struct gpu *gpu, ze_event_pool_flags_t flags, const void *next) {
+static inline struct event event_in_pool(const struct gpu *gpu, ze_event_pool_flags_t flags,
+                                         const void *next) {
     struct event event;
-    ze_event_pool_desc_t pool = {ZE_STRUCTURE_TYPE_EVENT_POOL_DESC, next, flags | ZE_EVENT_POOL_FLAG_HOST_VISIBLE, 1};
+    ze_event_pool_desc_t pool = {ZE_STRUCTURE_TYPE_EVENT_POOL_DESC, next,
+                                 flags | ZE_EVENT_POOL_FLAG_HOST_VISIBLE, 1};
     CHECK(zeEventPoolCreate(gpu->context, &pool, 0, NULL, &event.pool));
-    ze_event_desc_t desc = {ZE_STRUCTURE_TYPE_EVENT_DESC, NULL, 0, ZE_EVENT_SCOPE_FLAG_HOST, ZE_EVENT_SCOPE_FLAG_HOST};
+    ze_event_desc_t desc = {ZE_STRUCTURE_TYPE_EVENT_DESC, NULL, 0, ZE_EVENT_SCOPE_FLAG_HOST,
+                            ZE_EVENT_SCOPE_FLAG_HOST};
     CHECK(zeEventCreate(event.pool, &desc, &event.handle));
     return event;
 }
