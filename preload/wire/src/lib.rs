@@ -1,1 +1,17 @@
-//! Part of xpuprof.
+//! What the library in the profiled program and the CLI share.
+//!
+//! The CLI puts [`Settings`] in the program's environment. At its first GPU call a process sends a
+//! [`Greeting`] with a [`segment`] of shared memory, and each of its threads writes [`record`]s to a
+//! [`ring`] in there. Both ends are always the same build, so nothing here is versioned.
+
+pub mod clock;
+mod field;
+mod greeting;
+pub mod record;
+pub mod ring;
+#[cfg(not(loom))]
+pub mod segment;
+mod settings;
+
+pub use greeting::{Bystander, Greeting};
+pub use settings::Settings;

@@ -1,0 +1,64 @@
+//! The one packet that a process sends on each connection to the CLI's socket.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Greeting<'a> {
+    /// Comes with a segment's descriptor. A process with many threads sends several.
+    Segment {
+        /// Tells apart the programs that one pid runs, before and after `exec`.
+        image: u64,
+        /// The arguments, each ended by a NUL.
+        command: &'a [u8],
+    },
+    /// The process makes GPU calls, but cannot record them. The text says why.
+    Untraced(&'a [u8]),
+    /// The process is ending with no GPU call seen, and has this loaded.
+    Bystander(Bystander),
+}
+
+/// A library that explains why a process made no call that we saw.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Bystander {
+    Cuda,
+    Hip,
+    Oclgrind,
+    OpenClLoader,
+    LevelZeroLoader,
+}
+
+impl Bystander {
+    /// Each one, with how its file's name starts.
+    pub const ALL: [(Self, &str); 5] = [
+        (Self::Cuda, "libcuda.so"),
+        (Self::Hip, "libamdhip64"),
+        (Self::Oclgrind, "liboclgrind-rt.so"),
+        (Self::OpenClLoader, "libOpenCL"),
+        (Self::LevelZeroLoader, "libze_loader"),
+    ];
+}
+
+impl<'a> Greeting<'a> {
+    /// Longer packets are cut.
+    pub const MAX_BYTES: usize = 4096;
+
+    pub fn encode(self) -> Vec<u8> {
+        let mut packet = match self {
+            Self::Segment { image, command } => [&[0][..], &image.to_le_bytes(), command].concat(),
+            Self::Untraced(reason) => [&[1], reason].concat(),
+            Self::Bystander(library) => vec![2, library as u8],
+        };
+        packet.truncate(Self::MAX_BYTES);
+        packet
+    }
+
+    pub fn decode(packet: &'a [u8]) -> Option<Self> {
+        match packet {
+            [0, rest @ ..] => {
+                let (image, command) = rest.split_first_chunk()?;
+                Some(Self::Segment { image: u64::from_le_bytes(*image), command })
+            }
+            [1, reason @ ..] => Some(Self::Untraced(reason)),
+            [2, library] => Some(Self::Bystander(Bystander::ALL.get(usize::from(*library))?.0)),
+            _ => None,
+        }
+    }
+}

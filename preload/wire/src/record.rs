@@ -1,0 +1,128 @@
+//! What the library says. Nothing here belongs to one GPU API.
+//!
+//! Devices, queues and kernels are named by the driver's handles. Drivers reuse those, so a handle means
+//! what its latest definition said. A record is stamped after whatever it depends on was published, in any
+//! thread, so reading a process's rings in the order of their stamps meets definitions before uses.
+
+use crate::clock::Ticks;
+pub use crate::field::Words;
+use crate::field::{Field, enums, structs};
+
+/// A record's text is cut to this many bytes.
+pub const MAX_TEXT: usize = 256 << 10;
+
+enums! {
+    pub enum Record {
+        /// What follows in this ring comes from this thread. Text: its name.
+        Thread { tid: u32 },
+        /// Text: its API's name, its own, its driver's version, and bytes that tell it from its twins and
+        /// are the same in every process; a NUL after each of the first three.
+        Device { handle: u64, memory_bytes: Option<u64> },
+        Queue { handle: u64, device: u64, in_order: bool, tile: Option<u32>, engine: Option<Engine> },
+        /// Text: its name.
+        Kernel { handle: u64, resources: Option<Resources> },
+        /// Its stamp is when it returned.
+        Call { call: Call },
+        /// Submitted by the `Call` before it in this ring. Its stamp is when that call returned.
+        Command { command: Command },
+        /// What became of a command. It had ended `by` then.
+        Completion { id: u64, by: Ticks, outcome: Outcome },
+        /// `key` is an address, or the handle of memory that has none. Text: the devices that may hold it,
+        /// as little-endian handles.
+        Allocation { key: u64, bytes: u64, kind: MemoryKind },
+        Free { key: u64 },
+        /// Text: a sentence for the user.
+        Notice,
+    }
+
+    /// What a command does.
+    pub enum Action {
+        /// `global` counts work items. Sizes that are not known are zeroes.
+        Kernel { kernel: u64, global: [u64; 3], local: [u32; 3] },
+        /// A recorded sequence that is timed as one. `name` is a handle defined as a kernel's is.
+        Batch { name: u64 },
+        Copy { from: Place, to: Place, bytes: Option<u64> },
+        Fill { bytes: Option<u64> },
+        /// `key` is the mapped address, by which an unmap finds its size.
+        Map { key: u64, bytes: Option<u64> },
+        Unmap { key: u64 },
+        Migrate { to_host: bool, bytes: Option<u64> },
+    }
+
+    /// One end of a copy.
+    pub enum Place {
+        Host,
+        Device,
+        /// Wherever the allocation that holds this address is; the host if none does.
+        Pointer { address: u64 },
+    }
+
+    /// Whether a `Completion` will follow a command.
+    pub enum Expect {
+        Completion,
+        /// The user asked for no device timing.
+        HostOnly,
+        /// The driver will not time it.
+        NoStamps,
+    }
+
+    pub enum Outcome {
+        /// In nanoseconds of the device's clock, which may be any clock at all.
+        Stamps { queued: Option<u64>, start: u64, end: u64 },
+        NoStamps,
+        Failed,
+    }
+
+    pub enum MemoryKind {
+        /// Device memory that is known by a handle.
+        Buffer,
+        /// Device or shared memory that is known by its address.
+        Device,
+        Host,
+    }
+}
+
+structs! {
+    pub struct Call {
+        /// Its row in the table of entry points.
+        pub function: u16,
+        pub begin: Ticks,
+        /// The API's error code; zero for success.
+        pub error: i32,
+        pub waited: bool,
+        pub bytes: Option<u64>,
+    }
+
+    pub struct Command {
+        /// Unique in the process, and rising with time.
+        pub id: u64,
+        pub queue: u64,
+        /// When the call that submitted it began.
+        pub begin: Ticks,
+        pub expect: Expect,
+        pub action: Action,
+    }
+
+    pub struct Engine {
+        pub copy: bool,
+        pub index: u32,
+    }
+
+    pub struct Resources {
+        pub simd_width: u32,
+        pub local_bytes: u32,
+        pub spill_bytes: u32,
+    }
+}
+
+impl Record {
+    #[inline(always)]
+    pub fn encode(self) -> Words {
+        Words::of(self)
+    }
+
+    #[inline]
+    pub fn decode(mut words: &[u64]) -> Option<Self> {
+        Self::take(&mut words).filter(|_| words.is_empty())
+    }
+}

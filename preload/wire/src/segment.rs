@@ -1,0 +1,176 @@
+//! The layout of a process's shared memory: a sealed memfd that holds a slot for each of a few threads.
+//!
+//! ```text
+//!   segment:  [ mode | slots in use ] [ slot ] [ slot ] ...
+//!   slot:     [ open call | losses ] [ a tally for each entry point ] [ ring ]
+//! ```
+//!
+//! The CLI stores `mode` and the rings' tails. All else is stored by the thread that has the slot, which
+//! passes it on when it ends. Only the pages that are touched take memory. Everything is an atomic for
+//! which any bits are a value, and `Relaxed` is enough outside the ring: each word stands by itself, and
+//! tallies are read once their writer has stopped.
+
+use std::ptr::NonNull;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
+use crate::clock::Ticks;
+use crate::ring::Ring;
+
+pub const SLOTS: usize = 16;
+/// 2 MiB: some ten thousand launches, or many times the CLI's longest nap.
+pub const RING_WORDS: usize = 1 << 18;
+/// Room for the rows of every API.
+pub const FUNCTIONS: usize = 1024;
+
+#[repr(C)]
+pub struct Segment {
+    mode: AtomicU64,
+    slots_in_use: AtomicU64,
+    slots: [Slot; SLOTS],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    Capturing,
+    /// Outside the capture window: only definitions, allocations and completions are wanted.
+    Paused,
+    /// Nobody reads the rings.
+    Closed,
+}
+
+impl Segment {
+    pub const BYTES: usize = size_of::<Self>();
+
+    /// Maps a memfd that is sealed at [`Self::BYTES`]. It stays mapped until the caller unmaps it.
+    pub fn map(fd: std::os::fd::BorrowedFd) -> std::io::Result<NonNull<Self>> {
+        use std::os::fd::AsRawFd;
+        let access = libc::PROT_READ | libc::PROT_WRITE;
+        // SAFETY: a new mapping at an address of the kernel's choice disturbs nothing.
+        let address = unsafe {
+            libc::mmap(std::ptr::null_mut(), Self::BYTES, access, libc::MAP_SHARED, fd.as_raw_fd(), 0)
+        };
+        NonNull::new(address.cast())
+            .filter(|_| address != libc::MAP_FAILED)
+            .ok_or_else(std::io::Error::last_os_error)
+    }
+
+    #[inline(always)]
+    pub fn mode(&self) -> Mode {
+        match self.mode.load(Relaxed) {
+            0 => Mode::Capturing,
+            2 => Mode::Closed,
+            _ => Mode::Paused,
+        }
+    }
+
+    pub fn set_mode(&self, mode: Mode) {
+        self.mode.store(mode as u64, Relaxed);
+    }
+
+    /// Starts to use a slot, and with it all before it.
+    pub fn open_slot(&self, index: usize) -> &Slot {
+        self.slots_in_use.store(index as u64 + 1, Relaxed);
+        &self.slots[index]
+    }
+
+    pub fn slots_in_use(&self) -> usize {
+        self.slots_in_use.load(Relaxed).min(SLOTS as u64) as usize
+    }
+
+    pub fn slot(&self, index: usize) -> &Slot {
+        &self.slots[index]
+    }
+}
+
+#[repr(C)]
+pub struct Slot {
+    /// When the call that the thread is in began; zero if it is in none.
+    open_since: AtomicU64,
+    open_function: AtomicU64,
+    /// Records that found no room.
+    pub lost: Sum,
+    /// Ticks spent waiting for room.
+    pub stalled: Sum,
+    pub tallies: [Tally; FUNCTIONS],
+    pub ring: Ring<RING_WORDS>,
+}
+
+impl Slot {
+    #[inline(always)]
+    pub fn set_open_call(&self, function: u16, since: Ticks) {
+        self.open_function.store(function.into(), Relaxed);
+        self.open_since.store(since.0, Relaxed);
+    }
+
+    #[inline(always)]
+    pub fn clear_open_call(&self) {
+        self.open_since.store(0, Relaxed);
+    }
+
+    pub fn open_call(&self) -> Option<(u16, Ticks)> {
+        let since = self.open_since.load(Relaxed);
+        Some((self.open_function.load(Relaxed).try_into().ok()?, Ticks(since))).filter(|_| since != 0)
+    }
+}
+
+/// A counter with one writer, which therefore needs no locked instruction.
+#[repr(transparent)]
+pub struct Sum(AtomicU64);
+
+impl Sum {
+    #[inline(always)]
+    pub fn add(&self, amount: u64) {
+        self.0.store(self.get().wrapping_add(amount), Relaxed);
+    }
+
+    #[inline(always)]
+    pub fn get(&self) -> u64 {
+        self.0.load(Relaxed)
+    }
+}
+
+/// One thread's calls to one cheap entry point. Durations are in ticks.
+#[repr(C)]
+pub struct Tally {
+    pub count: Sum,
+    pub total: Sum,
+    /// The complement of the shortest, so that zero means none yet.
+    not_min: AtomicU64,
+    max: AtomicU64,
+    pub errors: Sum,
+    last_error: AtomicU64,
+}
+
+impl Tally {
+    /// The count goes up before the errors and after the rest, so a killed writer leaves figures that agree.
+    #[inline(always)]
+    pub fn add(&self, ticks: u64, error: i32) {
+        self.total.add(ticks);
+        if ticks > self.max() {
+            self.max.store(ticks, Relaxed);
+        }
+        if ticks < self.min() {
+            self.not_min.store(!ticks, Relaxed);
+        }
+        self.count.add(1);
+        if error != 0 {
+            self.last_error.store(error as u64, Relaxed);
+            self.errors.add(1);
+        }
+    }
+
+    #[inline(always)]
+    pub fn min(&self) -> u64 {
+        !self.not_min.load(Relaxed)
+    }
+
+    #[inline(always)]
+    pub fn max(&self) -> u64 {
+        self.max.load(Relaxed)
+    }
+
+    pub fn last_error(&self) -> i32 {
+        self.last_error.load(Relaxed) as i32
+    }
+}
