@@ -1,1 +1,156 @@
-//! Part of xpuprof.
+//! One row for each entry point of each GPU API.
+//!
+//! `generator/` writes the rows from the APIs' headers and an overlay. They come in two forms: as data,
+//! through [`function`], and as tokens for a macro of the caller's, from which the library makes wrappers
+//! with the true signatures. A row reads:
+//!
+//! ```text
+//! ident "name" Class [Binding] (parameter: RustType, "c_type", Shape; ...) -> RustType, how_it_fails;
+//! ```
+#![forbid(unsafe_code)]
+
+/// An object of a driver's. It is never dereferenced as such.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(transparent)]
+pub struct Handle(pub usize);
+
+impl Handle {
+    pub const NULL: Self = Self(0);
+
+    pub fn key(self) -> u64 {
+        self.0 as u64
+    }
+}
+
+#[derive(Debug)]
+pub struct Function {
+    pub name: &'static str,
+    pub class: Class,
+    pub binding: Binding,
+    pub params: &'static [Param],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Class {
+    /// Tallied, and kept off the timeline.
+    Cheap,
+    Submit,
+    Sync,
+    Build,
+    Allocate,
+    Free,
+    Other,
+}
+
+/// How a program comes by the function's address.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Binding {
+    /// At this index of the driver's dispatch table.
+    Table(usize),
+    /// By name.
+    Lookup,
+    /// By name, from a driver that has this revision of the signature.
+    Revision(u8),
+}
+
+#[derive(Debug)]
+pub struct Param {
+    pub name: &'static str,
+    pub c_type: &'static str,
+    pub shape: Shape,
+}
+
+/// What a parameter is, to whoever must copy or show it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    Value,
+    Handle,
+    /// A pointer that stands for itself.
+    Address,
+    Text,
+    /// A list that ends with a zero.
+    Properties,
+    Callback,
+    /// Where the error code goes.
+    Status,
+    In(Length),
+    Out(Length),
+}
+
+/// How many elements a pointer leads to; bytes, for `void*`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Length {
+    Fixed(usize),
+    /// The value of the parameter of this name.
+    Param(&'static str),
+    /// It follows from several parameters, by a rule of the function's own.
+    Derived,
+}
+
+macro_rules! table {
+    ($($id:ident $name:literal $class:ident [$binding:expr]
+        ($($param:ident: $type:ty, $c_type:literal, $shape:expr;)*) -> $returns:ty, $status:ident $(($out:ident))?;
+    )*) => {
+        /// The rows' indexes in [`FUNCTIONS`].
+        #[allow(non_camel_case_types)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        enum Index { $($id,)* }
+
+        /// The rows' numbers, which are unique over all APIs.
+        #[allow(non_upper_case_globals)]
+        pub mod id {
+            $(pub const $id: u16 = super::FIRST + super::Index::$id as u16;)*
+        }
+
+        pub const FUNCTIONS: &[$crate::Function] = {
+            use $crate::{Binding::*, Length::*, Shape::*};
+            &[$($crate::Function {
+                name: $name,
+                class: $crate::Class::$class,
+                binding: $binding,
+                params: &[$($crate::Param { name: stringify!($param), c_type: $c_type, shape: $shape },)*],
+            },)*]
+        };
+    };
+}
+
+pub mod opencl {
+    //! OpenCL 1.0 to 3.0, unified shared memory and command buffers.
+
+    pub const FIRST: u16 = 0;
+    include!("generated/opencl.rs");
+    opencl_rows!(table);
+}
+
+/// How many rows there are.
+pub const COUNT: usize = opencl::FUNCTIONS.len();
+
+/// The code given to a call that failed by returning null, which has none of its own.
+pub const RETURNED_NULL: i32 = i32::MIN;
+
+pub fn function(id: u16) -> Option<&'static Function> {
+    opencl::FUNCTIONS.get(usize::from(id))
+}
+
+/// The name of an error code. No two APIs' codes overlap.
+pub fn error_name(code: i32) -> Option<&'static str> {
+    let mut known = opencl::ERRORS.iter().chain(&[(RETURNED_NULL, "NULL")]);
+    known.find(|(known, _)| *known == code).map(|(_, name)| *name)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_length_names_a_parameter_of_its_function() {
+        for function in (0..COUNT as u16).map(|id| function(id).unwrap()) {
+            for param in function.params {
+                if let Shape::In(Length::Param(length)) | Shape::Out(Length::Param(length)) = param.shape {
+                    let found = function.params.iter().any(|other| other.name == length);
+                    assert!(found, "{}: {} needs {length}", function.name, param.name);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,32 @@
+#!/usr/bin/env python3
+"""Writes an API's table of entry points from its headers, or checks the committed one against them."""
+
+import argparse
+import importlib
+from pathlib import Path
+
+import rows
+
+APIS = ["opencl"]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("api", choices=APIS)
+    parser.add_argument("include", type=Path, help="the folder that holds the API's folder of headers")
+    parser.add_argument("--check", action="store_true", help="write nothing; the headers may be older")
+    args = parser.parse_args()
+    api = importlib.import_module(args.api)
+    found = list(api.rows(args.include))
+    target = Path(__file__).parent.parent / "src" / "generated" / f"{args.api}.rs"
+    if not found:
+        raise SystemExit(f"no entry points are declared under {args.include}")
+    if not args.check:
+        target.write_text(rows.render(args.api, found, api.errors(args.include)))
+    elif wrong := rows.disagreements(found, target.read_text()):
+        raise SystemExit(f"{target.name} disagrees with the headers on {', '.join(wrong)}")
+    print(f"{args.api}: {len(found)} rows")
+
+
+if __name__ == "__main__":
+    main()
