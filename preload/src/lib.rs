@@ -1,1 +1,20 @@
-//! Part of xpuprof.
+//! The library that `xpuprof run` preloads. It only captures: naming, clocks and statistics are the CLI's.
+//!
+//! It lives in someone else's process. It does next to nothing until the first GPU call, prints nothing,
+//! installs no signal handler, starts no thread, keeps no descriptor open, and keeps `errno`.
+//!
+//! * [`entry`] is how it gets in: `dlsym`, `exec*`, and load and exit.
+//! * [`opencl`] wraps an API's entry points, with the wrappers of [`row`].
+//! * [`scope`] is one call in progress. It writes to its thread's [`outlet`], which the [`process`] hands
+//!   out and has told the CLI of through the [`link`].
+
+mod driver;
+mod entry;
+mod handle_map;
+mod link;
+mod opencl;
+mod outlet;
+mod pending;
+mod process;
+mod row;
+mod scope;

@@ -1,0 +1,100 @@
+//! `dlsym`, through which every loader finds its drivers, however the program found the loader.
+//!
+//! glibc takes the scope of `RTLD_NEXT` and `RTLD_DEFAULT` from the return address, so an ordinary wrapper
+//! would break other preloaded libraries. The exported symbol is a stub that picks a function and jumps to
+//! it, leaving the caller's return address in place.
+
+use std::arch::naked_asm;
+use std::ffi::{CStr, c_char, c_void};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+
+use crate::opencl;
+use crate::outlet::SavedErrno;
+
+type Dlsym = unsafe extern "C" fn(*mut c_void, *const c_char) -> *mut c_void;
+
+/// Given what a lookup found, returns what the caller gets.
+pub type Substitute = fn(&CStr, usize) -> usize;
+
+/// # Safety
+/// As for glibc's.
+#[unsafe(naked)]
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn dlsym(handle: *mut c_void, name: *const c_char) -> *mut c_void {
+    // The third push keeps the stack aligned.
+    #[cfg(target_arch = "x86_64")]
+    naked_asm!(
+        "endbr64", "push rdi", "push rsi", "push rax", "call {route}", "pop rsi", "pop rsi", "pop rdi", "jmp rax",
+        route = sym route,
+    );
+    // `hint 34` is `bti c`, and a jump through x16 may land on one.
+    #[cfg(target_arch = "aarch64")]
+    naked_asm!(
+        "hint 34", "stp x29, x30, [sp, -32]!", "stp x0, x1, [sp, 16]", "bl {route}", "mov x16, x0",
+        "ldp x0, x1, [sp, 16]", "ldp x29, x30, [sp], 32", "br x16",
+        route = sym route,
+    );
+}
+
+fn substitute_for(name: &CStr) -> Option<Substitute> {
+    opencl::is_driver_entry(name).then_some(opencl::wrap_driver_entry)
+}
+
+/// This runs before constructors, and inside allocators that look up `malloc`: it must not allocate.
+unsafe extern "C" fn route(handle: *mut c_void, name: *const c_char) -> Dlsym {
+    let in_a_library = handle != libc::RTLD_NEXT && handle != libc::RTLD_DEFAULT && !name.is_null();
+    // SAFETY: `name` is a C string, as `dlsym` requires.
+    if in_a_library && substitute_for(unsafe { CStr::from_ptr(name) }).is_some() {
+        look_up_and_wrap
+    } else {
+        next()
+    }
+}
+
+unsafe extern "C" fn look_up_and_wrap(handle: *mut c_void, name: *const c_char) -> *mut c_void {
+    // SAFETY: these are the caller's arguments.
+    let (found, name) = unsafe { (next()(handle, name), CStr::from_ptr(name)) };
+    let _errno = SavedErrno::new();
+    match substitute_for(name) {
+        Some(substitute) if !found.is_null() && super::settings().is_some() => {
+            substitute(name, found as usize) as _
+        }
+        _ => found,
+    }
+}
+
+/// The `dlsym` that the program would have called without us.
+fn next() -> Dlsym {
+    // Relaxed: every thread that finds it unset works out the same address.
+    static NEXT: AtomicUsize = AtomicUsize::new(0);
+    // SAFETY: each address that is cast is that of a `dlsym`, and glibc has one of these versions.
+    unsafe {
+        if NEXT.load(Relaxed) == 0 {
+            let oldest = if cfg!(target_arch = "x86_64") { c"GLIBC_2.2.5" } else { c"GLIBC_2.17" };
+            let glibc = libc::dlvsym(libc::RTLD_NEXT, c"dlsym".as_ptr(), oldest.as_ptr());
+            // Another preloaded library may stand between us and glibc.
+            let next = std::mem::transmute::<*mut c_void, Dlsym>(glibc)(libc::RTLD_NEXT, c"dlsym".as_ptr());
+            NEXT.store(next as usize, Relaxed);
+        }
+        std::mem::transmute::<usize, Dlsym>(NEXT.load(Relaxed))
+    }
+}
+
+/// The file that holds `address`, and where it is loaded.
+pub fn library_of(address: usize) -> Option<(&'static CStr, usize)> {
+    // SAFETY: `dladdr` takes any address and fills the struct. Callers ask of libraries that stay loaded.
+    unsafe {
+        let mut info = std::mem::zeroed::<libc::Dl_info>();
+        let found = libc::dladdr(address as _, &mut info) != 0 && !info.dli_fname.is_null();
+        found.then(|| (CStr::from_ptr(info.dli_fname), info.dli_fbase as usize))
+    }
+}
+
+/// Keeps the library that holds `address` loaded for good, since we hold on to its functions.
+pub fn pin_library(address: usize) {
+    if let Some((path, _)) = library_of(address) {
+        // SAFETY: with `RTLD_NOLOAD`, no code is loaded or run.
+        unsafe { libc::dlopen(path.as_ptr(), libc::RTLD_LAZY | libc::RTLD_NOLOAD | libc::RTLD_NODELETE) };
+    }
+}

@@ -1,0 +1,66 @@
+//! The program's callbacks. A driver may run one inside a call, where what it calls would pass for the
+//! driver's own doing. So each is given to the driver behind a trampoline that says otherwise.
+
+use std::ffi::c_void;
+
+use super::Handle;
+use super::rows::*;
+use crate::row::Row;
+use crate::scope::Scope;
+
+/// What the program gave. The trampoline gets this as its user data.
+#[derive(Clone, Copy)]
+struct Callback {
+    function: usize,
+    user_data: *mut c_void,
+}
+
+macro_rules! trampolines {
+    ($($name:ident($($param:ident: $type:ty),*);)*) => {$(
+        /// `ONCE`: the specification promises a single call, so the box can go.
+        unsafe extern "C-unwind" fn $name<const ONCE: bool>($($param: $type,)* boxed: *mut Callback) {
+            // SAFETY: `wrap` made the box, from a function of this signature.
+            unsafe {
+                let Callback { function, user_data } = if ONCE { *Box::from_raw(boxed) } else { *boxed };
+                let function = std::mem::transmute::<usize, unsafe extern "C-unwind" fn($($type,)* *mut c_void)>(function);
+                Scope::call_back(|| function($($param,)* user_data));
+            }
+        }
+    )*};
+}
+
+trampolines! {
+    of_object(object: Handle);
+    of_event(event: Handle, status: i32);
+    of_svm_free(queue: Handle, count: u32, pointers: *mut *mut c_void);
+}
+
+fn wrap(function: &mut usize, user_data: &mut *mut c_void, trampoline: *const ()) {
+    if *function != 0 {
+        *user_data = Box::into_raw(Box::new(Callback { function: *function, user_data: *user_data })).cast();
+        *function = trampoline as usize;
+    }
+}
+
+pub fn wrap_svm_free(function: &mut usize, user_data: &mut *mut c_void) {
+    wrap(function, user_data, of_svm_free::<true> as _);
+}
+
+macro_rules! notifies {
+    ($($($row:ident)|+ => $trampoline:expr,)*) => {$($(
+        impl $row {
+            pub unsafe fn intercept(mut self, scope: &Scope) -> <Self as Row>::Output {
+                wrap(&mut self.pfn_notify, &mut self.user_data, $trampoline as _);
+                // SAFETY: the program's arguments, and a callback that calls its own.
+                unsafe { scope.call(self) }
+            }
+        }
+    )+)*};
+}
+
+notifies! {
+    clSetEventCallback => of_event::<true>,
+    clSetMemObjectDestructorCallback | clSetProgramReleaseCallback | clSetContextDestructorCallback => of_object::<true>,
+    // Nothing says that a build for several devices calls back only once.
+    clBuildProgram | clCompileProgram | clLinkProgram => of_object::<false>,
+}

@@ -1,0 +1,111 @@
+//! `cl_khr_command_buffer`. A run of a buffer has one event, so it is timed as one, and named for its kernels.
+
+use std::sync::Mutex;
+
+use xpuprof_wire::record::Action;
+
+use super::constants::CL_DEVICE_EXTENSIONS_WITH_VERSION;
+use super::kernel::{self, Name};
+use super::query::{Object, devices_of};
+use super::rows::{clCommandNDRangeKernelKHR, clCreateCommandBufferKHR, clEnqueueCommandBufferKHR};
+use super::submit::{self, Enqueue};
+use super::{Handle, array};
+use crate::process::lock;
+use crate::scope::Scope;
+
+/// A buffer's name lists this many of its kernels.
+const NAMED_KERNELS: usize = 4;
+
+pub type CommandBuffer = Mutex<Contents>;
+
+#[derive(Default)]
+pub struct Contents {
+    /// Where it runs, unless it is told otherwise.
+    queue: Handle,
+    launches: u64,
+    /// The first distinct kernels, and one more if there are others.
+    kernels: Vec<Vec<u8>>,
+}
+
+impl Contents {
+    fn name(&self) -> Vec<u8> {
+        let mut kernels: Vec<_> = self.kernels.iter().map(|name| String::from_utf8_lossy(name)).collect();
+        if let Some(other) = kernels.get_mut(NAMED_KERNELS) {
+            *other = "...".into();
+        }
+        match self.launches {
+            0 => "command buffer".into(),
+            1 => format!("command buffer: {}", kernels[0]).into(),
+            launches => format!("command buffer of {launches} launches: {}", kernels.join(", ")).into(),
+        }
+    }
+}
+
+/// The extension's major, minor and patch version on a platform, if a device has it.
+pub fn version(scope: &Scope, platform: Handle) -> Option<[u32; 3]> {
+    /// The size of a `cl_name_version`: a packed version, then a name.
+    const ENTRY: usize = 4 + 64;
+    devices_of(scope, platform).into_iter().find_map(|device| {
+        let list = Object::device(scope, device).list::<u8>(CL_DEVICE_EXTENSIONS_WITH_VERSION);
+        let entry =
+            list.chunks_exact(ENTRY).find(|entry| entry[4..].starts_with(b"cl_khr_command_buffer\0"))?;
+        let packed = u32::from_ne_bytes(*entry.first_chunk()?);
+        Some([packed >> 22, packed >> 12 & 0x3ff, packed & 0xfff])
+    })
+}
+
+/// Which signatures the functions that record commands have, if we know.
+pub fn revision(scope: &Scope, platform: Handle) -> Option<u8> {
+    match version(scope, platform)? {
+        [0, 9, 0..=4] => Some(0),
+        [0, 9, 5..=8] => Some(1),
+        _ => None,
+    }
+}
+
+fn contents(scope: &Scope, buffer: Handle) -> &'static CommandBuffer {
+    scope.process().opencl.command_buffers.entry(buffer)
+}
+
+impl clCreateCommandBufferKHR {
+    pub unsafe fn intercept(self, scope: &Scope) -> Handle {
+        // SAFETY: the program's arguments; the list is read once the driver has accepted it.
+        unsafe {
+            scope.call_then(self, |buffer, _| {
+                let queue = array(self.queues, self.num_queues).first().copied().unwrap_or_default();
+                *lock(contents(scope, buffer)) = Contents { queue, ..Contents::default() };
+                kernel::forget(scope, buffer);
+            })
+        }
+    }
+}
+
+impl clCommandNDRangeKernelKHR {
+    pub unsafe fn intercept(self, scope: &Scope) -> i32 {
+        let recorded = |_, _| {
+            let name = kernel::name_of(scope, self.kernel);
+            let mut contents = lock(contents(scope, self.command_buffer));
+            contents.launches += 1;
+            if contents.kernels.len() <= NAMED_KERNELS && !contents.kernels.contains(&name) {
+                contents.kernels.push(name);
+            }
+        };
+        // SAFETY: the program's arguments.
+        unsafe { scope.call_then(self, recorded) }
+    }
+}
+
+impl clEnqueueCommandBufferKHR {
+    pub unsafe fn intercept(self, scope: &Scope) -> i32 {
+        let (name, contents) = (Name::of(scope, self.command_buffer), contents(scope, self.command_buffer));
+        // SAFETY: the program's arguments.
+        unsafe {
+            let queue =
+                array(self.queues, self.num_queues).first().copied().unwrap_or_else(|| lock(contents).queue);
+            let has_wait_list = self.num_events_in_wait_list != 0;
+            let enqueue = Enqueue { queue, event: self.event, has_wait_list, blocking: false };
+            let action = |_| Action::Batch { name: name.announce(scope, || lock(contents).name()) };
+            submit::command(scope, enqueue, |event| Self { event, ..self }, action)
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! What each enqueue asks of the device.
+
+use std::ffi::c_void;
+
+use xpuprof_wire::record::Action;
+use xpuprof_wire::record::Place::{self, Device, Host};
+
+use super::constants::{CL_IMAGE_ELEMENT_SIZE, CL_MEM_SIZE, CL_MIGRATE_MEM_OBJECT_HOST};
+use super::kernel::Name;
+use super::query::Object;
+use super::rows::*;
+use super::submit::{self, Enqueue};
+use super::{Handle, array};
+use crate::row::Row;
+use crate::scope::Scope;
+
+/// The [`Enqueue`] of a row's arguments.
+macro_rules! enqueue {
+    ($args:ident $(, $blocking:ident)?) => {
+        Enqueue {
+            queue: $args.command_queue,
+            event: $args.event,
+            has_wait_list: $args.num_events_in_wait_list != 0,
+            blocking: false $(|| $args.$blocking != 0)?,
+        }
+    };
+}
+pub(super) use enqueue;
+
+/// Each entry is a row, the parameter that makes it block, and its action. The action is worked out once
+/// the driver has accepted the arguments, and `$before` ahead of the call.
+macro_rules! commands {
+    (|$scope:ident, $args:ident, $output:ident| $($row:ident $(($blocking:ident))? $([$before:stmt])? => $action:expr,)*) => {$(
+        impl $row {
+            #[inline(always)]
+            #[allow(unused_variables, redundant_semicolons)]
+            pub unsafe fn intercept(self, $scope: &Scope) -> <Self as Row>::Output {
+                let $args = self;
+                $($before;)?
+                // SAFETY: the program's arguments, whose pointers are read only if the driver took them.
+                unsafe {
+                    submit::command($scope, enqueue!($args $(, $blocking)?), |event| Self { event, ..self }, |$output| $action)
+                }
+            }
+        }
+    )*};
+}
+
+commands! { |scope, a, output|
+    clEnqueueNDRangeKernel [let name = Name::of(scope, a.kernel)] => Action::Kernel {
+        kernel: name.announce_kernel(scope),
+        global: sizes(a.global_work_size, a.work_dim),
+        local: sizes(a.local_work_size, a.work_dim).map(|size| size as u32),
+    },
+    clEnqueueTask [let name = Name::of(scope, a.kernel)] =>
+        Action::Kernel { kernel: name.announce_kernel(scope), global: [1; 3], local: [1; 3] },
+    clEnqueueNativeKernel [let name = Name::of(scope, Handle(a.user_func))] =>
+        Action::Kernel { kernel: name.announce(scope, || b"native kernel".into()), global: [0; 3], local: [0; 3] },
+
+    clEnqueueReadBuffer(blocking_read) => copy(Device, Host, size(a.size)),
+    clEnqueueWriteBuffer(blocking_write) => copy(Host, Device, size(a.size)),
+    clEnqueueCopyBuffer => copy(Device, Device, size(a.size)),
+    clEnqueueReadBufferRect(blocking_read) => copy(Device, Host, volume(a.region)),
+    clEnqueueWriteBufferRect(blocking_write) => copy(Host, Device, volume(a.region)),
+    clEnqueueCopyBufferRect => copy(Device, Device, volume(a.region)),
+    clEnqueueReadImage(blocking_read) => copy(Device, Host, pixels(scope, a.image, a.region)),
+    clEnqueueWriteImage(blocking_write) => copy(Host, Device, pixels(scope, a.image, a.region)),
+    clEnqueueCopyImage => copy(Device, Device, pixels(scope, a.src_image, a.region)),
+    clEnqueueCopyImageToBuffer => copy(Device, Device, pixels(scope, a.src_image, a.region)),
+    clEnqueueCopyBufferToImage => copy(Device, Device, pixels(scope, a.dst_image, a.region)),
+    clEnqueueSVMMemcpy(blocking_copy) => copy(at(a.src_ptr), at(a.dst_ptr), size(a.size)),
+    clEnqueueMemcpyINTEL(blocking) => copy(at(a.src_ptr), at(a.dst_ptr), size(a.size)),
+
+    clEnqueueFillBuffer => Action::Fill { bytes: size(a.size) },
+    clEnqueueFillImage => Action::Fill { bytes: pixels(scope, a.image, a.region) },
+    clEnqueueSVMMemFill => Action::Fill { bytes: size(a.size) },
+    clEnqueueMemFillINTEL => Action::Fill { bytes: size(a.size) },
+    clEnqueueMemsetINTEL => Action::Fill { bytes: size(a.size) },
+
+    clEnqueueMapBuffer(blocking_map) => Action::Map { key: output as u64, bytes: size(a.size) },
+    clEnqueueMapImage(blocking_map) => Action::Map { key: output as u64, bytes: pixels(scope, a.image, a.region) },
+    clEnqueueSVMMap(blocking_map) => Action::Map { key: a.svm_ptr as u64, bytes: size(a.size) },
+    clEnqueueUnmapMemObject => Action::Unmap { key: a.mapped_ptr as u64 },
+    clEnqueueSVMUnmap => Action::Unmap { key: a.svm_ptr as u64 },
+
+    clEnqueueMigrateMemObjects => migrate(
+        a.flags,
+        array(a.mem_objects, a.num_mem_objects).iter().map(|&memory| Object::memory(scope, memory).get::<u64>(CL_MEM_SIZE)).sum(),
+    ),
+    // No size, or one of zero, means the whole allocation.
+    clEnqueueSVMMigrateMem => migrate(
+        a.flags,
+        array(a.sizes, a.num_svm_pointers).iter().map(|&bytes| size(bytes).filter(|_| bytes != 0)).sum::<Option<u64>>().filter(|&sum| sum != 0),
+    ),
+    clEnqueueMigrateMemINTEL => migrate(a.flags, size(a.size)),
+}
+
+macro_rules! markers {
+    (|$args:ident| $($($row:ident)|+ => $enqueue:expr,)*) => {$($(
+        impl $row {
+            pub unsafe fn intercept(self, scope: &Scope) -> i32 {
+                let $args = self;
+                // SAFETY: the program's arguments.
+                unsafe { submit::marker(scope, $enqueue, self) }
+            }
+        }
+    )+)*};
+}
+
+markers! { |a|
+    clEnqueueMarkerWithWaitList | clEnqueueBarrierWithWaitList | clEnqueueMemAdviseINTEL
+        | clEnqueueAcquireGLObjects | clEnqueueReleaseGLObjects
+        | clEnqueueAcquireEGLObjectsKHR | clEnqueueReleaseEGLObjectsKHR => enqueue!(a),
+    clEnqueueMarker => Enqueue { queue: a.command_queue, event: a.event, has_wait_list: false, blocking: false },
+    clEnqueueWaitForEvents =>
+        Enqueue { queue: a.command_queue, event: std::ptr::null_mut(), has_wait_list: true, blocking: false },
+}
+
+fn copy(from: Place, to: Place, bytes: Option<u64>) -> Action {
+    Action::Copy { from, to, bytes }
+}
+
+fn migrate(flags: u64, bytes: Option<u64>) -> Action {
+    Action::Migrate { to_host: flags & CL_MIGRATE_MEM_OBJECT_HOST != 0, bytes }
+}
+
+fn at(pointer: *const c_void) -> Place {
+    Place::Pointer { address: pointer as u64 }
+}
+
+fn size(bytes: usize) -> Option<u64> {
+    Some(bytes as u64)
+}
+
+/// Zeroes if none were given.
+///
+/// # Safety
+/// Here and below: as for [`array`].
+#[inline]
+unsafe fn sizes(first: *const usize, dimensions: u32) -> [u64; 3] {
+    // SAFETY: the caller's promise.
+    let given = unsafe { array(first, dimensions) };
+    std::array::from_fn(|axis| given.get(axis).map_or(u64::from(!given.is_empty()), |&size| size as u64))
+}
+
+unsafe fn volume(region: *const usize) -> Option<u64> {
+    // SAFETY: the caller's promise.
+    unsafe { sizes(region, 3) }.into_iter().try_fold(1, u64::checked_mul)
+}
+
+/// The bytes in a region of an image.
+unsafe fn pixels(scope: &Scope, image: Handle, region: *const usize) -> Option<u64> {
+    // SAFETY: the caller's promise.
+    unsafe { volume(region) }?.checked_mul(Object::image(scope, image).get(CL_IMAGE_ELEMENT_SIZE)?)
+}

@@ -1,0 +1,67 @@
+//! The values of OpenCL's that we use, under its own names.
+
+pub const CL_PROFILING_INFO_NOT_AVAILABLE: i32 = -7;
+pub const CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST: i32 = -14;
+pub const CL_INVALID_VALUE: i32 = -30;
+
+pub const CL_PLATFORM_VERSION: u32 = 0x0901;
+pub const CL_PLATFORM_NAME: u32 = 0x0902;
+
+pub const CL_DEVICE_TYPE_ALL: u64 = 0xffff_ffff;
+pub const CL_DEVICE_GLOBAL_MEM_SIZE: u32 = 0x101f;
+pub const CL_DEVICE_NAME: u32 = 0x102b;
+pub const CL_DRIVER_VERSION: u32 = 0x102d;
+pub const CL_DEVICE_PLATFORM: u32 = 0x1031;
+pub const CL_DEVICE_PARENT_DEVICE: u32 = 0x1042;
+pub const CL_DEVICE_EXTENSIONS_WITH_VERSION: u32 = 0x1060;
+pub const CL_DEVICE_UUID_KHR: u32 = 0x106a;
+
+pub const CL_CONTEXT_DEVICES: u32 = 0x1081;
+
+pub const CL_QUEUE_DEVICE: u32 = 0x1091;
+pub const CL_QUEUE_REFERENCE_COUNT: u32 = 0x1092;
+pub const CL_QUEUE_PROPERTIES: u32 = 0x1093;
+pub const CL_QUEUE_PROPERTIES_ARRAY: u32 = 0x1098;
+pub const CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE: u64 = 1;
+pub const CL_QUEUE_PROFILING_ENABLE: u64 = 1 << 1;
+pub const CL_QUEUE_ON_DEVICE: u64 = 1 << 2;
+
+pub const CL_MEM_SIZE: u32 = 0x1102;
+pub const CL_MEM_ASSOCIATED_MEMOBJECT: u32 = 0x1107;
+pub const CL_MEM_USES_SVM_POINTER: u32 = 0x1109;
+pub const CL_IMAGE_ELEMENT_SIZE: u32 = 0x1111;
+pub const CL_MIGRATE_MEM_OBJECT_HOST: u64 = 1;
+
+pub const CL_KERNEL_FUNCTION_NAME: u32 = 0x1190;
+
+pub const CL_EVENT_COMMAND_QUEUE: u32 = 0x11d0;
+pub const CL_EVENT_REFERENCE_COUNT: u32 = 0x11d2;
+pub const CL_EVENT_COMMAND_EXECUTION_STATUS: u32 = 0x11d3;
+pub const CL_COMPLETE: i32 = 0;
+
+pub const CL_PROFILING_COMMAND_QUEUED: u32 = 0x1280;
+pub const CL_PROFILING_COMMAND_START: u32 = 0x1282;
+pub const CL_PROFILING_COMMAND_END: u32 = 0x1283;
+
+/// What an ICD 2.0 driver puts in two entries of its dispatch table, in place of functions.
+pub const CL_ICD2_TAG_KHR: usize = 0x4f50_454e_434c_3331;
+
+#[cfg(test)]
+mod tests {
+    /// Has the C compiler compare each constant with the installed headers'.
+    #[test]
+    fn constants_have_the_values_of_the_headers() {
+        let mut program = "#define CL_TARGET_OPENCL_VERSION 300\n#include <CL/cl_ext.h>\n".to_owned();
+        for line in include_str!("constants.rs").lines().filter_map(|line| line.strip_prefix("pub const ")) {
+            let (name, value) = (line.split(':').next().unwrap(), line.split(" = ").nth(1).unwrap());
+            let value = value.replace(['_', ';'], "");
+            // Debian 12's headers are older than ICD 2.0.
+            if name != "CL_ICD2_TAG_KHR" {
+                program += &format!("_Static_assert({name} == ({value}), \"{name}\");\n");
+            }
+        }
+        assert!(program.lines().count() > 30);
+        let script = "printf %s \"$0\" | cc -fsyntax-only -x c -";
+        assert!(std::process::Command::new("sh").args(["-c", script, &program]).status().unwrap().success());
+    }
+}

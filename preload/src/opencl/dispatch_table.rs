@@ -1,0 +1,82 @@
+//! A vendor's dispatch table, to which each of its objects points, and through which loaders call it.
+
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::{Relaxed, Release};
+
+use xpuprof_api::Binding;
+use xpuprof_api::opencl::{FIRST, FUNCTIONS};
+
+use super::Handle;
+use super::constants::{CL_ICD2_TAG_KHR, CL_PLATFORM_VERSION};
+use super::query::Object;
+use super::rows::thunk;
+use crate::driver::{self, DRIVERS};
+
+/// A table has no length of its own. From each version of the platform, it has at least this many entries.
+const LENGTHS: [(&str, usize); 7] =
+    [("1.0", 75), ("1.1", 89), ("1.2", 109), ("2.0", 136), ("2.1", 144), ("2.2", 146), ("3.0", 149)];
+
+const GET_PLATFORM_INFO: usize = 1;
+
+/// The seat of the platform's driver. Platforms that share a table share a seat.
+///
+/// # Safety
+/// `platform` is an ICD's, and so starts with the address of its table.
+pub unsafe fn seat_of(platform: Handle) -> Option<usize> {
+    // SAFETY: the caller's promise.
+    driver::seat(unsafe { *(platform.0 as *const usize) })
+}
+
+/// Puts our thunks in the platform's table, if they are not there yet.
+///
+/// # Safety
+/// As for [`seat_of`], and `seat` is what that returned.
+pub unsafe fn patch(platform: Handle, seat: usize) -> std::io::Result<()> {
+    // SAFETY: every table has its first entries. ICD 2.0 lets all but the tags be null.
+    let (table, version) = unsafe {
+        let table = *(platform.0 as *const *const usize);
+        (table, Object::new_platform(*table.add(GET_PLATFORM_INFO), platform).text(CL_PLATFORM_VERSION))
+    };
+    let version = version.strip_prefix(b"OpenCL ").unwrap_or_default();
+    let Some(&(_, length)) = LENGTHS.iter().rfind(|(since, _)| version >= since.as_bytes()) else {
+        return Ok(());
+    };
+    while_writable(table as usize, length * size_of::<usize>(), || {
+        // SAFETY: the table has this many entries. Other threads may be calling through it.
+        let entries = unsafe { std::slice::from_raw_parts(table.cast::<AtomicUsize>(), length) };
+        for (id, function) in (FIRST..).zip(FUNCTIONS) {
+            let Binding::Table(index) = function.binding else { continue };
+            let Some(entry) = entries.get(index) else { continue };
+            let (address, ours) = (entry.load(Relaxed), thunk(id, seat));
+            if ![0, CL_ICD2_TAG_KHR, ours].contains(&address) && DRIVERS[seat].learn(id, address) {
+                // Release: a caller that finds the thunk finds the function behind it.
+                entry.store(ours, Release);
+            }
+        }
+    })
+}
+
+/// Some tables are constants. Runs `write` with those of the range's pages writable that were not.
+fn while_writable(start: usize, bytes: usize, write: impl FnOnce()) -> std::io::Result<()> {
+    // SAFETY: a plain query.
+    let page = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as usize;
+    let (start, end) = (start / page * page, (start + bytes).next_multiple_of(page));
+    let read_only = |line: &str| {
+        let (range, access) = line.split_once(' ')?;
+        let [from, to] =
+            <[&str; 2]>::from(range.split_once('-')?).map(|hex| usize::from_str_radix(hex, 16).ok());
+        let (from, to) = (from?.max(start), to?.min(end));
+        let protection = libc::PROT_READ | if access.starts_with("r-x") { libc::PROT_EXEC } else { 0 };
+        (from < to && access.starts_with("r-")).then(|| (from, to - from, protection))
+    };
+    let ranges: Vec<_> =
+        String::from_utf8_lossy(&std::fs::read("/proc/self/maps")?).lines().filter_map(read_only).collect();
+    let protect = |extra| {
+        ranges.iter().try_for_each(|&(from, bytes, protection)| {
+            // SAFETY: the pages keep all the access that they had.
+            crate::link::check(unsafe { libc::mprotect(from as _, bytes, protection | extra) }).map(drop)
+        })
+    };
+    let written = protect(libc::PROT_WRITE).map(|()| write());
+    protect(0).and(written)
+}

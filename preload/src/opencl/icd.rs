@@ -1,0 +1,240 @@
+//! Gets between any ICD loader and each vendor's driver.
+//!
+//! A loader finds a driver by `dlsym` of one of three entries. Wrapping those leads to its platforms, whose
+//! dispatch tables we patch, and to every function that is asked for by name. A program may also look up
+//! such an entry in a loader; that one leads to no platform, so it changes nothing.
+
+use std::ffi::{CStr, c_char, c_void};
+use std::sync::Mutex;
+
+use xpuprof_api::Binding;
+use xpuprof_api::opencl::{FIRST, FUNCTIONS};
+
+use super::rows::{
+    clGetExtensionFunctionAddress, clGetExtensionFunctionAddressForPlatform, clIcdGetPlatformIDsKHR, thunk,
+};
+use super::{Handle, array, command_buffer, dispatch_table};
+use crate::driver::{DRIVERS, SEATS, Seats, for_seat};
+use crate::entry::{library_of, pin_library};
+use crate::process::lock;
+use crate::row::Row;
+use crate::scope::Scope;
+
+const ENTRIES: [&CStr; 3] =
+    [c"clGetExtensionFunctionAddress", c"clIcdGetPlatformIDsKHR", c"clIcdGetFunctionAddressForPlatformKHR"];
+
+/// The real functions behind each of [`ENTRIES`].
+static REAL: [Seats; 3] = [const { Seats::new() }; 3];
+
+/// Every platform that has been patched.
+static PLATFORMS: Mutex<Vec<Platform>> = Mutex::new(Vec::new());
+
+#[derive(Clone, Copy)]
+struct Platform {
+    handle: Handle,
+    seat: usize,
+    /// Where its driver is loaded.
+    library: Option<usize>,
+}
+
+pub fn is_driver_entry(name: &CStr) -> bool {
+    ENTRIES.contains(&name)
+}
+
+/// Our stand-in for a driver's entry. Any other function is returned as it is.
+pub fn wrap_driver_entry(name: &CStr, address: usize) -> usize {
+    let Some(entry) = ENTRIES.iter().position(|&entry| entry == name) else { return address };
+    let stand_in = |seat| match entry {
+        0 => for_seat!(seat, extension_address),
+        1 => for_seat!(seat, platforms),
+        _ => for_seat!(seat, function_address),
+    };
+    if address == 0 || (0..SEATS).any(|seat| stand_in(seat) == address) {
+        return address;
+    }
+    REAL[entry].take(address).map_or(address, stand_in)
+}
+
+fn find_platform(wanted: impl Fn(&Platform) -> bool) -> Option<Platform> {
+    lock(&PLATFORMS).iter().copied().find(wanted)
+}
+
+/// Does work of our own for the driver in `seat`, even if the loader is being used by another driver.
+fn for_driver<T>(seat: usize, work: impl FnOnce(&Scope) -> T) -> Option<T> {
+    let scope = Scope::aside(&DRIVERS[seat])?;
+    scope.contain(|| work(&scope))
+}
+
+unsafe extern "C-unwind" fn extension_address<const SEAT: usize>(name: *const c_char) -> usize {
+    let real = REAL[0].occupant(SEAT);
+    // SAFETY: the caller's argument goes to the function that it looked up, which took it for a string.
+    unsafe {
+        let found = clGetExtensionFunctionAddress { func_name: name.cast() }.call(real).0 as usize;
+        if found == 0 { 0 } else { wrap_library_extension(real, CStr::from_ptr(name), found) }
+    }
+}
+
+fn wrap_library_extension(asked: usize, name: &CStr, found: usize) -> usize {
+    if is_driver_entry(name) {
+        return wrap_driver_entry(name, found);
+    }
+    let library = library_of(asked).map(|(_, base)| base);
+    find_platform(|platform| platform.library == library)
+        .and_then(|platform| for_driver(platform.seat, |scope| wrap_extension(scope, platform, name, found)))
+        .unwrap_or(found)
+}
+
+unsafe extern "C-unwind" fn platforms<const SEAT: usize>(
+    room: u32,
+    handles: *mut Handle,
+    count: *mut u32,
+) -> i32 {
+    // SAFETY: the caller's arguments go to the function that it looked up.
+    unsafe {
+        list_platforms(
+            REAL[1].occupant(SEAT),
+            clIcdGetPlatformIDsKHR { num_entries: room, platforms: handles, num_platforms: count },
+        )
+    }
+}
+
+unsafe fn list_platforms(real: usize, mut args: clIcdGetPlatformIDsKHR) -> i32 {
+    let mut count = 0;
+    if args.num_platforms.is_null() && !args.platforms.is_null() {
+        args.num_platforms = &mut count;
+    }
+    // No seat is known yet, and none is used: the call goes straight to `real`.
+    let code = match Scope::enter(&DRIVERS[0]) {
+        Some(scope) => {
+            // SAFETY: the caller's promise.
+            let (code, answer) = scope.time::<clIcdGetPlatformIDsKHR>(|| unsafe { args.call(real) });
+            // Having no platform is no failure of the program's.
+            scope.contain(
+                || if code == 0 { scope.record(answer) } else { scope.outlet.slot.clear_open_call() },
+            );
+            code
+        }
+        // SAFETY: the caller's promise.
+        None => unsafe { args.call(real).0 },
+    };
+    if code == 0 && !args.platforms.is_null() {
+        // SAFETY: the driver has written this many platforms.
+        for &handle in unsafe { array(args.platforms, args.num_entries.min(*args.num_platforms)) } {
+            // SAFETY: as an ICD, it has given each a table.
+            for_driver(0, |scope| unsafe { adopt_platform(scope, real, handle) });
+        }
+    }
+    code
+}
+
+unsafe fn adopt_platform(scope: &Scope, entry: usize, handle: Handle) {
+    /// Two loaders in one process must not change a page's protection at once.
+    static PATCHING: Mutex<()> = Mutex::new(());
+    let _patching = lock(&PATCHING);
+    if handle == Handle::NULL || find_platform(|platform| platform.handle == handle).is_some() {
+        return;
+    }
+    pin_library(entry);
+    let library = library_of(entry);
+    // SAFETY: the caller's promise that this is an ICD's platform.
+    let patched = unsafe {
+        let seat = dispatch_table::seat_of(handle)
+            .ok_or_else(|| std::io::Error::other("there are too many drivers"));
+        seat.and_then(|seat| crate::link::uncancelled(|| dispatch_table::patch(handle, seat)).map(|()| seat))
+    };
+    match patched {
+        Ok(seat) => lock(&PLATFORMS).push(Platform { handle, seat, library: library.map(|(_, base)| base) }),
+        Err(error) => {
+            let file = library.map_or("?".into(), |(file, _)| file.to_string_lossy());
+            scope.outlet.notice(&format!("Calls to the OpenCL driver {file} are not traced: {error}."));
+        }
+    }
+}
+
+/// An ICD 2.0 loader builds a table of its own from this function's answers.
+unsafe extern "C-unwind" fn function_address<const SEAT: usize>(
+    platform: Handle,
+    name: *const c_char,
+) -> usize {
+    // SAFETY: the two functions have one signature, and the arguments are the caller's.
+    unsafe {
+        let args = clGetExtensionFunctionAddressForPlatform { platform, func_name: name.cast() };
+        let found = args.call(REAL[2].occupant(SEAT)).0 as usize;
+        if found == 0 { 0 } else { wrap_table_function(platform, CStr::from_ptr(name), found) }
+    }
+}
+
+fn rows_named(name: &CStr) -> impl Iterator<Item = (u16, Binding)> {
+    let rows = (FIRST..).zip(FUNCTIONS).filter(|(_, function)| function.name.as_bytes() == name.to_bytes());
+    rows.map(|(id, function)| (id, function.binding))
+}
+
+fn wrap_table_function(platform: Handle, name: &CStr, found: usize) -> usize {
+    let row = rows_named(name).find(|(_, binding)| matches!(binding, Binding::Table(_)));
+    let Some(((id, _), Platform { seat, .. })) = row.zip(find_platform(|known| known.handle == platform))
+    else {
+        return found;
+    };
+    if found != thunk(id, seat) {
+        DRIVERS[seat].relearn(id, found);
+    }
+    thunk(id, seat)
+}
+
+/// Our thunk for an extension's function, if it has a row.
+fn wrap_extension(scope: &Scope, platform: Platform, name: &CStr, found: usize) -> usize {
+    if is_driver_entry(name) {
+        return wrap_driver_entry(name, found);
+    }
+    // A loader asks for a few core functions in this way, for its own use.
+    if !name.to_bytes().last().is_some_and(u8::is_ascii_uppercase) || rows_named(name).next().is_none() {
+        return found;
+    }
+    let fits = |(_, binding): &(u16, Binding)| match *binding {
+        Binding::Revision(revision) => command_buffer::revision(scope, platform.handle) == Some(revision),
+        _ => true,
+    };
+    let why = match rows_named(name).find(fits) {
+        Some((id, _)) if found == thunk(id, platform.seat) || scope.driver.learn(id, found) => {
+            return thunk(id, platform.seat);
+        }
+        Some(_) => "the driver has more than one",
+        None if command_buffer::version(scope, platform.handle).is_none() => return found,
+        None => "this version of cl_khr_command_buffer is unknown",
+    };
+    scope.outlet.notice(&format!("Calls to {} are not traced: {why}.", name.to_string_lossy()));
+    found
+}
+
+/// Makes a lookup that came through a dispatch table, and wraps what it finds.
+unsafe fn look_up<R: Row<Output = *mut c_void>>(
+    scope: &Scope,
+    args: R,
+    platform: Option<Handle>,
+    name: *const u8,
+) -> *mut c_void {
+    // SAFETY: the caller's promise.
+    let found = unsafe { scope.call(args) };
+    let wrap = || {
+        let ours = |known: &Platform| std::ptr::eq(&DRIVERS[known.seat], scope.driver);
+        let platform =
+            find_platform(|known| ours(known) && platform.is_none_or(|handle| handle == known.handle))?;
+        // SAFETY: the driver found a function by that name.
+        Some(wrap_extension(scope, platform, unsafe { CStr::from_ptr(name.cast()) }, found as usize) as _)
+    };
+    if found.is_null() { found } else { scope.contain(wrap).flatten().unwrap_or(found) }
+}
+
+impl clGetExtensionFunctionAddress {
+    pub unsafe fn intercept(self, scope: &Scope) -> *mut c_void {
+        // SAFETY: the program's arguments.
+        unsafe { look_up(scope, self, None, self.func_name) }
+    }
+}
+
+impl clGetExtensionFunctionAddressForPlatform {
+    pub unsafe fn intercept(self, scope: &Scope) -> *mut c_void {
+        // SAFETY: the program's arguments.
+        unsafe { look_up(scope, self, Some(self.platform), self.func_name) }
+    }
+}

@@ -1,0 +1,57 @@
+//! OpenCL, hooked between the ICD loader and each vendor's driver.
+//!
+//! [`icd`] puts the wrappers in place. Most only count and time their call; the other modules hold the
+//! `intercept`s of those that do more.
+
+mod callback;
+mod command_buffer;
+mod commands;
+mod constants;
+mod device;
+mod dispatch_table;
+mod icd;
+mod kernel;
+mod memory;
+mod query;
+mod queue;
+mod submit;
+mod sync;
+
+use std::sync::atomic::AtomicBool;
+
+pub use icd::{is_driver_entry, wrap_driver_entry};
+use xpuprof_api::Handle;
+use xpuprof_api::opencl::id;
+
+use crate::handle_map::HandleMap;
+
+mod rows {
+    use std::ffi::c_void;
+
+    use super::{Handle, id};
+    use crate::row::wrappers;
+
+    xpuprof_api::opencl_rows!(wrappers);
+}
+
+/// What a process knows of its OpenCL objects.
+#[derive(Default)]
+pub struct State {
+    /// Root devices, and whether the CLI has been told of them.
+    devices: HandleMap<AtomicBool, 8>,
+    queues: HandleMap<queue::Queue, 64>,
+    /// Some released queue has commands pending.
+    orphans: AtomicBool,
+    /// Kernels and command buffers, and whether the CLI has their names.
+    named: HandleMap<AtomicBool, 2048>,
+    command_buffers: HandleMap<command_buffer::CommandBuffer, 64>,
+}
+
+/// The elements that an array argument points to.
+///
+/// # Safety
+/// `first` is null, or the driver has accepted it with this `count`.
+unsafe fn array<'a, T>(first: *const T, count: u32) -> &'a [T] {
+    // SAFETY: the caller's promise.
+    if first.is_null() { &[] } else { unsafe { std::slice::from_raw_parts(first, count as usize) } }
+}

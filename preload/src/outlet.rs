@@ -1,0 +1,196 @@
+//! A thread's way out to the CLI: its slot of shared memory, and the writing end of that slot's ring.
+//!
+//! An outlet has one thread at a time. The thread-local has no destructor, so calls from exit handlers
+//! find it; a pthread key hands the outlet on when the thread ends.
+
+use std::cell::Cell;
+use std::ffi::{CStr, c_int, c_void};
+use std::ptr::from_ref;
+use std::sync::OnceLock;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
+
+use xpuprof_wire::clock::{Clock, Ticks};
+use xpuprof_wire::record::{MAX_TEXT, Record};
+use xpuprof_wire::ring::Writer;
+use xpuprof_wire::segment::{Mode, Segment, Slot};
+
+use crate::link::{self, PATIENCE_SECONDS};
+use crate::process::Process;
+
+pub struct Thread {
+    /// The thread is in a wrapped call, so further calls are the driver's and not the program's.
+    pub inside: Cell<bool>,
+    outlet: Cell<Option<&'static Outlet>>,
+}
+
+thread_local! {
+    static THREAD: Thread = const { Thread { inside: Cell::new(false), outlet: Cell::new(None) } };
+}
+
+impl Thread {
+    #[inline(always)]
+    pub fn current() -> &'static Self {
+        // SAFETY: it lasts as long as the thread, and a `Thread` is not `Sync`, so no other can get it.
+        THREAD.with(|thread| unsafe { &*from_ref(thread) })
+    }
+
+    /// `None` when the process is not being profiled.
+    #[inline(always)]
+    pub fn outlet(&self) -> Option<&'static Outlet> {
+        match self.outlet.get() {
+            Some(outlet) if outlet.ours.load(Relaxed) => Some(outlet),
+            _ => self.take_outlet(),
+        }
+    }
+
+    #[cold]
+    fn take_outlet(&self) -> Option<&'static Outlet> {
+        let _errno = SavedErrno::new();
+        let take = || {
+            let outlet = Process::attach()?.take_outlet()?;
+            outlet.introduce_thread();
+            return_at_thread_exit(outlet);
+            Some(outlet)
+        };
+        self.outlet.set(link::uncancelled(|| std::panic::catch_unwind(take)).ok().flatten());
+        self.outlet.get()
+    }
+}
+
+/// The calling thread's outlet, even if it is a parent process's.
+pub fn last_used() -> Option<&'static Outlet> {
+    Thread::current().outlet.get()
+}
+
+fn return_at_thread_exit(outlet: &'static Outlet) {
+    extern "C" fn thread_ends(_: *mut c_void) {
+        if let Some(outlet) = Thread::current().outlet.take().filter(|outlet| outlet.ours.load(Relaxed)) {
+            outlet.slot.clear_open_call();
+            outlet.process.return_outlet(outlet);
+        }
+    }
+    static KEY: OnceLock<Option<libc::pthread_key_t>> = OnceLock::new();
+    let create = || {
+        let mut key = 0;
+        // SAFETY: `key` is writable, and the library is never unloaded.
+        (unsafe { libc::pthread_key_create(&mut key, Some(thread_ends)) } == 0).then_some(key)
+    };
+    if let Some(key) = KEY.get_or_init(create) {
+        // SAFETY: the key exists. Its value only has to be other than null.
+        unsafe { libc::pthread_setspecific(*key, from_ref(outlet).cast()) };
+    }
+}
+
+/// Puts `errno` back when dropped.
+pub struct SavedErrno(*mut c_int, c_int);
+
+impl SavedErrno {
+    #[inline(always)]
+    pub fn new() -> Self {
+        // SAFETY: the address is this thread's `errno`.
+        unsafe {
+            let errno = libc::__errno_location();
+            Self(errno, *errno)
+        }
+    }
+}
+
+impl Drop for SavedErrno {
+    #[inline(always)]
+    fn drop(&mut self) {
+        // SAFETY: a raw pointer keeps `self` on the thread whose `errno` this is.
+        unsafe { *self.0 = self.1 };
+    }
+}
+
+pub struct Outlet {
+    pub process: &'static Process,
+    pub segment: &'static Segment,
+    pub slot: &'static Slot,
+    /// These two are the process's, one load nearer.
+    pub clock: Clock,
+    ours: &'static AtomicBool,
+    writer: Cell<Writer>,
+    /// The last wait for room ran out, so there is no other until a record has gone through.
+    dropping: Cell<bool>,
+}
+
+// SAFETY: only the thread that has an outlet touches its cells, and it changes hands under a lock.
+unsafe impl Sync for Outlet {}
+
+impl Outlet {
+    pub fn new(process: &'static Process, segment: &'static Segment, slot: &'static Slot) -> Self {
+        let (clock, ours) = (process.settings.clock, process.ours);
+        Self { process, segment, slot, clock, ours, writer: Cell::default(), dropping: Cell::new(false) }
+    }
+
+    fn introduce_thread(&self) {
+        let mut name = [0; 17];
+        // SAFETY: a thread's name takes at most 16 bytes.
+        let tid = unsafe {
+            libc::prctl(libc::PR_GET_NAME, name.as_mut_ptr());
+            libc::syscall(libc::SYS_gettid) as u32
+        };
+        self.define(Record::Thread { tid }, CStr::from_bytes_until_nul(&name).unwrap_or_default().to_bytes());
+    }
+
+    /// Publishes a record that is stamped now.
+    #[inline(never)]
+    pub fn define(&self, record: Record, text: &[u8]) {
+        self.write(self.clock.now_ordered(), record.encode().as_slice(), &text[..text.len().min(MAX_TEXT)]);
+    }
+
+    pub fn notice(&self, sentence: &str) {
+        self.define(Record::Notice, sentence.as_bytes());
+    }
+
+    #[inline(always)]
+    pub fn publish(&self, stamp: Ticks, record: Record) {
+        self.write(stamp, record.encode().as_slice(), &[]);
+    }
+
+    #[inline(always)]
+    fn write(&self, stamp: Ticks, fields: &[u64], text: &[u8]) {
+        if !self.try_write(stamp, fields, text) {
+            self.write_when_there_is_room(stamp, fields, text);
+        }
+    }
+
+    #[inline(always)]
+    fn try_write(&self, stamp: Ticks, fields: &[u64], text: &[u8]) -> bool {
+        let mut writer = self.writer.get();
+        let written = writer.write(&self.slot.ring, stamp, fields, text).is_ok();
+        if written {
+            self.writer.set(writer);
+            self.dropping.set(false);
+        }
+        written
+    }
+
+    #[cold]
+    fn write_when_there_is_room(&self, stamp: Ticks, fields: &[u64], text: &[u8]) {
+        const NAP: Duration = Duration::from_micros(200);
+        /// A quarter of a second's worth.
+        const NAPS_PER_PROBE: u32 = 1000;
+        let (since, started) = (self.clock.now(), Instant::now());
+        let mut naps = 0;
+        link::uncancelled(|| {
+            while self.segment.mode() != Mode::Closed && !self.try_write(stamp, fields, text) {
+                // Counting naps as well, so that time for which the whole job was stopped does not count.
+                let weary = naps > NAPS_PER_PROBE && started.elapsed().as_secs() >= PATIENCE_SECONDS as u64;
+                if self.dropping.get() || weary {
+                    self.dropping.set(true);
+                    return self.slot.lost.add(1);
+                }
+                naps += 1;
+                if naps % NAPS_PER_PROBE == 10 && link::collector_is_gone(self.process.settings) {
+                    return self.segment.set_mode(Mode::Closed);
+                }
+                std::thread::sleep(NAP);
+            }
+        });
+        self.slot.stalled.add(self.clock.now().0.saturating_sub(since.0));
+    }
+}

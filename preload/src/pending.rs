@@ -1,0 +1,78 @@
+//! Submitted commands whose device times are yet to be read.
+//!
+//! Submitting never waits for a thread that is reading times, and reading never waits without bound.
+
+use std::collections::VecDeque;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::{Mutex, TryLockError};
+use std::time::{Duration, Instant};
+
+use crate::process::lock;
+
+/// With no sync, times are read after this many more commands, or when the backlog has doubled.
+const BATCH: usize = 256;
+
+/// How long a sync waits for another thread to finish reading the same list.
+const PATIENCE: Duration = Duration::from_millis(200);
+
+pub struct Pending<T> {
+    /// Locked only for a moment.
+    incoming: Mutex<Vec<T>>,
+    /// Older than `incoming`, and oldest first. Locked across queries to the driver, so only ever tried.
+    held: Mutex<VecDeque<T>>,
+    /// How many are in both. It is stored under `incoming`'s lock.
+    len: AtomicUsize,
+    /// How many were left by the last reading.
+    backlog: AtomicUsize,
+}
+
+impl<T> Default for Pending<T> {
+    fn default() -> Self {
+        Self { incoming: Mutex::default(), held: Mutex::default(), len: 0.into(), backlog: 0.into() }
+    }
+}
+
+impl<T> Pending<T> {
+    /// Returns whether it is time to read some.
+    #[inline]
+    pub fn push(&self, entry: T) -> bool {
+        let mut incoming = lock(&self.incoming);
+        incoming.push(entry);
+        // Relaxed: the lock orders the stores.
+        self.len.store(self.len.load(Relaxed) + 1, Relaxed);
+        incoming.len() >= BATCH.max(self.backlog.load(Relaxed))
+    }
+
+    /// Once true, all that was pushed has been published.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        // Acquire: pairs with the store that follows a reading.
+        self.len.load(Acquire) == 0
+    }
+
+    /// Lets `read` remove what is complete. If another thread is reading, gives up: at once, or if
+    /// `patient`, after a while. A sync is patient, so that what it waited for is published when it returns.
+    pub fn read<R>(&self, patient: bool, read: impl FnOnce(&mut VecDeque<T>) -> R) -> Option<R> {
+        let mut since = None;
+        let mut held = loop {
+            if self.is_empty() {
+                return None;
+            }
+            match self.held.try_lock() {
+                Ok(held) => break held,
+                Err(TryLockError::Poisoned(poisoned)) => break poisoned.into_inner(),
+                Err(_) if patient && since.get_or_insert_with(Instant::now).elapsed() < PATIENCE => {
+                    std::thread::yield_now();
+                }
+                Err(_) => return None,
+            }
+        };
+        held.extend(lock(&self.incoming).drain(..));
+        let result = read(&mut held);
+        let incoming = lock(&self.incoming);
+        self.backlog.store(held.len(), Relaxed);
+        self.len.store(held.len() + incoming.len(), Release);
+        Some(result)
+    }
+}

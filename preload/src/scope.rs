@@ -1,0 +1,233 @@
+//! One call of the program's, from its entry into a wrapper to its return.
+//!
+//! A wrapper makes the real call with [`Scope::forward`], and does all work of its own inside
+//! [`Scope::contain`]. So a panic of ours never skips or repeats the program's call.
+
+use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::Ordering::Relaxed;
+
+use xpuprof_api::Class;
+use xpuprof_wire::clock::Ticks;
+use xpuprof_wire::record::{Action, Call, Command, Expect, Record};
+use xpuprof_wire::segment::Mode;
+
+use crate::driver::Driver;
+use crate::outlet::{Outlet, SavedErrno, Thread};
+use crate::process::Process;
+use crate::row::Row;
+
+pub struct Scope {
+    pub outlet: &'static Outlet,
+    pub driver: &'static Driver,
+    mode: Mode,
+    _inside: Inside,
+}
+
+/// Sets whether the thread is inside a wrapped call, until it is dropped.
+struct Inside {
+    thread: &'static Thread,
+    before: bool,
+}
+
+impl Inside {
+    #[inline(always)]
+    fn set(thread: &'static Thread, inside: bool) -> Self {
+        Self { thread, before: thread.inside.replace(inside) }
+    }
+}
+
+impl Drop for Inside {
+    #[inline(always)]
+    fn drop(&mut self) {
+        self.thread.inside.set(self.before);
+    }
+}
+
+/// A call that the driver has answered, and that is yet to be recorded.
+#[derive(Clone, Copy)]
+#[must_use]
+pub struct Answer {
+    function: u16,
+    cheap: bool,
+    pub error: i32,
+    pub begin: Ticks,
+    pub end: Ticks,
+    /// The call waited for the device.
+    pub waited: bool,
+    pub bytes: Option<u64>,
+}
+
+impl Scope {
+    /// `None` if the call is not the program's, or the process is not being profiled.
+    #[inline(always)]
+    pub fn enter(driver: &'static Driver) -> Option<Self> {
+        let thread = Thread::current();
+        if thread.inside.get() { None } else { Self::on(thread, driver) }
+    }
+
+    /// For work of our own that may start anywhere, even inside a call.
+    pub fn aside(driver: &'static Driver) -> Option<Self> {
+        Self::on(Thread::current(), driver)
+    }
+
+    #[inline(always)]
+    fn on(thread: &'static Thread, driver: &'static Driver) -> Option<Self> {
+        let _inside = Inside::set(thread, true);
+        let outlet = thread.outlet()?;
+        Some(Self { outlet, driver, mode: outlet.segment.mode(), _inside })
+    }
+
+    /// Runs a callback of the program's. Its calls are the program's, though a driver called it.
+    pub fn call_back(callback: impl FnOnce()) {
+        let outside = Inside::set(Thread::current(), false);
+        let outlet = if outside.before { outside.thread.outlet() } else { None };
+        let open = outlet.and_then(|outlet| outlet.slot.open_call());
+        callback();
+        if let Some((outlet, (function, since))) = outlet.zip(open) {
+            outlet.slot.set_open_call(function, since);
+        }
+    }
+
+    #[inline(always)]
+    pub fn process(&self) -> &'static Process {
+        self.outlet.process
+    }
+
+    /// Whether calls and commands are wanted now.
+    #[inline(always)]
+    pub fn capturing(&self) -> bool {
+        self.mode == Mode::Capturing
+    }
+
+    /// Whether anything is wanted, now or later.
+    pub fn is_open(&self) -> bool {
+        self.mode != Mode::Closed
+    }
+
+    /// Whether commands may be timed, now or later.
+    pub fn may_time(&self) -> bool {
+        self.is_open() && !self.process().settings.host_only
+    }
+
+    /// Makes the program's call, and records it.
+    ///
+    /// # Safety
+    /// As for [`Row::intercept`].
+    #[inline(always)]
+    pub unsafe fn call<R: Row>(&self, args: R) -> R::Output {
+        // SAFETY: the caller's promise.
+        let (output, answer) = unsafe { self.forward(args) };
+        if R::CLASS == Class::Cheap {
+            self.record(answer);
+        } else {
+            self.contain(|| self.record(answer));
+        }
+        output
+    }
+
+    /// Makes the program's call and records it. Then, if it succeeded, does `work` of our own.
+    ///
+    /// # Safety
+    /// As for [`Row::intercept`].
+    #[inline(always)]
+    pub unsafe fn call_then<R: Row>(&self, args: R, work: impl FnOnce(R::Output, Answer)) -> R::Output {
+        // SAFETY: the caller's promise.
+        let (output, answer) = unsafe { self.forward(args) };
+        self.contain(|| {
+            self.record(answer);
+            if answer.error == 0 {
+                work(output, answer);
+            }
+        });
+        output
+    }
+
+    /// Makes the program's call, and times it.
+    ///
+    /// # Safety
+    /// As for [`Row::intercept`].
+    #[inline(always)]
+    pub unsafe fn forward<R: Row>(&self, args: R) -> (R::Output, Answer) {
+        let address = self.driver.function(R::ID);
+        // SAFETY: the caller's promise, and the driver has the function that the program called.
+        self.time::<R>(|| unsafe { args.call(address) })
+    }
+
+    /// Times `call` as the program's call of `R`.
+    #[inline(always)]
+    pub fn time<R: Row>(&self, call: impl FnOnce() -> (R::Output, i32)) -> (R::Output, Answer) {
+        let begin = self.outlet.clock.now();
+        self.outlet.slot.set_open_call(R::ID, begin);
+        let (output, error) = call();
+        let end = self.outlet.clock.now();
+        let (cheap, waited) = (R::CLASS == Class::Cheap, R::CLASS == Class::Sync);
+        (output, Answer { function: R::ID, cheap, error, begin, end, waited, bytes: None })
+    }
+
+    /// Tallies a cheap call, which cannot panic, or publishes any other.
+    #[inline(always)]
+    pub fn record(&self, answer: Answer) {
+        let Answer { function, cheap, error, begin, end, waited, bytes } = answer;
+        if self.capturing() && cheap {
+            self.outlet.slot.tallies[usize::from(function)].add(end.0.saturating_sub(begin.0), error);
+        } else if self.capturing() {
+            self.publish_call(end, Call { function, begin, error, waited, bytes });
+        }
+        self.outlet.slot.clear_open_call();
+    }
+
+    #[inline(never)]
+    fn publish_call(&self, end: Ticks, call: Call) {
+        self.outlet.publish(end, Record::Call { call });
+    }
+
+    /// Publishes a command that the call just recorded has submitted. Returns its id.
+    #[inline(never)]
+    pub fn submit(&self, answer: &Answer, queue: u64, expect: Expect, action: Action) -> u64 {
+        let command = Command { id: self.process().next_id(), queue, begin: answer.begin, expect, action };
+        self.outlet.publish(answer.end, Record::Command { command });
+        command.id
+    }
+
+    /// Makes a call of our own, which is not recorded. `None` if the driver lacks it, or it fails.
+    ///
+    /// # Safety
+    /// The arguments are fit for the function.
+    #[inline(always)]
+    pub unsafe fn ask<R: Row>(&self, args: R) -> Option<R::Output> {
+        let address = Some(self.driver.function(R::ID)).filter(|&address| address != 0)?;
+        // SAFETY: the caller's promise.
+        let (output, error) = unsafe { args.call(address) };
+        (error == 0).then_some(output)
+    }
+
+    /// Does `work` with another driver as the one to ask.
+    pub fn with_driver<T>(&self, driver: &'static Driver, work: impl FnOnce(&Self) -> T) -> T {
+        work(&Self { driver, _inside: Inside::set(self._inside.thread, true), ..*self })
+    }
+
+    /// Does work of our own, keeping `errno`. If it panics, tracing stops and the program goes on.
+    #[inline(always)]
+    pub fn contain<T>(&self, work: impl FnOnce() -> T) -> Option<T> {
+        let _errno = SavedErrno::new();
+        let work = AssertUnwindSafe(|| {
+            if let Some(countdown) = &self.process().test_panic {
+                assert!(countdown.fetch_sub(1, Relaxed) != 1, "a test asked for a panic");
+            }
+            work()
+        });
+        catch_unwind(work).map_err(|panic| self.give_up(panic)).ok()
+    }
+
+    #[cold]
+    fn give_up(&self, panic: Box<dyn Any + Send>) {
+        let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
+        let (pid, message) = (std::process::id(), message.unwrap_or("no message"));
+        self.outlet.slot.clear_open_call();
+        self.outlet.notice(&format!(
+            "xpuprof's library panicked in process {pid} ({message}). Please report this as a bug."
+        ));
+        self.process().close();
+    }
+}
