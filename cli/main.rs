@@ -1,3 +1,5 @@
 //! The `xpuprof` command.
 
+mod collect;
+
 fn main() {}

@@ -19,5 +19,6 @@ pub mod summary;
 pub mod view;
 
 pub use chrome::{ReadError, is_xpuprof_trace, read_run};
+pub use names::Names;
 pub use recorder::{Recorded, Recorder};
 pub use summary::Summary;

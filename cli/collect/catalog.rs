@@ -1,0 +1,124 @@
+//! What all of a run's processes share: the ids of the event model, each defined at its first use.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashMap;
+use xpuprof_api::Class;
+use xpuprof_report::event::*;
+
+use super::Capture;
+use super::host_clock::HostClock;
+use super::memory::Levels;
+
+/// A damaged ring could otherwise fill the summary with notices.
+const MAX_NOTICES: usize = 20;
+
+pub struct Catalog {
+    pub capture: Capture,
+    pub clock: HostClock,
+    pub memory: Levels,
+    pub lost_records: u64,
+    pub stalled_ns: u64,
+    pub notices: BTreeSet<String>,
+    pub processes: u32,
+    pub threads: u32,
+    pub queues: u32,
+    correlations: u64,
+    devices: FxHashMap<Vec<u8>, DeviceId>,
+    kernels: FxHashMap<Kernel, Option<KernelId>>,
+    kernel_ids: u32,
+    /// By row.
+    functions: Vec<Option<FunctionId>>,
+    function_ids: u32,
+}
+
+/// Counts up, and returns the number before.
+pub fn next(counter: &mut u32) -> u32 {
+    std::mem::replace(counter, counter.wrapping_add(1))
+}
+
+pub fn text(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).into_owned()
+}
+
+pub fn error_name(code: i32) -> Option<Box<str>> {
+    (code != 0)
+        .then(|| xpuprof_api::error_name(code).map_or_else(|| format!("error {code}").into(), Box::from))
+}
+
+impl Catalog {
+    pub fn new(capture: Capture, clock: HostClock, memory: Levels) -> Self {
+        Self {
+            capture,
+            clock,
+            memory,
+            lost_records: 0,
+            stalled_ns: 0,
+            notices: BTreeSet::new(),
+            processes: 0,
+            threads: 0,
+            queues: 0,
+            correlations: 0,
+            devices: FxHashMap::default(),
+            kernels: FxHashMap::default(),
+            kernel_ids: 0,
+            functions: vec![None; xpuprof_api::COUNT],
+            function_ids: 0,
+        }
+    }
+
+    pub fn notice(&mut self, sentence: String) {
+        let room = self.notices.len() < MAX_NOTICES || self.notices.contains(&sentence);
+        self.notices.insert(if room { sentence } else { "There were more notices than these.".into() });
+    }
+
+    pub fn correlation(&mut self) -> Correlation {
+        self.correlations += 1;
+        Correlation(self.correlations)
+    }
+
+    /// `description` is the text of a device's record.
+    pub fn device(
+        &mut self,
+        sink: &mut impl Sink,
+        description: &[u8],
+        memory_bytes: Option<u64>,
+    ) -> DeviceId {
+        let id = DeviceId(self.devices.len() as u32);
+        *self.devices.entry(description.to_vec()).or_insert_with(|| {
+            let mut parts = description.split(|&byte| byte == 0).map(|part| text(part.trim_ascii()));
+            let [api, name, driver] = [(); 3].map(|()| parts.next().unwrap_or_default());
+            sink.event(Event::Device(id, Device { name, api, driver, memory_bytes }));
+            id
+        })
+    }
+
+    /// `None` for a kernel that the user has left out.
+    pub fn kernel(&mut self, sink: &mut impl Sink, kernel: Kernel) -> Option<KernelId> {
+        *self.kernels.entry(kernel).or_insert_with_key(|kernel| {
+            let id = self.capture.wants_kernel(&kernel.name).then(|| KernelId(next(&mut self.kernel_ids)))?;
+            sink.event(Event::Kernel(id, kernel.clone()));
+            Some(id)
+        })
+    }
+
+    /// `None` if there is no such row.
+    #[inline]
+    pub fn function(&mut self, sink: &mut impl Sink, row: u16) -> Option<FunctionId> {
+        let known = self.functions.get_mut(usize::from(row))?;
+        if known.is_none() {
+            let function = xpuprof_api::function(row)?;
+            let role = match function.class {
+                Class::Submit => Role::Submit,
+                Class::Sync => Role::Sync,
+                Class::Build => Role::Build,
+                Class::Allocate => Role::Allocate,
+                Class::Free => Role::Free,
+                Class::Cheap | Class::Other => Role::Other,
+            };
+            let id = *known.insert(FunctionId(next(&mut self.function_ids)));
+            sink.event(Event::Function(id, Function { name: function.name.into(), role }));
+        }
+        *known
+    }
+}

@@ -1,0 +1,139 @@
+//! Turns the library's ticks into the run's time.
+//!
+//! Ticks are paired with `CLOCK_MONOTONIC` at every drain, and placed between the pairs around them, so no
+//! rate is assumed. `CLOCK_REALTIME` is read once: a step in it cannot bend a trace.
+
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use xpuprof_report::event::Time;
+use xpuprof_wire::clock::{Clock, Ticks, monotonic_ns};
+
+/// Kineto's traces count from a multiple of this many seconds, so that nanoseconds fit in a double.
+const BASE_PERIOD_SECONDS: i64 = 7_889_238;
+
+/// With this many anchors, the older half is thinned.
+const MAX_ANCHORS: usize = 4096;
+
+#[derive(Clone, Copy)]
+struct Anchor {
+    ticks: Ticks,
+    time: Time,
+}
+
+pub struct HostClock {
+    pub source: Clock,
+    pub base_ns: i64,
+    /// The run's time when `CLOCK_MONOTONIC` was zero.
+    monotonic_zero: i64,
+    /// Never empty, and strictly rising in both ticks and time.
+    anchors: Vec<Anchor>,
+}
+
+impl HostClock {
+    pub fn new(source: Clock) -> Self {
+        let monotonic = monotonic_ns() as i64;
+        let real = SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_nanos() as i64);
+        let base_ns = real - real % (BASE_PERIOD_SECONDS * 1_000_000_000);
+        let mut clock =
+            Self { source, base_ns, monotonic_zero: real - base_ns - monotonic, anchors: Vec::new() };
+        clock.anchors.push(clock.sample());
+        clock
+    }
+
+    pub fn now(&self) -> Time {
+        self.at_monotonic(monotonic_ns())
+    }
+
+    pub fn at_monotonic(&self, ns: u64) -> Time {
+        Time(self.monotonic_zero.saturating_add_unsigned(ns))
+    }
+
+    /// The tightest of a few pairings, since any one may be interrupted.
+    fn sample(&self) -> Anchor {
+        let pairing = |_| {
+            let (before, time, after) = (self.source.now_ordered(), self.now(), self.source.now_ordered());
+            (after.0.wrapping_sub(before.0), Anchor { ticks: Ticks(before.0.midpoint(after.0)), time })
+        };
+        (0..3).map(pairing).min_by_key(|(width, _)| *width).expect("there are three").1
+    }
+
+    /// Makes all ticks up to now convertible, and returns now.
+    pub fn anchor(&mut self) -> Ticks {
+        let anchor = self.sample();
+        self.add(anchor);
+        anchor.ticks
+    }
+
+    fn add(&mut self, anchor: Anchor) {
+        if self.anchors.len() == MAX_ANCHORS {
+            let mut index = 0..;
+            self.anchors
+                .retain(|_| index.next().is_some_and(|index| index % 2 == 0 || index >= MAX_ANCHORS / 2));
+        }
+        let last = self.last();
+        if anchor.ticks > last.ticks && anchor.time > last.time {
+            self.anchors.push(anchor);
+        }
+    }
+
+    fn last(&self) -> Anchor {
+        self.anchors[self.anchors.len() - 1]
+    }
+
+    /// Never falls as `ticks` rises. Ticks from outside the run are taken to its nearer end.
+    #[inline]
+    pub fn time(&self, ticks: Ticks) -> Time {
+        // Nearly all are recent.
+        let recent = self.anchors.len().saturating_sub(4);
+        let from = if self.anchors[recent].ticks <= ticks { recent } else { 0 };
+        let after = from + self.anchors[from..].partition_point(|anchor| anchor.ticks <= ticks);
+        match (after.checked_sub(1).map(|index| self.anchors[index]), self.anchors.get(after)) {
+            (Some(before), Some(&after)) => {
+                Time(before.time.0 + scale(ticks.0 - before.ticks.0, before, after) as i64)
+            }
+            (Some(last), None) => last.time,
+            (None, _) => self.anchors[0].time,
+        }
+    }
+
+    /// A number of ticks in nanoseconds, at the run's mean rate.
+    pub fn duration_ns(&self, ticks: u64) -> u64 {
+        scale(ticks, self.anchors[0], self.last())
+    }
+
+    pub fn elapsed_ticks(&self) -> u64 {
+        self.last().ticks.0 - self.anchors[0].ticks.0
+    }
+}
+
+#[inline]
+fn scale(ticks: u64, from: Anchor, to: Anchor) -> u64 {
+    (ticks as f64 * ((to.time.0 - from.time.0) as f64 / (to.ticks.0 - from.ticks.0) as f64)) as u64
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn old_ticks_keep_their_times_in_bounded_memory_when_the_rate_changes() {
+        let mut clock = HostClock::new(Clock::Monotonic);
+        clock.anchors = vec![Anchor { ticks: Ticks(0), time: Time(0) }];
+        for n in 1..=100_000 {
+            let time = if n <= 99_000 { n * 1000 } else { 99_000_000 + (n - 99_000) * 1001 };
+            clock.add(Anchor { ticks: Ticks(n as u64 * 4000), time: Time(time) });
+        }
+        assert!(clock.anchors.len() <= MAX_ANCHORS);
+        assert_eq!(clock.time(Ticks(4_000_400)), Time(1_000_100));
+        assert_eq!(clock.time(Ticks(99_500 * 4000)), Time(99_500_500));
+        assert_eq!(clock.time(Ticks(u64::MAX)), Time(100_001_000));
+    }
+
+    #[test]
+    fn a_reading_falls_between_the_times_around_it() {
+        let mut clock = HostClock::new(Clock::best());
+        let (before, ticks, after) = (clock.now(), clock.source.now_ordered(), clock.now());
+        clock.anchor();
+        assert!((before.0 - 1000..after.0 + 1000).contains(&clock.time(ticks).0));
+    }
+}

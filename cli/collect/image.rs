@@ -1,0 +1,205 @@
+//! One program image that has attached: its segments, and our end of each of their rings.
+//!
+//! Nothing that is read from a segment is trusted. What cannot be true is counted as lost.
+
+use rustix::io::Errno;
+use rustix::process::{Pid, test_kill_process};
+use xpuprof_report::event::{Event, OpenCall, Process, ProcessId, Sink, Span, Tally, Time};
+use xpuprof_wire::clock::Ticks;
+use xpuprof_wire::ring::{Frame, Reader};
+use xpuprof_wire::segment::{self, Mode, Slot};
+
+use super::catalog::{Catalog, error_name, next};
+use super::listener::Mapping;
+use super::translator::{Speaker, Translator};
+
+struct Source {
+    segment: usize,
+    slot: usize,
+    reader: Reader,
+    speaker: Speaker,
+    /// The ring's head made no sense when it was last looked at.
+    unreadable: bool,
+}
+
+pub struct Image {
+    pub pid: u32,
+    pub token: u64,
+    /// It publishes no more.
+    pub ended: bool,
+    /// Each with the number of its slots that are among `sources`.
+    segments: Vec<(Mapping, usize)>,
+    sources: Vec<Source>,
+    translator: Translator,
+    damaged: u64,
+    /// The latest time at which it is known to have been alive.
+    alive_at: Time,
+}
+
+impl Image {
+    pub fn new(run: &mut Catalog, sink: &mut impl Sink, pid: u32, token: u64, command: String) -> Self {
+        let id = ProcessId(next(&mut run.processes));
+        sink.event(Event::Process(id, Process { pid, command }));
+        let (segments, sources, translator) = (Vec::new(), Vec::new(), Translator::new(id));
+        Self {
+            pid,
+            token,
+            ended: false,
+            segments,
+            sources,
+            translator,
+            damaged: 0,
+            alive_at: run.clock.time(Ticks(0)),
+        }
+    }
+
+    pub fn add_segment(&mut self, segment: Mapping) {
+        self.segments.push((segment, 0));
+    }
+
+    pub fn check_life(&mut self, now: Time) {
+        self.ended |=
+            Pid::from_raw(self.pid as i32).is_some_and(|pid| test_kill_process(pid) == Err(Errno::SRCH));
+        if !self.ended {
+            self.alive_at = now;
+        }
+    }
+
+    /// A segment that the library has closed stays so.
+    pub fn set_mode(&self, mode: Mode) {
+        for (segment, _) in
+            self.segments.iter().filter(|(segment, _)| ![mode, Mode::Closed].contains(&segment.mode()))
+        {
+            segment.set_mode(mode);
+        }
+    }
+
+    pub fn has_given_up(&self) -> bool {
+        self.segments.iter().any(|(segment, _)| segment.mode() == Mode::Closed)
+    }
+
+    fn slot(&self, source: usize) -> &Slot {
+        self.segments[self.sources[source].segment].0.slot(self.sources[source].slot)
+    }
+
+    /// Takes note of what has been published. Returns when the oldest call that is not among it began.
+    pub fn refresh(&mut self) -> Option<Ticks> {
+        for (index, (segment, known)) in self.segments.iter_mut().enumerate() {
+            for slot in *known..segment.slots_in_use() {
+                let (reader, speaker) = Default::default();
+                self.sources.push(Source { segment: index, slot, reader, speaker, unreadable: false });
+                *known = slot + 1;
+            }
+        }
+        let refresh = |source: &mut Source| {
+            let slot = self.segments[source.segment].0.slot(source.slot);
+            let open = slot.open_call();
+            let was_unreadable =
+                std::mem::replace(&mut source.unreadable, source.reader.refresh(&slot.ring).is_err());
+            self.damaged += u64::from(source.unreadable && !was_unreadable);
+            // Always, since a scribble over the tail would otherwise leave the writer waiting.
+            source.reader.release(&slot.ring);
+            open.map(|(_, since)| since)
+        };
+        self.sources.iter_mut().filter_map(refresh).min()
+    }
+
+    pub fn sources(&self) -> std::ops::Range<usize> {
+        0..self.sources.len()
+    }
+
+    /// When a ring's next record is due. One that is stamped after `now` is damaged, and due at once.
+    #[inline]
+    pub fn due(&self, source: usize, now: Ticks) -> Option<Ticks> {
+        self.sources[source]
+            .reader
+            .peek(&self.slot(source).ring)
+            .map(|stamp| if stamp > now { Ticks(0) } else { stamp })
+    }
+
+    pub fn is_drained(&self) -> bool {
+        self.sources().all(|source| self.due(source, Ticks(0)).is_none())
+    }
+
+    /// Translates the record that [`Self::due`] saw.
+    #[inline]
+    pub fn take(&mut self, run: &mut Catalog, sink: &mut impl Sink, source: usize, frame: &mut Frame) {
+        let Source { segment, slot, reader, speaker, .. } = &mut self.sources[source];
+        let ring = &self.segments[*segment].0.slot(*slot).ring;
+        let whole = reader.read(ring, frame).is_ok()
+            && self.translator.translate(run, sink, speaker, frame).is_some();
+        self.damaged += u64::from(!whole);
+    }
+
+    pub fn release(&self, source: usize) {
+        self.sources[source].reader.release(&self.slot(source).ring);
+    }
+
+    pub fn oldest_in_flight(&self) -> Option<Time> {
+        self.translator.oldest_in_flight()
+    }
+
+    /// Once an image that has ended is drained, its memory is free: from `time`, or from when it was last alive.
+    pub fn free_memory_if_over(&mut self, run: &mut Catalog, sink: &mut impl Sink, time: Ticks) {
+        if self.ended && self.is_drained() {
+            self.alive_at = self.alive_at.max(run.clock.time(time));
+            self.translator.free_memory(run, sink, self.alive_at);
+        }
+    }
+
+    /// Reports all that is kept outside the rings, and all that never finished.
+    pub fn retire(mut self, run: &mut Catalog, sink: &mut impl Sink, now: Time) {
+        let elapsed = run.clock.elapsed_ticks();
+        let mut dropped = 0;
+        for source in &mut self.sources {
+            let slot = self.segments[source.segment].0.slot(source.slot);
+            for (row, tally) in
+                (0..xpuprof_api::COUNT as u16).zip(&slot.tallies).filter(|(_, tally)| tally.count.get() != 0)
+            {
+                self.damaged += u64::from(report_tally(run, sink, row, tally).is_none());
+            }
+            // Each lost record and each tick of waiting took a tick of the run.
+            let (lost, stalled) = (slot.lost.get(), slot.stalled.get());
+            if lost.max(stalled) <= elapsed {
+                dropped += lost;
+                run.stalled_ns += run.clock.duration_ns(stalled);
+            } else {
+                self.damaged += 1;
+            }
+            if let Some((function, since)) =
+                slot.open_call().and_then(|(row, since)| Some((run.function(sink, row)?, since)))
+            {
+                let thread = self.translator.thread(run, sink, &mut source.speaker);
+                let span = Span { start: run.clock.time(since).min(now), end: now };
+                sink.event(Event::OpenCall(OpenCall { thread, function, span }));
+            }
+        }
+        run.lost_records += dropped + self.damaged;
+        let pid = self.pid;
+        if dropped != 0 {
+            run.notice(format!(
+                "Process {pid} dropped {dropped} records while xpuprof was not reading them."
+            ));
+        } else if self.damaged != 0 {
+            run.notice(format!(
+                "Records of process {pid} were damaged: it may have written over xpuprof's memory."
+            ));
+        }
+        self.translator.finish(sink);
+    }
+}
+
+/// `None` if the figures cannot be true.
+fn report_tally(run: &mut Catalog, sink: &mut impl Sink, row: u16, tally: &segment::Tally) -> Option<()> {
+    let (count, total, min, max, errors) =
+        (tally.count.get(), tally.total.get(), tally.min(), tally.max(), tally.errors.get());
+    let elapsed = run.clock.elapsed_ticks();
+    // A callback's calls lie inside another, so a total can pass the run's length, but not by much.
+    (min <= max && max <= total && total / 4 <= elapsed && errors <= count && count <= elapsed)
+        .then_some(())?;
+    let [total_ns, min_ns, max_ns] = [total, min, max].map(|ticks| run.clock.duration_ns(ticks));
+    let last_error = error_name(tally.last_error()).filter(|_| errors != 0);
+    let function = run.function(sink, row)?;
+    sink.event(Event::Tally(Tally { function, count, total_ns, min_ns, max_ns, errors, last_error }));
+    Some(())
+}

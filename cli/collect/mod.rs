@@ -1,0 +1,278 @@
+//! Turns what the library publishes into events.
+//!
+//! Each [`Collector::step`] picks a moment, and translates every record up to it from all rings in the order
+//! of their stamps. The moment is picked before the rings are looked at, so whatever a record depends on,
+//! in any thread, has been seen before it.
+
+mod catalog;
+mod device_clock;
+mod host_clock;
+mod image;
+mod listener;
+mod memory;
+mod translator;
+
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, BinaryHeap};
+use std::ffi::OsString;
+use std::io;
+use std::os::fd::BorrowedFd;
+use std::time::Duration;
+
+use catalog::{Catalog, text};
+use host_clock::HostClock;
+use image::Image;
+use listener::{Listener, Mapping, Packet};
+use regex::Regex;
+use rustix::event::{PollFd, PollFlags, Timespec};
+use xpuprof_report::Names;
+use xpuprof_report::event::{Sink, Time};
+use xpuprof_wire::clock::{Clock, Ticks, monotonic_ns};
+use xpuprof_wire::ring::Frame;
+use xpuprof_wire::segment::Mode;
+use xpuprof_wire::{Bystander, Greeting, Settings};
+
+const _: () = assert!(xpuprof_api::COUNT <= xpuprof_wire::segment::FUNCTIONS);
+
+/// How long to sleep after a step that found less than [`BUSY_RECORDS`]. A ring lasts several times as long.
+const NAP: Timespec = Timespec { tv_sec: 0, tv_nsec: 3_000_000 };
+const BUSY_RECORDS: usize = 8192;
+
+/// How many records are read between one return of room to a ring's writer and the next.
+const RELEASE_EVERY: usize = 1024;
+
+/// How far one core's clock may be ahead of another's.
+const SKEW_TICKS: u64 = 1_000_000;
+
+/// What to capture.
+#[derive(Clone, Debug, Default)]
+pub struct Capture {
+    pub host_only: bool,
+    pub delay: Option<Duration>,
+    pub duration: Option<Duration>,
+    pub include: Option<Regex>,
+    pub exclude: Option<Regex>,
+}
+
+impl Capture {
+    /// A pattern may match the name as the driver gave it, demangled, or as summaries show it.
+    fn wants_kernel(&self, symbol: &str) -> bool {
+        let matches = |pattern: &Regex| {
+            let name = Names::default().of(symbol).clone();
+            [symbol, &name.full, &name.short].iter().any(|name| pattern.is_match(name))
+        };
+        self.include.as_ref().is_none_or(matches) && !self.exclude.as_ref().is_some_and(matches)
+    }
+}
+
+/// What collecting found, beyond the events.
+#[derive(Clone, Debug, Default)]
+pub struct Outcome {
+    pub time: Time,
+    pub lost_records: u64,
+    pub stalled_ns: u64,
+    pub notices: Vec<String>,
+    /// Some process made a GPU call.
+    pub saw_calls: bool,
+    /// Sentences on why no process did, from what the library saw in them.
+    pub hints: Vec<String>,
+}
+
+pub struct Collector {
+    settings: Settings,
+    listener: Listener,
+    run: Catalog,
+    images: Vec<Image>,
+    saw_calls: bool,
+    bystanders: BTreeSet<Bystander>,
+    /// From the step before: a call that had just begun then may not have shown yet.
+    watermark: Time,
+}
+
+impl Collector {
+    /// Starts to listen. The run's clock, `delay` and `duration` count from here.
+    pub fn new(capture: Capture) -> io::Result<Self> {
+        let (listener, clock) = (Listener::new()?, HostClock::new(Clock::best()));
+        let after =
+            |from: u64, wait: Duration| from.saturating_add(wait.as_nanos().try_into().unwrap_or(u64::MAX));
+        let now = monotonic_ns();
+        let from = after(now, capture.delay.unwrap_or_default());
+        let until = after(from, capture.duration.unwrap_or(Duration::MAX));
+        let settings = Settings {
+            socket: listener.name.clone(),
+            uid: rustix::process::geteuid().as_raw(),
+            clock: clock.source,
+            host_only: capture.host_only,
+            // A process in another time namespace has another idea of now, so zero stands for at once.
+            window: if from == now { 0 } else { from }..until,
+        };
+        let memory = memory::Levels::new(clock.at_monotonic(from)..clock.at_monotonic(until));
+        let (watermark, run) = (clock.at_monotonic(now), Catalog::new(capture, clock, memory));
+        Ok(Self {
+            settings,
+            listener,
+            run,
+            images: Vec::new(),
+            saw_calls: false,
+            bystanders: BTreeSet::new(),
+            watermark,
+        })
+    }
+
+    /// The zero of every [`Time`], in nanoseconds of `CLOCK_REALTIME`.
+    pub fn base_ns(&self) -> i64 {
+        self.run.clock.base_ns
+    }
+
+    pub fn now(&self) -> Time {
+        self.run.clock.now()
+    }
+
+    /// The variables that the program needs, besides `LD_PRELOAD`.
+    pub fn environment(&self) -> Vec<(OsString, OsString)> {
+        vec![(Settings::VARIABLE.into(), self.settings.to_string().into())]
+    }
+
+    /// Drains the rings once. If there was little to do, sleeps for a few milliseconds or until `wake` is
+    /// readable.
+    pub fn step(&mut self, sink: &mut impl Sink, wake: BorrowedFd) {
+        let now = self.now();
+        self.images.iter_mut().for_each(|image| image.check_life(now));
+        let cut = self.run.clock.source.now_ordered();
+        self.greet(sink);
+        let mode =
+            if self.settings.window.contains(&monotonic_ns()) { Mode::Capturing } else { Mode::Paused };
+        self.images.iter().for_each(|image| image.set_mode(mode));
+        let (records, horizon) = self.drain(sink, cut);
+
+        for image in self.images.extract_if(.., |image| image.ended && image.is_drained()) {
+            note_if_given_up(&mut self.run, &image);
+            image.retire(&mut self.run, sink, now);
+        }
+        let watermark = self.images.iter().filter_map(Image::oldest_in_flight).fold(horizon, Time::min);
+        sink.advance(std::mem::replace(&mut self.watermark, watermark).min(watermark));
+
+        if records < BUSY_RECORDS {
+            let readable = |descriptor| PollFd::from_borrowed_fd(descriptor, PollFlags::IN);
+            let mut waits: Vec<_> = self.listener.descriptors().chain([wake]).map(readable).collect();
+            // With no process attached, only a greeting can bring work. An interruption is as good as a wake.
+            let nap = if self.images.is_empty() { Timespec { tv_sec: 1, tv_nsec: 0 } } else { NAP };
+            let _ = rustix::event::poll(&mut waits, Some(&nap));
+        }
+    }
+
+    /// Drains what is left, and tells processes that still live to stop tracing.
+    pub fn finish(mut self, sink: &mut impl Sink) -> Outcome {
+        self.greet(sink);
+        let now = self.now();
+        for image in &mut self.images {
+            image.check_life(now);
+            note_if_given_up(&mut self.run, image);
+            image.set_mode(Mode::Closed);
+        }
+        self.drain(sink, Ticks(u64::MAX));
+        let (time, mut run) = (self.now(), self.run);
+        for image in self.images {
+            if !image.ended {
+                run.notice(format!(
+                    "Process {} outlived the program, and is traced only up to that point.",
+                    image.pid
+                ));
+            }
+            image.retire(&mut run, sink, time);
+        }
+        let (lost_records, stalled_ns, notices) =
+            (run.lost_records, run.stalled_ns, run.notices.into_iter().collect());
+        let hints = self.bystanders.into_iter().map(hint).map(String::from).collect();
+        Outcome { time, lost_records, stalled_ns, notices, saw_calls: self.saw_calls, hints }
+    }
+
+    fn greet(&mut self, sink: &mut impl Sink) {
+        while let Some(Packet { pid, bytes, descriptor }) = self.listener.receive() {
+            let failure = match Greeting::decode(&bytes) {
+                Some(Greeting::Segment { image, command }) => match Mapping::new(descriptor) {
+                    Ok(segment) => {
+                        self.image(sink, pid, image, command).add_segment(segment);
+                        None
+                    }
+                    Err(error) => Some(error.to_string()),
+                },
+                Some(Greeting::Untraced(reason)) => Some(text(reason)),
+                Some(Greeting::Bystander(library)) => {
+                    self.bystanders.insert(library);
+                    continue;
+                }
+                None => continue,
+            };
+            self.saw_calls = true;
+            if let Some(reason) = failure {
+                self.run.notice(format!("Calls of process {pid} are not traced: {reason}."));
+            }
+        }
+    }
+
+    fn image(&mut self, sink: &mut impl Sink, pid: u32, token: u64, command: &[u8]) -> &mut Image {
+        let known = self.images.iter().position(|image| (image.pid, image.token) == (pid, token));
+        let index = known.unwrap_or_else(|| {
+            // An earlier image with this pid has gone, by `exec` or otherwise.
+            self.images.iter_mut().for_each(|image| image.ended |= pid != 0 && image.pid == pid);
+            let arguments = command.strip_suffix(b"\0").unwrap_or(command).split(|&byte| byte == 0);
+            let command = arguments.map(text).collect::<Vec<_>>().join(" ");
+            self.images.push(Image::new(&mut self.run, sink, pid, token, command));
+            self.images.len() - 1
+        });
+        &mut self.images[index]
+    }
+
+    /// Translates the records up to `cut`. Returns how many, and a time before which no other call began.
+    fn drain(&mut self, sink: &mut impl Sink, cut: Ticks) -> (usize, Time) {
+        let oldest_open = self.images.iter_mut().filter_map(Image::refresh).min();
+        let now = Ticks(self.run.clock.anchor().0 + SKEW_TICKS);
+        let mut due = BinaryHeap::new();
+        for (index, image) in self.images.iter_mut().enumerate() {
+            due.extend(
+                image.sources().filter_map(|source| Some(Reverse((image.due(source, now)?, index, source)))),
+            );
+            image.free_memory_if_over(&mut self.run, sink, Ticks(0));
+        }
+        let (mut frame, mut records) = (Frame::default(), 0);
+        while let Some(Reverse((_, index, source))) = due.pop().filter(|Reverse((stamp, ..))| *stamp <= cut) {
+            let until = due.peek().map_or(cut, |Reverse((stamp, ..))| cut.min(*stamp));
+            let image = &mut self.images[index];
+            let next = loop {
+                image.take(&mut self.run, sink, source, &mut frame);
+                records += 1;
+                match image.due(source, now) {
+                    Some(stamp) if stamp <= until && records % RELEASE_EVERY != 0 => {}
+                    next => break next,
+                }
+            };
+            image.release(source);
+            match next {
+                Some(stamp) => due.push(Reverse((stamp, index, source))),
+                None => image.free_memory_if_over(&mut self.run, sink, frame.stamp),
+            }
+        }
+        let cut = self.run.clock.time(cut);
+        self.run.memory.advance(sink, cut);
+        (records, oldest_open.map_or(cut, |since| cut.min(self.run.clock.time(since))))
+    }
+}
+
+fn note_if_given_up(run: &mut Catalog, image: &Image) {
+    if image.has_given_up() {
+        run.notice(format!("Tracing stopped early in process {}, which ran on untraced.", image.pid));
+    }
+}
+
+fn hint(library: Bystander) -> &'static str {
+    match library {
+        Bystander::Cuda => "It loaded CUDA, which xpuprof does not trace.",
+        Bystander::Hip => "It loaded HIP, which xpuprof does not trace.",
+        Bystander::Oclgrind => {
+            "The oclgrind launcher bypasses the ICD loader: name Oclgrind's driver in an .icd file instead."
+        }
+        Bystander::OpenClLoader => "It loaded an OpenCL loader, but reached no driver through it.",
+        Bystander::LevelZeroLoader => "It loaded a Level Zero loader, but reached no driver through it.",
+    }
+}

@@ -1,0 +1,313 @@
+//! Turns one process's records into events: handles into ids, ticks into times, and each command and its
+//! completion into one piece of work. A record that makes no sense is refused, and changes nothing.
+
+use std::collections::BTreeMap;
+use std::collections::hash_map::Entry;
+
+use rustc_hash::FxHashMap;
+use xpuprof_report::event::*;
+use xpuprof_wire::clock::Ticks;
+use xpuprof_wire::record::{self, Action, Expect, Outcome, Record};
+use xpuprof_wire::ring::Frame;
+
+use super::catalog::{Catalog, error_name, next, text};
+use super::device_clock::{DeviceClock, Placed, QueueEnd, Stamps, Witness};
+use super::memory::{Allocation, Allocations};
+
+/// The thread that is writing a ring.
+#[derive(Default)]
+pub struct Speaker {
+    tid: u32,
+    name: String,
+    /// Given at its first call: a driver's threads publish without making any.
+    id: Option<ThreadId>,
+    last_call: Option<LastCall>,
+}
+
+#[derive(Clone, Copy)]
+struct LastCall {
+    begin: Ticks,
+    end: Ticks,
+    span: Span,
+    correlation: Correlation,
+    has_work: bool,
+}
+
+struct KnownQueue {
+    id: QueueId,
+    queue: Queue,
+    end: QueueEnd,
+}
+
+/// A command that awaits its completion.
+struct InFlight {
+    /// `None` for a kernel that the user has left out.
+    work: Option<Work>,
+    call: Span,
+    queue: u64,
+    device: DeviceId,
+}
+
+pub struct Translator {
+    process: ProcessId,
+    devices: FxHashMap<u64, DeviceId>,
+    clocks: FxHashMap<DeviceId, DeviceClock>,
+    queues: FxHashMap<u64, KnownQueue>,
+    kernels: FxHashMap<u64, Option<KernelId>>,
+    in_flight: BTreeMap<u64, InFlight>,
+    allocations: Allocations,
+    /// The sizes of the regions that are mapped at each address.
+    maps: FxHashMap<u64, Vec<Option<u64>>>,
+}
+
+impl Translator {
+    pub fn new(process: ProcessId) -> Self {
+        Self {
+            process,
+            devices: FxHashMap::default(),
+            clocks: FxHashMap::default(),
+            queues: FxHashMap::default(),
+            kernels: FxHashMap::default(),
+            in_flight: BTreeMap::new(),
+            allocations: Allocations::default(),
+            maps: FxHashMap::default(),
+        }
+    }
+
+    #[inline]
+    pub fn translate(
+        &mut self,
+        run: &mut Catalog,
+        sink: &mut impl Sink,
+        speaker: &mut Speaker,
+        frame: &Frame,
+    ) -> Option<()> {
+        match Record::decode(&frame.fields)? {
+            Record::Call { call } => self.call(run, sink, speaker, call, frame.stamp)?,
+            Record::Command { command } => self.command(run, sink, speaker, command, frame.stamp)?,
+            Record::Completion { id, by, outcome } => {
+                self.completion(sink, id, run.clock.time(by), outcome)?
+            }
+            Record::Thread { tid } => {
+                *speaker = Speaker { tid, name: text(&frame.text), ..Speaker::default() }
+            }
+            Record::Device { handle, memory_bytes } => {
+                self.devices.insert(handle, run.device(sink, &frame.text, memory_bytes));
+            }
+            Record::Queue { handle, device, in_order, tile, engine } => {
+                let engine = engine.map(|record::Engine { copy, index }| Engine {
+                    kind: if copy { EngineKind::Copy } else { EngineKind::Compute },
+                    index,
+                });
+                let queue = Queue {
+                    process: self.process,
+                    device: *self.devices.get(&device)?,
+                    in_order,
+                    tile,
+                    engine,
+                };
+                if self.queues.get(&handle).is_none_or(|known| known.queue != queue) {
+                    let id = QueueId(next(&mut run.queues));
+                    sink.event(Event::Queue(id, queue.clone()));
+                    self.queues.insert(handle, KnownQueue { id, queue, end: QueueEnd::default() });
+                }
+            }
+            Record::Kernel { handle, resources } => {
+                let resources =
+                    resources.map(|record::Resources { simd_width, local_bytes, spill_bytes }| Resources {
+                        simd_width,
+                        local_bytes,
+                        spill_bytes,
+                    });
+                self.kernels.insert(handle, run.kernel(sink, Kernel { name: text(&frame.text), resources }));
+            }
+            Record::Allocation { key, bytes, kind } => {
+                let device =
+                    |handle: &[u8]| self.devices.get(&u64::from_le_bytes(handle.try_into().ok()?)).copied();
+                let mut devices = frame.text.chunks(8).map(device).collect::<Option<Vec<_>>>()?;
+                devices.sort();
+                devices.dedup();
+                let time = run.clock.time(frame.stamp);
+                self.allocations.add(&mut run.memory, sink, time, key, Allocation { bytes, kind, devices });
+            }
+            Record::Free { key } => {
+                self.allocations.remove(&mut run.memory, sink, run.clock.time(frame.stamp), key)
+            }
+            Record::Notice => run.notice(text(&frame.text)),
+        }
+        Some(())
+    }
+
+    pub fn thread(&self, run: &mut Catalog, sink: &mut impl Sink, speaker: &mut Speaker) -> ThreadId {
+        *speaker.id.get_or_insert_with(|| {
+            let id = ThreadId(next(&mut run.threads));
+            sink.event(Event::Thread(
+                id,
+                Thread { process: self.process, tid: speaker.tid, name: speaker.name.clone() },
+            ));
+            id
+        })
+    }
+
+    fn call(
+        &self,
+        run: &mut Catalog,
+        sink: &mut impl Sink,
+        speaker: &mut Speaker,
+        call: record::Call,
+        end: Ticks,
+    ) -> Option<()> {
+        let function = run.function(sink, call.function)?;
+        let mut start = run.clock.time(call.begin);
+        // An old tick's time can move by a hair, which must not carry a call back into the one before.
+        if let Some(last) = speaker.last_call.filter(|last| last.end <= call.begin) {
+            start = start.max(last.span.end);
+        }
+        let span = Span { start, end: run.clock.time(end).max(start) };
+        let (thread, correlation) = (self.thread(run, sink, speaker), run.correlation());
+        speaker.last_call = Some(LastCall { begin: call.begin, end, span, correlation, has_work: false });
+        let record::Call { waited, bytes, .. } = call;
+        sink.event(Event::Call(Call {
+            thread,
+            function,
+            span,
+            correlation,
+            error: error_name(call.error),
+            waited,
+            bytes,
+        }));
+        Some(())
+    }
+
+    fn command(
+        &mut self,
+        run: &mut Catalog,
+        sink: &mut impl Sink,
+        speaker: &mut Speaker,
+        command: record::Command,
+        end: Ticks,
+    ) -> Option<()> {
+        let (queue, device) = self.queues.get(&command.queue).map(|known| (known.id, known.queue.device))?;
+        let what = self.describe(command.action)?;
+        let (call, correlation, flow) =
+            match speaker.last_call.as_mut().filter(|last| last.begin == command.begin) {
+                Some(last) => {
+                    let first = !std::mem::replace(&mut last.has_work, true);
+                    (last.span, last.correlation, if first { last.correlation } else { run.correlation() })
+                }
+                // The call's own record was lost.
+                None => {
+                    let (start, correlation) = (run.clock.time(command.begin), run.correlation());
+                    (Span { start, end: run.clock.time(end).max(start) }, correlation, correlation)
+                }
+            };
+        let timing = Timing::Untimed(match command.expect {
+            Expect::Completion => Untimed::InFlight,
+            Expect::HostOnly => Untimed::HostOnly,
+            Expect::NoStamps => Untimed::NoStamps,
+        });
+        let thread = self.thread(run, sink, speaker);
+        let work = what.map(|command| Work {
+            queue,
+            command,
+            timing,
+            thread,
+            submitted: call.start,
+            correlation,
+            flow,
+        });
+        if command.expect == Expect::Completion {
+            self.in_flight.insert(command.id, InFlight { work, call, queue: command.queue, device });
+        } else if let Some(work) = work {
+            sink.event(Event::Work(work));
+        }
+        Some(())
+    }
+
+    /// The inner `None` is for a kernel that the user has left out.
+    fn describe(&mut self, action: Action) -> Option<Option<Command>> {
+        Some(Some(match action {
+            Action::Kernel { kernel, global, local } => {
+                let shape =
+                    (global != [0; 3]).then_some(Shape { global, local: (local != [0; 3]).then_some(local) });
+                return Some(self.kernels.get(&kernel)?.map(|kernel| Command::Kernel { kernel, shape }));
+            }
+            Action::Batch { name } => {
+                return Some(self.kernels.get(&name)?.map(|name| Command::Batch { name }));
+            }
+            Action::Copy { from, to, bytes } => {
+                Command::Copy { direction: self.allocations.direction(from, to), bytes }
+            }
+            Action::Fill { bytes } => Command::Fill { bytes },
+            Action::Map { key, bytes } => {
+                self.maps.entry(key).or_default().push(bytes);
+                Command::Map { bytes }
+            }
+            Action::Unmap { key } => Command::Unmap { bytes: self.unmap(key) },
+            // Where the data was is not known, only where it goes.
+            Action::Migrate { to_host: true, bytes } => {
+                Command::Migrate { direction: Direction::DeviceToHost, bytes }
+            }
+            Action::Migrate { to_host: false, bytes } => {
+                Command::Migrate { direction: Direction::HostToDevice, bytes }
+            }
+        }))
+    }
+
+    fn unmap(&mut self, key: u64) -> Option<u64> {
+        let Entry::Occupied(mut sizes) = self.maps.entry(key) else { return None };
+        let bytes = sizes.get_mut().pop().flatten();
+        if sizes.get().is_empty() {
+            sizes.remove();
+        }
+        bytes
+    }
+
+    fn completion(
+        &mut self,
+        sink: &mut impl Sink,
+        id: u64,
+        complete_by: Time,
+        outcome: Outcome,
+    ) -> Option<()> {
+        let InFlight { work, call, queue, device } = self.in_flight.remove(&id)?;
+        let timing = match outcome {
+            Outcome::Failed => Timing::Untimed(Untimed::Failed),
+            Outcome::NoStamps => Timing::Untimed(Untimed::NoStamps),
+            Outcome::Stamps { queued, start, end } => {
+                let (stamps, queue_end) =
+                    (Stamps { queued, start, end }, &mut self.queues.get_mut(&queue)?.end);
+                match self.clocks.entry(device).or_default().place(
+                    stamps,
+                    Witness { call, complete_by },
+                    queue_end,
+                ) {
+                    Some(Placed { span, queued_ns }) => Timing::Timed { span, queued_ns },
+                    None => Timing::Untimed(Untimed::BadStamps),
+                }
+            }
+        };
+        if let Some(work) = work {
+            sink.event(Event::Work(Work { timing, ..work }));
+        }
+        Some(())
+    }
+
+    /// No work that is yet to be reported was submitted before this.
+    pub fn oldest_in_flight(&self) -> Option<Time> {
+        // Ids rise with the calls' ends, so a long call of another thread's may have begun a little earlier.
+        self.in_flight.values().take(64).map(|command| command.call.start).min()
+    }
+
+    pub fn free_memory(&mut self, run: &mut Catalog, sink: &mut impl Sink, time: Time) {
+        self.allocations.clear(&mut run.memory, sink, time);
+    }
+
+    /// Reports what never completed.
+    pub fn finish(self, sink: &mut impl Sink) {
+        self.in_flight
+            .into_values()
+            .filter_map(|command| command.work)
+            .for_each(|work| sink.event(Event::Work(work)));
+    }
+}
