@@ -4,8 +4,10 @@
 //! Distinct symbols never share a short name, and no symbol can make demangling run long or deep.
 
 use std::fmt;
+use std::sync::LazyLock;
 
 use cpp_demangle::{DemangleOptions, ParseOptions, Symbol};
+use regex::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 const MAX_MANGLED_BYTES: usize = 16 << 10;
@@ -27,6 +29,9 @@ const SPELLINGS: [(&str, &str); 9] = [
     (" const", ""),
     (" >", ">"),
 ];
+
+static IN_LAMBDA: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?-u)\w+(?:::\{lambda#\d+\})+::(\w)").expect("the pattern is valid"));
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Name {
@@ -117,12 +122,13 @@ fn shorten(full: &str) -> String {
             _ => short.push(next),
         }
     }
-    // A host function's lambda for the command group says nothing of the kernel inside it.
-    let short = short.replace("{lambda#1}::{lambda", "{lambda");
+    // SYCL nests a kernel in a command group's lambda. Of the two, keep the one that tells which kernel it is.
+    let short = short.replace("}::{lambda#1}", "}");
+    let short = IN_LAMBDA.replace_all(&short, "$1");
     match WRAPPERS.iter().find_map(|wrapper| short.strip_prefix(wrapper)?.strip_suffix('>')) {
         Some(inner) => format!("{} [rounded]", last_argument(inner)),
         None if short.is_empty() => full.to_owned(),
-        None => short,
+        None => short.into_owned(),
     }
 }
 
@@ -133,4 +139,58 @@ fn last_argument(arguments: &str) -> &str {
         c == ',' && depth == 0
     });
     comma.map_or(arguments, |at| arguments[at + 1..].trim_start())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn short(symbol: &str) -> String {
+        Names::default().of(symbol).short.clone()
+    }
+
+    #[test]
+    fn cpp_and_sycl_names_lose_what_does_not_tell_them_apart() {
+        for (symbol, expected) in [
+            ("_Z4axpyPffi", "axpy"),
+            ("_ZN4blas12_GLOBAL__N_14gemmIfLi16EEEvPT_", "gemm<float, 16>"),
+            ("_ZTSN2ns3krnImSt4plusIjEEE", "krn<ulong, plus<uint>>"),
+            ("_ZTSZZ4mainENKUlRN4sycl3_V17handlerEE_clES2_EUlNS0_2idILi1EEEE_", "main::{lambda#1}"),
+            ("_ZTSZZ4mainENKUlRN4sycl3_V17handlerEE0_clES2_EUlNS0_2idILi1EEEE_", "main::{lambda#2}"),
+            ("_ZTSZZ4mainENKUlRN4sycl3_V17handlerEE_clES2_E9VectorAdd", "VectorAdd"),
+            ("_ZTSN4sycl3_V16detail19__pf_kernel_wrapperIN2ns4fillIifEEEE", "fill<int, float> [rounded]"),
+        ] {
+            assert_eq!(short(symbol), expected);
+        }
+    }
+
+    #[test]
+    fn other_names_stay_as_they_are() {
+        for name in ["f", "r_64_16n1", "_Zebra", "a::b(c)", ""] {
+            assert_eq!(short(name), name);
+        }
+    }
+
+    #[test]
+    fn distinct_symbols_get_distinct_names_and_keep_them() {
+        let mut names = Names::default();
+        let shorts = ["_Z1fi", "_Z1ff", "f", "_Z1fi"].map(|symbol| names.of(symbol).short.clone());
+        assert_eq!(
+            shorts,
+            ["f".to_owned(), format!("f{}", tag("_Z1ff")), format!("f{}", tag("f")), "f".to_owned()]
+        );
+        assert_eq!(names.of("_Z1ff").full, "f(float)");
+    }
+
+    #[test]
+    fn deep_and_exponential_symbols_stay_mangled() {
+        let deep = format!("_Z1fI{}i{}Evv", "1aI".repeat(3000), "E".repeat(3000));
+        // Each argument holds the one before it twice.
+        let doubling = (0..35).filter_map(|n| char::from_digit(n, 36)).map(|n| format!("S_IS{n}_S{n}_E"));
+        let exponential = format!("_Z1f1aIiE{}", doubling.collect::<String>().to_uppercase());
+        let backtracking = format!("_Z1fI{}", "cv1aI".repeat(60));
+        for symbol in [deep, exponential, backtracking] {
+            assert_eq!(Names::default().of(&symbol).full, symbol);
+        }
+    }
 }

@@ -1,0 +1,101 @@
+//! Measures how fast launches become JSON, and JSON becomes a summary, on one core.
+//!
+//! `cargo run --release -p xpuprof-report --example throughput -- FILE [LAUNCHES]` leaves the trace in FILE.
+
+use std::error::Error;
+use std::fs::File;
+use std::io::{self, Write};
+use std::time::Instant;
+
+use xpuprof_report::event::*;
+use xpuprof_report::{Recorded, Recorder, read_run};
+
+const KERNELS: u64 = 50;
+/// Device times arrive this many launches after their calls, as they do between syncs.
+const BATCH: u64 = 1000;
+const PERIOD_NS: i64 = 10_000;
+const ORIGIN_NS: i64 = 5_000_000_000_000_000;
+
+fn span(launch: u64, offset: i64, length: i64) -> Span {
+    let start = ORIGIN_NS + launch as i64 * PERIOD_NS + offset;
+    Span { start: Time(start), end: Time(start + length) }
+}
+
+fn record(out: impl Write + Send + 'static, launches: u64) -> Recorded {
+    let (process, thread, device, queue) = (ProcessId(0), ThreadId(0), DeviceId(0), QueueId(0));
+    let (function, text) = (FunctionId(0), || "synthetic".to_owned());
+    let start = Start { base_ns: 0, time: Time(ORIGIN_NS), command: text(), host: text(), rank: None };
+    let mut recorder = Recorder::new(start, out, u64::MAX);
+    recorder.event(Event::Process(process, Process { pid: 123_456, command: text() }));
+    recorder.event(Event::Thread(thread, Thread { process, tid: 123_456, name: text() }));
+    recorder.event(Event::Device(
+        device,
+        Device { name: text(), api: text(), driver: text(), memory_bytes: None },
+    ));
+    recorder.event(Event::Queue(queue, Queue { process, device, in_order: true, tile: None, engine: None }));
+    recorder.event(Event::Function(
+        function,
+        Function { name: "clEnqueueNDRangeKernel".into(), role: Role::Submit },
+    ));
+    for id in 0..KERNELS as u32 {
+        recorder
+            .event(Event::Kernel(KernelId(id), Kernel { name: format!("r_64_16_{id}_4"), resources: None }));
+    }
+    for first in (0..launches).step_by(BATCH as usize) {
+        let batch = first..launches.min(first + BATCH);
+        let jitter = |launch: u64| (launch.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 53) as i64;
+        for launch in batch.clone() {
+            let (span, correlation) = (span(launch, 0, 2000 + jitter(launch)), Correlation(launch + 1));
+            recorder.event(Event::Call(Call {
+                thread,
+                function,
+                span,
+                correlation,
+                error: None,
+                waited: false,
+                bytes: None,
+            }));
+        }
+        for launch in batch.clone() {
+            let shape = Some(Shape { global: [1024 << (launch % 3), 64, 1], local: Some([64, 1, 1]) });
+            let queued_ns = Some(5000 + jitter(launch) as u64);
+            recorder.event(Event::Work(Work {
+                queue,
+                command: Command::Kernel { kernel: KernelId((launch % KERNELS) as u32), shape },
+                timing: Timing::Timed { span: span(launch, 6000, 5000 + jitter(launch)), queued_ns },
+                thread,
+                submitted: span(launch, 0, 0).start,
+                correlation: Correlation(launch + 1),
+                flow: Correlation(launch + 1),
+            }));
+        }
+        recorder.advance(span(batch.end, 0, 0).start);
+    }
+    let time = span(launches + 2, 0, 0).start;
+    recorder.finish(End {
+        time,
+        exit: Some(Exit::Code(0)),
+        lost_records: 0,
+        stalled_ns: 0,
+        notices: Vec::new(),
+    })
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let mut args = std::env::args().skip(1);
+    let path = args.next().ok_or("usage: throughput FILE [LAUNCHES]")?;
+    let launches = args.next().map_or(Ok(1_000_000), |count| count.parse())?;
+
+    let clock = Instant::now();
+    let bytes = record(io::sink(), launches).bytes;
+    let rate = launches as f64 / clock.elapsed().as_secs_f64() / 1e6;
+    println!("write, disk aside: {rate:.2} million launches/s, {} bytes each", bytes / launches.max(1));
+
+    let recorded = record(File::create(&path)?, launches);
+    recorded.error.map_or(Ok(()), Err)?;
+    let clock = Instant::now();
+    let run = read_run(File::open(&path)?)?;
+    println!("read: {:.0} MB/s", bytes as f64 / clock.elapsed().as_secs_f64() / 1e6);
+    assert_eq!(recorded.summary.runs, [run]);
+    Ok(())
+}

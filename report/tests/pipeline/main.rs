@@ -1,0 +1,13 @@
+//! Made-up runs go through the real recorder, reader and renderers.
+
+mod bad_input;
+mod round_trip;
+mod script;
+mod summaries;
+mod timeline;
+
+/// The same cases on every run.
+fn seeded(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
+}
