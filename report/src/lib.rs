@@ -10,6 +10,7 @@
 #![forbid(unsafe_code)]
 
 mod chrome;
+mod demangle;
 pub mod event;
 mod names;
 mod order;

@@ -1,23 +1,23 @@
 //! Readable names for kernels.
 //!
 //! A C++ or SYCL name is demangled, then loses its namespaces and parameters. Any other name stays as it is.
-//! Distinct symbols never share a short name, and no symbol can make demangling run long or deep.
+//! Distinct symbols never share a short name.
 
-use std::fmt;
 use std::sync::LazyLock;
 
-use cpp_demangle::{DemangleOptions, ParseOptions, Symbol};
 use regex::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-const MAX_MANGLED_BYTES: usize = 16 << 10;
-/// Substitutions let a short symbol stand for an exponentially long name.
-const MAX_DEMANGLED_BYTES: usize = 64 << 10;
-const MAX_DEPTH: u32 = 160;
+use crate::demangle::demangle;
+
 const MAX_SHORT_CHARS: usize = 96;
 
-/// SYCL runtimes wrap a kernel's name in these when they round its range up.
-const WRAPPERS: [&str; 2] = ["__pf_kernel_wrapper<", "RoundedRangeKernel<"];
+/// Templates that wrap a kernel's name to make a variant of it, and would hide that name in a narrow column.
+const WRAPPERS: [(&str, &str); 3] = [
+    ("__pf_kernel_wrapper<", "rounded"),
+    ("RoundedRangeKernel<", "rounded"),
+    ("disabled_sg_loadstore_wrapper_krn<", "unaligned"),
+];
 const SPELLINGS: [(&str, &str); 9] = [
     ("(anonymous namespace)::", ""),
     ("unsigned long long", "ulonglong"),
@@ -76,31 +76,6 @@ pub fn tag(text: &str) -> String {
     format!("#{:04x}", (hash >> 16) ^ (hash & 0xffff))
 }
 
-struct Bounded(String);
-
-impl fmt::Write for Bounded {
-    fn write_str(&mut self, text: &str) -> fmt::Result {
-        if self.0.len() + text.len() > MAX_DEMANGLED_BYTES {
-            return Err(fmt::Error);
-        }
-        self.0.push_str(text);
-        Ok(())
-    }
-}
-
-fn demangle(symbol: &str) -> Option<String> {
-    if !symbol.starts_with("_Z") || symbol.len() > MAX_MANGLED_BYTES {
-        return None;
-    }
-    let parsed =
-        Symbol::new_with_options(symbol, &ParseOptions::default().recursion_limit(MAX_DEPTH)).ok()?;
-    let mut out = Bounded(String::new());
-    let options = DemangleOptions::new().no_return_type().recursion_limit(2 * MAX_DEPTH);
-    parsed.structured_demangle(&mut out, &options).ok()?;
-    // SYCL names a kernel by a type, and mangles that as the type's `typeinfo` name.
-    Some(out.0.strip_prefix("typeinfo name for ").unwrap_or(&out.0).to_owned())
-}
-
 fn shorten(full: &str) -> String {
     let respelled = SPELLINGS.iter().fold(full.to_owned(), |text, (long, short)| text.replace(long, short));
     let mut short = String::new();
@@ -125,8 +100,11 @@ fn shorten(full: &str) -> String {
     // SYCL nests a kernel in a command group's lambda. Of the two, keep the one that tells which kernel it is.
     let short = short.replace("}::{lambda#1}", "}");
     let short = IN_LAMBDA.replace_all(&short, "$1");
-    match WRAPPERS.iter().find_map(|wrapper| short.strip_prefix(wrapper)?.strip_suffix('>')) {
-        Some(inner) => format!("{} [rounded]", last_argument(inner)),
+    match WRAPPERS
+        .iter()
+        .find_map(|(wrapper, mark)| Some((short.strip_prefix(wrapper)?.strip_suffix('>')?, mark)))
+    {
+        Some((inner, mark)) => format!("{} [{mark}]", last_argument(inner)),
         None if short.is_empty() => full.to_owned(),
         None => short.into_owned(),
     }
@@ -180,17 +158,5 @@ mod tests {
             ["f".to_owned(), format!("f{}", tag("_Z1ff")), format!("f{}", tag("f")), "f".to_owned()]
         );
         assert_eq!(names.of("_Z1ff").full, "f(float)");
-    }
-
-    #[test]
-    fn deep_and_exponential_symbols_stay_mangled() {
-        let deep = format!("_Z1fI{}i{}Evv", "1aI".repeat(3000), "E".repeat(3000));
-        // Each argument holds the one before it twice.
-        let doubling = (0..35).filter_map(|n| char::from_digit(n, 36)).map(|n| format!("S_IS{n}_S{n}_E"));
-        let exponential = format!("_Z1f1aIiE{}", doubling.collect::<String>().to_uppercase());
-        let backtracking = format!("_Z1fI{}", "cv1aI".repeat(60));
-        for symbol in [deep, exponential, backtracking] {
-            assert_eq!(Names::default().of(&symbol).full, symbol);
-        }
     }
 }

@@ -2,62 +2,17 @@
 //!
 //! Every id is checked here, so what comes out keeps the event model's promises whatever the file holds.
 
-use std::borrow::Cow;
-
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_json::value::RawValue;
 
-use super::stream::{cause, first_value};
+use super::entry::{Args, Entry};
+use super::stream::cause;
 use super::{Definition, FIRST_DEVICE_PID};
 use crate::event::{
-    Call, Command, Correlation, DeviceId, Direction, Event, Function, FunctionId, KernelId, Memory, OpenCall,
-    Process, ProcessId, Queue, QueueId, Shape, Span, Thread, ThreadId, Time, Timing, Untimed, Work,
+    Call, Command, Correlation, DeviceId, Event, Function, FunctionId, KernelId, Memory, OpenCall, Process,
+    ProcessId, Queue, QueueId, Shape, Span, Thread, ThreadId, Time, Timing, Work,
 };
-
-/// About 70 years. Sums and differences of such times cannot overflow.
-const MAX_NS: u64 = 1 << 61;
-
-#[derive(Deserialize)]
-struct Entry<'a> {
-    #[serde(borrow, default)]
-    ph: Cow<'a, str>,
-    #[serde(borrow, default)]
-    cat: Cow<'a, str>,
-    #[serde(borrow, default)]
-    name: Cow<'a, str>,
-    pid: Option<u64>,
-    tid: Option<u64>,
-    id: Option<u64>,
-    #[serde(borrow)]
-    ts: Option<&'a RawValue>,
-    #[serde(borrow)]
-    dur: Option<&'a RawValue>,
-    #[serde(default)]
-    args: Args,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Args {
-    correlation: Option<u64>,
-    stream: Option<u64>,
-    kernel: Option<u64>,
-    batch: bool,
-    global: Option<[u64; 3]>,
-    local: Option<[u32; 3]>,
-    direction: Option<Direction>,
-    bytes: Option<u64>,
-    #[serde(rename = "queued ns")]
-    queued_ns: Option<u64>,
-    untimed: Option<Untimed>,
-    thread: Option<u64>,
-    flow: Option<u64>,
-    waited: bool,
-    unfinished: bool,
-    error: Option<Box<str>>,
-}
 
 #[derive(Deserialize)]
 struct Metadata<T> {
@@ -98,34 +53,13 @@ fn definition<T: DeserializeOwned>(text: &str, count: &mut usize) -> Result<(u32
     Ok((id, value))
 }
 
-/// Decimal microseconds as nanoseconds. Exact in the form that we write, and rounded in any other.
-fn nanoseconds(micros: &str) -> Option<i64> {
-    let exact = || {
-        let (whole, [b'.', thousandths @ ..]) = micros.as_bytes().split_last_chunk::<4>()? else {
-            return None;
-        };
-        (whole.len() <= 15).then_some(())?;
-        let mut digits = whole.iter().chain(thousandths);
-        digits.try_fold(0, |ns: i64, digit| digit.is_ascii_digit().then(|| ns * 10 + i64::from(digit - b'0')))
-    };
-    let rounded = || {
-        // Apart, the whole and the fraction each fit a float with room to spare.
-        let split = micros.find('.').filter(|_| !micros.contains(['e', 'E']));
-        let (whole, fraction) = split.map_or((micros, "0"), |point| micros.split_at(point));
-        let (whole, fraction) = (whole.parse::<f64>().ok()?, fraction.parse::<f64>().ok()?);
-        let rest = ((whole.fract() + fraction.copysign(whole)) * 1000.0).round();
-        (whole as i64).checked_mul(1000)?.checked_add(rest as i64)
-    };
-    exact().or_else(rounded).filter(|ns| ns.unsigned_abs() < MAX_NS)
-}
-
 impl Entry<'_> {
     fn time(&self) -> Result<Time, String> {
-        need(self.ts.and_then(|ts| nanoseconds(ts.get())).map(Time), "ts")
+        need(self.ts.0.map(Time), "ts")
     }
 
     fn span(&self) -> Result<Span, String> {
-        let duration = need(self.dur.and_then(|dur| nanoseconds(dur.get())).filter(|&ns| ns >= 0), "dur")?;
+        let duration = need(self.dur.0.filter(|&ns| ns >= 0), "dur")?;
         let start = self.time()?;
         Ok(Span { start, end: Time(start.0 + duration) })
     }
@@ -139,13 +73,14 @@ impl Decoder {
     /// Decodes the entry that `text` starts with, hands any event in it to `emit`, and returns its length.
     /// `None` if the text ends first. Entries that mean nothing to us are passed over.
     pub fn entry(&mut self, text: &str, emit: &mut impl FnMut(&Event)) -> Result<Option<usize>, String> {
-        let Some((entry, length)) = first_value::<Entry>(text)? else { return Ok(None) };
+        let mut entry = Entry::default();
+        let Some(length) = entry.parse(text)? else { return Ok(None) };
         let event = match (&*entry.ph, &*entry.cat) {
             ("s", "ac2g") => {
                 self.flow = Some((self.thread(&entry)?, entry.time()?, Correlation(need(entry.id, "id")?)));
                 None
             }
-            ("X", "xpu_runtime" | "xpu_sync") => Some(self.call(entry)?),
+            ("X", "xpu_runtime" | "xpu_sync") => Some(self.call(&entry)?),
             ("X" | "i", _) => self.work(&entry)?,
             ("C", "memory" | "memory_upper_bound") => {
                 let device = entry.pid.and_then(|pid| pid.checked_sub(FIRST_DEVICE_PID));
@@ -205,16 +140,16 @@ impl Decoder {
         defined(id.map(|id| id.0.into()), self.threads, "thread").map(ThreadId)
     }
 
-    fn call(&self, entry: Entry) -> Result<Event, String> {
+    fn call(&self, entry: &Entry) -> Result<Event, String> {
         let function = self.function_ids.get(&*entry.name).map(|id| id.0.into());
         let function = FunctionId(defined(function, self.functions, "function")?);
-        let (thread, span) = (self.thread(&entry)?, entry.span()?);
+        let (thread, span) = (self.thread(entry)?, entry.span()?);
         if entry.args.unfinished {
             return Ok(Event::OpenCall(OpenCall { thread, function, span }));
         }
         let correlation = entry.correlation()?;
-        let Args { error, waited, bytes, .. } = entry.args;
-        Ok(Event::Call(Call { thread, function, span, correlation, error, waited, bytes }))
+        let Args { ref error, waited, bytes, .. } = entry.args;
+        Ok(Event::Call(Call { thread, function, span, correlation, error: error.clone(), waited, bytes }))
     }
 
     fn work(&mut self, entry: &Entry) -> Result<Option<Event>, String> {
@@ -245,29 +180,5 @@ impl Decoder {
             (Timing::Timed { span: entry.span()?, queued_ns: args.queued_ns }, flow)
         };
         Ok(Some(Event::Work(Work { queue, command, timing, thread, submitted, correlation, flow })))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::nanoseconds;
-
-    #[test]
-    fn microseconds_become_exact_nanoseconds_in_any_spelling() {
-        for (text, ns) in [
-            ("7889237999999.999", 7_889_237_999_999_999),
-            ("1798184530123456.789", 1_798_184_530_123_456_789),
-            ("7889237999999.9990234", 7_889_237_999_999_999),
-            ("12.5", 12_500),
-            ("12", 12_000),
-            ("-0.001", -1),
-            ("1e-3", 1),
-            ("1.5E2", 150_000),
-        ] {
-            assert_eq!(nanoseconds(text), Some(ns), "{text}");
-        }
-        for text in ["1e300", "\"12\"", "null", "99999999999999999999.000"] {
-            assert_eq!(nanoseconds(text), None, "{text}");
-        }
     }
 }

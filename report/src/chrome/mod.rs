@@ -3,6 +3,7 @@
 //! This file holds the vocabulary that the writer and the reader share.
 
 mod decode;
+mod entry;
 mod lanes;
 mod output;
 mod read;

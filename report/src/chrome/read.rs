@@ -38,7 +38,7 @@ pub enum ReadError {
     Newer(u64),
     #[error("ends at byte {0}, before its first event; record it again")]
     NoEvents(u64),
-    #[error("is damaged at byte {offset}: {what}; a copy cut off there gives the events before it")]
+    #[error("is damaged at byte {offset}: {what}; copy it or record it again")]
     Damaged { offset: u64, what: String },
     #[error("is not a trace: the value at byte {offset} is longer than {} MiB", MAX_VALUE_BYTES >> 20)]
     TooLong { offset: u64 },

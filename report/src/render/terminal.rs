@@ -62,6 +62,14 @@ pub fn terminal(summary: &Summary, options: &Options, files: &[TraceFile], scree
     for sheet in sheets::all(&view, options.limit.is_none()) {
         page.sheet(sheet);
     }
+    if options.filter.is_some()
+        && options.limit != Some(0)
+        && view.kernels.is_empty()
+        && view.calls.is_empty()
+    {
+        page.blank();
+        page.line(YELLOW, "No kernel or host call matches the filter.");
+    }
     let unfinished = overview::unfinished(&view);
     if !unfinished.is_empty() {
         page.blank();

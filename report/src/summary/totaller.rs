@@ -17,6 +17,8 @@ use crate::event::{
 
 /// For each kernel and device.
 const MAX_SHAPES: usize = 64;
+/// For a whole run. Beyond it, each kernel still keeps its first shape.
+const MAX_SHAPES_IN_ALL: usize = 4096;
 const MAX_BUILDS: usize = 32;
 const ACTIVITY_CELLS: usize = 48;
 
@@ -42,6 +44,7 @@ pub struct Totaller {
     symbol_index: FxHashMap<String, usize>,
     call_index: FxHashMap<String, usize>,
     work_index: FxHashMap<(usize, Operation), usize>,
+    shapes: usize,
     waited: Union,
     built: Union,
 }
@@ -186,7 +189,8 @@ impl Totaller {
         let WorkTotals { shapes, rest, .. } = &mut rows[row];
         let Some(shape) = shape else { return rest };
         let at = shapes.iter().position(|(known, _)| *known == shape).unwrap_or(shapes.len());
-        if at == shapes.len() && at < MAX_SHAPES {
+        if at == shapes.len() && at < MAX_SHAPES && (at == 0 || self.shapes < MAX_SHAPES_IN_ALL) {
+            self.shapes += 1;
             shapes.push((shape, WorkStats::default()));
         }
         shapes.get_mut(at).map_or(rest, |(_, stats)| stats)

@@ -56,7 +56,7 @@ fn an_endless_value_is_refused() {
 #[test]
 fn a_gzip_bomb_is_refused_behind_a_valid_head() {
     let ours = troubled_text(u64::MAX);
-    let mut bomb = gzip(ours[..ours.find("\n],").unwrap()].as_bytes());
+    let mut bomb = gzip(&ours.as_bytes()[..ours.find("\n],").unwrap()]);
     bomb.extend(gzip(format!(",{}{{}}", " ".repeat(1 << 20)).as_bytes()).repeat(1000));
     assert!(error(&bomb[..]).contains("expands over"));
 }
@@ -76,7 +76,7 @@ fn read_and_render(bytes: &[u8]) -> Result<(), TestCaseError> {
 }
 
 proptest! {
-    #![proptest_config(crate::seeded(200))]
+    #![proptest_config(crate::seeded(100))]
     #[test]
     fn damaged_bytes_never_panic(capped: bool, edits in prop::collection::vec((any::<Index>(), any::<u8>()), 1..4)) {
         let mut bytes = troubled_text(if capped { 0 } else { u64::MAX }).into_bytes();

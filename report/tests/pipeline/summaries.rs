@@ -116,6 +116,8 @@ fn rows_are_sorted_filtered_and_limited() {
         .map(|sort| names(Options { sort, limit: Some(1), ..Options::default() }).concat());
     assert_eq!(firsts, ["d_total", "c_count", "b_max", "a_mean", "a_mean"]);
     assert_eq!(names(Options { filter: "_m".parse().ok(), ..Options::default() }), ["b_max", "a_mean"]);
+    let unmatched = Options { filter: "zzz".parse().ok(), ..Options::default() };
+    assert!(table(&summary, &unmatched, 100).contains("No kernel or host call matches"));
 }
 
 #[test]
