@@ -1,5 +1,101 @@
-//! The `xpuprof` command.
+//! The `xpuprof` command: reads the command line, and turns each command's result into an exit status.
 
 mod collect;
+mod demo;
+#[cfg(test)]
+mod manual;
+mod message;
+mod report;
+mod run;
 
-fn main() {}
+use std::env;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::message::say;
+
+/// The status of every command but `run` on bad input.
+const BAD_INPUT: u8 = 1;
+/// The status of every command but `run` on bad usage.
+const BAD_USAGE: u8 = 2;
+
+const EXAMPLES: &str = "\
+Examples:
+  xpuprof demo                      see it work
+  xpuprof run -- python train.py    profile a program, and write out.json
+  xpuprof report out.json           print that run's summary again";
+
+#[derive(Parser)]
+#[command(version, about, after_help = EXAMPLES, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Profile a program: print a summary and write a trace
+    Run(run::Args),
+    /// Print the summary of a trace, or of the traces of one job's ranks
+    Report(report::Args),
+    /// Profile a small built-in workload on the first device found, a GPU if there is one
+    Demo,
+    /// Steps of other commands and of install.sh. They may change in any release.
+    #[command(subcommand, hide = true)]
+    Internal(Internal),
+}
+
+#[derive(Subcommand)]
+enum Internal {
+    /// Succeed if the demo has a device to run on
+    FindDevice,
+    /// Run the demo's workload
+    Workload,
+    /// Write the embedded library to stdout
+    Library,
+}
+
+fn main() -> ExitCode {
+    if run::witness::is_this_process() {
+        run::witness::serve();
+        return ExitCode::SUCCESS;
+    }
+    ExitCode::from(match Cli::try_parse() {
+        Ok(cli) => execute(cli.command),
+        Err(error) => explain_usage(&error),
+    })
+}
+
+fn execute(command: Command) -> u8 {
+    let (result, failure) = match command {
+        Command::Run(args) => (run::run(args), run::OWN_FAILURE),
+        Command::Report(args) => (report::run(args).map(|()| 0), BAD_INPUT),
+        Command::Demo => (demo::run().map(|()| 0), BAD_INPUT),
+        Command::Internal(step) => {
+            let result = match step {
+                Internal::FindDevice => demo::find_device().map(drop),
+                Internal::Workload => demo::run_workload(),
+                Internal::Library => run::library::print(),
+            };
+            (result.map(|()| 0), BAD_INPUT)
+        }
+    };
+    result.unwrap_or_else(|error| {
+        say(format_args!("{error:#}"));
+        failure
+    })
+}
+
+/// Prints clap's error, or the help or version that was asked for.
+fn explain_usage(error: &clap::Error) -> u8 {
+    let _ = error.print();
+    if !error.use_stderr() {
+        0
+    } else if env::args_os().nth(1).is_some_and(|command| command == "run") {
+        // A 2 from `run` would pass for the program's own.
+        run::OWN_FAILURE
+    } else {
+        BAD_USAGE
+    }
+}

@@ -1,0 +1,131 @@
+//! Makes the pages in man/ from the clap definitions, and checks that the committed ones are fresh.
+//!
+//! `XPUPROF_UPDATE_MAN=1 cargo test --bin xpuprof manual` rewrites them.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::{env, fs, io};
+
+use clap::{Command, CommandFactory};
+use clap_mangen::Man;
+use clap_mangen::roff::{Roff, bold, roman};
+
+type Section = (&'static str, &'static [(&'static str, &'static str)]);
+
+const RUN_STATUS: Section = (
+    "EXIT STATUS",
+    &[
+        ("the program's", "The program ran, even if the trace could not be completed."),
+        ("128+N", "Signal N ended the program."),
+        ("125", "Bad usage, or another failure of xpuprof, before the program started."),
+        ("126", "The program cannot be run."),
+        ("127", "The program was not found."),
+    ],
+);
+const STATUS: Section = (
+    "EXIT STATUS",
+    &[
+        ("0", "Success."),
+        ("1", "Bad input, or no working device for the demo."),
+        ("2", "Bad usage. xpuprof-run(1) alone has other statuses."),
+    ],
+);
+const COLOUR: (&str, &str) =
+    ("NO_COLOR", "Turns colour off. It is also off when the output is not a terminal.");
+const ENVIRONMENT: Section = ("ENVIRONMENT", &[COLOUR]);
+const RUN_ENVIRONMENT: Section = (
+    "ENVIRONMENT",
+    &[
+        COLOUR,
+        ("LD_PRELOAD", "The program gets xpuprof's library, then your entries."),
+        ("ASAN_OPTIONS", "The program gets verify_asan_link_order=0, then your options."),
+        ("XDG_CACHE_HOME, HOME, TMPDIR", "Where the library is unpacked if it is not installed."),
+        (
+            "OMPI_COMM_WORLD_RANK, PMI_RANK, PALS_RANKID, SLURM_PROCID, RANK",
+            "The rank, as Open MPI, MPICH, PALS, Slurm and torchrun set it. In a job of several ranks, each \
+             adds .rankN to its trace's name, unless the name already differs by rank.",
+        ),
+    ],
+);
+const FILES: Section = (
+    "FILES",
+    &[
+        ("out.json", "The trace, unless -o names another."),
+        ("out.json.old", "The xpuprof trace that was out.json before."),
+        ("out-N.json", "The trace, when out.json is some other file."),
+        ("out-unfinished-*.json", "The trace while the program runs. It stays if xpuprof is killed."),
+        ("PREFIX/lib/xpuprof/libxpuprof.so", "The library that is loaded into the program."),
+        (
+            "~/.cache/xpuprof/, /tmp/xpuprof-UID/",
+            "Copies of that library, which may be deleted between runs.",
+        ),
+    ],
+);
+
+fn render(command: &Command, names: &[String]) -> io::Result<String> {
+    let man = Man::new(command.clone()).source("xpuprof").manual("User Commands");
+    let mut page = Vec::new();
+    man.render_title(&mut page)?;
+    man.render_name_section(&mut page)?;
+    man.render_synopsis_section(&mut page)?;
+    man.render_description_section(&mut page)?;
+    man.render_options_section(&mut page)?;
+    if command.has_subcommands() {
+        man.render_subcommands_section(&mut page)?;
+    }
+
+    let mut roff = Roff::new();
+    let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+    if let Some((_, examples)) = help.split_once("Examples:\n") {
+        roff.control("SH", ["EXAMPLES"]).control("nf", []);
+        for line in examples.lines().take_while(|line| !line.is_empty()) {
+            roff.text([roman(line.trim_start())]);
+        }
+        roff.control("fi", []);
+    }
+    let sections: &[Section] = match command.get_name() {
+        "run" => &[RUN_STATUS, RUN_ENVIRONMENT, FILES],
+        "report" => &[STATUS, ENVIRONMENT],
+        _ => &[STATUS, ENVIRONMENT, FILES],
+    };
+    for &(title, entries) in sections {
+        roff.control("SH", [title]);
+        for &(term, meaning) in entries {
+            roff.control("TP", []).text([bold(term)]).text([roman(meaning)]);
+        }
+    }
+    let others = names.iter().filter(|name| **name != page_name(command)).map(|name| format!("{name}(1)"));
+    roff.control("SH", ["SEE ALSO"]).text([roman(others.collect::<Vec<_>>().join(", "))]);
+    roff.to_writer(&mut page)?;
+    String::from_utf8(page).map_err(io::Error::other)
+}
+
+fn page_name(command: &Command) -> String {
+    command.get_display_name().unwrap_or(command.get_name()).to_owned()
+}
+
+#[test]
+fn the_man_pages_are_fresh() -> io::Result<()> {
+    let mut root = crate::Cli::command().disable_help_subcommand(true);
+    root.build();
+    let commands =
+        || [&root].into_iter().chain(root.get_subcommands().filter(|command| !command.is_hide_set()));
+    let names: Vec<_> = commands().map(page_name).collect();
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("man");
+
+    let mut fresh = BTreeMap::new();
+    for command in commands() {
+        let (path, page) = (folder.join(page_name(command) + ".1"), render(command, &names)?);
+        if env::var_os("XPUPROF_UPDATE_MAN").is_some() {
+            fs::write(&path, &page)?;
+        }
+        fresh.insert(path, page);
+    }
+    let mut committed = BTreeMap::new();
+    for entry in fs::read_dir(folder)? {
+        let path = entry?.path();
+        committed.insert(path.clone(), fs::read_to_string(path)?);
+    }
+    assert!(committed == fresh, "man/ is stale: run XPUPROF_UPDATE_MAN=1 cargo test --bin xpuprof manual");
+    Ok(())
+}

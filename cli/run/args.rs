@@ -1,0 +1,74 @@
+//! The command line of `xpuprof run`. The comments on its fields are the help and the man page.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use regex::Regex;
+
+use super::quantity;
+use crate::collect::Capture;
+
+const OUTPUT: &str = "Output";
+const CAPTURE: &str = "What to capture";
+const EXAMPLES: &str = "\
+Examples:
+  xpuprof run -- python train.py                     write out.json
+  xpuprof run --delay 30s --duration 5s -- ./solver  skip the warm-up
+  xpuprof run --include 'gemm|conv' -- ./solver      only these kernels
+  mpirun -n 4 xpuprof run -o job.json -- ./solver    write job.rank0.json to job.rank3.json
+
+The exit status is the program's, or 128+N after signal N. If the program never started, it is
+125 for a failure of xpuprof, 126 for an unrunnable program and 127 for a missing one.";
+
+#[derive(clap::Args)]
+#[command(override_usage = "xpuprof run [OPTIONS] -- PROGRAM [ARGUMENT]...", after_help = EXAMPLES)]
+pub struct Args {
+    /// The program to profile, and its arguments
+    #[arg(required = true, trailing_var_arg = true)]
+    pub program: Vec<OsString>,
+
+    /// Write the trace to this .json file. %p stands for xpuprof's pid, %h the host, %r the rank, %q{VAR}
+    /// an environment variable and %% a percent sign [default: out.json]
+    #[arg(short, long, value_name = "FILE", help_heading = OUTPUT)]
+    pub output: Option<PathBuf>,
+
+    /// Stop the timeline at this size, such as 200MB. The summary still covers the whole run
+    #[arg(long, value_name = "SIZE", default_value = "1GiB", help_heading = OUTPUT)]
+    #[arg(value_parser = quantity::size, allow_hyphen_values = true)]
+    pub max_size: u64,
+
+    /// Start to capture this long after the program starts, such as 500ms, 30s or 2m
+    #[arg(long, value_name = "TIME", help_heading = CAPTURE)]
+    #[arg(value_parser = quantity::time, allow_hyphen_values = true)]
+    delay: Option<Duration>,
+
+    /// Capture for this long. The program then keeps running
+    #[arg(long, value_name = "TIME", help_heading = CAPTURE)]
+    #[arg(value_parser = quantity::positive_time, allow_hyphen_values = true)]
+    duration: Option<Duration>,
+
+    /// Capture only kernels whose name has a match for REGEX
+    #[arg(long, value_name = "REGEX", help_heading = CAPTURE)]
+    include: Option<Regex>,
+
+    /// Leave out kernels whose name has a match for REGEX
+    #[arg(long, value_name = "REGEX", help_heading = CAPTURE)]
+    exclude: Option<Regex>,
+
+    /// Time host calls only, and add nothing to the device's work
+    #[arg(long, help_heading = CAPTURE)]
+    host_only: bool,
+}
+
+impl Args {
+    pub(super) fn capture(&self) -> Capture {
+        Capture {
+            host_only: self.host_only,
+            delay: self.delay,
+            duration: self.duration,
+            include: self.include.clone(),
+            exclude: self.exclude.clone(),
+        }
+    }
+}

@@ -1,0 +1,42 @@
+//! The variables that load the library into the program. What the user had in them stays in force.
+
+use std::env;
+use std::ffi::OsString;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::path::Path;
+
+use super::library;
+
+/// Without this, a program built with AddressSanitizer refuses to start behind any preloaded library.
+const ASAN_OPTION: &[u8] = b"verify_asan_link_order=0";
+
+pub fn preloading(library: &Path) -> [(&'static str, OsString); 2] {
+    let inherited = |name| env::var_os(name).unwrap_or_default().into_vec();
+    [
+        ("LD_PRELOAD", preload_list(library.as_os_str().as_bytes(), &inherited("LD_PRELOAD"))),
+        ("ASAN_OPTIONS", asan_options(&inherited("ASAN_OPTIONS"))),
+    ]
+    .map(|(name, value)| (name, OsString::from_vec(value)))
+}
+
+/// An outer xpuprof's library is left out, since two would record each call twice.
+fn preload_list(ours: &[u8], inherited: &[u8]) -> Vec<u8> {
+    let is_xpuprof = |entry: &[u8]| {
+        entry
+            .rsplit(|&byte| byte == b'/')
+            .next()
+            .is_some_and(|name| name.starts_with(library::STEM.as_bytes()))
+    };
+    let theirs =
+        inherited.split(|byte| b": ".contains(byte)).filter(|entry| !entry.is_empty() && !is_xpuprof(entry));
+    [ours].into_iter().chain(theirs).collect::<Vec<_>>().join(&b':')
+}
+
+/// Ours goes first, so that the user's own choice wins.
+fn asan_options(inherited: &[u8]) -> Vec<u8> {
+    match inherited {
+        [] => ASAN_OPTION.to_vec(),
+        _ if inherited.starts_with(ASAN_OPTION) => inherited.to_vec(),
+        _ => [ASAN_OPTION, inherited].join(&b':'),
+    }
+}

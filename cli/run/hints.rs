@@ -1,0 +1,99 @@
+//! Why a program did not start, or showed no GPU call, as far as its file and the system tell.
+
+use std::env;
+use std::ffi::OsStr;
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, Read};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use elf::ElfStream;
+use elf::endian::AnyEndian;
+use rustix::fs::Access;
+use rustix::process::{getgid, getuid};
+
+/// The one line that a run without a GPU call ends with. `kept` is a trace that it did not replace.
+pub fn no_calls(program: &OsStr, from_library: &[String], kept: Option<&Path>) -> String {
+    let mut sentences = vec!["the program made no Level Zero or OpenCL call".to_owned()];
+    sentences.extend(find(program).and_then(|path| why_not_preloaded(&path)).map(str::to_owned));
+    sentences.extend(from_library.iter().map(|hint| hint.trim_end_matches('.').to_owned()));
+    if sentences.len() == 1 {
+        sentences.extend(missing_driver());
+    }
+    sentences.extend(kept.map(|path| format!("The trace in {} is from another run", path.display())));
+    sentences.join(". ") + "."
+}
+
+pub fn failed_start(program: &OsStr, error: &io::Error) -> String {
+    let path = Path::new(program);
+    let advice = match (error.kind(), find(program)) {
+        (io::ErrorKind::NotFound, Some(found)) => match interpreter(&found) {
+            Some(interpreter) => format!("its interpreter {interpreter} is missing; check its first line"),
+            None => "its dynamic linker is missing; was it built for another system?".to_owned(),
+        },
+        (io::ErrorKind::NotFound, None) if has_folder(program) => "no such file".to_owned(),
+        (io::ErrorKind::NotFound, None) if path.is_file() => {
+            format!("it is not on PATH; for the file in this folder, write ./{}", path.display())
+        }
+        (io::ErrorKind::NotFound, None) => "it is not on PATH".to_owned(),
+        (io::ErrorKind::PermissionDenied, _) if path.is_dir() => "it is a folder".to_owned(),
+        (io::ErrorKind::PermissionDenied, None) if path.is_file() => {
+            "it is not executable; use chmod +x, or put its interpreter before it".to_owned()
+        }
+        _ => error.to_string(),
+    };
+    format!("cannot run {}: {advice}", path.display())
+}
+
+fn has_folder(program: &OsStr) -> bool {
+    program.as_bytes().contains(&b'/')
+}
+
+/// The file that `execvp` takes.
+fn find(program: &OsStr) -> Option<PathBuf> {
+    let is_runnable = |path: &PathBuf| path.is_file() && rustix::fs::access(path, Access::EXEC_OK).is_ok();
+    if has_folder(program) {
+        return Some(program.into()).filter(is_runnable);
+    }
+    let search = env::var_os("PATH").unwrap_or_else(|| "/bin:/usr/bin".into());
+    env::split_paths(&search).map(|folder| folder.join(program)).find(is_runnable)
+}
+
+fn interpreter(script: &Path) -> Option<String> {
+    let line = BufReader::new(File::open(script).ok()?.take(256)).split(b'\n').next()?.ok()?;
+    // A carriage return stays, since it is the usual reason for a missing interpreter.
+    let name = line.strip_prefix(b"#!")?.split(|byte| b" \t".contains(byte)).find(|word| !word.is_empty())?;
+    Some(String::from_utf8_lossy(name).into_owned())
+}
+
+fn why_not_preloaded(program: &Path) -> Option<&'static str> {
+    let about = program.metadata().ok()?;
+    let file = ElfStream::<AnyEndian, _>::open_stream(File::open(program).ok()?).ok()?;
+    let changes_user = about.mode() & libc::S_ISUID != 0 && about.uid() != getuid().as_raw();
+    let changes_group = about.mode() & libc::S_ISGID != 0 && about.gid() != getgid().as_raw();
+    if !file.segments().iter().any(|segment| segment.p_type == elf::abi::PT_INTERP) {
+        Some("It is statically linked, so no library can be loaded into it: link it dynamically")
+    } else if file.ehdr.class == elf::file::Class::ELF32 {
+        Some("It is a 32-bit program, and xpuprof's library is 64-bit")
+    } else if changes_user || changes_group {
+        Some("It is set-uid or set-gid, so the system preloads nothing into it: run xpuprof as its owner")
+    } else {
+        None
+    }
+}
+
+/// Looks where the ICD loaders look.
+fn missing_driver() -> Option<String> {
+    let set = |name| env::var_os(name).filter(|value| !value.is_empty());
+    let chosen = set("OCL_ICD_VENDORS").or_else(|| set("OPENCL_VENDOR_PATH"));
+    let folder = PathBuf::from(chosen.as_deref().unwrap_or("/etc/OpenCL/vendors".as_ref()));
+    let registered = match fs::read_dir(&folder) {
+        Ok(entries) => entries.flatten().any(|entry| entry.path().extension() == Some("icd".as_ref())),
+        // The variable may name one driver instead of a folder.
+        Err(_) => chosen.is_some_and(|name| !has_folder(&name) || folder.is_file()),
+    };
+    (!registered && set("OCL_ICD_FILENAMES").is_none()).then(|| {
+        format!("No OpenCL driver is installed in {}: `xpuprof demo` says what to install", folder.display())
+    })
+}

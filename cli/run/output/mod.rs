@@ -1,0 +1,67 @@
+//! Where the trace goes.
+//!
+//! [`Output::prepare`] proves that the trace can be written, and harms nothing that is there. An output that
+//! is dropped before [`Output::begin`] leaves the folder as it was.
+
+mod chosen;
+mod default;
+mod name;
+
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use rustix::fs::FlockOperation;
+use xpuprof_report::event::Rank;
+use xpuprof_report::is_xpuprof_trace;
+
+use self::chosen::ChosenFile;
+use self::default::DefaultFile;
+
+pub enum Output {
+    Chosen(ChosenFile),
+    Default(DefaultFile),
+}
+
+impl Output {
+    /// `pattern` is the value of `-o`.
+    pub fn prepare(pattern: Option<&Path>, host: &str, rank: Option<Rank>) -> Result<Self> {
+        let path = name::expand(pattern.unwrap_or("out.json".as_ref()), host, rank)?;
+        Ok(match pattern {
+            Some(_) => Self::Chosen(ChosenFile::open(path)?),
+            None => Self::Default(DefaultFile::reserve(path)?),
+        })
+    }
+
+    /// The name that the trace is meant to have, if an xpuprof trace has it now.
+    pub fn earlier_trace(&self) -> Option<PathBuf> {
+        let path = match self {
+            Self::Chosen(file) => &file.path,
+            Self::Default(file) => &file.path,
+        };
+        // Reading a named pipe would wait, and take its reader's data.
+        (path.is_file() && is_xpuprof_trace(path)).then(|| path.clone())
+    }
+
+    /// An empty file to write the trace to.
+    pub fn begin(&mut self) -> io::Result<File> {
+        match self {
+            Self::Chosen(file) => file.begin(),
+            Self::Default(file) => file.begin(),
+        }
+    }
+
+    /// Returns where the trace is.
+    pub fn finish(self) -> PathBuf {
+        match self {
+            Self::Chosen(file) => file.path.clone(),
+            Self::Default(file) => file.publish(),
+        }
+    }
+}
+
+/// Keeps other runs off a file while it is open. False if one has it; true where files cannot be locked.
+fn lock(file: &File) -> bool {
+    rustix::fs::flock(file, FlockOperation::NonBlockingLockExclusive) != Err(rustix::io::Errno::WOULDBLOCK)
+}

@@ -1,0 +1,87 @@
+//! A bystander that tells a signal sent to xpuprof alone from one that reached the program too.
+//!
+//! The two look the same to their receiver. So a second child sits beside the program with every signal
+//! blocked: what is pending there went to the whole process group, or to every process of the job. It
+//! carries the program's command line and not xpuprof's name, so that a sender who picks processes by
+//! either hits the witness only along with the program. It never outlives xpuprof.
+
+use std::env;
+use std::ffi::CStr;
+use std::io::{self, Read, Write};
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Command, Stdio};
+use std::time::Duration;
+
+use libc::c_int;
+use rustix::process::{Signal, getpgrp, set_parent_process_death_signal, setpgid};
+
+use super::signals::SignalSet;
+
+const NAME: &CStr = c"signal-witness";
+/// How long a sender that goes through a job's processes one by one, as systemd and Slurm do, may take to
+/// get here. A signal for xpuprof alone reaches the program this much later.
+const GRACE: Duration = Duration::from_millis(50);
+/// A witness that is silent for this long was stopped.
+const PATIENCE: Duration = Duration::from_secs(5);
+
+pub struct Witness {
+    process: Child,
+    line: UnixStream,
+}
+
+impl Witness {
+    /// The caller has every signal blocked, and the witness inherits that.
+    pub(super) fn start(program: &Command) -> io::Result<Self> {
+        let (line, theirs) = UnixStream::pair()?;
+        line.set_read_timeout(Some(PATIENCE))?;
+        let process = Command::new("/proc/self/exe")
+            .arg0(&*NAME.to_string_lossy())
+            .arg(program.get_program())
+            .args(program.get_args())
+            .env_remove("LD_PRELOAD")
+            .stdout(OwnedFd::from(theirs.try_clone()?))
+            .stdin(OwnedFd::from(theirs))
+            .stderr(Stdio::null())
+            .spawn()?;
+        Ok(Self { process, line })
+    }
+
+    /// Whether the witness got this signal too, since it was last asked about it.
+    pub(super) fn saw(&mut self, signal: c_int) -> io::Result<bool> {
+        let mut answer = [0];
+        self.line.write_all(&[signal as u8])?;
+        self.line.read_exact(&mut answer)?;
+        Ok(answer != [0])
+    }
+}
+
+impl Drop for Witness {
+    fn drop(&mut self) {
+        // It may be gone already.
+        let _ = self.process.kill();
+        let _ = self.process.wait();
+    }
+}
+
+pub fn is_this_process() -> bool {
+    env::args_os().next().is_some_and(|name| name.as_encoded_bytes() == NAME.to_bytes())
+}
+
+/// Answers questions until xpuprof is gone.
+pub fn serve() {
+    // The end of stdin ends a witness too, but not one that is stopped. The name is only for `ps`.
+    let _ = set_parent_process_death_signal(Some(Signal::KILL));
+    let _ = rustix::thread::set_name(NAME);
+    let mut question = [0];
+    while io::stdin().read_exact(&mut question).is_ok() {
+        let saw = SignalSet::of(&[question[0].into()]).take(Some(GRACE)).is_some();
+        // This changes nothing, but waits for the lock that the kernel holds while it signals a group. So by
+        // the time of the answer, xpuprof has its copy of whatever was taken here.
+        let _ = setpgid(None, Some(getpgrp()));
+        if rustix::io::write(io::stdout(), &[saw.into()]).is_err() {
+            return;
+        }
+    }
+}

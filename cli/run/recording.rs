@@ -1,0 +1,88 @@
+//! The sink of a live run. It touches the output only once there is something to put there.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use xpuprof_report::event::{End, Event, Sink, Start, Time, Timing, Work};
+use xpuprof_report::{Recorded, Recorder};
+
+use super::output::Output;
+
+pub struct Recording {
+    start: Start,
+    output: Output,
+    max_size: u64,
+    /// `None` before the first event.
+    recorder: Option<Recorder>,
+    hurry: Arc<AtomicBool>,
+    skipped: u64,
+}
+
+impl Recording {
+    /// Once `hurry` is set, finished calls and work are counted as lost instead of being recorded.
+    pub fn new(start: Start, output: Output, max_size: u64, hurry: Arc<AtomicBool>) -> Self {
+        Self { start, output, max_size, recorder: None, hurry, skipped: 0 }
+    }
+
+    /// The trace of another run that is where ours would go.
+    pub fn earlier_trace(&self) -> Option<PathBuf> {
+        self.recorder.is_none().then(|| self.output.earlier_trace()).flatten()
+    }
+
+    /// Completes the trace, and returns where it is.
+    pub fn finish(mut self, mut end: End) -> (Recorded, PathBuf) {
+        if self.skipped > 0 {
+            end.lost_records += self.skipped;
+            end.notices.push(format!("Ctrl-C left the last {} records out of this trace.", self.skipped));
+        }
+        let recorder = self.recorder.take().unwrap_or_else(|| self.begin());
+        (recorder.finish(end), self.output.finish())
+    }
+
+    #[cold]
+    fn begin(&mut self) -> Recorder {
+        match self.output.begin() {
+            Ok(file) => Recorder::new(self.start.clone(), file, self.max_size),
+            Err(error) => Recorder::new(self.start.clone(), Unwritable(error.to_string()), self.max_size),
+        }
+    }
+}
+
+/// An output that was lost after the program started. The recorder still keeps the summary.
+struct Unwritable(String);
+
+impl Write for Unwritable {
+    fn write(&mut self, _: &[u8]) -> io::Result<usize> {
+        Err(io::Error::other(self.0.clone()))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Err(io::Error::other(self.0.clone()))
+    }
+}
+
+impl Sink for Recording {
+    fn event(&mut self, event: Event) {
+        // Relaxed: the flag stands alone, and publishes no other data.
+        if self.hurry.load(Ordering::Relaxed)
+            && matches!(event, Event::Call(_) | Event::Work(Work { timing: Timing::Timed { .. }, .. }))
+        {
+            self.skipped += 1;
+            return;
+        }
+        if self.recorder.is_none() {
+            self.recorder = Some(self.begin());
+        }
+        if let Some(recorder) = &mut self.recorder {
+            recorder.event(event);
+        }
+    }
+
+    fn advance(&mut self, watermark: Time) {
+        if let Some(recorder) = &mut self.recorder {
+            recorder.advance(watermark);
+        }
+    }
+}
