@@ -15,8 +15,10 @@ use clap::{Args, FromArgMatches};
 use self::workload::Device;
 use crate::run;
 
-/// One entry for each API. Each returns its devices, or why it has none.
-const APIS: &[fn() -> Result<Vec<Box<dyn Device>>>] = &[opencl::devices];
+/// Returns one API's devices, or why it has none.
+type ListDevices = fn() -> Result<Vec<Box<dyn Device>>>;
+
+const APIS: &[ListDevices] = &[opencl::devices];
 
 const WHAT_TO_INSTALL: &str = "Install your GPU's OpenCL driver (intel-opencl-icd for Intel), or PoCL to \
     run on the CPU: `apt install pocl-opencl-icd` on Debian and Ubuntu, `dnf install pocl` on Fedora";

@@ -58,14 +58,15 @@ fn cache_folders() -> impl Iterator<Item = PathBuf> {
 
 fn cached_in(folder: &Path) -> Result<PathBuf> {
     // The cache and our folder in it may be missing. A home that is missing is meant to be.
-    let folder = safe_folder(folder, 2)?;
-    let about = folder.metadata()?;
-    ensure!(about.uid() == geteuid().as_raw() && about.mode() & 0o022 == 0, "other users can write to it");
+    let resolved = safe_folder(folder, 2)?;
+    // In /tmp anyone may have put a folder or a link under our name.
+    ensure!(folder.symlink_metadata()?.uid() == geteuid().as_raw(), "it belongs to another user");
+    ensure!(resolved.metadata()?.mode() & 0o022 == 0, "other users can write to it");
 
-    let path = folder.join(format!("{STEM}-{}.so", env!("XPUPROF_LIBRARY_HASH")));
+    let path = resolved.join(format!("{STEM}-{}.so", env!("XPUPROF_LIBRARY_HASH")));
     if !holds_image(&path) {
         // By rename, so that no program ever maps half a library, however many ranks start at once.
-        let mut file = tempfile::NamedTempFile::new_in(&folder)?;
+        let mut file = tempfile::NamedTempFile::new_in(&resolved)?;
         file.as_file_mut().write_all(IMAGE)?;
         file.as_file().set_permissions(Permissions::from_mode(0o755))?;
         file.persist(&path)?;

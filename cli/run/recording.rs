@@ -86,3 +86,40 @@ impl Sink for Recording {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use xpuprof_report::event::*;
+
+    use super::*;
+
+    #[test]
+    fn calls_after_a_hurry_are_counted_as_lost_in_a_trace_that_can_be_read() -> anyhow::Result<()> {
+        let folder = tempfile::tempdir()?;
+        let output = Output::prepare(Some(&folder.path().join("a.json")), "", None)?;
+        let (command, name) = (String::new(), String::from("wait"));
+        let start =
+            Start { base_ns: 0, time: Time(0), command: command.clone(), host: String::new(), rank: None };
+        let hurry = Arc::new(AtomicBool::new(false));
+        let mut recording = Recording::new(start, output, u64::MAX, hurry.clone());
+        let (process, thread, function) = (ProcessId(0), ThreadId(0), FunctionId(0));
+        recording.event(Event::Process(process, Process { pid: 1, command }));
+        recording.event(Event::Thread(thread, Thread { process, tid: 1, name: String::new() }));
+        recording.event(Event::Function(function, Function { name, role: Role::Sync }));
+        for index in 1..=5 {
+            // Relaxed: there is one thread.
+            hurry.store(index > 2, Ordering::Relaxed);
+            let span = Span { start: Time(index), end: Time(index + 1) };
+            let correlation = Correlation(index as u64);
+            let call = Call { thread, function, span, correlation, error: None, waited: true, bytes: None };
+            recording.event(Event::Call(call));
+        }
+
+        let end = End { time: Time(9), exit: None, lost_records: 10, stalled_ns: 0, notices: Vec::new() };
+        let (_, path) = recording.finish(end);
+        let run = xpuprof_report::read_run(&mut std::fs::File::open(path)?)?;
+        assert_eq!(run.end.lost_records, 13);
+        assert_eq!(run.end.notices, ["Ctrl-C left the last 3 records out of this trace."]);
+        Ok(())
+    }
+}
