@@ -287,8 +287,9 @@ def hint_for(xpuprof, *program, **how):
     return line
 
 
-def test_the_hint_names_a_missing_driver(xpuprof):
-    assert "No OpenCL driver is installed" in hint_for(xpuprof, "true", env=runtimes.opencl())
+@pytest.mark.parametrize("program", [["true"], ["clinfo", "--list"]], ids=["no_loader", "loader"])
+def test_the_hint_names_a_missing_driver(xpuprof, program):
+    assert "No OpenCL driver is installed" in hint_for(xpuprof, *program, env=runtimes.opencl())
 
 
 def test_the_hint_names_static_linking(xpuprof, shell):

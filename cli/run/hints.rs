@@ -17,8 +17,9 @@ use rustix::process::{getgid, getuid};
 pub fn no_calls(program: &OsStr, from_library: &[String], kept: Option<&Path>) -> String {
     let mut sentences = vec!["the program made no Level Zero or OpenCL call".to_owned()];
     sentences.extend(find(program).and_then(|path| why_not_preloaded(&path)).map(str::to_owned));
+    let may_want_opencl = sentences.len() == 1 && from_library.iter().all(|hint| hint.contains("OpenCL"));
     sentences.extend(from_library.iter().map(|hint| hint.trim_end_matches('.').to_owned()));
-    if sentences.len() == 1 {
+    if may_want_opencl {
         sentences.extend(missing_driver());
     }
     sentences.extend(kept.map(|path| format!("The trace in {} is from another run", path.display())));
