@@ -20,6 +20,8 @@ use crate::summary::{Coverage, Run, Totaller};
 
 /// Beside `traceEvents`, a trace has a dozen members or so.
 const MAX_MEMBERS: usize = 256;
+/// The closing block of a capped trace holds every kernel's name and histograms.
+const MAX_BLOCK_BYTES: usize = 64 << 20;
 
 /// Each message reads on from the file's name.
 #[derive(Debug, thiserror::Error)]
@@ -40,8 +42,8 @@ pub enum ReadError {
     NoEvents(u64),
     #[error("is damaged at byte {offset}: {what}; copy it or record it again")]
     Damaged { offset: u64, what: String },
-    #[error("is not a trace: the value at byte {offset} is longer than {} MiB", MAX_VALUE_BYTES >> 20)]
-    TooLong { offset: u64 },
+    #[error("is not a trace: the value at byte {offset} is longer than {} MiB", limit >> 20)]
+    TooLong { offset: u64, limit: usize },
     #[error("expands over {MAX_EXPANSION} times, which no trace does; if you trust it, gunzip it first")]
     Bomb,
 }
@@ -159,7 +161,7 @@ impl<R: Read> Document<R> {
             if self.stream.eat(b'}')? {
                 break;
             }
-            if member > MAX_MEMBERS || other_bytes > MAX_VALUE_BYTES as u64 {
+            if member > MAX_MEMBERS || other_bytes > (MAX_BLOCK_BYTES + MAX_VALUE_BYTES) as u64 {
                 return Err(ReadError::NotATrace("it holds too much that is not trace events").into());
             }
             let from = self.stream.offset();
@@ -192,7 +194,9 @@ impl<R: Read> Document<R> {
                 check_version(self.stream.value()?)?;
             }
             "xpuprof" => {
+                self.stream.limit = MAX_BLOCK_BYTES;
                 let text: Box<RawValue> = self.stream.value()?;
+                self.stream.limit = MAX_VALUE_BYTES;
                 let block: Block = self.versioned(&text)?;
                 if block.capped.as_ref().is_some_and(|capped| !capped.totals.is_consistent()) {
                     return Err(self.stream.damaged("the totals refer to a device or kernel that they lack"));

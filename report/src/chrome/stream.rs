@@ -11,7 +11,7 @@ use super::ReadError;
 
 const CHUNK_BYTES: usize = 256 << 10;
 /// For one value, with the white space before it.
-pub const MAX_VALUE_BYTES: usize = 64 << 20;
+pub const MAX_VALUE_BYTES: usize = 8 << 20;
 /// Traces expand some tens of times. Deflate's limit is about a thousand.
 pub const MAX_EXPANSION: u64 = 250;
 const EXPANSION_GRACE_BYTES: u64 = 8 << 20;
@@ -45,6 +45,8 @@ pub struct Stream<R> {
     /// How many bytes came before the window.
     passed: u64,
     ended: bool,
+    /// The longest value allowed.
+    pub limit: usize,
 }
 
 impl<R: Read> Stream<R> {
@@ -56,7 +58,15 @@ impl<R: Read> Stream<R> {
             [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => return Err(ReadError::Utf16),
             _ => Source::Plain(input),
         };
-        Ok(Self { source, window: String::new(), at: 0, held: Vec::new(), passed: 0, ended: false })
+        Ok(Self {
+            source,
+            window: String::new(),
+            at: 0,
+            held: Vec::new(),
+            passed: 0,
+            ended: false,
+            limit: MAX_VALUE_BYTES,
+        })
     }
 
     /// How much text is consumed.
@@ -73,7 +83,7 @@ impl<R: Read> Stream<R> {
         ReadError::Damaged { offset: self.offset(), what: what.into() }.into()
     }
 
-    /// Slides the window on. It doubles what is unconsumed, so parsing a long value again and again is linear.
+    /// Slides the window on. What is unconsumed grows fourfold, so reparsing a long value is linear.
     fn refill(&mut self) -> Result<(), Stop> {
         if self.ended {
             return Err(Stop::Ended);
@@ -81,10 +91,10 @@ impl<R: Read> Stream<R> {
         self.window.drain(..self.at);
         self.passed += std::mem::take(&mut self.at) as u64;
         let pending = self.window.len() + self.held.len();
-        if pending >= MAX_VALUE_BYTES {
-            return Err(ReadError::TooLong { offset: self.passed }.into());
+        if pending >= self.limit {
+            return Err(ReadError::TooLong { offset: self.passed, limit: self.limit }.into());
         }
-        let wanted = pending.max(CHUNK_BYTES).min(MAX_VALUE_BYTES - pending).min(16 << 20) as u64;
+        let wanted = (3 * pending).max(CHUNK_BYTES).min(self.limit - pending) as u64;
         let outcome = match &mut self.source {
             Source::Plain(input) => input.take(wanted).read_to_end(&mut self.held),
             Source::Gzip(input) => input.take(wanted).read_to_end(&mut self.held),

@@ -60,18 +60,10 @@ pub fn csv(summary: &Summary, options: &Options) -> String {
         };
         line(if row.batch { "batch" } else { "kernel" }, &row.name, &row.figures, extras);
     }
-    let transfers = [&view.copies, &view.fills, &view.maps, &view.unmaps, &view.migrations];
-    for (kind, rows) in ["copy", "fill", "map", "unmap", "migration"].into_iter().zip(transfers) {
-        for row in rows {
-            let (device, bytes) = (Some(row.device), (row.sizeless < row.figures.count).then_some(row.bytes));
-            let extras = Extras { device, bytes, queued: row.queued.as_ref(), ..Extras::default() };
-            line(
-                kind,
-                row.direction.map_or(kind, |way| crate::chrome::spellings(way).1),
-                &row.figures,
-                extras,
-            );
-        }
+    for (kind, row) in view.transfers.rows() {
+        let (device, bytes) = (Some(row.device), (row.sizeless < row.figures.count).then_some(row.bytes));
+        let extras = Extras { device, bytes, queued: row.queued.as_ref(), ..Extras::default() };
+        line(kind, row.direction.map_or(kind, |way| crate::chrome::spellings(way).1), &row.figures, extras);
     }
     for row in &view.calls {
         line("call", &row.name, &row.figures, Extras { errors: Some(row.errors), ..Extras::default() });

@@ -148,7 +148,7 @@ fn resources(view: &View) -> Sheet {
 }
 
 fn transfers(view: &View, show_device: bool) -> Sheet {
-    let rows = [&view.copies, &view.fills, &view.maps, &view.unmaps, &view.migrations].into_iter().flatten();
+    let rows = view.transfers.rows().map(|(_, row)| row);
     let mut table = Builder::new("Memory", rows, |row: &TransferRow| row.label.clone());
     table.number("Device", ESSENTIAL, |row| show_device.then(|| row.device.to_string()));
     table.number("Bytes", ESSENTIAL, |row| match row.sizeless {

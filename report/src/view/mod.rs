@@ -13,7 +13,7 @@ use serde::Serialize;
 use crate::event::{Direction, Engine, EngineKind, Resources, Untimed};
 use crate::summary::{Summary, sum};
 pub use job::{DeviceRow, Job, ProcessRow, RunRow};
-pub use rows::{CallRow, Figures, KernelRow, TransferRow};
+pub use rows::{CallRow, Figures, KernelRow, TransferRow, Transfers};
 
 const SCHEMA: u32 = 1;
 
@@ -47,11 +47,8 @@ pub struct View {
     pub processes: Vec<ProcessRow>,
     pub devices: Vec<DeviceRow>,
     pub kernels: Vec<KernelRow>,
-    pub copies: Vec<TransferRow>,
-    pub fills: Vec<TransferRow>,
-    pub maps: Vec<TransferRow>,
-    pub unmaps: Vec<TransferRow>,
-    pub migrations: Vec<TransferRow>,
+    #[serde(flatten)]
+    pub transfers: Transfers,
     pub calls: Vec<CallRow>,
     pub builds: Vec<BuildRow>,
     pub in_flight: Vec<InFlightRow>,
@@ -168,11 +165,7 @@ impl View {
             kernel_ns: sum(devices.iter().map(|device| device.kernel_ns)),
             devices,
             kernels: work.kernels,
-            copies: work.copies,
-            fills: work.fills,
-            maps: work.maps,
-            unmaps: work.unmaps,
-            migrations: work.migrations,
+            transfers: work.transfers,
             calls: rows::calls(summary, options),
             builds,
             in_flight: work.in_flight,

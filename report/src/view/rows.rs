@@ -84,6 +84,53 @@ pub struct TransferRow {
     pub untimed: BTreeMap<Untimed, u64>,
 }
 
+#[derive(Debug, Default, Serialize)]
+pub struct Transfers {
+    pub copies: Vec<TransferRow>,
+    pub fills: Vec<TransferRow>,
+    pub maps: Vec<TransferRow>,
+    pub unmaps: Vec<TransferRow>,
+    pub migrations: Vec<TransferRow>,
+}
+
+impl Transfers {
+    /// Every row, with its kind.
+    pub fn rows(&self) -> impl Iterator<Item = (&'static str, &TransferRow)> {
+        let kinds = [
+            ("copy", &self.copies),
+            ("fill", &self.fills),
+            ("map", &self.maps),
+            ("unmap", &self.unmaps),
+            ("migration", &self.migrations),
+        ];
+        kinds.into_iter().flat_map(|(kind, rows)| rows.iter().map(move |row| (kind, row)))
+    }
+
+    fn add(&mut self, key: &Key, stats: WorkStats) {
+        let (rows, direction) = match key.operation {
+            Operation::Copy(direction) => (&mut self.copies, Some(direction)),
+            Operation::Migrate(direction) => (&mut self.migrations, Some(direction)),
+            Operation::Map => (&mut self.maps, None),
+            Operation::Unmap => (&mut self.unmaps, None),
+            _ => (&mut self.fills, None),
+        };
+        // A map or a migration may move nothing, so its size over its time is no bandwidth.
+        let moves_bytes = matches!(key.operation, Operation::Copy(_) | Operation::Fill);
+        let rate = (u128::from(stats.rated_bytes) * 1_000_000_000).checked_div(stats.rated_ns.into());
+        rows.push(TransferRow {
+            label: transfer_label(key.operation),
+            direction,
+            device: key.device,
+            figures: Figures::new(stats.count(), &stats.timed),
+            bytes: stats.bytes,
+            sizeless: stats.sizeless,
+            bytes_per_second: rate.filter(|_| moves_bytes).and_then(|rate| rate.try_into().ok()),
+            queued: Figures::of(&stats.queued),
+            untimed: stats.untimed,
+        });
+    }
+}
+
 #[derive(Debug, Serialize)]
 pub struct CallRow {
     pub name: String,
@@ -96,11 +143,7 @@ pub struct CallRow {
 #[derive(Default)]
 pub struct Work {
     pub kernels: Vec<KernelRow>,
-    pub copies: Vec<TransferRow>,
-    pub fills: Vec<TransferRow>,
-    pub maps: Vec<TransferRow>,
-    pub unmaps: Vec<TransferRow>,
-    pub migrations: Vec<TransferRow>,
+    pub transfers: Transfers,
     pub in_flight: Vec<InFlightRow>,
     /// Every command, whatever the filter keeps.
     pub all: WorkStats,
@@ -172,7 +215,7 @@ impl Work {
         }
         for (key, group) in groups {
             if key.operation.symbol().is_none() {
-                work.add_transfer(&key, group.stats);
+                work.transfers.add(&key, group.stats);
                 continue;
             }
             let name = names.of(key.symbol);
@@ -183,30 +226,6 @@ impl Work {
         }
         work.kernels.sort_by(|a, b| options.compare((&a.name, &a.figures), (&b.name, &b.figures)));
         work
-    }
-
-    fn add_transfer(&mut self, key: &Key, stats: WorkStats) {
-        let (rows, direction) = match key.operation {
-            Operation::Copy(direction) => (&mut self.copies, Some(direction)),
-            Operation::Migrate(direction) => (&mut self.migrations, Some(direction)),
-            Operation::Map => (&mut self.maps, None),
-            Operation::Unmap => (&mut self.unmaps, None),
-            _ => (&mut self.fills, None),
-        };
-        // A map or a migration may move nothing, so its size over its time is no bandwidth.
-        let moves_bytes = matches!(key.operation, Operation::Copy(_) | Operation::Fill);
-        let rate = (u128::from(stats.rated_bytes) * 1_000_000_000).checked_div(stats.rated_ns.into());
-        rows.push(TransferRow {
-            label: transfer_label(key.operation),
-            direction,
-            device: key.device,
-            figures: Figures::new(stats.count(), &stats.timed),
-            bytes: stats.bytes,
-            sizeless: stats.sizeless,
-            bytes_per_second: rate.filter(|_| moves_bytes).and_then(|rate| rate.try_into().ok()),
-            queued: Figures::of(&stats.queued),
-            untimed: stats.untimed,
-        });
     }
 }
 
