@@ -9,6 +9,7 @@ import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
+from harness import places
 from harness.compiler import SHARED, build
 from harness.places import CACHE, VENV, require
 
@@ -54,6 +55,11 @@ def program(source: str | Path, *more: str | Path) -> Path:
     """Builds programs/SOURCE.c, or any absolute paths. It runs on any loader that has the calls it makes."""
     link = [str(current_loader()), "-Wl,-z,lazy,--allow-shlib-undefined"]
     return build((PROGRAMS / source).with_suffix(".c"), *more, flags=[*_flags(), "-Wl,--as-needed", *link])
+
+
+def on_queue(source: str | Path) -> Path:
+    """Builds a program of tests/programs that is written against queue.h."""
+    return program(places.PROGRAMS / source, PROGRAMS / "queue.c")
 
 
 @functools.cache

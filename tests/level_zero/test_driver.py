@@ -2,7 +2,7 @@
 
 import pytest
 
-from level_zero.builds import program
+from level_zero.builds import on_queue, program
 from level_zero.cases import every_case
 from level_zero.driver_log import printed, ticks_of
 
@@ -23,13 +23,15 @@ def test_program_gets_right_results_and_leaves_nothing(shell, driver_log, case):
     assert all(run["submit_ns"] <= run["start_ns"] for run in runs if run["kind"] != "span")
 
 
-def test_counter_based_events_are_refused_four_things_and_an_untimed_event_gives_junk(shell, driver_log):
+def test_counter_based_events_are_refused_six_things_and_an_untimed_event_gives_junk(shell, driver_log):
     result = shell.run(program("event_rules"))
 
     assert [record["call"] for record in driver_log.complaints()] == [
         "zeEventHostReset",
         "zeEventHostSignal",
         "zeCommandListAppendEventReset",
+        "zeCommandListAppendLaunchKernel",
+        "zeCommandListAppendWaitOnEvents",
         "zeCommandListAppendLaunchKernel",
     ]
     [kernel] = driver_log.runs("kernel")
@@ -102,3 +104,9 @@ def test_a_program_fails_on_a_wrong_result_unless_told_that_nothing_runs(shell, 
     never_ready = {"ZE_TEST_NEVER_READY": "1"}
     assert "expected" in shell.run(program("pool_events"), env=never_ready, status=1).stderr
     shell.run(program("pool_events"), env=never_ready | {"ZE_TEST_NO_HARDWARE": "1"})
+
+
+def test_a_program_written_against_queue_h_runs(shell, driver_log):
+    assert shell.run(on_queue("launches.c"), 4).stdout == "result 4\n"
+    assert driver_log.kernel_names() == ["increment"] * 4
+    assert driver_log.complaints() == []

@@ -27,7 +27,7 @@ def test_dpnp_matches_numpy_and_its_event_has_the_kernels_time(shell, driver_log
     assert event["end_ns"] - event["start_ns"] == pytest.approx(logged_ns, abs=tick_ns + 1)
 
 
-# Adapter v2 crashes among several drivers whose handles the loader wraps.
+# Adapter v2 crashes where the loader wraps handles, because it leaves the default context unwrapped.
 @pytest.mark.parametrize(
     ("adapter", "ddi_handles"), [("v1", "0"), ("v1", "1"), ("v2", "1")], indirect=["adapter"]
 )

@@ -51,6 +51,7 @@ ze_result_t zeCommandListAppendQueryKernelTimestamps(ze_command_list_handle_t li
     const size_t size = sizeof(ze_kernel_timestamp_result_t);
     for (uint32_t i = 0; i < count; i++) {
         LIVE(EVENT, events[i]);
+        REQUIRE(!events[i]->unbound, INVALID_ARGUMENT, "a query of an unused counter-based event");
         REQUIRE(memory_holds(to, (offsets ? offsets[i] : i * size) + size), INVALID_SIZE,
                 "the results run past an allocation");
     }

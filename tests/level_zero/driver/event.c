@@ -46,6 +46,7 @@ struct signal *event_bind(ze_event_handle_t event) {
     if (event->counter_flags) {
         struct signal *earlier = event->signal;
         event->signal = signal_new(true, earlier->has_timestamps);
+        event->unbound = false;
         signal_release(earlier);
     }
     return signal_retain(event->signal);
@@ -64,8 +65,8 @@ ze_result_t zeEventPoolCreate(ze_context_handle_t context, const ze_event_pool_d
     for (uint32_t i = 0; i < count; i++)
         LIVE(DEVICE, devices[i]);
     REQUIRE(desc->count, INVALID_SIZE, "a pool of no events");
-    REQUIRE(!(desc->flags & ZE_EVENT_POOL_FLAG_IPC && desc->flags & ZE_EVENT_POOL_FLAG_KERNEL_TIMESTAMP),
-            UNSUPPORTED_FEATURE, "an IPC pool cannot have timestamps");
+    if (desc->flags & ZE_EVENT_POOL_FLAG_IPC && desc->flags & ZE_EVENT_POOL_FLAG_KERNEL_TIMESTAMP)
+        misuse(current_call, "an IPC pool with timestamps");
     ze_event_pool_counter_based_exp_desc_t *counter =
         chained(desc->pNext, ZE_STRUCTURE_TYPE_COUNTER_BASED_EVENT_POOL_EXP_DESC);
     ze_event_pool_handle_t pool = *out = object_new(POOL, sizeof *pool);
@@ -106,6 +107,7 @@ static ze_event_handle_t event_new(ze_context_handle_t context, uint32_t counter
     ze_event_handle_t event = object_new(EVENT, sizeof *event);
     event->context = context;
     event->counter_flags = counter_flags;
+    event->unbound = counter_flags;
     event->signal = signal_new(counter_flags, has_timestamps);
     event->signal->submitted = event->signal->finished = 1; /* a counter-based event starts signalled */
     return event;

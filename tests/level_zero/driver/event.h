@@ -20,6 +20,7 @@ struct _ze_event_handle_t {
     ze_event_pool_handle_t pool; /* NULL when made without one */
     uint32_t index;
     uint32_t counter_flags; /* 0 unless counter-based */
+    bool unbound;           /* counter-based, and never yet a signal event */
     struct signal *signal;
 };
 

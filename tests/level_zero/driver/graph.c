@@ -104,9 +104,8 @@ ze_result_t zeCommandListEndGraphCaptureExp(ze_command_list_handle_t list, ze_gr
     return end(list, out);
 }
 
-static ze_result_t truth(bool holds) {
-    return (ze_result_t)(holds ? ZE_RESULT_QUERY_TRUE : ZE_RESULT_QUERY_FALSE);
-}
+/* Intel's driver answers with the values of its earlier extension, even through the core calls. */
+static ze_result_t truth(bool holds) { return holds ? 0x7fff0000 : 0x7fff0001; }
 
 ze_result_t zeCommandListIsGraphCaptureEnabledExt(ze_command_list_handle_t list) {
     ENTER;

@@ -66,7 +66,7 @@ ze_result_t zeCommandListHostSynchronize(ze_command_list_handle_t list, uint64_t
     ENTER;
     LIVE(LIST, list);
     REQUIRE(list->stream, INVALID_ARGUMENT, "not an immediate list");
-    REQUIRE(!list->capture, GRAPH_CAPTURE_UNSUPPORTED, "the list is capturing a graph");
+    REQUIRE(!list->capture, UNSUPPORTED_FEATURE, "the list is capturing a graph");
     return stream_synchronise(list->stream, timeout);
 }
 
@@ -93,8 +93,10 @@ ze_result_t zeCommandListImmediateGetIndex(ze_command_list_handle_t list, uint32
 ze_result_t list_check_events(ze_command_list_handle_t list, EVENT_PARAMETERS) {
     LIVE(LIST, list);
     REQUIRE(waits || !wait_count, INVALID_SIZE, "a count of wait events, but no events");
-    for (uint32_t i = 0; i < wait_count; i++)
+    for (uint32_t i = 0; i < wait_count; i++) {
         LIVE(EVENT, waits[i]);
+        REQUIRE(!waits[i]->unbound, INVALID_ARGUMENT, "a wait for an unused counter-based event");
+    }
     if (!signal)
         return ZE_RESULT_SUCCESS;
     LIVE(EVENT, signal);
@@ -105,15 +107,15 @@ ze_result_t list_check_events(ze_command_list_handle_t list, EVENT_PARAMETERS) {
     REQUIRE(list->in_order, INVALID_ARGUMENT, "an out-of-order list cannot signal a counter-based event");
     uint32_t use =
         list->stream ? ZE_EVENT_COUNTER_BASED_FLAG_IMMEDIATE : ZE_EVENT_COUNTER_BASED_FLAG_NON_IMMEDIATE;
-    if (!(signal->counter_flags & use))
-        misuse(current_call, "the counter-based event was made for the other kind of list");
+    REQUIRE(signal->counter_flags & use, INVALID_ARGUMENT, "the event was made for the other kind of list");
     return ZE_RESULT_SUCCESS;
 }
 
 static ze_result_t check_append(ze_command_list_handle_t list, const struct command *command,
                                 EVENT_PARAMETERS) {
     TRY(list_check_events(list, EVENTS));
-    REQUIRE(!list->closed, INVALID_ARGUMENT, "the list is closed");
+    if (list->closed)
+        misuse(current_call, "the list is closed");
     if (list->ordinal) {
         REQUIRE(command->action != LAUNCH, INVALID_ARGUMENT, "a copy engine cannot run a kernel");
         REQUIRE(command->action != QUERY_TIMESTAMPS, UNSUPPORTED_FEATURE,

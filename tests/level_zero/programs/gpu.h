@@ -8,6 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#ifndef FAILURE_STATUS
+#define FAILURE_STATUS 1
+#endif
 #define FOREVER UINT64_MAX
 #define NO_EVENTS NULL, 0, NULL
 enum { VALUES = 64, BYTES = VALUES * sizeof(int) };
@@ -19,14 +22,14 @@ static inline void check(ze_result_t result, const char *call, const char *file,
     if (result == ZE_RESULT_SUCCESS)
         return;
     fprintf(stderr, "%s:%d: %s gave %#x\n", file, line, call, result);
-    exit(1);
+    exit(FAILURE_STATUS);
 }
 
 static inline void expect(bool holds, const char *condition, const char *file, int line) {
     if (holds || getenv("ZE_TEST_NO_HARDWARE"))
         return;
     fprintf(stderr, "%s:%d: expected %s\n", file, line, condition);
-    exit(1);
+    exit(FAILURE_STATUS);
 }
 
 struct gpu {
@@ -46,7 +49,7 @@ static inline ze_module_desc_t read_spirv(const char *name) {
     FILE *file = fopen(path, "rb");
     if (!file) {
         perror(path);
-        exit(1);
+        exit(FAILURE_STATUS);
     }
     fseek(file, 0, SEEK_END);
     size_t size = ftell(file);

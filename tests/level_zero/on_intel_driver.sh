@@ -1,0 +1,47 @@
+#!/usr/bin/env bash
+# on_intel_driver.sh pvc|bmg PROGRAM [ARGUMENTS...]: runs a program on Intel's real driver in its no-hardware
+# mode, as Data Center Max or Battlemage. That driver checks every call and runs nothing. It comes from Debian
+# sid, is unpacked under $XPUPROF_TEST_CACHE on first use, and is never installed.
+set -euo pipefail
+cache=$(realpath -m "${XPUPROF_TEST_CACHE:-$HOME/.cache/xpuprof-tests}")
+root=$cache/intel-gpu-driver
+
+case ${2:+$1} in
+pvc) export HardwareInfoOverride=8x8x8 ;;
+bmg) export HardwareInfoOverride=5x4x8 UseExternalAllocatorForSshAndDsh=0 ;;
+*)
+    echo "usage: $0 pvc|bmg PROGRAM [ARGUMENTS...]" >&2
+    exit 2
+    ;;
+esac
+
+unpack() {
+    local work=$root.partial package
+    rm -rf "$work"
+    mkdir -p "$work"/{lists/partial,archives/partial}
+    touch "$work/status"
+    local keys=/usr/share/keyrings/debian-archive-keyring.gpg
+    # The mirror that this system already uses. The field is apt's to expand.
+    local mirror
+    # shellcheck disable=SC2016
+    mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)
+    echo "deb [signed-by=$keys] ${mirror:?apt knows no Debian mirror; run apt-get update} sid main" >"$work/sources.list"
+    local apt=(apt-get -qq -o "Dir::State=$work" -o "Dir::State::status=$work/status" -o "Dir::Cache=$work"
+        -o "Dir::Etc::SourceList=$work/sources.list" -o Dir::Etc::SourceParts=/dev/null -o Debug::NoLocking=1)
+    "${apt[@]}" update
+    "${apt[@]}" install --download-only --yes --no-install-recommends libze-intel-gpu1 libigc2 libigdfcl2
+    for package in "$work"/archives/*.deb; do
+        dpkg-deb --extract "$package" "$work/root"
+    done
+    mv "$work/root" "$root"
+    rm -rf "$work"
+}
+[[ -d $root ]] || unpack >&2
+
+libraries=$root/usr/lib/x86_64-linux-gnu
+export ProductFamilyOverride=$1 NEO_CACHE_PERSISTENT=0
+export NEOReadDebugKeys=1 SetCommandStreamReceiver=5 UseAubStream=0
+export ZE_ENABLE_ALT_DRIVERS=$libraries/libze_intel_gpu.so.1 ZE_TEST_NO_HARDWARE=1
+shift
+# The driver needs sid's C library.
+exec "$libraries/ld-linux-x86-64.so.2" --library-path "$cache/level-zero-loader/lib:$libraries" "$@"
