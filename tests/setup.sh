@@ -48,4 +48,5 @@ if [[ ${1-} == --large ]]; then
         micromamba create --quiet --yes --prefix "$cache/pocl7" --override-channels --channel conda-forge \
             pocl-cpu=7.1 ocl-icd=2.3.4 opencl-headers=2025.06.13
     fi
+    level_zero/setup.sh
 fi

@@ -54,16 +54,18 @@ def test_a_cut_off_trace_is_read_up_to_its_last_whole_event(xpuprof, light_api, 
         assert json.loads(result.stdout)["kernels"][0]["count"] == sum(
             line.end(1) <= size for line in kernels
         )
-        assert "cut.json ends" in result.stderr
+        assert "cut off" in result.stderr
+        assert "cut.json" in result.stderr
 
 
 @pytest.mark.parametrize("call", [1, 5, 20, 500])
 def test_a_panic_in_the_library_is_reported_and_harmless(xpuprof, api, call):
     profile = xpuprof.run(api.build("launches.c"), 1000, 3, status=3, env={"XPUPROF_TEST_PANIC": str(call)})
     assert profile.stdout == "result 1000\n"
-    assert "internal error" in profile.stderr
+    assert "library panicked" in profile.stderr
+    assert "nothing lost" not in profile.stderr
     assert "RUST_BACKTRACE" not in profile.stderr
-    assert profile.launches.get("increment", 0) <= 1000
+    assert profile.launches.get("increment", 0) <= call
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -84,7 +84,7 @@ def test_a_daemon_neither_holds_up_the_run_nor_suffers_from_its_end(xpuprof, lig
     profile = xpuprof.finish(run)
     assert profile.stdout == "result 10\nresult 1000000\n"
     profile.assert_complete({"increment": 10})
-    assert "still running" in profile.stderr
+    assert "outlived the program" in profile.stderr
 
 
 @pytest.mark.parametrize("order", ["after ours", "around ours"])

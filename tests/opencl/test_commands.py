@@ -116,8 +116,8 @@ def test_device_memory_follows_allocations_and_their_last_release(xpuprof, drive
     profile = xpuprof.run(build("opencl/memory.c"), env=opencl(driver))
     held = [event["args"]["bytes"] / MIB for event in profile.trace.of_phase("C")]
     assert held == [1, 3, 7, 6, 14, 12, 4, 0]
-    assert [device["peak_bytes"] for device in profile.report["devices"]] == [14 * MIB]
-    assert "14.0 MiB" in profile.stderr or "14.7 MB" in profile.stderr
+    assert [device["peak_memory_bytes"] for device in profile.report["devices"]] == [14 * MIB]
+    assert "peak memory 14.7 MB" in profile.stderr
 
 
 def test_builds_allocations_and_syncs_are_on_the_timeline_and_cheap_calls_are_not(xpuprof, launches):

@@ -61,6 +61,7 @@ static cl_int wait_for(void *handle) {
     waits++;
     while (OBJECT(handle)->stuck) pause();
     if (clock_is("overlapping")) { /* every command ends, in order, during this wait */
+        usleep(1000);
         OBJECT(handle)->end = now();
         usleep(1000);
     }
