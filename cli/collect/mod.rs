@@ -175,11 +175,14 @@ impl Collector {
         for image in self.images {
             if !image.ended {
                 run.notice(format!(
-                    "Process {} outlived the program, and is traced only up to that point.",
+                    "Process {} was still running when the program ended, and is traced only that far.",
                     image.pid
                 ));
             }
             image.retire(&mut run, sink, time);
+        }
+        if self.saw_calls && monotonic_ns() < self.settings.window.start {
+            run.notice("The program ended before --delay had passed, so nothing was captured.".into());
         }
         let (lost_records, stalled_ns, notices) =
             (run.lost_records, run.stalled_ns, run.notices.into_iter().collect());

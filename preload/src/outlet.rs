@@ -136,10 +136,11 @@ impl Outlet {
         self.define(Record::Thread { tid }, CStr::from_bytes_until_nul(&name).unwrap_or_default().to_bytes());
     }
 
-    /// Publishes a record that is stamped now.
+    /// Publishes a record that is stamped now. Returns false if it was dropped, and so must be made again.
     #[inline(never)]
-    pub fn define(&self, record: Record, text: &[u8]) {
+    pub fn define(&self, record: Record, text: &[u8]) -> bool {
         self.write(self.clock.now_ordered(), record.encode().as_slice(), &text[..text.len().min(MAX_TEXT)]);
+        !self.dropping.get()
     }
 
     pub fn notice(&self, sentence: &str) {

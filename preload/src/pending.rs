@@ -8,6 +8,7 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::{Mutex, TryLockError};
 use std::time::{Duration, Instant};
 
+use crate::outlet::Thread;
 use crate::process::lock;
 
 /// With no sync, times are read after this many more commands, or when the backlog has doubled.
@@ -21,6 +22,8 @@ pub struct Pending<T> {
     incoming: Mutex<Vec<T>>,
     /// Older than `incoming`, and oldest first. Locked across queries to the driver, so only ever tried.
     held: Mutex<VecDeque<T>>,
+    /// The thread that has `held`; zero if none has.
+    reader: AtomicUsize,
     /// How many are in both. It is stored under `incoming`'s lock.
     len: AtomicUsize,
     /// How many were left by the last reading.
@@ -29,7 +32,13 @@ pub struct Pending<T> {
 
 impl<T> Default for Pending<T> {
     fn default() -> Self {
-        Self { incoming: Mutex::default(), held: Mutex::default(), len: 0.into(), backlog: 0.into() }
+        Self {
+            incoming: Mutex::default(),
+            held: Mutex::default(),
+            reader: 0.into(),
+            len: 0.into(),
+            backlog: 0.into(),
+        }
     }
 }
 
@@ -54,7 +63,9 @@ impl<T> Pending<T> {
     /// Lets `read` remove what is complete. If another thread is reading, gives up: at once, or if
     /// `patient`, after a while. A sync is patient, so that what it waited for is published when it returns.
     pub fn read<R>(&self, patient: bool, read: impl FnOnce(&mut VecDeque<T>) -> R) -> Option<R> {
-        let mut since = None;
+        let (mut since, thread) = (None, std::ptr::from_ref(Thread::current()) as usize);
+        // A driver may run the program's callbacks from our queries. Relaxed: only our own store can match.
+        let patient = patient && self.reader.load(Relaxed) != thread;
         let mut held = loop {
             if self.is_empty() {
                 return None;
@@ -69,7 +80,9 @@ impl<T> Pending<T> {
             }
         };
         held.extend(lock(&self.incoming).drain(..));
+        self.reader.store(thread, Relaxed);
         let result = read(&mut held);
+        self.reader.store(0, Relaxed);
         let incoming = lock(&self.incoming);
         self.backlog.store(held.len(), Relaxed);
         self.len.store(held.len() + incoming.len(), Release);

@@ -226,7 +226,7 @@ impl Scope {
         let (pid, message) = (std::process::id(), message.unwrap_or("no message"));
         self.outlet.slot.clear_open_call();
         self.outlet.notice(&format!(
-            "xpuprof's library panicked in process {pid} ({message}). Please report this as a bug."
+            "xpuprof's library had an internal error in process {pid} ({message}). Please report this as a bug."
         ));
         self.process().close();
     }

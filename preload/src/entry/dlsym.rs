@@ -38,7 +38,22 @@ pub unsafe extern "C" fn dlsym(handle: *mut c_void, name: *const c_char) -> *mut
 }
 
 fn substitute_for(name: &CStr) -> Option<Substitute> {
+    if LOADER_ENTRIES.contains(&name) {
+        return Some(undo_deep_binding);
+    }
     opencl::is_driver_entry(name).then_some(opencl::wrap_driver_entry)
+}
+
+/// A program that opens a loader itself looks up one of these before it calls anything.
+const LOADER_ENTRIES: [&CStr; 3] = [c"clGetPlatformIDs", c"zeInit", c"zeInitDrivers"];
+
+/// A loader that was opened with `RTLD_DEEPBIND`, as Julia's are, is bound straight to glibc's `dlsym`. This
+/// gives it the one that every other library has.
+fn undo_deep_binding(_: &CStr, entry: usize) -> usize {
+    // SAFETY: the name is a C string.
+    super::libraries::rebind(entry, c"dlsym", unsafe { next()(libc::RTLD_DEFAULT, c"dlsym".as_ptr()) }
+        as usize);
+    entry
 }
 
 /// This runs before constructors, and inside allocators that look up `malloc`: it must not allocate.
@@ -78,23 +93,5 @@ fn next() -> Dlsym {
             NEXT.store(next as usize, Relaxed);
         }
         std::mem::transmute::<usize, Dlsym>(NEXT.load(Relaxed))
-    }
-}
-
-/// The file that holds `address`, and where it is loaded.
-pub fn library_of(address: usize) -> Option<(&'static CStr, usize)> {
-    // SAFETY: `dladdr` takes any address and fills the struct. Callers ask of libraries that stay loaded.
-    unsafe {
-        let mut info = std::mem::zeroed::<libc::Dl_info>();
-        let found = libc::dladdr(address as _, &mut info) != 0 && !info.dli_fname.is_null();
-        found.then(|| (CStr::from_ptr(info.dli_fname), info.dli_fbase as usize))
-    }
-}
-
-/// Keeps the library that holds `address` loaded for good, since we hold on to its functions.
-pub fn pin_library(address: usize) {
-    if let Some((path, _)) = library_of(address) {
-        // SAFETY: with `RTLD_NOLOAD`, no code is loaded or run.
-        unsafe { libc::dlopen(path.as_ptr(), libc::RTLD_LAZY | libc::RTLD_NOLOAD | libc::RTLD_NODELETE) };
     }
 }

@@ -9,10 +9,12 @@ use std::mem::MaybeUninit;
 use std::sync::OnceLock;
 
 use libc::{pid_t, posix_spawn_file_actions_t as Actions, posix_spawnattr_t as Attributes};
-use redhook::{hook, real};
 use xpuprof_wire::Settings;
 
-type List = *const *const c_char;
+use super::next::Next;
+
+type Text = *const c_char;
+type List = *const Text;
 
 const PRELOAD: &[u8] = b"LD_PRELOAD=";
 /// An environment with more entries, or a longer `LD_PRELOAD`, is passed on as it is.
@@ -29,11 +31,11 @@ struct Needs {
 static NEEDS: OnceLock<Needs> = OnceLock::new();
 
 unsafe extern "C" {
-    static mut environ: List;
+    pub static mut environ: List;
 }
 
 pub fn prepare(settings: Option<&Settings>) {
-    let _ = (real!(execve), real!(execvpe), real!(fexecve), real!(posix_spawn), real!(posix_spawnp));
+    look_up_hooks();
     let library = super::library_of(&raw const NEEDS as usize);
     let settings =
         settings.and_then(|settings| CString::new(format!("{}={settings}", Settings::VARIABLE)).ok());
@@ -51,13 +53,20 @@ unsafe fn entries<'a>(list: List) -> impl Iterator<Item = &'a CStr> {
     })
 }
 
-/// Calls `start` with `environment`, to which what the library needs is added if it is missing. Settings
-/// that are there stay: they may be those of another xpuprof inside this one.
+/// The entries that an environment needs.
+pub struct Missing<'a> {
+    /// In pieces. It replaces any other.
+    pub preload: [&'a [u8]; 4],
+    pub settings: Option<&'a CStr>,
+}
+
+/// `None` if the environment has all that the library needs. Settings that are there stay: they may be
+/// those of another xpuprof inside this one.
 ///
 /// # Safety
 /// As for [`entries`].
-unsafe fn followed(environment: List, start: impl FnOnce(List) -> c_int) -> c_int {
-    let Some(needs) = NEEDS.get() else { return start(environment) };
+pub unsafe fn missing<'a>(environment: List) -> Option<Missing<'a>> {
+    let needs = NEEDS.get()?;
     // SAFETY: the caller's promise.
     let all = || unsafe { entries(environment) }.map(CStr::to_bytes);
     let has_settings = all().any(|entry| {
@@ -67,73 +76,88 @@ unsafe fn followed(environment: List, start: impl FnOnce(List) -> c_int) -> c_in
     let has_library =
         preloads.split(|byte| b": /".contains(byte)).any(|part| part.starts_with(b"libxpuprof"));
     if has_settings && has_library {
-        return start(environment);
+        return None;
     }
     let library = if has_library { &[] } else { needs.library.to_bytes() };
     let separator: &[u8] = if preloads.is_empty() || has_library { b"" } else { b":" };
     let settings = (!has_settings).then_some(needs.settings.as_c_str());
-    // SAFETY: the caller's promise.
-    unsafe { start_with(environment, [PRELOAD, preloads, separator, library, b"\0"], settings, start) }
+    Some(Missing { preload: [PRELOAD, preloads, separator, library], settings })
 }
 
-/// Apart from [`followed`], so that only those who need the stack space take it.
+/// Calls `start` with `environment` and what it lacks. Never inlined: only those who need the stack take it.
 #[inline(never)]
-unsafe fn start_with(
-    environment: List,
-    preload: [&[u8]; 5],
-    settings: Option<&CStr>,
-    start: impl FnOnce(List) -> c_int,
-) -> c_int {
+unsafe fn start_with(environment: List, missing: Missing, start: impl FnOnce(List) -> c_int) -> c_int {
+    let Missing { preload, settings } = missing;
     /// Returns whether all of `items` fitted.
     fn fill<T>(buffer: &mut [MaybeUninit<T>], mut items: impl Iterator<Item = T>) -> bool {
         buffer.iter_mut().zip(&mut items).for_each(|(slot, item)| _ = slot.write(item));
         items.next().is_none()
     }
     let (mut text, mut list) = ([MaybeUninit::uninit(); MAX_PRELOAD], [MaybeUninit::uninit(); MAX_ENTRIES]);
-    let text_fits = fill(&mut text, preload.into_iter().flatten().copied());
+    let text_fits = fill(&mut text, preload.into_iter().flatten().copied().chain([0]));
     // SAFETY: the caller's promise.
     let kept = unsafe { entries(environment) }.filter(|entry| !entry.to_bytes().starts_with(PRELOAD));
     let entries = kept.chain(settings).map(CStr::as_ptr).chain([text.as_ptr().cast(), std::ptr::null()]);
     start(if text_fits && fill(&mut list, entries) { list.as_ptr().cast() } else { environment })
 }
 
-/// Hooks functions whose last parameter is the environment.
+/// Hooks functions that take an environment, between the parameters in the two brackets.
 macro_rules! follow {
-    ($($name:ident($($param:ident: $type:ty),*) => $hook:ident;)*) => {$(
-        hook! {
-            unsafe fn $name($($param: $type,)* environment: List) -> c_int => $hook {
-                // SAFETY: the caller's arguments, and an environment that is as good as its own.
-                unsafe { followed(environment, |environment| real!($name)($($param,)* environment)) }
-            }
+    ($($name:ident $symbol:literal ($($param:ident: $type:ty),*) ($($last:ident: $last_type:ty)?);)*) => {
+        #[allow(non_upper_case_globals)]
+        mod next {
+            $(pub static $name: super::Next = super::Next::new($symbol);)*
         }
-    )*};
+
+        fn look_up_hooks() {
+            $(next::$name.address();)*
+        }
+
+        $(#[unsafe(no_mangle)]
+        unsafe extern "C" fn $name($($param: $type,)* environment: List, $($last: $last_type)?) -> c_int {
+            type Function = unsafe extern "C" fn($($type,)* List, $($last_type)?) -> c_int;
+            // SAFETY: the caller's arguments, and an environment that is as good as its own.
+            unsafe {
+                let Some(next) = std::mem::transmute::<usize, Option<Function>>(next::$name.address()) else {
+                    *libc::__errno_location() = libc::ENOSYS;
+                    return -1;
+                };
+                let start = |environment| next($($param,)* environment, $($last)?);
+                match missing(environment) {
+                    Some(missing) => start_with(environment, missing, start),
+                    None => start(environment),
+                }
+            }
+        })*
+    };
 }
 
 follow! {
-    execve(path: *const c_char, args: List) => followed_execve;
-    execvpe(file: *const c_char, args: List) => followed_execvpe;
-    fexecve(file: c_int, args: List) => followed_fexecve;
-    posix_spawn(pid: *mut pid_t, path: *const c_char, actions: *const Actions, attributes: *const Attributes, args: List) => followed_spawn;
-    posix_spawnp(pid: *mut pid_t, file: *const c_char, actions: *const Actions, attributes: *const Attributes, args: List) => followed_spawnp;
+    execve c"execve" (path: Text, args: List) ();
+    execvpe c"execvpe" (file: Text, args: List) ();
+    fexecve c"fexecve" (file: c_int, args: List) ();
+    execveat c"execveat" (folder: c_int, path: Text, args: List) (flags: c_int);
+    posix_spawn c"posix_spawn" (pid: *mut pid_t, path: Text, actions: *const Actions, how: *const Attributes, args: List) ();
+    posix_spawnp c"posix_spawnp" (pid: *mut pid_t, file: Text, actions: *const Actions, how: *const Attributes, args: List) ();
 }
 
 // glibc's other forms reach `execve` with no symbol lookup, so each is restated here.
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn execv(path: *const c_char, args: List) -> c_int {
+unsafe extern "C" fn execv(path: Text, args: List) -> c_int {
     // SAFETY: the caller's arguments, and the process's environment.
-    unsafe { followed_execve(path, args, environ) }
+    unsafe { execve(path, args, environ) }
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn execvp(file: *const c_char, args: List) -> c_int {
+unsafe extern "C" fn execvp(file: Text, args: List) -> c_int {
     // SAFETY: as above.
-    unsafe { followed_execvpe(file, args, environ) }
+    unsafe { execvpe(file, args, environ) }
 }
 
-unsafe extern "C" fn listed_execle(path: *const c_char, args: List) -> c_int {
+unsafe extern "C" fn listed_execle(path: Text, args: List) -> c_int {
     // SAFETY: the environment follows the null that ends the arguments.
-    unsafe { followed_execve(path, args, *args.add(entries(args).count() + 1).cast()) }
+    unsafe { execve(path, args, *args.add(entries(args).count() + 1).cast()) }
 }
 
 /// Rust cannot define a variadic function. Each stub lays the arguments that came in registers just

@@ -2,13 +2,16 @@
 
 mod dlsym;
 mod exec;
+mod libraries;
+mod next;
+mod shell;
 
 use std::ffi::{CStr, c_int, c_void};
 use std::sync::OnceLock;
 
 use xpuprof_wire::{Bystander, Greeting, Settings};
 
-pub use dlsym::{library_of, pin_library};
+pub use libraries::{library_of, pin_library, symbol_at, while_writable};
 
 use crate::link;
 use crate::process::Process;

@@ -3,8 +3,10 @@
 
 use std::ffi::c_void;
 
-use super::Handle;
+use super::constants::CL_COMPLETE;
 use super::rows::*;
+use super::{Handle, sync};
+use crate::driver::Driver;
 use crate::row::Row;
 use crate::scope::Scope;
 
@@ -13,6 +15,7 @@ use crate::scope::Scope;
 struct Callback {
     function: usize,
     user_data: *mut c_void,
+    driver: &'static Driver,
 }
 
 macro_rules! trampolines {
@@ -21,7 +24,7 @@ macro_rules! trampolines {
         unsafe extern "C-unwind" fn $name<const ONCE: bool>($($param: $type,)* boxed: *mut Callback) {
             // SAFETY: `wrap` made the box, from a function of this signature.
             unsafe {
-                let Callback { function, user_data } = if ONCE { *Box::from_raw(boxed) } else { *boxed };
+                let Callback { function, user_data, .. } = if ONCE { *Box::from_raw(boxed) } else { *boxed };
                 let function = std::mem::transmute::<usize, unsafe extern "C-unwind" fn($($type,)* *mut c_void)>(function);
                 Scope::call_back(|| function($($param,)* user_data));
             }
@@ -35,22 +38,38 @@ trampolines! {
     of_svm_free(queue: Handle, count: u32, pointers: *mut *mut c_void);
 }
 
-fn wrap(function: &mut usize, user_data: &mut *mut c_void, trampoline: *const ()) {
+/// To be told that a command has ended is a sync.
+unsafe extern "C-unwind" fn of_status(event: Handle, status: i32, boxed: *mut Callback) {
+    // SAFETY: `wrap` made the box, which lasts until the program's function is called.
+    unsafe {
+        if status <= CL_COMPLETE {
+            sync::collect_in_callback((*boxed).driver, event);
+        }
+        of_event::<true>(event, status, boxed);
+    }
+}
+
+fn wrap(scope: &Scope, function: &mut usize, user_data: &mut *mut c_void, trampoline: *const ()) {
     if *function != 0 {
-        *user_data = Box::into_raw(Box::new(Callback { function: *function, user_data: *user_data })).cast();
+        *user_data = Box::into_raw(Box::new(Callback {
+            function: *function,
+            user_data: *user_data,
+            driver: scope.driver,
+        }))
+        .cast();
         *function = trampoline as usize;
     }
 }
 
-pub fn wrap_svm_free(function: &mut usize, user_data: &mut *mut c_void) {
-    wrap(function, user_data, of_svm_free::<true> as _);
+pub fn wrap_svm_free(scope: &Scope, function: &mut usize, user_data: &mut *mut c_void) {
+    wrap(scope, function, user_data, of_svm_free::<true> as _);
 }
 
 macro_rules! notifies {
     ($($($row:ident)|+ => $trampoline:expr,)*) => {$($(
         impl $row {
             pub unsafe fn intercept(mut self, scope: &Scope) -> <Self as Row>::Output {
-                wrap(&mut self.pfn_notify, &mut self.user_data, $trampoline as _);
+                wrap(scope, &mut self.pfn_notify, &mut self.user_data, $trampoline as _);
                 // SAFETY: the program's arguments, and a callback that calls its own.
                 unsafe { scope.call(self) }
             }
@@ -59,7 +78,7 @@ macro_rules! notifies {
 }
 
 notifies! {
-    clSetEventCallback => of_event::<true>,
+    clSetEventCallback => of_status,
     clSetMemObjectDestructorCallback | clSetProgramReleaseCallback | clSetContextDestructorCallback => of_object::<true>,
     // Nothing says that a build for several devices calls back only once.
     clBuildProgram | clCompileProgram | clLinkProgram => of_object::<false>,

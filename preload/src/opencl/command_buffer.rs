@@ -1,16 +1,20 @@
 //! `cl_khr_command_buffer`. A run of a buffer has one event, so it is timed as one, and named for its kernels.
 
+use std::cell::Cell;
 use std::sync::Mutex;
 
+use xpuprof_api::Class;
 use xpuprof_wire::record::Action;
 
-use super::constants::CL_DEVICE_EXTENSIONS_WITH_VERSION;
+use super::constants::*;
 use super::kernel::{self, Name};
 use super::query::{Object, devices_of};
-use super::rows::{clCommandNDRangeKernelKHR, clCreateCommandBufferKHR, clEnqueueCommandBufferKHR};
-use super::submit::{self, Enqueue};
-use super::{Handle, array};
+use super::queue::Queue;
+use super::rows::*;
+use super::submit::{self, Enqueue, Start};
+use super::{Handle, array, completion};
 use crate::process::lock;
+use crate::row::Row;
 use crate::scope::Scope;
 
 /// A buffer's name lists this many of its kernels.
@@ -22,6 +26,8 @@ pub type CommandBuffer = Mutex<Contents>;
 pub struct Contents {
     /// Where it runs, unless it is told otherwise.
     queue: Handle,
+    /// The driver stamps a run as if it were a marker after its commands, as PoCL does.
+    stamped_at_end: bool,
     launches: u64,
     /// The first distinct kernels, and one more if there are others.
     kernels: Vec<Vec<u8>>,
@@ -63,6 +69,12 @@ pub fn revision(scope: &Scope, platform: Handle) -> Option<u8> {
     }
 }
 
+fn is_pocl(scope: &Scope, queue: Handle) -> Option<bool> {
+    let device = Object::queue(scope, queue).get(CL_QUEUE_DEVICE)?;
+    let platform = Object::device(scope, device).get(CL_DEVICE_PLATFORM)?;
+    Some(Object::platform(scope, platform).text(CL_PLATFORM_NAME) == b"Portable Computing Language")
+}
+
 fn contents(scope: &Scope, buffer: Handle) -> &'static CommandBuffer {
     scope.process().opencl.command_buffers.entry(buffer)
 }
@@ -73,7 +85,8 @@ impl clCreateCommandBufferKHR {
         unsafe {
             scope.call_then(self, |buffer, _| {
                 let queue = array(self.queues, self.num_queues).first().copied().unwrap_or_default();
-                *lock(contents(scope, buffer)) = Contents { queue, ..Contents::default() };
+                let stamped_at_end = is_pocl(scope, queue) == Some(true);
+                *lock(contents(scope, buffer)) = Contents { queue, stamped_at_end, ..Contents::default() };
                 kernel::forget(scope, buffer);
             })
         }
@@ -95,6 +108,28 @@ impl clCommandNDRangeKernelKHR {
     }
 }
 
+/// A run, after a marker of ours that waits for the same events.
+#[derive(Clone, Copy)]
+struct Opened<'a> {
+    scope: &'a Scope,
+    marker: clEnqueueMarkerWithWaitList,
+    run: clEnqueueCommandBufferKHR,
+}
+
+impl Row for Opened<'_> {
+    type Output = i32;
+    const ID: u16 = clEnqueueCommandBufferKHR::ID;
+    const CLASS: Class = clEnqueueCommandBufferKHR::CLASS;
+
+    unsafe fn call(self, address: usize) -> (i32, i32) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.scope.ask(self.marker);
+            self.run.call(address)
+        }
+    }
+}
+
 impl clEnqueueCommandBufferKHR {
     pub unsafe fn intercept(self, scope: &Scope) -> i32 {
         let (name, contents) = (Name::of(scope, self.command_buffer), contents(scope, self.command_buffer));
@@ -105,7 +140,28 @@ impl clEnqueueCommandBufferKHR {
             let has_wait_list = self.num_events_in_wait_list != 0;
             let enqueue = Enqueue { queue, event: self.event, has_wait_list, blocking: false };
             let action = |_| Action::Batch { name: name.announce(scope, || lock(contents).name()) };
-            submit::command(scope, enqueue, |event| Self { event, ..self }, action)
+            let run = |event| Self { event, ..self };
+            if !lock(contents).stamped_at_end {
+                return submit::command(scope, enqueue, Start::Own, run, action);
+            }
+            // Out of order, a marker would also wait for commands that the run does not.
+            let in_order = Queue::known(scope, queue).is_some_and(Queue::is_in_order);
+            if !(in_order && scope.capturing() && scope.may_time()) {
+                return submit::command(scope, enqueue, Start::Unknown, run, action);
+            }
+            let opener = Cell::new(Handle::NULL);
+            let Self { num_events_in_wait_list, event_wait_list, .. } = self;
+            let marker = clEnqueueMarkerWithWaitList {
+                command_queue: queue,
+                num_events_in_wait_list,
+                event_wait_list,
+                event: opener.as_ptr(),
+            };
+            let opened = |event| Opened { scope, marker, run: run(event) };
+            let code = submit::command(scope, enqueue, Start::Opener(&opener), opened, action);
+            // It is still here if the run was refused.
+            completion::release(scope, opener.get());
+            code
         }
     }
 }

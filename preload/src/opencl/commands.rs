@@ -5,11 +5,11 @@ use std::ffi::c_void;
 use xpuprof_wire::record::Action;
 use xpuprof_wire::record::Place::{self, Device, Host};
 
-use super::constants::{CL_IMAGE_ELEMENT_SIZE, CL_MEM_SIZE, CL_MIGRATE_MEM_OBJECT_HOST};
+use super::constants::*;
 use super::kernel::Name;
 use super::query::Object;
 use super::rows::*;
-use super::submit::{self, Enqueue};
+use super::submit::{self, Enqueue, Start};
 use super::{Handle, array};
 use crate::row::Row;
 use crate::scope::Scope;
@@ -39,7 +39,7 @@ macro_rules! commands {
                 $($before;)?
                 // SAFETY: the program's arguments, whose pointers are read only if the driver took them.
                 unsafe {
-                    submit::command($scope, enqueue!($args $(, $blocking)?), |event| Self { event, ..self }, |$output| $action)
+                    submit::command($scope, enqueue!($args $(, $blocking)?), Start::Own, |event| Self { event, ..self }, |$output| $action)
                 }
             }
         }
@@ -121,6 +121,7 @@ fn copy(from: Place, to: Place, bytes: Option<u64>) -> Action {
 }
 
 fn migrate(flags: u64, bytes: Option<u64>) -> Action {
+    let bytes = bytes.filter(|_| flags & CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED == 0);
     Action::Migrate { to_host: flags & CL_MIGRATE_MEM_OBJECT_HOST != 0, bytes }
 }
 

@@ -27,8 +27,7 @@ pub fn announce(scope: &Scope, device: Handle) -> Handle {
             identity(scope, root),
         ];
         let record = Record::Device { handle: root.key(), memory_bytes: info.get(CL_DEVICE_GLOBAL_MEM_SIZE) };
-        scope.outlet.define(record, &text.join(&0));
-        announced.store(true, Release);
+        announced.store(scope.outlet.define(record, &text.join(&0)), Release);
     }
     root
 }

@@ -11,6 +11,7 @@ use super::constants::{CL_ICD2_TAG_KHR, CL_PLATFORM_VERSION};
 use super::query::Object;
 use super::rows::thunk;
 use crate::driver::{self, DRIVERS};
+use crate::entry::while_writable;
 
 /// A table has no length of its own. From each version of the platform, it has at least this many entries.
 const LENGTHS: [(&str, usize); 7] =
@@ -41,6 +42,7 @@ pub unsafe fn patch(platform: Handle, seat: usize) -> std::io::Result<()> {
     let Some(&(_, length)) = LENGTHS.iter().rfind(|(since, _)| version >= since.as_bytes()) else {
         return Ok(());
     };
+    // Some tables are constants.
     while_writable(table as usize, length * size_of::<usize>(), || {
         // SAFETY: the table has this many entries. Other threads may be calling through it.
         let entries = unsafe { std::slice::from_raw_parts(table.cast::<AtomicUsize>(), length) };
@@ -54,29 +56,4 @@ pub unsafe fn patch(platform: Handle, seat: usize) -> std::io::Result<()> {
             }
         }
     })
-}
-
-/// Some tables are constants. Runs `write` with those of the range's pages writable that were not.
-fn while_writable(start: usize, bytes: usize, write: impl FnOnce()) -> std::io::Result<()> {
-    // SAFETY: a plain query.
-    let page = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as usize;
-    let (start, end) = (start / page * page, (start + bytes).next_multiple_of(page));
-    let read_only = |line: &str| {
-        let (range, access) = line.split_once(' ')?;
-        let [from, to] =
-            <[&str; 2]>::from(range.split_once('-')?).map(|hex| usize::from_str_radix(hex, 16).ok());
-        let (from, to) = (from?.max(start), to?.min(end));
-        let protection = libc::PROT_READ | if access.starts_with("r-x") { libc::PROT_EXEC } else { 0 };
-        (from < to && access.starts_with("r-")).then(|| (from, to - from, protection))
-    };
-    let ranges: Vec<_> =
-        String::from_utf8_lossy(&std::fs::read("/proc/self/maps")?).lines().filter_map(read_only).collect();
-    let protect = |extra| {
-        ranges.iter().try_for_each(|&(from, bytes, protection)| {
-            // SAFETY: the pages keep all the access that they had.
-            crate::link::check(unsafe { libc::mprotect(from as _, bytes, protection | extra) }).map(drop)
-        })
-    };
-    let written = protect(libc::PROT_WRITE).map(|()| write());
-    protect(0).and(written)
 }

@@ -13,7 +13,7 @@ use xpuprof_api::opencl::{FIRST, FUNCTIONS};
 use super::rows::{
     clGetExtensionFunctionAddress, clGetExtensionFunctionAddressForPlatform, clIcdGetPlatformIDsKHR, thunk,
 };
-use super::{Handle, array, command_buffer, dispatch_table};
+use super::{Handle, array, command_buffer, dispatch_table, loader};
 use crate::driver::{DRIVERS, SEATS, Seats, for_seat};
 use crate::entry::{library_of, pin_library};
 use crate::process::lock;
@@ -118,6 +118,7 @@ unsafe fn list_platforms(real: usize, mut args: clIcdGetPlatformIDsKHR) -> i32 {
         None => unsafe { args.call(real).0 },
     };
     if code == 0 && !args.platforms.is_null() {
+        for_driver(0, |_| loader::note_start());
         // SAFETY: the driver has written this many platforms.
         for &handle in unsafe { array(args.platforms, args.num_entries.min(*args.num_platforms)) } {
             // SAFETY: as an ICD, it has given each a table.
@@ -128,9 +129,6 @@ unsafe fn list_platforms(real: usize, mut args: clIcdGetPlatformIDsKHR) -> i32 {
 }
 
 unsafe fn adopt_platform(scope: &Scope, entry: usize, handle: Handle) {
-    /// Two loaders in one process must not change a page's protection at once.
-    static PATCHING: Mutex<()> = Mutex::new(());
-    let _patching = lock(&PATCHING);
     if handle == Handle::NULL || find_platform(|platform| platform.handle == handle).is_some() {
         return;
     }
@@ -140,7 +138,7 @@ unsafe fn adopt_platform(scope: &Scope, entry: usize, handle: Handle) {
     let patched = unsafe {
         let seat = dispatch_table::seat_of(handle)
             .ok_or_else(|| std::io::Error::other("there are too many drivers"));
-        seat.and_then(|seat| crate::link::uncancelled(|| dispatch_table::patch(handle, seat)).map(|()| seat))
+        seat.and_then(|seat| dispatch_table::patch(handle, seat).map(|()| seat))
     };
     match patched {
         Ok(seat) => lock(&PLATFORMS).push(Platform { handle, seat, library: library.map(|(_, base)| base) }),

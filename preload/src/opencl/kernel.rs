@@ -32,8 +32,9 @@ impl Name {
     #[inline]
     pub fn announce(self, scope: &Scope, text: impl FnOnce() -> Vec<u8>) -> u64 {
         if !self.known {
-            scope.outlet.define(Record::Kernel { handle: self.handle.key(), resources: None }, &text());
-            scope.process().opencl.named.entry(self.handle).store(true, Release);
+            let told =
+                scope.outlet.define(Record::Kernel { handle: self.handle.key(), resources: None }, &text());
+            scope.process().opencl.named.entry(self.handle).store(told, Release);
         }
         self.handle.key()
     }

@@ -5,11 +5,12 @@ use std::ffi::c_void;
 use xpuprof_wire::record::{MemoryKind, Record};
 
 use super::commands::enqueue;
+use super::completion::Waited;
 use super::constants::*;
 use super::query::Object;
 use super::rows::*;
 use super::submit::{self, Enqueue};
-use super::{Handle, array, callback, device};
+use super::{Handle, array, callback, device, sync};
 use crate::driver::DRIVERS;
 use crate::scope::Scope;
 
@@ -109,7 +110,12 @@ macro_rules! frees {
                 // SAFETY: the program's arguments.
                 let (output, mut answer) = unsafe { scope.forward(self) };
                 answer.waited = $waits;
-                scope.contain(|| scope.record(answer));
+                scope.contain(|| {
+                    scope.record(answer);
+                    if $waits {
+                        sync::collect_all(scope, Waited::Unknown, None);
+                    }
+                });
                 output
             }
         }
@@ -130,7 +136,7 @@ impl clEnqueueSVMFree {
             let pointers = unsafe { array(self.svm_pointers, self.num_svm_pointers) };
             scope.contain(|| pointers.iter().for_each(|&pointer| freed(scope, pointer)));
         }
-        callback::wrap_svm_free(&mut self.pfn_free_func, &mut self.user_data);
+        callback::wrap_svm_free(scope, &mut self.pfn_free_func, &mut self.user_data);
         // SAFETY: the program's arguments, and a callback that calls its own.
         unsafe { submit::marker(scope, enqueue!(self), self) }
     }

@@ -6,11 +6,13 @@
 mod callback;
 mod command_buffer;
 mod commands;
+mod completion;
 mod constants;
 mod device;
 mod dispatch_table;
 mod icd;
 mod kernel;
+mod loader;
 mod memory;
 mod query;
 mod queue;
@@ -40,8 +42,6 @@ pub struct State {
     /// Root devices, and whether the CLI has been told of them.
     devices: HandleMap<AtomicBool, 8>,
     queues: HandleMap<queue::Queue, 64>,
-    /// Some released queue has commands pending.
-    orphans: AtomicBool,
     /// Kernels and command buffers, and whether the CLI has their names.
     named: HandleMap<AtomicBool, 2048>,
     command_buffers: HandleMap<command_buffer::CommandBuffer, 64>,

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use xpuprof_wire::record::Record;
 
+use super::completion::{self, Submitted, Waited};
 use super::constants::*;
 use super::query::Object;
 use super::rows::*;
@@ -19,12 +20,14 @@ use crate::scope::Scope;
 /// Its flags are `Relaxed`: they change when the queue is made, before the program can share it.
 #[derive(Default)]
 pub struct Queue {
-    pub pending: Pending<sync::Submitted>,
+    pub pending: Pending<Submitted>,
     /// Its driver, for when its commands are collected in a call to another.
     pub driver: Mutex<Option<&'static Driver>>,
     /// Since the last sync, a command has waited for events, which may be other queues'.
     pub has_waited: AtomicBool,
-    /// The program's references. Zero for a queue that it has released, and for one that we do not know.
+    /// The CLI has its definition, and the program has not released it.
+    defined: AtomicBool,
+    /// The program's references. Zero for a queue that it has released, or that we did not see it make.
     references: AtomicU64,
     /// As the driver has them.
     properties: AtomicU64,
@@ -40,8 +43,9 @@ impl Queue {
     #[inline]
     pub fn find(scope: &Scope, handle: Handle) -> Option<&'static Self> {
         match Self::known(scope, handle) {
-            Some(queue) if !queue.is_released() => Some(queue),
-            _ => Self::define(scope, handle, u64::MAX / 2),
+            // Acquire: a command on this queue is stamped after its definition.
+            Some(queue) if queue.defined.load(Acquire) => Some(queue),
+            _ => Self::define(scope, handle),
         }
     }
 
@@ -55,24 +59,20 @@ impl Queue {
     }
 
     #[cold]
-    fn define(scope: &Scope, handle: Handle, references: u64) -> Option<&'static Self> {
+    fn define(scope: &Scope, handle: Handle) -> Option<&'static Self> {
         let info = Object::queue(scope, handle);
         let device = device::announce(scope, info.get(CL_QUEUE_DEVICE)?).key();
         let queue = scope.process().opencl.queues.entry(handle);
         queue.properties.store(info.get(CL_QUEUE_PROPERTIES).unwrap_or(0), Relaxed);
         *lock(&queue.driver) = Some(scope.driver);
         let in_order = queue.is_in_order();
-        scope
-            .outlet
-            .define(Record::Queue { handle: handle.key(), device, in_order, tile: None, engine: None }, &[]);
-        // Release: a command on this queue is stamped after its definition.
-        queue.references.store(references, Release);
+        let record = Record::Queue { handle: handle.key(), device, in_order, tile: None, engine: None };
+        queue.defined.store(scope.outlet.define(record, &[]), Release);
         Some(queue)
     }
 
-    #[inline]
-    pub fn is_released(&self) -> bool {
-        self.references.load(Acquire) == 0
+    fn is_counted(&self) -> bool {
+        self.references.load(Relaxed) != 0
     }
 
     #[inline]
@@ -117,8 +117,8 @@ unsafe fn create<R: Row<Output = Handle>>(
     });
     scope.contain(|| {
         scope.record(answer);
-        sync::collect_orphans(scope);
-        if let Some(queue) = (answer.error == 0).then(|| Queue::define(scope, handle, 1)).flatten() {
+        if let Some(queue) = (answer.error == 0).then(|| Queue::define(scope, handle)).flatten() {
+            queue.references.store(1, Relaxed);
             queue.hidden.store(hidden, Relaxed);
             *lock(&queue.given) = given.filter(|_| hidden);
         }
@@ -192,7 +192,7 @@ impl clRetainCommandQueue {
         // SAFETY: the program's arguments.
         let code = unsafe { scope.call(self) };
         if let Some(queue) =
-            Queue::known(scope, self.command_queue).filter(|queue| code == 0 && !queue.is_released())
+            Queue::known(scope, self.command_queue).filter(|queue| code == 0 && queue.is_counted())
         {
             queue.references.fetch_add(1, Relaxed);
         }
@@ -208,6 +208,7 @@ impl clReleaseCommandQueue {
         };
         let released = Queue::known(scope, self.command_queue).filter(last);
         if let Some(queue) = released {
+            queue.defined.store(false, Relaxed);
             scope.contain(|| sync::collect_released(scope, queue));
         }
         // SAFETY: the program's arguments.
@@ -220,7 +221,7 @@ impl clGetCommandQueueInfo {
         let queue = Queue::known(scope, self.command_queue);
         if let (Some(queue), CL_QUEUE_REFERENCE_COUNT) = (queue, self.param_name) {
             // Some drivers count the events that we hold.
-            scope.contain(|| sync::collect_finished(scope, queue));
+            scope.contain(|| completion::collect(scope, queue, Waited::Nothing));
         }
         let Some(queue) = queue.filter(|queue| queue.is_hidden()) else {
             // SAFETY: the program's arguments.
@@ -286,7 +287,7 @@ impl clSetCommandQueueProperty {
             if self.properties & CL_QUEUE_PROFILING_ENABLE != 0 {
                 queue.hidden.store(turns_off, Relaxed);
             }
-            Queue::define(scope, self.command_queue, queue.references.load(Acquire));
+            Queue::define(scope, self.command_queue);
         };
         // SAFETY: the program's arguments, less a flag.
         unsafe { scope.call_then(Self { properties: self.properties & !kept, ..self }, changed) }

@@ -1,13 +1,15 @@
 //! What every enqueue has in common: it is given an event, and we keep a reference to that.
 
-use std::sync::atomic::Ordering::Relaxed;
+use std::cell::Cell;
+use std::sync::atomic::Ordering::Release;
 
-use xpuprof_wire::record::{Action, Expect};
+use xpuprof_wire::record::{Action, Expect, Place};
 
 use super::Handle;
+use super::completion::{self, Submitted, Waited};
 use super::queue::Queue;
 use super::rows::clRetainEvent;
-use super::sync::{self, Submitted, Waited};
+use super::sync;
 use crate::row::Row;
 use crate::scope::{Answer, Scope};
 
@@ -21,6 +23,14 @@ pub struct Enqueue {
     pub blocking: bool,
 }
 
+/// Where a command's start is to be had.
+pub enum Start<'a> {
+    Own,
+    /// From the end of a marker, whose event the call leaves here for us to keep.
+    Opener(&'a Cell<Handle>),
+    Unknown,
+}
+
 /// Enqueues a command that the device works on. `with_event` gives the program's arguments with another
 /// place for the event, and `action` describes the command once the driver has accepted it.
 ///
@@ -30,13 +40,14 @@ pub struct Enqueue {
 pub unsafe fn command<R: Row>(
     scope: &Scope,
     enqueue: Enqueue,
+    start: Start,
     with_event: impl FnOnce(*mut Handle) -> R,
     action: impl FnOnce(R::Output) -> Action,
 ) -> R::Output {
     let queue = scope.contain(|| Queue::find(scope, enqueue.queue)).flatten();
     let expect = match queue {
         _ if scope.process().settings.host_only => Expect::HostOnly,
-        Some(queue) if queue.is_profiled() => Expect::Completion,
+        Some(queue) if queue.is_profiled() && !matches!(start, Start::Unknown) => Expect::Completion,
         _ => Expect::NoStamps,
     };
     let timed = scope.capturing() && expect == Expect::Completion;
@@ -51,9 +62,17 @@ pub unsafe fn command<R: Row>(
         // SAFETY: the driver has written the event, if it was given a place.
         let event = if timed { unsafe { *event } } else { Handle::NULL };
         let expect = if timed && event == Handle::NULL { Expect::NoStamps } else { expect };
-        let id =
-            scope.capturing().then(|| scope.submit(&answer, enqueue.queue.key(), expect, action(output)));
-        follow(scope, queue, enqueue, event, id, &answer);
+        let action = scope.capturing().then(|| action(output));
+        let id = action.map(|action| scope.submit(&answer, enqueue.queue.key(), expect, action));
+        let opener =
+            if let (Start::Opener(opener), true) = (start, timed) { opener.take() } else { Handle::NULL };
+        follow(scope, queue, enqueue, Submitted { event, opener, id, begin: answer.begin, end: answer.end });
+        if enqueue.blocking {
+            // A blocking write may return once the data is copied, with the command yet to run.
+            let is_write = matches!(action, Some(Action::Copy { from: Place::Host, .. }));
+            let waited = if is_write { Waited::Unknown } else { Waited::Events(&[event], &answer) };
+            sync::collect_after_sync(scope, queue, waited);
+        }
     });
     output
 }
@@ -63,37 +82,34 @@ pub unsafe fn command<R: Row>(
 /// # Safety
 /// As for [`Row::intercept`].
 pub unsafe fn marker<R: Row>(scope: &Scope, enqueue: Enqueue, args: R) -> R::Output {
-    let submitted = |_, answer| {
+    let submitted = |_, Answer { begin, end, .. }| {
         let Some(queue) = Queue::known(scope, enqueue.queue) else { return };
         // Its event matters only as a way to wait for the commands before it.
         let stands_for_others = queue.is_in_order() && !queue.pending.is_empty();
         // SAFETY: the driver has written the event, if it was given a place.
         let event = unsafe { enqueue.event.as_ref() }.filter(|_| stands_for_others);
-        follow(scope, queue, enqueue, event.copied().unwrap_or_default(), None, &answer);
+        let event = event.copied().unwrap_or_default();
+        follow(scope, queue, enqueue, Submitted { event, opener: Handle::NULL, id: None, begin, end });
     };
     // SAFETY: the caller's promise.
     unsafe { scope.call_then(args, submitted) }
 }
 
-/// Keeps `event`, unless it is null, and collects if it is time to.
-fn follow(scope: &Scope, queue: &Queue, enqueue: Enqueue, event: Handle, id: Option<u64>, answer: &Answer) {
+/// Keeps the command's event, unless that is null, and collects if many are pending.
+fn follow(scope: &Scope, queue: &Queue, enqueue: Enqueue, command: Submitted) {
     if enqueue.has_wait_list {
-        // Relaxed: see its load.
-        queue.has_waited.store(true, Relaxed);
+        // Release: a sync that clears the flag then finds the commands that this one waits for.
+        queue.has_waited.store(true, Release);
     }
-    let mut many = false;
-    if event != Handle::NULL {
-        if !enqueue.event.is_null() {
-            // SAFETY: the event is the program's, which cannot release it before this call returns.
-            unsafe { scope.ask(clRetainEvent { event }) };
-        }
-        sync::collect_at_exit();
-        many = queue.pending.push(Submitted { event, id, begin: answer.begin, end: answer.end });
+    if command.event == Handle::NULL {
+        return;
     }
-    // A blocking write may return once the data is copied, with the command yet to run. So it is asked.
-    if enqueue.blocking {
-        sync::collect_after_sync(scope, queue, Waited::Events(&[], answer));
-    } else if many {
-        sync::collect_finished(scope, queue);
+    if !enqueue.event.is_null() {
+        // SAFETY: the event is the program's, which cannot release it before this call returns.
+        unsafe { scope.ask(clRetainEvent { event: command.event }) };
+    }
+    sync::collect_at_exit();
+    if queue.pending.push(command) {
+        completion::collect(scope, queue, Waited::Nothing);
     }
 }

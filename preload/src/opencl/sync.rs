@@ -1,166 +1,80 @@
-//! Reads commands' device times: at each sync, when many are pending, when their queue goes, and at exit.
-//!
-//! It only ever asks. Nothing here waits for the device, or flushes a queue.
+//! When device times are read: whenever the program learns that work has ended, whether by a wait, a poll or
+//! a callback; when a queue goes; and at exit.
 
 use std::borrow::Cow;
 use std::collections::VecDeque;
+use std::ptr::from_ref;
 use std::sync::Once;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 
-use xpuprof_wire::clock::Ticks;
-use xpuprof_wire::record::{Outcome, Record};
-
+use super::completion::{Submitted, Waited, collect, release};
 use super::constants::*;
 use super::query::Object;
 use super::queue::Queue;
-use super::rows::{clFinish, clGetEventInfo, clReleaseContext, clReleaseEvent, clWaitForEvents};
+use super::rows::{clFinish, clGetEventInfo, clRetainEvent, clSetEventCallback, clWaitForEvents};
 use super::{Handle, array};
-use crate::driver::DRIVERS;
+use crate::driver::{DRIVERS, Driver};
 use crate::process::{Process, lock};
 use crate::scope::{Answer, Scope};
 
-/// A sync on an out-of-order queue looks at this many unfinished commands that it did not wait for.
-const OUT_OF_ORDER_MISSES: usize = 64;
-
-/// A command whose event we hold a reference to.
-#[derive(Clone, Copy)]
-pub struct Submitted {
-    pub event: Handle,
-    /// `None` for a marker, which is kept to know what a wait for it has waited for.
-    pub id: Option<u64>,
-    /// When the call that submitted it began and returned.
-    pub begin: Ticks,
-    pub end: Ticks,
-}
-
-/// What the program has just been told is complete.
-#[derive(Clone, Copy)]
-pub enum Waited<'a> {
-    Nothing,
-    /// Nothing, and the process is ending.
-    Exit,
-    /// All that was in the queue when the call began.
-    Queue(&'a Answer),
-    /// These, sorted, and what an in-order queue had before them.
-    Events(&'a [Handle], &'a Answer),
-}
-
-/// Publishes what has become of those of the queue's commands that have ended.
-pub fn collect(scope: &Scope, queue: &Queue, waited: Waited) {
-    let in_order = queue.is_in_order();
-    queue.pending.read(!matches!(waited, Waited::Nothing), |pending| {
-        // Commands whose calls had returned by `horizon` were waited for, as were `events`.
-        let (events, horizon, by, reach) = match waited {
-            Waited::Nothing | Waited::Exit => (&[][..], Ticks(0), Ticks(0), 0),
-            Waited::Queue(answer) => (&[][..], answer.begin, answer.end, 0),
-            Waited::Events(events, answer) => {
-                let (reach, begin) = latest_of(pending, events);
-                (events, if in_order { begin } else { Ticks(0) }, answer.end, reach)
-            }
-        };
-        let allowed_misses = match waited {
-            Waited::Events(..) if !in_order => OUT_OF_ORDER_MISSES,
-            Waited::Nothing | Waited::Events(..) if in_order => 1,
-            _ => usize::MAX,
-        };
-        let stamp = scope.outlet.clock.now_ordered();
-        let (mut seen, mut kept) = (0, 0);
-        while let Some(&command) = pending.get(seen).filter(|_| seen < reach || kept < allowed_misses) {
-            let was_waited_for = command.end <= horizon || events.binary_search(&command.event).is_ok();
-            let ended = (was_waited_for || kept < allowed_misses)
-                && finish(scope, command, was_waited_for.then_some(by), stamp);
-            if !ended {
-                pending[kept] = command;
-                kept += 1;
-            } else if !matches!(waited, Waited::Exit) {
-                // SAFETY: this is the reference that we held.
-                unsafe { scope.ask(clReleaseEvent { event: command.event }) };
-            }
-            seen += 1;
-        }
-        pending.drain(kept..seen);
-    });
-}
-
-/// How far into `pending` the last of `events` is, and when the last was submitted.
-fn latest_of(pending: &VecDeque<Submitted>, events: &[Handle]) -> (usize, Ticks) {
-    let found =
-        pending.iter().enumerate().filter(|(_, command)| events.binary_search(&command.event).is_ok());
-    found
-        .take(events.len())
-        .fold((0, Ticks(0)), |(_, begin), (index, command)| (index + 1, begin.max(command.begin)))
-}
-
-/// Publishes a command's outcome if it has one. `by` is when a sync that waited for it returned.
-#[inline]
-fn finish(scope: &Scope, command: Submitted, by: Option<Ticks>, stamp: Ticks) -> bool {
-    let stamps = || {
-        let info = Object::stamps(scope, command.event);
-        let (end, start) = (info.get(CL_PROFILING_COMMAND_END)?, info.get(CL_PROFILING_COMMAND_START)?);
-        Some(Outcome::Stamps { queued: info.get(CL_PROFILING_COMMAND_QUEUED), start, end })
+/// Collects from every queue but `except`, whichever its driver. Returns whether any has commands left.
+pub fn collect_all(scope: &Scope, waited: Waited, except: Option<&Queue>) -> bool {
+    let wanted = |queue: &&Queue| {
+        !queue.pending.is_empty() && except.is_none_or(|except| !std::ptr::eq(except, *queue))
     };
-    let ask_first = || {
-        let status = Object::event(scope, command.event).get(CL_EVENT_COMMAND_EXECUTION_STATUS);
-        let by = scope.outlet.clock.now_ordered();
-        match status {
-            Some(CL_COMPLETE) => Some((by, command.id.and_then(|_| stamps()).unwrap_or(Outcome::NoStamps))),
-            Some(1..) => None,
-            _ => Some((by, Outcome::Failed)),
-        }
-    };
-    let Some((by, outcome)) =
-        by.filter(|_| command.id.is_some()).and_then(|by| Some((by, stamps()?))).or_else(ask_first)
-    else {
-        return false;
-    };
-    if let Some(id) = command.id {
-        scope.outlet.publish(stamp.max(by), Record::Completion { id, by, outcome });
-    }
-    true
-}
-
-/// Collects from every queue that is `wanted`, whichever its driver.
-fn collect_from(scope: &Scope, waited: Waited, wanted: impl Fn(&Queue) -> bool) {
-    for queue in
-        scope.process().opencl.queues.values().filter(|queue| !queue.pending.is_empty() && wanted(queue))
-    {
+    scope.process().opencl.queues.values().filter(wanted).fold(false, |left, queue| {
         let driver = *lock(&queue.driver);
         scope.with_driver(driver.unwrap_or(scope.driver), |scope| collect(scope, queue, waited));
-    }
+        left || !queue.pending.is_empty()
+    })
 }
 
 /// Collects after a call that waited on `queue`, and so perhaps for other queues' events.
 pub fn collect_after_sync(scope: &Scope, queue: &Queue, waited: Waited) {
     collect(scope, queue, waited);
-    // Relaxed: a sync sees the flag of each command that the program submitted before it.
-    if queue.has_waited.load(Relaxed) {
-        queue.has_waited.store(!queue.pending.is_empty(), Relaxed);
-        collect_from(scope, Waited::Nothing, |other| !std::ptr::eq(other, queue));
+    // SeqCst: the flag is cleared before the others are looked at, so a command that sets it meanwhile is not
+    // forgotten. It stays set while they have anything that this queue may be waiting for.
+    if queue.has_waited.load(Relaxed)
+        && queue.has_waited.swap(false, SeqCst)
+        && collect_all(scope, Waited::Unknown, Some(queue))
+    {
+        queue.has_waited.store(true, Relaxed);
     }
 }
 
-pub fn collect_finished(scope: &Scope, queue: &Queue) {
-    collect(scope, queue, Waited::Nothing);
+/// Collects from a callback that says that `event` has ended.
+pub fn collect_in_callback(driver: &'static Driver, event: Handle) {
+    let Some(scope) = Scope::aside(driver) else { return };
+    scope.contain(|| {
+        Queue::of_event(&scope, event).map(|queue| collect_after_sync(&scope, queue, Waited::Unknown))
+    });
 }
 
-/// Our events may keep a queue and its context alive, so those of a released queue are let go early.
+/// Our events may keep a released queue and its context alive, and no sync is coming. So the driver is asked
+/// to say when they end. That costs too much to do for every command.
 pub fn collect_released(scope: &Scope, queue: &Queue) {
-    collect_finished(scope, queue);
-    if !queue.pending.is_empty() {
-        scope.process().opencl.orphans.store(true, Relaxed);
+    extern "C" fn ended(event: Handle, _status: i32, driver: &'static Driver) {
+        collect_in_callback(driver, event);
     }
-}
-
-#[inline]
-pub fn collect_orphans(scope: &Scope) {
-    // Relaxed: a flag that is missed only puts the collection off.
-    let state = &scope.process().opencl;
-    if state.orphans.load(Relaxed) {
-        state.orphans.store(false, Relaxed);
-        collect_from(scope, Waited::Nothing, Queue::is_released);
-        if state.queues.values().any(|queue| queue.is_released() && !queue.pending.is_empty()) {
-            state.orphans.store(true, Relaxed);
-        }
+    collect(scope, queue, Waited::Nothing);
+    let last_to_end = |pending: &mut VecDeque<Submitted>| {
+        let events = pending.iter().rev().take(if queue.is_in_order() { 1 } else { usize::MAX });
+        // SAFETY: we hold a reference to each. Another keeps it alive once the list is unlocked.
+        let kept = |&event: &Handle| unsafe { scope.ask(clRetainEvent { event }) }.is_some();
+        events.map(|command| command.event).filter(kept).collect::<Vec<_>>()
+    };
+    for event in queue.pending.read(true, last_to_end).unwrap_or_default() {
+        let (pfn_notify, user_data) = (ended as *const () as usize, from_ref(scope.driver) as _);
+        // SAFETY: the event is alive, and the callback has the right signature.
+        unsafe {
+            scope.ask(clSetEventCallback {
+                event,
+                command_exec_callback_type: CL_COMPLETE,
+                pfn_notify,
+                user_data,
+            })
+        };
+        release(scope, event);
     }
 }
 
@@ -170,7 +84,7 @@ pub fn collect_orphans(scope: &Scope) {
 pub fn collect_at_exit() {
     extern "C" fn at_exit() {
         if let Some(scope) = Process::current().and_then(|_| Scope::enter(&DRIVERS[0])) {
-            scope.contain(|| collect_from(&scope, Waited::Exit, |_| true));
+            scope.contain(|| collect_all(&scope, Waited::Exit, None));
         }
     }
     static REGISTERED: Once = Once::new();
@@ -184,7 +98,7 @@ fn collect_events(scope: &Scope, events: &[Handle], answer: &Answer) {
         sorted.to_mut().sort_unstable();
     }
     // A wait that failed says nothing of which events have ended.
-    let waited = Waited::Events(if answer.error == 0 { &sorted } else { &[] }, answer);
+    let waited = if answer.error == 0 { Waited::Events(&sorted, answer) } else { Waited::Unknown };
     let mut last = std::ptr::null();
     for queue in events.iter().filter_map(|&event| Queue::of_event(scope, event)) {
         if !std::ptr::eq(std::mem::replace(&mut last, queue), queue) {
@@ -199,7 +113,6 @@ impl clFinish {
             if let Some(queue) = Queue::known(scope, self.command_queue) {
                 collect_after_sync(scope, queue, Waited::Queue(&answer));
             }
-            collect_orphans(scope);
         };
         // SAFETY: the program's arguments.
         unsafe { scope.call_then(self, finished) }
@@ -256,13 +169,5 @@ impl clGetEventInfo {
             Some(count()? - i32::from(pending.iter().rev().any(|command| command.event == self.event)))
         };
         Queue::of_event(scope, self.event)?.pending.read(true, but_ours).unwrap_or_else(count)
-    }
-}
-
-impl clReleaseContext {
-    pub unsafe fn intercept(self, scope: &Scope) -> i32 {
-        scope.contain(|| collect_orphans(scope));
-        // SAFETY: the program's arguments.
-        unsafe { scope.call(self) }
     }
 }

@@ -1,0 +1,111 @@
+//! Questions about the loaded libraries, and the few changes that we make to them.
+
+use std::ffi::{CStr, c_char, c_void};
+use std::sync::Mutex;
+
+use crate::link::{check, uncancelled};
+use crate::process::lock;
+
+fn locate(address: usize) -> Option<libc::Dl_info> {
+    // SAFETY: `dladdr` takes any address, and fills the struct.
+    unsafe {
+        let mut info = std::mem::zeroed::<libc::Dl_info>();
+        (libc::dladdr(address as _, &mut info) != 0).then_some(info)
+    }
+}
+
+fn text(name: *const c_char) -> Option<&'static CStr> {
+    // SAFETY: it is a name from `dladdr`. Callers ask of libraries that stay loaded.
+    (!name.is_null()).then(|| unsafe { CStr::from_ptr(name) })
+}
+
+/// The file that holds `address`, and where it is loaded.
+pub fn library_of(address: usize) -> Option<(&'static CStr, usize)> {
+    locate(address).and_then(|info| Some((text(info.dli_fname)?, info.dli_fbase as usize)))
+}
+
+/// The exported function that holds `address`.
+pub fn symbol_at(address: usize) -> Option<&'static CStr> {
+    text(locate(address)?.dli_sname)
+}
+
+/// Keeps the library that holds `address` loaded for good, since we hold on to its functions.
+pub fn pin_library(address: usize) {
+    if let Some((path, _)) = library_of(address) {
+        // SAFETY: with `RTLD_NOLOAD`, no code is loaded or run.
+        unsafe { libc::dlopen(path.as_ptr(), libc::RTLD_LAZY | libc::RTLD_NOLOAD | libc::RTLD_NODELETE) };
+    }
+}
+
+/// Makes the library that holds `address` call `function` where it calls `name`.
+pub fn rebind(address: usize, name: &CStr, function: usize) -> Option<()> {
+    /// The public start of glibc's `link_map`.
+    #[repr(C)]
+    struct Object {
+        bias: usize,
+        name: *const c_char,
+        /// Tags and values, up to a tag of zero. The loader has made the addresses among them absolute.
+        dynamic: *const [usize; 2],
+    }
+    const RTLD_DL_LINKMAP: i32 = 2;
+    const DT_STRTAB: usize = 5;
+    const DT_SYMTAB: usize = 6;
+    /// The tags of the address and the size of each table of relocations: `DT_JMPREL`'s and `DT_RELA`'s.
+    const TABLES: [(usize, usize); 2] = [(23, 2), (7, 8)];
+
+    // SAFETY: all that is read is the loader's description of a library that it has linked.
+    unsafe {
+        let (mut info, mut object) = (std::mem::zeroed(), std::ptr::null_mut::<c_void>());
+        libc::dladdr1(address as _, &mut info, &mut object, RTLD_DL_LINKMAP);
+        let object = object.cast::<Object>().as_ref()?;
+        let entries = || (0..).map(|index| *object.dynamic.add(index)).take_while(|[tag, _]| *tag != 0);
+        let value = |wanted| entries().find(|[tag, _]| *tag == wanted).map(|[_, value]| value);
+        let names = value(DT_STRTAB).filter(|&names| names >= object.bias)? as *const c_char;
+        let symbols = value(DT_SYMTAB)? as *const libc::Elf64_Sym;
+        let table = |(start, bytes)| {
+            Some(std::slice::from_raw_parts(
+                value(start)? as *const [usize; 3],
+                value(bytes)? / size_of::<[usize; 3]>(),
+            ))
+        };
+        for [offset, info, _addend] in TABLES.into_iter().filter_map(table).flatten() {
+            let slot = (object.bias + offset) as *mut usize;
+            if CStr::from_ptr(names.add((*symbols.add(info >> 32)).st_name as usize)) == name
+                && *slot != function
+            {
+                while_writable(slot as usize, size_of::<usize>(), || slot.write_volatile(function)).ok()?;
+            }
+        }
+    }
+    Some(())
+}
+
+/// Runs `write` with those of the range's pages writable that were not.
+pub fn while_writable(start: usize, bytes: usize, write: impl FnOnce()) -> std::io::Result<()> {
+    /// Two threads must not change one page's protection at once.
+    static TURN: Mutex<()> = Mutex::new(());
+    let _turn = lock(&TURN);
+    // SAFETY: a plain query.
+    let page = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as usize;
+    let (start, end) = (start / page * page, (start + bytes).next_multiple_of(page));
+    let read_only = |line: &str| {
+        let (range, access) = line.split_once(' ')?;
+        let [from, to] =
+            <[&str; 2]>::from(range.split_once('-')?).map(|hex| usize::from_str_radix(hex, 16).ok());
+        let (from, to) = (from?.max(start), to?.min(end));
+        let protection = libc::PROT_READ | if access.starts_with("r-x") { libc::PROT_EXEC } else { 0 };
+        (from < to && access.starts_with("r-")).then(|| (from, to - from, protection))
+    };
+    let ranges: Vec<_> = String::from_utf8_lossy(&uncancelled(|| std::fs::read("/proc/self/maps"))?)
+        .lines()
+        .filter_map(read_only)
+        .collect();
+    let protect = |extra| {
+        ranges.iter().try_for_each(|&(from, bytes, protection)| {
+            // SAFETY: the pages keep all the access that they had.
+            check(unsafe { libc::mprotect(from as _, bytes, protection | extra) }).map(drop)
+        })
+    };
+    let written = protect(libc::PROT_WRITE).map(|()| write());
+    protect(0).and(written)
+}

@@ -1,0 +1,143 @@
+//! Reads the device times of a queue's commands that have ended. It only asks, and never waits for the device.
+
+use std::collections::VecDeque;
+
+use xpuprof_wire::clock::Ticks;
+use xpuprof_wire::record::{Outcome, Record};
+
+use super::Handle;
+use super::constants::*;
+use super::query::Object;
+use super::queue::Queue;
+use super::rows::clReleaseEvent;
+use crate::scope::{Answer, Scope};
+
+/// A sync on an out-of-order queue asks after this many unfinished commands that it did not wait for.
+const OUT_OF_ORDER_MISSES: usize = 64;
+
+/// In an in-order queue, a waited-for event is looked for this near to either end. One that is not found
+/// is still reached, by asking after each command from the oldest.
+const NEAR_AN_END: usize = 32;
+
+/// A command whose event we hold a reference to.
+#[derive(Clone, Copy)]
+pub struct Submitted {
+    pub event: Handle,
+    /// Null, or the event of a marker whose end is the command's start. We hold a reference to that too.
+    pub opener: Handle,
+    /// `None` for a marker, which is kept to know what a wait for it has waited for.
+    pub id: Option<u64>,
+    /// When the call that submitted it began and returned.
+    pub begin: Ticks,
+    pub end: Ticks,
+}
+
+/// What the program has just been told is complete.
+#[derive(Clone, Copy)]
+pub enum Waited<'a> {
+    Nothing,
+    /// Nothing, and the process is ending.
+    Exit,
+    /// Perhaps some commands, but we cannot say which.
+    Unknown,
+    /// All that was in the queue when the call began.
+    Queue(&'a Answer),
+    /// These, sorted, and what an in-order queue had before them.
+    Events(&'a [Handle], &'a Answer),
+}
+
+/// Publishes what has become of those of the queue's commands that have ended.
+pub fn collect(scope: &Scope, queue: &Queue, waited: Waited) {
+    let in_order = queue.is_in_order();
+    queue.pending.read(!matches!(waited, Waited::Nothing), |pending| {
+        // Commands whose calls had returned by `horizon` were waited for, as were `events`.
+        let (events, horizon, by, reach) = match waited {
+            Waited::Nothing | Waited::Exit | Waited::Unknown => (&[][..], Ticks(0), Ticks(0), 0),
+            Waited::Queue(answer) => (&[][..], answer.begin, answer.end, 0),
+            Waited::Events(events, answer) => {
+                let (reach, begin) = latest_of(pending, events, in_order);
+                (events, if in_order { begin } else { Ticks(0) }, answer.end, reach)
+            }
+        };
+        let allowed_misses = match waited {
+            Waited::Exit | Waited::Queue(_) => usize::MAX,
+            _ if in_order => 1,
+            Waited::Nothing => usize::MAX,
+            Waited::Unknown | Waited::Events(..) => OUT_OF_ORDER_MISSES,
+        };
+        let stamp = scope.outlet.clock.now_ordered();
+        let (mut seen, mut kept) = (0, 0);
+        while let Some(&command) = pending.get(seen).filter(|_| seen < reach || kept < allowed_misses) {
+            let was_waited_for = command.end <= horizon || events.binary_search(&command.event).is_ok();
+            let ended = (was_waited_for || kept < allowed_misses)
+                && finish(scope, command, was_waited_for.then_some(by), stamp);
+            if !ended {
+                pending[kept] = command;
+                kept += 1;
+            } else if !matches!(waited, Waited::Exit) {
+                release(scope, command.event);
+                release(scope, command.opener);
+            }
+            seen += 1;
+        }
+        pending.drain(kept..seen);
+    });
+}
+
+/// Gives up a reference of ours, unless `event` is null.
+#[inline]
+pub fn release(scope: &Scope, event: Handle) {
+    if event != Handle::NULL {
+        // SAFETY: the reference has kept the event alive.
+        unsafe { scope.ask(clReleaseEvent { event }) };
+    }
+}
+
+/// How far into `pending` the last of `events` is, and when the last was submitted.
+fn latest_of(pending: &VecDeque<Submitted>, events: &[Handle], in_order: bool) -> (usize, Ticks) {
+    let near = if in_order { NEAR_AN_END + events.len() } else { usize::MAX }.min(pending.len());
+    let places = (0..near).chain((pending.len() - near).max(near)..pending.len());
+    let found =
+        places.filter(|&index| events.binary_search(&pending[index].event).is_ok()).take(events.len());
+    found.fold((0, Ticks(0)), |(_, begin), index| (index + 1, begin.max(pending[index].begin)))
+}
+
+/// Publishes a command's outcome if it has one. `by` is when a sync that waited for it returned.
+#[inline]
+fn finish(scope: &Scope, command: Submitted, by: Option<Ticks>, stamp: Ticks) -> bool {
+    let stamps = || {
+        let info = Object::stamps(scope, command.event);
+        let end = info.get(CL_PROFILING_COMMAND_END)?;
+        let start = match command.opener {
+            Handle::NULL => info.get(CL_PROFILING_COMMAND_START)?,
+            opener => Object::stamps(scope, opener).get(CL_PROFILING_COMMAND_END)?,
+        };
+        Some(Outcome::Stamps {
+            queued: Object::stamps(
+                scope,
+                if command.opener == Handle::NULL { command.event } else { command.opener },
+            )
+            .get(CL_PROFILING_COMMAND_QUEUED),
+            start,
+            end,
+        })
+    };
+    let ask_first = || {
+        let status = Object::event(scope, command.event).get(CL_EVENT_COMMAND_EXECUTION_STATUS);
+        let by = scope.outlet.clock.now_ordered();
+        match status {
+            Some(CL_COMPLETE) => Some((by, command.id.and_then(|_| stamps()).unwrap_or(Outcome::NoStamps))),
+            Some(1..) => None,
+            _ => Some((by, Outcome::Failed)),
+        }
+    };
+    let Some((by, outcome)) =
+        by.filter(|_| command.id.is_some()).and_then(|by| Some((by, stamps()?))).or_else(ask_first)
+    else {
+        return false;
+    };
+    if let Some(id) = command.id {
+        scope.outlet.publish(stamp.max(by), Record::Completion { id, by, outcome });
+    }
+    true
+}
