@@ -10,16 +10,20 @@
 #![forbid(unsafe_code)]
 
 mod chrome;
+pub mod closing;
+pub mod container;
 mod demangle;
 pub mod event;
 mod names;
 mod order;
+mod read;
 mod recorder;
 pub mod render;
 pub mod summary;
 pub mod view;
 
-pub use chrome::{ReadError, is_xpuprof_trace, read_run};
+pub use chrome::{ReadError, is_xpuprof_trace};
 pub use names::Names;
+pub use read::{Consumer, Trace, read_run, read_trace};
 pub use recorder::{Recorded, Recorder};
 pub use summary::Summary;

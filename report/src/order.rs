@@ -6,7 +6,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use crate::event::{Event, Time, Timing};
+use crate::event::{Event, Span, Time, Timing};
 
 /// Where an event waits, and when it leaves. Small, since the heap moves these and not the events.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -25,18 +25,24 @@ pub struct Order {
     capacity: usize,
 }
 
-/// When an event begins on the timeline. Definitions and tallies have no place on it.
-pub fn start_of(event: &Event) -> Option<Time> {
+/// Where an event is on the timeline. Definitions and tallies have no place on it.
+#[inline]
+pub fn span_of(event: &Event) -> Option<Span> {
+    let instant = |time| Span { start: time, end: time };
     match event {
-        Event::Call(call) => Some(call.span.start),
-        Event::OpenCall(call) => Some(call.span.start),
-        Event::Memory(memory) => Some(memory.time),
+        Event::Call(call) => Some(call.span),
+        Event::OpenCall(call) => Some(call.span),
+        Event::Memory(memory) => Some(instant(memory.time)),
         Event::Work(work) => Some(match work.timing {
-            Timing::Timed { span, .. } => span.start,
-            Timing::Untimed(_) => work.submitted,
+            Timing::Timed { span, .. } => span,
+            Timing::Untimed(_) => instant(work.submitted),
         }),
         _ => None,
     }
+}
+
+pub fn start_of(event: &Event) -> Option<Time> {
+    span_of(event).map(|span| span.start)
 }
 
 impl Order {

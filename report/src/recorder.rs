@@ -4,7 +4,8 @@
 
 use std::io::{self, Write};
 
-use crate::chrome::{Block, Writer};
+use crate::chrome::Writer;
+use crate::closing::{Capped, Closing};
 use crate::event::{End, Event, Sink, Span, Start, Time};
 use crate::order::Order;
 use crate::summary::{CallTotals, Coverage, Durations, Run, Summary, Totaller};
@@ -48,8 +49,8 @@ impl Recorder {
         self.tallies.retain(|tally| tally.durations.count > 0);
         let totals = self.totaller.finish(Span { start: self.start.time, end: end.time }, &self.tallies);
         let capped_at = self.writer.capped_at();
-        let block = Block::new(end.clone(), self.tallies, capped_at.map(|time| (time, totals.clone())));
-        let (bytes, error) = self.writer.finish(&block);
+        let capped = capped_at.map(|time| Capped { time, totals: totals.clone() });
+        let (bytes, error) = self.writer.finish(&Closing { end: end.clone(), tallies: self.tallies, capped });
         let coverage = match &error {
             Some(error) => Coverage::WriteFailed(error.to_string()),
             None => capped_at.map_or(Coverage::Whole, Coverage::Capped),

@@ -12,9 +12,9 @@ mod write;
 
 use serde::{Deserialize, Serialize};
 
-use crate::event::{Direction, End, Time};
-use crate::summary::{CallTotals, Totals};
-pub use read::{ReadError, is_xpuprof_trace, read_run};
+use crate::closing::Closing;
+use crate::event::Direction;
+pub use read::{ReadError, is_xpuprof_trace, read};
 pub use write::Writer;
 
 /// Goes up when a reader of the old version would misread a new file.
@@ -35,26 +35,12 @@ pub fn spellings(direction: Direction) -> (&'static str, &'static str) {
     }
 }
 
-/// The `xpuprof` member, which closes a trace: all that slices do not tell.
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Block {
+/// The `xpuprof` member, which closes a trace.
+#[derive(Serialize)]
+struct Block<'a> {
     version: u64,
-    end: End,
-    tallies: Vec<CallTotals>,
-    capped: Option<Capped>,
-}
-
-/// Unions and peaks of two parts of a run do not add up, so a capped trace carries the totals of the whole.
-#[derive(Debug, Serialize, Deserialize)]
-struct Capped {
-    time: Time,
-    totals: Totals,
-}
-
-impl Block {
-    pub fn new(end: End, tallies: Vec<CallTotals>, capped: Option<(Time, Totals)>) -> Self {
-        Self { version: VERSION, end, tallies, capped: capped.map(|(time, totals)| Capped { time, totals }) }
-    }
+    #[serde(flatten)]
+    closing: &'a Closing,
 }
 
 /// The `args` of a metadata event that defines an id.

@@ -11,12 +11,12 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
+use super::VERSION;
 use super::decode::Decoder;
 use super::stream::{MAX_EXPANSION, MAX_VALUE_BYTES, Stop, Stream, cause};
-use super::{Block, VERSION};
-use crate::event::{End, Event, Span, Start, Time, Timing};
-use crate::order::start_of;
-use crate::summary::{Coverage, Run, Totaller};
+use crate::closing::Closing;
+use crate::event::{Event, Start};
+use crate::read::{Consumer, Ending};
 
 /// Beside `traceEvents`, a trace has a dozen members or so.
 const MAX_MEMBERS: usize = 256;
@@ -58,55 +58,22 @@ pub fn is_xpuprof_trace(path: impl AsRef<Path>) -> bool {
         && head == *HEAD
 }
 
-/// Adds up the trace in `input`, which may be gzipped.
-pub fn read_run(input: impl Read) -> Result<Run, ReadError> {
-    let mut totaller = Totaller::default();
-    let (mut events, mut latest) = (0, None);
+/// Reads JSON, which may be gzipped.
+pub fn read(input: impl Read, consumer: &mut impl Consumer) -> Result<Ending, ReadError> {
     let mut document = Document::new(Stream::new(input)?);
-    let outcome = document.read(&mut |event| {
-        totaller.event(event);
-        let end = end_of(event);
-        events += u64::from(end.is_some());
-        latest = latest.max(end);
-    });
-    let bytes = document.stream.length();
-    let cut_off = match outcome {
+    let cut_off = match document.read(consumer) {
         Ok(()) => false,
         Err(Stop::Ended) => true,
         Err(Stop::Failed(error)) => return Err(error),
     };
-    let Some(start) = document.start else {
-        return Err(match (document.marked, cut_off) {
-            (true, _) => ReadError::NoEvents(bytes),
-            (false, true) => ReadError::NotATrace("it ends before any trace event"),
-            (false, false) => ReadError::NotATrace("it is JSON with no trace events"),
-        });
-    };
-    let (end, tallies, capped, coverage) = match document.block {
-        Some(block) if document.saw_all_events => (block.end, block.tallies, block.capped, Coverage::Whole),
-        _ => {
-            let time = latest.map_or(start.time, |latest| latest.max(start.time));
-            let end = End { time, exit: None, lost_records: 0, stalled_ns: 0, notices: Vec::new() };
-            (end, Vec::new(), None, Coverage::CutOff { bytes, events })
-        }
-    };
-    let (totals, coverage) = match capped {
-        Some(capped) => (capped.totals, Coverage::Capped(capped.time)),
-        None => (totaller.finish(Span { start: start.time, end: end.time }, &tallies), coverage),
-    };
-    Ok(Run { start, end, totals, coverage })
-}
-
-fn end_of(event: &Event) -> Option<Time> {
-    match event {
-        Event::Call(call) => Some(call.span.end),
-        Event::OpenCall(call) => Some(call.span.end),
-        Event::Work(work) => match work.timing {
-            Timing::Timed { span, .. } => Some(span.end),
-            Timing::Untimed(_) => Some(work.submitted),
-        },
-        _ => start_of(event),
+    if document.start.is_none() && !document.marked {
+        let why = if cut_off { "it ends before any trace event" } else { "it is JSON with no trace events" };
+        return Err(ReadError::NotATrace(why));
     }
+    Ok(match document.closing {
+        Some(closing) if document.saw_all_events => Ending::Closed(Box::new(closing)),
+        _ => Ending::CutOff { bytes: document.stream.length() },
+    })
 }
 
 fn check_version(version: u64) -> Result<(), ReadError> {
@@ -137,15 +104,15 @@ struct Document<R> {
     like_kineto: bool,
     start: Option<Start>,
     saw_all_events: bool,
-    block: Option<Block>,
+    closing: Option<Closing>,
 }
 
 impl<R: Read> Document<R> {
     fn new(stream: Stream<R>) -> Self {
-        Self { stream, marked: false, like_kineto: false, start: None, saw_all_events: false, block: None }
+        Self { stream, marked: false, like_kineto: false, start: None, saw_all_events: false, closing: None }
     }
 
-    fn read(&mut self, emit: &mut impl FnMut(&Event)) -> Result<(), Stop> {
+    fn read(&mut self, consumer: &mut impl Consumer) -> Result<(), Stop> {
         if self.stream.eat(b'[')? {
             return Err(match self.stream.peek()? {
                 b'{' => ReadError::Foreign("a bare JSON array, such as cliloader writes"),
@@ -171,7 +138,7 @@ impl<R: Read> Document<R> {
             let key: String = self.stream.value()?;
             self.stream.expect(b':')?;
             if key == "traceEvents" && self.start.is_none() {
-                self.events(emit)?;
+                self.events(consumer)?;
             } else {
                 self.member(&key)?;
                 other_bytes += self.stream.offset() - from;
@@ -197,11 +164,9 @@ impl<R: Read> Document<R> {
                 self.stream.limit = MAX_BLOCK_BYTES;
                 let text: Box<RawValue> = self.stream.value()?;
                 self.stream.limit = MAX_VALUE_BYTES;
-                let block: Block = self.versioned(&text)?;
-                if block.capped.as_ref().is_some_and(|capped| !capped.totals.is_consistent()) {
-                    return Err(self.stream.damaged("the totals refer to a device or kernel that they lack"));
-                }
-                self.block = Some(block);
+                let closing: Closing = self.versioned(&text)?;
+                closing.check().map_err(|what| self.stream.damaged(what))?;
+                self.closing = Some(closing);
             }
             "traceEvents" => return Err(self.stream.damaged("`traceEvents` comes twice")),
             _ => {
@@ -219,19 +184,22 @@ impl<R: Read> Document<R> {
         serde_json::from_str(text.get()).map_err(damaged)
     }
 
-    fn events(&mut self, emit: &mut impl FnMut(&Event)) -> Result<(), Stop> {
+    fn events(&mut self, consumer: &mut impl Consumer) -> Result<(), Stop> {
         if !self.stream.eat(b'[')? || self.stream.peek()? != b'{' {
             return Err(ReadError::NotATrace("its `traceEvents` holds no events").into());
         }
         // The first event tells whose trace this is, wherever a tool has moved the version marker.
-        self.start = Some(match self.stream.value()? {
+        consumer.start(self.start.insert(match self.stream.value()? {
             FirstEvent { name: Some(name), args: Some(args) } if name.get() == r#""xpuprof_start""# => {
                 self.versioned::<Opening>(&args)?.run
             }
             _ if self.marked => return Err(self.stream.damaged("the first event is not `xpuprof_start`")),
-            _ if self.like_kineto => return Err(ReadError::Foreign("a torch.profiler (Kineto) trace").into()),
+            _ if self.like_kineto => {
+                return Err(ReadError::Foreign("a torch.profiler (Kineto) trace").into());
+            }
             _ => return Err(ReadError::Foreign("a Chrome trace from another tool").into()),
-        });
+        }));
+        let emit = &mut |event: &Event| consumer.event(event);
         let mut decoder = Decoder::default();
         while self.stream.eat(b',')? {
             self.stream.value_with(|text| Ok(decoder.entry(text, emit)?.map(|length| ((), length))))?;

@@ -11,6 +11,7 @@ use serde_json::json;
 use super::lanes::Lanes;
 use super::output::{Output, json};
 use super::{Block, Definition, FIRST_DEVICE_PID, FIRST_LANE_TID, VERSION, spellings};
+use crate::closing::Closing;
 use crate::event::{
     Call, Command, Device, DeviceId, Event, FunctionId, Kernel, Memory, Queue, QueueId, Role, Span, Start,
     ThreadId, Time, Timing, Work,
@@ -126,12 +127,12 @@ impl Writer {
         self.out.flush();
     }
 
-    pub fn finish(mut self, block: &Block) -> (u64, Option<io::Error>) {
+    pub fn finish(mut self, closing: &Closing) -> (u64, Option<io::Error>) {
         let properties = self.devices.iter().enumerate().map(
             |(id, device)| json!({ "id": id, "name": device.name, "totalGlobalMem": device.memory_bytes }),
         );
         self.out.raw("\n],\n\"deviceProperties\": ").raw(&json(&properties.collect::<Vec<_>>()));
-        self.out.raw(",\n\"xpuprof\": ").raw(&json(block)).raw("}\n");
+        self.out.raw(",\n\"xpuprof\": ").raw(&json(&Block { version: VERSION, closing })).raw("}\n");
         self.out.finish()
     }
 

@@ -1,6 +1,7 @@
 //! Made-up runs go through the real recorder, reader and renderers.
 
 mod bad_input;
+mod container;
 mod round_trip;
 mod script;
 mod summaries;
