@@ -64,7 +64,7 @@ def lone(xpuprof, public, shell):
 
 def test_install_upgrade_and_uninstall(shell, public):
     prefix = public / "prefix"
-    first = build(shell, INSTALL, "--prefix", prefix, umask=0o077)
+    first = build(shell, INSTALL, "--prefix", prefix)
     assert f"{prefix}/bin is not on your PATH" in first.stderr or "comes first on your PATH" in first.stderr
     pages = [f"share/man/man1/{page.name}" for page in (ROOT / "man").iterdir()]
     expected = sorted(["bin/xpuprof", "lib/xpuprof/libxpuprof.so", *pages])
@@ -78,7 +78,7 @@ def test_install_upgrade_and_uninstall(shell, public):
     assert str(library) not in shell.run("xpuprof", "run", "printenv", "LD_PRELOAD", env=env).stdout
     (prefix / "share/man/man1/xpuprof-retired.1").touch()
     running = shell.start("xpuprof", "run", "cat", env=env)
-    assert "your PATH" not in build(shell, INSTALL, f"--prefix={prefix}", env=env).stderr
+    assert "your PATH" not in build(shell, INSTALL, f"--prefix={prefix}", env=env, umask=0o077).stderr
     assert finish(running, stdin="alive").stdout == "alive"
     assert installed(prefix) == expected
     assert shell.run("xpuprof", "run", "printenv", "LD_PRELOAD", env=env).stdout == f"{library}\n"

@@ -125,6 +125,16 @@ def test_a_signal_to_each_process_of_the_job_reaches_the_program_once(xpuprof):
     assert_got_once(run, signal.SIGTERM)
 
 
+def test_a_signal_to_the_group_is_never_lost_while_the_program_starts(xpuprof):
+    for _ in range(25):
+        run = xpuprof.start("cat")
+        # The witness is the first child, so the signal lands around the program's own start.
+        while not Path(f"/proc/{run.pid}/task/{run.pid}/children").read_text():
+            assert run.poll() is None
+        os.killpg(run.pid, signal.SIGTERM)
+        assert run.wait(DEADLINE_S) == 128 + signal.SIGTERM
+
+
 def test_a_signal_to_the_group_reaches_a_program_that_left_it(xpuprof):
     run = listen(xpuprof, "own-group")
     os.killpg(run.pid, signal.SIGINT)

@@ -4,8 +4,8 @@
 //! it is in a folder where no other user can swap it.
 
 use std::env;
-use std::fs::{self, Permissions};
-use std::io::{self, Write};
+use std::fs::{self, File, Permissions};
+use std::io::{self, Read, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
@@ -112,5 +112,13 @@ fn check_loadable(folder: &Path) -> Result<()> {
 fn holds_image(path: &Path) -> bool {
     // Everyone reads it, and only its owner writes it.
     let is_fit = |about: fs::Metadata| about.len() == IMAGE.len() as u64 && about.mode() & 0o026 == 0o004;
-    path.metadata().is_ok_and(is_fit) && fs::read(path).is_ok_and(|bytes| bytes == IMAGE)
+    // Piece by piece, since every run pays for this and fresh memory costs more than the reading.
+    let mut buffer = [0; 1 << 15];
+    let is_same = |mut file: File| {
+        IMAGE.chunks(buffer.len()).all(|expected| {
+            let found = &mut buffer[..expected.len()];
+            file.read_exact(found).is_ok() && found == expected
+        })
+    };
+    path.metadata().is_ok_and(is_fit) && File::open(path).is_ok_and(is_same)
 }

@@ -9,7 +9,6 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
-use tempfile::NamedTempFile;
 use xpuprof_report::is_xpuprof_trace;
 
 use crate::message::say;
@@ -37,17 +36,22 @@ impl Version {
 }
 
 impl DefaultFile {
-    pub fn reserve(path: PathBuf) -> Result<Self> {
-        let this = Self { earlier: Version::of(&path), path, unfinished: None };
-        this.create_unfinished().map_err(|error| {
-            let (name, cause) = (this.path.display(), error.kind());
+    pub fn prepare(path: PathBuf) -> Result<Self> {
+        // A file with no name, so that nothing is left if a signal ends us here.
+        tempfile::tempfile_in(".").map_err(|error| {
+            let (name, cause) = (path.display(), error.kind());
             anyhow!("cannot write {name} in the current folder: {cause}; choose another place with -o")
         })?;
-        Ok(this)
+        Ok(Self { earlier: Version::of(&path), path, unfinished: None })
     }
 
     pub fn begin(&mut self) -> io::Result<File> {
-        let (file, path) = self.create_unfinished()?.keep()?;
+        let (file, path) = tempfile::Builder::new()
+            .prefix(&format!("{}-unfinished-", self.stem()))
+            .suffix(".json")
+            .permissions(Permissions::from_mode(0o666))
+            .tempfile_in(".")?
+            .keep()?;
         self.unfinished = path.file_name().map(PathBuf::from);
         Ok(file)
     }
@@ -76,14 +80,6 @@ impl DefaultFile {
                 unfinished
             }
         }
-    }
-
-    fn create_unfinished(&self) -> io::Result<NamedTempFile> {
-        tempfile::Builder::new()
-            .prefix(&format!("{}-unfinished-", self.stem()))
-            .suffix(".json")
-            .permissions(Permissions::from_mode(0o666))
-            .tempfile_in(".")
     }
 
     /// Only a trace from before this run moves, and only onto another trace.

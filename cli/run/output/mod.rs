@@ -30,7 +30,7 @@ impl Output {
         let path = name::expand(pattern.unwrap_or("out.json".as_ref()), host, rank)?;
         Ok(match pattern {
             Some(_) => Self::Chosen(ChosenFile::open(path)?),
-            None => Self::Default(DefaultFile::reserve(path)?),
+            None => Self::Default(DefaultFile::prepare(path)?),
         })
     }
 

@@ -12,7 +12,7 @@ use std::os::fd::{AsFd, BorrowedFd};
 use std::process::Command;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock, mpsc};
-use std::{iter, thread};
+use std::thread;
 
 use anyhow::{Context, Result};
 use xpuprof_report::event::Exit;
@@ -37,10 +37,10 @@ impl Program {
         let (hand_over, handed_over) = mpsc::sync_channel(1);
         // The thread comes first: once the program runs, nothing may fail.
         let watch = move || {
-            let Ok((child, witness, early)): Result<(_, _, Vec<_>), _> = handed_over.recv() else { return };
-            let status = Relay::new(&child, witness, &early).run();
+            let Ok((child, witness)) = handed_over.recv() else { return };
+            let status = Relay::new(&child, witness).run();
             // The key that ended the program is not a second request.
-            while SignalSet::all().take_pending().is_some() {}
+            SignalSet::all().discard_pending();
             exit.get_or_init(|| status);
             drop(notifier);
             watch_keyboard(&hurry);
@@ -48,11 +48,10 @@ impl Program {
         thread::Builder::new().name("signals".into()).spawn(watch).context("cannot start a thread")?;
 
         // Without a witness the relay goes by each signal's sender.
-        let witness = Witness::start(&command).ok();
+        let witness = Witness::start(&mut command).ok();
         inheritance.bequeath(&mut command);
-        let early = iter::from_fn(|| SignalSet::all().take_pending()).collect();
         Ok(command.spawn().map(|child| {
-            hand_over.send((child, witness, early)).expect("the signal thread waits for this");
+            hand_over.send((child, witness)).expect("the signal thread waits for this");
             program
         }))
     }

@@ -23,16 +23,8 @@ pub struct Relay {
 }
 
 impl Relay {
-    /// `early` are the signals that came before the program was there to get them.
-    pub fn new(program: &Child, witness: Option<Witness>, early: &[Received]) -> Self {
-        let mut relay =
-            Self { program: Pid::from_child(program), witness, stopped_by: None, asked_to_stop: None };
-        for signal in early.iter().filter(|signal| !is_about_us(signal)) {
-            relay.note_job_control(signal.number);
-            relay.ask_witness(signal);
-            signal.send_to(relay.pid());
-        }
-        relay
+    pub fn new(program: &Child, witness: Option<Witness>) -> Self {
+        Self { program: Pid::from_child(program), witness, stopped_by: None, asked_to_stop: None }
     }
 
     /// Returns when the program has ended, with its status unless that could not be had.
@@ -98,7 +90,7 @@ impl Relay {
         let answer = self.witness.as_mut().map(|witness| {
             let saw = witness.saw(number)?;
             // Ordinary signals do not queue, so the witness's one may stand for another that waits here.
-            while saw && number < libc::SIGRTMIN() && SignalSet::of(&[number]).take_pending().is_some() {
+            while saw && number < libc::SIGRTMIN() && SignalSet::of(&[number]).discard_pending() {
                 witness.saw(number)?;
             }
             std::io::Result::Ok(saw)
@@ -134,7 +126,7 @@ impl Relay {
         if self.stopped_by.take().is_some() {
             set.mask(libc::SIG_UNBLOCK).mask(libc::SIG_SETMASK);
         } else {
-            set.take_pending();
+            set.discard_pending();
         }
         self.asked_to_stop = None;
         Ok(())

@@ -1,9 +1,8 @@
 //! Sets of signals, and taking blocked signals one at a time. xpuprof installs no handler.
 
-use std::io;
 use std::mem::MaybeUninit;
-use std::ptr;
 use std::time::Duration;
+use std::{io, iter, ptr};
 
 use libc::{c_int, pid_t};
 
@@ -76,8 +75,9 @@ impl SignalSet {
         Some(Received::from(unsafe { info.assume_init() }))
     }
 
-    pub fn take_pending(&self) -> Option<Received> {
-        self.take(Some(Duration::ZERO))
+    /// Returns whether there was any to discard.
+    pub fn discard_pending(&self) -> bool {
+        iter::from_fn(|| self.take(Some(Duration::ZERO))).count() > 0
     }
 }
 

@@ -7,7 +7,7 @@
 
 use std::env;
 use std::ffi::CStr;
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
@@ -15,6 +15,7 @@ use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
 use libc::c_int;
+use rustix::net::SendFlags;
 use rustix::process::{Signal, getpgrp, set_parent_process_death_signal, setpgid};
 
 use super::signals::SignalSet;
@@ -25,6 +26,8 @@ const NAME: &CStr = c"signal-witness";
 const GRACE: Duration = Duration::from_millis(50);
 /// A witness that is silent for this long was stopped.
 const PATIENCE: Duration = Duration::from_secs(5);
+/// In place of a signal's number: forget every signal so far.
+const FORGET: u8 = 0;
 
 pub struct Witness {
     process: Child,
@@ -33,9 +36,10 @@ pub struct Witness {
 
 impl Witness {
     /// The caller has every signal blocked, and the witness inherits that.
-    pub(super) fn start(program: &Command) -> io::Result<Self> {
+    pub(super) fn start(program: &mut Command) -> io::Result<Self> {
         let (line, theirs) = UnixStream::pair()?;
         line.set_read_timeout(Some(PATIENCE))?;
+        let childs_line = line.try_clone()?;
         let process = Command::new("/proc/self/exe")
             .arg0(&*NAME.to_string_lossy())
             .arg(program.get_program())
@@ -45,16 +49,27 @@ impl Witness {
             .stdin(OwnedFd::from(theirs))
             .stderr(Stdio::null())
             .spawn()?;
+        // What the witness got before the program's process existed has yet to be passed on to it.
+        let forget = move || {
+            let _ = ask(&childs_line, FORGET);
+            Ok(())
+        };
+        // SAFETY: `forget` allocates nothing, and only sends and receives.
+        unsafe { program.pre_exec(forget) };
         Ok(Self { process, line })
     }
 
     /// Whether the witness got this signal too, since it was last asked about it.
     pub(super) fn saw(&mut self, signal: c_int) -> io::Result<bool> {
-        let mut answer = [0];
-        self.line.write_all(&[signal as u8])?;
-        self.line.read_exact(&mut answer)?;
-        Ok(answer != [0])
+        ask(&self.line, signal as u8)
     }
+}
+
+fn ask(mut line: &UnixStream, question: u8) -> io::Result<bool> {
+    let mut answer = [0];
+    rustix::net::send(line, &[question], SendFlags::NOSIGNAL)?;
+    line.read_exact(&mut answer)?;
+    Ok(answer != [0])
 }
 
 impl Drop for Witness {
@@ -76,7 +91,10 @@ pub fn serve() {
     let _ = rustix::thread::set_name(NAME);
     let mut question = [0];
     while io::stdin().read_exact(&mut question).is_ok() {
-        let saw = SignalSet::of(&[question[0].into()]).take(Some(GRACE)).is_some();
+        let saw = match question {
+            [FORGET] => SignalSet::all().discard_pending(),
+            [signal] => SignalSet::of(&[signal.into()]).take(Some(GRACE)).is_some(),
+        };
         // This changes nothing, but waits for the lock that the kernel holds while it signals a group. So by
         // the time of the answer, xpuprof has its copy of whatever was taken here.
         let _ = setpgid(None, Some(getpgrp()));
