@@ -35,7 +35,7 @@ macro_rules! ids {
         }
     )*};
 }
-ids!(ProcessId, ThreadId, DeviceId, QueueId, KernelId, FunctionId);
+ids!(ProcessId, ThreadId, DeviceId, QueueId, KernelId, FunctionId, LabelId);
 
 /// Joins a call to the work that it submitted. Unique in a stream, and never zero.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -47,6 +47,7 @@ pub trait Sink {
 
     /// Promises that no later call, work or memory event starts before `watermark`. A command that never
     /// completes holds the watermark back for ever, so a sink must bound its memory by other means too.
+    /// A [`Range`] is known only once it ends, so it may start before the watermark.
     fn advance(&mut self, watermark: Time);
 }
 
@@ -103,6 +104,8 @@ pub enum Event {
     Memory(Memory),
     Tally(Tally),
     OpenCall(OpenCall),
+    Label(LabelId, Label),
+    Range(Range),
 }
 
 /// One program image that called a GPU API. After `exec`, two share a pid.
@@ -212,6 +215,27 @@ pub struct OpenCall {
     pub function: FunctionId,
     /// From the call's start to the end of its process.
     pub span: Span,
+}
+
+/// What ranges are called. Define it as early as it is known, before the work that its ranges hold.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Label {
+    pub name: String,
+    /// Who made it: an ITT domain, or another profiler's category. May be empty.
+    pub domain: String,
+}
+
+/// A stretch of a host thread that the program named: a step, an operator. It holds the work that the thread
+/// submitted from its start up to, but not at, its end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Range {
+    pub thread: ThreadId,
+    pub label: LabelId,
+    pub span: Span,
+    /// It was still open when its process, or capture, ended.
+    pub unfinished: bool,
+    /// It may partly overlap its thread's other ranges and calls. Those that do not cross nest or follow each other.
+    pub crosses: bool,
 }
 
 /// Calls that are not on the timeline. They add to the function's [`Call`]s, and to its other tallies.

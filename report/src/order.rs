@@ -32,6 +32,7 @@ pub fn span_of(event: &Event) -> Option<Span> {
     match event {
         Event::Call(call) => Some(call.span),
         Event::OpenCall(call) => Some(call.span),
+        Event::Range(range) => Some(range.span),
         Event::Memory(memory) => Some(instant(memory.time)),
         Event::Work(work) => Some(match work.timing {
             Timing::Timed { span, .. } => span,

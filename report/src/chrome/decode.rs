@@ -10,8 +10,8 @@ use super::entry::{Args, Entry};
 use super::stream::cause;
 use super::{Definition, FIRST_DEVICE_PID};
 use crate::event::{
-    Call, Command, Correlation, DeviceId, Event, Function, FunctionId, KernelId, Memory, OpenCall, Process,
-    ProcessId, Queue, QueueId, Shape, Span, Thread, ThreadId, Time, Timing, Work,
+    Call, Command, Correlation, DeviceId, Event, Function, FunctionId, KernelId, LabelId, Memory, OpenCall,
+    Process, ProcessId, Queue, QueueId, Range, Shape, Span, Thread, ThreadId, Time, Timing, Work,
 };
 
 #[derive(Deserialize)]
@@ -28,6 +28,7 @@ pub struct Decoder {
     queues: usize,
     kernels: usize,
     functions: usize,
+    labels: usize,
     thread_ids: FxHashMap<(u64, u64), ThreadId>,
     function_ids: FxHashMap<String, FunctionId>,
     /// The start of the flow that leads to the next slice of work.
@@ -81,6 +82,7 @@ impl Decoder {
                 None
             }
             ("X", "xpu_runtime" | "xpu_sync") => Some(self.call(&entry)?),
+            ("X", "user_annotation") => Some(self.range(&entry)?),
             ("X" | "i", _) => self.work(&entry)?,
             ("C", "memory" | "memory_upper_bound") => {
                 let device = entry.pid.and_then(|pid| pid.checked_sub(FIRST_DEVICE_PID));
@@ -126,6 +128,10 @@ impl Decoder {
                 let (id, kernel) = definition(text, &mut self.kernels)?;
                 Event::Kernel(KernelId(id), kernel)
             }
+            "xpuprof_label" => {
+                let (id, label) = definition(text, &mut self.labels)?;
+                Event::Label(LabelId(id), label)
+            }
             "xpuprof_function" => {
                 let (id, function): (_, Function) = definition(text, &mut self.functions)?;
                 self.function_ids.insert(function.name.clone(), FunctionId(id));
@@ -150,6 +156,21 @@ impl Decoder {
         let correlation = entry.correlation()?;
         let Args { ref error, waited, bytes, .. } = entry.args;
         Ok(Event::Call(Call { thread, function, span, correlation, error: error.clone(), waited, bytes }))
+    }
+
+    fn range(&self, entry: &Entry) -> Result<Event, String> {
+        let Args { label, thread, unfinished, .. } = entry.args;
+        Ok(Event::Range(Range {
+            // A range that crosses others is on a lane beside its thread.
+            thread: match thread {
+                Some(_) => ThreadId(defined(thread, self.threads, "thread")?),
+                None => self.thread(entry)?,
+            },
+            label: LabelId(defined(label, self.labels, "label")?),
+            span: entry.span()?,
+            unfinished,
+            crosses: thread.is_some(),
+        }))
     }
 
     fn work(&mut self, entry: &Entry) -> Result<Option<Event>, String> {

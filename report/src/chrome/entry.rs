@@ -49,6 +49,7 @@ pub struct Args {
     pub flow: Option<u64>,
     pub waited: bool,
     pub unfinished: bool,
+    pub label: Option<u64>,
     pub error: Option<Box<str>>,
 }
 

@@ -3,6 +3,8 @@
 //! Whatever a slice refers to is defined before it, so that any prefix of the file can be read. The text that
 //! slices repeat is escaped once, when it is defined.
 
+mod ranges;
+
 use std::io::{self, Write};
 
 use serde::Serialize;
@@ -52,6 +54,7 @@ pub struct Writer {
     kernels: Vec<KernelText>,
     queues: Vec<QueueTracks>,
     next_tid: u64,
+    ranges: ranges::Ranges,
 }
 
 fn track(pid: impl Into<u64>, tid: impl Into<u64>) -> String {
@@ -91,6 +94,7 @@ impl Writer {
             kernels: Vec::new(),
             queues: Vec::new(),
             next_tid: FIRST_LANE_TID,
+            ranges: ranges::Ranges::default(),
         }
     }
 
@@ -116,6 +120,8 @@ impl Writer {
             Event::OpenCall(call) => {
                 self.host_slice(call.thread, call.function, call.span).raw(r#""unfinished":true}}"#);
             }
+            Event::Range(range) => self.range(range),
+            Event::Label(id, label) => self.range_label(*id, label),
             Event::Tally(_) => {}
             _ => self.definition(event),
         }
@@ -163,6 +169,7 @@ impl Writer {
                 let track = track(self.pids[thread.process.index()], thread.tid);
                 self.label("thread", &track, &thread.name, id.0.into());
                 self.threads.push(track);
+                self.ranges.add_thread(self.pids[thread.process.index()], &thread.name);
             }
             Event::Device(id, device) => {
                 self.define("xpuprof_device", id.0, device);

@@ -75,7 +75,7 @@ impl Totaller {
                 let peak = &mut self.devices[memory.device.index()].peak;
                 *peak = (*peak).max(Some((memory.bytes, !memory.upper_bound)));
             }
-            Event::Tally(_) => {}
+            Event::Tally(_) | Event::Label(..) | Event::Range(_) => {}
         }
     }
 
