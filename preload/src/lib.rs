@@ -4,13 +4,14 @@
 //! installs no signal handler, starts no thread, keeps no descriptor open, and keeps `errno`.
 //!
 //! * [`entry`] is how it gets in: `dlsym`, `exec*`, and load and exit.
-//! * [`opencl`] wraps an API's entry points, with the wrappers of [`row`].
+//! * [`opencl`] and [`level_zero`] each wrap an API's entry points, with the wrappers of [`row`].
 //! * [`scope`] is one call in progress. It writes to its thread's [`outlet`], which the [`process`] hands
 //!   out and has told the CLI of through the [`link`].
 
 mod driver;
 mod entry;
 mod handle_map;
+mod level_zero;
 mod link;
 mod opencl;
 mod outlet;

@@ -30,11 +30,24 @@ pub trait Row: Copy {
     }
 }
 
+/// The elements that an array argument points to.
+///
+/// # Safety
+/// `first` is null, or the driver has accepted it with this `count`.
+pub unsafe fn array<'a, T>(first: *const T, count: u32) -> &'a [T] {
+    // SAFETY: the caller's promise.
+    if first.is_null() { &[] } else { unsafe { std::slice::from_raw_parts(first, count as usize) } }
+}
+
 /// Makes a call in one of the ways in which a function tells of failure.
 macro_rules! with_error_code {
     (returned, $args:ident, $call:expr) => {{
         let code = $call;
         (code, code)
+    }};
+    (answers, $args:ident, $call:expr) => {{
+        let result = $call;
+        (result, xpuprof_api::level_zero::error_in_answer(result))
     }};
     (never_fails, $args:ident, $call:expr) => {
         ($call, 0)
@@ -55,7 +68,7 @@ macro_rules! with_error_code {
     }};
 }
 
-/// The module that uses this has its API's `id` module in scope.
+/// The module that uses this has its API's `id` module and its `for_seat` in scope.
 macro_rules! wrappers {
     ($($id:ident $name:literal $class:ident [$binding:expr]
         ($($param:ident: $type:ty, $c_type:literal, $shape:expr;)*) -> $returns:ty, $fails:ident $(($out:ident))?;
@@ -112,7 +125,7 @@ macro_rules! wrappers {
         /// The address to hand out in place of a function of the driver in `seat`.
         pub fn thunk(function: u16, seat: usize) -> usize {
             match function {
-                $(id::$id => $crate::driver::for_seat!(seat, $id::thunk),)*
+                $(id::$id => for_seat!(seat, $id::thunk),)*
                 _ => unreachable!("row {function} is another API's"),
             }
         }

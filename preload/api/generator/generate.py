@@ -7,7 +7,7 @@ from pathlib import Path
 
 import rows
 
-APIS = ["opencl"]
+APIS = ["opencl", "level_zero"]
 
 
 def main() -> None:
@@ -22,7 +22,9 @@ def main() -> None:
     if not found:
         raise SystemExit(f"no entry points are declared under {args.include}")
     if not args.check:
-        target.write_text(rows.render(args.api, found, api.errors(args.include)))
+        target.write_text(
+            rows.render(args.api, found, api.errors(args.include)) + getattr(api, "APPENDIX", "")
+        )
     elif wrong := rows.disagreements(found, target.read_text()):
         raise SystemExit(f"{target.name} disagrees with the headers on {', '.join(wrong)}")
     print(f"{args.api}: {len(found)} rows")

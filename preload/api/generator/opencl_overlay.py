@@ -47,21 +47,21 @@ SCALARS = {
 # The length of what a pointer points to, by "function.parameter". A pointer that is not const is written to.
 # `count` stands for the nearest `num_*` or `count` parameter before it.
 LENGTHS = {
-    r".*\.param_value": "Param(\"param_value_size\")",
-    r"clSetKernelArg\.arg_value": "Param(\"arg_size\")",
-    r".*\.spec_value": "Param(\"spec_size\")",
-    r".*\.pattern": "Param(\"pattern_size\")",
-    r".*\.il": "Param(\"length\")",
-    r"clEnqueue(Read|Write)Buffer\.ptr|clCreateBuffer\w*\.host_ptr": "Param(\"size\")",
-    r"clEnqueueNativeKernel\.args": "Param(\"cb_args\")",
-    r".*\.\w*_work_(size|offset)": "Param(\"work_dim\")",
+    r".*\.param_value": 'Param("param_value_size")',
+    r"clSetKernelArg\.arg_value": 'Param("arg_size")',
+    r".*\.spec_value": 'Param("spec_size")',
+    r".*\.pattern": 'Param("pattern_size")',
+    r".*\.il": 'Param("length")',
+    r"clEnqueue(Read|Write)Buffer\.ptr|clCreateBuffer\w*\.host_ptr": 'Param("size")',
+    r"clEnqueueNativeKernel\.args": 'Param("cb_args")',
+    r".*\.\w*_work_(size|offset)": 'Param("work_dim")',
     r".*\.(\w*origin|region)": "Fixed(3)",
     r".*\.(\w+_ret|num_\w+|event|sync_point|mutable_handle|image_format|image_desc)": "Fixed(1)",
     r".*\.(\w+_timestamp|image_\w+_pitch|old_properties|gl_object_\w+)": "Fixed(1)",
     r".*\.(\w+_list|platforms|\w*devices|kernels|image_formats|strings|lengths|binaries|binary_status)": "count",
     r".*\.(mem_objects|svm_pointers|sizes|queues|input_\w+s|header_include_names|args_mem_loc)": "count",
     r".*\.(host_ptr|fill_color|buffer_create_info)|clEnqueue(Read|Write)\w+\.ptr": "Derived",
-    r".*\.input_value": "Param(\"input_value_size\")",
+    r".*\.input_value": 'Param("input_value_size")',
 }
 
 # Pointers that the driver reads although they are not const.

@@ -56,7 +56,7 @@ def render(api: str, rows: Iterable[Row], errors: Mapping[int, str]) -> str:
 
 def abi(line: str) -> tuple[str, ...]:
     """What a rendered row says of the calling convention: its place in a table, and its types."""
-    place = re.findall(r"Table\((\d+)\)", line)
+    place = re.findall(r"(?:Table|Member)\(([\d, ]+)\)", line)
     types = re.findall(r'\w+: ([^,]+), "', line) + re.findall(r"\) -> ([^,]+),", line)
     return (*place, *("pointer" if "*" in rust_type else rust_type for rust_type in types))
 

@@ -47,6 +47,8 @@ pub enum Class {
 pub enum Binding {
     /// At this index of the driver's dispatch table.
     Table(usize),
+    /// In this one of the driver's tables, at this index.
+    Member(u8, u8),
     /// By name.
     Lookup,
     /// By name, from a driver that has this revision of the signature.
@@ -75,6 +77,7 @@ pub enum Shape {
     Status,
     In(Length),
     Out(Length),
+    InOut(Length),
 }
 
 /// How many elements a pointer leads to; bytes, for `void*`.
@@ -83,6 +86,8 @@ pub enum Length {
     Fixed(usize),
     /// The value of the parameter of this name.
     Param(&'static str),
+    /// The value that the parameter of this name points to.
+    Pointee(&'static str),
     /// It follows from several parameters, by a rule of the function's own.
     Derived,
 }
@@ -122,19 +127,45 @@ pub mod opencl {
     opencl_rows!(table);
 }
 
+pub mod level_zero {
+    //! Level Zero's core, and the extensions of Intel's driver that Unified Runtime uses.
+
+    pub const FIRST: u16 = super::opencl::FUNCTIONS.len() as u16;
+    include!("generated/level_zero.rs");
+    level_zero_rows!(table);
+
+    /// A count or a size in three dimensions.
+    #[derive(Clone, Copy)]
+    #[repr(C)]
+    pub struct Triple(pub [u32; 3]);
+
+    #[derive(Clone, Copy)]
+    #[repr(C)]
+    pub struct IpcHandle(pub [u8; 64]);
+
+    /// The error in a question's result: none, if that is "not ready", "true" or "false".
+    #[inline(always)]
+    pub fn error_in_answer(result: i32) -> i32 {
+        if matches!(result, 1 | 0x7800_0022 | 0x7800_0023) { 0 } else { result }
+    }
+}
+
 /// How many rows there are.
-pub const COUNT: usize = opencl::FUNCTIONS.len();
+pub const COUNT: usize = opencl::FUNCTIONS.len() + level_zero::FUNCTIONS.len();
 
 /// The code given to a call that failed by returning null, which has none of its own.
 pub const RETURNED_NULL: i32 = i32::MIN;
 
 pub fn function(id: u16) -> Option<&'static Function> {
-    opencl::FUNCTIONS.get(usize::from(id))
+    match id.checked_sub(level_zero::FIRST) {
+        Some(index) => level_zero::FUNCTIONS.get(usize::from(index)),
+        None => opencl::FUNCTIONS.get(usize::from(id)),
+    }
 }
 
 /// The name of an error code. No two APIs' codes overlap.
 pub fn error_name(code: i32) -> Option<&'static str> {
-    let mut known = opencl::ERRORS.iter().chain(&[(RETURNED_NULL, "NULL")]);
+    let mut known = opencl::ERRORS.iter().chain(level_zero::ERRORS).chain(&[(RETURNED_NULL, "NULL")]);
     known.find(|(known, _)| *known == code).map(|(_, name)| *name)
 }
 
@@ -146,7 +177,9 @@ mod tests {
     fn every_length_names_a_parameter_of_its_function() {
         for function in (0..COUNT as u16).map(|id| function(id).unwrap()) {
             for param in function.params {
-                if let Shape::In(Length::Param(length)) | Shape::Out(Length::Param(length)) = param.shape {
+                if let Shape::In(length) | Shape::Out(length) | Shape::InOut(length) = param.shape
+                    && let Length::Param(length) | Length::Pointee(length) = length
+                {
                     let found = function.params.iter().any(|other| other.name == length);
                     assert!(found, "{}: {} needs {length}", function.name, param.name);
                 }

@@ -9,8 +9,8 @@ use std::ffi::{CStr, c_char, c_void};
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use crate::opencl;
 use crate::outlet::SavedErrno;
+use crate::{level_zero, opencl};
 
 type Dlsym = unsafe extern "C" fn(*mut c_void, *const c_char) -> *mut c_void;
 
@@ -40,6 +40,9 @@ pub unsafe extern "C" fn dlsym(handle: *mut c_void, name: *const c_char) -> *mut
 fn substitute_for(name: &CStr) -> Option<Substitute> {
     if LOADER_ENTRIES.contains(&name) {
         return Some(undo_deep_binding);
+    }
+    if level_zero::is_table_getter(name) {
+        return Some(level_zero::wrap_table_getter);
     }
     opencl::is_driver_entry(name).then_some(opencl::wrap_driver_entry)
 }

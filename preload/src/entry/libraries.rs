@@ -109,3 +109,20 @@ pub fn while_writable(start: usize, bytes: usize, write: impl FnOnce()) -> std::
     let written = protect(libc::PROT_WRITE).map(|()| write());
     protect(0).and(written)
 }
+
+/// Whether the library that holds `address` itself defines `name`.
+pub fn library_exports(address: usize, name: &CStr) -> bool {
+    let Some((path, base)) = library_of(address) else { return false };
+    // SAFETY: with `RTLD_NOLOAD` no code is loaded or run, and the caller's own handle keeps the library.
+    let found = unsafe {
+        let library = libc::dlopen(path.as_ptr(), libc::RTLD_LAZY | libc::RTLD_NOLOAD);
+        let found = if library.is_null() { library } else { libc::dlsym(library, name.as_ptr()) };
+        if !library.is_null() {
+            libc::dlclose(library);
+        }
+        // The program's own lookup succeeded, so it must find no error.
+        libc::dlerror();
+        found
+    };
+    library_of(found as usize).is_some_and(|(_, holder)| holder == base)
+}

@@ -11,7 +11,7 @@ use std::sync::OnceLock;
 
 use xpuprof_wire::{Bystander, Greeting, Settings};
 
-pub use libraries::{library_of, pin_library, symbol_at, while_writable};
+pub use libraries::{library_exports, library_of, pin_library, symbol_at, while_writable};
 
 use crate::link;
 use crate::process::Process;

@@ -26,11 +26,13 @@ use xpuprof_api::Handle;
 use xpuprof_api::opencl::id;
 
 use crate::handle_map::HandleMap;
+use crate::row::array;
 
 mod rows {
     use std::ffi::c_void;
 
     use super::{Handle, id};
+    use crate::driver::for_seat;
     use crate::row::wrappers;
 
     xpuprof_api::opencl_rows!(wrappers);
@@ -45,13 +47,4 @@ pub struct State {
     /// Kernels and command buffers, and whether the CLI has their names.
     named: HandleMap<AtomicBool, 2048>,
     command_buffers: HandleMap<command_buffer::CommandBuffer, 64>,
-}
-
-/// The elements that an array argument points to.
-///
-/// # Safety
-/// `first` is null, or the driver has accepted it with this `count`.
-unsafe fn array<'a, T>(first: *const T, count: u32) -> &'a [T] {
-    // SAFETY: the caller's promise.
-    if first.is_null() { &[] } else { unsafe { std::slice::from_raw_parts(first, count as usize) } }
 }

@@ -1,0 +1,74 @@
+"""What Level Zero's headers do not say. In each table of patterns, the first match wins."""
+
+# The dispatch tables, in the order of `ze_dditable_driver_t`, which older headers lack.
+TABLES = """
+    RTASBuilder RTASBuilderExp RTASParallelOperation RTASParallelOperationExp Global Driver DriverExp Device
+    DeviceExp Context CommandQueue CommandList CommandListExp Image ImageExp Mem MemExp Fence EventPool Event
+    EventExp Module ModuleBuildLog Kernel KernelExp Sampler PhysicalMem VirtualMem FabricVertexExp
+    FabricEdgeExp Graph ExecutableGraph
+""".split()  # noqa: SIM905
+
+# Intel's extensions, which are looked up by name and which no packaged header declares.
+EXTENSIONS = {
+    "zexCounterBasedEventCreate2": """ze_context_handle_t hContext; ze_device_handle_t hDevice;
+        const zex_counter_based_event_desc_t* desc; ze_event_handle_t* phEvent [out]""",
+    "zexDriverImportExternalPointer": "ze_driver_handle_t hDriver; void* ptr; size_t size",
+    "zexDriverReleaseImportedPointer": "ze_driver_handle_t hDriver; void* ptr",
+    "zeIntelGetDriverVersionString": """ze_driver_handle_t hDriver;
+        char* pDriverVersion [out][range(0, *pVersionSize)]; size_t* pVersionSize [in,out]""",
+    "zeGraphCreateExp": "ze_context_handle_t hContext; ze_graph_handle_t* phGraph [out]; void* pNext",
+    "zeCommandListEndGraphCaptureExp": """ze_command_list_handle_t hCommandList;
+        ze_graph_handle_t* phGraph [out]; void* pNext""",
+    "zeCommandListInstantiateGraphExp": """ze_graph_handle_t hGraph;
+        ze_executable_graph_handle_t* phExecutableGraph [out]; void* pNext""",
+}
+
+# Core functions that Intel's driver had first, with the same parameters and `Exp` for `Ext`.
+ONCE_EXPERIMENTAL = "|".join(
+    [
+        "zeCommandList(BeginGraphCapture|BeginCaptureIntoGraph|IsGraphCaptureEnabled|GetGraph|AppendGraph)Ext",
+        "zeGraph(IsEmpty|DumpContents|SetDestructionCallback|Destroy)Ext",
+        "zeExecutableGraphDestroyExt",
+    ]
+)
+
+CLASSES = {
+    r"ze\w+Synchronize": "Sync",
+    r"zeModule(Create|DynamicLink)": "Build",
+    r"zeMemAlloc\w+|ze(Image|PhysicalMem)Create": "Allocate",
+    r"zeMemFree\w*|ze(Image|PhysicalMem)Destroy": "Free",
+    r"zeCommandListAppend(EventReset|SignalEvent|WaitOnEvents|MemAdvise)": "Cheap",
+    r"ze\w*CommandList(Immediate)?Append\w+|zeCommandQueueExecuteCommandLists": "Submit",
+    r"ze\w*(Get|Query|Is[A-Z]|CanAccess)\w*|zeKernel(Set|Suggest|Scheduling)\w+": "Cheap",
+    r"zeEvent(Create|Destroy|Host(Reset|Signal)|CounterBasedCreate)|zexCounterBasedEventCreate2": "Cheap",
+    r"zeFenceReset|zeCommandListUpdate\w+": "Cheap",
+    r".*": "Other",
+}
+
+# Functions for which "not ready", "true" or "false" is an answer, and no failure.
+QUESTIONS = r"ze\w+Synchronize|ze(Event|Fence)Query\w+|ze\w+Is(Empty|GraphCaptureEnabled)Ex[pt]"
+
+# Types that are passed by value, or whose pointers are typed. Any other is a struct behind a pointer.
+SCALARS = {
+    r"ze_result_t": "i32",
+    r"size_t": "usize",
+    r"uint64_t": "u64",
+    r"char|uint8_t|ze_bool_t": "u8",
+    r"double": "f64",
+    r"ze_ipc_\w+_handle_t": "IpcHandle",
+    r"ze_group_(count|size)_t": "Triple",
+    r"ze\w+_handle_t": "Handle",
+    r"ze\w+_callback(_fn)?_t": "usize",
+    r"uint32_t|unsigned int|ze_\w+_flags_t": "u32",
+}
+
+# Lengths that the headers give only in prose, by "function.parameter".
+LENGTHS = {
+    r".*\.pattern": 'Param("pattern_size")',
+    r"zeKernelSetArgumentValue\.pArgValue": 'Param("argSize")',
+    r".*\.(pModuleNativeBinary|pBuildLog|pName|pKernelBinary|pRequirements)": "Derived",
+    r".*\.(pArguments|pNext|pString|pKey|pCommandId)": "Derived",
+}
+
+# Pointers that stand for themselves: memory that a device may share, or the program's own cookie.
+ADDRESSES = r".*\.((dst|src)?ptr|pStart|pUserData|pCountBuffer|pLaunchArgumentsBuffer)"

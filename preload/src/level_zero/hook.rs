@@ -1,0 +1,221 @@
+//! Gets between any loader and each driver.
+//!
+//! A loader, shared or static, finds a driver's functions by `dlsym` of a getter for each table. We wrap the
+//! getters, and put thunks in what they fill. A driver whose handles carry its tables has those patched when
+//! it first hands out a handle. Functions that are asked for by name are wrapped at the lookup.
+
+use std::ffi::{CStr, c_void};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+
+use xpuprof_api::Binding;
+use xpuprof_api::level_zero::{FIRST, FUNCTIONS, TABLES};
+
+use super::abi::{
+    DRIVER_HANDLES_CARRY_TABLES, DriverHandleProperties, DriverProperties, Linked, UNINITIALIZED,
+};
+use super::rows::*;
+use super::{Handle, SEATS, for_seat};
+use crate::driver::{DRIVERS, Seats};
+use crate::entry::{library_exports, library_of, pin_library, while_writable};
+use crate::row::{Row, array};
+use crate::scope::Scope;
+
+/// No table has this many entries.
+const ROOM: usize = 512;
+
+/// Drivers, by where they are loaded.
+static SEATED: Seats = Seats::new();
+static GETTERS: [[AtomicUsize; TABLES.len()]; SEATS] =
+    [const { [const { AtomicUsize::new(0) }; TABLES.len()] }; SEATS];
+
+/// Only this much of the rows is linked in: the rest would cost every process its relocations.
+static ROWS: [(&str, Binding); FUNCTIONS.len()] = {
+    let (mut rows, mut index) = ([("", Binding::Lookup); FUNCTIONS.len()], 0);
+    while index < rows.len() {
+        rows[index] = (FUNCTIONS[index].name, FUNCTIONS[index].binding);
+        index += 1;
+    }
+    rows
+};
+
+/// The rows of a table's functions, each with its index there.
+fn members(table: usize) -> impl Iterator<Item = (u16, usize)> {
+    (FIRST..).zip(&ROWS).filter_map(move |(id, (_, binding))| match *binding {
+        Binding::Member(of, index) if usize::from(of) == table => Some((id, usize::from(index))),
+        _ => None,
+    })
+}
+
+fn table_of(getter: &CStr) -> Option<usize> {
+    let name = getter.to_bytes().strip_prefix(b"zeGet")?.strip_suffix(b"ProcAddrTable")?;
+    TABLES.iter().position(|table| table.as_bytes() == name)
+}
+
+pub fn is_table_getter(name: &CStr) -> bool {
+    table_of(name).is_some()
+}
+
+/// Our stand-in for a driver's getter. The loader and its layers export the same names, and keep theirs.
+pub fn wrap_table_getter(name: &CStr, address: usize) -> usize {
+    let Some((table, (file, base))) = table_of(name).zip(library_of(address)) else { return address };
+    if [c"zelLoaderGetVersion", c"zelLoaderGetVersions"].iter().any(|name| library_exports(address, name)) {
+        return address;
+    }
+    // A loader unloads a driver that finds no device, and the next might be loaded in its place.
+    pin_library(address);
+    let Some(seat) = SEATED.take(base).filter(|&seat| seat < SEATS) else {
+        if let Some(scope) = Scope::aside(&DRIVERS[0]) {
+            let file = file.to_string_lossy();
+            let why =
+                format!("Calls to the Level Zero driver {file} are not traced: there are too many drivers.");
+            scope.contain(|| scope.outlet.notice(&why));
+        }
+        return address;
+    };
+    // Release: whoever is given the stand-in finds the getter behind it.
+    GETTERS[seat][table].store(address, Release);
+    macro_rules! stand_ins {
+        ($($table:literal)*) => {{
+            const { assert!([$($table),*].len() == TABLES.len()) };
+            match table {
+                $($table => {
+                    unsafe extern "C-unwind" fn getter<const SEAT: usize>(version: u32, to: *mut usize) -> i32 {
+                        // SAFETY: the loader's arguments.
+                        unsafe { fill(version, to, SEAT, $table) }
+                    }
+                    for_seat!(seat, getter)
+                })*
+                _ => address,
+            }
+        }};
+    }
+    stand_ins!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31)
+}
+
+/// A table's length depends on the version. So a second copy shows which entries the driver writes, and only
+/// those are touched.
+#[inline(never)]
+unsafe fn fill(version: u32, to: *mut usize, seat: usize, table: usize) -> i32 {
+    type Getter = unsafe extern "C-unwind" fn(u32, *mut usize) -> i32;
+    let mut written = [0; ROOM];
+    // SAFETY: the getter is the driver's, the arguments are the loader's, and `written` holds any table.
+    unsafe {
+        let getter = std::mem::transmute::<usize, Getter>(GETTERS[seat][table].load(Acquire));
+        let result = getter(version, to);
+        if result == 0 && !to.is_null() && getter(version, written.as_mut_ptr()) == 0 {
+            for (id, index) in members(table).filter(|&(_, index)| written[index] != 0) {
+                // A driver may fill the table from its own, which we have patched.
+                if written[index] != thunk(id, seat) {
+                    DRIVERS[seat].relearn(id, written[index]);
+                }
+                *to.add(index) = thunk(id, seat);
+            }
+        }
+        result
+    }
+}
+
+fn seat_of(scope: &Scope) -> usize {
+    DRIVERS.iter().position(|driver| std::ptr::eq(driver, scope.driver)).unwrap_or_default()
+}
+
+/// Patches the tables that a driver's handles lead to, if they do.
+///
+/// # Safety
+/// The driver has just handed out `hDriver`.
+#[allow(non_snake_case)]
+unsafe fn patch_carried_tables(scope: &Scope, hDriver: Handle) -> std::io::Result<()> {
+    let (mut properties, mut handles) = (DriverProperties::new(), DriverHandleProperties::new());
+    properties.link.next = handles.as_out() as usize;
+    // SAFETY: the caller's promise.
+    unsafe { scope.ask(zeDriverGetProperties { hDriver, pDriverProperties: properties.as_out() }) };
+    if handles.flags & DRIVER_HANDLES_CARRY_TABLES == 0 {
+        return Ok(());
+    }
+    let mut patches = Vec::new();
+    for table in 0..TABLES.len() {
+        // The driver has no table or entry beyond those that its getters gave.
+        for (id, index) in members(table).filter(|&(id, _)| scope.driver.function(id) != 0) {
+            // SAFETY: a handle starts with the address of a word of version and then the tables' addresses.
+            let entry = unsafe {
+                let entries = *(*(hDriver.0 as *const *const *const AtomicUsize)).add(1 + table);
+                if entries.is_null() { continue } else { &*entries.add(index) }
+            };
+            // Relaxed: it is only compared.
+            if entry.load(Relaxed) == scope.driver.function(id) {
+                patches.push((entry, thunk(id, seat_of(scope))));
+            }
+        }
+    }
+    let addresses = || patches.iter().map(|(entry, _)| entry.as_ptr() as usize);
+    let Some((first, last)) = addresses().min().zip(addresses().max()) else { return Ok(()) };
+    // Release: a caller that finds the thunk finds the function behind it.
+    let write = || patches.iter().for_each(|&(entry, thunk)| entry.store(thunk, Release));
+    crate::link::uncancelled(|| while_writable(first, last - first + size_of::<usize>(), write))
+}
+
+/// Makes a call with which the loader also probes every driver that is installed.
+unsafe fn probe<R: Row<Output = i32>>(scope: &Scope, args: R, count: *mut u32, drivers: *mut Handle) -> i32 {
+    // SAFETY: the caller's promise.
+    let room = unsafe { count.as_ref() }.map_or(0, |&room| room);
+    // SAFETY: as above.
+    let (result, answer) = unsafe { scope.forward(args) };
+    scope.contain(|| {
+        // That a driver has no device is no failure of the program's.
+        if result == UNINITIALIZED {
+            scope.outlet.slot.clear_open_call()
+        } else {
+            scope.record(answer)
+        }
+        if result != 0 || room == 0 {
+            return;
+        }
+        // SAFETY: the driver has written the count, and that many handles.
+        for &driver in unsafe { array(drivers, room.min(*count)) } {
+            // SAFETY: as above.
+            if let Err(error) = unsafe { patch_carried_tables(scope, driver) } {
+                scope.outlet.notice(&format!("Some calls to a Level Zero driver are not traced: {error}."));
+            }
+        }
+    });
+    result
+}
+
+impl zeInit {
+    pub unsafe fn intercept(self, scope: &Scope) -> i32 {
+        // SAFETY: the program's arguments.
+        unsafe { probe(scope, self, std::ptr::null_mut(), std::ptr::null_mut()) }
+    }
+}
+
+impl zeInitDrivers {
+    pub unsafe fn intercept(self, scope: &Scope) -> i32 {
+        // SAFETY: the program's arguments.
+        unsafe { probe(scope, self, self.pCount, self.phDrivers) }
+    }
+}
+
+impl zeDriverGet {
+    pub unsafe fn intercept(self, scope: &Scope) -> i32 {
+        // SAFETY: the program's arguments.
+        unsafe { probe(scope, self, self.pCount, self.phDrivers) }
+    }
+}
+
+impl zeDriverGetExtensionFunctionAddress {
+    pub unsafe fn intercept(self, scope: &Scope) -> i32 {
+        let wrap = |_, _| {
+            // SAFETY: the driver has found a function by that name, and written its address.
+            let (name, found) = unsafe { (CStr::from_ptr(self.name.cast()), &mut *self.ppFunctionAddress) };
+            let row = (FIRST..).zip(&ROWS).find(|(_, (known, _))| known.as_bytes() == name.to_bytes());
+            if let Some((id, _)) = row.filter(|_| !found.is_null()) {
+                // If a table has given another address, that is of the same function.
+                scope.driver.learn(id, *found as usize);
+                *found = thunk(id, seat_of(scope)) as *mut c_void;
+            }
+        };
+        // SAFETY: the program's arguments.
+        unsafe { scope.call_then(self, wrap) }
+    }
+}
