@@ -2,6 +2,7 @@
 
 mod collect;
 mod demo;
+mod diff;
 #[cfg(test)]
 mod manual;
 mod message;
@@ -39,6 +40,8 @@ enum Command {
     Run(run::Args),
     /// Print the summary of a trace, or of the traces of one job's ranks
     Report(report::Args),
+    /// Show what changed between two traces, and tell it from noise
+    Diff(diff::Args),
     /// Profile a small built-in workload on the first device found, a GPU if there is one
     Demo,
     /// Steps of other commands and of install.sh. They may change in any release.
@@ -71,6 +74,7 @@ fn execute(command: Command) -> u8 {
     let (result, failure) = match command {
         Command::Run(args) => (run::run(args), run::OWN_FAILURE),
         Command::Report(args) => (report::run(args).map(|()| 0), BAD_INPUT),
+        Command::Diff(args) => (diff::run(args), BAD_INPUT),
         Command::Demo => (demo::run().map(|()| 0), BAD_INPUT),
         Command::Internal(step) => {
             let result = match step {

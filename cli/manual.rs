@@ -30,6 +30,15 @@ const STATUS: Section = (
         ("2", "Bad usage. xpuprof-run(1) alone has other statuses."),
     ],
 );
+const DIFF_STATUS: Section = (
+    "EXIT STATUS",
+    &[
+        ("0", "The traces were compared, and nothing exceeded --fail-above."),
+        ("1", "Bad input. With --fail-above, also a trace that is cut off or has no timed device work."),
+        ("2", "Bad usage."),
+        ("3", "A regression exceeded --fail-above."),
+    ],
+);
 const COLOUR: (&str, &str) =
     ("NO_COLOR", "Turns colour off. It is also off when the output is not a terminal.");
 const ENVIRONMENT: Section = ("ENVIRONMENT", &[COLOUR]);
@@ -85,6 +94,7 @@ fn render(command: &Command, names: &[String]) -> io::Result<String> {
     }
     let sections: &[Section] = match command.get_name() {
         "run" => &[RUN_STATUS, RUN_ENVIRONMENT, FILES],
+        "diff" => &[DIFF_STATUS, ENVIRONMENT],
         "report" => &[STATUS, ENVIRONMENT],
         _ => &[STATUS, ENVIRONMENT, FILES],
     };

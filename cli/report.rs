@@ -46,7 +46,7 @@ pub struct Args {
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Format {
+pub enum Format {
     Table,
     Json,
     Csv,
@@ -86,9 +86,13 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         Format::Csv => render::csv(&summary, &options),
         Format::Markdown => render::markdown(&summary, &options),
     };
+    print(&text, args.format, || View::warnings(&summary))
+}
+
+pub fn print(text: &str, format: Format, warnings: impl FnOnce() -> Vec<String>) -> anyhow::Result<()> {
     // Programs read these two formats, and the person who runs them must still hear of gaps.
-    if matches!(args.format, Format::Json | Format::Csv) {
-        for warning in View::warnings(&summary) {
+    if matches!(format, Format::Json | Format::Csv) {
+        for warning in warnings() {
             _ = writeln!(io::stderr(), "xpuprof: warning: {}", printable(&warning));
         }
     }
@@ -105,7 +109,7 @@ pub fn print_run_summary(summary: &Summary, trace: &Path, bytes: u64) {
     _ = io::stderr().write_all(text.as_bytes());
 }
 
-fn read(path: &Path) -> anyhow::Result<(Run, TraceFile)> {
+pub fn read(path: &Path) -> anyhow::Result<(Run, TraceFile)> {
     let name = printable(&path.display().to_string());
     if path.is_dir() {
         bail!("{name} is a directory; name the traces in it, as in `xpuprof report {name}/*.json`");
@@ -117,7 +121,7 @@ fn read(path: &Path) -> anyhow::Result<(Run, TraceFile)> {
     Ok((run, TraceFile { path: name, bytes: u64::MAX - counted.limit() }))
 }
 
-fn screen(stream: impl IsTerminal + AsFd) -> Screen {
+pub fn screen(stream: impl IsTerminal + AsFd) -> Screen {
     let set = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
     let measured =
         rustix::termios::tcgetwinsize(&stream).ok().map(|size| usize::from(size.ws_col).min(MAX_WIDTH));

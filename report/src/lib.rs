@@ -13,6 +13,7 @@ mod chrome;
 pub mod closing;
 pub mod container;
 mod demangle;
+pub mod diff;
 pub mod event;
 mod names;
 mod order;

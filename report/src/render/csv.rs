@@ -21,14 +21,14 @@ struct Extras<'a> {
     full_name: &'a str,
 }
 
-fn text(cell: &str) -> String {
+pub fn text(cell: &str) -> String {
     let guard = if cell.trim_start().starts_with(['=', '+', '-', '@']) { "'" } else { "" };
     let cell = format!("{guard}{}", printable(cell));
     // Some spreadsheets split at semicolons.
     if cell.contains([',', '"', ';']) { format!("\"{}\"", cell.replace('"', "\"\"")) } else { cell }
 }
 
-fn number(value: Option<impl ToString>) -> String {
+pub fn number(value: Option<impl ToString>) -> String {
     value.map_or(String::new(), |value| value.to_string())
 }
 
@@ -38,7 +38,7 @@ pub fn csv(summary: &Summary, options: &Options) -> String {
     let mut line = |kind: &str, name: &str, figures: &Figures, extras: Extras| {
         let rank = extras.device.and_then(|device| view.devices[device].rank);
         let mut cells = vec![kind.to_owned(), text(name), number(extras.device), number(rank), extras.shape];
-        let &Figures { count, timed, total_ns, mean_ns, min_ns, p50_ns, p99_ns, max_ns } = figures;
+        let &Figures { count, timed, total_ns, mean_ns, min_ns, p50_ns, p99_ns, max_ns, .. } = figures;
         cells.extend(
             [Some(count), Some(timed), Some(total_ns), mean_ns, min_ns, p50_ns, p99_ns, max_ns].map(number),
         );

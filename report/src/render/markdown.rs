@@ -7,7 +7,7 @@ use super::{overview, sheets};
 use crate::summary::Summary;
 use crate::view::{Options, View};
 
-fn escape(text: &str) -> String {
+pub fn escape(text: &str) -> String {
     let chars: Vec<_> = printable(text).chars().collect();
     let mut escaped = String::new();
     for (at, &c) in chars.iter().enumerate() {
@@ -43,26 +43,28 @@ pub fn markdown(summary: &Summary, options: &Options) -> String {
         bullets.extend((!host.is_empty()).then(|| format!("Host: {}", host.join(" · "))));
     }
     list(&mut page, None, &bullets);
-    for mut sheet in sheets::all(&view, false) {
-        // The column with no header holds bars.
-        sheet.columns.retain(|column| !column.header.is_empty());
-        let line = |cell: &dyn Fn(&sheets::Column) -> String| {
-            format!("| {} |\n", sheet.columns.iter().map(cell).collect::<Vec<_>>().join(" | "))
-        };
-        page += "\n";
-        page += &line(&|column| column.header.to_owned());
-        page += &line(&|column| if column.is_text { ":--" } else { "--:" }.to_owned());
-        for row in 0..sheet.alerts.len() {
-            page += &line(&|column| escape(&column.cells[row]));
-        }
-        list(&mut page, None, &sheet.notes);
-    }
+    sheets::all(&view, false).into_iter().for_each(|sheet| table(&mut page, sheet));
     list(&mut page, Some(overview::UNFINISHED), &overview::unfinished(&view));
     list(&mut page, Some("Warnings"), &view.warnings);
     page
 }
 
-fn list(page: &mut String, title: Option<&str>, items: &[String]) {
+pub fn table(page: &mut String, mut sheet: sheets::Sheet) {
+    // The column with no header holds bars.
+    sheet.columns.retain(|column| !column.header.is_empty());
+    let line = |cell: &dyn Fn(&sheets::Column) -> String| {
+        format!("| {} |\n", sheet.columns.iter().map(cell).collect::<Vec<_>>().join(" | "))
+    };
+    *page += "\n";
+    *page += &line(&|column| column.header.to_owned());
+    *page += &line(&|column| if column.is_text { ":--" } else { "--:" }.to_owned());
+    for row in 0..sheet.alerts.len() {
+        *page += &line(&|column| escape(&column.cells[row]));
+    }
+    list(page, None, &sheet.notes);
+}
+
+pub fn list(page: &mut String, title: Option<&str>, items: &[String]) {
     if items.is_empty() {
         return;
     }

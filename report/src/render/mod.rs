@@ -1,6 +1,7 @@
 //! The output formats. Each returns text, and none lets a name from the profiled program act as anything else.
 
 mod csv;
+pub mod diff;
 mod markdown;
 mod overview;
 mod sheets;
@@ -17,7 +18,11 @@ use crate::summary::Summary;
 use crate::view::{Options, View};
 
 pub fn json(summary: &Summary, options: &Options) -> String {
-    let text = serde_json::to_string_pretty(&View::new(summary, options)).expect("a view always serialises");
+    safe_json(&View::new(summary, options))
+}
+
+fn safe_json(view: &impl serde::Serialize) -> String {
+    let text = serde_json::to_string_pretty(view).expect("a view always serialises");
     // JSON lets these stand for themselves, but a terminal acts on them. They occur in strings only.
     let mut safe = String::with_capacity(text.len() + 1);
     for c in text.chars() {

@@ -30,13 +30,17 @@ pub struct Sheet {
     pub notes: Vec<String>,
 }
 
-struct Builder<'a, T> {
+pub struct Builder<'a, T> {
     rows: Vec<&'a T>,
-    sheet: Sheet,
+    pub sheet: Sheet,
 }
 
 impl<'a, T> Builder<'a, T> {
-    fn new(title: &'static str, rows: impl IntoIterator<Item = &'a T>, name: impl Fn(&T) -> String) -> Self {
+    pub fn new(
+        title: &'static str,
+        rows: impl IntoIterator<Item = &'a T>,
+        name: impl Fn(&T) -> String,
+    ) -> Self {
         let rows: Vec<_> = rows.into_iter().collect();
         let cells = rows.iter().map(|row| name(row)).collect();
         let names = Column { header: title, cells, importance: ESSENTIAL, is_text: true };
@@ -46,7 +50,7 @@ impl<'a, T> Builder<'a, T> {
         }
     }
 
-    fn column(
+    pub fn column(
         &mut self,
         header: &'static str,
         importance: u8,
@@ -60,7 +64,7 @@ impl<'a, T> Builder<'a, T> {
         }
     }
 
-    fn number(&mut self, header: &'static str, importance: u8, cell: impl Fn(&T) -> Option<String>) {
+    pub fn number(&mut self, header: &'static str, importance: u8, cell: impl Fn(&T) -> Option<String>) {
         self.column(header, importance, false, cell);
     }
 
@@ -77,7 +81,7 @@ impl<'a, T> Builder<'a, T> {
         self.number("Max", 6, |row| of(row).max_ns.map(duration));
     }
 
-    fn alert(&mut self, when: impl Fn(&T) -> bool) {
+    pub fn alert(&mut self, when: impl Fn(&T) -> bool) {
         self.sheet.alerts = self.rows.iter().map(|row| when(row)).collect();
     }
 

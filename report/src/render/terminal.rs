@@ -21,9 +21,9 @@ const GAP: usize = 2;
 const SPARK_CELLS: usize = 24;
 const SEPARATOR: &str = " · ";
 
-const BOLD: &str = "1";
+pub const BOLD: &str = "1";
 const DIM: &str = "2";
-const RED: &str = "31";
+pub const RED: &str = "31";
 const YELLOW: &str = "33";
 const CYAN: &str = "36";
 
@@ -40,14 +40,14 @@ pub struct TraceFile {
     pub bytes: u64,
 }
 
-struct Page {
+pub struct Page {
     screen: Screen,
-    text: String,
+    pub text: String,
 }
 
 pub fn terminal(summary: &Summary, options: &Options, files: &[TraceFile], screen: Screen) -> String {
     let view = View::condensed(summary, options, Some(DEFAULT_LIMITS));
-    let mut page = Page { screen: Screen { width: screen.width.max(40), ..screen }, text: String::new() };
+    let mut page = Page::new(screen);
     page.headline(&view);
     match (overview::imbalance(&view), view.runs.first()) {
         (Some(imbalance), _) => {
@@ -80,12 +80,7 @@ pub fn terminal(summary: &Summary, options: &Options, files: &[TraceFile], scree
     if !summary.saw_calls() && view.warnings.is_empty() {
         page.line("", "No Level Zero or OpenCL call was seen.");
     }
-    for warning in &view.warnings {
-        let lines = wrap(printable(warning).split(' '), " ", page.screen.width - 2);
-        for (index, line) in lines.iter().enumerate() {
-            page.line(YELLOW, &format!("{} {line}", if index == 0 { '!' } else { ' ' }));
-        }
-    }
+    page.warnings(&view.warnings);
     page.footer(summary, &view, files);
     page.text
 }
@@ -116,6 +111,19 @@ fn clip_names(names: &[String], width: usize) -> Vec<String> {
 }
 
 impl Page {
+    pub fn new(screen: Screen) -> Self {
+        Self { screen: Screen { width: screen.width.max(40), ..screen }, text: String::new() }
+    }
+
+    pub fn warnings(&mut self, warnings: &[String]) {
+        for warning in warnings {
+            let lines = wrap(printable(warning).split(' '), " ", self.screen.width - 2);
+            for (index, line) in lines.iter().enumerate() {
+                self.line(YELLOW, &format!("{} {line}", if index == 0 { '!' } else { ' ' }));
+            }
+        }
+    }
+
     fn paint(&self, style: &str, text: &str) -> String {
         if self.screen.colour && !style.is_empty() {
             format!("\x1b[{style}m{text}\x1b[0m")
@@ -130,16 +138,16 @@ impl Page {
         self.text.push('\n');
     }
 
-    fn blank(&mut self) {
+    pub fn blank(&mut self) {
         self.put("");
     }
 
-    fn line(&mut self, style: &str, text: &str) {
+    pub fn line(&mut self, style: &str, text: &str) {
         self.put(&self.paint(style, &clip(&printable(text), self.screen.width)));
     }
 
     /// Adds facts after a label, on as many lines as they need.
-    fn list(&mut self, label: &str, facts: &[String]) {
+    pub fn list(&mut self, label: &str, facts: &[String]) {
         let facts: Vec<_> = facts.iter().map(|fact| printable(fact)).collect();
         let lines = wrap(facts.iter().map(String::as_str), SEPARATOR, self.screen.width - label.len());
         for (index, line) in lines.iter().enumerate() {
@@ -182,7 +190,7 @@ impl Page {
         }
     }
 
-    fn sheet(&mut self, mut sheet: Sheet) {
+    pub fn sheet(&mut self, mut sheet: Sheet) {
         for column in &mut sheet.columns {
             column.cells.iter_mut().for_each(|cell| *cell = printable(cell));
         }

@@ -19,6 +19,14 @@ pub struct Durations {
     histogram: Vec<(u16, u64)>,
 }
 
+/// How far durations lie apart.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Spread {
+    /// The root of the mean squared distance from the mean. For a tally, the most that its extremes allow.
+    pub deviation_ns: u64,
+    pub interquartile_ns: Option<u64>,
+}
+
 impl Durations {
     /// Durations of which only these four figures are known.
     pub fn tallied(count: u64, total_ns: u64, min_ns: u64, max_ns: u64) -> Self {
@@ -53,6 +61,23 @@ impl Durations {
 
     pub fn mean_ns(&self) -> Option<u64> {
         self.total_ns.saturating_add(self.count / 2).checked_div(self.count)
+    }
+
+    pub fn spread(&self) -> Spread {
+        let Some((min, max)) = self.min_ns.zip(self.max_ns) else { return Spread::default() };
+        let mean = self.total_ns as f64 / self.count as f64;
+        // The Bhatia-Davis inequality.
+        let mut variance = (max as f64 - mean) * (mean - min as f64);
+        let quartiles = self.percentile_ns(25).zip(self.percentile_ns(75));
+        if quartiles.is_some() {
+            let square =
+                |&(bucket, count): &(u16, u64)| count as f64 * (middle_of(bucket) as f64 - mean).powi(2);
+            variance = variance.min(self.histogram.iter().map(square).sum::<f64>() / self.count as f64);
+        }
+        Spread {
+            deviation_ns: variance.sqrt() as u64,
+            interquartile_ns: quartiles.map(|(lower, upper)| upper.saturating_sub(lower)),
+        }
     }
 
     /// The nearest-rank percentile. `None` unless every duration is in the histogram.

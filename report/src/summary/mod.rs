@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::event::{Device, Direction, End, Engine, Process, Resources, Shape, Start, Time, Untimed};
 pub use busy::Busy;
-pub use durations::Durations;
+pub use durations::{Durations, Spread};
 pub(crate) use totaller::Totaller;
 
 /// One run, or the ranks of one job.

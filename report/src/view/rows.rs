@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::{InFlightRow, Options, Sort, direction_label, heaviest};
 use crate::event::{Direction, Resources, Shape, Untimed};
 use crate::names::{Name, Names};
-use crate::summary::{CallTotals, Durations, Operation, Summary, WorkStats, add};
+use crate::summary::{CallTotals, Durations, Operation, Spread, Summary, WorkStats, add};
 
 /// The columns that every row has. Times are of the timed part of `count`.
 #[derive(Clone, Debug, Serialize)]
@@ -23,10 +23,12 @@ pub struct Figures {
     pub p50_ns: Option<u64>,
     pub p99_ns: Option<u64>,
     pub max_ns: Option<u64>,
+    #[serde(skip)]
+    pub spread: Spread,
 }
 
 impl Figures {
-    pub(super) fn new(count: u64, timed: &Durations) -> Self {
+    pub(crate) fn new(count: u64, timed: &Durations) -> Self {
         Self {
             count,
             timed: timed.count,
@@ -36,6 +38,7 @@ impl Figures {
             p50_ns: timed.percentile_ns(50),
             p99_ns: timed.percentile_ns(99),
             max_ns: timed.max_ns,
+            spread: timed.spread(),
         }
     }
 
@@ -270,7 +273,7 @@ pub fn calls(summary: &Summary, options: &Options) -> Vec<CallRow> {
 }
 
 impl Options {
-    fn keeps(&self, name: &str) -> bool {
+    pub(crate) fn keeps(&self, name: &str) -> bool {
         self.filter.as_ref().is_none_or(|filter| filter.is_match(name))
     }
 

@@ -4,7 +4,7 @@
 
 #include "null_driver.h"
 
-static const char *clock_fault;
+static const char *clock_fault, *times;
 static atomic_long commands, events, live_events, most_live_events, waits;
 
 static cl_ulong now(void) {
@@ -68,17 +68,31 @@ static cl_int wait_for(void *handle) {
     return CL_SUCCESS;
 }
 
+/* Takes at least as long as NULL_DRIVER_TIMES says, and stamps the command as if the machine were idle. */
+static void take_time(const char *name, cl_event *event) {
+    size_t length = strlen(name);
+    for (const char *at = times; at && event; at = strchr(at, ','), at += !!at) {
+        if (strncmp(at, name, length) || at[length] != '=') continue;
+        cl_ulong start = OBJECT(*event)->start, ns = atol(at + length + 1) * (980 + start % 41);
+        usleep(ns / 1000 + 1);
+        OBJECT(*event)->end = start + ns;
+    }
+}
+
 static cl_int run_kernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t *offset,
                          const size_t *global, const size_t *local, cl_uint count, const cl_event *after,
                          cl_event *event) {
     *OBJECT(kernel)->argument += strcmp(OBJECT(kernel)->bytes, "decrement") ? 1 : -1;
-    return submit(queue, count, after, event);
+    submit(queue, count, after, event);
+    take_time(OBJECT(kernel)->bytes, event);
+    return CL_SUCCESS;
 }
 
 static cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset, size_t size,
                           void *out, cl_uint count, const cl_event *after, cl_event *event) {
     memcpy(out, OBJECT(buffer)->bytes + offset, size);
     submit(queue, count, after, event);
+    take_time("read", event);
     return blocking ? wait_for(queue) : CL_SUCCESS;
 }
 
@@ -113,6 +127,7 @@ static cl_int profiling_info(cl_event event, QUERY) {
 
 __attribute__((constructor)) static void load(void) {
     clock_fault = getenv("NULL_DRIVER_CLOCK");
+    times = getenv("NULL_DRIVER_TIMES");
     dispatch.clEnqueueNDRangeKernel = run_kernel;
     dispatch.clEnqueueReadBuffer = read_buffer;
     dispatch.clFlush = flush;

@@ -5,6 +5,7 @@
  * if it is called "decrement". A user event never completes, nor does a queue that has waited for one.
  *
  * NULL_DRIVER_CLOCK   how the profiling clock misbehaves; see `stamp`
+ * NULL_DRIVER_TIMES   as in "gemm=200,read=5": those kernels and reads take so many microseconds, give or take 2%
  * NULL_DRIVER_STATS   if set, what the driver was asked for is printed at exit */
 #pragma once
 
