@@ -111,7 +111,8 @@ static cl_event create_user_event(cl_context context, cl_int *status) {
 
 static cl_int event_info(cl_event event, QUERY) {
     switch (name) {
-    case CL_EVENT_COMMAND_EXECUTION_STATUS: return ANSWER(cl_int, OBJECT(event)->stuck ? CL_QUEUED : CL_COMPLETE);
+    case CL_EVENT_COMMAND_EXECUTION_STATUS:
+        return ANSWER(cl_int, OBJECT(event)->stuck ? CL_QUEUED : CL_COMPLETE);
     case CL_EVENT_COMMAND_QUEUE: return ANSWER(void *, OBJECT(event)->queue);
     case CL_EVENT_CONTEXT: return ANSWER(void *, OBJECT(event)->context);
     case CL_EVENT_REFERENCE_COUNT: return ANSWER(cl_uint, OBJECT(event)->references);
@@ -120,7 +121,8 @@ static cl_int event_info(cl_event event, QUERY) {
 }
 
 static cl_int profiling_info(cl_event event, QUERY) {
-    if (OBJECT(event)->stuck || !(OBJECT(event)->properties & CL_QUEUE_PROFILING_ENABLE) || clock_is("absent"))
+    if (OBJECT(event)->stuck || !(OBJECT(event)->properties & CL_QUEUE_PROFILING_ENABLE) ||
+        clock_is("absent"))
         return CL_PROFILING_INFO_NOT_AVAILABLE;
     return ANSWER(cl_ulong, stamp(OBJECT(event), name >= CL_PROFILING_COMMAND_END));
 }

@@ -41,7 +41,8 @@ static cl_int platforms(cl_uint room, cl_platform_id *out, cl_uint *count) {
     return list_one(&platform, room, out, count);
 }
 
-static cl_int devices(cl_platform_id p, cl_device_type type, cl_uint room, cl_device_id *out, cl_uint *count) {
+static cl_int devices(cl_platform_id p, cl_device_type type, cl_uint room, cl_device_id *out,
+                      cl_uint *count) {
     return list_one(&device, room, out, count);
 }
 
@@ -73,7 +74,8 @@ static cl_int device_info(cl_device_id d, QUERY) {
     return CL_INVALID_VALUE;
 }
 
-static cl_context create_context(const cl_context_properties *properties, cl_uint count, const cl_device_id *d,
+static cl_context create_context(const cl_context_properties *properties, cl_uint count,
+                                 const cl_device_id *d,
                                  void (*notify)(const char *, const void *, size_t, void *), void *data,
                                  cl_int *status) {
     return new_object(NULL, status);
@@ -88,8 +90,8 @@ static cl_int context_info(cl_context context, QUERY) {
     return CL_INVALID_VALUE;
 }
 
-static cl_command_queue create_queue(cl_context context, cl_device_id d, cl_command_queue_properties properties,
-                                     cl_int *status) {
+static cl_command_queue create_queue(cl_context context, cl_device_id d,
+                                     cl_command_queue_properties properties, cl_int *status) {
     cl_command_queue queue = new_object(context, status);
     OBJECT(queue)->properties = properties;
     profiling_queues += !!(properties & CL_QUEUE_PROFILING_ENABLE);
@@ -124,8 +126,8 @@ static cl_int buffer_info(cl_mem buffer, QUERY) {
     return CL_INVALID_VALUE;
 }
 
-static cl_program create_program(cl_context context, cl_uint count, const char **sources, const size_t *lengths,
-                                 cl_int *status) {
+static cl_program create_program(cl_context context, cl_uint count, const char **sources,
+                                 const size_t *lengths, cl_int *status) {
     return new_object(context, status);
 }
 

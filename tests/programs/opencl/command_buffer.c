@@ -29,8 +29,8 @@ int main(void) {
     cl_command_buffer_khr commands = CREATE(clCreateCommandBufferKHR, 1, &queue, NULL);
     cl_sync_point_khr points[4];
     size_t eight = 8;
-    CHECK(clCommandFillBufferKHR(commands, NO_QUEUE_OR_PROPERTIES, counter, &(int){100}, 4, 0, 4, 0, NULL, points,
-                                 NULL));
+    CHECK(clCommandFillBufferKHR(commands, NO_QUEUE_OR_PROPERTIES, counter, &(int){100}, 4, 0, 4, 0, NULL,
+                                 points, NULL));
     for (int i = 0; i < 2; i++)
         CHECK(clCommandNDRangeKernelKHR(commands, NULL, NULL, kernel, 1, NULL, &eight, NULL, 1, &points[i],
                                         &points[i + 1], NULL));

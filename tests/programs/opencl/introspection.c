@@ -25,7 +25,8 @@ static void show_queue(cl_command_queue queue, cl_command_queue_info name) {
 }
 
 static void show_stamps(cl_event event) {
-    for (cl_profiling_info name = CL_PROFILING_COMMAND_QUEUED; name <= CL_PROFILING_COMMAND_COMPLETE; name++) {
+    for (cl_profiling_info name = CL_PROFILING_COMMAND_QUEUED; name <= CL_PROFILING_COMMAND_COMPLETE;
+         name++) {
         cl_ulong time = 7;
         cl_int status = clGetEventProfilingInfo(event, name, sizeof time, &time, NULL);
         printf("  stamp %#x: status %d, written %d\n", name, status, time != 7);

@@ -12,7 +12,8 @@ static FILE *log_file;
 static cl_int logged(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t *offset,
                      const size_t *global, const size_t *local, cl_uint count, const cl_event *after,
                      cl_event *event) {
-    cl_int status = next->clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, count, after, event);
+    cl_int status =
+        next->clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, count, after, event);
     if (status != CL_SUCCESS) return status;
     char name[16384];
     CHECK(next->clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL));

@@ -12,7 +12,8 @@ int main(void) {
     cl_mem four = CREATE(clCreateBufferWithProperties, s.context, NULL, 0, 4 * MIB, NULL);
 
     /* Neither a sub-buffer nor a second reference is new memory. The sub-buffer keeps its parent alive. */
-    cl_mem part = CREATE(clCreateSubBuffer, four, 0, CL_BUFFER_CREATE_TYPE_REGION, &(cl_buffer_region){0, MIB});
+    cl_mem part =
+        CREATE(clCreateSubBuffer, four, 0, CL_BUFFER_CREATE_TYPE_REGION, &(cl_buffer_region){0, MIB});
     CHECK(clReleaseMemObject(four));
     CHECK(clRetainMemObject(two));
     CHECK(clReleaseMemObject(two));

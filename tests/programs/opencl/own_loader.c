@@ -35,18 +35,21 @@ cl_context clCreateContext(const cl_context_properties *a, cl_uint b, const cl_d
 cl_program clCreateProgramWithSource(cl_context a, cl_uint b, const char **c, const size_t *d, cl_int *e) {
     FORWARD(clCreateProgramWithSource, a, a, b, c, d, e);
 }
-cl_int clBuildProgram(cl_program a, cl_uint b, const cl_device_id *c, const char *d, void (*e)(cl_program, void *),
-                      void *f) {
+cl_int clBuildProgram(cl_program a, cl_uint b, const cl_device_id *c, const char *d,
+                      void (*e)(cl_program, void *), void *f) {
     FORWARD(clBuildProgram, a, a, b, c, d, e, f);
 }
-cl_command_queue clCreateCommandQueue(cl_context a, cl_device_id b, cl_command_queue_properties c, cl_int *d) {
+cl_command_queue clCreateCommandQueue(cl_context a, cl_device_id b, cl_command_queue_properties c,
+                                      cl_int *d) {
     FORWARD(clCreateCommandQueue, a, a, b, c, d);
 }
 cl_mem clCreateBuffer(cl_context a, cl_mem_flags b, size_t c, void *d, cl_int *e) {
     FORWARD(clCreateBuffer, a, a, b, c, d, e);
 }
 cl_kernel clCreateKernel(cl_program a, const char *b, cl_int *c) { FORWARD(clCreateKernel, a, a, b, c); }
-cl_int clSetKernelArg(cl_kernel a, cl_uint b, size_t c, const void *d) { FORWARD(clSetKernelArg, a, a, b, c, d); }
+cl_int clSetKernelArg(cl_kernel a, cl_uint b, size_t c, const void *d) {
+    FORWARD(clSetKernelArg, a, a, b, c, d);
+}
 cl_int clEnqueueNDRangeKernel(cl_command_queue a, cl_kernel b, cl_uint c, const size_t *d, const size_t *e,
                               const size_t *f, cl_uint g, const cl_event *h, cl_event *i) {
     FORWARD(clEnqueueNDRangeKernel, a, a, b, c, d, e, f, g, h, i);

@@ -39,6 +39,7 @@ int main(int argc, char **argv) {
     CHECK(clGetDeviceInfo(s.device, CL_DEVICE_NAME, sizeof device, device, NULL));
     printf("{\"device\": \"%s\", \"result\": %d, \"kernels\": {", device, read_counter(queue, counter));
     for (int k = 0; k < KINDS; k++)
-        printf("%s\n  \"%s\": {\"count\": %lu, \"total_ns\": %lu}", k ? "," : "", names[k], counts[k], totals[k]);
+        printf("%s\n  \"%s\": {\"count\": %lu, \"total_ns\": %lu}", k ? "," : "", names[k], counts[k],
+               totals[k]);
     puts("}}");
 }

@@ -13,9 +13,12 @@ static unsigned char in[SIZE], out[SIZE];
 static const size_t zero[3];
 static const cl_uint pattern[4] = {1, 2, 3, 4};
 
-static void expect(const char *call, const char *what, size_t bytes) { printf("%s %s %zu\n", call, what, bytes); }
+static void expect(const char *call, const char *what, size_t bytes) {
+    printf("%s %s %zu\n", call, what, bytes);
+}
 
-#define ENQUEUE(what, bytes, call, ...) (expect(#call, what, bytes), CHECK(call(queue, __VA_ARGS__, 0, NULL, NULL)))
+#define ENQUEUE(what, bytes, call, ...)                                                                      \
+    (expect(#call, what, bytes), CHECK(call(queue, __VA_ARGS__, 0, NULL, NULL)))
 #define MAP(bytes, call, ...) (expect(#call, "map", bytes), CREATE(call, queue, __VA_ARGS__, 0, NULL, NULL))
 #define REGION(...) ((size_t[]){__VA_ARGS__})
 #define LOOK_UP(name) name##_fn name = (name##_fn)clGetExtensionFunctionAddressForPlatform(s.platform, #name)
@@ -26,7 +29,8 @@ static void buffers(void) {
     cl_mem a = new_buffer(), b = new_buffer();
     ENQUEUE("HtoD", 1000, clEnqueueWriteBuffer, a, CL_TRUE, 8, 1000, in);
     ENQUEUE("HtoD", 1100, clEnqueueWriteBuffer, a, CL_FALSE, 2000, 1100, in);
-    ENQUEUE("HtoD", 30, clEnqueueWriteBufferRect, a, CL_FALSE, zero, zero, REGION(5, 3, 2), 16, 64, 0, 0, in + 9);
+    ENQUEUE("HtoD", 30, clEnqueueWriteBufferRect, a, CL_FALSE, zero, zero, REGION(5, 3, 2), 16, 64, 0, 0,
+            in + 9);
     ENQUEUE("DtoD", 4000, clEnqueueCopyBuffer, a, b, 0, 16, 4000);
     ENQUEUE("DtoD", 42, clEnqueueCopyBufferRect, a, b, zero, zero, REGION(7, 3, 2), 16, 64, 32, 128);
     ENQUEUE("fill", 512, clEnqueueFillBuffer, b, pattern, 16, 1024, 512);
@@ -36,7 +40,8 @@ static void buffers(void) {
     memset(mapped, 9, 300);
     ENQUEUE("unmap", 300, clEnqueueUnmapMemObject, b, mapped);
     ENQUEUE("DtoH", 5000, clEnqueueReadBuffer, b, CL_FALSE, 0, 5000, out);
-    ENQUEUE("DtoH", 66, clEnqueueReadBufferRect, b, CL_TRUE, zero, zero, REGION(11, 3, 2), 16, 64, 0, 0, out + 6000);
+    ENQUEUE("DtoH", 66, clEnqueueReadBufferRect, b, CL_TRUE, zero, zero, REGION(11, 3, 2), 16, 64, 0, 0,
+            out + 6000);
 }
 
 static cl_mem new_image(void) {
@@ -53,7 +58,8 @@ static void images(void) {
     ENQUEUE("DtoD", 4 * 230, clEnqueueCopyBufferToImage, buffer, a, 0, zero, REGION(23, 10, 1));
     ENQUEUE("fill", 4 * 24, clEnqueueFillImage, a, pattern, zero, REGION(12, 2, 1));
     size_t pitch;
-    void *mapped = MAP(4 * 250, clEnqueueMapImage, a, CL_TRUE, CL_MAP_READ, zero, REGION(25, 10, 1), &pitch, NULL);
+    void *mapped =
+        MAP(4 * 250, clEnqueueMapImage, a, CL_TRUE, CL_MAP_READ, zero, REGION(25, 10, 1), &pitch, NULL);
     ENQUEUE("unmap", 4 * 250, clEnqueueUnmapMemObject, a, mapped);
     ENQUEUE("DtoH", 4 * 260, clEnqueueReadImage, a, CL_TRUE, zero, REGION(26, 10, 1), 0, 0, out);
 }
