@@ -5,6 +5,7 @@
 //! in any thread, has been seen before it.
 
 mod catalog;
+mod counter;
 mod device_clock;
 mod host_clock;
 mod image;

@@ -11,6 +11,7 @@ use xpuprof_wire::record::{self, Action, Expect, Outcome, Record};
 use xpuprof_wire::ring::Frame;
 
 use super::catalog::{Catalog, error_name, next, text};
+use super::counter::Counter;
 use super::device_clock::{DeviceClock, Placed, QueueEnd, Stamps, Witness};
 use super::memory::{Allocation, Allocations};
 
@@ -52,6 +53,7 @@ pub struct Translator {
     process: ProcessId,
     devices: FxHashMap<u64, DeviceId>,
     clocks: FxHashMap<DeviceId, DeviceClock>,
+    counters: FxHashMap<u64, Counter>,
     queues: FxHashMap<u64, KnownQueue>,
     kernels: FxHashMap<u64, Option<KernelId>>,
     in_flight: BTreeMap<u64, InFlight>,
@@ -66,6 +68,7 @@ impl Translator {
             process,
             devices: FxHashMap::default(),
             clocks: FxHashMap::default(),
+            counters: FxHashMap::default(),
             queues: FxHashMap::default(),
             kernels: FxHashMap::default(),
             in_flight: BTreeMap::new(),
@@ -132,6 +135,15 @@ impl Translator {
             }
             Record::Free { key } => {
                 self.allocations.remove(&mut run.memory, sink, run.clock.time(frame.stamp), key)
+            }
+            Record::Counter { counter, reading } => {
+                let record::Reading { before, after, count, ticks_per_second, bits } = reading;
+                let during = Span { start: run.clock.time(before), end: run.clock.time(after.max(before)) };
+                if let Some(known) = self.counters.get_mut(&counter) {
+                    known.add(during, count);
+                } else if let Some(new) = Counter::new(ticks_per_second, bits, during, count) {
+                    self.counters.insert(counter, new);
+                }
             }
             Record::Notice => run.notice(text(&frame.text)),
         }
@@ -273,6 +285,19 @@ impl Translator {
         let InFlight { work, call, queue, device } = self.in_flight.remove(&id)?;
         let timing = match outcome {
             Outcome::Failed => Timing::Untimed(Untimed::Failed),
+            Outcome::Counts { counter, start, end } => {
+                let (witness, queue_end) =
+                    (Witness { call, complete_by }, &mut self.queues.get_mut(&queue)?.end);
+                match self
+                    .counters
+                    .get_mut(&counter)
+                    .map(|counter| counter.place(start, end, witness, queue_end))
+                {
+                    Some(Some(Placed { span, queued_ns })) => Timing::Timed { span, queued_ns },
+                    Some(None) => Timing::Untimed(Untimed::BadStamps),
+                    None => Timing::Untimed(Untimed::NoStamps),
+                }
+            }
             Outcome::NoStamps => Timing::Untimed(Untimed::NoStamps),
             Outcome::Stamps { queued, start, end } => {
                 let (stamps, queue_end) =

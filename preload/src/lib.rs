@@ -8,6 +8,7 @@
 //! * [`scope`] is one call in progress. It writes to its thread's [`outlet`], which the [`process`] hands
 //!   out and has told the CLI of through the [`link`].
 
+mod batch;
 mod driver;
 mod entry;
 mod handle_map;

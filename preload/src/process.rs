@@ -16,7 +16,7 @@ use xpuprof_wire::{Greeting, Settings};
 
 use crate::link::{self, check};
 use crate::outlet::{self, Outlet};
-use crate::{entry, opencl};
+use crate::{entry, level_zero, opencl};
 
 /// For tests: panic in this many'th piece of our own work.
 const TEST_PANIC: &str = "XPUPROF_TEST_PANIC";
@@ -28,6 +28,7 @@ pub struct Process {
     /// True, in a page that the kernel zeroes in a child.
     pub ours: &'static AtomicBool,
     pub opencl: opencl::State,
+    pub level_zero: level_zero::State,
     pub test_panic: Option<AtomicU64>,
     image: u64,
     ids: AtomicU64,
@@ -65,6 +66,7 @@ impl Process {
             settings: entry::settings()?,
             ours: wiped_on_fork()?,
             opencl: opencl::State::default(),
+            level_zero: level_zero::State::default(),
             test_panic: std::env::var(TEST_PANIC).ok().and_then(|n| n.parse().ok()).map(AtomicU64::new),
             image: monotonic_ns(),
             ids: AtomicU64::new(1),

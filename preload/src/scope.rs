@@ -49,7 +49,8 @@ impl Drop for Inside {
 #[must_use]
 pub struct Answer {
     function: u16,
-    cheap: bool,
+    /// It is only tallied.
+    pub cheap: bool,
     pub error: i32,
     pub begin: Ticks,
     pub end: Ticks,

@@ -97,7 +97,7 @@ macro_rules! table {
         ($($param:ident: $type:ty, $c_type:literal, $shape:expr;)*) -> $returns:ty, $status:ident $(($out:ident))?;
     )*) => {
         /// The rows' indexes in [`FUNCTIONS`].
-        #[allow(non_camel_case_types)]
+        #[allow(non_camel_case_types, clippy::enum_variant_names)]
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         enum Index { $($id,)* }
 
@@ -143,10 +143,11 @@ pub mod level_zero {
     #[repr(C)]
     pub struct IpcHandle(pub [u8; 64]);
 
-    /// The error in a question's result: none, if that is "not ready", "true" or "false".
+    /// The error in a question's result: none, if that is "not ready", "true" or "false". Intel's
+    /// driver had codes of its own for the last two.
     #[inline(always)]
     pub fn error_in_answer(result: i32) -> i32 {
-        if matches!(result, 1 | 0x7800_0022 | 0x7800_0023) { 0 } else { result }
+        if matches!(result, 1 | 0x7800_0022 | 0x7800_0023 | 0x7fff_0000 | 0x7fff_0001) { 0 } else { result }
     }
 }
 

@@ -124,7 +124,6 @@ fn seat_of(scope: &Scope) -> usize {
 ///
 /// # Safety
 /// The driver has just handed out `hDriver`.
-#[allow(non_snake_case)]
 unsafe fn patch_carried_tables(scope: &Scope, hDriver: Handle) -> std::io::Result<()> {
     let (mut properties, mut handles) = (DriverProperties::new(), DriverHandleProperties::new());
     properties.link.next = handles.as_out() as usize;

@@ -2,14 +2,40 @@
 //!
 //! [`hook`] puts the wrappers in place. Most only count and time their call; the other modules hold the
 //! `intercept`s of those that do more.
+//!
+//! A command's timestamps land in an event. [`append`] chooses which: the program's [`event`], or one from our
+//! [`stock`]. A regular list's [`recording`] keeps the choice for each time that we [`execute`] it. A command
+//! then waits in its [`queue`] until a [`sync`] leads to its [`completion`]. If a device would wipe the event
+//! before that, it first takes a [`snapshot`].
+#![allow(non_snake_case, reason = "parameters have the names that the API gives them")]
 
-#[allow(dead_code)]
 mod abi;
+mod append;
+mod commands;
+mod completion;
+mod device;
+mod event;
+mod execute;
+mod graph;
 mod hook;
+mod kernel;
+mod list;
+mod memory;
+mod mutable;
+mod queue;
+mod recording;
+mod snapshot;
+mod stock;
+mod sync;
+
+use std::sync::Mutex;
+use std::sync::atomic::AtomicBool;
 
 pub use hook::{is_table_getter, wrap_table_getter};
 use xpuprof_api::Handle;
 use xpuprof_api::level_zero::id;
+
+use crate::handle_map::HandleMap;
 
 /// The loader knows of four drivers. Each seat costs a thunk for every row, so there are fewer than OpenCL's.
 const SEATS: usize = 6;
@@ -22,7 +48,6 @@ macro_rules! for_seat {
 }
 use for_seat;
 
-#[allow(non_snake_case)]
 mod rows {
     use std::ffi::c_void;
 
@@ -32,4 +57,24 @@ mod rows {
     use crate::row::wrappers;
 
     xpuprof_api::level_zero_rows!(wrappers);
+}
+
+/// What a process knows of its Level Zero objects.
+#[derive(Default)]
+pub struct State {
+    devices: HandleMap<device::Entry, 16>,
+    /// By context.
+    stocks: HandleMap<stock::Stock, 8>,
+    queues: HandleMap<queue::Queue, 16>,
+    lists: HandleMap<list::Entry, 256>,
+    /// What has ended once each is signalled.
+    fences: HandleMap<Mutex<Option<queue::Mark>>, 256>,
+    pools: HandleMap<Mutex<event::Kind>, 256>,
+    events: HandleMap<event::Event, 4096>,
+    images: HandleMap<memory::Image, 64>,
+    named: HandleMap<kernel::Named, 1024>,
+    keys: kernel::Keys,
+    captures: graph::Captures,
+    /// Our exit handler has run.
+    exiting: AtomicBool,
 }

@@ -13,12 +13,10 @@ use super::queue::Queue;
 use super::rows::*;
 use super::submit::{self, Enqueue, Start};
 use super::{Handle, array, completion};
+use crate::batch::Launches;
 use crate::process::lock;
 use crate::row::Row;
 use crate::scope::Scope;
-
-/// A buffer's name lists this many of its kernels.
-const NAMED_KERNELS: usize = 4;
 
 pub type CommandBuffer = Mutex<Contents>;
 
@@ -28,23 +26,7 @@ pub struct Contents {
     queue: Handle,
     /// The driver stamps a run as if it were a marker after its commands, as PoCL does.
     stamped_at_end: bool,
-    launches: u64,
-    /// The first distinct kernels, and one more if there are others.
-    kernels: Vec<Vec<u8>>,
-}
-
-impl Contents {
-    fn name(&self) -> Vec<u8> {
-        let mut kernels: Vec<_> = self.kernels.iter().map(|name| String::from_utf8_lossy(name)).collect();
-        if let Some(other) = kernels.get_mut(NAMED_KERNELS) {
-            *other = "...".into();
-        }
-        match self.launches {
-            0 => "command buffer".into(),
-            1 => format!("command buffer: {}", kernels[0]).into(),
-            launches => format!("command buffer of {launches} launches: {}", kernels.join(", ")).into(),
-        }
-    }
+    launches: Launches,
 }
 
 /// The extension's major, minor and patch version on a platform, if a device has it.
@@ -97,11 +79,7 @@ impl clCommandNDRangeKernelKHR {
     pub unsafe fn intercept(self, scope: &Scope) -> i32 {
         let recorded = |_, _| {
             let name = kernel::name_of(scope, self.kernel);
-            let mut contents = lock(contents(scope, self.command_buffer));
-            contents.launches += 1;
-            if contents.kernels.len() <= NAMED_KERNELS && !contents.kernels.contains(&name) {
-                contents.kernels.push(name);
-            }
+            lock(contents(scope, self.command_buffer)).launches.add(name);
         };
         // SAFETY: the program's arguments.
         unsafe { scope.call_then(self, recorded) }
@@ -139,7 +117,9 @@ impl clEnqueueCommandBufferKHR {
                 array(self.queues, self.num_queues).first().copied().unwrap_or_else(|| lock(contents).queue);
             let has_wait_list = self.num_events_in_wait_list != 0;
             let enqueue = Enqueue { queue, event: self.event, has_wait_list, blocking: false };
-            let action = |_| Action::Batch { name: name.announce(scope, || lock(contents).name()) };
+            let action = |_| Action::Batch {
+                name: name.announce(scope, || lock(contents).launches.name("command buffer")),
+            };
             let run = |event| Self { event, ..self };
             if !lock(contents).stamped_at_end {
                 return submit::command(scope, enqueue, Start::Own, run, action);

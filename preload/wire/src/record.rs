@@ -33,6 +33,8 @@ enums! {
         Free { key: u64 },
         /// Text: a sentence for the user.
         Notice,
+        /// A reading of the counter that stamps some device's commands. The first comes before any of those.
+        Counter { counter: u64, reading: Reading },
     }
 
     /// What a command does.
@@ -71,6 +73,8 @@ enums! {
         Stamps { queued: Option<u64>, start: u64, end: u64 },
         NoStamps,
         Failed,
+        /// In ticks of a `Counter`, of which only its valid bits count.
+        Counts { counter: u64, start: u64, end: u64 },
     }
 
     pub enum MemoryKind {
@@ -101,6 +105,16 @@ structs! {
         pub begin: Ticks,
         pub expect: Expect,
         pub action: Action,
+    }
+
+    pub struct Reading {
+        /// The counter showed `count` at some time between these two.
+        pub before: Ticks,
+        pub after: Ticks,
+        pub count: u64,
+        pub ticks_per_second: u64,
+        /// It wraps after this many.
+        pub bits: u32,
     }
 
     pub struct Engine {

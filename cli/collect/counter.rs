@@ -1,0 +1,171 @@
+//! Turns the values of a device's counter, which wraps and drifts, into nanoseconds that never wrap.
+//!
+//! The library reads the counter beside the host's clock now and then. Those readings say what it showed at any
+//! time, and so which lap a command's timestamps are from, and whether they can be true at all. Durations are
+//! at the rate that the driver states.
+
+use std::collections::VecDeque;
+
+use xpuprof_report::event::{Span, Time};
+
+use super::device_clock::{DeviceClock, Placed, QueueEnd, Stamps, Witness};
+
+/// With this many readings, every other one of the older half is forgotten.
+const MAX_READINGS: usize = 1024;
+/// A driver may work a reading out from an earlier one, and be this wrong.
+const SLACK_NS: f64 = 1e6;
+/// The true rate differs from the stated one by less than this part.
+const DRIFT: f64 = 0.01;
+/// Counts start here, so that none is negative, or in a clock's first microsecond.
+const ORIGIN_SECONDS: i128 = 1000;
+
+#[derive(Clone, Copy)]
+struct Pair {
+    time: Time,
+    /// Half the time that the reading took.
+    doubt_ns: u64,
+    /// Unwrapped.
+    count: i128,
+}
+
+pub struct Counter {
+    ticks_per_second: u64,
+    /// How many values it has.
+    lap: i128,
+    /// What it showed when its unwrapped count was zero.
+    zero: i128,
+    /// Never empty, and rising in time.
+    pairs: VecDeque<Pair>,
+    clock: DeviceClock,
+}
+
+impl Counter {
+    /// From a first reading, taken `during` a span. `None` if no counter is like that.
+    pub fn new(ticks_per_second: u64, bits: u32, during: Span, shown: u64) -> Option<Self> {
+        if !(1000..1 << 40).contains(&ticks_per_second) || !(1..=64).contains(&bits) {
+            return None;
+        }
+        let count = ORIGIN_SECONDS * i128::from(ticks_per_second);
+        let (zero, pairs) = (i128::from(shown) - count, [Pair::new(during, count)].into());
+        Some(Self { ticks_per_second, lap: 1 << bits, zero, pairs, clock: DeviceClock::default() })
+    }
+
+    pub fn add(&mut self, during: Span, shown: u64) {
+        let mut pair = Pair::new(during, 0);
+        if self.pairs.back().is_some_and(|last| last.time >= pair.time) {
+            return;
+        }
+        let expected = self.count_at(pair.time).0;
+        pair.count = self.at_or_after(expected - self.lap / 2, shown);
+        if self.pairs.len() == MAX_READINGS {
+            let mut index = 0..;
+            self.pairs
+                .retain(|_| index.next().is_some_and(|index| index % 2 == 0 || index >= MAX_READINGS / 2));
+        }
+        self.pairs.push_back(pair);
+    }
+
+    /// The first count from `floor` on at which the counter shows `shown`.
+    fn at_or_after(&self, floor: i128, shown: u64) -> i128 {
+        floor + ((i128::from(shown) - self.zero - floor) & (self.lap - 1))
+    }
+
+    /// The count at a time, and by how many it may be off.
+    fn count_at(&self, time: Time) -> (i128, i128) {
+        let stated = self.ticks_per_second as f64 / 1e9;
+        let recent = self.pairs.back().is_some_and(|last| last.time <= time);
+        let after =
+            if recent { self.pairs.len() } else { self.pairs.partition_point(|pair| pair.time <= time) };
+        // The two readings around the time, or the two nearest to it.
+        let second = after.max(1).min(self.pairs.len() - 1);
+        let (from, to) = (self.pairs[second.saturating_sub(1)], self.pairs[second]);
+        let distance = |pair: &Pair| pair.time.0.abs_diff(time.0);
+        let near = if distance(&from) < distance(&to) { from } else { to };
+        let measured = (to.count - from.count) as f64 / to.time.0.abs_diff(from.time.0) as f64;
+        let rate = if (measured / stated - 1.0).abs() < DRIFT { measured } else { stated };
+        let doubt_ns = SLACK_NS + near.doubt_ns as f64 + distance(&near) as f64 * DRIFT;
+        (near.count + ((time.0 - near.time.0) as f64 * rate) as i128, (doubt_ns * stated) as i128)
+    }
+
+    fn nanoseconds(&self, count: i128) -> Option<u64> {
+        let rate = i128::from(self.ticks_per_second);
+        ((count * 1_000_000_000 + rate / 2) / rate).try_into().ok()
+    }
+
+    /// `None` if the command cannot have started and ended when the counter showed these values.
+    pub fn place(&mut self, start: u64, end: u64, witness: Witness, queue: &mut QueueEnd) -> Option<Placed> {
+        let ((submitted, early), (seen, late)) =
+            (self.count_at(witness.call.start), self.count_at(witness.complete_by));
+        let first = self.at_or_after(submitted - early, start);
+        let length = i128::from(end.wrapping_sub(start)) & (self.lap - 1);
+        // An event that nothing has written shows one value twice.
+        if length == 0 || first + length > seen + late {
+            return None;
+        }
+        let start = self.nanoseconds(first)?;
+        let end = start.checked_add(self.nanoseconds(length)?)?;
+        self.clock.place(
+            Stamps { queued: self.nanoseconds(submitted.min(first)), start, end },
+            witness,
+            queue,
+        )
+    }
+}
+
+impl Pair {
+    fn new(during: Span, count: i128) -> Self {
+        let doubt_ns = during.duration_ns() / 2;
+        Self { time: Time(during.start.0.saturating_add_unsigned(doubt_ns)), doubt_ns, count }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const SECOND: i64 = 1_000_000_000;
+
+    /// 32 bits at 12 MHz, 500 millionths fast, which wrap one second in and then every 358.
+    fn shown(ns: i64) -> u64 {
+        (i128::from(ns - SECOND) * 12_006_000 / i128::from(SECOND)) as u64 & 0xffff_ffff
+    }
+
+    fn instant(ns: i64) -> Span {
+        Span { start: Time(ns - 500), end: Time(ns + 500) }
+    }
+
+    /// A command that is submitted at `at`, and is seen to have ended 3 ms later.
+    fn place(counter: &mut Counter, at: i64, start: u64, end: u64) -> Option<Span> {
+        counter.add(instant(at + 3_001_000), shown(at + 3_001_000));
+        let witness = Witness {
+            call: Span { start: Time(at), end: Time(at + 2000) },
+            complete_by: Time(at + 3_000_000),
+        };
+        counter.place(start, end, witness, &mut QueueEnd::default()).map(|placed| placed.span)
+    }
+
+    fn counter() -> Counter {
+        Counter::new(12_000_000, 32, instant(0), shown(0)).unwrap()
+    }
+
+    #[test]
+    fn commands_keep_their_times_across_a_wrap_and_after_whole_laps_of_silence() {
+        let mut counter = counter();
+        for at in [SECOND / 2, SECOND - 1_000_000, 2 * SECOND, 1500 * SECOND] {
+            let span = place(&mut counter, at, shown(at + 500_000), shown(at + 1_500_000)).unwrap();
+            assert!(span.start.0.abs_diff(at + 500_000) <= 2500, "{span:?} at {at}");
+            assert!(span.duration_ns().abs_diff(1_000_500) <= 84, "{span:?} at {at}");
+        }
+    }
+
+    #[test]
+    fn values_from_outside_the_commands_life_are_refused_even_for_the_first() {
+        let at = SECOND / 2;
+        let moved = |by: i64| (shown(at + by + 500_000), shown(at + by + 1_500_000));
+        for (start, end) in
+            [(0, 0), (1, 1), (moved(0).1, moved(0).0), moved(120 * SECOND), moved(-10_000_000)]
+        {
+            assert_eq!(place(&mut counter(), at, start, end), None, "{start}..{end}");
+        }
+    }
+}

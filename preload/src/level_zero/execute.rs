@@ -1,0 +1,236 @@
+//! Running regular lists, on a queue or from an immediate list. Each run submits each recorded command anew.
+
+use std::sync::Arc;
+
+use xpuprof_wire::record::Action;
+
+use super::append::{Append, Plan, Role, expectation};
+use super::completion::{self, Probe, Submitted, Waited};
+use super::list::with_recording;
+use super::queue::{Mark, Queue, Site};
+use super::recording::{History, Recording, Source};
+use super::rows::*;
+use super::snapshot::Snapshot;
+use super::{Handle, sync};
+use crate::process::lock;
+use crate::row::{Row, array};
+use crate::scope::{Answer, Scope};
+
+/// A command that is about to be submitted.
+struct Planned {
+    action: Action,
+    probe: Option<Probe>,
+    doubtful: bool,
+}
+
+/// One call's work.
+struct Run {
+    queue: &'static Queue,
+    site: Site,
+    /// The program's lists, with ours before those that would wipe unread timestamps.
+    lists: Vec<Handle>,
+    commands: Vec<Planned>,
+    /// Earlier commands, whose timestamps our lists copy.
+    rescued: Vec<Submitted>,
+}
+
+impl Run {
+    fn new(scope: &Scope, queue: Handle, lists: &[Handle]) -> Option<Self> {
+        let queue = Queue::find(scope, queue)?;
+        let site = (*lock(&queue.site))?;
+        let mut run = Self { queue, site, lists: Vec::new(), commands: Vec::new(), rescued: Vec::new() };
+        for &list in lists {
+            with_recording(scope, list, |site, recording| run.add(scope, site, recording));
+            run.lists.push(list);
+        }
+        Some(run)
+    }
+
+    fn add(&mut self, scope: &Scope, site: &Site, recording: &mut Recording) {
+        let reset = self.make_way(scope, site, recording);
+        for command in recording.commands.iter().filter(|_| scope.capturing()) {
+            let (probe, doubtful) = match &command.source {
+                Source::Nowhere => (None, false),
+                Source::Ours(lease) => (Some(Probe::Recorded(lease.clone())), !reset),
+                Source::Copied(snapshot) => (Some(Probe::Copied(snapshot.clone(), 0)), !reset),
+                Source::Theirs(place) => {
+                    let touched = &recording.touched[*place];
+                    let state = touched.state();
+                    let again = self.lists.contains(&site.handle);
+                    (
+                        state.map(|state| Probe::Borrowed(touched.event, state.handle)),
+                        again || state.is_some_and(|state| state.spent),
+                    )
+                }
+            };
+            self.commands.push(Planned { action: command.action, probe, doubtful });
+        }
+    }
+
+    /// Saves all unread timestamps that the list would wipe. Returns whether it will find our events reset.
+    fn make_way(&mut self, scope: &Scope, site: &Site, recording: &mut Recording) -> bool {
+        let mut earlier = recording.unfinished(scope);
+        let mut in_use = !earlier.is_empty() || self.lists.contains(&site.handle);
+        earlier.extend(recording.touched.iter().filter_map(|touched| touched.event.release(scope)));
+        // Only a list that is in this call twice, or that shares an event with another in it, has these.
+        let is_shared = |probe: &Probe| in_use || matches!(probe, Probe::Borrowed(..));
+        let mut cursor = 0;
+        let mut cell_of = |probe: &Probe| recording.cell_of(probe, &mut cursor);
+        let cells: Vec<_> = earlier.iter().map(|command| cell_of(&command.probe)).collect();
+        let planned: Vec<_> = (self.commands.iter().enumerate())
+            .filter_map(|(index, command)| {
+                Some((index, cell_of(command.probe.as_ref().filter(|probe| is_shared(probe))?)?))
+            })
+            .collect();
+
+        let mut snapshot: Option<Arc<Snapshot>> = None;
+        if !earlier.is_empty() || !planned.is_empty() {
+            // This frees the snapshots of runs that have ended.
+            completion::collect(scope, self.queue, Waited::Perhaps);
+            snapshot = recording.snapshot(scope, site).map(|(snapshot, list)| {
+                self.lists.push(list);
+                snapshot
+            });
+        }
+        let copied = |cell| Some(Probe::Copied(snapshot.clone()?, cell));
+        for (command, cell) in earlier.into_iter().zip(cells) {
+            match cell.and_then(copied) {
+                Some(probe) => self.rescued.push(Submitted { probe, ..command }),
+                None => completion::give_up(scope, command),
+            }
+        }
+        for (index, cell) in planned {
+            (self.commands[index].probe, self.commands[index].doubtful) = (copied(cell), false);
+        }
+        in_use |= recording.has_twin;
+        match recording.history {
+            _ if snapshot.is_some() => !recording.has_twin,
+            History::NeverRun => !in_use,
+            History::Followed(_) => !in_use && scope.capturing() && recording.reset_our_events(scope),
+            History::Unknown => false,
+        }
+    }
+
+    /// Follows the call, which has been recorded.
+    fn carry_out(self, scope: &Scope, lists: &[Handle], answer: &Answer) {
+        let (mark, accepted) = (Mark { queue: self.queue, time: answer.end }, answer.error == 0);
+        let (submitted, device) = (mark.time, self.site.device);
+        let mut commands = self.rescued;
+        commands.iter_mut().for_each(|command| {
+            (command.submitted, command.in_order, command.doubtful) = (submitted, false, false)
+        });
+        for Planned { action, probe, doubtful } in self.commands.into_iter().filter(|_| accepted) {
+            let id =
+                scope.submit(answer, self.site.handle.key(), expectation(scope, probe.is_some()), action);
+            if let Some(Probe::Borrowed(event, _)) = probe {
+                lock(&event.state).claim = Some((mark, id));
+            }
+            commands.extend(probe.map(|probe| Submitted {
+                id,
+                probe,
+                device,
+                submitted,
+                in_order: false,
+                doubtful,
+            }));
+        }
+        for &list in lists {
+            with_recording(scope, list, |_, recording| {
+                recording.history =
+                    if accepted && scope.capturing() { History::Followed(mark) } else { History::Unknown };
+                let signalled = recording.touched.iter().filter(|touched| accepted && touched.signalled);
+                signalled.for_each(|touched| touched.event.will_signal(None, None));
+            });
+        }
+        for command in commands {
+            if accepted { self.queue.push(scope, command) } else { completion::give_up(scope, command) }
+        }
+        if accepted && answer.waited {
+            sync::after_wait(scope, Some(mark), answer);
+        }
+    }
+}
+
+/// Runs `lists`, or nothing more than the program asked for if `queue` is `None`. `then` gets the answer.
+///
+/// # Safety
+/// As for [`Row::intercept`].
+unsafe fn execute<R: Row<Output = i32>>(
+    scope: &Scope,
+    queue: Option<Handle>,
+    args: R,
+    lists: &[Handle],
+    with_lists: impl FnOnce(&mut [Handle]) -> R,
+    then: impl FnOnce(Option<&'static Queue>, &Answer),
+) -> i32 {
+    let mut run = scope.contain(|| Run::new(scope, queue?, lists)).flatten();
+    let longer = run.as_mut().filter(|run| run.lists.len() > lists.len());
+    // SAFETY: the caller's promise, and our lists are closed ones for the same engine.
+    let (result, mut answer) =
+        unsafe { scope.forward(longer.map_or(args, |run| with_lists(&mut run.lists))) };
+    answer.waited = run.as_ref().is_some_and(|run| run.site.synchronous);
+    scope.contain(|| {
+        scope.record(answer);
+        let queue = run.as_ref().map(|run| run.queue);
+        if let Some(run) = run {
+            run.carry_out(scope, lists, &answer);
+        }
+        then(queue, &answer);
+    });
+    result
+}
+
+impl zeCommandQueueExecuteCommandLists {
+    pub unsafe fn intercept(self, scope: &Scope) -> i32 {
+        let with_lists = |lists: &mut [Handle]| Self {
+            numCommandLists: lists.len() as u32,
+            phCommandLists: lists.as_mut_ptr(),
+            ..self
+        };
+        let fence = |queue: Option<&'static Queue>, answer: &Answer| {
+            if answer.error == 0 && self.hFence != Handle::NULL {
+                *lock(scope.process().level_zero.fences.entry(self.hFence)) =
+                    queue.map(|queue| Mark { queue, time: answer.end });
+            }
+        };
+        // SAFETY: the program's arguments.
+        unsafe {
+            execute(
+                scope,
+                Some(self.hCommandQueue),
+                self,
+                array(self.phCommandLists, self.numCommandLists),
+                with_lists,
+                fence,
+            )
+        }
+    }
+}
+
+macro_rules! append_lists {
+    ($($row:ident),*) => {$(
+        impl $row {
+            pub unsafe fn intercept(self, scope: &Scope) -> i32 {
+                let (list, event, waits) = (self.hCommandListImmediate, self.hSignalEvent, self.phWaitEvents);
+                let append = Append { list, event, waits, wait_count: self.numWaitEvents, role: Role::Other };
+                let with_lists = |lists: &mut [Handle]| {
+                    Self { numCommandLists: lists.len() as u32, phCommandLists: lists.as_mut_ptr(), ..self }
+                };
+                // SAFETY: the program's arguments.
+                unsafe {
+                    let plan = scope.contain(|| Plan::new(scope, &append)).flatten();
+                    let (queue, lists) = (plan.as_ref().map(|_| list), array(self.phCommandLists, self.numCommandLists));
+                    execute(scope, queue, self, lists, with_lists, |_, answer| {
+                        if let Some(plan) = plan {
+                            plan.carry_out(scope, &append, answer, (answer.error == 0).then_some(None));
+                        }
+                    })
+                }
+            }
+        }
+    )*};
+}
+append_lists!(
+    zeCommandListImmediateAppendCommandListsExp,
+    zeCommandListImmediateAppendCommandListsWithParameters
+);

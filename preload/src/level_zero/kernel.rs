@@ -1,0 +1,168 @@
+//! The names and resources of kernels, the names of graphs, and the sizes of modules.
+//!
+//! A recorded launch may outlive its kernel's handle. So the CLI is told of each distinct name once, under a
+//! key of our own.
+
+use std::collections::BTreeMap;
+use std::ffi::CStr;
+use std::sync::Mutex;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicU32, AtomicU64};
+
+use xpuprof_wire::record::{Action, Record, Resources};
+
+use super::Handle;
+use super::abi::{KernelDesc, KernelProperties, Linked, ModuleDesc, ModuleProgramDesc};
+use super::rows::*;
+use crate::process::lock;
+use crate::row::array;
+use crate::scope::Scope;
+
+/// Set in our keys, and in no handle.
+const KEY: u64 = 1 << 63;
+
+/// By name and resources.
+pub type Keys = Mutex<BTreeMap<(Vec<u8>, Option<[u32; 3]>), u64>>;
+
+/// A kernel or a graph.
+#[derive(Default)]
+pub struct Named {
+    /// Zero until the CLI has been told.
+    key: AtomicU64,
+    /// Relaxed: the program must order setting it and launching.
+    group_size: [AtomicU32; 3],
+    /// Its name, and whether it is a kernel that is alive.
+    name: Mutex<(Vec<u8>, bool)>,
+}
+
+/// A kernel as it would be launched now.
+#[derive(Clone, Copy)]
+pub struct Launch {
+    pub key: u64,
+    pub group_size: [u32; 3],
+}
+
+impl Launch {
+    /// Zeroes stand for what is not known.
+    #[inline]
+    pub fn action(self, groups: [u32; 3]) -> Action {
+        let global = [0, 1, 2].map(|axis| u64::from(groups[axis]) * u64::from(self.group_size[axis]));
+        Action::Kernel { kernel: self.key, global, local: self.group_size }
+    }
+}
+
+/// It is asked for before the launch, whose stamp is then later than that of the definition.
+#[inline]
+pub fn launch(scope: &Scope, handle: Handle) -> Launch {
+    let named = scope.process().level_zero.named.get(handle);
+    // Acquire: pairs with the store in `announce`.
+    let key = named.map(|named| named.key.load(Acquire)).filter(|&key| key != 0);
+    Launch {
+        key: key.unwrap_or_else(|| scope.contain(|| announce(scope, handle, named)).unwrap_or(0)),
+        group_size: named.map_or([0; 3], |named| named.group_size.each_ref().map(|size| size.load(Relaxed))),
+    }
+}
+
+#[cold]
+fn announce(scope: &Scope, hKernel: Handle, named: Option<&Named>) -> u64 {
+    let Some(named) = named else { return key(scope, b"unknown".into(), None) };
+    let (name, is_kernel) = lock(&named.name).clone();
+    let mut found = KernelProperties::new();
+    // SAFETY: the kernel is alive, and there is room for the answer.
+    let known = is_kernel
+        && unsafe { scope.ask(zeKernelGetProperties { hKernel, pKernelProperties: found.as_out() }) }
+            .is_some();
+    let key = key(scope, name, known.then_some([found.simd_width, found.local_bytes, found.spill_bytes]));
+    named.key.store(key, Release);
+    key
+}
+
+/// The key under which the CLI has this name; zero if it could not be told.
+pub fn key(scope: &Scope, name: Vec<u8>, resources: Option<[u32; 3]>) -> u64 {
+    let (keys, kernel) = (&scope.process().level_zero.keys, (name, resources));
+    if let Some(&key) = lock(keys).get(&kernel) {
+        return key;
+    }
+    let handle = KEY | scope.process().next_id();
+    let resources = resources.map(|[simd_width, local_bytes, spill_bytes]| Resources {
+        simd_width,
+        local_bytes,
+        spill_bytes,
+    });
+    if scope.outlet.define(Record::Kernel { handle, resources }, &kernel.0) {
+        *lock(keys).entry(kernel).or_insert(handle)
+    } else {
+        0
+    }
+}
+
+pub fn name_of(scope: &Scope, handle: Handle) -> Vec<u8> {
+    scope.process().level_zero.named.get(handle).map(|named| lock(&named.name).0.clone()).unwrap_or_default()
+}
+
+/// Notes that `handle` is now a new object's.
+pub fn rename(scope: &Scope, handle: Handle, name: Vec<u8>, is_kernel: bool) {
+    let named = scope.process().level_zero.named.entry(handle);
+    *lock(&named.name) = (name, is_kernel);
+    // Relaxed: the program hands the new object to other threads with a synchronisation of its own.
+    named.key.store(0, Relaxed);
+    named.group_size.iter().for_each(|size| size.store(0, Relaxed));
+}
+
+impl zeKernelCreate {
+    pub unsafe fn intercept(self, scope: &Scope) -> i32 {
+        // SAFETY: the program's arguments. On success the driver has read the name and written the handle.
+        unsafe {
+            scope.call_then(self, |_, _| {
+                let name = KernelDesc::read(self.desc).map(|desc| CStr::from_ptr(desc.name as _));
+                rename(scope, *self.phKernel, name.unwrap_or_default().to_bytes().into(), true);
+            })
+        }
+    }
+}
+
+impl zeKernelDestroy {
+    pub unsafe fn intercept(self, scope: &Scope) -> i32 {
+        // Before the call, after which another thread may be given the same handle.
+        if let Some(named) = scope.process().level_zero.named.get(self.hKernel) {
+            lock(&named.name).1 = false;
+        }
+        // SAFETY: the program's arguments.
+        unsafe { scope.call(self) }
+    }
+}
+
+impl zeKernelSetGroupSize {
+    #[inline]
+    pub unsafe fn intercept(self, scope: &Scope) -> i32 {
+        // SAFETY: the program's arguments.
+        let result = unsafe { scope.call(self) };
+        if let Some(named) = scope.process().level_zero.named.get(self.hKernel).filter(|_| result == 0) {
+            for (size, given) in
+                named.group_size.iter().zip([self.groupSizeX, self.groupSizeY, self.groupSizeZ])
+            {
+                size.store(given, Relaxed);
+            }
+        }
+        result
+    }
+}
+
+impl zeModuleCreate {
+    pub unsafe fn intercept(self, scope: &Scope) -> i32 {
+        // SAFETY: the program's arguments, which are read once the driver has accepted them.
+        unsafe {
+            let (result, mut answer) = scope.forward(self);
+            scope.contain(|| {
+                answer.bytes = (result == 0).then(|| ModuleDesc::read(self.desc)).flatten().map(|desc| {
+                    let sum = |parts: ModuleProgramDesc| {
+                        array(parts.sizes as *const usize, parts.count).iter().sum()
+                    };
+                    ModuleProgramDesc::all_in(self.desc).next().map_or(desc.bytes, sum) as u64
+                });
+                scope.record(answer);
+            });
+            result
+        }
+    }
+}

@@ -1,0 +1,164 @@
+//! The lives of command lists, and of the contexts that they are in.
+//!
+//! The API lets one thread at a time use a list. So a list's lock, alone of ours, is held across calls that we
+//! make for that list, though never across the program's.
+
+use std::sync::Mutex;
+
+use super::Handle;
+use super::abi::{LIST_IN_ORDER, Linked, ListDesc, QueueDesc};
+use super::queue::{Mark, Queue, Site};
+use super::recording::Recording;
+use super::rows::*;
+use super::{graph, sync};
+use crate::process::lock;
+use crate::scope::Scope;
+
+/// `None` once the list is destroyed.
+pub type Entry = Mutex<Option<List>>;
+
+pub struct List {
+    pub site: Site,
+    pub form: Form,
+}
+
+pub enum Form {
+    /// `capture` is the capture into a graph that it last took part in.
+    Immediate {
+        queue: &'static Queue,
+        capture: u64,
+    },
+    Regular(Box<Recording>),
+}
+
+#[inline]
+pub fn find(scope: &Scope, handle: Handle) -> Option<&'static Entry> {
+    scope.process().level_zero.lists.get(handle)
+}
+
+/// Does `work` if `handle` is a regular list.
+pub fn with_recording<T>(
+    scope: &Scope,
+    handle: Handle,
+    work: impl FnOnce(&Site, &mut Recording) -> T,
+) -> Option<T> {
+    match lock(find(scope, handle)?).as_mut()? {
+        List { site, form: Form::Regular(recording) } => Some(work(site, recording)),
+        _ => None,
+    }
+}
+
+fn define(scope: &Scope, handle: Handle, list: Option<List>) {
+    *lock(scope.process().level_zero.lists.entry(handle)) = list;
+}
+
+impl zeCommandListCreate {
+    pub unsafe fn intercept(self, scope: &Scope) -> i32 {
+        // SAFETY: the program's arguments. On success the driver has read and written what they point to.
+        unsafe {
+            scope.call_then(self, |_, _| {
+                let site = ListDesc::read(self.desc).and_then(|desc| {
+                    Site::new(
+                        scope,
+                        *self.phCommandList,
+                        self.hContext,
+                        self.hDevice,
+                        desc.group,
+                        desc.flags & LIST_IN_ORDER != 0,
+                    )
+                });
+                define(
+                    scope,
+                    *self.phCommandList,
+                    site.map(|site| List { site, form: Form::Regular(Box::default()) }),
+                );
+            })
+        }
+    }
+}
+
+impl zeCommandListCreateImmediate {
+    pub unsafe fn intercept(self, scope: &Scope) -> i32 {
+        // SAFETY: the program's arguments. On success the driver has read and written what they point to.
+        unsafe {
+            scope.call_then(self, |_, _| {
+                let made = QueueDesc::read(self.altdesc).and_then(|desc| {
+                    Queue::define(scope, *self.phCommandList, self.hContext, self.hDevice, desc)
+                });
+                let list =
+                    made.map(|(queue, site)| List { site, form: Form::Immediate { queue, capture: 0 } });
+                define(scope, *self.phCommandList, list);
+            })
+        }
+    }
+}
+
+impl zeCommandListCreateCloneExp {
+    pub unsafe fn intercept(self, scope: &Scope) -> i32 {
+        let cloned = |_, _| {
+            // SAFETY: the driver has written the handle.
+            let handle = unsafe { *self.phClonedCommandList };
+            let twin = |site: &Site, recording: &mut Recording| List {
+                site: Site { handle, ..*site },
+                form: Form::Regular(Box::new(recording.twin())),
+            };
+            define(scope, handle, with_recording(scope, self.hCommandList, twin));
+        };
+        // SAFETY: the program's arguments.
+        unsafe { scope.call_then(self, cloned) }
+    }
+}
+
+impl zeCommandListReset {
+    pub unsafe fn intercept(self, scope: &Scope) -> i32 {
+        let emptied = |_, _| {
+            with_recording(scope, self.hCommandList, |_, recording| std::mem::take(recording).retire(scope));
+        };
+        // SAFETY: the program's arguments.
+        unsafe { scope.call_then(self, emptied) }
+    }
+}
+
+impl zeCommandListDestroy {
+    pub unsafe fn intercept(self, scope: &Scope) -> i32 {
+        // Before the call, after which another thread may be given the same handle.
+        let list = find(scope, self.hCommandList).and_then(|entry| lock(entry).take());
+        scope.contain(|| graph::abandon(scope, self.hCommandList));
+        // SAFETY: the program's arguments.
+        let result = unsafe { Queue::destroy(scope, self, self.hCommandList) };
+        if let Some(List { form: Form::Regular(recording), .. }) = list {
+            scope.contain(|| {
+                recording.retire(scope);
+                sync::tidy_if_exiting(scope);
+            });
+        }
+        result
+    }
+}
+
+impl zeContextDestroy {
+    pub unsafe fn intercept(self, scope: &Scope) -> i32 {
+        scope.contain(|| self.withdraw(scope));
+        // SAFETY: the program's arguments.
+        unsafe { scope.call(self) }
+    }
+
+    /// The API has the program wait for all of a context's work before it destroys it.
+    fn withdraw(self, scope: &Scope) {
+        let (state, now) = (&scope.process().level_zero, scope.outlet.clock.now_ordered());
+        let Some(stock) = state.stocks.get(self.hContext) else { return };
+        for entry in state.lists.values() {
+            if let Some(List { site, form: Form::Regular(recording) }) = lock(entry).as_mut()
+                && site.context == self.hContext
+            {
+                std::mem::take(recording).retire(scope);
+            }
+        }
+        for queue in state.queues.values() {
+            if lock(&queue.site).is_some_and(|site| site.context == self.hContext) {
+                sync::collect_until(scope, Mark { queue, time: now }, now);
+            }
+        }
+        stock.destroy(scope, true);
+    }
+}

@@ -1,0 +1,134 @@
+//! Allocations and frees, from which the CLI keeps the memory counters and tells which way a copy went.
+
+use std::ffi::c_void;
+use std::sync::Mutex;
+
+use xpuprof_wire::record::{MemoryKind, Record};
+
+use super::Handle;
+use super::abi::{ImageDesc, Linked, PhysicalMemoryDesc, Region};
+use super::device::Device;
+use super::rows::*;
+use crate::process::lock;
+use crate::scope::Scope;
+
+/// Set in the keys of memory that is known by a handle, and in no address.
+const HANDLE_KEY: u64 = 1 << 63 | 1 << 62;
+
+/// The bytes in a pixel and the pixels in all, where the format has whole pixels.
+pub type Image = Mutex<Option<(u64, u64)>>;
+
+/// The size of part of an image; of all of it if `region` is null.
+///
+/// # Safety
+/// The driver has accepted `region`.
+pub unsafe fn image_bytes(scope: &Scope, image: Handle, region: *const c_void) -> Option<u64> {
+    let (pixel, pixels) = (*lock(scope.process().level_zero.images.get(image)?))?;
+    // SAFETY: the caller's promise.
+    pixel.checked_mul(unsafe { volume(region) }.unwrap_or(pixels))
+}
+
+/// # Safety
+/// As for [`image_bytes`].
+pub unsafe fn volume(region: *const c_void) -> Option<u64> {
+    // SAFETY: the caller's promise.
+    let [width, height, depth] = unsafe { region.cast::<Region>().as_ref() }?.extent.map(u64::from);
+    (width * height.max(1)).checked_mul(depth.max(1))
+}
+
+/// Notes the format of a new image, and returns its size.
+///
+/// # Safety
+/// The driver has accepted `desc`.
+unsafe fn describe_image(scope: &Scope, image: Handle, desc: *const c_void) -> Option<u64> {
+    // SAFETY: the caller's promise.
+    let format = unsafe { ImageDesc::read(desc) }.and_then(|desc| {
+        let pixel = match desc.layout {
+            0..=14 => [1, 2, 4, 2, 4, 4, 8, 8, 16, 4, 4, 2, 2, 2, 1][desc.layout as usize],
+            43..=45 => [3, 6, 12][desc.layout as usize - 43],
+            _ => return None,
+        };
+        // By shape: 1D, an array of those, 2D, an array of those, 3D.
+        let (height, depth) = match desc.shape {
+            1 => (desc.layers, 1),
+            2 => (desc.height, 1),
+            3 => (desc.height, desc.layers),
+            4 => (desc.height, desc.depth),
+            _ => (1, 1),
+        };
+        Some((pixel, desc.width.checked_mul(u64::from(height.max(1)) * u64::from(depth.max(1)))?))
+    });
+    *lock(scope.process().level_zero.images.entry(image)) = format;
+    format.and_then(|(pixel, pixels)| pixel.checked_mul(pixels))
+}
+
+/// Memory with no `device` counts towards none. Returns its size.
+fn allocated(scope: &Scope, key: u64, bytes: usize, kind: MemoryKind, device: Handle) -> Option<u64> {
+    let root = (device != Handle::NULL).then(|| Device::find(scope, device)).flatten();
+    let root = root.map(|device| device.root.key().to_le_bytes());
+    scope
+        .outlet
+        .define(Record::Allocation { key, bytes: bytes as u64, kind }, root.as_slice().as_flattened());
+    Some(bytes as u64)
+}
+
+/// Each entry is some rows, and what to do with the memory that they give; which yields the size to report.
+macro_rules! allocations {
+    (|$scope:ident, $args:ident| $($($row:ident)|+ => $follow:expr,)*) => {$($(
+        impl $row {
+            pub unsafe fn intercept(self, $scope: &Scope) -> i32 {
+                let $args = self;
+                // SAFETY: the program's arguments. On success the driver has read and written what they point to.
+                unsafe {
+                    let (result, mut answer) = $scope.forward(self);
+                    $scope.contain(|| {
+                        answer.bytes = (result == 0).then(|| $follow).flatten();
+                        $scope.record(answer);
+                    });
+                    result
+                }
+            }
+        }
+    )+)*};
+}
+
+allocations! { |scope, a|
+    zeMemAllocDevice | zeMemAllocShared => allocated(scope, *a.pptr as u64, a.size, MemoryKind::Device, a.hDevice),
+    zeMemAllocHost => allocated(scope, *a.pptr as u64, a.size, MemoryKind::Host, Handle::NULL),
+    zeImageCreate => {
+        let bytes = describe_image(scope, *a.phImage, a.desc)? as usize;
+        allocated(scope, HANDLE_KEY | (*a.phImage).key(), bytes, MemoryKind::Buffer, a.hDevice)
+    },
+    zeImageViewCreateExt | zeImageViewCreateExp => describe_image(scope, *a.phImageView, a.desc).and(None),
+    zePhysicalMemCreate => {
+        let (key, bytes) = (HANDLE_KEY | (*a.phPhysicalMemory).key(), PhysicalMemoryDesc::read(a.desc)?.bytes);
+        allocated(scope, key, bytes, MemoryKind::Buffer, a.hDevice)
+    },
+    // These two give addresses to memory that is counted elsewhere.
+    zeVirtualMemMap => allocated(scope, a.ptr as u64, a.size, MemoryKind::Device, Handle::NULL).and(None),
+    zeMemOpenIpcHandle => {
+        let (mut base, mut bytes) = (std::ptr::null_mut(), 0);
+        scope.ask(zeMemGetAddressRange { hContext: a.hContext, ptr: *a.pptr, pBase: &mut base, pSize: &mut bytes })?;
+        allocated(scope, base as u64, bytes, MemoryKind::Device, Handle::NULL).and(None)
+    },
+}
+
+macro_rules! frees {
+    (|$args:ident| $($($row:ident)|+ => $key:expr,)*) => {$($(
+        impl $row {
+            pub unsafe fn intercept(self, scope: &Scope) -> i32 {
+                let $args = self;
+                // Before the call, after which another thread may be given the same address.
+                scope.contain(|| scope.outlet.define(Record::Free { key: $key }, &[]));
+                // SAFETY: the program's arguments.
+                unsafe { scope.call(self) }
+            }
+        }
+    )+)*};
+}
+
+frees! { |a|
+    zeMemFree | zeMemFreeExt | zeMemCloseIpcHandle | zeVirtualMemUnmap => a.ptr as u64,
+    zeImageDestroy => HANDLE_KEY | a.hImage.key(),
+    zePhysicalMemDestroy => HANDLE_KEY | a.hPhysicalMemory.key(),
+}

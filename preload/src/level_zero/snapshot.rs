@@ -1,0 +1,148 @@
+//! Timestamps that a device copies out of events before it wipes them, when the host has not read them yet.
+//!
+//! What we append is ordered by barriers alone. We never make a device wait for an event, which might never come.
+
+use std::ptr::null_mut;
+use std::sync::Arc;
+
+use super::Handle;
+use super::abi::{Linked, ListDesc, Timestamps};
+use super::queue::Site;
+use super::rows::*;
+use super::stock::{Cells, Lease};
+use crate::scope::Scope;
+
+pub struct Snapshot {
+    pub cells: Cells,
+    /// Signalled once the cells are written.
+    pub done: Lease,
+}
+
+/// What a list of ours is to copy, each into the cell of its index.
+#[derive(Default)]
+pub struct Sources {
+    pub count: usize,
+    pub events: Vec<(usize, Handle)>,
+    pub cells: Vec<(usize, *mut Timestamps)>,
+    /// Events of ours to reset afterwards.
+    pub resets: Vec<Handle>,
+}
+
+/// Appends a barrier that signals `event`, unless that is null.
+///
+/// # Safety
+/// The thread may append to `list`, and `event` is null or alive.
+#[inline]
+pub unsafe fn barrier(scope: &Scope, list: Handle, event: Handle) -> Option<i32> {
+    // SAFETY: the caller's promise.
+    unsafe { scope.ask(barrier_args(list, event)) }
+}
+
+#[inline]
+pub fn barrier_args(hCommandList: Handle, hSignalEvent: Handle) -> zeCommandListAppendBarrier {
+    zeCommandListAppendBarrier { hCommandList, hSignalEvent, numWaitEvents: 0, phWaitEvents: null_mut() }
+}
+
+impl Snapshot {
+    fn new(scope: &Scope, site: &Site, count: usize) -> Option<Arc<Self>> {
+        if site.copy_engine || !scope.may_time() {
+            return None;
+        }
+        Some(Arc::new(Self { done: site.stock.lease(scope)?, cells: site.stock.cells(scope, count)? }))
+    }
+
+    /// # Safety
+    /// The thread may append to `list`, and the events are alive.
+    unsafe fn query(
+        &self,
+        scope: &Scope,
+        list: Handle,
+        events: &[(usize, Handle)],
+        signal: Handle,
+    ) -> Option<i32> {
+        let (offsets, mut events): (Vec<_>, Vec<_>) =
+            events.iter().map(|&(index, event)| (index * size_of::<Timestamps>(), event)).unzip();
+        // SAFETY: the caller's promise, and the snapshot has a cell for each index.
+        unsafe {
+            scope.ask(zeCommandListAppendQueryKernelTimestamps {
+                hCommandList: list,
+                numEvents: events.len() as u32,
+                phEvents: events.as_mut_ptr(),
+                dstptr: self.cells.at(0).cast(),
+                pOffsets: offsets.as_ptr(),
+                hSignalEvent: signal,
+                numWaitEvents: 0,
+                phWaitEvents: null_mut(),
+            })
+        }
+    }
+
+    /// Has the program's list copy one event's timestamps, after all that it holds and before all that follows.
+    ///
+    /// # Safety
+    /// The program is appending to that list, on this thread, and `event` is alive.
+    #[cold]
+    pub unsafe fn append(scope: &Scope, site: &Site, event: Handle) -> Option<Arc<Self>> {
+        let snapshot = Self::new(scope, site, 1)?;
+        // SAFETY: the caller's promise.
+        unsafe {
+            let order = || if site.in_order { Some(0) } else { barrier(scope, site.handle, Handle::NULL) };
+            order()?;
+            snapshot.query(scope, site.handle, &[(0, event)], snapshot.done.event)?;
+            order();
+        }
+        Some(snapshot)
+    }
+
+    /// A snapshot, and a closed list of ours that takes it, for an engine like `site`'s.
+    ///
+    /// # Safety
+    /// All of `sources` outlive the list's runs.
+    #[cold]
+    pub unsafe fn with_list(scope: &Scope, site: &Site, sources: &Sources) -> Option<(Arc<Self>, Handle)> {
+        let (snapshot, mut hCommandList) = (Self::new(scope, site, sources.count)?, Handle::NULL);
+        let (desc, hContext, hDevice) =
+            (ListDesc { group: site.group, ..ListDesc::new() }, site.context, site.device.handle);
+        // SAFETY: the caller's promise, and the list is ours.
+        unsafe {
+            scope.ask(zeCommandListCreate {
+                hContext,
+                hDevice,
+                desc: desc.as_in(),
+                phCommandList: &mut hCommandList,
+            })?;
+            if snapshot.fill(scope, hCommandList, sources).is_none() {
+                scope.ask(zeCommandListDestroy { hCommandList });
+                return None;
+            }
+        }
+        Some((snapshot, hCommandList))
+    }
+
+    unsafe fn fill(&self, scope: &Scope, hCommandList: Handle, sources: &Sources) -> Option<i32> {
+        // SAFETY: as for `with_list`.
+        unsafe {
+            barrier(scope, hCommandList, Handle::NULL)?;
+            if !sources.events.is_empty() {
+                self.query(scope, hCommandList, &sources.events, Handle::NULL)?;
+            }
+            for &(index, cell) in &sources.cells {
+                scope.ask(zeCommandListAppendMemoryCopy {
+                    hCommandList,
+                    dstptr: self.cells.at(index).cast(),
+                    srcptr: cell.cast(),
+                    size: size_of::<Timestamps>(),
+                    hSignalEvent: Handle::NULL,
+                    numWaitEvents: 0,
+                    phWaitEvents: null_mut(),
+                })?;
+            }
+            barrier(scope, hCommandList, Handle::NULL)?;
+            for &hEvent in &sources.resets {
+                scope.ask(zeCommandListAppendEventReset { hCommandList, hEvent })?;
+            }
+            barrier(scope, hCommandList, self.done.event)?;
+            scope.ask(zeCommandListClose { hCommandList })
+        }
+    }
+}

@@ -1,0 +1,189 @@
+//! Our own events and host memory in one context. They are lent out, come back when the loan is dropped,
+//! and are destroyed before their context is, or at exit.
+
+use std::ptr::null_mut;
+use std::sync::Mutex;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::abi::*;
+use super::rows::*;
+use super::{Handle, sync};
+use crate::driver::Driver;
+use crate::process::lock;
+use crate::scope::Scope;
+
+const EVENTS_PER_POOL: u32 = 64;
+/// With this many commands unfinished, further ones go untimed.
+const MOST_EVENTS: usize = 1 << 16;
+/// Memory is taken for at least this many timestamps at a time.
+const CELLS_PER_CHUNK: usize = 2048;
+
+#[derive(Default)]
+pub struct Stock(Mutex<Shelves>);
+
+#[derive(Default)]
+struct Shelves {
+    /// Rises when the stock is destroyed. What was lent before does not come back.
+    era: u64,
+    context: Option<(Handle, &'static Driver)>,
+    /// The driver would not give us events, and is not asked again.
+    refused: bool,
+    pools: Vec<Handle>,
+    events: Vec<Handle>,
+    /// Each with whether it may be signalled.
+    free_events: Vec<(Handle, bool)>,
+    chunks: Vec<usize>,
+    /// Addresses, each with its number of cells.
+    free_cells: Vec<(usize, usize)>,
+}
+
+/// A host-visible event with timestamps. It must not be dropped while a device may yet signal it.
+pub struct Lease {
+    pub event: Handle,
+    stock: &'static Stock,
+    era: u64,
+}
+
+impl Drop for Lease {
+    #[inline]
+    fn drop(&mut self) {
+        let mut shelves = lock(&self.stock.0);
+        if shelves.era == self.era {
+            shelves.free_events.push((self.event, true));
+        }
+    }
+}
+
+/// Host memory for some timestamps. It must not be dropped while a device may yet write to it.
+pub struct Cells {
+    address: usize,
+    count: usize,
+    stock: &'static Stock,
+    era: u64,
+}
+
+impl Cells {
+    pub fn at(&self, index: usize) -> *mut Timestamps {
+        assert!(index < self.count);
+        (self.address as *mut Timestamps).wrapping_add(index)
+    }
+}
+
+impl Drop for Cells {
+    fn drop(&mut self) {
+        let mut shelves = lock(&self.stock.0);
+        if shelves.era == self.era {
+            shelves.free_cells.push((self.address, self.count));
+        }
+    }
+}
+
+impl Stock {
+    pub fn of(scope: &Scope, context: Handle) -> &'static Self {
+        let stock = scope.process().level_zero.stocks.entry(context);
+        lock(&stock.0).context = Some((context, scope.driver));
+        stock
+    }
+
+    /// An event that is not signalled.
+    #[inline]
+    pub fn lease(&'static self, scope: &Scope) -> Option<Lease> {
+        loop {
+            let mut shelves = lock(&self.0);
+            let (free, era) = (shelves.free_events.pop(), shelves.era);
+            drop(shelves);
+            let Some((hEvent, used)) = free else {
+                self.add_pool(scope)?;
+                continue;
+            };
+            if used {
+                // SAFETY: the event is ours, and no device is using it.
+                unsafe { scope.ask(zeEventHostReset { hEvent }) }?;
+            }
+            return Some(Lease { event: hEvent, stock: self, era });
+        }
+    }
+
+    #[cold]
+    fn add_pool(&self, scope: &Scope) -> Option<()> {
+        let shelves = lock(&self.0);
+        // Relaxed: a pool that is made during the exit only goes with the process.
+        let exiting = scope.process().level_zero.exiting.load(Relaxed);
+        let (hContext, _) =
+            shelves.context.filter(|_| !exiting && !shelves.refused && shelves.events.len() < MOST_EVENTS)?;
+        drop(shelves);
+        let (mut pool, mut events) = (Handle::NULL, Vec::new());
+        let desc = PoolDesc {
+            flags: POOL_HOST_VISIBLE | POOL_TIMESTAMPS,
+            count: EVENTS_PER_POOL,
+            ..PoolDesc::new()
+        };
+        let args = zeEventPoolCreate {
+            hContext,
+            desc: desc.as_in(),
+            numDevices: 0,
+            phDevices: null_mut(),
+            phEventPool: &mut pool,
+        };
+        // SAFETY: the program is using the context, and the descriptors outlive the calls.
+        let made = unsafe {
+            scope.ask(args).inspect(|_| {
+                events.extend((0..EVENTS_PER_POOL).map_while(|index| {
+                    let (desc, mut event) =
+                        (EventDesc { index, signal: SCOPE_HOST, ..EventDesc::new() }, Handle::NULL);
+                    scope
+                        .ask(zeEventCreate { hEventPool: pool, desc: desc.as_in(), phEvent: &mut event })
+                        .map(|_| event)
+                }));
+            })
+        };
+        sync::finish_at_exit();
+        let mut shelves = lock(&self.0);
+        shelves.pools.extend(made.map(|_| pool));
+        shelves.events.extend(&events);
+        shelves.free_events.extend(events.iter().map(|&event| (event, false)));
+        shelves.refused = events.is_empty();
+        (!events.is_empty()).then_some(())
+    }
+
+    pub fn cells(&'static self, scope: &Scope, count: usize) -> Option<Cells> {
+        let (count, mut shelves) = (count.next_power_of_two(), lock(&self.0));
+        let (era, (hContext, _)) = (shelves.era, shelves.context?);
+        if let Some(index) = shelves.free_cells.iter().rposition(|&(_, free)| free == count) {
+            return Some(Cells { address: shelves.free_cells.swap_remove(index).0, count, stock: self, era });
+        }
+        drop(shelves);
+        let (desc, mut chunk) = (HostMemoryDesc::new(), null_mut());
+        let [part, size] = [count, count.max(CELLS_PER_CHUNK)].map(|cells| cells * size_of::<Timestamps>());
+        // SAFETY: the program is using the context, and the descriptor outlives the call.
+        unsafe {
+            scope.ask(zeMemAllocHost {
+                hContext,
+                host_desc: desc.as_in(),
+                size,
+                alignment: 64,
+                pptr: &mut chunk,
+            })
+        }?;
+        let (address, mut shelves) = (chunk as usize, lock(&self.0));
+        shelves.chunks.push(address);
+        shelves.free_cells.extend((address + part..address + size).step_by(part).map(|rest| (rest, count)));
+        Some(Cells { address, count, stock: self, era })
+    }
+
+    /// Gives everything back to the driver: if nothing is lent out, or `regardless`.
+    pub fn destroy(&self, scope: &Scope, regardless: bool) {
+        let mut shelves = lock(&self.0);
+        let idle = shelves.free_events.len() == shelves.events.len();
+        let Some((hContext, driver)) = shelves.context.filter(|_| idle || regardless) else { return };
+        let empty = Shelves { era: shelves.era + 1, context: shelves.context, ..Shelves::default() };
+        let old = std::mem::replace(&mut *shelves, empty);
+        drop(shelves);
+        // SAFETY: all of these are ours, and the context that they are in is alive.
+        scope.with_driver(driver, |scope| unsafe {
+            old.events.iter().for_each(|&hEvent| _ = scope.ask(zeEventDestroy { hEvent }));
+            old.pools.iter().for_each(|&hEventPool| _ = scope.ask(zeEventPoolDestroy { hEventPool }));
+            old.chunks.iter().for_each(|&chunk| _ = scope.ask(zeMemFree { hContext, ptr: chunk as _ }));
+        });
+    }
+}

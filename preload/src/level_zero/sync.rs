@@ -1,0 +1,197 @@
+//! When device times are read: whenever the program learns that work has ended, by a wait or a poll, and at exit.
+//!
+//! What it waited for may have waited for any other queue, so every queue with pending commands is looked at.
+
+use std::sync::Once;
+use std::sync::atomic::Ordering::Relaxed;
+
+use xpuprof_wire::clock::Ticks;
+
+use super::Handle;
+use super::completion::{self, Waited, collect};
+use super::event::{Event, EventState};
+use super::queue::{Mark, Queue};
+use super::rows::*;
+use crate::driver::DRIVERS;
+use crate::process::{Process, lock};
+use crate::row::Row;
+use crate::scope::{Answer, Scope};
+
+/// Collects from a queue whose commands up to `mark` had ended `by` then.
+pub fn collect_until(scope: &Scope, mark: Mark, by: Ticks) {
+    collect(scope, mark.queue, Waited::Until { horizon: mark.time, by });
+}
+
+/// Collects after a call that waited, for all up to `mark` and perhaps for more.
+pub fn after_wait(scope: &Scope, mark: Option<Mark>, answer: &Answer) {
+    if let Some(mark) = mark {
+        collect_until(scope, mark, answer.end);
+    }
+    for queue in scope.process().level_zero.queues.values().filter(|queue| !queue.pending.is_empty()) {
+        if mark.is_none_or(|mark| !std::ptr::eq(mark.queue, queue)) {
+            collect(scope, queue, Waited::Perhaps);
+        }
+    }
+    tidy_if_exiting(scope);
+}
+
+/// Gives the driver back what is not in use, once the process is ending. No program destroys a default context.
+pub fn tidy_if_exiting(scope: &Scope) {
+    let state = &scope.process().level_zero;
+    // Relaxed: exit handlers run on the thread that sets it.
+    if state.exiting.load(Relaxed) {
+        state.stocks.values().for_each(|stock| stock.destroy(scope, false));
+    }
+}
+
+/// Exit handlers run newest first. This one is registered at the first submission, long after the loader's and
+/// the driver's, so both are still whole when it runs.
+#[inline]
+pub fn finish_at_exit() {
+    extern "C" fn at_exit() {
+        let Some(scope) = Process::current().and_then(|_| Scope::enter(&DRIVERS[0])) else { return };
+        scope.contain(|| {
+            let state = &scope.process().level_zero;
+            for queue in state.queues.values() {
+                queue.pending.read(true, |pending| {
+                    pending.retain_mut(|command| !completion::try_finish(&scope, command, None))
+                });
+            }
+            state.exiting.store(true, Relaxed);
+            tidy_if_exiting(&scope);
+        });
+    }
+    static REGISTERED: Once = Once::new();
+    // SAFETY: the library is never unloaded.
+    REGISTERED.call_once(|| _ = unsafe { libc::atexit(at_exit) });
+}
+
+/// Makes a call that waits for up to `timeout`, and then, if the wait is over, does `work`. With no time to
+/// wait it is a poll, of which a program may make millions, so it is only tallied.
+#[inline(always)]
+unsafe fn wait<R: Row<Output = i32>>(
+    scope: &Scope,
+    args: R,
+    timeout: u64,
+    work: impl FnOnce(&Answer),
+) -> i32 {
+    // SAFETY: the caller's promise.
+    let (result, mut answer) = unsafe { scope.forward(args) };
+    answer.cheap = timeout == 0;
+    if answer.cheap && result != 0 {
+        scope.record(answer);
+    } else {
+        scope.contain(|| {
+            scope.record(answer);
+            if result == 0 {
+                work(&answer);
+            }
+        });
+    }
+    result
+}
+
+#[inline(always)]
+unsafe fn wait_for_event<R: Row<Output = i32>>(scope: &Scope, args: R, handle: Handle, timeout: u64) -> i32 {
+    let event = Event::find(scope, handle);
+    // A replay of a graph, or another process, may signal an event unseen: a real wait always collects.
+    let news = timeout != 0 || event.is_some_and(|event| event.awaited.load(Relaxed));
+    // SAFETY: the caller's promise.
+    unsafe {
+        wait(scope, args, timeout, |answer| {
+            if news {
+                after_event(scope, event, answer)
+            }
+        })
+    }
+}
+
+fn after_event(scope: &Scope, event: Option<&Event>, answer: &Answer) {
+    let EventState { claim, covers, .. } = event.map(Event::now).unwrap_or_default();
+    // Another thread may have given the event to a new command since the call began.
+    let is_older = |mark: &Mark| mark.time <= answer.begin;
+    if let Some(event) = event {
+        event
+            .awaited
+            .store(covers.or(claim.map(|(mark, _)| mark)).is_some_and(|mark| !is_older(&mark)), Relaxed);
+    }
+    let covers = covers.filter(is_older);
+    if let Some((mark, id)) = claim.filter(|(mark, _)| covers.is_none() && is_older(mark)) {
+        mark.withdraw(|command| {
+            command.id == id && !command.doubtful && completion::try_finish(scope, command, Some(answer.end))
+        });
+    }
+    after_wait(scope, covers, answer);
+}
+
+#[inline(always)]
+unsafe fn wait_for_fence<R: Row<Output = i32>>(scope: &Scope, args: R, fence: Handle, timeout: u64) -> i32 {
+    let signalled = |answer: &Answer| {
+        let entry = scope.process().level_zero.fences.get(fence);
+        if let Some(mark) = entry.and_then(|entry| lock(entry).take_if(|mark| mark.time <= answer.begin)) {
+            after_wait(scope, Some(mark), answer);
+        }
+    };
+    // SAFETY: the caller's promise.
+    unsafe { wait(scope, args, timeout, signalled) }
+}
+
+#[inline(always)]
+unsafe fn wait_for_queue<R: Row<Output = i32>>(scope: &Scope, args: R, queue: Handle, timeout: u64) -> i32 {
+    let drained = |answer: &Answer| {
+        after_wait(scope, Queue::find(scope, queue).map(|queue| Mark { queue, time: answer.begin }), answer);
+    };
+    // SAFETY: the caller's promise.
+    unsafe { wait(scope, args, timeout, drained) }
+}
+
+/// Each entry is a row, how it waits, for what, and for how long.
+macro_rules! waits {
+    (|$args:ident| $($row:ident => $wait:ident($object:ident, $timeout:expr),)*) => {$(
+        impl $row {
+            #[inline]
+            #[allow(unused_variables)]
+            pub unsafe fn intercept(self, scope: &Scope) -> i32 {
+                let $args = self;
+                // SAFETY: the program's arguments.
+                unsafe { $wait(scope, self, self.$object, $timeout) }
+            }
+        }
+    )*};
+}
+
+waits! { |a|
+    zeEventHostSynchronize => wait_for_event(hEvent, a.timeout),
+    zeEventQueryStatus => wait_for_event(hEvent, 0),
+    zeEventQueryKernelTimestamp => wait_for_event(hEvent, 0),
+    zeFenceHostSynchronize => wait_for_fence(hFence, a.timeout),
+    zeFenceQueryStatus => wait_for_fence(hFence, 0),
+    zeCommandQueueSynchronize => wait_for_queue(hCommandQueue, a.timeout),
+    zeCommandListHostSynchronize => wait_for_queue(hCommandList, a.timeout),
+}
+
+impl zeFenceDestroy {
+    pub unsafe fn intercept(self, scope: &Scope) -> i32 {
+        // The next fence with this handle may start out signalled.
+        if let Some(entry) = scope.process().level_zero.fences.get(self.hFence) {
+            *lock(entry) = None;
+        }
+        // SAFETY: the program's arguments.
+        unsafe { scope.call(self) }
+    }
+}
+
+impl zeDeviceSynchronize {
+    pub unsafe fn intercept(self, scope: &Scope) -> i32 {
+        let drained = |answer: &Answer| {
+            for queue in scope.process().level_zero.queues.values() {
+                if lock(&queue.site).is_some_and(|site| site.device.handle == self.hDevice) {
+                    collect_until(scope, Mark { queue, time: answer.begin }, answer.end);
+                }
+            }
+            after_wait(scope, None, answer);
+        };
+        // SAFETY: the program's arguments.
+        unsafe { wait(scope, self, u64::MAX, drained) }
+    }
+}
