@@ -46,6 +46,17 @@ def assert_got_once(run, number):
     assert finish(run).stdout == ""
 
 
+def assert_not_passed_on(run, number, send):
+    """xpuprof waits for its paused witness until the program has its own copy, or the two would merge."""
+    witness, _ = children(run)
+    os.kill(witness, signal.SIGSTOP)
+    send()
+    assert read_line(run) == f"got {number}"
+    os.kill(witness, signal.SIGCONT)
+    run.send_signal(LAST)
+    assert finish(run).stdout == ""
+
+
 def children(run):
     """The pids of xpuprof's witness and of the program."""
     witness, program = map(int, Path(f"/proc/{run.pid}/task/{run.pid}/children").read_text().split())
@@ -106,8 +117,11 @@ def bash(shell, xpuprof):
 @pytest.mark.parametrize("send", [os.kill, os.killpg], ids=["to_xpuprof", "to_the_group"])
 def test_a_signal_reaches_the_program_once(xpuprof, send, number):
     run = listen(xpuprof)
-    send(run.pid, number)
-    assert_got_once(run, number)
+    if send is os.kill:
+        send(run.pid, number)
+        assert_got_once(run, number)
+    else:
+        assert_not_passed_on(run, number, lambda: send(run.pid, number))
 
 
 def test_a_burst_of_queued_signals_arrives_in_full(xpuprof):
@@ -120,9 +134,8 @@ def test_a_burst_of_queued_signals_arrives_in_full(xpuprof):
 
 def test_a_signal_to_each_process_of_the_job_reaches_the_program_once(xpuprof):
     run = listen(xpuprof)
-    for pid in [*children(run), run.pid]:
-        os.kill(pid, signal.SIGTERM)
-    assert_got_once(run, signal.SIGTERM)
+    pids = [run.pid, *children(run)]
+    assert_not_passed_on(run, signal.SIGTERM, lambda: [os.kill(pid, signal.SIGTERM) for pid in pids])
 
 
 def test_a_signal_to_the_group_is_never_lost_while_the_program_starts(xpuprof):
