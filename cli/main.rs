@@ -3,11 +3,15 @@
 mod collect;
 mod demo;
 mod diff;
+mod export;
+mod input;
 #[cfg(test)]
 mod manual;
 mod message;
+mod quantity;
 mod report;
 mod run;
+mod view;
 
 use std::env;
 use std::process::ExitCode;
@@ -25,7 +29,8 @@ const EXAMPLES: &str = "\
 Examples:
   xpuprof demo                      see it work
   xpuprof run -- python train.py    profile a program, and write out.json
-  xpuprof report out.json           print that run's summary again";
+  xpuprof report out.json           print that run's summary again
+  xpuprof view out.json             open its timeline";
 
 #[derive(Parser)]
 #[command(version, about, after_help = EXAMPLES, max_term_width = 100)]
@@ -40,6 +45,10 @@ enum Command {
     Run(run::Args),
     /// Print the summary of a trace, or of the traces of one job's ranks
     Report(report::Args),
+    /// Convert traces, merge them, or cut a window of time out of them
+    Export(export::Args),
+    /// Open a trace in the Perfetto UI
+    View(view::Args),
     /// Show what changed between two traces, and tell it from noise
     Diff(diff::Args),
     /// Profile a small built-in workload on the first device found, a GPU if there is one
@@ -74,6 +83,17 @@ fn execute(command: Command) -> u8 {
     let (result, failure) = match command {
         Command::Run(args) => (run::run(args), run::OWN_FAILURE),
         Command::Report(args) => (report::run(args).map(|()| 0), BAD_INPUT),
+        Command::Export(export::Args { ref selection, .. })
+        | Command::View(view::Args { ref selection, .. })
+            if selection.is_empty() =>
+        {
+            (
+                Err(anyhow::anyhow!("--to must be later than --from; both count from the run's start")),
+                BAD_USAGE,
+            )
+        }
+        Command::Export(args) => (export::run(args), BAD_INPUT),
+        Command::View(args) => (view::run(args).map(|()| 0), BAD_INPUT),
         Command::Diff(args) => (diff::run(args), BAD_INPUT),
         Command::Demo => (demo::run().map(|()| 0), BAD_INPUT),
         Command::Internal(step) => {

@@ -39,6 +39,22 @@ const DIFF_STATUS: Section = (
         ("3", "A regression exceeded --fail-above."),
     ],
 );
+const EXPORT_STATUS: Section = (
+    "EXIT STATUS",
+    &[
+        ("0", "Success."),
+        ("1", "Bad input, or a file could not be written."),
+        ("2", "Bad usage."),
+        ("130", "Ctrl-C ended the export. The files are valid, and hold what was read until then."),
+    ],
+);
+const VIEW_ENVIRONMENT: Section = (
+    "ENVIRONMENT",
+    &[
+        ("BROWSER", "The program that opens the address. Without it xdg-open does, on a local display."),
+        ("TMPDIR", "Where a trace is converted for the UI."),
+    ],
+);
 const COLOUR: (&str, &str) =
     ("NO_COLOR", "Turns colour off. It is also off when the output is not a terminal.");
 const ENVIRONMENT: Section = ("ENVIRONMENT", &[COLOUR]);
@@ -95,6 +111,8 @@ fn render(command: &Command, names: &[String]) -> io::Result<String> {
     let sections: &[Section] = match command.get_name() {
         "run" => &[RUN_STATUS, RUN_ENVIRONMENT, FILES],
         "diff" => &[DIFF_STATUS, ENVIRONMENT],
+        "export" => &[EXPORT_STATUS],
+        "view" => &[STATUS, VIEW_ENVIRONMENT],
         "report" => &[STATUS, ENVIRONMENT],
         _ => &[STATUS, ENVIRONMENT, FILES],
     };

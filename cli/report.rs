@@ -1,17 +1,18 @@
 //! The `report` command, and the summary that `run` prints, which is the same one.
 
-use std::fs::File;
 use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::os::fd::AsFd;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, anyhow, bail};
+use anyhow::{Context, anyhow};
 use clap::ValueEnum;
 use regex::Regex;
 use xpuprof_report::render::{self, Screen, TraceFile, printable};
 use xpuprof_report::summary::Run;
 use xpuprof_report::view::{self, Options, View};
 use xpuprof_report::{Summary, read_run};
+
+use crate::input::{self, Progress};
 
 /// The width of a summary that does not go to a terminal.
 const DEFAULT_WIDTH: usize = 100;
@@ -20,7 +21,7 @@ const MAX_WIDTH: usize = 120;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Traces that `xpuprof run` wrote, gzipped or not. Several are the ranks of one job
+    /// Traces: .json, .json.gz, .pftrace or .xpuprof. Several are the ranks of one job
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
 
@@ -69,7 +70,10 @@ enum By {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let read: Vec<_> = args.files.iter().map(|path| read(path)).collect::<Result<_, _>>()?;
+    let progress = Progress::through(&args.files);
+    let read: Vec<_> =
+        args.files.iter().map(|path| read_showing(path, &progress)).collect::<Result<_, _>>()?;
+    drop(progress);
     let (runs, files): (_, Vec<_>) = read.into_iter().unzip();
     let summary = Summary::of(runs);
     let sort = match args.sort {
@@ -103,22 +107,19 @@ pub fn print(text: &str, format: Format, warnings: impl FnOnce() -> Vec<String>)
 }
 
 /// Prints a run's summary on stderr, if there still is one.
-pub fn print_run_summary(summary: &Summary, trace: &Path, bytes: u64) {
-    let file = TraceFile { path: trace.display().to_string(), bytes };
-    let text = render::terminal(summary, &Options::default(), &[file], screen(io::stderr()));
+pub fn print_run_summary(summary: &Summary, files: &[TraceFile]) {
+    let text = render::terminal(summary, &Options::default(), files, screen(io::stderr()));
     _ = io::stderr().write_all(text.as_bytes());
 }
 
 pub fn read(path: &Path) -> anyhow::Result<(Run, TraceFile)> {
-    let name = printable(&path.display().to_string());
-    if path.is_dir() {
-        bail!("{name} is a directory; name the traces in it, as in `xpuprof report {name}/*.json`");
-    }
-    let file = File::open(path).map_err(|error| anyhow!("cannot open {name}: {error}"))?;
-    // Counting what is read gives a size for a pipe too.
-    let mut counted = io::Read::take(file, u64::MAX);
-    let run = read_run(&mut counted).map_err(|error| anyhow!("{name} {}", printable(&error.to_string())))?;
-    Ok((run, TraceFile { path: name, bytes: u64::MAX - counted.limit() }))
+    read_showing(path, &Progress::through(&[path]))
+}
+
+fn read_showing(path: &Path, progress: &Progress) -> anyhow::Result<(Run, TraceFile)> {
+    let (name, mut file) = (input::name(path), progress.open(path)?);
+    let run = read_run(&mut file).map_err(|error| anyhow!("{name} {}", printable(&error.to_string())))?;
+    Ok((run, TraceFile { path: name, bytes: file.bytes }))
 }
 
 pub fn screen(stream: impl IsTerminal + AsFd) -> Screen {

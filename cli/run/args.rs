@@ -6,14 +6,15 @@ use std::time::Duration;
 
 use regex::Regex;
 
-use super::quantity;
 use crate::collect::Capture;
+use crate::quantity;
 
 const OUTPUT: &str = "Output";
 const CAPTURE: &str = "What to capture";
 const EXAMPLES: &str = "\
 Examples:
   xpuprof run -- python train.py                     write out.json
+  xpuprof run -o long.xpuprof -- python train.py     a compact capture, for a long run
   xpuprof run --delay 30s --duration 5s -- ./solver  skip the warm-up
   xpuprof run --include 'gemm|conv' -- ./solver      only these kernels
   mpirun -n 4 xpuprof run -o job.json -- ./solver    write job.rank0.json to job.rank3.json
@@ -28,12 +29,13 @@ pub struct Args {
     #[arg(required = true, trailing_var_arg = true)]
     pub program: Vec<OsString>,
 
-    /// Write the trace to this .json file. %p stands for xpuprof's pid, %h the host, %r the rank, %q{VAR}
-    /// an environment variable and %% a percent sign [default: out.json]
+    /// Write the trace to this .json, .json.gz, .pftrace or .xpuprof file. May be repeated. %p stands for
+    /// xpuprof's pid, %h the host, %r the rank, %q{VAR} an environment variable and %% a percent sign
+    /// [default: out.json]
     #[arg(short, long, value_name = "FILE", help_heading = OUTPUT)]
-    pub output: Option<PathBuf>,
+    pub output: Vec<PathBuf>,
 
-    /// Stop the timeline at this size, such as 200MB. The summary still covers the whole run
+    /// Stop the timeline at this size, such as 200MB. The summary and a .xpuprof file still cover the whole run
     #[arg(long, value_name = "SIZE", default_value = "1GiB", help_heading = OUTPUT)]
     #[arg(value_parser = quantity::size, allow_hyphen_values = true)]
     pub max_size: u64,

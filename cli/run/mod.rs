@@ -9,18 +9,19 @@ mod hints;
 pub mod library;
 mod output;
 mod program;
-mod quantity;
 mod rank;
 mod recording;
 
 use std::ffi::OsString;
 use std::panic::{self, AssertUnwindSafe};
+use std::path::PathBuf;
 use std::process::Command;
 use std::{env, io};
 
 use anyhow::{Context, Result};
-use xpuprof_report::Recorded;
+use xpuprof_report::Written;
 use xpuprof_report::event::{End, Exit, Start};
+use xpuprof_report::render::{TraceFile, shell_word};
 
 pub use self::args::Args;
 use self::output::Output;
@@ -40,7 +41,7 @@ pub fn run(args: Args) -> Result<u8> {
     let host = rustix::system::uname().nodename().to_string_lossy().into_owned();
     let rank = rank::detect(|name| env::var(name).ok());
     // Opening a named pipe waits for its reader, so Ctrl-C has to work until this is done.
-    let output = Output::prepare(args.output.as_deref(), &host, rank)?;
+    let outputs = Output::prepare(&args.output, &host, rank)?;
     let inheritance = Inheritance::take_over_signals();
     let library = library::locate()?;
     let collector = Collector::new(args.capture()).context("cannot set up the link to the program")?;
@@ -55,7 +56,7 @@ pub fn run(args: Args) -> Result<u8> {
         Err(error) => return Ok(explain_failed_start(&args.program[0], &error)),
     };
 
-    let recording = Recording::new(start, output, args.max_size, program.hurry());
+    let recording = Recording::new(start, outputs, args.max_size, program.hurry());
     if panic::catch_unwind(AssertUnwindSafe(|| record(&program, collector, recording, &args))).is_err() {
         say("profiling stopped on the internal error above; the program was left to run to its end");
     }
@@ -80,16 +81,31 @@ fn record(program: &Program, mut collector: Collector, mut recording: Recording,
     };
 
     if outcome.saw_calls {
-        let (recorded, path) = recording.finish(end);
-        return print_run_summary(&recorded.summary, &path, recorded.bytes);
+        let (recorded, paths) = recording.finish(end);
+        let files = paths
+            .iter()
+            .zip(&recorded.files)
+            .map(|(path, file)| TraceFile { path: path.display().to_string(), bytes: file.bytes });
+        print_run_summary(&recorded.summary, &files.collect::<Vec<_>>());
+        // The summary tells that writing failed, but not of which file.
+        if paths.len() > 1 {
+            name_failures(&recorded.files, &paths);
+        }
+        return;
     }
 
     let kept = recording.earlier_trace();
     say(hints::no_calls(&args.program[0], &outcome.hints, kept.as_deref()));
     outcome.notices.iter().for_each(say);
     // An empty trace is there for scripts that read one next, but is not worth an earlier one.
-    if kept.is_none()
-        && let (Recorded { error: Some(error), .. }, path) = recording.finish(end)
+    if kept.is_none() {
+        let (recorded, paths) = recording.finish(end);
+        name_failures(&recorded.files, &paths);
+    }
+}
+
+fn name_failures(files: &[Written], paths: &[PathBuf]) {
+    for (error, path) in files.iter().zip(paths).filter_map(|(file, path)| Some((file.error.as_ref()?, path)))
     {
         say(format_args!("cannot write {}: {error}", path.display()));
     }
@@ -106,11 +122,7 @@ fn explain_failed_start(program: &OsString, error: &io::Error) -> u8 {
 
 /// A command line as a shell would take it.
 fn quote(words: &[OsString]) -> String {
-    let is_plain = |character: char| character.is_alphanumeric() || "%+,-./:=@_".contains(character);
-    let quoted = words.iter().map(|word| match word.to_string_lossy() {
-        word if !word.is_empty() && word.chars().all(is_plain) => word.into_owned(),
-        word => format!("'{}'", word.replace('\'', r"'\''")),
-    });
+    let quoted = words.iter().map(|word| shell_word(&word.to_string_lossy()));
     quoted.collect::<Vec<_>>().join(" ")
 }
 

@@ -6,13 +6,13 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use xpuprof_report::event::{End, Event, Sink, Start, Time, Timing, Work};
-use xpuprof_report::{Recorded, Recorder};
+use xpuprof_report::{Destination, Format, Recorded, Recorder};
 
 use super::output::Output;
 
 pub struct Recording {
     start: Start,
-    output: Output,
+    outputs: Vec<(Output, Format)>,
     max_size: u64,
     /// `None` before the first event.
     recorder: Option<Recorder>,
@@ -22,31 +22,37 @@ pub struct Recording {
 
 impl Recording {
     /// Once `hurry` is set, finished calls and work are counted as lost instead of being recorded.
-    pub fn new(start: Start, output: Output, max_size: u64, hurry: Arc<AtomicBool>) -> Self {
-        Self { start, output, max_size, recorder: None, hurry, skipped: 0 }
+    pub fn new(start: Start, outputs: Vec<(Output, Format)>, max_size: u64, hurry: Arc<AtomicBool>) -> Self {
+        Self { start, outputs, max_size, recorder: None, hurry, skipped: 0 }
     }
 
     /// The trace of another run that is where ours would go.
     pub fn earlier_trace(&self) -> Option<PathBuf> {
-        self.recorder.is_none().then(|| self.output.earlier_trace()).flatten()
+        self.recorder
+            .is_none()
+            .then(|| self.outputs.iter().find_map(|(output, _)| output.earlier_trace()))
+            .flatten()
     }
 
-    /// Completes the trace, and returns where it is.
-    pub fn finish(mut self, mut end: End) -> (Recorded, PathBuf) {
+    /// Completes the traces, and returns where they are.
+    pub fn finish(mut self, mut end: End) -> (Recorded, Vec<PathBuf>) {
         if self.skipped > 0 {
             end.lost_records += self.skipped;
             end.notices.push(format!("Ctrl-C left the last {} records out of this trace.", self.skipped));
         }
         let recorder = self.recorder.take().unwrap_or_else(|| self.begin());
-        (recorder.finish(end), self.output.finish())
+        (recorder.finish(end), self.outputs.into_iter().map(|(output, _)| output.finish()).collect())
     }
 
     #[cold]
     fn begin(&mut self) -> Recorder {
-        match self.output.begin() {
-            Ok(file) => Recorder::new(self.start.clone(), file, self.max_size),
-            Err(error) => Recorder::new(self.start.clone(), Unwritable(error.to_string()), self.max_size),
-        }
+        let destinations = self.outputs.iter_mut().map(|(output, format)| -> Destination {
+            match output.begin() {
+                Ok(file) => (*format, Box::new(file)),
+                Err(error) => (*format, Box::new(Unwritable(error.to_string()))),
+            }
+        });
+        Recorder::writing(self.start.clone(), destinations.collect(), self.max_size)
     }
 }
 
@@ -96,7 +102,7 @@ mod tests {
     #[test]
     fn calls_after_a_hurry_are_counted_as_lost_in_a_trace_that_can_be_read() -> anyhow::Result<()> {
         let folder = tempfile::tempdir()?;
-        let output = Output::prepare(Some(&folder.path().join("a.json")), "", None)?;
+        let output = Output::prepare(&[folder.path().join("a.json")], "", None)?;
         let (command, name) = (String::new(), String::from("wait"));
         let start =
             Start { base_ns: 0, time: Time(0), command: command.clone(), host: String::new(), rank: None };
@@ -116,8 +122,8 @@ mod tests {
         }
 
         let end = End { time: Time(9), exit: None, lost_records: 10, stalled_ns: 0, notices: Vec::new() };
-        let (_, path) = recording.finish(end);
-        let run = xpuprof_report::read_run(&mut std::fs::File::open(path)?)?;
+        let (_, paths) = recording.finish(end);
+        let run = xpuprof_report::read_run(&mut std::fs::File::open(&paths[0])?)?;
         assert_eq!(run.end.lost_records, 13);
         assert_eq!(run.end.notices, ["Ctrl-C left the last 3 records out of this trace."]);
         Ok(())

@@ -87,12 +87,12 @@ fn main() -> Result<(), Box<dyn Error>> {
     let launches = args.next().map_or(Ok(1_000_000), |count| count.parse())?;
 
     let clock = Instant::now();
-    let bytes = record(io::sink(), launches).bytes;
+    let bytes = record(io::sink(), launches).files[0].bytes;
     let rate = launches as f64 / clock.elapsed().as_secs_f64() / 1e6;
     println!("write, disk aside: {rate:.2} million launches/s, {} bytes each", bytes / launches.max(1));
 
-    let recorded = record(File::create(&path)?, launches);
-    recorded.error.map_or(Ok(()), Err)?;
+    let mut recorded = record(File::create(&path)?, launches);
+    recorded.files.remove(0).error.map_or(Ok(()), Err)?;
     let clock = Instant::now();
     let run = read_run(File::open(&path)?)?;
     println!("read: {:.0} MB/s", bytes as f64 / clock.elapsed().as_secs_f64() / 1e6);

@@ -131,6 +131,7 @@ pub struct Reader<R> {
     offset: u64,
     decompressor: Decompressor<'static>,
     stored: Vec<u8>,
+    kind: Kind,
     payload: Vec<u8>,
 }
 
@@ -138,7 +139,16 @@ impl<R: Read> Reader<R> {
     /// Takes any version of `content` up to the one given.
     pub fn new(input: R, content: Content) -> Result<Self, Error> {
         let (decompressor, stored, payload) = (Decompressor::new()?, Vec::new(), Vec::new());
-        let mut this = Self { input, version: 0, block_offset: 0, offset: 0, decompressor, stored, payload };
+        let mut this = Self {
+            input,
+            version: 0,
+            block_offset: 0,
+            offset: 0,
+            decompressor,
+            stored,
+            kind: Kind([0; 4]),
+            payload,
+        };
         let filled = this.fill(HEAD_BYTES);
         if this.stored.iter().zip(MAGIC).any(|(&found, wanted)| found != wanted) {
             return Err(Error::NotOurs);
@@ -164,6 +174,11 @@ impl<R: Read> Reader<R> {
     /// How many bytes have been read.
     pub fn offset(&self) -> u64 {
         self.offset
+    }
+
+    /// What [`Self::next`] gave last.
+    pub fn block(&self) -> (Kind, &[u8]) {
+        (self.kind, &self.payload)
     }
 
     /// Where the latest block began.
@@ -194,6 +209,7 @@ impl<R: Read> Reader<R> {
                 return Err(self.damaged("a block fails its checksum"));
             }
             if known.contains(&kind) {
+                self.kind = kind;
                 self.payload.resize(length, 0);
                 return match self.decompressor.decompress_to_buffer(&self.stored, self.payload.as_mut_slice())
                 {

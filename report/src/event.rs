@@ -10,8 +10,15 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Time(pub i64);
 
+impl Time {
+    /// Within about 70 years of zero, so that sums and differences cannot overflow. Readers yield no other.
+    pub fn is_sane(self) -> bool {
+        self.0.unsigned_abs() < 1 << 61
+    }
+}
+
 /// A stretch of time. `end` is never before `start`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Span {
     pub start: Time,
     pub end: Time,
@@ -91,7 +98,9 @@ pub enum Exit {
     Signal(i32),
 }
 
-#[derive(Clone, Debug, PartialEq)]
+/// Compact captures store the rare kinds as JSON, so the names that serde gives them are part of that format.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Event {
     Process(ProcessId, Process),
     Thread(ThreadId, Thread),
@@ -99,12 +108,17 @@ pub enum Event {
     Queue(QueueId, Queue),
     Kernel(KernelId, Kernel),
     Function(FunctionId, Function),
+    #[serde(skip)]
     Call(Call),
+    #[serde(skip)]
     Work(Work),
+    #[serde(skip)]
     Memory(Memory),
+    #[serde(skip)]
     Tally(Tally),
     OpenCall(OpenCall),
     Label(LabelId, Label),
+    #[serde(skip)]
     Range(Range),
 }
 
@@ -209,7 +223,7 @@ pub struct Call {
 }
 
 /// A call that had not returned when its process, or the run, ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct OpenCall {
     pub thread: ThreadId,
     pub function: FunctionId,

@@ -1,7 +1,7 @@
 //! Events, and everything that is made from them: summaries and trace files.
 //!
 //! ```text
-//! live run ── Recorder ── order ──┬── chrome::write ── trace file ── chrome::read ──┐
+//! live run ── Recorder ── order ──┬── a writer for each format ── file ── read ─────┐
 //!                                 └── summary <─────────────────────────────────────┘
 //!                                        └── view ── render: table, JSON, CSV, Markdown
 //! ```
@@ -11,20 +11,30 @@
 
 mod chrome;
 pub mod closing;
+mod compact;
 pub mod container;
 mod demangle;
 pub mod diff;
 pub mod event;
+pub mod export;
+mod format;
+mod lanes;
 mod names;
 mod order;
+mod outlet;
+mod perfetto;
 mod read;
 mod recorder;
 pub mod render;
 pub mod summary;
+mod titles;
+mod varint;
 pub mod view;
 
-pub use chrome::{ReadError, is_xpuprof_trace};
+pub use chrome::ReadError;
+pub use format::{Format, is_xpuprof_trace};
 pub use names::Names;
+pub use outlet::Written;
 pub use read::{Consumer, Trace, read_run, read_trace};
-pub use recorder::{Recorded, Recorder};
+pub use recorder::{Destination, Recorded, Recorder};
 pub use summary::Summary;

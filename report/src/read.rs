@@ -8,8 +8,10 @@ use std::io::Read;
 use crate::chrome::{self, ReadError};
 use crate::closing::Closing;
 use crate::event::{Event, Span, Start, Time};
+use crate::format::{self, Format};
 use crate::order::span_of;
 use crate::summary::{Coverage, Run, Totaller};
+use crate::{compact, perfetto};
 
 /// Where a reader's events go, nearly in order of start. Tallies come in the [`Closing`] instead.
 pub trait Consumer {
@@ -57,9 +59,21 @@ impl<C: Consumer> Consumer for Watch<'_, C> {
 }
 
 /// Reads a trace of any format.
-pub fn read_trace(input: impl Read, consumer: &mut impl Consumer) -> Result<Trace, ReadError> {
+pub fn read_trace(mut input: impl Read, consumer: &mut impl Consumer) -> Result<Trace, ReadError> {
     let mut watch = Watch { consumer, start: None, events: 0, latest: Time(0) };
-    let ending = chrome::read(input, &mut watch)?;
+    let head = format::head(&mut input)?;
+    let input = head.as_slice().chain(input);
+    let ending = match Format::of_head(&head) {
+        Some(Format::Compact) => compact::read(input, &mut watch),
+        Some(Format::Perfetto) => perfetto::read(input, &mut watch),
+        _ if Format::of_head(&format::gunzipped(&head)).is_some_and(|inner| inner != Format::Json) => {
+            Err(ReadError::NotATrace("of gzipped files only JSON is read, so gunzip it"))
+        }
+        _ if perfetto::is_any(&head) => {
+            Err(ReadError::NotATrace("it looks like another tool's Perfetto protobuf"))
+        }
+        _ => chrome::read(input, &mut watch),
+    }?;
     let (closing, coverage) = match ending {
         Ending::Closed(closing) => {
             let coverage = closing.capped.as_ref().map_or(Coverage::Whole, |cap| Coverage::Capped(cap.time));

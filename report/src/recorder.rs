@@ -1,43 +1,58 @@
-//! The end of a live run's pipeline: one event stream in, a trace file and a summary out.
+//! The end of the pipeline: one event stream in, trace files and a summary out.
 //!
-//! Neither the size cap nor a write error ever stops the totals.
+//! Neither the size cap nor a write error ever stops the totals, or another file.
 
-use std::io::{self, Write};
+use std::io::Write;
+use std::time::{Duration, Instant};
 
-use crate::chrome::Writer;
 use crate::closing::{Capped, Closing};
 use crate::event::{End, Event, Sink, Span, Start, Time};
+use crate::format::{Format, TraceWriter};
 use crate::order::Order;
+use crate::outlet::Written;
 use crate::summary::{CallTotals, Coverage, Durations, Run, Summary, Totaller};
 
 /// How many events may wait for the watermark: about 20 MB of them.
 const ORDER_CAPACITY: usize = 1 << 17;
+/// Each flush of a compressed file costs bytes. A kill loses what has come since the last one.
+const COMPRESSED_FLUSH_PERIOD: Duration = Duration::from_secs(1);
+
+/// A file to write.
+pub type Destination = (Format, Box<dyn Write + Send>);
 
 pub struct Recorder {
     start: Start,
     order: Order,
     totaller: Totaller,
-    writer: Writer,
+    writers: Vec<(Format, Box<dyn TraceWriter>)>,
+    flushed: Instant,
     /// By function id.
     tallies: Vec<CallTotals>,
 }
 
 pub struct Recorded {
+    /// It tells of a file that is capped, or could not be written, too.
     pub summary: Summary,
-    /// How much was written.
-    pub bytes: u64,
-    /// Why writing stopped early. The printed summary tells of it too.
-    pub error: Option<io::Error>,
+    /// One for each destination.
+    pub files: Vec<Written>,
 }
 
 impl Recorder {
-    /// The timeline stops once it has reached `max_size` bytes. The closing block comes on top of that.
+    /// Writes one JSON file.
     pub fn new(start: Start, out: impl Write + Send + 'static, max_size: u64) -> Self {
+        Self::writing(start, vec![(Format::Json, Box::new(out))], max_size)
+    }
+
+    /// A timeline for viewers stops once it has reached `max_size` bytes. Its closing comes on top of that.
+    pub fn writing(start: Start, destinations: Vec<Destination>, max_size: u64) -> Self {
+        let writers =
+            destinations.into_iter().map(|(format, out)| (format, format.writer(&start, out, max_size)));
         Self {
-            writer: Writer::new(&start, Box::new(out), max_size),
+            writers: writers.collect(),
             start,
             order: Order::new(ORDER_CAPACITY),
             totaller: Totaller::default(),
+            flushed: Instant::now(),
             tallies: Vec::new(),
         }
     }
@@ -46,23 +61,32 @@ impl Recorder {
         while let Some(event) = self.order.pop() {
             self.release(&event);
         }
-        self.tallies.retain(|tally| tally.durations.count > 0);
-        let totals = self.totaller.finish(Span { start: self.start.time, end: end.time }, &self.tallies);
-        let capped_at = self.writer.capped_at();
-        let capped = capped_at.map(|time| Capped { time, totals: totals.clone() });
-        let (bytes, error) = self.writer.finish(&Closing { end: end.clone(), tallies: self.tallies, capped });
-        let coverage = match &error {
-            Some(error) => Coverage::WriteFailed(error.to_string()),
-            None => capped_at.map_or(Coverage::Whole, Coverage::Capped),
-        };
-        Recorded {
-            summary: Summary::of(vec![Run { start: self.start, end, totals, coverage }]),
-            bytes,
-            error,
-        }
+        let tallies = self.tallies.drain(..).filter(|tally| tally.durations.count > 0).collect();
+        self.close(Closing { end, tallies, capped: None })
     }
 
-    fn release(&mut self, event: &Event) {
+    /// `closing` is capped if the events were.
+    pub(crate) fn close(self, Closing { end, tallies, capped }: Closing) -> Recorded {
+        let (mut earliest_cap, totals) = match capped {
+            Some(Capped { time, totals }) => (Some(time), totals),
+            None => (None, self.totaller.finish(Span { start: self.start.time, end: end.time }, &tallies)),
+        };
+        let (source_cap, mut files) = (earliest_cap, Vec::new());
+        for (_, writer) in self.writers {
+            let cap = writer.capped_at().or(source_cap);
+            earliest_cap = earliest_cap.into_iter().chain(cap).min();
+            let capped = cap.map(|time| Capped { time, totals: totals.clone() });
+            files.push(writer.finish(&Closing { end: end.clone(), tallies: tallies.clone(), capped }));
+        }
+        let coverage = match files.iter().find_map(|file| file.error.as_ref()) {
+            Some(error) => Coverage::WriteFailed(error.to_string()),
+            None => earliest_cap.map_or(Coverage::Whole, Coverage::Capped),
+        };
+        Recorded { summary: Summary::of(vec![Run { start: self.start, end, totals, coverage }]), files }
+    }
+
+    /// Takes an event whose place in the files is settled.
+    pub(crate) fn release(&mut self, event: &Event) {
         match event {
             Event::Function(_, function) => {
                 self.tallies.push(CallTotals { name: function.name.clone(), ..CallTotals::default() });
@@ -76,7 +100,7 @@ impl Recorder {
             _ => {}
         }
         self.totaller.event(event);
-        self.writer.event(event);
+        self.writers.iter_mut().for_each(|(_, writer)| writer.event(event));
     }
 }
 
@@ -91,6 +115,12 @@ impl Sink for Recorder {
         while let Some(event) = self.order.pop_before(watermark) {
             self.release(&event);
         }
-        self.writer.flush();
+        let is_due = self.flushed.elapsed() >= COMPRESSED_FLUSH_PERIOD;
+        if is_due {
+            self.flushed = Instant::now();
+        }
+        for (_, writer) in self.writers.iter_mut().filter(|(format, _)| is_due || *format == Format::Json) {
+            writer.flush();
+        }
     }
 }

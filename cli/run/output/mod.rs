@@ -9,12 +9,12 @@ mod name;
 
 use std::fs::File;
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use rustix::fs::FlockOperation;
 use xpuprof_report::event::Rank;
-use xpuprof_report::is_xpuprof_trace;
+use xpuprof_report::{Format, is_xpuprof_trace};
 
 use self::chosen::ChosenFile;
 use self::default::DefaultFile;
@@ -25,13 +25,19 @@ pub enum Output {
 }
 
 impl Output {
-    /// `pattern` is the value of `-o`.
-    pub fn prepare(pattern: Option<&Path>, host: &str, rank: Option<Rank>) -> Result<Self> {
-        let path = name::expand(pattern.unwrap_or("out.json".as_ref()), host, rank)?;
-        Ok(match pattern {
-            Some(_) => Self::Chosen(ChosenFile::open(path)?),
-            None => Self::Default(DefaultFile::prepare(path)?),
-        })
+    /// `patterns` are the values of `-o`.
+    pub fn prepare(patterns: &[PathBuf], host: &str, rank: Option<Rank>) -> Result<Vec<(Self, Format)>> {
+        if patterns.is_empty() {
+            let (path, format) = name::expand("out.json".as_ref(), host, rank)?;
+            return Ok(vec![(Self::Default(DefaultFile::prepare(path)?), format)]);
+        }
+        let names = patterns.iter().map(|pattern| name::expand(pattern, host, rank));
+        let names: Vec<_> = names.collect::<Result<_>>()?;
+        let open = |(index, name): (usize, &(PathBuf, Format))| {
+            ensure!(!names[..index].contains(name), "-o names {} twice", name.0.display());
+            Ok((Self::Chosen(ChosenFile::open(name.0.clone())?), name.1))
+        };
+        names.iter().enumerate().map(open).collect()
     }
 
     /// The name that the trace is meant to have, if an xpuprof trace has it now.

@@ -5,23 +5,24 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::{env, process};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail};
+use xpuprof_report::Format;
 use xpuprof_report::event::Rank;
 
+use crate::export::format_of;
 use crate::run::rank::is_rank_variable;
 
-pub fn expand(pattern: &Path, host: &str, rank: Option<Rank>) -> Result<PathBuf> {
+pub fn expand(pattern: &Path, host: &str, rank: Option<Rank>) -> Result<(PathBuf, Format)> {
     let (mut path, differs_by_rank) = substitute(pattern, host, rank.map_or(0, |rank| rank.rank))
         .with_context(|| format!("bad output name {}", pattern.display()))?;
-    ensure!(
-        path.extension() == Some("json".as_ref()) && !path.as_os_str().as_bytes().ends_with(b"/"),
-        "cannot write {}: the extension picks the format, and the supported one is .json",
-        path.display()
-    );
+    let format = format_of(&path).map_err(|why| anyhow!("cannot write {}: {why}", path.display()))?;
     if let (Some(Rank { rank, .. }), false) = (rank, differs_by_rank) {
-        path.set_extension(format!("rank{rank}.json"));
+        let (name, extension) = (path.as_os_str().as_bytes(), format.extension());
+        let mut stem = OsStr::from_bytes(&name[..name.len() - extension.len()]).to_owned();
+        stem.push(format!(".rank{rank}{extension}"));
+        path = stem.into();
     }
-    Ok(path)
+    Ok((path, format))
 }
 
 /// Also tells whether some part of the name differs from rank to rank.

@@ -9,10 +9,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
 use super::stream::first_value;
-use crate::event::{Direction, Untimed};
-
-/// About 70 years. Sums and differences of such times cannot overflow.
-const MAX_NS: u64 = 1 << 61;
+use crate::event::{Direction, Time, Untimed};
 
 #[derive(Debug, Default, PartialEq, Deserialize)]
 #[serde(default)]
@@ -69,7 +66,7 @@ fn nanoseconds(micros: &str) -> Option<i64> {
     let (whole, fraction) = point.map_or((micros, "0"), |point| micros.split_at(point));
     let (whole, fraction) = (whole.parse::<f64>().ok()?, fraction.parse::<f64>().ok()?);
     let rest = ((whole.fract() + fraction.copysign(whole)) * 1000.0).round();
-    (whole as i64).checked_mul(1000)?.checked_add(rest as i64).filter(|ns| ns.unsigned_abs() < MAX_NS)
+    (whole as i64).checked_mul(1000)?.checked_add(rest as i64).filter(|&ns| Time(ns).is_sane())
 }
 
 impl<'a> Entry<'a> {

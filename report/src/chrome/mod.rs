@@ -4,7 +4,6 @@
 
 mod decode;
 mod entry;
-mod lanes;
 mod output;
 mod read;
 mod stream;
@@ -13,8 +12,9 @@ mod write;
 use serde::{Deserialize, Serialize};
 
 use crate::closing::Closing;
-use crate::event::Direction;
-pub use read::{ReadError, is_xpuprof_trace, read};
+pub use output::json;
+pub use read::{ReadError, read};
+pub use stream::{MAX_EXPANSION, cause};
 pub use write::Writer;
 
 /// Goes up when a reader of the old version would misread a new file.
@@ -23,17 +23,6 @@ const VERSION: u64 = 1;
 /// Above any pid that Linux hands out.
 const FIRST_DEVICE_PID: u64 = 5_000_000;
 const FIRST_LANE_TID: u64 = 6_000_000;
-
-/// A direction as it goes into a slice's name, and as a value in JSON.
-pub fn spellings(direction: Direction) -> (&'static str, &'static str) {
-    match direction {
-        Direction::HostToDevice => ("HtoD (Host -> Device)", "host_to_device"),
-        Direction::DeviceToHost => ("DtoH (Device -> Host)", "device_to_host"),
-        Direction::DeviceToDevice => ("DtoD (Device -> Device)", "device_to_device"),
-        Direction::HostToHost => ("HtoH (Host -> Host)", "host_to_host"),
-        Direction::Unknown => ("Unknown", "unknown"),
-    }
-}
 
 /// The `xpuprof` member, which closes a trace.
 #[derive(Serialize)]

@@ -1,20 +1,15 @@
 //! The writer's buffer: JSON tokens in, large writes out.
-//!
-//! After the first write error nothing more is written, so a file is always a prefix of a valid trace.
-
-use std::io::{self, ErrorKind, Write};
 
 use serde::Serialize;
 
 use crate::event::Time;
+use crate::outlet::{Outlet, Written};
 
 const FLUSH_BYTES: usize = 128 << 10;
 
 pub struct Output {
-    sink: Box<dyn Write + Send>,
+    outlet: Outlet,
     buffer: Vec<u8>,
-    written: u64,
-    error: Option<io::Error>,
 }
 
 /// The JSON text of a string, or of a struct with string keys: neither can fail.
@@ -23,8 +18,8 @@ pub fn json(value: &(impl Serialize + ?Sized)) -> String {
 }
 
 impl Output {
-    pub fn new(sink: Box<dyn Write + Send>) -> Self {
-        Self { sink, buffer: Vec::with_capacity(2 * FLUSH_BYTES), written: 0, error: None }
+    pub fn new(outlet: Outlet) -> Self {
+        Self { outlet, buffer: Vec::with_capacity(2 * FLUSH_BYTES) }
     }
 
     /// Appends text that is JSON already.
@@ -58,38 +53,31 @@ impl Output {
     }
 
     pub fn size(&self) -> u64 {
-        self.written + self.buffer.len() as u64
+        self.outlet.size() + self.buffer.len() as u64
     }
 
     pub fn has_failed(&self) -> bool {
-        self.error.is_some()
+        self.outlet.has_failed()
     }
 
     pub fn flush_if_full(&mut self) {
         if self.buffer.len() >= FLUSH_BYTES {
-            self.flush();
+            self.drain();
         }
     }
 
     pub fn flush(&mut self) {
-        let mut rest = self.buffer.as_slice();
-        while !rest.is_empty() && self.error.is_none() {
-            match self.sink.write(rest) {
-                Ok(0) => self.error = Some(ErrorKind::WriteZero.into()),
-                Ok(count) => {
-                    self.written += count as u64;
-                    rest = &rest[count..];
-                }
-                Err(error) if error.kind() == ErrorKind::Interrupted => {}
-                Err(error) => self.error = Some(error),
-            }
-        }
-        self.buffer.clear();
+        self.drain();
+        self.outlet.flush();
     }
 
-    /// How many bytes were written, and why not all.
-    pub fn finish(mut self) -> (u64, Option<io::Error>) {
-        self.flush();
-        (self.written, self.error.or_else(|| self.sink.flush().err()))
+    pub fn finish(mut self) -> Written {
+        self.drain();
+        self.outlet.finish()
+    }
+
+    fn drain(&mut self) {
+        self.outlet.put(&self.buffer);
+        self.buffer.clear();
     }
 }

@@ -3,9 +3,7 @@
 //! Keys may come in any order. A file that ends early gives its whole events; a file that is anything else
 //! gives an error that says what it is.
 
-use std::fs::File;
 use std::io::{self, Read};
-use std::path::Path;
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -46,16 +44,10 @@ pub enum ReadError {
     TooLong { offset: u64, limit: usize },
     #[error("expands over {MAX_EXPANSION} times, which no trace does; if you trust it, gunzip it first")]
     Bomb,
-}
-
-/// Whether a file begins as `xpuprof run` begins a trace, of any version.
-pub fn is_xpuprof_trace(path: impl AsRef<Path>) -> bool {
-    const HEAD: &[u8; 18] = br#"{"xpuprofVersion":"#;
-    let mut head = [0; HEAD.len()];
-    // Opening a FIFO would wait for a writer.
-    path.as_ref().is_file()
-        && File::open(path).and_then(|mut file| file.read_exact(&mut head)).is_ok()
-        && head == *HEAD
+    #[error(transparent)]
+    Container(#[from] crate::container::Error),
+    #[error("has an event that this xpuprof does not know, in the block at byte {0}; upgrade xpuprof")]
+    UnknownEvent(u64),
 }
 
 /// Reads JSON, which may be gzipped.

@@ -5,25 +5,22 @@
 
 mod ranges;
 
-use std::io::{self, Write};
-
 use serde::Serialize;
 use serde_json::json;
 
-use super::lanes::Lanes;
 use super::output::{Output, json};
-use super::{Block, Definition, FIRST_DEVICE_PID, FIRST_LANE_TID, VERSION, spellings};
+use super::{Block, Definition, FIRST_DEVICE_PID, FIRST_LANE_TID, VERSION};
 use crate::closing::Closing;
 use crate::event::{
     Call, Command, Device, DeviceId, Event, FunctionId, Kernel, Memory, Queue, QueueId, Role, Span, Start,
     ThreadId, Time, Timing, Work,
 };
+use crate::format::TraceWriter;
+use crate::lanes::Lanes;
 use crate::names::Names;
 use crate::order::start_of;
-use crate::view::engine_label;
-
-/// A longer full name is in the kernel's definition only.
-const MAX_REPEATED_NAME_BYTES: usize = 1024;
+use crate::outlet::{Outlet, Written};
+use crate::titles::{self, MAX_REPEATED_NAME_BYTES, spellings};
 
 struct KernelText {
     name: String,
@@ -66,8 +63,8 @@ fn device_pid(device: DeviceId) -> u64 {
 }
 
 impl Writer {
-    pub fn new(start: &Start, sink: Box<dyn Write + Send>, max_size: u64) -> Self {
-        let mut out = Output::new(sink);
+    pub fn new(start: &Start, outlet: Outlet, max_size: u64) -> Self {
+        let mut out = Output::new(outlet);
         out.raw(r#"{"xpuprofVersion": "#)
             .int(VERSION)
             .raw(r#", "schemaVersion": 1, "displayTimeUnit": "ns""#);
@@ -97,13 +94,14 @@ impl Writer {
             ranges: ranges::Ranges::default(),
         }
     }
+}
 
-    /// The start of the first event that the size cap kept out.
-    pub fn capped_at(&self) -> Option<Time> {
+impl TraceWriter for Writer {
+    fn capped_at(&self) -> Option<Time> {
         self.capped_at
     }
 
-    pub fn event(&mut self, event: &Event) {
+    fn event(&mut self, event: &Event) {
         if let Event::Device(_, device) = event {
             self.devices.push(device.clone());
         }
@@ -128,12 +126,11 @@ impl Writer {
         self.out.flush_if_full();
     }
 
-    /// Hands over what is buffered, so that it outlives this process.
-    pub fn flush(&mut self) {
+    fn flush(&mut self) {
         self.out.flush();
     }
 
-    pub fn finish(mut self, closing: &Closing) -> (u64, Option<io::Error>) {
+    fn finish(mut self: Box<Self>, closing: &Closing) -> Written {
         let properties = self.devices.iter().enumerate().map(
             |(id, device)| json!({ "id": id, "name": device.name, "totalGlobalMem": device.memory_bytes }),
         );
@@ -141,7 +138,9 @@ impl Writer {
         self.out.raw(",\n\"xpuprof\": ").raw(&json(&Block { version: VERSION, closing })).raw("}\n");
         self.out.finish()
     }
+}
 
+impl Writer {
     fn metadata(&mut self, name: &str, track: &str, args: &impl Serialize) {
         self.out.raw(",\n{\"ph\":\"M\",\"name\":\"").raw(name).raw("\"").raw(track);
         self.out.raw(r#","args":"#).raw(&json(args)).raw("}");
@@ -173,7 +172,7 @@ impl Writer {
             }
             Event::Device(id, device) => {
                 self.define("xpuprof_device", id.0, device);
-                let name = format!("Device {}: {} ({})", id.0, device.name, device.api);
+                let name = titles::device(*id, device);
                 self.label("process", &track(device_pid(*id), 0_u32), &name, device_pid(*id));
             }
             Event::Queue(id, queue) => {
@@ -211,15 +210,10 @@ impl Writer {
     }
 
     fn queue(&mut self, id: QueueId, queue: &Queue) {
-        // Streams count from one, since tools take a stream of zero for the host.
-        let stream = u64::from(id.0) + 1;
-        let mut traits = vec![format!("pid {}", self.pids[queue.process.index()])];
-        traits.extend((!queue.in_order).then(|| "out of order".to_owned()));
-        traits.extend(queue.tile.map(|tile| format!("tile {tile}")));
-        traits.extend(queue.engine.map(engine_label));
+        let stream = titles::stream(id);
         self.queues.push(QueueTracks {
             device: queue.device,
-            label: format!("Queue {stream} ({})", traits.join(", ")),
+            label: titles::queue(id, queue, self.pids[queue.process.index()]),
             args: format!(r#","args":{{"device":{},"stream":{stream},"correlation":"#, queue.device.0),
             lanes: Lanes::default(),
             timed: Vec::new(),
@@ -289,8 +283,7 @@ impl Writer {
         let id = work.queue.index();
         let lane = self.queues[id].lanes.place(span);
         if lane == self.queues[id].timed.len() {
-            let suffix = if lane == 0 { String::new() } else { format!(" lane {}", lane + 1) };
-            let track = self.queue_track(work.queue, &suffix, lane);
+            let track = self.queue_track(work.queue, &titles::lane(lane), lane);
             self.queues[id].timed.push(track);
         }
         // A flow that ends before it starts would vanish.
@@ -313,14 +306,7 @@ impl Writer {
 
     /// Writes `cat`, `name` and the `args` that say what the command is. Leaves `args` open.
     fn command(&mut self, work: &Work) {
-        let (category, verb, direction, bytes) = match work.command {
-            Command::Kernel { .. } | Command::Batch { .. } => ("kernel", "", None, None),
-            Command::Copy { direction, bytes } => ("gpu_memcpy", "Memcpy ", Some(direction), bytes),
-            Command::Fill { bytes } => ("gpu_memset", "Memset (Device)", None, bytes),
-            Command::Map { bytes } => ("gpu_map", "Map", None, bytes),
-            Command::Unmap { bytes } => ("gpu_unmap", "Unmap", None, bytes),
-            Command::Migrate { direction, bytes } => ("gpu_migrate", "Migrate ", Some(direction), bytes),
-        };
+        let (category, verb, direction, bytes) = titles::describe(work.command);
         let (kernel, shape) = match work.command {
             Command::Kernel { kernel, shape } => (Some(&self.kernels[kernel.index()]), shape),
             Command::Batch { name } => (Some(&self.kernels[name.index()]), None),

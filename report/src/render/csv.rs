@@ -63,7 +63,7 @@ pub fn csv(summary: &Summary, options: &Options) -> String {
     for (kind, row) in view.transfers.rows() {
         let (device, bytes) = (Some(row.device), (row.sizeless < row.figures.count).then_some(row.bytes));
         let extras = Extras { device, bytes, queued: row.queued.as_ref(), ..Extras::default() };
-        line(kind, row.direction.map_or(kind, |way| crate::chrome::spellings(way).1), &row.figures, extras);
+        line(kind, row.direction.map_or(kind, |way| crate::titles::spellings(way).1), &row.figures, extras);
     }
     for row in &view.calls {
         line("call", &row.name, &row.figures, Extras { errors: Some(row.errors), ..Extras::default() });

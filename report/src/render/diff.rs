@@ -147,7 +147,7 @@ pub fn json(diff: &Diff) -> String {
 
 pub fn csv(diff: &Diff) -> String {
     let line = |row: &Row| {
-        let name = row.direction.map_or(&*row.name, |way| crate::chrome::spellings(way).1);
+        let name = row.direction.map_or(&*row.name, |way| crate::titles::spellings(way).1);
         let mut cells =
             vec![row.kind.to_owned(), text(name), verdict(row).to_owned(), row.regression.to_string()];
         cells.extend([number(row.change_ns), number(row.change_percent), number(row.noise_ns)]);

@@ -7,12 +7,12 @@ mod overview;
 mod sheets;
 mod terminal;
 mod text;
-pub(crate) mod units;
+pub mod units;
 
 pub use csv::csv;
 pub use markdown::markdown;
 pub use terminal::{Screen, TraceFile, terminal};
-pub use text::printable;
+pub use text::{printable, shell_word};
 
 use crate::summary::Summary;
 use crate::view::{Options, View};

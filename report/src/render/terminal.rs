@@ -245,11 +245,18 @@ impl Page {
     }
 
     fn footer(&mut self, summary: &Summary, view: &View, files: &[TraceFile]) {
-        let size = units::bytes(crate::summary::sum(files.iter().map(|file| file.bytes)));
-        let trace = match files {
-            [] => return,
-            [file] => format!("Trace: {} ({size})", printable(&file.path)),
-            _ => format!("Traces: {} files ({size})", files.len()),
+        let sized = |file: &TraceFile| format!("{} ({})", printable(&file.path), units::bytes(file.bytes));
+        // One run's files hold the same trace. A job's each hold a part.
+        let (trace, to_view) = match (files, summary.runs.len()) {
+            ([], _) => return,
+            ([first, ..], 1) => {
+                let all: Vec<_> = files.iter().map(sized).collect();
+                (format!("Trace: {}", all.join(", ")), printable(&super::shell_word(&first.path)))
+            }
+            _ => {
+                let size = units::bytes(crate::summary::sum(files.iter().map(|file| file.bytes)));
+                (format!("Traces: {} files ({size})", files.len()), "FILE...".to_owned())
+            }
         };
         let any = |test: fn(&Coverage) -> bool| summary.runs.iter().any(|run| test(&run.coverage));
         let cut_off = any(|coverage| matches!(coverage, Coverage::CutOff { .. } | Coverage::WriteFailed(_)));
@@ -259,10 +266,7 @@ impl Page {
         gaps.extend((view.lost.records > 0).then(|| units::plural(view.lost.records, "record") + " lost"));
         gaps.extend((view.lost.untimed > 0).then(|| units::count(view.lost.untimed) + " untimed"));
         let mut rest = if gaps.is_empty() { "nothing lost".to_owned() } else { gaps.join(", ") };
-        // Perfetto refuses a file whose braces are not closed.
-        if !cut_off {
-            rest += " · open it at https://ui.perfetto.dev";
-        }
+        rest += &format!("{SEPARATOR}open with: xpuprof view {to_view}");
         if trace.width() + SEPARATOR.width() + rest.width() <= self.screen.width {
             self.put(&format!("{trace}{SEPARATOR}{rest}"));
         } else {

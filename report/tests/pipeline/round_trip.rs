@@ -42,7 +42,10 @@ fn a_capped_trace_still_gives_the_totals_of_the_whole_run() {
 fn a_full_disk_stops_the_file_and_not_the_totals() {
     let script = training(20);
     let (recorded, trace) = script.record_within(u64::MAX, 50_000);
-    assert_eq!((recorded.bytes, recorded.error.unwrap().kind()), (50_000, ErrorKind::StorageFull));
+    assert_eq!(
+        (recorded.files[0].bytes, recorded.files[0].error.as_ref().unwrap().kind()),
+        (50_000, ErrorKind::StorageFull)
+    );
     assert_eq!(recorded.summary.runs[0].totals, script.summary().runs[0].totals);
     assert!(table(&recorded.summary, &Options::default(), 200).contains("writing it failed"));
     assert!((1..240).contains(&launches(&read(&trace))));

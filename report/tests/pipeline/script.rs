@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use xpuprof_report::event::*;
 use xpuprof_report::render::{self, Screen, TraceFile};
 use xpuprof_report::view::Options;
-use xpuprof_report::{Recorded, Recorder, Summary, read_run};
+use xpuprof_report::{Format, Recorded, Recorder, Summary, read_run};
 
 pub const US: i64 = 1000;
 pub const MS: i64 = 1000 * US;
@@ -30,9 +30,19 @@ pub fn timed(start: i64, length: i64) -> Timing {
 
 /// A disk with `room` bytes free.
 #[derive(Clone)]
-struct Disk {
+pub struct Disk {
     content: Arc<Mutex<Vec<u8>>>,
     room: usize,
+}
+
+impl Disk {
+    pub fn with_room(room: usize) -> Self {
+        Self { content: Arc::default(), room }
+    }
+
+    pub fn take(&self) -> Vec<u8> {
+        std::mem::take(&mut self.content.lock().unwrap())
+    }
 }
 
 impl Write for Disk {
@@ -169,8 +179,16 @@ impl Script {
     }
 
     pub fn record_within(&self, max_size: u64, room: usize) -> (Recorded, Vec<u8>) {
-        let disk = Disk { content: Arc::default(), room };
-        let mut recorder = Recorder::new(self.start.clone(), disk.clone(), max_size);
+        self.record_as(Format::Json, max_size, room)
+    }
+
+    pub fn file(&self, format: Format) -> Vec<u8> {
+        self.record_as(format, u64::MAX, usize::MAX).1
+    }
+
+    pub fn record_as(&self, format: Format, max_size: u64, room: usize) -> (Recorded, Vec<u8>) {
+        let disk = Disk::with_room(room);
+        let mut recorder = Recorder::writing(self.start.clone(), vec![(format, Box::new(disk.clone()))], max_size);
         for event in &self.events {
             recorder.event(event.clone());
             if self.hasty {
@@ -178,17 +196,18 @@ impl Script {
             }
         }
         let recorded = recorder.finish(self.end.clone());
-        (recorded, std::mem::take(&mut disk.content.lock().unwrap()))
+        (recorded, disk.take())
     }
 
     pub fn trace(&self) -> Vec<u8> {
         self.record_within(u64::MAX, usize::MAX).1
     }
 
-    /// The summary of the live run, once it is seen to equal that of its trace.
+    /// The summary of the live run, once it is seen to equal that of its traces.
     pub fn summary(&self) -> Summary {
         let (recorded, trace) = self.record_within(u64::MAX, usize::MAX);
         assert_eq!(recorded.summary, read(&trace));
+        assert_eq!(recorded.summary, read(&self.file(Format::Compact)));
         recorded.summary
     }
 }

@@ -1,0 +1,159 @@
+//! The `export` command. A file that is replaced stays as it was until its successor is complete.
+
+use std::fs::{self, File, Permissions};
+use std::io::Write;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use anyhow::{Result, anyhow, ensure};
+use tempfile::TempPath;
+use xpuprof_report::export::{Export, Source, Window};
+use xpuprof_report::render::units;
+use xpuprof_report::summary::Coverage;
+use xpuprof_report::{Destination, Format, Recorded};
+
+use crate::input::{self, Progress};
+use crate::message::say;
+use crate::quantity;
+
+/// The status of a program that Ctrl-C ended.
+const INTERRUPTED: u8 = 130;
+const EXAMPLES: &str = "\
+Examples:
+  xpuprof export out.json -o out.pftrace                        convert
+  xpuprof export long.xpuprof --from 10m --to 605s -o cut.json  five seconds of a long run
+  xpuprof export out.json torch.json -o all.pftrace             with torch.profiler's operators
+  xpuprof export job.rank*.json -o job.pftrace                  all ranks on one time axis";
+
+/// Set by Ctrl-C.
+static STOP: AtomicBool = AtomicBool::new(false);
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    #[command(flatten)]
+    pub selection: Selection,
+
+    /// Write this .json, .json.gz, .pftrace or .xpuprof file. May be repeated
+    #[arg(short, long, required = true, value_name = "OUT", value_parser = output)]
+    output: Vec<(PathBuf, Format)>,
+}
+
+/// What to take from which traces.
+#[derive(clap::Args)]
+pub struct Selection {
+    /// Traces in any format that `xpuprof report` reads. Several are merged on one time axis
+    #[arg(required = true, value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+
+    /// Leave out what ends before this long after the run's start, such as 500ms, 30s or 2m
+    #[arg(long, value_name = "TIME", value_parser = quantity::time, allow_hyphen_values = true)]
+    from: Option<Duration>,
+
+    /// Leave out what begins later than this long after the run's start
+    #[arg(long, value_name = "TIME", value_parser = quantity::time, allow_hyphen_values = true)]
+    to: Option<Duration>,
+
+    /// Stop a timeline at this size before compression, such as 200MB. A .xpuprof file has no limit
+    #[arg(long, value_name = "SIZE", default_value = "1GiB")]
+    #[arg(value_parser = quantity::size, allow_hyphen_values = true)]
+    max_size: u64,
+}
+
+/// The format that a name asks for.
+pub fn format_of(path: &Path) -> Result<Format, String> {
+    let extensions = || Format::ALL.map(Format::extension).join(", ");
+    Format::of_name(path)
+        .ok_or_else(|| format!("the extension picks the format, and is one of {}", extensions()))
+}
+
+fn output(name: &str) -> Result<(PathBuf, Format), String> {
+    Ok((name.into(), format_of(name.as_ref())?))
+}
+
+impl Selection {
+    pub fn is_empty(&self) -> bool {
+        self.to.is_some_and(|to| to <= self.from.unwrap_or_default())
+    }
+
+    pub fn is_whole_file(&self) -> bool {
+        self.files.len() == 1 && self.from.is_none() && self.to.is_none()
+    }
+
+    /// Also tells the user what the new files lack.
+    pub fn export(&self, destinations: Vec<Destination>) -> Result<Recorded> {
+        let progress = Progress::through(&self.files);
+        let open =
+            |path: &PathBuf| Ok(Source { name: input::name(path), input: Box::new(progress.open(path)?) });
+        let sources = self.files.iter().map(open).collect::<Result<_>>()?;
+        drop(progress);
+        let [from, to] = [self.from, self.to].map(|time| time.map(|time| time.as_nanos() as u64));
+        let export = Export { window: Window { from, to }, max_size: self.max_size, stop: &STOP };
+        let recorded = export.run(sources, destinations)?;
+        for run in &recorded.summary.runs {
+            run.end.notices.iter().for_each(say);
+            if let Coverage::Capped(time) = run.coverage {
+                let kept = units::duration(time.0.abs_diff(run.start.time.0));
+                say(format_args!(
+                    "the timeline stops after {kept}, where it reached --max-size; \
+                     --from and --to pick another part of a trace that has it"
+                ));
+            }
+        }
+        Ok(recorded)
+    }
+}
+
+/// Returns the status to exit with.
+pub fn run(args: Args) -> Result<u8> {
+    let (mut destinations, mut drafts) = (Vec::<Destination>::new(), Vec::new());
+    for (path, format) in &args.output {
+        let name = input::name(path);
+        let is_input = args.selection.files.iter().any(|file| is_same_file(file, path));
+        ensure!(!is_input, "{name} is one of the traces to read; choose another name with -o");
+        let (file, draft) = begin(path).map_err(|error| anyhow!("cannot write {name}: {}", error.kind()))?;
+        destinations.push((*format, file));
+        drafts.push(draft);
+    }
+    // Relaxed, here and below: the flag stands alone. A second Ctrl-C ends a read that waits on a pipe.
+    ctrlc::set_handler(|| {
+        if STOP.swap(true, Ordering::Relaxed) {
+            std::process::exit(INTERRUPTED.into());
+        }
+    })?;
+    let recorded = args.selection.export(destinations)?;
+    for (((path, _), draft), file) in args.output.iter().zip(drafts).zip(recorded.files) {
+        let name = input::name(path);
+        let publish =
+            || draft.map_or(Ok(()), |(draft, target)| draft.persist(target).map_err(|failed| failed.error));
+        file.error.map_or_else(publish, Err).map_err(|error| anyhow!("cannot write {name}: {error}"))?;
+        say(format_args!("wrote {name} ({})", units::bytes(file.bytes)));
+    }
+    Ok(if STOP.load(Ordering::Relaxed) { INTERRUPTED } else { 0 })
+}
+
+fn is_same_file(first: &Path, second: &Path) -> bool {
+    let identity = |path: &Path| path.metadata().ok().map(|about| (about.dev(), about.ino()));
+    identity(first).is_some_and(|first| Some(first) == identity(second))
+}
+
+/// A file under a name of its own, and the name that it is to take.
+type Draft = (TempPath, PathBuf);
+
+/// A pipe or a device is written in place, and a link keeps pointing at its file.
+fn begin(path: &Path) -> std::io::Result<(Box<dyn Write + Send>, Option<Draft>)> {
+    if path.exists() && !path.is_file() {
+        return Ok((Box::new(File::options().write(true).open(path)?), None));
+    }
+    let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let mode = target.metadata().map_or(Permissions::from_mode(0o666), |about| about.permissions());
+    let folder = target.parent().unwrap_or(&target);
+    let (file, draft) = tempfile::Builder::new()
+        .prefix(".xpuprof-export-")
+        .permissions(mode)
+        .tempfile_in(folder)?
+        .into_parts();
+    Ok((Box::new(file), Some((draft, target))))
+}

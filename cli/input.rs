@@ -1,0 +1,68 @@
+//! Opens the traces that a command reads, and shows how far a long reading has come.
+//!
+//! The bar is drawn on stderr if that is a terminal, only once reading has taken a while, and leaves nothing behind.
+
+use std::fs::File;
+use std::io::{self, IsTerminal, Read};
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Result, anyhow, bail};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
+use xpuprof_report::render::printable;
+
+/// A shorter reading shows no bar.
+const PATIENCE: Duration = Duration::from_millis(500);
+const BAR: &str = "Reading {bar:30} {decimal_bytes} of {decimal_total_bytes}, {eta} left";
+/// A pipe has no size to go by.
+const COUNTER: &str = "Reading {decimal_bytes}";
+
+/// Progress through some files. It leaves the screen when it and its inputs are dropped.
+pub struct Progress(ProgressBar);
+
+pub struct Input {
+    file: File,
+    bar: ProgressBar,
+    is_waiting: bool,
+    /// How much has been read, which is a size for a pipe too.
+    pub bytes: u64,
+}
+
+pub fn name(path: &Path) -> String {
+    printable(&path.display().to_string())
+}
+
+impl Progress {
+    pub fn through(paths: &[impl AsRef<Path>]) -> Self {
+        let size =
+            |path: &Path| path.metadata().ok().filter(|about| about.is_file()).map(|about| about.len());
+        let total: Option<u64> = paths.iter().map(|path| size(path.as_ref())).sum();
+        let style = ProgressStyle::with_template(if total.is_some() { BAR } else { COUNTER });
+        let bar = ProgressBar::with_draw_target(total, ProgressDrawTarget::hidden());
+        Self(bar.with_style(style.expect("the templates are valid")).with_finish(ProgressFinish::AndClear))
+    }
+
+    pub fn open(&self, path: &Path) -> Result<Input> {
+        let name = name(path);
+        if path.is_dir() {
+            bail!("{name} is a directory; name the traces in it, as in `xpuprof report {name}/*.json`");
+        }
+        let file = File::open(path).map_err(|error| anyhow!("cannot open {name}: {error}"))?;
+        Ok(Input { file, bar: self.0.clone(), is_waiting: io::stderr().is_terminal(), bytes: 0 })
+    }
+}
+
+impl Read for Input {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.file.read(buffer)?;
+        self.bytes += count as u64;
+        if self.is_waiting && self.bar.elapsed() >= PATIENCE {
+            self.is_waiting = false;
+            if self.bar.is_hidden() {
+                self.bar.set_draw_target(ProgressDrawTarget::stderr());
+            }
+        }
+        self.bar.inc(count as u64);
+        Ok(count)
+    }
+}

@@ -1,0 +1,233 @@
+//! Turns the two columns of a block back into events.
+//!
+//! Every id and time is checked here, so what comes out keeps the event model's promises whatever the block holds.
+
+use super::{Guesses, direction_of, shape, tag, timing, untimed_of};
+use crate::event::{
+    Call, Command, Correlation, DeviceId, Event, FunctionId, KernelId, LabelId, Memory, QueueId, Range,
+    Shape, Span, ThreadId, Time, Timing, Work,
+};
+use crate::read::Consumer;
+use crate::varint::{self, stepped};
+
+/// Why a block whose checksum holds cannot be read. It fits a register, which keeps decoding fast.
+#[derive(Clone, Copy)]
+pub enum Fault {
+    Short,
+    Undefined,
+    OutOfTurn,
+    BadValue,
+    /// A later release wrote it.
+    UnknownKind,
+}
+
+type Result<T> = std::result::Result<T, Fault>;
+
+/// How many ids of one kind are defined.
+#[derive(Clone, Copy, Default)]
+struct Count(u32);
+
+impl Count {
+    fn define(&mut self, id: u32) -> Result<()> {
+        self.0 = id.checked_add(1).filter(|_| id == self.0).ok_or(Fault::OutOfTurn)?;
+        Ok(())
+    }
+
+    #[inline]
+    fn check(self, id: impl Into<u64>) -> Result<u32> {
+        u32::try_from(id.into()).ok().filter(|&id| id < self.0).ok_or(Fault::Undefined)
+    }
+}
+
+struct Columns<'a> {
+    facts: &'a [u8],
+    times: &'a [u8],
+}
+
+#[inline]
+fn sane(ns: i64) -> Result<Time> {
+    Some(Time(ns)).filter(|time| time.is_sane()).ok_or(Fault::BadValue)
+}
+
+impl<'a> Columns<'a> {
+    #[inline]
+    fn fact(&mut self) -> Result<u64> {
+        varint::take(&mut self.facts).ok_or(Fault::Short)
+    }
+
+    #[inline]
+    fn time(&mut self) -> Result<u64> {
+        varint::take(&mut self.times).ok_or(Fault::Short)
+    }
+
+    fn bytes(&mut self) -> Result<&'a [u8]> {
+        let length = usize::try_from(self.fact()?).map_err(|_| Fault::Short)?;
+        self.facts.split_off(..length).ok_or(Fault::Short)
+    }
+
+    #[inline]
+    fn size_if_known(&mut self) -> Result<Option<u64>> {
+        (self.fact()? != 0).then(|| self.fact()).transpose()
+    }
+
+    #[inline]
+    fn span(&mut self, guess: i64) -> Result<Span> {
+        let start = sane(stepped(guess, self.time()?))?;
+        Ok(Span { start, end: sane(start.0.saturating_add_unsigned(self.time()?))? })
+    }
+
+    fn triple<T: TryFrom<u64>>(&mut self) -> Result<[T; 3]> {
+        let mut next = || self.fact()?.try_into().map_err(|_| Fault::BadValue);
+        Ok([next()?, next()?, next()?])
+    }
+}
+
+#[derive(Default)]
+pub struct Decoder {
+    guesses: Guesses,
+    processes: Count,
+    threads: Count,
+    devices: Count,
+    queues: Count,
+    kernels: Count,
+    functions: Count,
+    labels: Count,
+}
+
+impl Decoder {
+    pub fn block(&mut self, payload: &[u8], consumer: &mut impl Consumer) -> Result<()> {
+        let mut whole = Columns { facts: payload, times: &[] };
+        let from = &mut Columns { facts: whole.bytes()?, times: whole.facts };
+        while !from.facts.is_empty() {
+            match from.fact()? {
+                tag::JSON => consumer.event(&self.rare(from.bytes()?)?),
+                tag::CALL => consumer.event(&Event::Call(self.call(from)?)),
+                tag::MEMORY => consumer.event(&Event::Memory(self.memory(from)?)),
+                tag::RANGE => consumer.event(&Event::Range(self.range(from)?)),
+                tag::FIRST_OPTIONAL.. => _ = from.bytes()?,
+                tag => consumer.event(&Event::Work(self.work(tag, from)?)),
+            }
+        }
+        if from.times.is_empty() { Ok(()) } else { Err(Fault::Short) }
+    }
+
+    fn rare(&mut self, json: &[u8]) -> Result<Event> {
+        let event = serde_json::from_slice(json).map_err(|error| {
+            if error.to_string().starts_with("unknown variant") {
+                Fault::UnknownKind
+            } else {
+                Fault::BadValue
+            }
+        })?;
+        match &event {
+            Event::Process(id, _) => self.processes.define(id.0)?,
+            Event::Thread(id, thread) => {
+                self.processes.check(thread.process.0)?;
+                self.threads.define(id.0)?;
+            }
+            Event::Device(id, _) => self.devices.define(id.0)?,
+            Event::Queue(id, queue) => {
+                self.processes.check(queue.process.0)?;
+                self.devices.check(queue.device.0)?;
+                self.queues.define(id.0)?;
+            }
+            Event::Kernel(id, _) => {
+                self.kernels.define(id.0)?;
+                self.guesses.shapes.push(None);
+            }
+            Event::Function(id, _) => self.functions.define(id.0)?,
+            Event::Label(id, _) => self.labels.define(id.0)?,
+            Event::OpenCall(call) => {
+                self.threads.check(call.thread.0)?;
+                self.functions.check(call.function.0)?;
+                if sane(call.span.start.0)? > sane(call.span.end.0)? {
+                    return Err(Fault::BadValue);
+                }
+            }
+            Event::Call(_) | Event::Work(_) | Event::Memory(_) | Event::Range(_) | Event::Tally(_) => {
+                return Err(Fault::UnknownKind);
+            }
+        }
+        Ok(event)
+    }
+
+    #[inline]
+    fn call(&mut self, from: &mut Columns) -> Result<Call> {
+        let thread = ThreadId(self.threads.check(from.fact()?)?);
+        let function = FunctionId(self.functions.check(from.fact()?)?);
+        let correlation = Correlation(stepped(self.guesses.call_correlation, from.fact()?) as u64);
+        let (flags, bytes) = (from.fact()?, from.size_if_known()?);
+        let error = if flags & 2 == 0 { None } else { Some(String::from_utf8_lossy(from.bytes()?).into()) };
+        let span = from.span(self.guesses.host)?;
+        let call = Call { thread, function, span, correlation, error, waited: flags & 1 != 0, bytes };
+        self.guesses.note_call(&call);
+        Ok(call)
+    }
+
+    fn memory(&mut self, from: &mut Columns) -> Result<Memory> {
+        let device = DeviceId(self.devices.check(from.fact()?)?);
+        let (upper_bound, bytes) = (from.fact()? != 0, from.fact()?);
+        self.guesses.host = stepped(self.guesses.host, from.time()?);
+        Ok(Memory { device, time: sane(self.guesses.host)?, bytes, upper_bound })
+    }
+
+    fn range(&mut self, from: &mut Columns) -> Result<Range> {
+        let thread = ThreadId(self.threads.check(from.fact()?)?);
+        let label = LabelId(self.labels.check(from.fact()?)?);
+        let (flags, span) = (from.fact()?, from.span(self.guesses.host)?);
+        self.guesses.host = span.start.0;
+        Ok(Range { thread, label, span, unfinished: flags & 1 != 0, crosses: flags & 2 != 0 })
+    }
+
+    #[inline]
+    fn work(&mut self, tag: u64, from: &mut Columns) -> Result<Work> {
+        let command = self.command(tag, from)?;
+        let queue = QueueId(self.queues.check(from.fact()?)?);
+        let thread = ThreadId(self.threads.check(from.fact()?)?);
+        let guesses = &mut self.guesses;
+        guesses.work_correlation = stepped(guesses.work_correlation, from.fact()?);
+        let correlation = Correlation(guesses.work_correlation as u64);
+        let flow = Correlation(stepped(guesses.work_correlation, from.fact()?) as u64);
+        let submitted = sane(stepped(guesses.submitted(correlation), from.fact()?))?;
+        let timing = match from.fact()? {
+            kind @ (timing::TIMED | timing::TIMED_AND_QUEUED) => {
+                let span = from.span(guesses.work_start(submitted))?;
+                guesses.device = span.end.0;
+                let step = (kind == timing::TIMED_AND_QUEUED).then(|| from.time()).transpose()?;
+                let queued_ns =
+                    step.map(|step| stepped(Guesses::queued_ns(submitted, span.start), step) as u64);
+                Timing::Timed { span, queued_ns }
+            }
+            reason => Timing::Untimed(untimed_of(reason - timing::UNTIMED).ok_or(Fault::UnknownKind)?),
+        };
+        Ok(Work { queue, command, timing, thread, submitted, correlation, flow })
+    }
+
+    #[inline]
+    fn command(&mut self, tag: u64, from: &mut Columns) -> Result<Command> {
+        let mut direction = || direction_of(from.fact()?).ok_or(Fault::UnknownKind);
+        Ok(match tag {
+            tag::KERNEL => {
+                let kernel = KernelId(self.kernels.check(from.fact()?)?);
+                let shape = &mut self.guesses.shapes[kernel.index()];
+                match from.fact()? {
+                    shape::AS_BEFORE => {}
+                    shape::NONE => *shape = None,
+                    shape::GLOBAL => *shape = Some(Shape { global: from.triple()?, local: None }),
+                    shape::GLOBAL_AND_LOCAL => {
+                        *shape = Some(Shape { global: from.triple()?, local: Some(from.triple()?) });
+                    }
+                    _ => return Err(Fault::UnknownKind),
+                }
+                Command::Kernel { kernel, shape: *shape }
+            }
+            tag::BATCH => Command::Batch { name: KernelId(self.kernels.check(from.fact()?)?) },
+            tag::COPY => Command::Copy { direction: direction()?, bytes: from.size_if_known()? },
+            tag::FILL => Command::Fill { bytes: from.size_if_known()? },
+            tag::MAP => Command::Map { bytes: from.size_if_known()? },
+            tag::UNMAP => Command::Unmap { bytes: from.size_if_known()? },
+            tag::MIGRATE => Command::Migrate { direction: direction()?, bytes: from.size_if_known()? },
+            _ => return Err(Fault::UnknownKind),
+        })
+    }
+}

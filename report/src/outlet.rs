@@ -1,0 +1,90 @@
+//! Where a writer's bytes go, gzipped on the way or not.
+//!
+//! After the first write error nothing more is written, so a file is always a prefix of a valid trace.
+
+use std::io::{self, ErrorKind, Write};
+
+use flate2::Compression;
+use flate2::write::GzEncoder;
+
+/// Higher levels gain little on a trace, and would hold up a live run.
+const GZIP_LEVEL: u32 = 3;
+
+/// What became of one file.
+#[derive(Debug, Default)]
+pub struct Written {
+    pub bytes: u64,
+    /// Why writing stopped early.
+    pub error: Option<io::Error>,
+}
+
+pub struct Outlet {
+    sink: Box<dyn Write + Send>,
+    gzip: Option<GzEncoder<Vec<u8>>>,
+    /// Before compression.
+    taken: u64,
+    written: Written,
+}
+
+impl Outlet {
+    pub fn new(sink: Box<dyn Write + Send>, gzip: bool) -> Self {
+        let gzip = gzip.then(|| GzEncoder::new(Vec::new(), Compression::new(GZIP_LEVEL)));
+        Self { sink, gzip, taken: 0, written: Written::default() }
+    }
+
+    /// How many bytes were put, before compression.
+    pub fn size(&self) -> u64 {
+        self.taken
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.written.error.is_some()
+    }
+
+    pub fn fail(&mut self, error: io::Error) {
+        self.written.error.get_or_insert(error);
+    }
+
+    pub fn put(&mut self, bytes: &[u8]) {
+        self.taken += bytes.len() as u64;
+        match self.gzip {
+            Some(_) => self.compress(|gzip| gzip.write_all(bytes)),
+            None => self.send(bytes),
+        }
+    }
+
+    /// Writes what the compressor holds back.
+    pub fn flush(&mut self) {
+        self.compress(GzEncoder::flush);
+    }
+
+    pub fn finish(mut self) -> Written {
+        self.compress(GzEncoder::try_finish);
+        if let Err(error) = self.sink.flush() {
+            self.fail(error);
+        }
+        self.written
+    }
+
+    fn compress(&mut self, step: impl FnOnce(&mut GzEncoder<Vec<u8>>) -> io::Result<()>) {
+        let Some(gzip) = &mut self.gzip else { return };
+        match step(gzip).map(|()| std::mem::take(gzip.get_mut())) {
+            Ok(packed) => self.send(&packed),
+            Err(error) => self.fail(error),
+        }
+    }
+
+    fn send(&mut self, mut rest: &[u8]) {
+        while !rest.is_empty() && !self.has_failed() {
+            match self.sink.write(rest) {
+                Ok(0) => self.fail(ErrorKind::WriteZero.into()),
+                Ok(count) => {
+                    self.written.bytes += count as u64;
+                    rest = &rest[count..];
+                }
+                Err(error) if error.kind() == ErrorKind::Interrupted => {}
+                Err(error) => self.fail(error),
+            }
+        }
+    }
+}

@@ -1,0 +1,303 @@
+//! Lays events out on Perfetto's tracks.
+//!
+//! Slices of one track nest or follow each other: Perfetto pairs an end with the latest start, and would silently
+//! draw anything else wrong.
+
+use super::message::Message;
+use super::packets::{Packets, Track, Value};
+use super::{CAPTURE, PACKET};
+use crate::closing::Closing;
+use crate::compact::Packer;
+use crate::event::{Call, Command, Event, Kernel, Range, Role, Span, Start, Time, Timing, Work};
+use crate::format::TraceWriter;
+use crate::lanes::Lanes;
+use crate::names::Names;
+use crate::order::start_of;
+use crate::outlet::{Outlet, Written};
+use crate::titles::{self, MAX_REPEATED_NAME_BYTES};
+
+/// A cut-off file gives back its events up to the last time that this many bytes were written.
+const FLUSH_BYTES: usize = 1 << 20;
+/// Ranks of a queue's tracks are this far from those of the next.
+const RANKS_PER_QUEUE: u64 = 1000;
+
+/// Tracks side by side under one parent, for slices that may overlap.
+struct Row {
+    parent: Track,
+    title: String,
+    rank: u64,
+    lanes: Lanes,
+    tracks: Vec<Track>,
+    untimed: Option<Track>,
+}
+
+impl Row {
+    fn new(parent: Track, title: String, rank: u64) -> Self {
+        Self { parent, title, rank, lanes: Lanes::default(), tracks: Vec::new(), untimed: None }
+    }
+
+    fn place(&mut self, packets: &mut Packets, span: Span) -> Track {
+        let lane = self.lanes.place(span);
+        if lane == self.tracks.len() {
+            self.tracks.push(self.add(packets, &titles::lane(lane), lane as u64));
+        }
+        self.tracks[lane]
+    }
+
+    fn untimed(&mut self, packets: &mut Packets) -> Track {
+        let track = self.untimed.unwrap_or_else(|| self.add(packets, " untimed", u64::MAX));
+        *self.untimed.insert(track)
+    }
+
+    fn add(&self, packets: &mut Packets, suffix: &str, position: u64) -> Track {
+        packets.track(
+            self.parent,
+            &format!("{}{suffix}", self.title),
+            self.rank + position.min(RANKS_PER_QUEUE - 1),
+        )
+    }
+}
+
+pub struct Writer {
+    packets: Packets,
+    capture: Packer,
+    outlet: Outlet,
+    max_size: u64,
+    capped_at: Option<Time>,
+    names: Names,
+    processes: Vec<(u32, Track)>,
+    /// Each thread's own track, and those beside it for ranges that cross.
+    threads: Vec<(Track, Row)>,
+    /// Each device's group, and its counter of memory.
+    devices: Vec<(Track, Option<Track>)>,
+    queues: Vec<Row>,
+    /// By id, the fields that each of its slices has.
+    kernels: Vec<Message>,
+    functions: Vec<Message>,
+    labels: Vec<Message>,
+    /// Ranges that start together. They must be written longest first, and a live run knows the shortest first.
+    tied: Vec<Range>,
+    /// Those of the slice at hand.
+    fields: Message,
+}
+
+impl Writer {
+    pub fn new(start: &Start, outlet: Outlet, max_size: u64) -> Self {
+        let mut this = Self {
+            packets: Packets::default(),
+            capture: Packer::new(start),
+            outlet,
+            max_size,
+            capped_at: None,
+            names: Names::default(),
+            processes: Vec::new(),
+            threads: Vec::new(),
+            devices: Vec::new(),
+            queues: Vec::new(),
+            kernels: Vec::new(),
+            functions: Vec::new(),
+            labels: Vec::new(),
+            tied: Vec::new(),
+            fields: Message::default(),
+        };
+        this.flush();
+        this.packets.begin_sequence();
+        this
+    }
+
+    fn draw(&mut self, event: &Event) {
+        self.fields.0.clear();
+        let packets = &mut self.packets;
+        match event {
+            Event::Process(_, process) => {
+                self.processes.push((process.pid, packets.process(process.pid, &process.command)));
+            }
+            Event::Thread(_, thread) => {
+                let (pid, parent) = self.processes[thread.process.index()];
+                let beside = Row::new(parent, format!("{} {} ranges", thread.name, thread.tid), 0);
+                self.threads.push((packets.thread(pid, thread.tid, &thread.name), beside));
+            }
+            Event::Device(id, device) => {
+                self.devices.push((packets.group(&titles::device(*id, device)), None))
+            }
+            Event::Queue(id, queue) => {
+                let title = titles::queue(*id, queue, self.processes[queue.process.index()].0);
+                let rank = u64::from(id.0) * RANKS_PER_QUEUE;
+                self.queues.push(Row::new(self.devices[queue.device.index()].0, title, rank));
+            }
+            Event::Kernel(_, kernel) => self.kernel(kernel),
+            Event::Function(_, function) => {
+                let category = if function.role == Role::Sync { "xpu_sync" } else { "xpu_runtime" };
+                self.functions.push(packets.title(category, &function.name));
+            }
+            Event::Label(_, label) => {
+                let mut fields = packets.title("user_annotation", &label.name);
+                packets.annotate(&mut fields, "domain", Value::Text(&label.domain));
+                self.labels.push(fields);
+            }
+            Event::Call(call) => self.call(call),
+            Event::OpenCall(call) => {
+                let fields = self.fields.fields(&self.functions[call.function.index()]);
+                packets.annotate(fields, "unfinished", Value::Flag);
+                packets.slice(self.threads[call.thread.index()].0, call.span, fields);
+            }
+            Event::Range(range) => self.tied.push(*range),
+            Event::Work(work) => self.work(work),
+            Event::Memory(memory) => {
+                let (group, counter) = &mut self.devices[memory.device.index()];
+                let counter = *counter.get_or_insert_with(|| packets.byte_counter(*group, "Device memory"));
+                packets.count(counter, memory.time, memory.bytes);
+            }
+            Event::Tally(_) => {}
+        }
+    }
+
+    fn kernel(&mut self, kernel: &Kernel) {
+        let name = self.names.of(&kernel.name);
+        let mut fields = self.packets.title("kernel", &name.short);
+        let mut annotate = |key, value| self.packets.annotate(&mut fields, key, value);
+        if name.full != name.short && name.full.len() <= MAX_REPEATED_NAME_BYTES {
+            annotate("full name", Value::Text(&name.full));
+        }
+        if let Some(used) = kernel.resources {
+            annotate("simd width", Value::Int(used.simd_width.into()));
+            annotate("local memory", Value::Int(used.local_bytes.into()));
+            annotate("spill", Value::Int(used.spill_bytes.into()));
+        }
+        self.kernels.push(fields);
+    }
+
+    fn call(&mut self, call: &Call) {
+        let fields = self.fields.fields(&self.functions[call.function.index()]);
+        // Whether it gave the device any work is not known yet. A flow that nothing ends is not drawn.
+        Packets::join_flow(fields, call.correlation.0, false);
+        let arguments = [
+            ("waited", call.waited.then_some(Value::Flag)),
+            ("bytes", call.bytes.map(Value::Int)),
+            ("error", call.error.as_deref().map(Value::Text)),
+        ];
+        for (key, value) in arguments.into_iter().filter_map(|(key, value)| Some((key, value?))) {
+            self.packets.annotate(fields, key, value);
+        }
+        self.packets.slice(self.threads[call.thread.index()].0, call.span, fields);
+    }
+
+    fn draw_tied(&mut self) {
+        self.tied.sort_by_key(|range| std::cmp::Reverse(range.span.end));
+        for range in self.tied.drain(..) {
+            self.fields.0.clear();
+            let fields = self.fields.fields(&self.labels[range.label.index()]);
+            if range.unfinished {
+                self.packets.annotate(fields, "unfinished", Value::Flag);
+            }
+            let (own, beside) = &mut self.threads[range.thread.index()];
+            let track = if range.crosses { beside.place(&mut self.packets, range.span) } else { *own };
+            self.packets.slice(track, range.span, fields);
+        }
+    }
+
+    fn work(&mut self, work: &Work) {
+        self.command(work);
+        let (packets, fields, row) =
+            (&mut self.packets, &mut self.fields, &mut self.queues[work.queue.index()]);
+        let (span, queued_ns) = match work.timing {
+            Timing::Timed { span, queued_ns } => (span, queued_ns),
+            Timing::Untimed(reason) => {
+                packets.annotate(
+                    fields,
+                    "untimed",
+                    Value::Text(crate::chrome::json(&reason).trim_matches('"')),
+                );
+                let track = row.untimed(packets);
+                return packets.instant(track, work.submitted, fields);
+            }
+        };
+        if let Some(ns) = queued_ns {
+            packets.annotate(fields, "queued ns", Value::Int(ns));
+        }
+        let track = row.place(packets, span);
+        // A call's own flow ends at its first command. The others need the older, longer kind.
+        let is_first = work.flow == work.correlation;
+        if is_first {
+            Packets::join_flow(fields, work.flow.0, true);
+        }
+        packets.slice(track, span, fields);
+        if !is_first {
+            let from = (self.threads[work.thread.index()].0, work.submitted.min(span.start));
+            packets.late_flow(work.flow.0, from, (track, span.start));
+        }
+    }
+
+    /// Fills in the fields that say what the command is.
+    fn command(&mut self, work: &Work) {
+        let (packets, fields) = (&mut self.packets, &mut self.fields);
+        let (category, verb, direction, bytes) = titles::describe(work.command);
+        match work.command {
+            Command::Kernel { kernel, shape } => {
+                fields.fields(&self.kernels[kernel.index()]);
+                if let Some(shape) = shape {
+                    packets.annotate(fields, "global", Value::Text(&format!("{:?}", shape.global)));
+                    if let Some(local) = shape.local {
+                        packets.annotate(fields, "local", Value::Text(&format!("{local:?}")));
+                    }
+                }
+            }
+            Command::Batch { name } => {
+                packets.annotate(fields.fields(&self.kernels[name.index()]), "batch", Value::Flag);
+            }
+            _ => {
+                let direction = direction.map_or("", |direction| titles::spellings(direction).0);
+                fields.fields(&packets.title(category, &format!("{verb}{direction}")));
+            }
+        }
+        let Some(bytes) = bytes else { return };
+        packets.annotate(fields, "bytes", Value::Int(bytes));
+        if let (Command::Copy { .. }, Timing::Timed { span, .. }) = (work.command, work.timing)
+            && span.duration_ns() > 0
+        {
+            let rate = bytes as f64 / span.duration_ns() as f64;
+            packets.annotate(fields, "memory bandwidth (GB/s)", Value::Real(rate));
+        }
+    }
+}
+
+impl TraceWriter for Writer {
+    fn event(&mut self, event: &Event) {
+        if self.outlet.size() + self.packets.out.0.len() as u64 >= self.max_size && self.capped_at.is_none() {
+            self.capped_at = start_of(event);
+        }
+        if self.capped_at.is_some() || self.outlet.has_failed() {
+            return;
+        }
+        if let Some(first) = self.tied.first()
+            && !matches!(event, Event::Range(range) if range.span.start == first.span.start)
+        {
+            self.draw_tied();
+        }
+        self.draw(event);
+        if self.capture.event(event) || self.packets.out.0.len() >= FLUSH_BYTES {
+            self.flush();
+        }
+    }
+
+    fn flush(&mut self) {
+        match self.capture.take() {
+            Ok(bytes) if bytes.is_empty() => {}
+            Ok(bytes) => _ = self.packets.out.nested(PACKET, |to| to.bytes(CAPTURE, bytes)),
+            Err(error) => self.outlet.fail(error),
+        }
+        self.outlet.put(&self.packets.out.0);
+        self.packets.out.0.clear();
+    }
+
+    fn capped_at(&self) -> Option<Time> {
+        self.capped_at
+    }
+
+    fn finish(mut self: Box<Self>, closing: &Closing) -> Written {
+        self.draw_tied();
+        self.capture.close(closing);
+        self.flush();
+        self.outlet.finish()
+    }
+}
