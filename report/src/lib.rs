@@ -17,6 +17,7 @@ mod demangle;
 pub mod diff;
 pub mod event;
 pub mod export;
+mod foreign;
 mod format;
 mod lanes;
 mod names;

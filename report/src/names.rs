@@ -50,10 +50,12 @@ pub struct Names {
 impl Names {
     pub fn of(&mut self, symbol: &str) -> &Name {
         self.by_symbol.entry(symbol.to_owned()).or_insert_with(|| {
-            let demangled = demangle(symbol);
+            // Other profilers demangle before they write.
+            let is_demangled = symbol.starts_with("void ") || symbol.contains("::") && symbol.contains('<');
+            let demangled = demangle(symbol).or_else(|| is_demangled.then(|| symbol.to_owned()));
             let mut short = demangled.as_deref().map_or_else(|| symbol.to_owned(), shorten);
             // Plain names are cut only when so long that repeating them would swell the trace.
-            let limit = if symbol.starts_with("_Z") { MAX_SHORT_CHARS } else { 1024 };
+            let limit = if symbol.starts_with("_Z") || is_demangled { MAX_SHORT_CHARS } else { 1024 };
             if short.chars().count() > limit {
                 short = format!(
                     "{}…{}",
@@ -77,7 +79,9 @@ pub fn tag(text: &str) -> String {
 }
 
 fn shorten(full: &str) -> String {
-    let respelled = SPELLINGS.iter().fold(full.to_owned(), |text, (long, short)| text.replace(long, short));
+    let respelled = SPELLINGS
+        .iter()
+        .fold(full.trim_start_matches("void ").to_owned(), |text, (long, short)| text.replace(long, short));
     let mut short = String::new();
     let (mut parentheses, mut chars) = (0_u32, respelled.chars().peekable());
     while let Some(next) = chars.next() {
@@ -131,6 +135,7 @@ mod tests {
     fn cpp_and_sycl_names_lose_what_does_not_tell_them_apart() {
         for (symbol, expected) in [
             ("_Z4axpyPffi", "axpy"),
+            ("void at::native::fill<4, c10::Half>(int, c10::Half*)", "fill<4, Half>"),
             ("_ZN4blas12_GLOBAL__N_14gemmIfLi16EEEvPT_", "gemm<float, 16>"),
             ("_ZTSN2ns3krnImSt4plusIjEEE", "krn<ulong, plus<uint>>"),
             ("_ZTSZZ4mainENKUlRN4sycl3_V17handlerEE_clES2_EUlNS0_2idILi1EEEE_", "main::{lambda#1}"),

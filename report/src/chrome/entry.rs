@@ -61,7 +61,7 @@ impl<'de> Deserialize<'de> for Nanoseconds {
 }
 
 /// Apart, the whole microseconds and their fraction each fit a float with room to spare.
-fn nanoseconds(micros: &str) -> Option<i64> {
+pub fn nanoseconds(micros: &str) -> Option<i64> {
     let point = micros.find('.').filter(|_| !micros.contains(['e', 'E']));
     let (whole, fraction) = point.map_or((micros, "0"), |point| micros.split_at(point));
     let (whole, fraction) = (whole.parse::<f64>().ok()?, fraction.parse::<f64>().ok()?);

@@ -12,9 +12,10 @@ mod write;
 use serde::{Deserialize, Serialize};
 
 use crate::closing::Closing;
+pub use entry::nanoseconds;
 pub use output::json;
 pub use read::{ReadError, read};
-pub use stream::{MAX_EXPANSION, cause};
+pub use stream::{MAX_EXPANSION, Stop, Stream, cause, first_value};
 pub use write::Writer;
 
 /// Goes up when a reader of the old version would misread a new file.

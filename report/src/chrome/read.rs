@@ -1,4 +1,5 @@
-//! Reads a trace of ours, from its outermost braces down to the members of `traceEvents`.
+//! Reads a JSON trace, from its outermost braces down to the members of `traceEvents`. Those of other tools go to
+//! [`Foreign`].
 //!
 //! Keys may come in any order. A file that ends early gives its whole events; a file that is anything else
 //! gives an error that says what it is.
@@ -6,14 +7,14 @@
 use std::io::{self, Read};
 
 use serde::Deserialize;
-use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
 use super::VERSION;
 use super::decode::Decoder;
-use super::stream::{MAX_EXPANSION, MAX_VALUE_BYTES, Stop, Stream, cause};
+use super::stream::{MAX_EXPANSION, MAX_VALUE_BYTES, Stop, Stream, cause, first_value};
 use crate::closing::Closing;
 use crate::event::{Event, Start};
+use crate::foreign::Foreign;
 use crate::read::{Consumer, Ending};
 
 /// Beside `traceEvents`, a trace has a dozen members or so.
@@ -32,8 +33,15 @@ pub enum ReadError {
     Utf16,
     #[error("is not a trace: {0}; give a file that `xpuprof run` wrote")]
     NotATrace(&'static str),
-    #[error("is {0}, and xpuprof reports on its own traces only; open it at https://ui.perfetto.dev")]
-    Foreign(&'static str),
+    #[error(
+        "is not a trace of xpuprof, torch.profiler, unitrace or cliloader; if another tool wrote it, open it at \
+         https://ui.perfetto.dev"
+    )]
+    UnknownTool,
+    #[error("is a {0} trace with no kernel, copy, call or operator in it; record it again")]
+    NothingRecorded(&'static str),
+    #[error("cannot be sorted in a temporary file: {0}; set TMPDIR to a folder with room")]
+    Scratch(io::Error),
     #[error("has trace format {0}, and this xpuprof reads formats up to {VERSION}; upgrade xpuprof")]
     Newer(u64),
     #[error("ends at byte {0}, before its first event; record it again")]
@@ -58,6 +66,9 @@ pub fn read(input: impl Read, consumer: &mut impl Consumer) -> Result<Ending, Re
         Err(Stop::Ended) => true,
         Err(Stop::Failed(error)) => return Err(error),
     };
+    if document.foreign.has_events() && !document.marked {
+        return document.foreign.finish(cut_off.then(|| document.stream.length()), consumer);
+    }
     if document.start.is_none() && !document.marked {
         let why = if cut_off { "it ends before any trace event" } else { "it is JSON with no trace events" };
         return Err(ReadError::NotATrace(why));
@@ -92,8 +103,7 @@ struct Document<R> {
     stream: Stream<R>,
     /// It has our version marker.
     marked: bool,
-    /// It has the keys that torch.profiler writes.
-    like_kineto: bool,
+    foreign: Foreign,
     start: Option<Start>,
     saw_all_events: bool,
     closing: Option<Closing>,
@@ -101,16 +111,23 @@ struct Document<R> {
 
 impl<R: Read> Document<R> {
     fn new(stream: Stream<R>) -> Self {
-        Self { stream, marked: false, like_kineto: false, start: None, saw_all_events: false, closing: None }
+        Self {
+            stream,
+            marked: false,
+            foreign: Foreign::default(),
+            start: None,
+            saw_all_events: false,
+            closing: None,
+        }
     }
 
     fn read(&mut self, consumer: &mut impl Consumer) -> Result<(), Stop> {
         if self.stream.eat(b'[')? {
-            return Err(match self.stream.peek()? {
-                b'{' => ReadError::Foreign("a bare JSON array, such as cliloader writes"),
-                _ => ReadError::NotATrace("it is an array of something other than events"),
+            if self.stream.peek()? != b'{' {
+                return Err(ReadError::NotATrace("it is an array of something other than events").into());
             }
-            .into());
+            self.foreign.events(&mut self.stream, true)?;
+            return self.end();
         }
         if !self.stream.eat(b'{')? {
             return Err(ReadError::NotATrace("it does not begin as a JSON object").into());
@@ -129,17 +146,25 @@ impl<R: Read> Document<R> {
             }
             let key: String = self.stream.value()?;
             self.stream.expect(b':')?;
-            if key == "traceEvents" && self.start.is_none() {
+            if key == "traceEvents" && !self.has_events() {
                 self.events(consumer)?;
             } else {
                 self.member(&key)?;
                 other_bytes += self.stream.offset() - from;
             }
         }
+        self.end()
+    }
+
+    fn has_events(&self) -> bool {
+        self.start.is_some() || self.foreign.has_events()
+    }
+
+    fn end(&mut self) -> Result<(), Stop> {
         match self.stream.peek() {
             Err(Stop::Ended) => Ok(()),
             Err(stop) => Err(stop),
-            Ok(_) if self.start.is_none() => Ok(()),
+            Ok(_) if !self.has_events() => Ok(()),
             Ok(_) => Err(self
                 .stream
                 .damaged("more follows the end of the trace (give each trace as its own file)")),
@@ -161,10 +186,7 @@ impl<R: Read> Document<R> {
                 self.closing = Some(closing);
             }
             "traceEvents" => return Err(self.stream.damaged("`traceEvents` comes twice")),
-            _ => {
-                self.like_kineto |= matches!(key, "schemaVersion" | "deviceProperties");
-                self.stream.value::<IgnoredAny>()?;
-            }
+            _ => self.foreign.member(key, self.stream.value::<Box<RawValue>>()?.get()),
         }
         Ok(())
     }
@@ -181,16 +203,21 @@ impl<R: Read> Document<R> {
             return Err(ReadError::NotATrace("its `traceEvents` holds no events").into());
         }
         // The first event tells whose trace this is, wherever a tool has moved the version marker.
-        consumer.start(self.start.insert(match self.stream.value()? {
-            FirstEvent { name: Some(name), args: Some(args) } if name.get() == r#""xpuprof_start""# => {
-                self.versioned::<Opening>(&args)?.run
+        let peek = |text: &str| match first_value(text) {
+            Ok(Some((FirstEvent { name: Some(name), args }, length)))
+                if name.get() == r#""xpuprof_start""# =>
+            {
+                Ok(Some((args, length)))
             }
-            _ if self.marked => return Err(self.stream.damaged("the first event is not `xpuprof_start`")),
-            _ if self.like_kineto => {
-                return Err(ReadError::Foreign("a torch.profiler (Kineto) trace").into());
-            }
-            _ => return Err(ReadError::Foreign("a Chrome trace from another tool").into()),
-        }));
+            Ok(None) => Ok(None),
+            _ => Ok(Some((None, 0))),
+        };
+        let start = match self.stream.value_with(peek)? {
+            Some(args) => self.versioned::<Opening>(&args)?.run,
+            None if self.marked => return Err(self.stream.damaged("the first event is not `xpuprof_start`")),
+            None => return self.foreign.events(&mut self.stream, false),
+        };
+        consumer.start(self.start.insert(start));
         let emit = &mut |event: &Event| consumer.event(event);
         let mut decoder = Decoder::default();
         while self.stream.eat(b',')? {

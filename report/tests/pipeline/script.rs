@@ -188,7 +188,8 @@ impl Script {
 
     pub fn record_as(&self, format: Format, max_size: u64, room: usize) -> (Recorded, Vec<u8>) {
         let disk = Disk::with_room(room);
-        let mut recorder = Recorder::writing(self.start.clone(), vec![(format, Box::new(disk.clone()))], max_size);
+        let mut recorder =
+            Recorder::writing(self.start.clone(), vec![(format, Box::new(disk.clone()))], max_size);
         for event in &self.events {
             recorder.event(event.clone());
             if self.hasty {

@@ -1,0 +1,137 @@
+//! What the names in other tools' traces mean. No other reader knows how a GPU API spells its calls.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::event::{Direction, Role};
+
+/// What a slice stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Meaning {
+    /// In this domain.
+    Range(&'static str),
+    Call {
+        blocking: bool,
+    },
+    Kernel,
+    Batch,
+    Copy(Direction),
+    Migrate,
+    Fill,
+    Map,
+    Unmap,
+}
+
+/// Where cliloader's optional facts follow a kernel's name.
+pub static KERNEL_FACTS: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r" (?:SIMD[0-9]|REG[0-9]|SLM=|TPM=|SPILL=|GW[OS]\[|S?LWS\[)").expect("the pattern is valid")
+});
+
+fn has_any(name: &str, words: &[&str]) -> bool {
+    words.iter().any(|word| name.contains(word))
+}
+
+/// Whether it is spelled like an entry point of Level Zero or OpenCL.
+pub fn is_entry_point(name: &str) -> bool {
+    ["cl", "ze", "zex", "zet", "zes"]
+        .iter()
+        .filter_map(|prefix| name.strip_prefix(prefix))
+        .any(|rest| rest.starts_with(|c: char| c.is_ascii_uppercase()) && !rest.contains([':', ' ']))
+}
+
+pub fn role(function: &str) -> Role {
+    let has = |words| has_any(function, words);
+    if has(&["Synchronize", "clFinish", "clWaitForEvents", "urEventWait", "urQueueFinish"]) {
+        Role::Sync
+    } else if has(&[
+        "BuildProgram",
+        "CompileProgram",
+        "LinkProgram",
+        "ProgramBuild",
+        "ModuleCreate",
+        "ModuleLoad",
+    ]) {
+        Role::Build
+    } else if has(&["Launch", "Memcpy", "Memset", "Enqueue", "ListAppend", "ExecuteCommandLists"]) {
+        Role::Submit
+    } else if has(&["alloc", "Alloc", "CreateBuffer", "CreateImage"]) {
+        Role::Allocate
+    } else if has(&["Free"]) {
+        Role::Free
+    } else {
+        Role::Other
+    }
+}
+
+/// CUDA's and HIP's copies return only when they are done, unless their name says otherwise.
+pub fn blocks(function: &str) -> bool {
+    let copies = ["cudaMemcpy", "cuMemcpy", "hipMemcpy"].iter().any(|prefix| function.starts_with(prefix));
+    copies && !has_any(function, &["Async", "DtoD", "Peer"])
+}
+
+/// Of text that starts as in `HtoD` or `M2D`. Shared memory may be on either side, so it gives no direction.
+pub fn direction(text: &str) -> Direction {
+    let is_device = |letter| match letter {
+        b'H' | b'M' => Some(false),
+        b'D' | b'A' | b'P' => Some(true),
+        _ => None,
+    };
+    let (&[from, b'2', to, ..] | &[from, b't', b'o', to, ..]) = text.as_bytes() else {
+        return Direction::Unknown;
+    };
+    match is_device(from).zip(is_device(to)) {
+        Some((false, true)) => Direction::HostToDevice,
+        Some((true, false)) => Direction::DeviceToHost,
+        Some((true, true)) => Direction::DeviceToDevice,
+        Some((false, false)) => Direction::HostToHost,
+        None => Direction::Unknown,
+    }
+}
+
+/// Of device work that is named after its kernel, or after the call that submitted it with `tag` in parentheses.
+/// `None` for barriers, markers and the like, which do no work.
+pub fn command(name: &str) -> Option<Meaning> {
+    let Some(call) = name.strip_prefix("clEnqueue").or(name.strip_prefix("zeCommandListAppend")) else {
+        return Some(Meaning::Kernel);
+    };
+    let (verb, tag) = call.split_once('(').unwrap_or((call, ""));
+    let has = |words| has_any(verb, words);
+    Some(match () {
+        () if has(&[
+            "Barrier",
+            "Marker",
+            "Event",
+            "Semaphore",
+            "Timestamp",
+            "Free",
+            "Advise",
+            "Acquire",
+            "Release",
+        ]) =>
+        {
+            return None;
+        }
+        () if has(&["Fill", "Memset"]) => Meaning::Fill,
+        () if has(&["Unmap"]) => Meaning::Unmap,
+        () if has(&["Map"]) => Meaning::Map,
+        () if has(&["Migrate", "Prefetch"]) => Meaning::Migrate,
+        () if has(&["CommandBuffer"]) => Meaning::Batch,
+        () if verb.starts_with("Read") => Meaning::Copy(Direction::DeviceToHost),
+        () if verb.starts_with("Write") => Meaning::Copy(Direction::HostToDevice),
+        () if verb.starts_with("Copy") => Meaning::Copy(Direction::DeviceToDevice),
+        () if has(&["Copy", "Memcpy"]) => Meaning::Copy(direction(tag.trim_start())),
+        () => Meaning::Kernel,
+    })
+}
+
+/// One to three numbers, whatever is between them.
+pub fn sizes(text: &str) -> Option<[u64; 3]> {
+    let mut numbers = text.split(|c: char| !c.is_ascii_digit()).filter_map(|number| number.parse().ok());
+    Some([numbers.next()?, numbers.next().unwrap_or(1), numbers.next().unwrap_or(1)])
+}
+
+/// What is between `open` and the next `close`.
+pub fn between<'a>(text: &'a str, open: &str, close: &str) -> Option<&'a str> {
+    Some(text.split_once(open)?.1.split_once(close)?.0)
+}
