@@ -21,7 +21,7 @@ const MAX_WIDTH: usize = 120;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Traces: .json, .json.gz, .pftrace or .xpuprof. Several are the ranks of one job
+    /// Traces: .json, .json.gz, .pftrace or .xpuprof, or those of torch.profiler, unitrace or cliloader. Several are the ranks of one job
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
 

@@ -21,12 +21,13 @@ debian_packages() {
         apt-get install -qq --yes --no-install-recommends "${missing[@]}"
 }
 
-# The venv keeps a copy of each list that it has installed.
+# python_packages LIST [VENV [PIP_OPTION...]]. A venv keeps a copy of each list that it has installed.
 python_packages() {
-    [[ -x $cache/venv/bin/pip ]] || python3 -m venv "$cache/venv"
-    cmp -s "$1" "$cache/venv/$1" && return
-    "$cache/venv/bin/pip" install --quiet --requirement "$1"
-    cp "$1" "$cache/venv/$1"
+    local venv=$cache/${2-venv}
+    [[ -x $venv/bin/pip ]] || python3 -m venv "$venv"
+    cmp -s "$1" "$venv/$1" && return
+    "$venv/bin/pip" install --quiet "${@:3}" --requirement "$1"
+    cp "$1" "$venv/$1"
 }
 
 if ! command -v dpkg-query >/dev/null; then
@@ -40,6 +41,7 @@ python_packages requirements.txt
 
 if [[ ${1-} == --large ]]; then
     python_packages requirements-large.txt
+    python_packages requirements-hta.txt hta --no-deps
     if ! command -v micromamba >/dev/null; then
         "$cache/venv/bin/python" -I harness/get_micromamba.py "$cache/micromamba"
         ln -sf ../micromamba/bin/micromamba "$cache/bin/micromamba"

@@ -42,7 +42,8 @@ fn change(row: &Row) -> Option<String> {
 
 fn noise(row: &Row) -> Option<String> {
     change(row)?;
-    Some(format!("±{:.1}%", row.noise_ns? as f64 * 100.0 / row.base_ns))
+    let percent = row.noise_ns? as f64 * 100.0 / row.base_ns;
+    Some(if percent < 1000.0 { format!("±{percent:.1}%") } else { ">999%".to_owned() })
 }
 
 /// As in `10 → 20`, or just `10` if both sides show the same.
@@ -98,7 +99,16 @@ pub fn conclusion(diff: &Diff) -> String {
     let failed: Vec<_> = diff.rows().filter(|row| row.regression).collect();
     match (diff.fail_above, &diff.inconclusive) {
         (_, Some(cause)) => format!("No conclusion: {cause}."),
-        (Some(limit), _) if failed.is_empty() => format!("No regression above {limit}%."),
+        (Some(limit), _) if failed.is_empty() => {
+            let rows = diff.kernels.iter().chain(&diff.transfers);
+            match rows.filter(|row| row.change_percent > Some(limit)).count() as u64 {
+                0 => format!("No regression above {limit}%."),
+                rows => format!(
+                    "No regression above {limit}%. {} grew by more, but may be noise.",
+                    plural(rows, "row")
+                ),
+            }
+        }
         (Some(limit), _) => {
             let name = |row: &&Row| {
                 format!("{} {}", super::text::clip(&row.name, 60), change(row).unwrap_or_default())

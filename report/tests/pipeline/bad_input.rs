@@ -34,7 +34,7 @@ fn each_refusal_names_its_cause() {
         ("no events", r#"{"traceEvents": []}"#.into()),
         ("Kineto", r#"{"schemaVersion": 1, "traceEvents": [{"ph": "X", "pid": "CPU"}]}"#.into()),
         ("Chrome", r#"{"traceEvents": [{"ph": "X", "name": "a", "args": {}}]}"#.into()),
-        ("cliloader", r#"[{"ph": "M"},"#.into()),
+        ("a bare array", r#"[{"ph": "M"},"#.into()),
         ("only a head", ours[..60].into()),
         ("newer", ours.replace(r#""xpuprofVersion": 1"#, r#""xpuprofVersion": 2"#).into()),
         (
@@ -61,7 +61,7 @@ fn a_gzip_bomb_is_refused_behind_a_valid_head() {
     assert!(error(&bomb[..]).contains("expands over"));
 }
 
-fn read_and_render(bytes: &[u8]) -> Result<(), TestCaseError> {
+pub fn read_and_render(bytes: &[u8]) -> Result<(), TestCaseError> {
     match read_run(bytes) {
         Err(error) => prop_assert!(error.to_string().len() < 400),
         Ok(run) => {

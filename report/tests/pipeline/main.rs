@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod container;
+mod other_tools;
 mod round_trip;
 mod script;
 mod summaries;
