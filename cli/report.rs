@@ -41,7 +41,7 @@ pub struct Args {
     #[arg(long, value_name = "REGEX")]
     filter: Option<Regex>,
 
-    /// Give a row to each kernel, or to each launch shape of each kernel
+    /// Give a row to each kernel, to each launch shape of each kernel, or to each annotated range
     #[arg(long, value_enum, default_value_t = By::Kernel)]
     by: By,
 }
@@ -67,6 +67,7 @@ enum Sort {
 enum By {
     Kernel,
     Shape,
+    Range,
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
@@ -83,7 +84,13 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         Sort::Max => view::Sort::Max,
         Sort::Name => view::Sort::Name,
     };
-    let options = Options { sort, limit: args.limit, filter: args.filter, by_shape: args.by == By::Shape };
+    let options = Options {
+        sort,
+        limit: args.limit,
+        filter: args.filter,
+        by_shape: args.by == By::Shape,
+        by_range: args.by == By::Range,
+    };
     let text = match args.format {
         Format::Table => render::terminal(&summary, &options, &files, screen(io::stdout())),
         Format::Json => render::json(&summary, &options),

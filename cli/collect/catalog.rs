@@ -9,6 +9,7 @@ use xpuprof_report::event::*;
 use super::Capture;
 use super::host_clock::HostClock;
 use super::memory::Levels;
+use super::ranges::Labels;
 
 /// A damaged ring could otherwise fill the summary with notices.
 const MAX_NOTICES: usize = 20;
@@ -17,6 +18,7 @@ pub struct Catalog {
     pub capture: Capture,
     pub clock: HostClock,
     pub memory: Levels,
+    pub labels: Labels,
     pub lost_records: u64,
     pub stalled_ns: u64,
     pub notices: BTreeSet<String>,
@@ -52,6 +54,7 @@ impl Catalog {
             capture,
             clock,
             memory,
+            labels: Labels::default(),
             lost_records: 0,
             stalled_ns: 0,
             notices: BTreeSet::new(),
@@ -70,6 +73,10 @@ impl Catalog {
     pub fn notice(&mut self, sentence: String) {
         let room = self.notices.len() < MAX_NOTICES || self.notices.contains(&sentence);
         self.notices.insert(if room { sentence } else { "There were more notices than these.".into() });
+    }
+
+    pub fn saw_functions(&self) -> bool {
+        self.function_ids > 0
     }
 
     pub fn correlation(&mut self) -> Correlation {

@@ -67,11 +67,7 @@ impl Image {
 
     /// A segment that the library has closed stays so.
     pub fn set_mode(&self, mode: Mode) {
-        for (segment, _) in
-            self.segments.iter().filter(|(segment, _)| ![mode, Mode::Closed].contains(&segment.mode()))
-        {
-            segment.set_mode(mode);
-        }
+        self.segments.iter().for_each(|(segment, _)| segment.set_mode(mode));
     }
 
     pub fn has_given_up(&self) -> bool {
@@ -185,7 +181,7 @@ impl Image {
                 "Records of process {pid} were damaged: it may have written over xpuprof's memory."
             ));
         }
-        self.translator.finish(sink);
+        self.translator.finish(sink, now);
     }
 }
 

@@ -11,6 +11,7 @@ mod host_clock;
 mod image;
 mod listener;
 mod memory;
+mod ranges;
 mod translator;
 
 use std::cmp::Reverse;
@@ -31,7 +32,7 @@ use xpuprof_report::event::{Sink, Time};
 use xpuprof_wire::clock::{Clock, Ticks, monotonic_ns};
 use xpuprof_wire::ring::Frame;
 use xpuprof_wire::segment::Mode;
-use xpuprof_wire::{Bystander, Greeting, Settings};
+use xpuprof_wire::{Annotations, Bystander, Greeting, Settings};
 
 const _: () = assert!(xpuprof_api::COUNT <= xpuprof_wire::segment::FUNCTIONS);
 
@@ -53,6 +54,7 @@ pub struct Capture {
     pub duration: Option<Duration>,
     pub include: Option<Regex>,
     pub exclude: Option<Regex>,
+    pub annotations: Annotations,
 }
 
 impl Capture {
@@ -73,7 +75,7 @@ pub struct Outcome {
     pub lost_records: u64,
     pub stalled_ns: u64,
     pub notices: Vec<String>,
-    /// Some process made a GPU call.
+    /// Some process made a GPU call or an annotation.
     pub saw_calls: bool,
     /// Sentences on why no process did, from what the library saw in them.
     pub hints: Vec<String>,
@@ -106,6 +108,7 @@ impl Collector {
             host_only: capture.host_only,
             // A process in another time namespace has another idea of now, so zero stands for at once.
             window: if from == now { 0 } else { from }..until,
+            annotations: capture.annotations.clone(),
         };
         let memory = memory::Levels::new(clock.at_monotonic(from)..clock.at_monotonic(until));
         let (watermark, run) = (clock.at_monotonic(now), Catalog::new(capture, clock, memory));
@@ -184,6 +187,13 @@ impl Collector {
         }
         if self.saw_calls && monotonic_ns() < self.settings.window.start {
             run.notice("The program ended before --delay had passed, so nothing was captured.".into());
+        }
+        run.labels.notices(&self.settings.annotations).into_iter().for_each(|notice| run.notice(notice));
+        // A program that only annotates has a summary, which must say why it has no device.
+        if self.saw_calls && !run.saw_functions() {
+            for &library in self.bystanders.intersection(&[Bystander::Cuda, Bystander::Hip].into()) {
+                run.notice(format!("No Level Zero or OpenCL call was seen. {}", hint(library)));
+            }
         }
         let (lost_records, stalled_ns, notices) =
             (run.lost_records, run.stalled_ns, run.notices.into_iter().collect());

@@ -14,6 +14,7 @@ use super::catalog::{Catalog, error_name, next, text};
 use super::counter::Counter;
 use super::device_clock::{DeviceClock, Placed, QueueEnd, Stamps, Witness};
 use super::memory::{Allocation, Allocations};
+use super::ranges::{Edge, Ranges};
 
 /// The thread that is writing a ring.
 #[derive(Default)]
@@ -23,6 +24,8 @@ pub struct Speaker {
     /// Given at its first call: a driver's threads publish without making any.
     id: Option<ThreadId>,
     last_call: Option<LastCall>,
+    /// Where a range of the thread last began or ended.
+    last_edge: (Ticks, Time),
 }
 
 #[derive(Clone, Copy)]
@@ -58,6 +61,7 @@ pub struct Translator {
     kernels: FxHashMap<u64, Option<KernelId>>,
     in_flight: BTreeMap<u64, InFlight>,
     allocations: Allocations,
+    ranges: Ranges,
     /// The sizes of the regions that are mapped at each address.
     maps: FxHashMap<u64, Vec<Option<u64>>>,
 }
@@ -73,6 +77,7 @@ impl Translator {
             kernels: FxHashMap::default(),
             in_flight: BTreeMap::new(),
             allocations: Allocations::default(),
+            ranges: Ranges::default(),
             maps: FxHashMap::default(),
         }
     }
@@ -145,6 +150,16 @@ impl Translator {
                     self.counters.insert(counter, new);
                 }
             }
+            Record::Name { handle } => self.ranges.name(&mut run.labels, handle, &frame.text),
+            Record::RangeBegin { key, name, captured } => {
+                let (thread, time) = self.edge(run, sink, speaker, frame.stamp);
+                self.ranges.begin(&mut run.labels, sink, Edge { key, thread, time, captured }, name)?;
+            }
+            Record::RangeEnd { key, captured } => {
+                let (thread, time) = self.edge(run, sink, speaker, frame.stamp);
+                self.ranges.end(sink, Edge { key, thread, time, captured });
+            }
+            Record::Pause { paused } => run.labels.note_pause(paused),
             Record::Notice => run.notice(text(&frame.text)),
         }
         Some(())
@@ -161,8 +176,21 @@ impl Translator {
         })
     }
 
-    fn call(
+    /// No two edges of a thread share a time, nor does one share it with the start of an earlier call.
+    fn edge(
         &self,
+        run: &mut Catalog,
+        sink: &mut impl Sink,
+        speaker: &mut Speaker,
+        stamp: Ticks,
+    ) -> (ThreadId, Time) {
+        let before = speaker.last_edge.1.max(speaker.last_call.map_or(Time(0), |last| last.span.end));
+        speaker.last_edge = (stamp, run.clock.time(stamp).max(Time(before.0 + 1)));
+        (self.thread(run, sink, speaker), speaker.last_edge.1)
+    }
+
+    fn call(
+        &mut self,
         run: &mut Catalog,
         sink: &mut impl Sink,
         speaker: &mut Speaker,
@@ -175,7 +203,11 @@ impl Translator {
         if let Some(last) = speaker.last_call.filter(|last| last.end <= call.begin) {
             start = start.max(last.span.end);
         }
+        if speaker.last_edge.0 <= call.begin {
+            start = start.max(speaker.last_edge.1);
+        }
         let span = Span { start, end: run.clock.time(end).max(start) };
+        self.ranges.captured_at = self.ranges.captured_at.max(Some(span.end));
         let (thread, correlation) = (self.thread(run, sink, speaker), run.correlation());
         speaker.last_call = Some(LastCall { begin: call.begin, end, span, correlation, has_work: false });
         let record::Call { waited, bytes, .. } = call;
@@ -329,7 +361,8 @@ impl Translator {
     }
 
     /// Reports what never completed.
-    pub fn finish(self, sink: &mut impl Sink) {
+    pub fn finish(self, sink: &mut impl Sink, now: Time) {
+        self.ranges.finish(sink, now);
         self.in_flight
             .into_values()
             .filter_map(|command| command.work)

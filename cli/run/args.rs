@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use regex::Regex;
+use xpuprof_wire::Annotations;
 
 use crate::collect::Capture;
 use crate::quantity;
@@ -61,6 +62,19 @@ pub struct Args {
     /// Time host calls only, and add nothing to the device's work
     #[arg(long, help_heading = CAPTURE)]
     host_only: bool,
+
+    /// Capture nothing in a process until it calls ITT's resume
+    #[arg(long, help_heading = CAPTURE)]
+    start_paused: bool,
+
+    /// Capture a process only while it has an ITT range of this name open
+    #[arg(long, value_name = "NAME", help_heading = CAPTURE)]
+    #[arg(value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    capture_range: Option<String>,
+
+    /// Also keep the ITT ranges in which TBB, OpenMP and OpenCL runtimes tell of their own workings
+    #[arg(long, help_heading = CAPTURE)]
+    all_domains: bool,
 }
 
 impl Args {
@@ -71,6 +85,11 @@ impl Args {
             duration: self.duration,
             include: self.include.clone(),
             exclude: self.exclude.clone(),
+            annotations: Annotations {
+                start_paused: self.start_paused,
+                capture_range: self.capture_range.clone(),
+                all_domains: self.all_domains,
+            },
         }
     }
 }

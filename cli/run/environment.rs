@@ -5,7 +5,11 @@ use std::ffi::OsString;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::Path;
 
+use anyhow::{Result, bail};
+use xpuprof_wire::Annotations;
+
 use super::library;
+use crate::message::say;
 
 /// Without this, a program built with AddressSanitizer refuses to start behind any preloaded library.
 const ASAN_OPTION: &[u8] = b"verify_asan_link_order=0";
@@ -19,14 +23,29 @@ pub fn preloading(library: &Path) -> [(&'static str, OsString); 2] {
     .map(|(name, value)| (name, OsString::from_vec(value)))
 }
 
+fn is_xpuprof(path: &[u8]) -> bool {
+    path.rsplit(|&byte| byte == b'/').next().is_some_and(|name| name.starts_with(library::STEM.as_bytes()))
+}
+
+/// The variable that makes the library the collector of annotations. One that the user has chosen stays, which
+/// is an error only if capture would wait for an annotation.
+pub fn itt_collector(library: &Path, wishes: &Annotations) -> Result<Option<(&'static str, OsString)>> {
+    const VARIABLE: &str = "INTEL_LIBITTNOTIFY64";
+    if env::var_os(VARIABLE).is_none_or(|theirs| theirs.is_empty() || is_xpuprof(theirs.as_bytes())) {
+        return Ok(Some((VARIABLE, library.into())));
+    }
+    let cause = format!("{VARIABLE} sends ITT annotations to another collector");
+    if wishes.start_paused || wishes.capture_range.is_some() {
+        bail!(
+            "{cause}, so capture would never start; unset it, or leave out --start-paused and --capture-range"
+        );
+    }
+    say(format_args!("{cause}, so this trace will have no ranges; unset it to get them"));
+    Ok(None)
+}
+
 /// An outer xpuprof's library is left out, since two would record each call twice.
 fn preload_list(ours: &[u8], inherited: &[u8]) -> Vec<u8> {
-    let is_xpuprof = |entry: &[u8]| {
-        entry
-            .rsplit(|&byte| byte == b'/')
-            .next()
-            .is_some_and(|name| name.starts_with(library::STEM.as_bytes()))
-    };
     let theirs =
         inherited.split(|byte| b": ".contains(byte)).filter(|entry| !entry.is_empty() && !is_xpuprof(entry));
     [ours].into_iter().chain(theirs).collect::<Vec<_>>().join(&b':')

@@ -51,6 +51,7 @@ pub fn run(args: Args) -> Result<u8> {
 
     let mut command = Command::new(&args.program[0]);
     command.args(&args.program[1..]).envs(environment::preloading(&library)).envs(collector.environment());
+    command.envs(environment::itt_collector(&library, &args.capture().annotations)?);
     let program = match Program::start(command, inheritance)? {
         Ok(program) => program,
         Err(error) => return Ok(explain_failed_start(&args.program[0], &error)),

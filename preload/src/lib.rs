@@ -1,13 +1,16 @@
 //! The library that `xpuprof run` preloads. It only captures: naming, clocks and statistics are the CLI's.
 //!
-//! It lives in someone else's process. It does next to nothing until the first GPU call, prints nothing,
+//! It lives in someone else's process. It does next to nothing until the first GPU call or annotation,
+//! prints nothing,
 //! installs no signal handler, starts no thread, keeps no descriptor open, and keeps `errno`.
 //!
 //! * [`entry`] is how it gets in: `dlsym`, `exec*`, and load and exit.
 //! * [`opencl`] and [`level_zero`] each wrap an API's entry points, with the wrappers of [`row`].
+//! * [`annotations`] takes the program's ranges, and its pauses, as an ITT collector.
 //! * [`scope`] is one call in progress. It writes to its thread's [`outlet`], which the [`process`] hands
 //!   out and has told the CLI of through the [`link`].
 
+mod annotations;
 mod batch;
 mod driver;
 mod entry;

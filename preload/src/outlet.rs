@@ -127,12 +127,13 @@ impl Outlet {
     }
 
     fn introduce_thread(&self) {
-        let mut name = [0; 17];
+        let mut name = [0; 64];
         // SAFETY: a thread's name takes at most 16 bytes.
         let tid = unsafe {
             libc::prctl(libc::PR_GET_NAME, name.as_mut_ptr());
             libc::syscall(libc::SYS_gettid) as u32
         };
+        let name = crate::annotations::thread_name().unwrap_or(name);
         self.define(Record::Thread { tid }, CStr::from_bytes_until_nul(&name).unwrap_or_default().to_bytes());
     }
 
@@ -141,6 +142,10 @@ impl Outlet {
     pub fn define(&self, record: Record, text: &[u8]) -> bool {
         self.write(self.clock.now_ordered(), record.encode().as_slice(), &text[..text.len().min(MAX_TEXT)]);
         !self.dropping.get()
+    }
+
+    pub fn is_capturing(&self) -> bool {
+        self.segment.mode() == Mode::Capturing
     }
 
     pub fn notice(&self, sentence: &str) {

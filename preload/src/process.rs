@@ -14,6 +14,7 @@ use xpuprof_wire::clock::monotonic_ns;
 use xpuprof_wire::segment::{Mode, SLOTS, Segment};
 use xpuprof_wire::{Greeting, Settings};
 
+use crate::annotations::Gate;
 use crate::link::{self, check};
 use crate::outlet::{self, Outlet};
 use crate::{entry, level_zero, opencl};
@@ -29,6 +30,7 @@ pub struct Process {
     pub ours: &'static AtomicBool,
     pub opencl: opencl::State,
     pub level_zero: level_zero::State,
+    pub gate: Gate,
     pub test_panic: Option<AtomicU64>,
     image: u64,
     ids: AtomicU64,
@@ -67,6 +69,7 @@ impl Process {
             ours: wiped_on_fork()?,
             opencl: opencl::State::default(),
             level_zero: level_zero::State::default(),
+            gate: Gate::default(),
             test_panic: std::env::var(TEST_PANIC).ok().and_then(|n| n.parse().ok()).map(AtomicU64::new),
             image: monotonic_ns(),
             ids: AtomicU64::new(1),
@@ -117,6 +120,13 @@ impl Process {
         outlets.segments.iter().for_each(|segment| segment.set_mode(Mode::Closed));
     }
 
+    /// Pauses or resumes every thread, as the gate now stands.
+    pub fn obey_gate(&self) {
+        let outlets = lock(&self.outlets);
+        let held = self.gate.is_shut(self.settings);
+        outlets.segments.iter().for_each(|segment| segment.set_held(held));
+    }
+
     fn share_segment(&self) -> Option<&'static Segment> {
         let made = sealed_memory().and_then(|memory| Ok((Segment::map(memory.as_fd())?, memory)));
         let (address, memory) = made
@@ -133,6 +143,7 @@ impl Process {
         if !self.settings.window.contains(&monotonic_ns()) {
             segment.set_mode(Mode::Paused);
         }
+        segment.set_held(self.gate.is_shut(self.settings));
         let command = std::fs::read("/proc/self/cmdline").unwrap_or_default();
         let greeting = Greeting::Segment { image: self.image, command: &command };
         if link::send(self.settings, greeting, Some(memory.as_fd())).is_err() {

@@ -50,3 +50,8 @@ pub fn queue(id: QueueId, queue: &Queue, pid: u32) -> String {
 pub fn lane(lane: usize) -> String {
     if lane == 0 { String::new() } else { format!(" lane {}", lane + 1) }
 }
+
+/// What follows a queue's title on a track of its ranges.
+pub fn range_lane(lane: usize) -> String {
+    if lane == 0 { " ranges".to_owned() } else { format!(" ranges {}", lane + 1) }
+}

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 HOST_CATEGORIES = ("xpu_runtime", "xpu_driver", "xpu_sync")
+RANGE_CATEGORIES = ("user_annotation", "gpu_user_annotation")
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,10 @@ class Trace:
         ]
         self.slices = sorted(slices, key=lambda s: (s.start, -s.end))
         self.calls = [s for s in self.slices if s.category in HOST_CATEGORIES]
-        self.work = [s for s in self.slices if s.category == "kernel" or s.category.startswith("gpu_")]
+        self.ranges = [s for s in self.slices if s.category == "user_annotation"]
+        self.projections = [s for s in self.slices if s.category == "gpu_user_annotation"]
+        others = (s for s in self.slices if s.category not in RANGE_CATEGORIES)
+        self.work = [s for s in others if s.category == "kernel" or s.category.startswith("gpu_")]
         self.kernels = [s for s in self.work if s.category == "kernel"]
         self._calls = {s.args["correlation"]: s for s in self.calls if "correlation" in s.args}
 
@@ -80,7 +84,8 @@ class Trace:
             while stack and stack[-1].end <= current.start:
                 stack.pop()
             if stack and current.duration:
-                assert current.category in HOST_CATEGORIES, f"{current} shares a lane with {stack[-1]}"
+                nests = current.category in HOST_CATEGORIES + RANGE_CATEGORIES
+                assert nests, f"{current} shares a lane with {stack[-1]}"
                 assert current.end <= stack[-1].end, f"{current} partly overlaps {stack[-1]}"
             stack.append(current)
 

@@ -13,8 +13,8 @@ use xpuprof_wire::{Bystander, Greeting, Settings};
 
 pub use libraries::{library_exports, library_of, pin_library, symbol_at, while_writable};
 
-use crate::link;
 use crate::process::Process;
+use crate::{annotations, link};
 
 /// What the CLI asked for; `None` if there is no CLI. It is read at load, before the program can change
 /// its environment, or earlier if another library's constructor needs it.
@@ -36,7 +36,9 @@ static AT_LOAD: extern "C" fn() = {
 #[unsafe(link_section = ".fini_array")]
 static AT_EXIT: extern "C" fn() = {
     extern "C" fn at_exit() {
-        if let Some(settings) = settings().filter(|_| Process::current().is_none()) {
+        if let Some(settings) =
+            settings().filter(|_| Process::current().is_none() || annotations::are_in_use())
+        {
             for library in bystanders() {
                 let _ = link::uncancelled(|| link::send(settings, Greeting::Bystander(library), None));
             }

@@ -14,4 +14,4 @@ pub mod segment;
 mod settings;
 
 pub use greeting::{Bystander, Greeting};
-pub use settings::Settings;
+pub use settings::{Annotations, Settings};

@@ -35,6 +35,14 @@ enums! {
         Notice,
         /// A reading of the counter that stamps some device's commands. The first comes before any of those.
         Counter { counter: u64, reading: Reading },
+        /// Text: the name of a domain or of ranges.
+        Name { handle: u64 },
+        /// `name` is zero if it has none. These two come during a pause too, and tell whether capture was on.
+        RangeBegin { key: RangeKey, name: u64, captured: bool },
+        /// Ends the latest range that has this key.
+        RangeEnd { key: RangeKey, captured: bool },
+        /// The program has paused or resumed capture.
+        Pause { paused: bool },
     }
 
     /// What a command does.
@@ -77,6 +85,14 @@ enums! {
         Counts { counter: u64, start: u64, end: u64 },
     }
 
+    pub enum RangeKind {
+        /// Only its own thread ends it. Any thread may end the others.
+        Task,
+        Overlapped,
+        Region,
+        Frame,
+    }
+
     pub enum MemoryKind {
         /// Device memory that is known by a handle.
         Buffer,
@@ -115,6 +131,12 @@ structs! {
         pub ticks_per_second: u64,
         /// It wraps after this many.
         pub bits: u32,
+    }
+
+    pub struct RangeKey {
+        pub kind: RangeKind,
+        pub domain: u64,
+        pub id: [u64; 3],
     }
 
     pub struct Engine {

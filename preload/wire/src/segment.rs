@@ -5,7 +5,8 @@
 //!   slot:     [ open call | losses ] [ a tally for each entry point ] [ ring ]
 //! ```
 //!
-//! The CLI stores `mode` and the rings' tails. All else is stored by the thread that has the slot, which
+//! Both sides change `mode`, and the CLI stores the rings' tails.
+//! All else is stored by the thread that has the slot, which
 //! passes it on when it ends. Only the pages that are touched take memory. Everything is an atomic for
 //! which any bits are a value, and `Relaxed` is enough outside the ring: each word stands by itself, and
 //! tallies are read once their writer has stopped.
@@ -22,6 +23,10 @@ pub const SLOTS: usize = 16;
 pub const RING_WORDS: usize = 1 << 18;
 /// Room for the rows of every API.
 pub const FUNCTIONS: usize = 1024;
+
+const CLOSED: u64 = Mode::Closed as u64;
+/// The bit of `mode` by which the process pauses itself.
+const HELD: u64 = 4;
 
 #[repr(C)]
 pub struct Segment {
@@ -65,7 +70,20 @@ impl Segment {
     }
 
     pub fn set_mode(&self, mode: Mode) {
-        self.mode.store(mode as u64, Relaxed);
+        self.change_mode(|word| if mode == Mode::Closed { CLOSED } else { word & HELD | mode as u64 });
+    }
+
+    /// The process's own pause. While it is held, the segment is paused whatever the CLI sets.
+    pub fn set_held(&self, held: bool) {
+        self.change_mode(|mode| mode & !HELD | if held { HELD } else { 0 });
+    }
+
+    /// The CLI and the process each have their bit, and neither undoes the other's. A closed segment stays so.
+    fn change_mode(&self, change: impl Fn(u64) -> u64) {
+        let _ = self.mode.fetch_update(Relaxed, Relaxed, |word| {
+            let sane = if word & !(HELD | Mode::Paused as u64) == 0 { word } else { 0 };
+            Some(change(sane)).filter(|&new| new != word && word != CLOSED)
+        });
     }
 
     /// Starts to use a slot, and with it all before it.

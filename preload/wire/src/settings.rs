@@ -15,6 +15,17 @@ pub struct Settings {
     pub host_only: bool,
     /// When to capture, in nanoseconds of `CLOCK_MONOTONIC`.
     pub window: std::ops::Range<u64>,
+    pub annotations: Annotations,
+}
+
+/// What to make of the program's annotations.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Annotations {
+    pub start_paused: bool,
+    /// Capture only while a range of this name is open.
+    pub capture_range: Option<String>,
+    /// Keep the domains in which runtimes tell of their own workings.
+    pub all_domains: bool,
 }
 
 impl Settings {
@@ -22,6 +33,9 @@ impl Settings {
 
     /// Reads what [`fmt::Display`] wrote.
     pub fn parse(text: &str) -> Option<Self> {
+        // A range's name may hold anything, so it comes last.
+        let (text, capture_range) =
+            text.split_once(';').map_or((text, None), |(text, name)| (text, Some(name)));
         let mut fields = text.split(',');
         let socket = fields.next()?.to_owned();
         let mut number = || fields.next()?.parse::<u64>().ok();
@@ -31,14 +45,21 @@ impl Settings {
             clock: if number()? == 1 { Clock::Counter } else { Clock::Monotonic },
             host_only: number()? == 1,
             window: number()?..number()?,
+            annotations: Annotations {
+                start_paused: number()? == 1,
+                all_domains: number()? == 1,
+                capture_range: capture_range.map(str::to_owned),
+            },
         })
     }
 }
 
 impl fmt::Display for Settings {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Self { socket, uid, clock, host_only, window } = self;
+        let Self { socket, uid, clock, host_only, window, annotations } = self;
         let (counter, host_only) = (u8::from(*clock == Clock::Counter), u8::from(*host_only));
-        write!(f, "{socket},{uid},{counter},{host_only},{},{}", window.start, window.end)
+        write!(f, "{socket},{uid},{counter},{host_only},{},{}", window.start, window.end)?;
+        write!(f, ",{},{}", u8::from(annotations.start_paused), u8::from(annotations.all_domains))?;
+        annotations.capture_range.iter().try_for_each(|name| write!(f, ";{name}"))
     }
 }

@@ -18,8 +18,8 @@ use crate::event::{
 use crate::format::TraceWriter;
 use crate::lanes::Lanes;
 use crate::names::Names;
-use crate::order::start_of;
 use crate::outlet::{Outlet, Written};
+use crate::timeline::Timeline;
 use crate::titles::{self, MAX_REPEATED_NAME_BYTES, spellings};
 
 struct KernelText {
@@ -39,8 +39,7 @@ struct QueueTracks {
 
 pub struct Writer {
     out: Output,
-    max_size: u64,
-    capped_at: Option<Time>,
+    timeline: Timeline,
     names: Names,
     pids: Vec<u32>,
     devices: Vec<Device>,
@@ -81,8 +80,7 @@ impl Writer {
         out.raw(&json(&json!({ "version": VERSION, "run": start }))).raw("}").flush();
         Self {
             out,
-            max_size,
-            capped_at: None,
+            timeline: Timeline::new(max_size),
             names: Names::default(),
             pids: Vec::new(),
             devices: Vec::new(),
@@ -98,17 +96,14 @@ impl Writer {
 
 impl TraceWriter for Writer {
     fn capped_at(&self) -> Option<Time> {
-        self.capped_at
+        self.timeline.capped_at
     }
 
     fn event(&mut self, event: &Event) {
         if let Event::Device(_, device) = event {
             self.devices.push(device.clone());
         }
-        if self.out.size() >= self.max_size && self.capped_at.is_none() {
-            self.capped_at = start_of(event);
-        }
-        if self.capped_at.is_some() || self.out.has_failed() {
+        if !self.timeline.admits(event, self.out.size()) || self.out.has_failed() {
             return;
         }
         match event {
@@ -131,6 +126,7 @@ impl TraceWriter for Writer {
     }
 
     fn finish(mut self: Box<Self>, closing: &Closing) -> Written {
+        self.project_ranges();
         let properties = self.devices.iter().enumerate().map(
             |(id, device)| json!({ "id": id, "name": device.name, "totalGlobalMem": device.memory_bytes }),
         );

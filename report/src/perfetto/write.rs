@@ -3,6 +3,8 @@
 //! Slices of one track nest or follow each other: Perfetto pairs an end with the latest start, and would silently
 //! draw anything else wrong.
 
+use std::collections::BTreeMap;
+
 use super::message::Message;
 use super::packets::{Packets, Track, Value};
 use super::{CAPTURE, PACKET};
@@ -12,8 +14,9 @@ use crate::event::{Call, Command, Event, Kernel, Range, Role, Span, Start, Time,
 use crate::format::TraceWriter;
 use crate::lanes::Lanes;
 use crate::names::Names;
-use crate::order::start_of;
 use crate::outlet::{Outlet, Written};
+use crate::ranges::Projected;
+use crate::timeline::{FIRST_RANGE_POSITION, Timeline};
 use crate::titles::{self, MAX_REPEATED_NAME_BYTES};
 
 /// A cut-off file gives back its events up to the last time that this many bytes were written.
@@ -62,8 +65,7 @@ pub struct Writer {
     packets: Packets,
     capture: Packer,
     outlet: Outlet,
-    max_size: u64,
-    capped_at: Option<Time>,
+    timeline: Timeline,
     names: Names,
     processes: Vec<(u32, Track)>,
     /// Each thread's own track, and those beside it for ranges that cross.
@@ -75,6 +77,8 @@ pub struct Writer {
     kernels: Vec<Message>,
     functions: Vec<Message>,
     labels: Vec<Message>,
+    /// By label id, the fields of its slices on a device.
+    projected: Vec<Message>,
     /// Ranges that start together. They must be written longest first, and a live run knows the shortest first.
     tied: Vec<Range>,
     /// Those of the slice at hand.
@@ -87,8 +91,7 @@ impl Writer {
             packets: Packets::default(),
             capture: Packer::new(start),
             outlet,
-            max_size,
-            capped_at: None,
+            timeline: Timeline::new(max_size),
             names: Names::default(),
             processes: Vec::new(),
             threads: Vec::new(),
@@ -97,6 +100,7 @@ impl Writer {
             kernels: Vec::new(),
             functions: Vec::new(),
             labels: Vec::new(),
+            projected: Vec::new(),
             tied: Vec::new(),
             fields: Message::default(),
         };
@@ -131,9 +135,13 @@ impl Writer {
                 self.functions.push(packets.title(category, &function.name));
             }
             Event::Label(_, label) => {
-                let mut fields = packets.title("user_annotation", &label.name);
-                packets.annotate(&mut fields, "domain", Value::Text(&label.domain));
-                self.labels.push(fields);
+                for (category, titles) in
+                    [("user_annotation", &mut self.labels), ("gpu_user_annotation", &mut self.projected)]
+                {
+                    let mut fields = packets.title(category, &label.name);
+                    packets.annotate(&mut fields, "domain", Value::Text(&label.domain));
+                    titles.push(fields);
+                }
             }
             Event::Call(call) => self.call(call),
             Event::OpenCall(call) => {
@@ -192,8 +200,29 @@ impl Writer {
             }
             let (own, beside) = &mut self.threads[range.thread.index()];
             let track = if range.crosses { beside.place(&mut self.packets, range.span) } else { *own };
+            let before = self.packets.out.0.len();
             self.packets.slice(track, range.span, fields);
+            self.timeline.reserve((self.packets.out.0.len() - before) as u64);
         }
+    }
+
+    fn size(&self) -> u64 {
+        self.outlet.size() + self.packets.out.0.len() as u64
+    }
+
+    /// Ends the timeline with the ranges as each queue saw them.
+    fn project_ranges(&mut self) {
+        let mut tracks = BTreeMap::new();
+        std::mem::take(&mut self.timeline).project(self.size(), |Projected { queue, lane, label, span }| {
+            let (row, position) = (&self.queues[queue.index()], (FIRST_RANGE_POSITION + lane) as u64);
+            let add = || row.add(&mut self.packets, &titles::range_lane(lane), position);
+            let track = *tracks.entry((queue, lane)).or_insert_with(add);
+            self.packets.slice(track, span, &self.projected[label.index()]);
+            if self.packets.out.0.len() >= FLUSH_BYTES {
+                self.flush();
+            }
+            self.size()
+        });
     }
 
     fn work(&mut self, work: &Work) {
@@ -263,10 +292,7 @@ impl Writer {
 
 impl TraceWriter for Writer {
     fn event(&mut self, event: &Event) {
-        if self.outlet.size() + self.packets.out.0.len() as u64 >= self.max_size && self.capped_at.is_none() {
-            self.capped_at = start_of(event);
-        }
-        if self.capped_at.is_some() || self.outlet.has_failed() {
+        if !self.timeline.admits(event, self.size()) || self.outlet.has_failed() {
             return;
         }
         if let Some(first) = self.tied.first()
@@ -291,11 +317,12 @@ impl TraceWriter for Writer {
     }
 
     fn capped_at(&self) -> Option<Time> {
-        self.capped_at
+        self.timeline.capped_at
     }
 
     fn finish(mut self: Box<Self>, closing: &Closing) -> Written {
         self.draw_tied();
+        self.project_ranges();
         self.capture.close(closing);
         self.flush();
         self.outlet.finish()

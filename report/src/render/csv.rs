@@ -5,10 +5,12 @@
 use super::sheets::shape_label;
 use super::text::printable;
 use crate::summary::Summary;
-use crate::view::{Figures, Options, View};
+use crate::view::{Figures, Options, RangeRow, View};
 
 const HEADER: &str = "kind,name,device,rank,shape,count,timed,total_ns,mean_ns,min_ns,p50_ns,p99_ns,max_ns,\
                       queued_mean_ns,bytes,errors,simd_width,local_bytes,spill_bytes,full_name\n";
+const RANGE_HEADER: &str = "name,domain,count,total_ns,self_ns,host_ns,commands,self_commands,untimed_commands,\
+                            unfinished,mean_ns,min_ns,p50_ns,p99_ns,max_ns\n";
 
 #[derive(Default)]
 struct Extras<'a> {
@@ -32,8 +34,22 @@ pub fn number(value: Option<impl ToString>) -> String {
     value.map_or(String::new(), |value| value.to_string())
 }
 
+fn range_line(row: &RangeRow) -> String {
+    let Figures { count, total_ns, mean_ns, min_ns, p50_ns, p99_ns, max_ns, .. } = row.figures;
+    let mut cells = vec![text(&row.name), text(&row.domain)];
+    cells.extend([count, total_ns, row.self_ns, row.host_ns].map(|value| value.to_string()));
+    cells.extend(
+        [row.commands, row.self_commands, row.untimed_commands, row.unfinished].map(|n| n.to_string()),
+    );
+    cells.extend([mean_ns, min_ns, p50_ns, p99_ns, max_ns].map(number));
+    cells.join(",") + "\n"
+}
+
 pub fn csv(summary: &Summary, options: &Options) -> String {
     let view = View::new(summary, options);
+    if options.by_range {
+        return view.ranges.iter().fold(RANGE_HEADER.to_owned(), |table, row| table + &range_line(row));
+    }
     let mut table = HEADER.to_owned();
     let mut line = |kind: &str, name: &str, figures: &Figures, extras: Extras| {
         let rank = extras.device.and_then(|device| view.devices[device].rank);

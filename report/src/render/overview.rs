@@ -165,5 +165,8 @@ pub fn unfinished(view: &View) -> Vec<String> {
     });
     let more = |all: usize| (all > MAX_UNFINISHED).then(|| format!("and {} more", all - MAX_UNFINISHED));
     let work = work.take(MAX_UNFINISHED).chain(more(view.in_flight.len()));
-    work.chain(calls.take(MAX_UNFINISHED)).chain(more(view.open_calls.len())).collect()
+    let ranges =
+        view.open_ranges.iter().map(|(name, open)| format!("never ended: {} × {name}", count(*open)));
+    let ranges = ranges.take(MAX_UNFINISHED).chain(more(view.open_ranges.len()));
+    work.chain(calls.take(MAX_UNFINISHED)).chain(more(view.open_calls.len())).chain(ranges).collect()
 }

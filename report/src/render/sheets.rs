@@ -2,6 +2,8 @@
 //!
 //! A column in which no row has anything to say is left out.
 
+mod ranges;
+
 use super::overview::{ending, peak_memory, used_devices};
 use super::units::{bytes, count, duration, estimate, percent, significant};
 use crate::event::Shape;
@@ -103,12 +105,19 @@ pub fn all(view: &View, compact: bool) -> Vec<Sheet> {
     let show_device = view.runs.len() == 1 && used_devices(view).len() > 1;
     let sheets = [
         ranks(view, compact),
+        ranges::sheet(view),
         kernels(view, show_device),
         resources(view),
         transfers(view, show_device),
         calls(view),
     ];
-    sheets.into_iter().filter(|sheet| !sheet.alerts.is_empty() || !sheet.notes.is_empty()).collect()
+    // The ranks and the ranges come first.
+    let shown = if view.by_range { 2 } else { sheets.len() };
+    sheets
+        .into_iter()
+        .take(shown)
+        .filter(|sheet| !sheet.alerts.is_empty() || !sheet.notes.is_empty())
+        .collect()
 }
 
 fn bar(part: u64, whole: u64) -> String {

@@ -62,7 +62,12 @@ pub fn terminal(summary: &Summary, options: &Options, files: &[TraceFile], scree
     for sheet in sheets::all(&view, options.limit.is_none()) {
         page.sheet(sheet);
     }
-    if options.filter.is_some()
+    if options.by_range && view.ranges.is_empty() && options.limit != Some(0) {
+        page.blank();
+        let hint = "No ranges: mark steps with ITT, as with `ittapi.task` or PyTorch's `emit_itt()`.";
+        page.line(YELLOW, if options.filter.is_some() { "No range matches the filter." } else { hint });
+    } else if options.filter.is_some()
+        && view.ranges.is_empty()
         && options.limit != Some(0)
         && view.kernels.is_empty()
         && view.calls.is_empty()

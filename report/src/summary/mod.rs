@@ -11,6 +11,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::event::{Device, Direction, End, Engine, Process, Resources, Shape, Start, Time, Untimed};
+pub use crate::ranges::{Commands, RangeTotals, Ranges};
 pub use busy::Busy;
 pub use durations::{Durations, Spread};
 pub(crate) use totaller::Totaller;
@@ -81,6 +82,8 @@ pub struct Totals {
     pub waited: Busy,
     /// While some thread built device code.
     pub built: Busy,
+    #[serde(default, skip_serializing_if = "Ranges::is_empty")]
+    pub ranges: Ranges,
 }
 
 impl Totals {

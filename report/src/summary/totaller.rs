@@ -14,6 +14,7 @@ use super::{
 use crate::event::{
     Call, Command, Device, Engine, Event, Kernel, OpenCall, Queue, Role, Shape, Span, Thread, Timing, Work,
 };
+use crate::ranges::RangeTotaller;
 
 /// For each kernel and device.
 const MAX_SHAPES: usize = 64;
@@ -47,11 +48,13 @@ pub struct Totaller {
     shapes: usize,
     waited: Union,
     built: Union,
+    ranges: RangeTotaller,
 }
 
 impl Totaller {
     /// Tallies are not taken here: they come in whole, through [`Self::finish`].
     pub fn event(&mut self, event: &Event) {
+        self.ranges.event(event);
         match event {
             Event::Process(_, process) => self.totals.processes.push(process.clone()),
             Event::Thread(_, thread) => self.threads.push(thread.clone()),
@@ -216,6 +219,7 @@ impl Totaller {
             devices: devices.collect(),
             waited: self.waited.busy(),
             built: self.built.busy(),
+            ranges: self.ranges.finish(),
             ..self.totals
         }
     }

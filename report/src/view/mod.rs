@@ -4,6 +4,7 @@
 //! promises: add to them, but never rename or remove one.
 
 mod job;
+mod ranges;
 mod rows;
 mod warnings;
 
@@ -13,9 +14,12 @@ use serde::Serialize;
 use crate::event::{Direction, Engine, EngineKind, Resources, Untimed};
 use crate::summary::{Summary, sum};
 pub use job::{DeviceRow, Job, ProcessRow, RunRow};
+pub use ranges::RangeRow;
 pub use rows::{CallRow, Figures, KernelRow, TransferRow, Transfers};
 
 const SCHEMA: u32 = 1;
+/// The rows of ranges that fit on a screen: alone, and beside the other tables.
+const RANGE_LIMITS: (usize, usize) = (25, 5);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Sort {
@@ -36,6 +40,8 @@ pub struct Options {
     pub filter: Option<Regex>,
     /// Gives each launch shape of a kernel its own row.
     pub by_shape: bool,
+    /// Shows the table of ranges in place of the others.
+    pub by_range: bool,
 }
 
 #[derive(Debug, Serialize)]
@@ -50,9 +56,15 @@ pub struct View {
     #[serde(flatten)]
     pub transfers: Transfers,
     pub calls: Vec<CallRow>,
+    pub ranges: Vec<RangeRow>,
+    /// The time of the commands that no range holds.
+    pub outside_ranges_ns: u64,
     pub builds: Vec<BuildRow>,
     pub in_flight: Vec<InFlightRow>,
     pub open_calls: Vec<OpenCallRow>,
+    /// The names of the ranges that never ended and how many of each, whatever the filter and the limit keep.
+    #[serde(skip)]
+    pub open_ranges: Vec<(String, u64)>,
     pub lost: Lost,
     /// Whole sentences on what these numbers lack.
     pub warnings: Vec<String>,
@@ -65,6 +77,13 @@ pub struct View {
     pub omitted_kernels: Omitted,
     #[serde(skip)]
     pub omitted_calls: Omitted,
+    #[serde(skip)]
+    pub omitted_ranges: Omitted,
+    /// The time of all commands.
+    #[serde(skip)]
+    pub work_ns: u64,
+    #[serde(skip)]
+    pub by_range: bool,
 }
 
 /// The rows that the limit left out.
@@ -119,7 +138,12 @@ impl View {
     pub fn condensed(summary: &Summary, options: &Options, default_limits: Option<(usize, usize)>) -> Self {
         let mut view = Self::build(summary, options, summary.runs.len() > 1);
         if let (None, Some((kernels, calls))) = (options.limit, default_limits) {
+            // The table of ranges takes its room from the others.
+            let (kernels, calls) =
+                if view.ranges.is_empty() { (kernels, calls) } else { (kernels / 2, calls / 2) };
             view.limit(kernels, calls, true);
+            let alone = options.by_range || !summary.saw_calls();
+            view.limit_ranges(if alone { RANGE_LIMITS.0 } else { RANGE_LIMITS.1 });
         }
         view
     }
@@ -167,9 +191,15 @@ impl View {
             kernels: work.kernels,
             transfers: work.transfers,
             calls: rows::calls(summary, options),
+            ranges: ranges::rows(summary, options),
+            outside_ranges_ns: work.all.timed.total_ns.saturating_sub(ranges::held_ns(summary)),
+            omitted_ranges: Omitted::default(),
+            work_ns: work.all.timed.total_ns,
+            by_range: options.by_range,
             builds,
             in_flight: work.in_flight,
             open_calls,
+            open_ranges: ranges::unfinished(summary),
             warnings: warnings::of(summary, &runs, &lost),
             runs,
             lost,
@@ -179,8 +209,13 @@ impl View {
         };
         if let Some(limit) = options.limit {
             view.limit(limit, limit, false);
+            view.limit_ranges(limit);
         }
         view
+    }
+
+    fn limit_ranges(&mut self, limit: usize) {
+        self.omitted_ranges = truncate(&mut self.ranges, limit, |row| Some(&row.figures));
     }
 
     fn limit(&mut self, kernels: usize, calls: usize, keep_failures: bool) {

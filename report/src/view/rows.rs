@@ -278,7 +278,7 @@ impl Options {
     }
 
     /// Largest first. Ties go by total, then count, then name.
-    fn compare(&self, (a_name, a): (&str, &Figures), (b_name, b): (&str, &Figures)) -> Ordering {
+    pub(super) fn compare(&self, (a_name, a): (&str, &Figures), (b_name, b): (&str, &Figures)) -> Ordering {
         let chosen = match self.sort {
             Sort::Total => Ordering::Equal,
             Sort::Count => b.count.cmp(&a.count),

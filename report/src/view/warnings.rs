@@ -11,7 +11,8 @@ pub fn of(summary: &Summary, rows: &[RunRow], lost: &Lost) -> Vec<String> {
     // Ranks tend to say the same thing. It is said once, with who said it.
     let mut said: Vec<(String, Vec<&str>)> = Vec::new();
     for (run, row) in summary.runs.iter().zip(rows) {
-        for sentence in coverage(run, row).into_iter().chain(run.end.notices.iter().cloned()) {
+        let notices = run.end.notices.iter().chain(&run.totals.ranges.gap).cloned();
+        for sentence in coverage(run, row).into_iter().chain(notices) {
             match said.iter_mut().find(|(known, _)| *known == sentence) {
                 Some((_, who)) => who.push(&row.label),
                 None => said.push((sentence, vec![&row.label])),

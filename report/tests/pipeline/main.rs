@@ -3,6 +3,7 @@
 mod bad_input;
 mod container;
 mod other_tools;
+mod ranges;
 mod round_trip;
 mod script;
 mod summaries;

@@ -1,7 +1,12 @@
 //! Writes the program's ranges. Whatever they do, slices of one track nest or follow each other.
 
-use super::{Lanes, Writer, json, track};
-use crate::event::{Label, LabelId, Range};
+use std::collections::BTreeMap;
+
+use super::{Lanes, Output, Writer, json, track};
+use crate::event::{Label, LabelId, Range, Span};
+use crate::ranges::Projected;
+use crate::timeline::FIRST_RANGE_POSITION;
+use crate::titles;
 
 #[derive(Default)]
 pub struct Ranges {
@@ -25,7 +30,27 @@ impl Ranges {
     }
 }
 
+fn slice<'a>(out: &'a mut Output, category: &str, track: &str, span: Span) -> &'a mut Output {
+    out.raw(",\n{\"ph\":\"X\",\"cat\":\"").raw(category).raw("\"").raw(track);
+    out.raw(r#","ts":"#).time(span.start).raw(r#","dur":"#).micros(span.duration_ns())
+}
+
 impl Writer {
+    /// Ends the timeline with the ranges as each queue saw them.
+    pub(super) fn project_ranges(&mut self) {
+        let mut tracks = BTreeMap::new();
+        std::mem::take(&mut self.timeline).project(
+            self.out.size(),
+            |Projected { queue, lane, label, span }| {
+                let add = || self.queue_track(queue, &titles::range_lane(lane), FIRST_RANGE_POSITION + lane);
+                let track = tracks.entry((queue, lane)).or_insert_with(add);
+                let out = slice(&mut self.out, "gpu_user_annotation", track, span);
+                out.raw(&self.ranges.labels[label.index()]).raw("}}").flush_if_full();
+                self.out.size()
+            },
+        );
+    }
+
     pub(super) fn range_label(&mut self, id: LabelId, label: &Label) {
         self.define("xpuprof_label", id.0, label);
         let (name, domain) = (json(&label.name), json(&label.domain));
@@ -36,13 +61,15 @@ impl Writer {
         let lane = range.crosses.then(|| self.lane_beside(range));
         let thread = range.thread.index();
         let track = lane.map_or(&self.threads[thread], |lane| &self.ranges.beside[thread].tracks[lane]);
-        let out = self.out.raw(",\n{\"ph\":\"X\",\"cat\":\"user_annotation\"").raw(track);
-        out.raw(r#","ts":"#).time(range.span.start).raw(r#","dur":"#).micros(range.span.duration_ns());
+        let before = self.out.size();
+        let out = slice(&mut self.out, "user_annotation", track, range.span);
         out.raw(&self.ranges.labels[range.label.index()]);
         if range.crosses {
             out.raw(r#","thread":"#).int(range.thread.0);
         }
         out.raw(if range.unfinished { r#","unfinished":true}}"# } else { "}}" });
+        // A queue's track and category are a little longer than a thread's.
+        self.timeline.reserve(self.out.size().saturating_sub(before) + 16);
     }
 
     fn lane_beside(&mut self, range: &Range) -> usize {

@@ -1,0 +1,162 @@
+//! Pairs one process's beginnings and ends of ranges.
+//!
+//! A range is reported, whole, if capture was on at some moment of it. An end that has no beginning is passed
+//! over: a forked child ends ranges that are its parent's.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+use xpuprof_report::event::{Event, Label, LabelId, Range, Sink, Span, ThreadId, Time};
+use xpuprof_wire::Annotations;
+use xpuprof_wire::record::{RangeKey, RangeKind};
+
+use super::catalog::{next, text};
+
+/// A program that forgets to end its ranges would otherwise take ever more memory.
+const MAX_OPEN_PER_THREAD: usize = 1024;
+const MAX_NAME_BYTES: usize = 1024;
+
+/// What the ranges of all processes share.
+#[derive(Default)]
+pub struct Labels {
+    texts: Vec<String>,
+    text_ids: FxHashMap<String, usize>,
+    /// By the ids of a domain's text and a name's.
+    ids: FxHashMap<(usize, usize), LabelId>,
+    count: u32,
+    paused: bool,
+    resumed: bool,
+    too_deep: bool,
+}
+
+impl Labels {
+    fn id(&mut self, sink: &mut impl Sink, domain: usize, name: usize) -> LabelId {
+        *self.ids.entry((domain, name)).or_insert_with(|| {
+            let id = LabelId(next(&mut self.count));
+            let label = Label { name: self.texts[name].clone(), domain: self.texts[domain].clone() };
+            sink.event(Event::Label(id, label));
+            id
+        })
+    }
+
+    pub fn note_pause(&mut self, paused: bool) {
+        *(if paused { &mut self.paused } else { &mut self.resumed }) = true;
+    }
+
+    /// Sentences on what annotations have kept out of the trace.
+    pub fn notices(&self, wishes: &Annotations) -> Vec<String> {
+        let mut notices = Vec::new();
+        if wishes.start_paused && !self.resumed {
+            notices.push("The program never called ITT's resume, so --start-paused captured nothing.".into());
+        } else if self.paused && !wishes.start_paused {
+            notices.push(
+                "The program paused capture through ITT, and what it did meanwhile is left out.".into(),
+            );
+        }
+        let names = || self.ids.keys().map(|&(_, name)| &self.texts[name]);
+        if let Some(wanted) =
+            wishes.capture_range.as_ref().filter(|wanted| !names().any(|name| name == *wanted))
+        {
+            notices.push(format!(
+                "No range was named \"{wanted}\", so nothing was captured. Run without --capture-range, and \
+                 `xpuprof report --by range` lists the names."
+            ));
+        }
+        if self.too_deep {
+            notices.push(format!(
+                "A thread had over {MAX_OPEN_PER_THREAD} ranges open, so some were cut short. Does each have its end?"
+            ));
+        }
+        notices
+    }
+}
+
+/// Where a range begins or ends.
+#[derive(Clone, Copy)]
+pub struct Edge {
+    pub key: RangeKey,
+    pub thread: ThreadId,
+    pub time: Time,
+    pub captured: bool,
+}
+
+struct Open {
+    begin: Edge,
+    label: LabelId,
+}
+
+#[derive(Default)]
+pub struct Ranges {
+    /// By handle, the id of a text.
+    names: FxHashMap<u64, usize>,
+    /// In the order in which they began. No list is empty.
+    open: BTreeMap<ThreadId, Vec<Open>>,
+    /// The latest time at which capture is known to have been on.
+    pub captured_at: Option<Time>,
+}
+
+impl Ranges {
+    pub fn name(&mut self, labels: &mut Labels, handle: u64, bytes: &[u8]) {
+        let name = text(&bytes[..bytes.len().min(MAX_NAME_BYTES)]);
+        let id = labels.text_ids.entry(name).or_insert_with_key(|name| {
+            labels.texts.push(name.clone());
+            labels.texts.len() - 1
+        });
+        self.names.insert(handle, *id);
+    }
+
+    /// A range with no `name` takes that of its domain.
+    pub fn begin(&mut self, labels: &mut Labels, sink: &mut impl Sink, begin: Edge, name: u64) -> Option<()> {
+        let domain = *self.names.get(&begin.key.domain)?;
+        let label = labels.id(sink, domain, if name == 0 { domain } else { *self.names.get(&name)? });
+        self.captured_at = self.captured_at.max(begin.captured.then_some(begin.time));
+        // ITT has it that a frame which is open does not begin again.
+        if begin.key.kind == RangeKind::Frame && self.find(begin).is_some() {
+            return Some(());
+        }
+        let open = self.open.entry(begin.thread).or_default();
+        open.push(Open { begin, label });
+        if open.len() > MAX_OPEN_PER_THREAD {
+            // The outermost are the likeliest to be meant.
+            let forgotten = open.remove(MAX_OPEN_PER_THREAD / 2);
+            labels.too_deep = true;
+            self.report(sink, forgotten, begin.time, true, true);
+        }
+        Some(())
+    }
+
+    /// The latest range that `edge` may be the end of, on its own thread if there is one.
+    fn find(&self, edge: Edge) -> Option<(ThreadId, usize)> {
+        let own = self.open.get_key_value(&edge.thread);
+        let others = self.open.iter().take_while(|_| edge.key.kind != RangeKind::Task);
+        own.into_iter().chain(others).find_map(|(&thread, open)| {
+            Some((thread, open.iter().rposition(|range| range.begin.key == edge.key)?))
+        })
+    }
+
+    pub fn end(&mut self, sink: &mut impl Sink, end: Edge) {
+        self.captured_at = self.captured_at.max(end.captured.then_some(end.time));
+        let Some((thread, at)) = self.find(end) else { return };
+        let open = self.open.entry(thread).or_default();
+        let (range, crosses) = (open.remove(at), at < open.len() || thread != end.thread);
+        if open.is_empty() {
+            self.open.remove(&thread);
+        }
+        self.report(sink, range, end.time, false, crosses);
+    }
+
+    fn report(&self, sink: &mut impl Sink, open: Open, end: Time, unfinished: bool, crosses: bool) {
+        let Open { begin: Edge { thread, time: start, .. }, label } = open;
+        if self.captured_at >= Some(start) {
+            let span = Span { start, end: end.max(start) };
+            sink.event(Event::Range(Range { thread, label, span, unfinished, crosses }));
+        }
+    }
+
+    /// Reports what never ended.
+    pub fn finish(mut self, sink: &mut impl Sink, now: Time) {
+        for range in std::mem::take(&mut self.open).into_values().flatten() {
+            self.report(sink, range, now, true, false);
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! The process's own say in whether it is captured: ITT's pause and resume, `--start-paused` and `--capture-range`.
+//!
+//! The gate is open unless the program has paused, or a range is awaited and none of that name is open. A change
+//! holds for every thread by the time its cause returns. The CLI's window of time applies on top.
+
+use std::ptr::from_ref;
+use std::sync::Mutex;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU8, AtomicUsize};
+
+use xpuprof_wire::Settings;
+use xpuprof_wire::record::{RangeKey, RangeKind, Record};
+
+use crate::outlet::{Outlet, Thread};
+use crate::process::lock;
+
+const UNSAID: u8 = 0;
+const RESUMED: u8 = 1;
+const PAUSED: u8 = 2;
+/// Paused for good.
+const DETACHED: u8 = 3;
+
+/// What the program said last. A forked child keeps it.
+///
+/// Relaxed, as is `Gate::open_ranges`: each change is followed by `Process::obey_gate`, which takes a lock.
+static SAID: AtomicU8 = AtomicU8::new(UNSAID);
+
+#[derive(Default)]
+pub struct Gate {
+    awaited: Mutex<Vec<Awaited>>,
+    /// How many `awaited` holds.
+    open_ranges: AtomicUsize,
+}
+
+/// An open range of the name that `--capture-range` gives.
+struct Awaited {
+    identity: (RangeKey, usize),
+    /// How many ranges inside it have the same identity, and so end first.
+    inside: u64,
+}
+
+/// A task is its thread's. Any thread may end another kind of range.
+fn identity(key: RangeKey) -> (RangeKey, usize) {
+    (key, if key.kind == RangeKind::Task { from_ref(Thread::current()) as usize } else { 0 })
+}
+
+impl Gate {
+    pub fn is_shut(&self, settings: &Settings) -> bool {
+        let (said, wishes) = (SAID.load(Relaxed), &settings.annotations);
+        let paused = if said == UNSAID { wishes.start_paused } else { said != RESUMED };
+        paused || wishes.capture_range.is_some() && self.open_ranges.load(Relaxed) == 0
+    }
+
+    pub fn pause(&self, outlet: &Outlet, paused: bool) {
+        Self::say(outlet, if paused { PAUSED } else { RESUMED });
+    }
+
+    pub fn detach(&self, outlet: &Outlet) {
+        Self::say(outlet, DETACHED);
+    }
+
+    fn say(outlet: &Outlet, word: u8) {
+        if SAID.fetch_update(Relaxed, Relaxed, |said| (said != DETACHED).then_some(word)).is_ok() {
+            outlet.process.obey_gate();
+            outlet.publish(outlet.clock.now_ordered(), Record::Pause { paused: word != RESUMED });
+        }
+    }
+
+    #[inline]
+    pub fn range_begins<'a>(&self, outlet: &Outlet, key: RangeKey, name: impl FnOnce() -> &'a [u8]) {
+        let Some(wanted) = &outlet.process.settings.annotations.capture_range else { return };
+        let is_wanted = name() == wanted.as_bytes();
+        if !is_wanted && self.open_ranges.load(Relaxed) == 0 {
+            return;
+        }
+        self.change(outlet, key, |awaited, known| match known {
+            // A frame that is open does not begin again.
+            Some(at) => awaited[at].inside += u64::from(key.kind != RangeKind::Frame),
+            None => awaited.extend(is_wanted.then(|| Awaited { identity: identity(key), inside: 0 })),
+        });
+    }
+
+    #[inline]
+    pub fn range_ends(&self, outlet: &Outlet, key: RangeKey) {
+        if self.open_ranges.load(Relaxed) != 0 {
+            self.change(outlet, key, |awaited, known| match known {
+                Some(at) if awaited[at].inside == 0 => _ = awaited.swap_remove(at),
+                Some(at) => awaited[at].inside -= 1,
+                None => {}
+            });
+        }
+    }
+
+    /// `edit` also gets the place of the range that `key` stands for.
+    fn change(&self, outlet: &Outlet, key: RangeKey, edit: impl FnOnce(&mut Vec<Awaited>, Option<usize>)) {
+        let mut awaited = lock(&self.awaited);
+        let known = awaited.iter().position(|range| range.identity == identity(key));
+        edit(&mut awaited, known);
+        if self.open_ranges.swap(awaited.len(), Relaxed) != awaited.len() {
+            outlet.process.obey_gate();
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! Which ranges each command belongs to: those that were open on its thread when it was submitted.
+//!
+//! A range is known only when it ends, a command's time comes later still, and an imported trace has no order at
+//! all. So a [`Ledger`] only takes notes, and matches them up once the stream is over. The answer does not depend
+//! on the order of events, but for ranges of one and the same span, of which the earlier is the outer.
+
+mod projection;
+mod sorter;
+mod totals;
+
+use std::io;
+
+use crate::event::{Event, LabelId, QueueId, Span, Time, Timing};
+pub use projection::{Projected, project};
+use sorter::Sorter;
+pub(crate) use totals::RangeTotaller;
+pub use totals::{Commands, RangeTotals, Ranges};
+
+/// In place of a range's length, which makes a command sort after the ranges that start with it.
+const COMMAND: u64 = u64::MAX;
+
+/// A time as a word that sorts as times do.
+fn word(time: Time) -> u64 {
+    time.0.abs_diff(i64::MIN)
+}
+
+fn time(word: u64) -> Time {
+    Time(i64::MIN.wrapping_add_unsigned(word))
+}
+
+/// Two words by which spans sort by their start, the longer first.
+fn span_words(span: Span) -> [u64; 2] {
+    [word(span.start), (COMMAND - 1).saturating_sub(span.duration_ns())]
+}
+
+fn span_of_words([start, length]: [u64; 2]) -> Span {
+    Span { start: time(start), end: time(start + (COMMAND - 1 - length)) }
+}
+
+#[derive(Default)]
+pub struct Ledger {
+    notes: Sorter<6>,
+    has_labels: bool,
+    ranges: u64,
+    /// By thread, the latest of the commands that were let go while there was no sign of any range.
+    forgotten: Vec<Option<Time>>,
+    /// Some range may have held a command that was let go.
+    has_gaps: bool,
+}
+
+/// A range that has begun, and what a [`Visitor`] keeps for it.
+struct Open<T> {
+    label: LabelId,
+    span: Span,
+    kept: T,
+}
+
+/// Is led along each thread in turn. `open` holds the other ranges of that moment, from the outermost in.
+trait Visitor {
+    type Kept;
+
+    fn begin(&mut self, label: LabelId, span: Span) -> Self::Kept;
+    fn command(&mut self, innermost: &mut Open<Self::Kept>, queue: QueueId, ran: Option<Span>);
+    /// `depth` is the place that `range` had in `open`.
+    fn end(&mut self, range: Open<Self::Kept>, open: &mut [Open<Self::Kept>], depth: usize);
+}
+
+impl Ledger {
+    #[inline]
+    pub fn event(&mut self, event: &Event) {
+        match event {
+            Event::Label(..) => self.has_labels = true,
+            Event::Range(range) => {
+                let forgotten = self.forgotten.get(range.thread.index()).copied().flatten();
+                self.has_gaps |= forgotten >= Some(range.span.start);
+                self.ranges += 1;
+                let [start, length] = span_words(range.span);
+                self.notes.push([range.thread.0.into(), start, length, self.ranges, range.label.0.into(), 0]);
+            }
+            Event::Work(work) => {
+                if !self.has_labels && self.notes.is_full() {
+                    self.forget();
+                }
+                let (timed, delay, ns) = match work.timing {
+                    Timing::Timed { span, .. } => {
+                        (1, word(span.start).wrapping_sub(word(work.submitted)), span.duration_ns())
+                    }
+                    Timing::Untimed(_) => (0, 0, 0),
+                };
+                let queue = u64::from(work.queue.0) << 1 | timed;
+                self.notes.push([work.thread.0.into(), word(work.submitted), COMMAND, queue, delay, ns]);
+            }
+            _ => {}
+        }
+    }
+
+    /// Most runs have no ranges, and must not pay with a file for the chance of one.
+    #[cold]
+    fn forget(&mut self) {
+        for [thread, submitted, ..] in self.notes.take_held() {
+            self.forgotten.resize(self.forgotten.len().max(thread as usize + 1), None);
+            let latest = &mut self.forgotten[thread as usize];
+            *latest = (*latest).max(Some(time(submitted)));
+        }
+    }
+
+    fn walk<V: Visitor>(self, visitor: &mut V) -> io::Result<()> {
+        if self.ranges == 0 {
+            return Ok(());
+        }
+        let (mut stack, mut current) = (Stack { open: Vec::new(), first_ends: Vec::new() }, 0);
+        self.notes.finish(|[thread, at, length, queue, label_or_delay, ns]| {
+            let same_thread = std::mem::replace(&mut current, thread) == thread;
+            stack.end_until(visitor, if same_thread { time(at) } else { Time(i64::MAX) });
+            if length != COMMAND {
+                let (label, span) = (LabelId(label_or_delay as u32), span_of_words([at, length]));
+                stack.push(Open { label, span, kept: visitor.begin(label, span) });
+            } else if let Some(innermost) = stack.open.last_mut() {
+                let start = at.wrapping_add(label_or_delay);
+                let ran = (queue & 1 == 1).then(|| Span { start: time(start), end: time(start + ns) });
+                visitor.command(innermost, QueueId((queue >> 1) as u32), ran);
+            }
+        })?;
+        stack.end_until(visitor, Time(i64::MAX));
+        Ok(())
+    }
+}
+
+/// The ranges that are open on a thread, in the order in which they began.
+struct Stack<T> {
+    open: Vec<Open<T>>,
+    /// For each, the first end among it and those before it.
+    first_ends: Vec<Time>,
+}
+
+impl<T> Stack<T> {
+    fn push(&mut self, range: Open<T>) {
+        self.first_ends.push(self.first_ends.last().map_or(range.span.end, |&end| end.min(range.span.end)));
+        self.open.push(range);
+    }
+
+    fn end_until(&mut self, visitor: &mut impl Visitor<Kept = T>, now: Time) {
+        while let Some(&first) = self.first_ends.last().filter(|&&end| end <= now) {
+            // Unless ranges cross, it is the last.
+            let depth = self.open.iter().rposition(|range| range.span.end == first).unwrap_or(0);
+            let (above, range) = (self.open.split_off(depth + 1), self.open.remove(depth));
+            self.first_ends.truncate(depth);
+            above.into_iter().for_each(|range| self.push(range));
+            visitor.end(range, &mut self.open, depth);
+        }
+    }
+}

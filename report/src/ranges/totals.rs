@@ -1,0 +1,245 @@
+//! What the ranges of each name add up to. No time counts twice in one total, even if such ranges nest.
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::{Ledger, Open, Visitor};
+use crate::event::{Event, Label, LabelId, QueueId, Span, Time};
+use crate::summary::{Durations, add};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Ranges {
+    pub rows: Vec<RangeTotals>,
+    /// Why the device times fall short, as a sentence.
+    pub gap: Option<String>,
+}
+
+impl Ranges {
+    pub fn is_empty(&self) -> bool {
+        self.rows.is_empty()
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct RangeTotals {
+    pub name: String,
+    pub domain: String,
+    pub count: u64,
+    pub unfinished: u64,
+    /// While one of them was open, summed over threads.
+    pub host_ns: u64,
+    /// The device time of each, with that of the ranges inside it.
+    pub each: Durations,
+    pub inclusive: Commands,
+    /// The commands of which it was the innermost range.
+    pub own: Commands,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Commands {
+    pub count: u64,
+    pub untimed: u64,
+    pub total_ns: u64,
+}
+
+impl Commands {
+    fn merge(&mut self, other: Self) {
+        add(&mut self.count, other.count);
+        add(&mut self.untimed, other.untimed);
+        add(&mut self.total_ns, other.total_ns);
+    }
+
+    fn since(self, earlier: Self) -> Self {
+        Self {
+            count: self.count - earlier.count,
+            untimed: self.untimed - earlier.untimed,
+            total_ns: self.total_ns - earlier.total_ns,
+        }
+    }
+}
+
+impl RangeTotals {
+    pub fn merge(&mut self, other: &Self) {
+        add(&mut self.count, other.count);
+        add(&mut self.unfinished, other.unfinished);
+        add(&mut self.host_ns, other.host_ns);
+        self.each.merge(&other.each);
+        self.inclusive.merge(other.inclusive);
+        self.own.merge(other.own);
+    }
+}
+
+#[derive(Default)]
+pub struct RangeTotaller {
+    ledger: Ledger,
+    index: FxHashMap<Label, usize>,
+    /// By label id, an index into `rows`.
+    labels: Vec<usize>,
+    rows: Vec<Row>,
+    /// Every command that the walk has passed.
+    passed: Commands,
+}
+
+#[derive(Default)]
+struct Row {
+    totals: RangeTotals,
+    /// How many of them the walk is in, and where it entered the first.
+    open: u64,
+    entered: (Time, Commands),
+}
+
+impl RangeTotaller {
+    #[inline]
+    pub fn event(&mut self, event: &Event) {
+        self.ledger.event(event);
+        match event {
+            Event::Label(_, label) => self.label(label),
+            Event::Range(range) => {
+                let totals = &mut self.row(range.label).totals;
+                totals.count += 1;
+                totals.unfinished += u64::from(range.unfinished);
+            }
+            _ => {}
+        }
+    }
+
+    fn label(&mut self, label: &Label) {
+        self.labels.push(*self.index.entry(label.clone()).or_insert_with(|| {
+            let Label { name, domain } = label.clone();
+            self.rows
+                .push(Row { totals: RangeTotals { name, domain, ..Default::default() }, ..Row::default() });
+            self.rows.len() - 1
+        }));
+    }
+
+    fn row(&mut self, label: LabelId) -> &mut Row {
+        &mut self.rows[self.labels[label.index()]]
+    }
+
+    pub fn finish(mut self) -> Ranges {
+        let ledger = std::mem::take(&mut self.ledger);
+        let late = "Device times of ranges are too low: the trace names its first range long after its work.";
+        let mut gap = ledger.has_gaps.then(|| late.to_owned());
+        if let Err(error) = ledger.walk(&mut self) {
+            gap = Some(format!(
+                "Times of ranges are missing, since a temporary file failed: {error}. Set TMPDIR to a folder \
+                 with room."
+            ));
+        }
+        Ranges {
+            rows: self.rows.into_iter().map(|row| row.totals).filter(|row| row.count > 0).collect(),
+            gap,
+        }
+    }
+}
+
+impl Visitor for RangeTotaller {
+    type Kept = Commands;
+
+    fn begin(&mut self, label: LabelId, span: Span) -> Commands {
+        let passed = self.passed;
+        let row = self.row(label);
+        if row.open == 0 {
+            row.entered = (span.start, passed);
+        }
+        row.open += 1;
+        passed
+    }
+
+    fn command(&mut self, innermost: &mut Open<Commands>, _: QueueId, ran: Option<Span>) {
+        let command =
+            Commands { count: 1, untimed: ran.is_none().into(), total_ns: ran.map_or(0, Span::duration_ns) };
+        self.passed.merge(command);
+        self.row(innermost.label).totals.own.merge(command);
+    }
+
+    fn end(&mut self, range: Open<Commands>, _: &mut [Open<Commands>], _: usize) {
+        let passed = self.passed;
+        let Row { totals, open, entered: (start, before) } = self.row(range.label);
+        let held = passed.since(range.kept);
+        // One that holds only untimed commands has no device time, not one of zero.
+        if held.untimed == 0 || held.untimed < held.count {
+            totals.each.record(held.total_ns);
+        }
+        *open -= 1;
+        if *open == 0 {
+            totals.inclusive.merge(passed.since(*before));
+            add(&mut totals.host_ns, Span { start: *start, end: range.span.end }.duration_ns());
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::event::*;
+    use crate::ranges::sorter::CAPACITY;
+    use proptest::prelude::*;
+
+    fn label(id: u32) -> Event {
+        Event::Label(LabelId(id), Label { name: id.to_string(), domain: String::new() })
+    }
+
+    fn range(thread: u32, label: u32, start: i64, length: i64) -> Range {
+        let span = Span { start: Time(start), end: Time(start + length) };
+        Range { thread: ThreadId(thread), label: LabelId(label), span, unfinished: false, crosses: true }
+    }
+
+    fn work(thread: u32, submitted: i64, ns: i64) -> Event {
+        Event::Work(Work {
+            queue: QueueId(0),
+            command: Command::Fill { bytes: None },
+            timing: Timing::Timed { span: Span { start: Time(0), end: Time(ns) }, queued_ns: None },
+            thread: ThreadId(thread),
+            submitted: Time(submitted),
+            correlation: Correlation(1),
+            flow: Correlation(1),
+        })
+    }
+
+    fn total(events: impl IntoIterator<Item = Event>) -> Ranges {
+        let mut totaller = RangeTotaller::default();
+        events.into_iter().for_each(|event| totaller.event(&event));
+        totaller.finish()
+    }
+
+    proptest! {
+        #[test]
+        fn any_ranges_in_any_order_hold_what_a_search_finds(
+            items in prop::collection::vec((0..2u32, prop::option::of(0..4u32), -20..20i64, 0..15i64), 0..80)
+        ) {
+            let as_event = |&(thread, label, at, ns): &(u32, Option<u32>, i64, i64)| match label {
+                Some(label) => Event::Range(range(thread, label, at, ns)),
+                None => work(thread, at, ns),
+            };
+            let (mut inclusive, mut own) = ([0; 4], [0; 4]);
+            for &(thread, _, at, ns) in items.iter().filter(|item| item.1.is_none()) {
+                let holds = |r: &&(u32, Option<u32>, i64, i64)| r.1.is_some() && r.0 == thread && (r.2..r.2 + r.3).contains(&at);
+                if let Some(innermost) = items.iter().filter(holds).max_by_key(|r| (r.2, -r.3)) {
+                    own[innermost.1.unwrap() as usize] += ns as u64;
+                }
+                for label in (0..4).filter(|&label| items.iter().filter(holds).any(|r| r.1 == Some(label))) {
+                    inclusive[label as usize] += ns as u64;
+                }
+            }
+            let (mut found_inclusive, mut found_own) = ([0; 4], [0; 4]);
+            for row in total((0..4).map(label).chain(items.iter().map(as_event))).rows {
+                let id: usize = row.name.parse().unwrap();
+                (found_inclusive[id], found_own[id]) = (row.inclusive.total_ns, row.own.total_ns);
+            }
+            prop_assert_eq!((found_inclusive, found_own), (inclusive, own));
+        }
+    }
+
+    #[test]
+    fn work_long_before_the_first_label_is_missed_aloud_and_only_if_a_range_covers_it() {
+        let late = |commands: usize, from| {
+            let ranges = [label(0), Event::Range(range(0, 0, from, 1000))];
+            let ranges = total((0..commands as i64).map(|at| work(0, at, 1)).chain(ranges));
+            (ranges.rows[0].inclusive.count, ranges.gap.is_some())
+        };
+        assert_eq!(late(CAPACITY, 0), (CAPACITY as u64, false));
+        assert_eq!(late(CAPACITY + 1, 0), (1, true));
+        assert_eq!(late(CAPACITY + 1, CAPACITY as i64), (1, false));
+    }
+}
