@@ -1,4 +1,4 @@
-//! Turns the values of a device's counter, which wraps and drifts, into nanoseconds that never wrap.
+//! Turns the values of a device's counter, which wraps and drifts, into times on the host's clock.
 //!
 //! The library reads the counter beside the host's clock now and then. Those readings say what it showed at any
 //! time, and so which lap a command's timestamps are from, and whether they can be true at all. Durations are
@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 
 use xpuprof_report::event::{Span, Time};
 
-use super::device_clock::{DeviceClock, Placed, QueueEnd, Stamps, Witness};
+use super::device_clock::{Placed, QueueEnd, Witness};
 
 /// With this many readings, every other one of the older half is forgotten.
 const MAX_READINGS: usize = 1024;
@@ -16,7 +16,7 @@ const MAX_READINGS: usize = 1024;
 const SLACK_NS: f64 = 1e6;
 /// The true rate differs from the stated one by less than this part.
 const DRIFT: f64 = 0.01;
-/// Counts start here, so that none is negative, or in a clock's first microsecond.
+/// Counts start here, so that none is negative.
 const ORIGIN_SECONDS: i128 = 1000;
 
 #[derive(Clone, Copy)]
@@ -36,7 +36,6 @@ pub struct Counter {
     zero: i128,
     /// Never empty, and rising in time.
     pairs: VecDeque<Pair>,
-    clock: DeviceClock,
 }
 
 impl Counter {
@@ -47,7 +46,7 @@ impl Counter {
         }
         let count = ORIGIN_SECONDS * i128::from(ticks_per_second);
         let (zero, pairs) = (i128::from(shown) - count, [Pair::new(during, count)].into());
-        Some(Self { ticks_per_second, lap: 1 << bits, zero, pairs, clock: DeviceClock::default() })
+        Some(Self { ticks_per_second, lap: 1 << bits, zero, pairs })
     }
 
     pub fn add(&mut self, during: Span, shown: u64) {
@@ -70,45 +69,61 @@ impl Counter {
         floor + ((i128::from(shown) - self.zero - floor) & (self.lap - 1))
     }
 
-    /// The count at a time, and by how many it may be off.
-    fn count_at(&self, time: Time) -> (i128, i128) {
-        let stated = self.ticks_per_second as f64 / 1e9;
-        let recent = self.pairs.back().is_some_and(|last| last.time <= time);
-        let after =
-            if recent { self.pairs.len() } else { self.pairs.partition_point(|pair| pair.time <= time) };
-        // The two readings around the time, or the two nearest to it.
-        let second = after.max(1).min(self.pairs.len() - 1);
+    /// The reading nearest to some point, and the counts in a nanosecond there. `distance` is a reading's from
+    /// that point, and negative for one before it.
+    fn near(&self, distance: impl Fn(&Pair) -> i128) -> (Pair, f64) {
+        let last = self.pairs.len() - 1;
+        // The two readings around the point, or the two nearest to it. Nearly all points are recent.
+        let is_recent = distance(&self.pairs[last.saturating_sub(1)]) <= 0;
+        let second = if is_recent {
+            last
+        } else {
+            self.pairs.partition_point(|pair| distance(pair) <= 0).max(1).min(last)
+        };
         let (from, to) = (self.pairs[second.saturating_sub(1)], self.pairs[second]);
-        let distance = |pair: &Pair| pair.time.0.abs_diff(time.0);
-        let near = if distance(&from) < distance(&to) { from } else { to };
+        let stated = self.ticks_per_second as f64 / 1e9;
         let measured = (to.count - from.count) as f64 / to.time.0.abs_diff(from.time.0) as f64;
         let rate = if (measured / stated - 1.0).abs() < DRIFT { measured } else { stated };
-        let doubt_ns = SLACK_NS + near.doubt_ns as f64 + distance(&near) as f64 * DRIFT;
-        (near.count + ((time.0 - near.time.0) as f64 * rate) as i128, (doubt_ns * stated) as i128)
+        (if distance(&from).abs() < distance(&to).abs() { from } else { to }, rate)
     }
 
-    fn nanoseconds(&self, count: i128) -> Option<u64> {
-        let rate = i128::from(self.ticks_per_second);
-        ((count * 1_000_000_000 + rate / 2) / rate).try_into().ok()
+    /// The count at a time, and by how many it may be off.
+    fn count_at(&self, time: Time) -> (i128, i128) {
+        let (near, rate) = self.near(|pair| i128::from(pair.time.0) - i128::from(time.0));
+        let elapsed = (time.0 - near.time.0) as f64;
+        let doubt_ns = SLACK_NS + near.doubt_ns as f64 + elapsed.abs() * DRIFT;
+        (near.count + (elapsed * rate) as i128, (doubt_ns * rate) as i128)
     }
 
-    /// `None` if the command cannot have started and ended when the counter showed these values.
-    pub fn place(&mut self, start: u64, end: u64, witness: Witness, queue: &mut QueueEnd) -> Option<Placed> {
-        let ((submitted, early), (seen, late)) =
-            (self.count_at(witness.call.start), self.count_at(witness.complete_by));
+    fn time_at(&self, count: i128) -> Time {
+        let (near, rate) = self.near(|pair| pair.count - count);
+        Time(near.time.0.saturating_add(((count - near.count) as f64 / rate) as i64))
+    }
+
+    /// `None` if the command cannot have started and ended when the counter showed these values. Otherwise it
+    /// lies between its call's start and the moment when it was seen to be complete.
+    pub fn place(&self, start: u64, end: u64, witness: Witness, queue: &mut QueueEnd) -> Option<Placed> {
+        let Witness { call, complete_by } = witness;
+        let ((submitted, early), (seen, late)) = (self.count_at(call.start), self.count_at(complete_by));
         let first = self.at_or_after(submitted - early, start);
         let length = i128::from(end.wrapping_sub(start)) & (self.lap - 1);
+        let (rate, window) = (i128::from(self.ticks_per_second), complete_by.0 - call.start.0);
+        let duration = (length * 1_000_000_000 + rate / 2) / rate;
         // An event that nothing has written shows one value twice.
-        if length == 0 || first + length > seen + late {
+        if length == 0
+            || first + length > seen + late
+            || window < 0
+            || duration as f64 > window as f64 * (1.0 + DRIFT) + 1e9 / rate as f64
+        {
             return None;
         }
-        let start = self.nanoseconds(first)?;
-        let end = start.checked_add(self.nanoseconds(length)?)?;
-        self.clock.place(
-            Stamps { queued: self.nanoseconds(submitted.min(first)), start, end },
-            witness,
-            queue,
-        )
+        let duration = duration.min(window.into()) as i64;
+        // Neither a new reading nor rounding may make commands overlap that did not.
+        let clear = if first as u64 >= queue.device { queue.host } else { call.start };
+        let start = self.time_at(first).max(clear).clamp(call.start, Time(complete_by.0 - duration));
+        let span = Span { start, end: Time(start.0 + duration) };
+        *queue = QueueEnd { device: (first + length) as u64, host: span.end };
+        Some(Placed { span, queued_ns: Some(start.0.abs_diff(call.start.0)) })
     }
 }
 
@@ -153,7 +168,7 @@ mod tests {
         let mut counter = counter();
         for at in [SECOND / 2, SECOND - 1_000_000, 2 * SECOND, 1500 * SECOND] {
             let span = place(&mut counter, at, shown(at + 500_000), shown(at + 1_500_000)).unwrap();
-            assert!(span.start.0.abs_diff(at + 500_000) <= 2500, "{span:?} at {at}");
+            assert!(span.start.0.abs_diff(at + 500_000) <= 200, "{span:?} at {at}");
             assert!(span.duration_ns().abs_diff(1_000_500) <= 84, "{span:?} at {at}");
         }
     }

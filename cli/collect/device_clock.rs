@@ -40,8 +40,8 @@ pub struct Placed {
 /// Where a queue's latest command ended, on both clocks.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct QueueEnd {
-    device: u64,
-    host: Time,
+    pub device: u64,
+    pub host: Time,
 }
 
 /// A range of offsets, from device time to host time.

@@ -320,10 +320,7 @@ impl Translator {
             Outcome::Counts { counter, start, end } => {
                 let (witness, queue_end) =
                     (Witness { call, complete_by }, &mut self.queues.get_mut(&queue)?.end);
-                match self
-                    .counters
-                    .get_mut(&counter)
-                    .map(|counter| counter.place(start, end, witness, queue_end))
+                match self.counters.get(&counter).map(|counter| counter.place(start, end, witness, queue_end))
                 {
                     Some(Some(Placed { span, queued_ns })) => Timing::Timed { span, queued_ns },
                     Some(None) => Timing::Untimed(Untimed::BadStamps),

@@ -18,6 +18,7 @@ pub const POOL_IPC: u32 = 2;
 pub const POOL_TIMESTAMPS: u32 = 4;
 pub const POOL_MAPPED_TIMESTAMPS: u32 = 8;
 /// Of a counter-based event, and of a pool of them.
+pub const COUNTER_FOR_IMMEDIATE_LISTS: u32 = 1;
 pub const COUNTER_FOR_REGULAR_LISTS: u32 = 2;
 pub const COUNTER_HOST_VISIBLE: u32 = 4;
 pub const COUNTER_IPC: u32 = 8;

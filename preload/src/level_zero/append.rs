@@ -3,10 +3,14 @@
 //! A command that has no event is given ours. One whose event has timestamps keeps it, where that is safe or
 //! the program may read them. Otherwise it is given ours, and a barrier after it signals the program's.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use xpuprof_wire::record::{Action, Expect};
 
-use super::completion::{self, Probe, Submitted, Waited};
-use super::event::{Event, EventState, Stamps};
+use super::abi::{COUNTER_FOR_IMMEDIATE_LISTS, COUNTER_FOR_REGULAR_LISTS};
+use super::completion::{self, Probe, Submitted, Trust, Waited};
+use super::device::Device;
+use super::event::{Event, EventState, Kind, Stamps};
 use super::list::{self, Form, List};
 use super::queue::{Mark, Queue, Site};
 use super::snapshot::{Snapshot, barrier_args};
@@ -41,19 +45,33 @@ pub enum Role {
 pub enum Choice {
     Nowhere,
     Ours(Lease),
-    Theirs,
+    /// Into the program's event, which may be `spent` already.
+    Theirs {
+        spent: bool,
+    },
 }
 
-/// What was decided before the driver saw an append.
+/// What is decided before the driver sees an append.
 pub struct Plan {
-    pub site: Site,
-    /// `None` on a regular list.
-    queue: Option<&'static Queue>,
-    /// The program's event, as it was.
-    pub event: Option<(&'static Event, EventState)>,
+    pub append: Append,
+    target: Target,
+    pub event: Option<&'static Event>,
     pub choice: Choice,
     /// A command whose timestamps the list has just been told to copy.
-    rescued: Option<Submitted>,
+    rescued: Option<Box<Submitted>>,
+}
+
+#[derive(Clone, Copy)]
+enum Target {
+    /// A list that is not known, or a graph that is being captured.
+    Nothing,
+    Immediate {
+        queue: &'static Queue,
+        device: &'static Device,
+        in_order: bool,
+        synchronous: bool,
+    },
+    Regular,
 }
 
 /// `with_event` gives the program's arguments with another event to signal, and `action` describes the
@@ -68,12 +86,10 @@ pub unsafe fn append<R: Row<Output = i32>>(
     with_event: impl FnOnce(Handle) -> R,
     action: impl FnOnce() -> Option<Action>,
 ) -> i32 {
+    let mut plan = Plan::new(append);
     // SAFETY: the caller's promise.
-    let plan = scope.contain(|| unsafe { Plan::new(scope, &append) }).flatten();
-    let event = match &plan {
-        Some(Plan { choice: Choice::Ours(lease), .. }) => lease.event,
-        _ => append.event,
-    };
+    scope.contain(|| unsafe { plan.decide(scope) });
+    let event = if let Choice::Ours(lease) = &plan.choice { lease.event } else { append.event };
     let (args, address, mut accepted) = (with_event(event), scope.driver.function(R::ID), false);
     // SAFETY: the caller's promise, and `event` is the program's or ours. Every driver has barriers.
     let (result, mut answer) = scope.time::<R>(|| unsafe {
@@ -85,148 +101,163 @@ pub unsafe fn append<R: Row<Output = i32>>(
         }
         outcome
     });
-    answer.waited = plan.as_ref().is_some_and(|plan| plan.site.synchronous);
+    answer.waited = matches!(plan.target, Target::Immediate { synchronous: true, .. });
     scope.contain(|| {
         scope.record(answer);
-        if let Some(plan) = plan {
-            plan.carry_out(scope, &append, &answer, accepted.then(action));
-        }
+        plan.carry_out(scope, &answer, accepted, if accepted { action() } else { None }.as_ref());
     });
     result
 }
 
 impl Plan {
-    /// `None` if the list is not known, or the command is only being captured into a graph.
-    ///
+    #[inline(always)]
+    pub fn new(append: Append) -> Self {
+        Self { append, target: Target::Nothing, event: None, choice: Choice::Nowhere, rescued: None }
+    }
+
+    /// Whether what is appended is submitted at once.
+    pub fn submits(&self) -> bool {
+        matches!(self.target, Target::Immediate { .. })
+    }
+
     /// # Safety
     /// As for [`Row::intercept`].
-    pub unsafe fn new(scope: &Scope, append: &Append) -> Option<Self> {
-        let mut entry = lock(list::find(scope, append.list)?);
-        let List { site, form } = entry.as_mut()?;
-        let event = Event::find(scope, append.event)
-            .map(|event| (event, event.now()))
-            .filter(|(_, state)| state.kind.is_some());
-        let mut plan = Self { site: *site, queue: None, event, choice: Choice::Nowhere, rescued: None };
-        let is_work = matches!(append.role, Role::Work(_)) && scope.may_time();
-        match form {
+    pub unsafe fn decide(&mut self, scope: &Scope) {
+        let mut entry = list::find(scope, self.append.list).map(lock);
+        let Some(Some(List { site, form })) = entry.as_deref_mut() else { return report_unknown_list(scope) };
+        let is_work = matches!(self.append.role, Role::Work(_)) && scope.may_time();
+        let (is_timed, must_keep) = match form {
             Form::Immediate { queue, capture } => {
                 // SAFETY: the caller's promise.
-                if graph::is_under_way(scope) && unsafe { graph::captures(scope, append, capture) } {
-                    return None;
+                if graph::is_under_way(scope) && unsafe { graph::captures(scope, &self.append, capture) } {
+                    return;
                 }
-                plan.queue = Some(queue);
-                // SAFETY: as above.
-                unsafe { plan.rescue(scope, append, queue) };
-                if is_work && scope.capturing() {
-                    plan.choose(scope, append, false);
-                }
+                let Site { device, in_order, synchronous, .. } = *site;
+                self.target = Target::Immediate { queue, device, in_order, synchronous };
+                (is_work && scope.capturing(), false)
             }
             Form::Regular(recording) => {
-                if let Some((event, state)) = event {
-                    // SAFETY: the caller's promise.
-                    unsafe { recording.make_way(scope, site, event, &state) };
-                }
-                if is_work {
-                    plan.choose(scope, append, recording.next_may_change_event());
+                self.target = Target::Regular;
+                (is_work, recording.next_may_change_event())
+            }
+        };
+        if self.append.event != Handle::NULL {
+            let Some(event) = Event::find(scope, self.append.event) else { return };
+            let EventState { kind: Some(kind), spent, claim, life, .. } = event.now() else { return };
+            // It is left for the driver to refuse, as it would without us.
+            if kind.counter_based && !self.suits_counter(site, kind) {
+                return;
+            }
+            self.event = Some(event);
+            // SAFETY: the caller's promise.
+            unsafe {
+                match (form, claim) {
+                    (Form::Regular(recording), _) => {
+                        recording.make_way(scope, site, event, self.append.event, kind, life)
+                    }
+                    (Form::Immediate { queue, .. }, Some((mark, _))) => {
+                        self.rescue(scope, site, event, std::ptr::eq(mark.queue, *queue))
+                    }
+                    _ => {}
                 }
             }
+            // A barrier is harmless where commands cannot overlap, but on an immediate list it is a submission.
+            let is_better = !kind.counter_based
+                && !kind.in_a_graph
+                && !site.copy_engine
+                && if self.submits() { !spent } else { !site.in_order };
+            if is_timed
+                && (kind.stamps == Stamps::Asked
+                    || (kind.stamps == Stamps::Added && (is_better || must_keep)))
+            {
+                return self.choice = Choice::Theirs { spent };
+            }
+            if must_keep {
+                return;
+            }
         }
-        Some(plan)
+        if is_timed
+            && let Some(lease) = site.stock.lease(scope).or_else(|| self.lease_after_collecting(scope, site))
+        {
+            self.choice = Choice::Ours(lease);
+        }
+    }
+
+    fn suits_counter(&self, site: &Site, kind: Kind) -> bool {
+        let list = if self.submits() { COUNTER_FOR_IMMEDIATE_LISTS } else { COUNTER_FOR_REGULAR_LISTS };
+        site.in_order && self.append.role != Role::Reset && u32::from(kind.lists) & list != 0
+    }
+
+    #[cold]
+    fn lease_after_collecting(&self, scope: &Scope, site: &Site) -> Option<Lease> {
+        let Target::Immediate { queue, .. } = self.target else { return None };
+        completion::collect(scope, queue, Waited::Perhaps);
+        site.stock.lease(scope)
     }
 
     /// Saves the timestamps of an earlier command from this one, which is about to wipe them.
-    #[inline]
-    unsafe fn rescue(&mut self, scope: &Scope, append: &Append, queue: &'static Queue) {
-        let Some((event, EventState { claim: Some((mark, _)), kind: Some(kind), .. })) = self.event else {
-            return;
-        };
-        // The driver refuses this.
-        if append.role == Role::Reset && kind.counter_based {
-            return;
-        }
+    #[cold]
+    unsafe fn rescue(&mut self, scope: &Scope, site: &Site, event: &Event, same_list: bool) {
         let Some(command) = event.release(scope) else { return };
         // A program must put a reset after the signal. Nothing puts another list's signal there.
-        let comes_after = append.role == Role::Reset || std::ptr::eq(mark.queue, queue);
+        let comes_after = same_list || self.append.role == Role::Reset;
         // SAFETY: the program is appending to this list, with this event.
-        match comes_after.then(|| unsafe { Snapshot::append(scope, &self.site, append.event) }).flatten() {
-            Some(snapshot) => self.rescued = Some(Submitted { probe: Probe::Copied(snapshot, 0), ..command }),
+        match comes_after.then(|| unsafe { Snapshot::append(scope, site, self.append.event) }).flatten() {
+            Some(snapshot) => self.rescued = Some(Box::new(command.copied_to(snapshot, 0))),
             None => completion::give_up(scope, command),
         }
     }
 
-    /// `must_keep` says that the command's event has to be the program's, if it gave one.
-    #[inline]
-    fn choose(&mut self, scope: &Scope, append: &Append, must_keep: bool) {
-        let Site { in_order, copy_engine, stock, .. } = self.site;
-        if append.event != Handle::NULL {
-            let Some((_, EventState { kind: Some(kind), spent, .. })) = self.event else { return };
-            // A barrier is harmless where commands cannot overlap, and on an immediate list it costs a submission.
-            let suits = !kind.counter_based
-                && !kind.in_a_graph
-                && !copy_engine
-                && if self.queue.is_some() { !spent } else { !in_order };
-            if kind.stamps == Stamps::Asked || (kind.stamps == Stamps::Added && (suits || must_keep)) {
-                return self.choice = Choice::Theirs;
-            }
-            // The driver is to refuse the second of these, as it would without us.
-            if must_keep || (kind.counter_based && !in_order) {
-                return;
-            }
-        }
-        let after_collecting = || {
-            completion::collect(scope, self.queue?, Waited::Perhaps);
-            stock.lease(scope)
-        };
-        self.choice = stock.lease(scope).or_else(after_collecting).map_or(Choice::Nowhere, Choice::Ours);
-    }
-
-    /// Follows the append, whose call has been recorded. `action` is `None` if the driver refused it.
-    pub fn carry_out(
-        mut self,
-        scope: &Scope,
-        append: &Append,
-        answer: &Answer,
-        action: Option<Option<Action>>,
-    ) {
-        let Some(queue) = self.queue else {
-            if let Some(action) = action {
-                list::with_recording(scope, append.list, |_, recording| {
-                    recording.add(self, append.role, action)
-                });
+    /// Follows the append, whose call has been recorded.
+    pub fn carry_out(&mut self, scope: &Scope, answer: &Answer, accepted: bool, action: Option<&Action>) {
+        let Append { list, role, event: handle, .. } = self.append;
+        let Target::Immediate { queue, device, in_order, .. } = self.target else {
+            if accepted && matches!(self.target, Target::Regular) {
+                list::with_recording(scope, list, |_, recording| recording.add(self, action.copied()));
             }
             return;
         };
-        let (mark, Site { handle, device, in_order, .. }) = (Mark { queue, time: answer.end }, self.site);
+        let mark = Mark { queue, time: answer.end };
         if let Some(rescued) = self.rescued.take() {
-            queue
-                .push(scope, Submitted { submitted: mark.time, in_order: false, doubtful: false, ..rescued });
+            queue.push(scope, Submitted { submitted: mark.time, ..*rescued });
         }
-        let Some(action) = action else { return };
-        let is_ours = matches!(self.choice, Choice::Ours(_));
-        let (probe, doubtful) = match (self.choice, self.event) {
-            (Choice::Ours(lease), _) => (Some(Probe::Own(lease)), false),
-            (Choice::Theirs, Some((event, state))) => {
-                (Some(Probe::Borrowed(event, state.handle)), state.spent)
-            }
-            _ => (None, false),
-        };
-        let expect = expectation(scope, probe.is_some());
+        if !accepted {
+            return;
+        }
+        let expect = expectation(scope, !matches!(self.choice, Choice::Nowhere));
         let id = action
             .filter(|_| scope.capturing())
-            .map(|action| scope.submit(answer, handle.key(), expect, action));
-        if let Some((event, state)) = self.event.filter(|_| append.role != Role::Reset) {
-            let covers = (in_order || is_ours || append.role == Role::Barrier).then_some(mark);
-            event.will_signal(covers, id.filter(|_| probe.is_some() && !is_ours).map(|id| (mark, id)));
-            if state.kind.is_some_and(|kind| kind.counter_based) {
-                lock(&event.state).life += 1;
-            }
+            .map(|&action| scope.submit(answer, list.key(), expect, action));
+        if let Some(event) = self.event.filter(|_| role != Role::Reset) {
+            let covers = in_order || role == Role::Barrier || matches!(self.choice, Choice::Ours(_));
+            let claimant = id.filter(|_| matches!(self.choice, Choice::Theirs { .. }));
+            event.note_append(covers.then_some(mark), claimant.map(|id| (mark, id)));
         }
-        if let Some((id, probe)) = id.zip(probe) {
-            queue.push(scope, Submitted { id, probe, device, submitted: mark.time, in_order, doubtful });
+        let probe = match (std::mem::replace(&mut self.choice, Choice::Nowhere), self.event) {
+            (Choice::Ours(lease), _) => Some((Probe::Own(lease), Trust::Always)),
+            (Choice::Theirs { spent }, Some(event)) => {
+                Some((Probe::Borrowed(event, handle), Trust::unless(spent)))
+            }
+            _ => None,
+        };
+        if let (Some(id), Some((probe, trust))) = (id, probe) {
+            queue.push(scope, Submitted { id, probe, device, submitted: mark.time, in_order, trust });
         }
         if answer.waited {
             sync::after_wait(scope, Some(mark), answer);
         }
+    }
+}
+
+/// Nothing is asked of the driver about a list that we did not see made: it may be a parent process's.
+#[cold]
+pub fn report_unknown_list(scope: &Scope) {
+    // Relaxed: the notice may as well come twice.
+    if scope.capturing() && !scope.process().level_zero.met_unknown_list.swap(true, Relaxed) {
+        scope.outlet.notice(&format!(
+            "Process {} used a Level Zero list or queue that it had not made, as after a fork. Its commands are not traced.",
+            std::process::id()
+        ));
     }
 }
 

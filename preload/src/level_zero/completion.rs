@@ -45,8 +45,42 @@ pub struct Submitted {
     pub submitted: Ticks,
     /// It starts only when all before it in its queue have ended.
     pub in_order: bool,
-    /// Its event may show an earlier command, so it is read only once it is known to have ended.
-    pub doubtful: bool,
+    pub trust: Trust,
+}
+
+impl Submitted {
+    /// The same command, once a device has been told to copy its timestamps.
+    pub fn copied_to(self, snapshot: Arc<Snapshot>, cell: usize) -> Self {
+        Self { probe: Probe::Copied(snapshot, cell), in_order: false, trust: Trust::Always, ..self }
+    }
+}
+
+/// When a command's event, being signalled, shows this command and not an earlier one.
+#[derive(Clone)]
+pub enum Trust {
+    Always,
+    /// Once the list that takes this snapshot has reset it.
+    After(Arc<Snapshot>),
+    /// Only once the command is known to have ended.
+    WhenWaited,
+}
+
+impl Trust {
+    pub fn unless(spent: bool) -> Self {
+        if spent { Self::WhenWaited } else { Self::Always }
+    }
+
+    #[inline]
+    fn holds(&self, scope: &Scope) -> bool {
+        match self {
+            Self::Always => true,
+            // SAFETY: the event is ours.
+            Self::After(snapshot) => {
+                (unsafe { scope.ask(zeEventQueryStatus { hEvent: snapshot.done.event }) }) == Some(0)
+            }
+            Self::WhenWaited => false,
+        }
+    }
 }
 
 /// What is known of a queue's commands.
@@ -61,26 +95,35 @@ pub enum Waited {
 }
 
 /// `None` while the command has not ended.
-#[inline]
-fn read(scope: &Scope, probe: &Probe, counter: u64) -> Option<Outcome> {
+///
+/// Intel's driver spins for seconds when it is asked for timestamps that are not there. So it is asked only
+/// once the command `has_ended` or its event says so, and never on a device that keeps no time.
+#[inline(always)]
+fn read(scope: &Scope, command: &Submitted, has_ended: bool) -> Option<Outcome> {
+    let (hEvent, cell) = match &command.probe {
+        Probe::Own(lease) => (lease.event, None),
+        Probe::Recorded(lease) => (lease.event, None),
+        Probe::Borrowed(_, event) | Probe::Adopted(event) => (*event, None),
+        Probe::Copied(snapshot, index) => (snapshot.done.event, Some(snapshot.cells.at(*index))),
+        Probe::Spent => return None,
+    };
     let mut stamps = Timestamps::default();
-    // SAFETY: each event is alive while a probe names it, and a snapshot's cells are written before its event.
+    // SAFETY: an event is alive while a probe names it, and a snapshot's cells are written before its event.
     let result = unsafe {
-        let mut query =
-            |hEvent| scope.ask(zeEventQueryKernelTimestamp { hEvent, dstptr: from_mut(&mut stamps).cast() });
-        match probe {
-            Probe::Own(lease) => query(lease.event),
-            Probe::Recorded(lease) => query(lease.event),
-            Probe::Borrowed(_, event) | Probe::Adopted(event) => query(*event),
-            Probe::Copied(snapshot, index) => scope
-                .ask(zeEventQueryStatus { hEvent: snapshot.done.event })
-                .inspect(|_| stamps = snapshot.cells.at(*index).read_volatile()),
-            Probe::Spent => None,
+        let status =
+            if has_ended && cell.is_none() { Some(0) } else { scope.ask(zeEventQueryStatus { hEvent }) };
+        match (status, cell) {
+            (Some(0), _) if !command.device.keeps_time() => return Some(Outcome::NoStamps),
+            (Some(0), Some(cell)) => status.inspect(|_| stamps = cell.read_volatile()),
+            (Some(0), None) => {
+                scope.ask(zeEventQueryKernelTimestamp { hEvent, dstptr: from_mut(&mut stamps).cast() })
+            }
+            _ => status,
         }
     };
     let [start, end] = stamps.global;
     match result {
-        Some(0) => Some(Outcome::Counts { counter, start, end }),
+        Some(0) => Some(Outcome::Counts { counter: command.device.handle.key(), start, end }),
         Some(NOT_READY) => None,
         _ => Some(Outcome::Failed),
     }
@@ -95,9 +138,8 @@ pub fn try_finish(scope: &Scope, command: &mut Submitted, by: Option<Ticks>) -> 
         Probe::Spent => return true,
         // Its claim was ended while another thread had the queue.
         Probe::Borrowed(event, _) if !claimed(event) => Some(Outcome::NoStamps),
-        _ if command.doubtful && by.is_none() => None,
         _ => with_its_driver(scope, command.device, |scope| {
-            read(scope, &command.probe, command.device.handle.key())
+            (by.is_some() || command.trust.holds(scope)).then(|| read(scope, command, by.is_some()))?
         }),
     };
     let outcome = outcome.or(by.map(|_| Outcome::NoStamps));
@@ -106,8 +148,7 @@ pub fn try_finish(scope: &Scope, command: &mut Submitted, by: Option<Ticks>) -> 
 
 /// Publishes what the command's event holds now, which is all that it ever will for us.
 pub fn finish_now(scope: &Scope, command: &mut Submitted) {
-    let counter = command.device.handle.key();
-    let outcome = with_its_driver(scope, command.device, |scope| read(scope, &command.probe, counter));
+    let outcome = with_its_driver(scope, command.device, |scope| read(scope, command, false));
     publish(scope, command, None, outcome.unwrap_or(Outcome::NoStamps));
 }
 
@@ -118,24 +159,30 @@ pub fn give_up(scope: &Scope, mut command: Submitted) {
 
 #[inline(always)]
 fn with_its_driver<T>(scope: &Scope, device: &Device, work: impl FnOnce(&Scope) -> T) -> T {
-    scope.with_driver(device.driver, work)
+    if std::ptr::eq(scope.driver, device.driver) {
+        work(scope)
+    } else {
+        scope.with_driver(device.driver, work)
+    }
 }
 
+#[inline(never)]
 fn publish(scope: &Scope, command: &mut Submitted, by: Option<Ticks>, outcome: Outcome) {
     let (id, now) = (command.id, scope.outlet.clock.now_ordered());
-    with_its_driver(scope, command.device, |scope| {
-        command.device.keep_time(scope, now);
-        match std::mem::replace(&mut command.probe, Probe::Spent) {
-            Probe::Spent => return,
-            Probe::Borrowed(event, _) => {
-                _ = lock(&event.state).claim.take_if(|(_, claimant)| *claimant == id)
-            }
-            // SAFETY: the program asked for this, and has forgotten the event.
-            Probe::Adopted(hEvent) => _ = unsafe { scope.ask(zeEventDestroy { hEvent }) },
-            _ => {}
+    command.device.refresh_clock(scope, now);
+    match std::mem::replace(&mut command.probe, Probe::Spent) {
+        Probe::Spent => return,
+        Probe::Own(lease) => drop(lease),
+        Probe::Borrowed(event, _) => _ = lock(&event.state).claim.take_if(|(_, claimant)| *claimant == id),
+        // SAFETY: the program asked for this, and has forgotten the event.
+        Probe::Adopted(hEvent) => {
+            _ = with_its_driver(scope, command.device, |scope| unsafe {
+                scope.ask(zeEventDestroy { hEvent })
+            })
         }
-        scope.outlet.publish(now, Record::Completion { id, by: by.unwrap_or(now), outcome });
-    });
+        _ => {}
+    }
+    scope.outlet.publish(now, Record::Completion { id, by: by.unwrap_or(now), outcome });
 }
 
 /// Publishes what has become of those of the queue's commands that have ended.
@@ -161,7 +208,7 @@ fn sift(scope: &Scope, pending: &mut VecDeque<Submitted>, waited: Waited) -> Opt
         } else {
             misses += match waited {
                 Waited::Backlog => usize::from(in_order),
-                _ if in_order && !command.doubtful => MISSES,
+                _ if in_order && matches!(command.trust, Trust::Always) => MISSES,
                 _ => 1,
             };
             pending.swap(kept, seen);

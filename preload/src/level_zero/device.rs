@@ -1,8 +1,8 @@
 //! Tells the CLI of devices and their clocks. A sub-device is a tile of its root, with a clock of its own.
 
 use std::sync::OnceLock;
-use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use xpuprof_wire::clock::Ticks;
 use xpuprof_wire::record::{Engine, Reading, Record};
@@ -37,6 +37,8 @@ pub struct Device {
     groups: Vec<GroupProperties>,
     /// When its clock was last read. Relaxed: a second reading does no harm.
     read_at: AtomicU64,
+    /// Its clock has shown something other than zero. Relaxed: it stands by itself.
+    keeps_time: AtomicBool,
 }
 
 /// Asks for a count, and then for that many.
@@ -91,6 +93,7 @@ impl Device {
             bits: properties.kernel_bits.min(properties.device_bits),
             groups,
             read_at: AtomicU64::new(0),
+            keeps_time: AtomicBool::new(false),
         };
         if scope.may_time() {
             device.read_clock(scope);
@@ -106,11 +109,16 @@ impl Device {
         Some(Engine { copy, index: before.map(|other| other.engines).sum::<u32>() + index })
     }
 
+    #[inline]
+    pub fn keeps_time(&self) -> bool {
+        self.keeps_time.load(Relaxed)
+    }
+
     /// Makes sure that the CLI has a reading of the clock from shortly before `now`, or later.
     #[inline]
-    pub fn keep_time(&self, scope: &Scope, now: Ticks) {
+    pub fn refresh_clock(&self, scope: &Scope, now: Ticks) {
         if now.0.saturating_sub(self.read_at.load(Relaxed)) > READING_LASTS {
-            self.read_clock(scope);
+            scope.with_driver(self.driver, |scope| self.read_clock(scope));
         }
     }
 
@@ -133,6 +141,7 @@ impl Device {
         if let Some(reading) =
             (0..2).map_while(read).min_by_key(|reading| reading.after.0.wrapping_sub(reading.before.0))
         {
+            self.keeps_time.fetch_or(reading.count != 0, Relaxed);
             scope.outlet.define(Record::Counter { counter: self.handle.key(), reading }, &[]);
         }
     }

@@ -32,6 +32,8 @@ pub enum Stamps {
 pub struct Kind {
     pub stamps: Stamps,
     pub counter_based: bool,
+    /// The kinds of list that may signal it, if it is counter-based.
+    pub lists: u8,
     pooled: bool,
     /// Replays of a graph signal or reset it, unseen.
     pub in_a_graph: bool,
@@ -78,13 +80,21 @@ impl Event {
         *state = EventState { handle, kind: Some(kind), life: state.life + 1, ..EventState::default() };
     }
 
-    /// Notes that a device is to signal it. If `claim`, that command reads it.
+    /// Notes that an immediate list is to signal it.
     #[inline]
-    pub fn will_signal(&self, covers: Option<Mark>, claim: Option<(Mark, u64)>) {
+    pub fn note_append(&self, covers: Option<Mark>, claim: Option<(Mark, u64)>) {
         let mut state = lock(&self.state);
-        state.covers = covers.filter(|_| !state.spent && state.kind.is_some_and(|kind| !kind.in_a_graph));
-        state.claim = claim.or(state.claim);
-        state.spent = state.kind.is_some_and(|kind| !kind.counter_based);
+        let Some(kind) = state.kind else { return };
+        (state.covers, state.claim) = (covers.filter(|_| !state.spent && !kind.in_a_graph), claim);
+        state.life += u64::from(kind.counter_based);
+        state.spent = !kind.counter_based;
+        self.awaited.store(true, Relaxed);
+    }
+
+    /// Notes that a run of a regular list is to signal it.
+    pub fn note_run(&self) {
+        let mut state = lock(&self.state);
+        (state.covers, state.spent) = (None, state.kind.is_some_and(|kind| !kind.counter_based));
         self.awaited.store(true, Relaxed);
     }
 
@@ -131,6 +141,11 @@ unsafe fn create<R: Row<Output = i32>>(
     result
 }
 
+/// With neither flag, a counter-based event is for immediate lists.
+fn lists_for(flags: u32) -> u8 {
+    (flags & (COUNTER_FOR_IMMEDIATE_LISTS | COUNTER_FOR_REGULAR_LISTS)).max(COUNTER_FOR_IMMEDIATE_LISTS) as u8
+}
+
 impl Stamps {
     fn new(asked: bool, added: bool) -> Self {
         if asked {
@@ -158,6 +173,7 @@ impl zeEventPoolCreate {
                 let kind = Kind {
                     stamps: Stamps::new(asked, added),
                     counter_based: counter.is_some(),
+                    lists: lists_for(counter.map_or(0, |counter| counter.flags)),
                     pooled: true,
                     in_a_graph: false,
                 };
@@ -216,6 +232,7 @@ unsafe fn create_counter_based<R: Row<Output = i32>>(
                 Kind {
                     stamps: Stamps::new(asked, added),
                     counter_based: true,
+                    lists: lists_for(desc.flags),
                     pooled: false,
                     in_a_graph: false,
                 },

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use xpuprof_wire::record::Action;
 
-use super::append::{Append, Plan, Role, expectation};
-use super::completion::{self, Probe, Submitted, Waited};
+use super::append::{Append, Plan, Role, expectation, report_unknown_list};
+use super::completion::{self, Probe, Submitted, Trust, Waited};
 use super::list::with_recording;
 use super::queue::{Mark, Queue, Site};
 use super::recording::{History, Recording, Source};
@@ -20,7 +20,7 @@ use crate::scope::{Answer, Scope};
 struct Planned {
     action: Action,
     probe: Option<Probe>,
-    doubtful: bool,
+    trust: Trust,
 }
 
 /// One call's work.
@@ -36,8 +36,12 @@ struct Run {
 
 impl Run {
     fn new(scope: &Scope, queue: Handle, lists: &[Handle]) -> Option<Self> {
-        let queue = Queue::find(scope, queue)?;
-        let site = (*lock(&queue.site))?;
+        let Some((queue, site)) =
+            Queue::find(scope, queue).and_then(|queue| Some((queue, (*lock(&queue.site))?)))
+        else {
+            report_unknown_list(scope);
+            return None;
+        };
         let mut run = Self { queue, site, lists: Vec::new(), commands: Vec::new(), rescued: Vec::new() };
         for &list in lists {
             with_recording(scope, list, |site, recording| run.add(scope, site, recording));
@@ -47,28 +51,28 @@ impl Run {
     }
 
     fn add(&mut self, scope: &Scope, site: &Site, recording: &mut Recording) {
-        let reset = self.make_way(scope, site, recording);
+        let trust = self.make_way(scope, site, recording);
         for command in recording.commands.iter().filter(|_| scope.capturing()) {
-            let (probe, doubtful) = match &command.source {
-                Source::Nowhere => (None, false),
-                Source::Ours(lease) => (Some(Probe::Recorded(lease.clone())), !reset),
-                Source::Copied(snapshot) => (Some(Probe::Copied(snapshot.clone(), 0)), !reset),
+            let (probe, trust) = match &command.source {
+                Source::Nowhere => (None, Trust::Always),
+                Source::Ours(lease) => (Some(Probe::Recorded(lease.clone())), trust.clone()),
+                Source::Copied(snapshot) => (Some(Probe::Copied(snapshot.clone(), 0)), trust.clone()),
                 Source::Theirs(place) => {
                     let touched = &recording.touched[*place];
                     let state = touched.state();
                     let again = self.lists.contains(&site.handle);
                     (
                         state.map(|state| Probe::Borrowed(touched.event, state.handle)),
-                        again || state.is_some_and(|state| state.spent),
+                        Trust::unless(again || state.is_some_and(|state| state.spent)),
                     )
                 }
             };
-            self.commands.push(Planned { action: command.action, probe, doubtful });
+            self.commands.push(Planned { action: command.action, probe, trust });
         }
     }
 
-    /// Saves all unread timestamps that the list would wipe. Returns whether it will find our events reset.
-    fn make_way(&mut self, scope: &Scope, site: &Site, recording: &mut Recording) -> bool {
+    /// Saves all unread timestamps that the list would wipe. Returns what its events of ours will be worth.
+    fn make_way(&mut self, scope: &Scope, site: &Site, recording: &mut Recording) -> Trust {
         let mut earlier = recording.unfinished(scope);
         let mut in_use = !earlier.is_empty() || self.lists.contains(&site.handle);
         earlier.extend(recording.touched.iter().filter_map(|touched| touched.event.release(scope)));
@@ -94,20 +98,22 @@ impl Run {
         }
         let copied = |cell| Some(Probe::Copied(snapshot.clone()?, cell));
         for (command, cell) in earlier.into_iter().zip(cells) {
-            match cell.and_then(copied) {
-                Some(probe) => self.rescued.push(Submitted { probe, ..command }),
+            match snapshot.clone().zip(cell) {
+                Some((snapshot, cell)) => self.rescued.push(command.copied_to(snapshot, cell)),
                 None => completion::give_up(scope, command),
             }
         }
         for (index, cell) in planned {
-            (self.commands[index].probe, self.commands[index].doubtful) = (copied(cell), false);
+            (self.commands[index].probe, self.commands[index].trust) = (copied(cell), Trust::Always);
         }
         in_use |= recording.has_twin;
-        match recording.history {
-            _ if snapshot.is_some() => !recording.has_twin,
-            History::NeverRun => !in_use,
-            History::Followed(_) => !in_use && scope.capturing() && recording.reset_our_events(scope),
-            History::Unknown => false,
+        match (snapshot, recording.history) {
+            (Some(snapshot), _) if !recording.has_twin => Trust::After(snapshot),
+            (_, History::NeverRun) => Trust::unless(in_use),
+            (_, History::Followed(_)) => {
+                Trust::unless(in_use || !scope.capturing() || !recording.reset_our_events(scope))
+            }
+            (_, History::Unknown) => Trust::WhenWaited,
         }
     }
 
@@ -116,10 +122,8 @@ impl Run {
         let (mark, accepted) = (Mark { queue: self.queue, time: answer.end }, answer.error == 0);
         let (submitted, device) = (mark.time, self.site.device);
         let mut commands = self.rescued;
-        commands.iter_mut().for_each(|command| {
-            (command.submitted, command.in_order, command.doubtful) = (submitted, false, false)
-        });
-        for Planned { action, probe, doubtful } in self.commands.into_iter().filter(|_| accepted) {
+        commands.iter_mut().for_each(|command| command.submitted = submitted);
+        for Planned { action, probe, trust } in self.commands.into_iter().filter(|_| accepted) {
             let id =
                 scope.submit(answer, self.site.handle.key(), expectation(scope, probe.is_some()), action);
             if let Some(Probe::Borrowed(event, _)) = probe {
@@ -131,7 +135,7 @@ impl Run {
                 device,
                 submitted,
                 in_order: false,
-                doubtful,
+                trust,
             }));
         }
         for &list in lists {
@@ -139,7 +143,7 @@ impl Run {
                 recording.history =
                     if accepted && scope.capturing() { History::Followed(mark) } else { History::Unknown };
                 let signalled = recording.touched.iter().filter(|touched| accepted && touched.signalled);
-                signalled.for_each(|touched| touched.event.will_signal(None, None));
+                signalled.for_each(|touched| touched.event.note_run());
             });
         }
         for command in commands {
@@ -218,13 +222,10 @@ macro_rules! append_lists {
                 };
                 // SAFETY: the program's arguments.
                 unsafe {
-                    let plan = scope.contain(|| Plan::new(scope, &append)).flatten();
-                    let (queue, lists) = (plan.as_ref().map(|_| list), array(self.phCommandLists, self.numCommandLists));
-                    execute(scope, queue, self, lists, with_lists, |_, answer| {
-                        if let Some(plan) = plan {
-                            plan.carry_out(scope, &append, answer, (answer.error == 0).then_some(None));
-                        }
-                    })
+                    let mut plan = Plan::new(append);
+                    scope.contain(|| plan.decide(scope));
+                    let (queue, lists) = (plan.submits().then_some(list), array(self.phCommandLists, self.numCommandLists));
+                    execute(scope, queue, self, lists, with_lists, |_, answer| plan.carry_out(scope, answer, answer.error == 0, None))
                 }
             }
         }

@@ -75,6 +75,7 @@ pub struct State {
     named: HandleMap<kernel::Named, 1024>,
     keys: kernel::Keys,
     captures: graph::Captures,
+    met_unknown_list: AtomicBool,
     /// Our exit handler has run.
     exiting: AtomicBool,
 }

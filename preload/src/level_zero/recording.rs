@@ -12,7 +12,7 @@ use super::Handle;
 use super::abi::MUTABLE_SIGNAL_EVENT;
 use super::append::{Choice, Plan, Role};
 use super::completion::{self, Probe, Submitted};
-use super::event::{Event, EventState, Stamps};
+use super::event::{Event, EventState, Kind, Stamps};
 use super::queue::{Mark, Site};
 use super::rows::{zeCommandListDestroy, zeEventHostReset};
 use super::snapshot::{Snapshot, Sources};
@@ -103,20 +103,28 @@ impl Recording {
     ///
     /// # Safety
     /// The program is appending to this list, on this thread.
-    pub unsafe fn make_way(&mut self, scope: &Scope, site: &Site, event: &Event, state: &EventState) {
+    pub unsafe fn make_way(
+        &mut self,
+        scope: &Scope,
+        site: &Site,
+        event: &Event,
+        handle: Handle,
+        kind: Kind,
+        life: u64,
+    ) {
         // A counter-based event is rebound by the append itself.
-        if state.kind.is_some_and(|kind| kind.counter_based)
+        if kind.counter_based
             && let Some(command) = event.release(scope)
         {
             completion::give_up(scope, command);
         }
-        let touched = self.places.get(&state.handle).map(|&place| &mut self.touched[place]);
+        let touched = self.places.get(&handle).map(|&place| &mut self.touched[place]);
         if let Some(index) =
-            touched.filter(|touched| touched.life == state.life).and_then(|touched| touched.holds.take())
+            touched.filter(|touched| touched.life == life).and_then(|touched| touched.holds.take())
         {
             // SAFETY: the caller's promise, and the event is alive.
-            self.commands[index].source = unsafe { Snapshot::append(scope, site, state.handle) }
-                .map_or(Source::Nowhere, Source::Copied);
+            self.commands[index].source =
+                unsafe { Snapshot::append(scope, site, handle) }.map_or(Source::Nowhere, Source::Copied);
         }
     }
 
@@ -147,10 +155,10 @@ impl Recording {
     }
 
     /// Records an append that the driver has accepted.
-    pub fn add(&mut self, plan: Plan, role: Role, action: Option<Action>) {
-        let holds = matches!(plan.choice, Choice::Theirs).then_some(self.commands.len());
-        let theirs = plan.event.map(|(event, _)| self.touch(event, role != Role::Reset, holds));
-        let source = match plan.choice {
+    pub fn add(&mut self, plan: &mut Plan, action: Option<Action>) {
+        let holds = matches!(plan.choice, Choice::Theirs { .. }).then_some(self.commands.len());
+        let theirs = plan.event.map(|event| self.touch(event, plan.append.role != Role::Reset, holds));
+        let source = match std::mem::replace(&mut plan.choice, Choice::Nowhere) {
             Choice::Ours(lease) => Source::Ours(Arc::new(lease)),
             _ => theirs.unwrap_or(Source::Nowhere),
         };

@@ -8,7 +8,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use xpuprof_wire::clock::Ticks;
 
 use super::Handle;
-use super::completion::{self, Waited, collect};
+use super::completion::{self, Trust, Waited, collect};
 use super::event::{Event, EventState};
 use super::queue::{Mark, Queue};
 use super::rows::*;
@@ -66,46 +66,31 @@ pub fn finish_at_exit() {
     REGISTERED.call_once(|| _ = unsafe { libc::atexit(at_exit) });
 }
 
-/// Makes a call that waits for up to `timeout`, and then, if the wait is over, does `work`. With no time to
+/// Makes a call that waits for up to `timeout`. Returns its answer too if the wait is over. With no time to
 /// wait it is a poll, of which a program may make millions, so it is only tallied.
 #[inline(always)]
-unsafe fn wait<R: Row<Output = i32>>(
-    scope: &Scope,
-    args: R,
-    timeout: u64,
-    work: impl FnOnce(&Answer),
-) -> i32 {
+unsafe fn wait<R: Row<Output = i32>>(scope: &Scope, args: R, timeout: u64) -> (i32, Option<Answer>) {
     // SAFETY: the caller's promise.
     let (result, mut answer) = unsafe { scope.forward(args) };
     answer.cheap = timeout == 0;
-    if answer.cheap && result != 0 {
-        scope.record(answer);
+    if answer.cheap {
+        scope.record(answer)
     } else {
-        scope.contain(|| {
-            scope.record(answer);
-            if result == 0 {
-                work(&answer);
-            }
-        });
+        _ = scope.contain(|| scope.record(answer))
     }
-    result
+    (result, (result == 0).then_some(answer))
 }
 
 #[inline(always)]
-unsafe fn wait_for_event<R: Row<Output = i32>>(scope: &Scope, args: R, handle: Handle, timeout: u64) -> i32 {
+fn event_is_signalled(scope: &Scope, handle: Handle, answer: &Answer) {
     let event = Event::find(scope, handle);
     // A replay of a graph, or another process, may signal an event unseen: a real wait always collects.
-    let news = timeout != 0 || event.is_some_and(|event| event.awaited.load(Relaxed));
-    // SAFETY: the caller's promise.
-    unsafe {
-        wait(scope, args, timeout, |answer| {
-            if news {
-                after_event(scope, event, answer)
-            }
-        })
+    if !answer.cheap || event.is_some_and(|event| event.awaited.load(Relaxed)) {
+        scope.contain(|| after_event(scope, event, answer));
     }
 }
 
+#[inline(never)]
 fn after_event(scope: &Scope, event: Option<&Event>, answer: &Answer) {
     let EventState { claim, covers, .. } = event.map(Event::now).unwrap_or_default();
     // Another thread may have given the event to a new command since the call began.
@@ -118,56 +103,65 @@ fn after_event(scope: &Scope, event: Option<&Event>, answer: &Answer) {
     let covers = covers.filter(is_older);
     if let Some((mark, id)) = claim.filter(|(mark, _)| covers.is_none() && is_older(mark)) {
         mark.withdraw(|command| {
-            command.id == id && !command.doubtful && completion::try_finish(scope, command, Some(answer.end))
+            command.id == id
+                && !matches!(command.trust, Trust::WhenWaited)
+                && completion::try_finish(scope, command, Some(answer.end))
         });
     }
     after_wait(scope, covers, answer);
 }
 
-#[inline(always)]
-unsafe fn wait_for_fence<R: Row<Output = i32>>(scope: &Scope, args: R, fence: Handle, timeout: u64) -> i32 {
-    let signalled = |answer: &Answer| {
-        let entry = scope.process().level_zero.fences.get(fence);
-        if let Some(mark) = entry.and_then(|entry| lock(entry).take_if(|mark| mark.time <= answer.begin)) {
-            after_wait(scope, Some(mark), answer);
+fn fence_is_signalled(scope: &Scope, fence: Handle, answer: &Answer) {
+    let entry = scope.process().level_zero.fences.get(fence);
+    if let Some(mark) = entry.and_then(|entry| lock(entry).take_if(|mark| mark.time <= answer.begin)) {
+        scope.contain(|| after_wait(scope, Some(mark), answer));
+    }
+}
+
+fn queue_is_idle(scope: &Scope, queue: Handle, answer: &Answer) {
+    scope.contain(|| {
+        after_wait(scope, Queue::find(scope, queue).map(|queue| Mark { queue, time: answer.begin }), answer)
+    });
+}
+
+fn device_is_idle(scope: &Scope, device: Handle, answer: &Answer) {
+    scope.contain(|| {
+        for queue in scope.process().level_zero.queues.values() {
+            if lock(&queue.site).is_some_and(|site| site.device.handle == device) {
+                collect_until(scope, Mark { queue, time: answer.begin }, answer.end);
+            }
         }
-    };
-    // SAFETY: the caller's promise.
-    unsafe { wait(scope, args, timeout, signalled) }
+        after_wait(scope, None, answer);
+    });
 }
 
-#[inline(always)]
-unsafe fn wait_for_queue<R: Row<Output = i32>>(scope: &Scope, args: R, queue: Handle, timeout: u64) -> i32 {
-    let drained = |answer: &Answer| {
-        after_wait(scope, Queue::find(scope, queue).map(|queue| Mark { queue, time: answer.begin }), answer);
-    };
-    // SAFETY: the caller's promise.
-    unsafe { wait(scope, args, timeout, drained) }
-}
-
-/// Each entry is a row, how it waits, for what, and for how long.
+/// Each entry is a row, for how long it waits, and what its success says of which object.
 macro_rules! waits {
-    (|$args:ident| $($row:ident => $wait:ident($object:ident, $timeout:expr),)*) => {$(
+    (|$args:ident| $($row:ident, $timeout:expr => $then:ident($object:ident),)*) => {$(
         impl $row {
             #[inline]
-            #[allow(unused_variables)]
             pub unsafe fn intercept(self, scope: &Scope) -> i32 {
                 let $args = self;
                 // SAFETY: the program's arguments.
-                unsafe { $wait(scope, self, self.$object, $timeout) }
+                let (result, answer) = unsafe { wait(scope, self, $timeout) };
+                if let Some(answer) = answer {
+                    $then(scope, $args.$object, &answer);
+                }
+                result
             }
         }
     )*};
 }
 
 waits! { |a|
-    zeEventHostSynchronize => wait_for_event(hEvent, a.timeout),
-    zeEventQueryStatus => wait_for_event(hEvent, 0),
-    zeEventQueryKernelTimestamp => wait_for_event(hEvent, 0),
-    zeFenceHostSynchronize => wait_for_fence(hFence, a.timeout),
-    zeFenceQueryStatus => wait_for_fence(hFence, 0),
-    zeCommandQueueSynchronize => wait_for_queue(hCommandQueue, a.timeout),
-    zeCommandListHostSynchronize => wait_for_queue(hCommandList, a.timeout),
+    zeEventHostSynchronize, a.timeout => event_is_signalled(hEvent),
+    zeEventQueryStatus, 0 => event_is_signalled(hEvent),
+    zeEventQueryKernelTimestamp, 0 => event_is_signalled(hEvent),
+    zeFenceHostSynchronize, a.timeout => fence_is_signalled(hFence),
+    zeFenceQueryStatus, 0 => fence_is_signalled(hFence),
+    zeCommandQueueSynchronize, a.timeout => queue_is_idle(hCommandQueue),
+    zeCommandListHostSynchronize, a.timeout => queue_is_idle(hCommandList),
+    zeDeviceSynchronize, u64::MAX => device_is_idle(hDevice),
 }
 
 impl zeFenceDestroy {
@@ -178,20 +172,5 @@ impl zeFenceDestroy {
         }
         // SAFETY: the program's arguments.
         unsafe { scope.call(self) }
-    }
-}
-
-impl zeDeviceSynchronize {
-    pub unsafe fn intercept(self, scope: &Scope) -> i32 {
-        let drained = |answer: &Answer| {
-            for queue in scope.process().level_zero.queues.values() {
-                if lock(&queue.site).is_some_and(|site| site.device.handle == self.hDevice) {
-                    collect_until(scope, Mark { queue, time: answer.begin }, answer.end);
-                }
-            }
-            after_wait(scope, None, answer);
-        };
-        // SAFETY: the program's arguments.
-        unsafe { wait(scope, self, u64::MAX, drained) }
     }
 }
