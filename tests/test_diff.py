@@ -76,6 +76,18 @@ def test_a_slowed_copy_is_named_by_its_direction(xpuprof, launches):
     assert (row["direction"], row["verdict"], row["few_samples"]) == ("device_to_host", "slower", True)
 
 
+@pytest.mark.parametrize(("stall", "status"), [(0, 3), (5000, 0)])
+def test_one_slow_fill_is_no_regression_if_kernels_stall_too(xpuprof, tmp_path, stall, status):
+    for file, fill in [("a.json", 500), ("b.json", 5000)]:
+        work = [("kernel", 100 + stall * (launch % 10 == 0)) for launch in range(50)] + [("gpu_memset", fill)]
+        events = [
+            {"ph": "X", "cat": kind, "name": "k", "pid": 0, "tid": 7, "ts": 10_000 * at, "dur": duration}
+            for at, (kind, duration) in enumerate(work)
+        ]
+        (tmp_path / file).write_text(json.dumps({"traceEvents": events}))
+    assert verdicts(diff(xpuprof, "--fail-above", "5", status=status), "transfers") == {"fill": "slower"}
+
+
 def test_a_limit_is_never_passed_for_want_of_times(xpuprof, record):
     record("b.json", options=["--host-only"])
     assert verdicts(diff(xpuprof)) == {"gemm": "untimed", "relu": "untimed"}

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import math
 
 import pytest
 
@@ -102,10 +103,11 @@ def test_nothing_is_dropped_in_silence(read):
     trace["traceEvents"] += [
         slice_("hpu_op", "theirs", 1, 7, 400, 5),
         slice_("kernel", "backwards", 1, 7, 400, -5),
+        slice_("kernel", "endless", 1, 7, 400, -math.inf),
         slice_("kernel", "nowhere", 1, 7, None, 5),
     ]
     report = read(trace)
-    assert (report["lost"]["records"], report["lost"]["untimed_by_reason"]) == (1, {"bad_stamps": 1})
+    assert (report["lost"]["records"], report["lost"]["untimed_by_reason"]) == (1, {"bad_stamps": 1, "no_stamps": 1})
     assert any(
         '1 event of a kind that xpuprof does not know, in category "hpu_op"' in w for w in report["warnings"]
     )
@@ -238,3 +240,8 @@ def test_a_long_trace_is_sorted_in_a_temporary_file(xpuprof, read):
     report = read('{"traceEvents": [' + ",".join(events) + "]}")
     assert rows(report, "devices", "count", "busy_ns", "busy_error_ns") == [(count, count * 1000, 0)]
     assert "set TMPDIR" in xpuprof("report", "theirs.json", env={"TMPDIR": "missing"}, status=1).stderr
+
+
+def test_device_time_goes_to_the_operators_that_submitted_it(read):
+    report = read(torch_trace(), "--by", "range")
+    assert rows(report, "ranges", "name", "total_ns") == [("aten::mm", 20001), ("aten::to", 3250), ("step", 23251)]

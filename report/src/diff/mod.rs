@@ -180,9 +180,9 @@ impl Row {
     }
 
     /// A row with few samples is held against all device time: one preempted copy must not fail a build.
-    fn hold_to(&mut self, percent: f64, device_ns: f64) {
-        let base_ns = if self.few_samples { device_ns } else { self.base_ns };
-        self.regression = self.verdict == Verdict::Slower && self.real_ns * 100.0 > percent * base_ns;
+    fn hold_to(&mut self, percent: f64, device_limit_ns: f64) {
+        let limit_ns = if self.few_samples { device_limit_ns } else { self.base_ns * percent / 100.0 };
+        self.regression = self.verdict == Verdict::Slower && self.real_ns > limit_ns;
     }
 }
 
@@ -263,10 +263,11 @@ impl Diff {
             let (before, after) = (before.devices.join(", "), after.devices.join(", "));
             warnings.push(format!("The devices differ: {before} before, {after} after."));
         }
-        let (device_ns, mut regression) = (device.base_ns, false);
+        let mut regression = false;
         if let Some(percent) = fail_above.filter(|_| inconclusive.is_none()) {
+            let device_limit_ns = (device.base_ns * percent / 100.0).max(device.noise_ns.unwrap_or(0) as f64);
             for row in kernels.iter_mut().chain(&mut transfers).chain([&mut device]) {
-                row.hold_to(percent, device_ns);
+                row.hold_to(percent, device_limit_ns);
                 regression |= row.regression;
             }
         }

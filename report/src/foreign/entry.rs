@@ -99,7 +99,7 @@ pub fn parse<T>(text: &str, take: impl FnOnce(&Members) -> T) -> Result<Option<(
 }
 
 /// The object that `text` starts with, as valid JSON, and its length if it ends. Strings lose their NULs, and have
-/// other controls and stray backslashes escaped; `inf` and `nan` become 0.
+/// other controls and stray backslashes escaped; `inf` and `nan` become null.
 fn mend(text: &str) -> (String, Option<usize>) {
     let (mut mended, mut depth, mut in_string, mut at) = (String::new(), 0_usize, false, 0);
     while let Some(next) = text[at..].chars().next() {
@@ -117,8 +117,13 @@ fn mend(text: &str) -> (String, Option<usize>) {
                 // The window may end inside the word.
                 let Some(end) = rest.find(|c: char| !c.is_ascii_alphabetic()) else { break };
                 length = end;
-                let is_no_number = matches!(&rest[..end], "inf" | "nan" | "NaN" | "Infinity");
-                mended += if is_no_number { "0" } else { &rest[..end] };
+                match &rest[..end] {
+                    "inf" | "nan" | "NaN" | "Infinity" => {
+                        mended.truncate(mended.trim_end_matches('-').len());
+                        mended += "null";
+                    }
+                    word => mended += word,
+                }
             }
             (_, '"') => {
                 in_string = !in_string;
