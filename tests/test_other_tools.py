@@ -6,6 +6,8 @@ import math
 
 import pytest
 
+from harness.runtimes import opencl
+
 EPOCH_US = 1_750_000_000_000_000
 
 
@@ -95,7 +97,8 @@ def test_what_torch_profiler_prints_that_is_no_json(read):
     text = json.dumps(torch_trace(), indent=1).replace(
         '"bytes": 4096', '"bytes": 1, "rate": inf, "bytes": 4096'
     )
-    assert read(text.replace("aten::to", "C:\\x\t")) == read(torch_trace())
+    valid = json.dumps(torch_trace()).replace('"aten::to"', json.dumps("C:\\x\t"))
+    assert read(text.replace("aten::to", "C:\\x\t")) == read(valid)
 
 
 def test_nothing_is_dropped_in_silence(read):
@@ -107,7 +110,10 @@ def test_nothing_is_dropped_in_silence(read):
         slice_("kernel", "nowhere", 1, 7, None, 5),
     ]
     report = read(trace)
-    assert (report["lost"]["records"], report["lost"]["untimed_by_reason"]) == (1, {"bad_stamps": 1, "no_stamps": 1})
+    assert (report["lost"]["records"], report["lost"]["untimed_by_reason"]) == (
+        1,
+        {"bad_stamps": 1, "no_stamps": 1},
+    )
     assert any(
         '1 event of a kind that xpuprof does not know, in category "hpu_op"' in w for w in report["warnings"]
     )
@@ -244,4 +250,28 @@ def test_a_long_trace_is_sorted_in_a_temporary_file(xpuprof, read):
 
 def test_device_time_goes_to_the_operators_that_submitted_it(read):
     report = read(torch_trace(), "--by", "range")
-    assert rows(report, "ranges", "name", "total_ns") == [("aten::mm", 20001), ("aten::to", 3250), ("step", 23251)]
+    assert rows(report, "ranges", "name", "total_ns") == [
+        ("aten::mm", 20001),
+        ("aten::to", 3250),
+        ("step", 23251),
+    ]
+
+
+def test_export_puts_our_work_under_their_operators(xpuprof, launches, tmp_path):
+    """The operator covers the first three launches, and counts from another base time."""
+    profile = xpuprof.run(launches, 10, env=opencl("null"))
+    ours = json.loads(profile.path.read_text())
+    calls = [event for event in profile.trace.of_phase("X") if event["name"] == "clEnqueueNDRangeKernel"]
+    kernels = [event for event in profile.trace.of_phase("X") if event["cat"] == "kernel"]
+    first, third = calls[0], calls[2]
+    start, end = float(first["ts"]), float(third["ts"]) + float(third["dur"])
+    operator = slice_(
+        "cpu_op", "aten::add", first["pid"], first["tid"], start + 1e6 - 0.01, end - start + 0.02
+    )
+    theirs = {"traceEvents": [operator], "baseTimeNanoseconds": ours["baseTimeNanoseconds"] - 10**9}
+    (tmp_path / "torch.json").write_text(json.dumps(theirs))
+    xpuprof("export", "out.json", "torch.json", "-o", "all.json")
+    device_ns = sum(round(kernel["dur"] * 1000) for kernel in kernels[:3])
+    assert rows(xpuprof.report("all.json"), "ranges", "name", "commands", "total_ns") == [
+        ("aten::add", 3, device_ns)
+    ]

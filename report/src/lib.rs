@@ -28,6 +28,7 @@ mod ranges;
 mod read;
 mod recorder;
 pub mod render;
+mod sorter;
 pub mod summary;
 mod timeline;
 mod titles;

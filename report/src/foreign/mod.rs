@@ -7,13 +7,12 @@ mod dialect;
 mod emitter;
 mod entry;
 mod facts;
-mod sorter;
 mod timeline;
 mod vocabulary;
 
 use std::collections::BTreeMap;
 use std::hash::Hash;
-use std::io::{self, Read};
+use std::io::Read;
 
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
@@ -103,13 +102,16 @@ impl Foreign {
                 self.facts.metadata(&name, event);
                 Outcome::Needless
             }
-            "s" if category.contains("Flow_H2D_") => return self.flow(event).map_err(ReadError::Scratch),
+            "s" if category.contains("Flow_H2D_") => {
+                self.flow(event);
+                Outcome::Needless
+            }
             "X" => dialect::read(&category, &name, event),
             "B" => Outcome::Unknown,
             _ => Outcome::Needless,
         };
         match outcome {
-            Outcome::Slice(reading) => self.slice(&category, reading, event).map_err(ReadError::Scratch)?,
+            Outcome::Slice(reading) => self.slice(&category, reading, event),
             Outcome::Unknown
                 if self.unknown.len() < MAX_UNKNOWN_CATEGORIES || self.unknown.contains_key(&*category) =>
             {
@@ -122,24 +124,24 @@ impl Foreign {
     }
 
     /// unitrace follows a call with a flow for each command that it submitted.
-    fn flow(&mut self, event: &Members) -> io::Result<()> {
-        let Some((id, start)) = event.integer("id").zip(event.nanoseconds("ts")) else { return Ok(()) };
+    fn flow(&mut self, event: &Members) {
+        let Some((id, start)) = event.integer("id").zip(event.nanoseconds("ts")) else { return };
         let track = Track { pid: event.text("pid").into(), tid: event.text("tid").into(), tile: None };
         let track = intern(&mut self.tracks, track);
         // Two commands of one call must not both take its serial for their flow.
         let call = self.last_call.take().filter(|call| (call.track, call.start) == (track, start));
         self.timeline
-            .add_submission([0, id], call.unwrap_or(Submission { track, start, serial: self.serial }))
+            .add_submission([0, id], call.unwrap_or(Submission { track, start, serial: self.serial }));
     }
 
-    fn slice(&mut self, category: &str, reading: Reading, event: &Members) -> io::Result<()> {
+    fn slice(&mut self, category: &str, reading: Reading, event: &Members) {
         let Reading { tool, meaning, name, pid, tid, tile, link, bytes, grid, block } = reading;
         let (is_range, is_call) =
             (matches!(meaning, Meaning::Range(_)), matches!(meaning, Meaning::Call { .. }));
         let (is_host, duration) = (is_range || is_call, event.nanoseconds("dur"));
         let Some(start) = event.nanoseconds("ts").filter(|_| !is_host || duration >= Some(0)) else {
             self.timeless += 1;
-            return Ok(());
+            return;
         };
         let (first, last) = self.extent.unwrap_or((start, start));
         self.extent = Some((first.min(start), last.max(start + duration.unwrap_or(0).max(0))));
@@ -176,8 +178,10 @@ impl Foreign {
         }
         let from = Submission { track: slice.track, start, serial: slice.serial };
         self.last_call = is_call.then_some(from);
-        link.map_or(Ok(()), |link| self.timeline.add_submission(link, from))?;
-        self.timeline.add_host(&slice)
+        if let Some(link) = link {
+            self.timeline.add_submission(link, from);
+        }
+        self.timeline.add_host(&slice);
     }
 
     /// Many tools write events with no category, so those alone do not make a trace cliloader's.

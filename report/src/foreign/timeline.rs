@@ -5,10 +5,8 @@ use std::io;
 
 use rustc_hash::FxHashMap;
 
-use super::sorter::Sorter;
+use crate::sorter::Sorter;
 
-/// For each of three sorters: about 8 MB.
-const CAPACITY: usize = 1 << 16;
 /// A range that is nested more deeply counts as crossing.
 const MAX_DEPTH: usize = 1024;
 const WORDS: usize = 16;
@@ -126,6 +124,7 @@ impl Slice {
     }
 }
 
+#[derive(Default)]
 pub struct Timeline {
     /// By start.
     host: Sorter<WORDS>,
@@ -134,24 +133,18 @@ pub struct Timeline {
     ready: Sorter<WORDS>,
 }
 
-impl Default for Timeline {
-    fn default() -> Self {
-        Self { host: Sorter::new(CAPACITY), linked: Sorter::new(CAPACITY), ready: Sorter::new(CAPACITY) }
-    }
-}
-
 impl Timeline {
     /// A call or a range.
-    pub fn add_host(&mut self, slice: &Slice) -> io::Result<()> {
-        self.host.push(slice.pack_host())
+    pub fn add_host(&mut self, slice: &Slice) {
+        self.host.push(slice.pack_host());
     }
 
-    pub fn add_submission(&mut self, link: Link, from: Submission) -> io::Result<()> {
+    pub fn add_submission(&mut self, link: Link, from: Submission) {
         let slice = Slice { start: from.start, submission: Some(from), ..Slice::default() };
-        self.linked.push(slice.pack([link[0], link[1], 0]))
+        self.linked.push(slice.pack([link[0], link[1], 0]));
     }
 
-    pub fn add_work(&mut self, link: Option<Link>, slice: &Slice) -> io::Result<()> {
+    pub fn add_work(&mut self, link: Option<Link>, slice: &Slice) {
         match link {
             Some(link) => self.linked.push(slice.pack([link[0], link[1], 1])),
             None => self.ready.push(slice.pack_work()),
@@ -162,26 +155,20 @@ impl Timeline {
         let Self { host, linked, mut ready } = self;
         join(linked, &mut ready)?;
         nest(host, &mut ready)?;
-        ready.drain(|words| {
-            take(Slice::unpack(words));
-            Ok(())
-        })
+        ready.finish(|words| take(Slice::unpack(words)))
     }
 }
 
 /// Of several calls with one link, as when a runtime calls its driver, the first is the submission.
 fn join(linked: Sorter<WORDS>, ready: &mut Sorter<WORDS>) -> io::Result<()> {
     let (mut link, mut submission, mut is_first) = (None, None, true);
-    linked.drain(|words| {
+    linked.finish(|words| {
         let slice = Slice::unpack(words);
         if link.replace([words[0], words[1]]) != Some([words[0], words[1]]) {
             (submission, is_first) = (slice.submission, true);
         }
-        match slice.submission {
-            Some(_) => Ok(()),
-            None => {
-                ready.push(Slice { submission, is_first: std::mem::take(&mut is_first), ..slice }.pack_work())
-            }
+        if slice.submission.is_none() {
+            ready.push(Slice { submission, is_first: std::mem::take(&mut is_first), ..slice }.pack_work());
         }
     })
 }
@@ -189,20 +176,20 @@ fn join(linked: Sorter<WORDS>, ready: &mut Sorter<WORDS>) -> io::Result<()> {
 /// Rounded times make slices overlap that did not. Of two that do, a range gives way, and the later of two ranges.
 fn nest(host: Sorter<WORDS>, ready: &mut Sorter<WORDS>) -> io::Result<()> {
     let mut stacks = FxHashMap::<u32, Vec<Slice>>::default();
-    host.drain(|words| {
+    host.finish(|words| {
         let slice = Slice::unpack(words);
         let open = stacks.entry(slice.track).or_default();
         while let Some(outer) = open.pop_if(|outer| outer.end() <= slice.start) {
-            ready.push(outer.pack_host())?;
+            ready.push(outer.pack_host());
         }
         while let Some(outer) = open.pop_if(|outer| !slice.is_range && outer.end() < slice.end()) {
-            ready.push(Slice { crosses: true, ..outer }.pack_host())?;
+            ready.push(Slice { crosses: true, ..outer }.pack_host());
         }
         if open.len() == MAX_DEPTH || open.last().is_some_and(|outer| outer.end() < slice.end()) {
             return ready.push(Slice { crosses: true, ..slice }.pack_host());
         }
         open.push(slice);
-        Ok(())
     })?;
-    stacks.into_values().flatten().try_for_each(|slice| ready.push(slice.pack_host()))
+    stacks.into_values().flatten().for_each(|slice| ready.push(slice.pack_host()));
+    Ok(())
 }

@@ -5,14 +5,13 @@
 //! on the order of events, but for ranges of one and the same span, of which the earlier is the outer.
 
 mod projection;
-mod sorter;
 mod totals;
 
 use std::io;
 
 use crate::event::{Event, LabelId, QueueId, Span, Time, Timing};
+use crate::sorter::Sorter;
 pub use projection::{Projected, project};
-use sorter::Sorter;
 pub(crate) use totals::RangeTotaller;
 pub use totals::{Commands, RangeTotals, Ranges};
 

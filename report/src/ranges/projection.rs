@@ -5,9 +5,9 @@
 use std::collections::BTreeMap;
 use std::io;
 
-use super::sorter::Sorter;
 use super::{Ledger, Open, Visitor, span_of_words, span_words};
 use crate::event::{LabelId, QueueId, Span, Time};
+use crate::sorter::Sorter;
 
 pub struct Projected {
     pub queue: QueueId,

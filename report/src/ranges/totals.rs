@@ -173,7 +173,7 @@ impl Visitor for RangeTotaller {
 mod tests {
     use super::*;
     use crate::event::*;
-    use crate::ranges::sorter::CAPACITY;
+    use crate::sorter::CAPACITY;
     use proptest::prelude::*;
 
     fn label(id: u32) -> Event {
