@@ -219,6 +219,7 @@ impl Translator {
             error: error_name(call.error),
             waited,
             bytes,
+            site: None,
         }));
         Some(())
     }
@@ -259,6 +260,7 @@ impl Translator {
             submitted: call.start,
             correlation,
             flow,
+            site: None,
         });
         if command.expect == Expect::Completion {
             self.in_flight.insert(command.id, InFlight { work, call, queue: command.queue, device });

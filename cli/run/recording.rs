@@ -117,7 +117,16 @@ mod tests {
             hurry.store(index > 2, Ordering::Relaxed);
             let span = Span { start: Time(index), end: Time(index + 1) };
             let correlation = Correlation(index as u64);
-            let call = Call { thread, function, span, correlation, error: None, waited: true, bytes: None };
+            let call = Call {
+                thread,
+                function,
+                span,
+                correlation,
+                error: None,
+                waited: true,
+                bytes: None,
+                site: None,
+            };
             recording.event(Event::Call(call));
         }
 

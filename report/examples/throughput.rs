@@ -47,6 +47,7 @@ fn record(out: impl Write + Send + 'static, launches: u64) -> Recorded {
         for launch in batch.clone() {
             let (span, correlation) = (span(launch, 0, 2000 + jitter(launch)), Correlation(launch + 1));
             recorder.event(Event::Call(Call {
+                site: None,
                 thread,
                 function,
                 span,
@@ -60,6 +61,7 @@ fn record(out: impl Write + Send + 'static, launches: u64) -> Recorded {
             let shape = Some(Shape { global: [1024 << (launch % 3), 64, 1], local: Some([64, 1, 1]) });
             let queued_ns = Some(5000 + jitter(launch) as u64);
             recorder.event(Event::Work(Work {
+                site: None,
                 queue,
                 command: Command::Kernel { kernel: KernelId((launch % KERNELS) as u32), shape },
                 timing: Timing::Timed { span: span(launch, 6000, 5000 + jitter(launch)), queued_ns },

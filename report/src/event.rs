@@ -42,7 +42,7 @@ macro_rules! ids {
         }
     )*};
 }
-ids!(ProcessId, ThreadId, DeviceId, QueueId, KernelId, FunctionId, LabelId);
+ids!(ProcessId, ThreadId, DeviceId, QueueId, KernelId, FunctionId, LabelId, SiteId);
 
 /// Joins a call to the work that it submitted. Unique in a stream, and never zero.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -54,7 +54,7 @@ pub trait Sink {
 
     /// Promises that no later call, work or memory event starts before `watermark`. A command that never
     /// completes holds the watermark back for ever, so a sink must bound its memory by other means too.
-    /// A [`Range`] is known only once it ends, so it may start before the watermark.
+    /// A [`Range`] or a [`RuntimeCall`] is known only once it ends, so it may start before the watermark.
     fn advance(&mut self, watermark: Time);
 }
 
@@ -120,6 +120,11 @@ pub enum Event {
     Label(LabelId, Label),
     #[serde(skip)]
     Range(Range),
+    Site(SiteId, Site),
+    #[serde(skip)]
+    Dependency(Dependency),
+    #[serde(skip)]
+    RuntimeCall(RuntimeCall),
 }
 
 /// One program image that called a GPU API. After `exec`, two share a pid.
@@ -205,6 +210,8 @@ pub enum Role {
     Allocate,
     Free,
     Other,
+    /// Belongs to a runtime above the GPU API, and has only [`RuntimeCall`]s.
+    Runtime,
 }
 
 /// A host call that returned. One thread's calls nest or follow each other.
@@ -220,6 +227,49 @@ pub struct Call {
     pub waited: bool,
     /// The size of an allocation, or of the code that was built.
     pub bytes: Option<u64>,
+    /// Who made it, if the run recorded that.
+    pub site: Option<SiteId>,
+}
+
+/// Where in the program calls come from. Two ids may share a frame, and differ in its callers.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Site {
+    /// The innermost that is not the profiler's, a loader's or a runtime's.
+    pub frame: Frame,
+    /// The next few, inner first.
+    pub callers: Vec<Frame>,
+}
+
+/// One call in native code.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Frame {
+    /// The path of the library or the executable. Empty for code that no file holds.
+    pub library: String,
+    /// An address within the call instruction, as the file numbers them.
+    pub offset: u64,
+    pub function: Option<String>,
+    pub file: Option<String>,
+    pub line: Option<u32>,
+}
+
+/// A command waited for another's event. Both are named by their [`Work::flow`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Dependency {
+    pub before: Correlation,
+    pub after: Correlation,
+    /// Where `after` is on the timeline. It is reported just before that.
+    pub time: Time,
+}
+
+/// A call of a runtime that is built on a GPU API. The calls that it made nest within it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct RuntimeCall {
+    pub thread: ThreadId,
+    pub function: FunctionId,
+    pub span: Span,
+    /// What is left of it without the calls within it, tallied ones too, and the profiler's own work.
+    pub self_ns: u64,
+    pub error: Option<Box<str>>,
 }
 
 /// A call that had not returned when its process, or the run, ended.
@@ -277,6 +327,8 @@ pub struct Work {
     pub correlation: Correlation,
     /// Unique to this command: `correlation` for a call's first, an unused number for the others.
     pub flow: Correlation,
+    /// Who asked for it, if the run recorded that. For a recorded list, that is who appended it.
+    pub site: Option<SiteId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

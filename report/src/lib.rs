@@ -9,6 +9,7 @@
 //! This crate knows nothing of how events are captured, or of any GPU API.
 #![forbid(unsafe_code)]
 
+mod arrows;
 mod chrome;
 pub mod closing;
 mod compact;
@@ -28,6 +29,7 @@ mod ranges;
 mod read;
 mod recorder;
 pub mod render;
+pub mod site;
 mod sorter;
 pub mod summary;
 mod timeline;

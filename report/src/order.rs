@@ -33,6 +33,8 @@ pub fn span_of(event: &Event) -> Option<Span> {
         Event::Call(call) => Some(call.span),
         Event::OpenCall(call) => Some(call.span),
         Event::Range(range) => Some(range.span),
+        Event::RuntimeCall(call) => Some(call.span),
+        Event::Dependency(dependency) => Some(instant(dependency.time)),
         Event::Memory(memory) => Some(instant(memory.time)),
         Event::Work(work) => Some(match work.timing {
             Timing::Timed { span, .. } => span,

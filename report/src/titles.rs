@@ -1,6 +1,6 @@
 //! What a timeline's tracks and slices are called, the same in every format.
 
-use crate::event::{Command, Device, DeviceId, Direction, Queue, QueueId};
+use crate::event::{Command, Device, DeviceId, Direction, Queue, QueueId, Role};
 use crate::view::engine_label;
 
 /// A longer full name is not repeated with every launch.
@@ -26,6 +26,15 @@ pub fn describe(command: Command) -> (&'static str, &'static str, Option<Directi
         Command::Map { bytes } => ("gpu_map", "Map", None, bytes),
         Command::Unmap { bytes } => ("gpu_unmap", "Unmap", None, bytes),
         Command::Migrate { direction, bytes } => ("gpu_migrate", "Migrate ", Some(direction), bytes),
+    }
+}
+
+/// That of a function's slices.
+pub fn category(role: Role) -> &'static str {
+    match role {
+        Role::Sync => "xpu_sync",
+        Role::Runtime => "unified_runtime",
+        _ => "xpu_runtime",
     }
 }
 

@@ -10,8 +10,9 @@ use super::entry::{Args, Entry};
 use super::stream::cause;
 use super::{Definition, FIRST_DEVICE_PID};
 use crate::event::{
-    Call, Command, Correlation, DeviceId, Event, Function, FunctionId, KernelId, LabelId, Memory, OpenCall,
-    Process, ProcessId, Queue, QueueId, Range, Shape, Span, Thread, ThreadId, Time, Timing, Work,
+    Call, Command, Correlation, Dependency, DeviceId, Event, Function, FunctionId, KernelId, LabelId, Memory,
+    OpenCall, Process, ProcessId, Queue, QueueId, Range, RuntimeCall, Shape, SiteId, Span, Thread, ThreadId,
+    Time, Timing, Work,
 };
 
 #[derive(Deserialize)]
@@ -29,6 +30,7 @@ pub struct Decoder {
     kernels: usize,
     functions: usize,
     labels: usize,
+    sites: usize,
     thread_ids: FxHashMap<(u64, u64), ThreadId>,
     function_ids: FxHashMap<String, FunctionId>,
     /// The start of the flow that leads to the next slice of work.
@@ -82,6 +84,12 @@ impl Decoder {
                 None
             }
             ("X", "xpu_runtime" | "xpu_sync") => Some(self.call(&entry)?),
+            ("X", "unified_runtime") => Some(self.runtime_call(&entry)?),
+            ("M", _) if entry.name == "xpuprof_dependency" => Some(Event::Dependency(Dependency {
+                before: Correlation(need(entry.args.before, "before")?),
+                after: Correlation(need(entry.args.after, "after")?),
+                time: entry.time()?,
+            })),
             ("X", "user_annotation") => Some(self.range(&entry)?),
             ("X" | "i", _) => self.work(&entry)?,
             ("C", "memory" | "memory_upper_bound") => {
@@ -128,6 +136,10 @@ impl Decoder {
                 let (id, kernel) = definition(text, &mut self.kernels)?;
                 Event::Kernel(KernelId(id), kernel)
             }
+            "xpuprof_site" => {
+                let (id, site) = definition(text, &mut self.sites)?;
+                Event::Site(SiteId(id), site)
+            }
             "xpuprof_label" => {
                 let (id, label) = definition(text, &mut self.labels)?;
                 Event::Label(LabelId(id), label)
@@ -146,16 +158,39 @@ impl Decoder {
         defined(id.map(|id| id.0.into()), self.threads, "thread").map(ThreadId)
     }
 
-    fn call(&self, entry: &Entry) -> Result<Event, String> {
+    fn site(&self, entry: &Entry) -> Result<Option<SiteId>, String> {
+        entry.args.site.map(|id| defined(Some(id), self.sites, "site").map(SiteId)).transpose()
+    }
+
+    fn host_slice(&self, entry: &Entry) -> Result<(ThreadId, FunctionId, Span), String> {
         let function = self.function_ids.get(&*entry.name).map(|id| id.0.into());
         let function = FunctionId(defined(function, self.functions, "function")?);
-        let (thread, span) = (self.thread(entry)?, entry.span()?);
+        Ok((self.thread(entry)?, function, entry.span()?))
+    }
+
+    fn runtime_call(&self, entry: &Entry) -> Result<Event, String> {
+        let (thread, function, span) = self.host_slice(entry)?;
+        let (self_ns, error) = (need(entry.args.self_ns, "self ns")?, entry.args.error.clone());
+        Ok(Event::RuntimeCall(RuntimeCall { thread, function, span, self_ns, error }))
+    }
+
+    fn call(&self, entry: &Entry) -> Result<Event, String> {
+        let (thread, function, span) = self.host_slice(entry)?;
         if entry.args.unfinished {
             return Ok(Event::OpenCall(OpenCall { thread, function, span }));
         }
         let correlation = entry.correlation()?;
         let Args { ref error, waited, bytes, .. } = entry.args;
-        Ok(Event::Call(Call { thread, function, span, correlation, error: error.clone(), waited, bytes }))
+        Ok(Event::Call(Call {
+            thread,
+            function,
+            span,
+            correlation,
+            error: error.clone(),
+            waited,
+            bytes,
+            site: self.site(entry)?,
+        }))
     }
 
     fn range(&self, entry: &Entry) -> Result<Event, String> {
@@ -200,6 +235,15 @@ impl Decoder {
             let flow = self.flow.take().ok_or("device work does not follow the start of its flow")?;
             (Timing::Timed { span: entry.span()?, queued_ns: args.queued_ns }, flow)
         };
-        Ok(Some(Event::Work(Work { queue, command, timing, thread, submitted, correlation, flow })))
+        Ok(Some(Event::Work(Work {
+            queue,
+            command,
+            timing,
+            thread,
+            submitted,
+            correlation,
+            flow,
+            site: self.site(entry)?,
+        })))
     }
 }

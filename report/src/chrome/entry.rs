@@ -47,6 +47,11 @@ pub struct Args {
     pub waited: bool,
     pub unfinished: bool,
     pub label: Option<u64>,
+    pub site: Option<u64>,
+    pub before: Option<u64>,
+    pub after: Option<u64>,
+    #[serde(rename = "self ns")]
+    pub self_ns: Option<u64>,
     pub error: Option<Box<str>>,
 }
 

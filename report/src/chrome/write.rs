@@ -3,6 +3,7 @@
 //! Whatever a slice refers to is defined before it, so that any prefix of the file can be read. The text that
 //! slices repeat is escaped once, when it is defined.
 
+mod origins;
 mod ranges;
 
 use serde::Serialize;
@@ -12,7 +13,7 @@ use super::output::{Output, json};
 use super::{Block, Definition, FIRST_DEVICE_PID, FIRST_LANE_TID, VERSION};
 use crate::closing::Closing;
 use crate::event::{
-    Call, Command, Device, DeviceId, Event, FunctionId, Kernel, Memory, Queue, QueueId, Role, Span, Start,
+    Call, Command, Device, DeviceId, Event, FunctionId, Kernel, Memory, Queue, QueueId, Span, Start,
     ThreadId, Time, Timing, Work,
 };
 use crate::format::TraceWriter;
@@ -51,6 +52,7 @@ pub struct Writer {
     queues: Vec<QueueTracks>,
     next_tid: u64,
     ranges: ranges::Ranges,
+    origins: origins::Origins,
 }
 
 fn track(pid: impl Into<u64>, tid: impl Into<u64>) -> String {
@@ -90,6 +92,7 @@ impl Writer {
             queues: Vec::new(),
             next_tid: FIRST_LANE_TID,
             ranges: ranges::Ranges::default(),
+            origins: origins::Origins::default(),
         }
     }
 }
@@ -115,6 +118,9 @@ impl TraceWriter for Writer {
             }
             Event::Range(range) => self.range(range),
             Event::Label(id, label) => self.range_label(*id, label),
+            Event::Site(id, site) => self.define_site(*id, site),
+            Event::Dependency(dependency) => self.dependency(dependency),
+            Event::RuntimeCall(call) => self.runtime_call(call),
             Event::Tally(_) => {}
             _ => self.definition(event),
         }
@@ -178,7 +184,7 @@ impl Writer {
             Event::Kernel(id, kernel) => self.kernel(id.0, kernel),
             Event::Function(id, function) => {
                 self.define("xpuprof_function", id.0, function);
-                let category = if function.role == Role::Sync { "xpu_sync" } else { "xpu_runtime" };
+                let category = titles::category(function.role);
                 self.functions.push(format!(r#","cat":"{category}","name":{}"#, json(&function.name)));
             }
             _ => {}
@@ -252,7 +258,8 @@ impl Writer {
         if let Some(error) = &call.error {
             out.raw(r#","error":"#).raw(&json(error));
         }
-        out.raw("}}");
+        self.site(call.site);
+        self.out.raw("}}");
     }
 
     fn work(&mut self, work: &Work) {
@@ -269,6 +276,7 @@ impl Writer {
                     .time(work.submitted);
                 self.queues[id].untimed = Some(track);
                 self.command(work);
+                self.site(work.site);
                 self.out.raw(r#","thread":"#).int(work.thread.0).raw(r#","flow":"#).int(work.flow.0);
                 self.out.raw(r#","untimed":"#).raw(&json(&reason)).raw("}}");
             }
@@ -291,6 +299,7 @@ impl Writer {
         self.out.raw("},\n{\"ph\":\"X\"").raw(&self.queues[id].timed[lane]).raw(r#","ts":"#).time(span.start);
         self.out.raw(r#","dur":"#).micros(span.duration_ns());
         self.command(work);
+        self.site(work.site);
         if let Some(ns) = queued_ns {
             self.out.raw(r#","queued ns":"#).int(ns);
         }
@@ -298,6 +307,7 @@ impl Writer {
             .raw("}},\n{\"ph\":\"f\",\"bp\":\"e\",\"cat\":\"ac2g\",\"name\":\"ac2g\",\"id\":")
             .int(work.flow.0);
         self.out.raw(&self.queues[id].timed[lane]).raw(r#","ts":"#).time(span.start).raw("}");
+        self.arrows_to(work, lane, span.start);
     }
 
     /// Writes `cat`, `name` and the `args` that say what the command is. Leaves `args` open.

@@ -4,8 +4,8 @@
 
 use super::{Guesses, direction_of, shape, tag, timing, untimed_of};
 use crate::event::{
-    Call, Command, Correlation, DeviceId, Event, FunctionId, KernelId, LabelId, Memory, QueueId, Range,
-    Shape, Span, ThreadId, Time, Timing, Work,
+    Call, Command, Correlation, Dependency, DeviceId, Event, FunctionId, KernelId, LabelId, Memory, QueueId,
+    Range, RuntimeCall, Shape, SiteId, Span, ThreadId, Time, Timing, Work,
 };
 use crate::read::Consumer;
 use crate::varint::{self, stepped};
@@ -92,6 +92,9 @@ pub struct Decoder {
     kernels: Count,
     functions: Count,
     labels: Count,
+    sites: Count,
+    /// That of the next call or work.
+    site: Option<SiteId>,
 }
 
 impl Decoder {
@@ -104,6 +107,9 @@ impl Decoder {
                 tag::CALL => consumer.event(&Event::Call(self.call(from)?)),
                 tag::MEMORY => consumer.event(&Event::Memory(self.memory(from)?)),
                 tag::RANGE => consumer.event(&Event::Range(self.range(from)?)),
+                tag::SITE => self.site = Some(SiteId(self.sites.check(from.fact()?)?)),
+                tag::DEPENDENCY => consumer.event(&Event::Dependency(self.dependency(from)?)),
+                tag::RUNTIME_CALL => consumer.event(&Event::RuntimeCall(self.runtime_call(from)?)),
                 tag::FIRST_OPTIONAL.. => _ = from.bytes()?,
                 tag => consumer.event(&Event::Work(self.work(tag, from)?)),
             }
@@ -137,6 +143,8 @@ impl Decoder {
             }
             Event::Function(id, _) => self.functions.define(id.0)?,
             Event::Label(id, _) => self.labels.define(id.0)?,
+            Event::Site(id, _) => self.sites.define(id.0)?,
+            Event::Dependency(_) | Event::RuntimeCall(_) => return Err(Fault::UnknownKind),
             Event::OpenCall(call) => {
                 self.threads.check(call.thread.0)?;
                 self.functions.check(call.function.0)?;
@@ -159,7 +167,16 @@ impl Decoder {
         let (flags, bytes) = (from.fact()?, from.size_if_known()?);
         let error = if flags & 2 == 0 { None } else { Some(String::from_utf8_lossy(from.bytes()?).into()) };
         let span = from.span(self.guesses.host)?;
-        let call = Call { thread, function, span, correlation, error, waited: flags & 1 != 0, bytes };
+        let call = Call {
+            thread,
+            function,
+            span,
+            correlation,
+            error,
+            waited: flags & 1 != 0,
+            bytes,
+            site: self.site.take(),
+        };
         self.guesses.note_call(&call);
         Ok(call)
     }
@@ -169,6 +186,22 @@ impl Decoder {
         let (upper_bound, bytes) = (from.fact()? != 0, from.fact()?);
         self.guesses.host = stepped(self.guesses.host, from.time()?);
         Ok(Memory { device, time: sane(self.guesses.host)?, bytes, upper_bound })
+    }
+
+    fn dependency(&mut self, from: &mut Columns) -> Result<Dependency> {
+        let after = stepped(self.guesses.work_correlation, from.fact()?);
+        let [before, after] = [stepped(after, from.fact()?), after].map(|flow| Correlation(flow as u64));
+        Ok(Dependency { before, after, time: sane(stepped(self.guesses.device, from.time()?))? })
+    }
+
+    fn runtime_call(&mut self, from: &mut Columns) -> Result<RuntimeCall> {
+        let thread = ThreadId(self.threads.check(from.fact()?)?);
+        let function = FunctionId(self.functions.check(from.fact()?)?);
+        let error =
+            if from.fact()? == 0 { None } else { Some(String::from_utf8_lossy(from.bytes()?).into()) };
+        let span = from.span(self.guesses.host)?;
+        self.guesses.host = span.start.0;
+        Ok(RuntimeCall { thread, function, span, self_ns: from.time()?, error })
     }
 
     fn range(&mut self, from: &mut Columns) -> Result<Range> {
@@ -200,7 +233,7 @@ impl Decoder {
             }
             reason => Timing::Untimed(untimed_of(reason - timing::UNTIMED).ok_or(Fault::UnknownKind)?),
         };
-        Ok(Work { queue, command, timing, thread, submitted, correlation, flow })
+        Ok(Work { queue, command, timing, thread, submitted, correlation, flow, site: self.site.take() })
     }
 
     #[inline]

@@ -2,7 +2,7 @@
 
 use super::{Guesses, direction_code, shape, tag, timing, untimed_code};
 use crate::chrome::json;
-use crate::event::{Call, Command, Event, KernelId, Shape, Span, Timing, Work};
+use crate::event::{Call, Command, Event, KernelId, Shape, SiteId, Span, Timing, Work};
 use crate::varint::{self, step};
 
 #[derive(Default)]
@@ -41,6 +41,21 @@ impl Encoder {
                 self.span(self.guesses.host, range.span);
                 self.guesses.host = range.span.start.0;
             }
+            Event::Dependency(dependency) => {
+                let after = dependency.after.0 as i64;
+                let (to, from) =
+                    (step(self.guesses.work_correlation, after), step(after, dependency.before.0 as i64));
+                self.facts([tag::DEPENDENCY, to, from]);
+                self.time(step(self.guesses.device, dependency.time.0));
+            }
+            Event::RuntimeCall(call) => {
+                let failed = call.error.is_some().into();
+                self.facts([tag::RUNTIME_CALL, call.thread.0.into(), call.function.0.into(), failed]);
+                call.error.iter().for_each(|error| self.text(error));
+                self.span(self.guesses.host, call.span);
+                self.time(call.self_ns);
+                self.guesses.host = call.span.start.0;
+            }
             Event::Tally(_) => {}
             _ => {
                 if let Event::Kernel(..) = event {
@@ -78,7 +93,14 @@ impl Encoder {
         self.time(span.duration_ns());
     }
 
+    fn site(&mut self, site: Option<SiteId>) {
+        if let Some(site) = site {
+            self.facts([tag::SITE, site.0.into()]);
+        }
+    }
+
     fn call(&mut self, call: &Call) {
+        self.site(call.site);
         let flags = u64::from(call.waited) | u64::from(call.error.is_some()) << 1;
         let correlation = step(self.guesses.call_correlation, call.correlation.0 as i64);
         self.facts([tag::CALL, call.thread.0.into(), call.function.0.into(), correlation, flags]);
@@ -91,6 +113,7 @@ impl Encoder {
     }
 
     fn work(&mut self, work: &Work) {
+        self.site(work.site);
         self.command(work.command);
         let correlation = work.correlation.0 as i64;
         self.facts([

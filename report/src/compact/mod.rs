@@ -33,6 +33,10 @@ mod tag {
     pub const MAP: u64 = 8;
     pub const UNMAP: u64 = 9;
     pub const MIGRATE: u64 = 10;
+    /// The site of the call or the work that comes next.
+    pub const SITE: u64 = 20;
+    pub const DEPENDENCY: u64 = 21;
+    pub const RUNTIME_CALL: u64 = 22;
     /// A record from here on is a length and that many bytes, and may be passed over.
     pub const FIRST_OPTIONAL: u64 = 64;
 }

@@ -32,6 +32,7 @@ impl Crossings {
         let slice = match &event {
             Event::Call(call) => Some((call.thread, call.span)),
             Event::OpenCall(call) => Some((call.thread, call.span)),
+            Event::RuntimeCall(call) => Some((call.thread, call.span)),
             Event::Range(range) if !range.crosses => Some((range.thread, range.span)),
             Event::Thread(..) => {
                 self.stacks.push(Stack::default());

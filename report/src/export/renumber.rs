@@ -25,6 +25,7 @@ struct Origin {
     kernels: Vec<KernelId>,
     functions: Vec<FunctionId>,
     labels: Vec<LabelId>,
+    sites: Vec<SiteId>,
 }
 
 impl Origin {
@@ -45,6 +46,7 @@ pub struct Renumbering {
     threads: FxHashMap<(ProcessId, u32), u32>,
     kernels: FxHashMap<Kernel, u32>,
     labels: FxHashMap<Label, u32>,
+    sites: FxHashMap<Site, u32>,
     /// How many of each there are.
     processes: u32,
     devices: u32,
@@ -85,12 +87,18 @@ impl Renumbering {
         let shift = |time: &mut Time| time.0 += origin.shift_ns;
         let shift_span = |span: &mut Span| [&mut span.start, &mut span.end].into_iter().for_each(shift);
         match event {
-            Event::Call(Call { thread, function, span, correlation, .. }) => {
+            Event::Call(Call { thread, function, span, correlation, site, .. }) => {
+                *site = site.map(|site| origin.sites[site.index()]);
                 (*thread, *function) = (origin.threads[thread.index()], origin.functions[function.index()]);
                 shift_span(span);
                 unique(correlation);
             }
-            Event::OpenCall(OpenCall { thread, function, span }) => {
+            Event::Dependency(Dependency { before, after, time }) => {
+                [before, after].into_iter().for_each(unique);
+                shift(time);
+            }
+            Event::OpenCall(OpenCall { thread, function, span })
+            | Event::RuntimeCall(RuntimeCall { thread, function, span, .. }) => {
                 (*thread, *function) = (origin.threads[thread.index()], origin.functions[function.index()]);
                 shift_span(span);
             }
@@ -111,6 +119,7 @@ impl Renumbering {
                 if let Timing::Timed { span, .. } = &mut work.timing {
                     shift_span(span);
                 }
+                work.site = work.site.map(|site| origin.sites[site.index()]);
                 shift(&mut work.submitted);
                 unique(&mut work.correlation);
                 unique(&mut work.flow);
@@ -150,6 +159,10 @@ impl Renumbering {
             Event::Label(id, label) => {
                 (id.0, is_new) = intern(&mut self.labels, label.clone());
                 origin.labels.push(*id);
+            }
+            Event::Site(id, site) => {
+                (id.0, is_new) = intern(&mut self.sites, site.clone());
+                origin.sites.push(*id);
             }
             Event::Function(id, _) => {
                 id.0 = next(&mut self.functions);

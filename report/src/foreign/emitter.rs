@@ -82,7 +82,16 @@ impl<C: Consumer> Emitter<'_, C> {
                     (next, role)
                 });
                 let (correlation, waited) = (Correlation(slice.serial), blocking || role == Role::Sync);
-                let call = Call { thread, function, span, correlation, error: None, waited, bytes: None };
+                let call = Call {
+                    thread,
+                    function,
+                    span,
+                    correlation,
+                    error: None,
+                    waited,
+                    bytes: None,
+                    site: None,
+                };
                 return self.consumer.event(&Event::Call(call));
             }
             Meaning::Kernel => Command::Kernel { kernel: self.kernel(slice.title), shape: None },
@@ -111,6 +120,7 @@ impl<C: Consumer> Emitter<'_, C> {
         let correlation = Correlation(slice.submission.map_or(slice.serial, |from| from.serial));
         let flow = if slice.is_first { correlation } else { Correlation(slice.serial) };
         self.consumer.event(&Event::Work(Work {
+            site: None,
             queue,
             command,
             timing,

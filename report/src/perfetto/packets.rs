@@ -210,9 +210,9 @@ impl Packets {
     }
 
     /// A flow between two slices that are written already: those that hold these two instants.
-    pub fn late_flow(&mut self, id: u64, from: (Track, Time), to: (Track, Time)) {
+    pub fn late_flow(&mut self, kind: &str, id: u64, from: (Track, Time), to: (Track, Time)) {
         use event::*;
-        let title = self.title("ac2g", "ac2g");
+        let title = self.title(kind, kind);
         for (phase, (track, time)) in [(b's', from), (b'f', to)] {
             self.event(track, time, |to| {
                 to.fields(&title).nested(LEGACY, |to| {

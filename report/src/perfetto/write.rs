@@ -8,9 +8,10 @@ use std::collections::BTreeMap;
 use super::message::Message;
 use super::packets::{Packets, Track, Value};
 use super::{CAPTURE, PACKET};
+use crate::arrows::Arrows;
 use crate::closing::Closing;
 use crate::compact::Packer;
-use crate::event::{Call, Command, Event, Kernel, Range, Role, Span, Start, Time, Timing, Work};
+use crate::event::{Call, Command, Event, Kernel, Range, Span, Start, Time, Timing, Work};
 use crate::format::TraceWriter;
 use crate::lanes::Lanes;
 use crate::names::Names;
@@ -77,6 +78,8 @@ pub struct Writer {
     kernels: Vec<Message>,
     functions: Vec<Message>,
     labels: Vec<Message>,
+    sites: Vec<Message>,
+    arrows: Arrows<Track>,
     /// By label id, the fields of its slices on a device.
     projected: Vec<Message>,
     /// Ranges that start together. They must be written longest first, and a live run knows the shortest first.
@@ -100,6 +103,8 @@ impl Writer {
             kernels: Vec::new(),
             functions: Vec::new(),
             labels: Vec::new(),
+            sites: Vec::new(),
+            arrows: Arrows::default(),
             projected: Vec::new(),
             tied: Vec::new(),
             fields: Message::default(),
@@ -131,7 +136,7 @@ impl Writer {
             }
             Event::Kernel(_, kernel) => self.kernel(kernel),
             Event::Function(_, function) => {
-                let category = if function.role == Role::Sync { "xpu_sync" } else { "xpu_runtime" };
+                let category = titles::category(function.role);
                 self.functions.push(packets.title(category, &function.name));
             }
             Event::Label(_, label) => {
@@ -156,6 +161,19 @@ impl Writer {
                 let counter = *counter.get_or_insert_with(|| packets.byte_counter(*group, "Device memory"));
                 packets.count(counter, memory.time, memory.bytes);
             }
+            Event::Site(_, site) => {
+                let mut fields = Message::default();
+                packets.annotate(&mut fields, "library", Value::Text(site.frame.library_name()));
+                packets.annotate(&mut fields, "called from", Value::Text(&site.frame.title()));
+                self.sites.push(fields);
+            }
+            Event::Dependency(dependency) => self.arrows.expect(*dependency),
+            Event::RuntimeCall(call) => {
+                let fields = self.fields.fields(&self.functions[call.function.index()]);
+                packets.annotate(fields, "self ns", Value::Int(call.self_ns));
+                call.error.iter().for_each(|error| packets.annotate(fields, "error", Value::Text(error)));
+                packets.slice(self.threads[call.thread.index()].0, call.span, fields);
+            }
             Event::Tally(_) => {}
         }
     }
@@ -177,6 +195,7 @@ impl Writer {
 
     fn call(&mut self, call: &Call) {
         let fields = self.fields.fields(&self.functions[call.function.index()]);
+        call.site.map(|site| fields.fields(&self.sites[site.index()]));
         // Whether it gave the device any work is not known yet. A flow that nothing ends is not drawn.
         Packets::join_flow(fields, call.correlation.0, false);
         let arguments = [
@@ -227,6 +246,7 @@ impl Writer {
 
     fn work(&mut self, work: &Work) {
         self.command(work);
+        work.site.map(|site| self.fields.fields(&self.sites[site.index()]));
         let (packets, fields, row) =
             (&mut self.packets, &mut self.fields, &mut self.queues[work.queue.index()]);
         let (span, queued_ns) = match work.timing {
@@ -253,7 +273,10 @@ impl Writer {
         packets.slice(track, span, fields);
         if !is_first {
             let from = (self.threads[work.thread.index()].0, work.submitted.min(span.start));
-            packets.late_flow(work.flow.0, from, (track, span.start));
+            packets.late_flow("ac2g", work.flow.0, from, (track, span.start));
+        }
+        for arrow in self.arrows.place(work, track, span.start) {
+            packets.late_flow("dependency", arrow.id, (arrow.from, arrow.at), (track, span.start));
         }
     }
 

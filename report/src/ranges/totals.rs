@@ -187,6 +187,7 @@ mod tests {
 
     fn work(thread: u32, submitted: i64, ns: i64) -> Event {
         Event::Work(Work {
+            site: None,
             queue: QueueId(0),
             command: Command::Fill { bytes: None },
             timing: Timing::Timed { span: Span { start: Time(0), end: Time(ns) }, queued_ns: None },

@@ -78,6 +78,7 @@ impl Totaller {
                 let peak = &mut self.devices[memory.device.index()].peak;
                 *peak = (*peak).max(Some((memory.bytes, !memory.upper_bound)));
             }
+            Event::Site(..) | Event::Dependency(_) | Event::RuntimeCall(_) => {}
             Event::Tally(_) | Event::Label(..) | Event::Range(_) => {}
         }
     }

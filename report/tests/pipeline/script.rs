@@ -150,6 +150,7 @@ impl Script {
     pub fn call(&mut self, function: FunctionId, start: i64, length: i64) -> &mut Call {
         self.correlation += 1;
         self.events.push(Event::Call(Call {
+            site: None,
             thread: self.thread,
             function,
             span: span(start, length),
@@ -166,7 +167,16 @@ impl Script {
         let function = if matches!(command, Command::Kernel { .. }) { LAUNCH } else { TRANSFER };
         let Call { correlation, thread, span, .. } = *self.call(function, at, 2 * US);
         let (queue, submitted, flow) = (self.queue, span.start, correlation);
-        self.events.push(Event::Work(Work { queue, command, timing, thread, submitted, correlation, flow }));
+        self.events.push(Event::Work(Work {
+            queue,
+            command,
+            timing,
+            thread,
+            submitted,
+            correlation,
+            flow,
+            site: None,
+        }));
     }
 
     pub fn launch(&mut self, kernel: KernelId, start: i64, length: i64) {
