@@ -25,6 +25,11 @@ pub fn time(text: &str) -> Result<Duration, &'static str> {
     scaled(text, NANOSECONDS, "expected a time such as 500ms, 1.5s, 2m or 1h").map(Duration::from_nanos)
 }
 
+pub fn percent(text: &str) -> Result<f64, String> {
+    let percent = text.trim_end_matches('%').parse().ok().filter(|percent| (0.01..=100.0).contains(percent));
+    percent.ok_or_else(|| "give a percentage from 0.01 to 100, such as 2".to_owned())
+}
+
 pub fn positive_time(text: &str) -> Result<Duration, &'static str> {
     Some(time(text)?)
         .filter(|time| !time.is_zero())

@@ -97,7 +97,11 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         Format::Csv => render::csv(&summary, &options),
         Format::Markdown => render::markdown(&summary, &options),
     };
-    print(&text, args.format, || View::warnings(&summary))
+    // With several files, a warning already says whose it is.
+    let source = if let [file] = &files[..] { format!("{}: ", file.path) } else { String::new() };
+    print(&text, args.format, || {
+        View::warnings(&summary).iter().map(|warning| source.clone() + warning).collect()
+    })
 }
 
 pub fn print(text: &str, format: Format, warnings: impl FnOnce() -> Vec<String>) -> anyhow::Result<()> {

@@ -35,7 +35,8 @@ if ! command -v dpkg-query >/dev/null; then
     exit 1
 fi
 debian_packages build-essential ca-certificates clblast-tests clinfo clpeak git libze-dev libze1 \
-    mesa-opencl-icd ocl-icd-opencl-dev opencl-headers openmpi-bin pocl-opencl-icd python3-venv shellcheck tmux
+    mesa-opencl-icd ocl-icd-opencl-dev opencl-headers openmpi-bin pocl-opencl-icd python3-venv shellcheck \
+    time tmux valgrind
 command -v node >/dev/null || debian_packages nodejs
 python_packages requirements.txt
 

@@ -20,7 +20,12 @@ pub struct Catalog {
     pub memory: Levels,
     pub labels: Labels,
     pub lost_records: u64,
+    /// Those that were traced only in part, or not at all.
+    pub untraced_pids: BTreeSet<u32>,
     pub stalled_ns: u64,
+    /// In the library's own work, and how many calls it wrapped besides.
+    pub tracing_ns: u64,
+    pub calls: u64,
     pub notices: BTreeSet<String>,
     pub processes: u32,
     pub threads: u32,
@@ -56,7 +61,10 @@ impl Catalog {
             memory,
             labels: Labels::default(),
             lost_records: 0,
+            untraced_pids: BTreeSet::new(),
             stalled_ns: 0,
+            tracing_ns: 0,
+            calls: 0,
             notices: BTreeSet::new(),
             processes: 0,
             threads: 0,
@@ -77,6 +85,12 @@ impl Catalog {
 
     pub fn saw_functions(&self) -> bool {
         self.function_ids > 0
+    }
+
+    /// `fate` finishes a sentence about the process.
+    pub fn untraced(&mut self, pid: u32, fate: &str) {
+        self.untraced_pids.insert(pid);
+        self.notice(format!("Process {pid} {fate}."));
     }
 
     pub fn correlation(&mut self) -> Correlation {

@@ -101,6 +101,16 @@ impl HostClock {
         scale(ticks, self.anchors[0], self.last())
     }
 
+    /// What the part of a wrapper costs that the library does not time: hardly more than two readings.
+    pub fn wrapper_cost_ns(&self) -> u64 {
+        const WRAPPERS: u64 = 16;
+        let trial = |_| {
+            let readings = [(); 2 * WRAPPERS as usize + 1].map(|()| std::hint::black_box(self.source.now()));
+            readings[readings.len() - 1].0.saturating_sub(readings[0].0)
+        };
+        self.duration_ns((0..3).map(trial).min().unwrap_or(0)) / WRAPPERS
+    }
+
     pub fn elapsed_ticks(&self) -> u64 {
         self.last().ticks.0 - self.anchors[0].ticks.0
     }

@@ -155,9 +155,10 @@ impl Image {
                 self.damaged += u64::from(report_tally(run, sink, row, tally).is_none());
             }
             // Each lost record and each tick of waiting took a tick of the run.
-            let (lost, stalled) = (slot.lost.get(), slot.stalled.get());
-            if lost.max(stalled) <= elapsed {
+            let (lost, stalled, own) = (slot.lost.get(), slot.stalled.get(), slot.own_work.get());
+            if lost.max(stalled).max(own / 4) <= elapsed {
                 dropped += lost;
+                run.tracing_ns += run.clock.duration_ns(own);
                 run.stalled_ns += run.clock.duration_ns(stalled);
             } else {
                 self.damaged += 1;
@@ -196,6 +197,7 @@ fn report_tally(run: &mut Catalog, sink: &mut impl Sink, row: u16, tally: &segme
     let [total_ns, min_ns, max_ns] = [total, min, max].map(|ticks| run.clock.duration_ns(ticks));
     let last_error = error_name(tally.last_error()).filter(|_| errors != 0);
     let function = run.function(sink, row)?;
+    run.calls += count;
     sink.event(Event::Tally(Tally { function, count, total_ns, min_ns, max_ns, errors, last_error }));
     Some(())
 }

@@ -50,6 +50,8 @@ const SKEW_TICKS: u64 = 1_000_000;
 #[derive(Clone, Debug, Default)]
 pub struct Capture {
     pub host_only: bool,
+    /// Sample launches, aiming for this overhead.
+    pub sample_percent: Option<f64>,
     pub delay: Option<Duration>,
     pub duration: Option<Duration>,
     pub include: Option<Regex>,
@@ -73,7 +75,9 @@ impl Capture {
 pub struct Outcome {
     pub time: Time,
     pub lost_records: u64,
+    pub untraced_processes: u64,
     pub stalled_ns: u64,
+    pub tracing_ns: u64,
     pub notices: Vec<String>,
     /// Some process made a GPU call or an annotation.
     pub saw_calls: bool,
@@ -106,6 +110,7 @@ impl Collector {
             uid: rustix::process::geteuid().as_raw(),
             clock: clock.source,
             host_only: capture.host_only,
+            sample_ppm: capture.sample_percent.map_or(0, |percent| (percent * 1e4) as u32),
             // A process in another time namespace has another idea of now, so zero stands for at once.
             window: if from == now { 0 } else { from }..until,
             annotations: capture.annotations.clone(),
@@ -178,10 +183,10 @@ impl Collector {
         let (time, mut run) = (self.now(), self.run);
         for image in self.images {
             if !image.ended {
-                run.notice(format!(
-                    "Process {} was still running when the program ended, and is traced only that far.",
-                    image.pid
-                ));
+                run.untraced(
+                    image.pid,
+                    "was still running when the program ended, and is traced only that far",
+                );
             }
             image.retire(&mut run, sink, time);
         }
@@ -195,10 +200,20 @@ impl Collector {
                 run.notice(format!("No Level Zero or OpenCL call was seen. {}", hint(library)));
             }
         }
+        let tracing_ns = run.tracing_ns + run.calls * run.clock.wrapper_cost_ns();
         let (lost_records, stalled_ns, notices) =
             (run.lost_records, run.stalled_ns, run.notices.into_iter().collect());
         let hints = self.bystanders.into_iter().map(hint).map(String::from).collect();
-        Outcome { time, lost_records, stalled_ns, notices, saw_calls: self.saw_calls, hints }
+        Outcome {
+            time,
+            lost_records,
+            untraced_processes: run.untraced_pids.len() as u64,
+            stalled_ns,
+            tracing_ns,
+            notices,
+            saw_calls: self.saw_calls,
+            hints,
+        }
     }
 
     fn greet(&mut self, sink: &mut impl Sink) {
@@ -220,7 +235,7 @@ impl Collector {
             };
             self.saw_calls = true;
             if let Some(reason) = failure {
-                self.run.notice(format!("Calls of process {pid} are not traced: {reason}."));
+                self.run.untraced(pid, &format!("is not traced: {reason}"));
             }
         }
     }
@@ -275,7 +290,7 @@ impl Collector {
 
 fn note_if_given_up(run: &mut Catalog, image: &Image) {
     if image.has_given_up() {
-        run.notice(format!("Tracing stopped early in process {}, which ran on untraced.", image.pid));
+        run.untraced(image.pid, "stopped being traced early, and ran on");
     }
 }
 

@@ -50,6 +50,7 @@ struct InFlight {
     call: Span,
     queue: u64,
     device: DeviceId,
+    one_in: u32,
 }
 
 pub struct Translator {
@@ -210,6 +211,7 @@ impl Translator {
         self.ranges.captured_at = self.ranges.captured_at.max(Some(span.end));
         let (thread, correlation) = (self.thread(run, sink, speaker), run.correlation());
         speaker.last_call = Some(LastCall { begin: call.begin, end, span, correlation, has_work: false });
+        run.calls += 1;
         let record::Call { waited, bytes, .. } = call;
         sink.event(Event::Call(Call {
             thread,
@@ -247,7 +249,8 @@ impl Translator {
                 }
             };
         let timing = Timing::Untimed(match command.expect {
-            Expect::Completion => Untimed::InFlight,
+            Expect::Completion | Expect::Sampled { .. } => Untimed::InFlight,
+            Expect::NotSampled => Untimed::NotSampled,
             Expect::HostOnly => Untimed::HostOnly,
             Expect::NoStamps => Untimed::NoStamps,
         });
@@ -262,8 +265,8 @@ impl Translator {
             flow,
             site: None,
         });
-        if command.expect == Expect::Completion {
-            self.in_flight.insert(command.id, InFlight { work, call, queue: command.queue, device });
+        if let Some(one_in) = command.expect.one_in() {
+            self.in_flight.insert(command.id, InFlight { work, call, queue: command.queue, device, one_in });
         } else if let Some(work) = work {
             sink.event(Event::Work(work));
         }
@@ -316,7 +319,7 @@ impl Translator {
         complete_by: Time,
         outcome: Outcome,
     ) -> Option<()> {
-        let InFlight { work, call, queue, device } = self.in_flight.remove(&id)?;
+        let InFlight { work, call, queue, device, one_in } = self.in_flight.remove(&id)?;
         let timing = match outcome {
             Outcome::Failed => Timing::Untimed(Untimed::Failed),
             Outcome::Counts { counter, start, end } => {
@@ -324,7 +327,7 @@ impl Translator {
                     (Witness { call, complete_by }, &mut self.queues.get_mut(&queue)?.end);
                 match self.counters.get(&counter).map(|counter| counter.place(start, end, witness, queue_end))
                 {
-                    Some(Some(Placed { span, queued_ns })) => Timing::Timed { span, queued_ns },
+                    Some(Some(Placed { span, queued_ns })) => Timing::Timed { span, queued_ns, one_in },
                     Some(None) => Timing::Untimed(Untimed::BadStamps),
                     None => Timing::Untimed(Untimed::NoStamps),
                 }
@@ -338,7 +341,7 @@ impl Translator {
                     Witness { call, complete_by },
                     queue_end,
                 ) {
-                    Some(Placed { span, queued_ns }) => Timing::Timed { span, queued_ns },
+                    Some(Placed { span, queued_ns }) => Timing::Timed { span, queued_ns, one_in },
                     None => Timing::Untimed(Untimed::BadStamps),
                 }
             }

@@ -75,12 +75,19 @@ pub struct Args {
     /// Also keep the ITT ranges in which TBB, OpenMP and OpenCL runtimes tell of their own workings
     #[arg(long, help_heading = CAPTURE)]
     all_domains: bool,
+
+    /// Count every launch, but time only enough short kernels, chosen at random, to estimate their totals.
+    /// PERCENT is the overhead to aim for [default: 1]
+    #[arg(long, value_name = "PERCENT", help_heading = CAPTURE, conflicts_with = "host_only")]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "1", value_parser = quantity::percent)]
+    sample: Option<f64>,
 }
 
 impl Args {
     pub(super) fn capture(&self) -> Capture {
         Capture {
             host_only: self.host_only,
+            sample_percent: self.sample,
             delay: self.delay,
             duration: self.duration,
             include: self.include.clone(),

@@ -77,7 +77,9 @@ fn record(program: &Program, mut collector: Collector, mut recording: Recording,
         time: outcome.time,
         exit: program.wait(),
         lost_records: outcome.lost_records,
+        untraced_processes: outcome.untraced_processes,
         stalled_ns: outcome.stalled_ns,
+        tracing_ns: Some(outcome.tracing_ns),
         notices: outcome.notices.clone(),
     };
 

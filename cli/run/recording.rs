@@ -130,7 +130,15 @@ mod tests {
             recording.event(Event::Call(call));
         }
 
-        let end = End { time: Time(9), exit: None, lost_records: 10, stalled_ns: 0, notices: Vec::new() };
+        let end = End {
+            time: Time(9),
+            exit: None,
+            lost_records: 10,
+            stalled_ns: 0,
+            tracing_ns: None,
+            untraced_processes: 0,
+            notices: Vec::new(),
+        };
         let (_, paths) = recording.finish(end);
         let run = xpuprof_report::read_run(&mut std::fs::File::open(&paths[0])?)?;
         assert_eq!(run.end.lost_records, 13);

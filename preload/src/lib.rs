@@ -22,4 +22,5 @@ mod outlet;
 mod pending;
 mod process;
 mod row;
+mod sampler;
 mod scope;

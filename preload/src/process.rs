@@ -17,6 +17,7 @@ use xpuprof_wire::{Greeting, Settings};
 use crate::annotations::Gate;
 use crate::link::{self, check};
 use crate::outlet::{self, Outlet};
+use crate::sampler::Sampler;
 use crate::{entry, level_zero, opencl};
 
 /// For tests: panic in this many'th piece of our own work.
@@ -31,6 +32,7 @@ pub struct Process {
     pub opencl: opencl::State,
     pub level_zero: level_zero::State,
     pub gate: Gate,
+    pub sampler: Option<Sampler>,
     pub test_panic: Option<AtomicU64>,
     image: u64,
     ids: AtomicU64,
@@ -64,8 +66,10 @@ impl Process {
         if let Some(process) = Self::current() {
             return Some(process);
         }
+        let settings = entry::settings()?;
         let process = Box::into_raw(Box::new(Self {
-            settings: entry::settings()?,
+            settings,
+            sampler: (settings.sample_ppm != 0).then(|| Sampler::new(settings.sample_ppm, monotonic_ns())),
             ours: wiped_on_fork()?,
             opencl: opencl::State::default(),
             level_zero: level_zero::State::default(),

@@ -208,7 +208,7 @@ impl Scope {
         work(&Self { driver, _inside: Inside::set(self._inside.thread, true), ..*self })
     }
 
-    /// Does work of our own, keeping `errno`. If it panics, tracing stops and the program goes on.
+    /// Does work of our own, timing it and keeping `errno`. If it panics, tracing stops and the program goes on.
     #[inline(always)]
     pub fn contain<T>(&self, work: impl FnOnce() -> T) -> Option<T> {
         let _errno = SavedErrno::new();
@@ -218,7 +218,10 @@ impl Scope {
             }
             work()
         });
-        catch_unwind(work).map_err(|panic| self.give_up(panic)).ok()
+        let since = self.outlet.clock.now();
+        let result = catch_unwind(work).map_err(|panic| self.give_up(panic)).ok();
+        self.outlet.slot.own_work.add(self.outlet.clock.now().0.saturating_sub(since.0));
+        result
     }
 
     #[cold]
@@ -227,7 +230,7 @@ impl Scope {
         let (pid, message) = (std::process::id(), message.unwrap_or("no message"));
         self.outlet.slot.clear_open_call();
         self.outlet.notice(&format!(
-            "xpuprof's library had an internal error in process {pid} ({message}). Please report this as a bug."
+            "xpuprof's library panicked in process {pid} ({message}). Please report this as a bug."
         ));
         self.process().close();
     }

@@ -64,7 +64,11 @@ fn record(out: impl Write + Send + 'static, launches: u64) -> Recorded {
                 site: None,
                 queue,
                 command: Command::Kernel { kernel: KernelId((launch % KERNELS) as u32), shape },
-                timing: Timing::Timed { span: span(launch, 6000, 5000 + jitter(launch)), queued_ns },
+                timing: Timing::Timed {
+                    span: span(launch, 6000, 5000 + jitter(launch)),
+                    queued_ns,
+                    one_in: 1,
+                },
                 thread,
                 submitted: span(launch, 0, 0).start,
                 correlation: Correlation(launch + 1),
@@ -79,6 +83,8 @@ fn record(out: impl Write + Send + 'static, launches: u64) -> Recorded {
         exit: Some(Exit::Code(0)),
         lost_records: 0,
         stalled_ns: 0,
+        tracing_ns: None,
+        untraced_processes: 0,
         notices: Vec::new(),
     })
 }

@@ -23,7 +23,15 @@ pub struct Capped {
 impl Closing {
     /// For a trace that tells nothing but when it ends.
     pub fn at(time: Time) -> Self {
-        let end = End { time, exit: None, lost_records: 0, stalled_ns: 0, notices: Vec::new() };
+        let end = End {
+            time,
+            exit: None,
+            lost_records: 0,
+            stalled_ns: 0,
+            tracing_ns: None,
+            untraced_processes: 0,
+            notices: Vec::new(),
+        };
         Self { end, tallies: Vec::new(), capped: None }
     }
 

@@ -85,8 +85,14 @@ pub struct End {
     pub exit: Option<Exit>,
     /// Records that the library had to drop, or that the collector found damaged.
     pub lost_records: u64,
+    /// Processes that made GPU calls that were not traced: tracing failed, stopped early or ended before them.
+    #[serde(default)]
+    pub untraced_processes: u64,
     /// How long the program's threads waited for room in their rings, summed.
     pub stalled_ns: u64,
+    /// About how long they spent in the tracer's own code, stalls included; `None` if that is not known.
+    #[serde(default)]
+    pub tracing_ns: Option<u64>,
     /// Whole sentences that the user must see: what was not traced, and why.
     pub notices: Vec<String>,
 }
@@ -386,6 +392,8 @@ pub enum Timing {
         span: Span,
         /// From entering the queue to starting, where the driver's stamps tell.
         queued_ns: Option<u64>,
+        /// It was timed by a chance of one in this many. 1 unless the run was sampled.
+        one_in: u32,
     },
     Untimed(Untimed),
 }
@@ -404,6 +412,8 @@ pub enum Untimed {
     BadStamps,
     /// The user asked for no device timing.
     HostOnly,
+    /// Sampling passed it over. Its time is estimated from that of its kind.
+    NotSampled,
 }
 
 /// How much of a device's memory the run's processes hold from `time` on.

@@ -23,6 +23,9 @@ void queue_launch_and_poll(struct queue *queue, enum kernel kernel);
 /* Submits one launch that never completes. */
 void queue_launch_stuck(struct queue *queue, enum kernel kernel);
 
+/* Makes a cheap call `count` times: it sets a kernel's argument to what it was. */
+void queue_set_argument(struct queue *queue, long count);
+
 void queue_sync(struct queue *queue);
 /* Reads the counter with one blocking copy. */
 int queue_result(struct queue *queue);

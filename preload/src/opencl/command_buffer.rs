@@ -16,6 +16,7 @@ use super::{Handle, array, completion};
 use crate::batch::Launches;
 use crate::process::lock;
 use crate::row::Row;
+use crate::sampler::Choice;
 use crate::scope::Scope;
 
 pub type CommandBuffer = Mutex<Contents>;
@@ -46,7 +47,8 @@ pub fn version(scope: &Scope, platform: Handle) -> Option<[u32; 3]> {
 pub fn revision(scope: &Scope, platform: Handle) -> Option<u8> {
     match version(scope, platform)? {
         [0, 9, 0..=4] => Some(0),
-        [0, 9, 5..=8] => Some(1),
+        // Intel's CPU runtime calls all its extensions 1.0.0.
+        [0, 9, 5..=8] | [1, 0, _] => Some(1),
         _ => None,
     }
 }
@@ -116,7 +118,8 @@ impl clEnqueueCommandBufferKHR {
             let queue =
                 array(self.queues, self.num_queues).first().copied().unwrap_or_else(|| lock(contents).queue);
             let has_wait_list = self.num_events_in_wait_list != 0;
-            let enqueue = Enqueue { queue, event: self.event, has_wait_list, blocking: false };
+            let enqueue =
+                Enqueue { queue, event: self.event, has_wait_list, blocking: false, choice: Choice::ALWAYS };
             let action = |_| Action::Batch {
                 name: name.announce(scope, || lock(contents).launches.name("command buffer")),
             };

@@ -12,6 +12,7 @@ use super::rows::*;
 use super::submit::{self, Enqueue, Start};
 use super::{Handle, array};
 use crate::row::Row;
+use crate::sampler::Choice;
 use crate::scope::Scope;
 
 /// The [`Enqueue`] of a row's arguments.
@@ -22,6 +23,7 @@ macro_rules! enqueue {
             event: $args.event,
             has_wait_list: $args.num_events_in_wait_list != 0,
             blocking: false $(|| $args.$blocking != 0)?,
+            choice: $crate::sampler::Choice::ALWAYS,
         }
     };
 }
@@ -47,11 +49,6 @@ macro_rules! commands {
 }
 
 commands! { |scope, a, output|
-    clEnqueueNDRangeKernel [let name = Name::of(scope, a.kernel)] => Action::Kernel {
-        kernel: name.announce_kernel(scope),
-        global: sizes(a.global_work_size, a.work_dim),
-        local: sizes(a.local_work_size, a.work_dim).map(|size| size as u32),
-    },
     clEnqueueTask [let name = Name::of(scope, a.kernel)] =>
         Action::Kernel { kernel: name.announce_kernel(scope), global: [1; 3], local: [1; 3] },
     clEnqueueNativeKernel [let name = Name::of(scope, Handle(a.user_func))] =>
@@ -95,6 +92,30 @@ commands! { |scope, a, output|
     clEnqueueMigrateMemINTEL => migrate(a.flags, size(a.size)),
 }
 
+impl clEnqueueNDRangeKernel {
+    #[inline(always)]
+    pub unsafe fn intercept(self, scope: &Scope) -> i32 {
+        let name = Name::of(scope, self.kernel);
+        // SAFETY: the program's arguments. Only sampling reads the sizes ahead of the driver, and not if
+        // their number is one that it would refuse.
+        unsafe {
+            let dimensions = if self.work_dim <= 3 { self.work_dim } else { 0 };
+            let shape = || {
+                (
+                    sizes(self.global_work_size, dimensions),
+                    sizes(self.local_work_size, dimensions).map(|size| size as u32),
+                )
+            };
+            let action = |_| {
+                let (global, local) = shape();
+                Action::Kernel { kernel: name.announce_kernel(scope), global, local }
+            };
+            let enqueue = Enqueue { choice: name.choose(scope, shape), ..enqueue!(self) };
+            submit::command(scope, enqueue, Start::Own, |event| Self { event, ..self }, action)
+        }
+    }
+}
+
 macro_rules! markers {
     (|$args:ident| $($($row:ident)|+ => $enqueue:expr,)*) => {$($(
         impl $row {
@@ -111,9 +132,9 @@ markers! { |a|
     clEnqueueMarkerWithWaitList | clEnqueueBarrierWithWaitList | clEnqueueMemAdviseINTEL
         | clEnqueueAcquireGLObjects | clEnqueueReleaseGLObjects
         | clEnqueueAcquireEGLObjectsKHR | clEnqueueReleaseEGLObjectsKHR => enqueue!(a),
-    clEnqueueMarker => Enqueue { queue: a.command_queue, event: a.event, has_wait_list: false, blocking: false },
+    clEnqueueMarker => Enqueue { queue: a.command_queue, event: a.event, has_wait_list: false, blocking: false, choice: Choice::ALWAYS },
     clEnqueueWaitForEvents =>
-        Enqueue { queue: a.command_queue, event: std::ptr::null_mut(), has_wait_list: true, blocking: false },
+        Enqueue { queue: a.command_queue, event: std::ptr::null_mut(), has_wait_list: true, blocking: false, choice: Choice::ALWAYS },
 }
 
 fn copy(from: Place, to: Place, bytes: Option<u64>) -> Action {

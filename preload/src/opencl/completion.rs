@@ -10,6 +10,7 @@ use super::constants::*;
 use super::query::Object;
 use super::queue::Queue;
 use super::rows::clReleaseEvent;
+use crate::sampler::Kind;
 use crate::scope::{Answer, Scope};
 
 /// A sync on an out-of-order queue asks after this many unfinished commands that it did not wait for.
@@ -25,6 +26,8 @@ pub struct Submitted {
     pub event: Handle,
     /// Null, or the event of a marker whose end is the command's start. We hold a reference to that too.
     pub opener: Handle,
+    /// Under sampling, what to tell of its duration.
+    pub kind: Option<&'static Kind>,
     /// `None` for a marker, which is kept to know what a wait for it has waited for.
     pub id: Option<u64>,
     /// When the call that submitted it began and returned.
@@ -136,6 +139,11 @@ fn finish(scope: &Scope, command: Submitted, by: Option<Ticks>, stamp: Ticks) ->
     else {
         return false;
     };
+    if let (Some(kind), Some(sampler), Outcome::Stamps { start, end, .. }) =
+        (command.kind, &scope.process().sampler, outcome)
+    {
+        sampler.learn(kind, end.saturating_sub(start));
+    }
     if let Some(id) = command.id {
         scope.outlet.publish(stamp.max(by), Record::Completion { id, by, outcome });
     }

@@ -27,6 +27,7 @@ pub const CL_QUEUE_PROFILING_ENABLE: u64 = 1 << 1;
 pub const CL_QUEUE_ON_DEVICE: u64 = 1 << 2;
 
 pub const CL_MEM_SIZE: u32 = 0x1102;
+pub const CL_MEM_REFERENCE_COUNT: u32 = 0x1105;
 pub const CL_MEM_ASSOCIATED_MEMOBJECT: u32 = 0x1107;
 pub const CL_MEM_USES_SVM_POINTER: u32 = 0x1109;
 pub const CL_IMAGE_ELEMENT_SIZE: u32 = 0x1111;

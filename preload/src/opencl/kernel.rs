@@ -8,6 +8,7 @@ use super::constants::CL_KERNEL_FUNCTION_NAME;
 use super::query::Object;
 use super::rows::{clCloneKernel, clCreateKernel, clCreateKernelsInProgram};
 use super::{Handle, array};
+use crate::sampler::{Choice, name_key};
 use crate::scope::Scope;
 
 /// Whether the CLI has a handle's name. It is looked up before the launch, so that the launch's stamp is
@@ -15,26 +16,44 @@ use crate::scope::Scope;
 #[derive(Clone, Copy)]
 pub struct Name {
     handle: Handle,
-    known: bool,
+    /// Zero if it has not.
+    key: u64,
 }
 
 impl Name {
     #[inline]
     pub fn of(scope: &Scope, handle: Handle) -> Self {
         // Acquire: pairs with the store in `announce`.
-        Self {
-            handle,
-            known: scope.process().opencl.named.get(handle).is_some_and(|named| named.load(Acquire)),
-        }
+        Self { handle, key: scope.process().opencl.named.get(handle).map_or(0, |key| key.load(Acquire)) }
+    }
+
+    /// Whether to time a launch. `shape` is asked for only when sampling.
+    #[inline]
+    pub fn choose(self, scope: &Scope, shape: impl FnOnce() -> ([u64; 3], [u32; 3])) -> Choice {
+        let Some(sampler) = scope.process().sampler.as_ref().filter(|_| scope.capturing()) else {
+            return Choice::ALWAYS;
+        };
+        let choose = || {
+            let key = if self.key == 0 { name_key(&name_of(scope, self.handle)) } else { self.key };
+            let (global, local) = shape();
+            sampler.choose(key, global, local)
+        };
+        scope.contain(choose).unwrap_or(Choice::ALWAYS)
     }
 
     /// The key under which the CLI has the name, which `text` gives if need be.
     #[inline]
     pub fn announce(self, scope: &Scope, text: impl FnOnce() -> Vec<u8>) -> u64 {
-        if !self.known {
+        if self.key == 0 {
+            let text = text();
             let told =
-                scope.outlet.define(Record::Kernel { handle: self.handle.key(), resources: None }, &text());
-            scope.process().opencl.named.entry(self.handle).store(told, Release);
+                scope.outlet.define(Record::Kernel { handle: self.handle.key(), resources: None }, &text);
+            scope
+                .process()
+                .opencl
+                .named
+                .entry(self.handle)
+                .store(if told { name_key(&text) } else { 0 }, Release);
         }
         self.handle.key()
     }
@@ -53,7 +72,7 @@ pub fn name_of(scope: &Scope, kernel: Handle) -> Vec<u8> {
 pub fn forget(scope: &Scope, handle: Handle) {
     if let Some(named) = scope.process().opencl.named.get(handle) {
         // Relaxed: the program hands the new object to other threads with a synchronisation of its own.
-        named.store(false, Relaxed);
+        named.store(0, Relaxed);
     }
 }
 

@@ -1,6 +1,7 @@
 //! Allocations and frees, from which the CLI keeps the memory counters and tells which way a copy went.
 
 use std::ffi::c_void;
+use std::sync::atomic::Ordering::Relaxed;
 
 use xpuprof_wire::record::{MemoryKind, Record};
 
@@ -52,10 +53,31 @@ fn follow_buffer(scope: &Scope, context: Handle, memobj: Handle) -> Option<u64> 
         };
         // SAFETY: the buffer is alive, and the callback has the right signature.
         if unsafe { scope.ask(args) }.is_some() {
+            // Relaxed: the program shares a buffer with a synchronisation of its own.
+            scope.process().opencl.buffers.entry(memobj).store(key, Relaxed);
             allocated(scope, key, bytes, MemoryKind::Buffer, context, Handle::NULL);
         }
     }
     Some(bytes)
+}
+
+impl clReleaseMemObject {
+    /// Some drivers call back from another thread, after the program has allocated again. So a buffer that
+    /// nothing else can be using is counted as free at once.
+    pub unsafe fn intercept(self, scope: &Scope) -> i32 {
+        let state = &scope.process().opencl;
+        if let Some(key) = state.buffers.get(self.memobj) {
+            scope.contain(|| {
+                let is_last = Object::memory(scope, self.memobj).get(CL_MEM_REFERENCE_COUNT) == Some(1_u32);
+                let key = if is_last { key.swap(0, Relaxed) } else { 0 };
+                if key != 0 && state.queues.values().all(|queue| queue.pending.is_empty()) {
+                    scope.outlet.define(Record::Free { key }, &[]);
+                }
+            });
+        }
+        // SAFETY: the program's arguments.
+        unsafe { scope.call(self) }
+    }
 }
 
 /// Each entry is some rows, and what to do with the memory that they return; which gives its size.

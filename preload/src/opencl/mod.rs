@@ -19,7 +19,7 @@ mod queue;
 mod submit;
 mod sync;
 
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 
 pub use icd::{is_driver_entry, wrap_driver_entry};
 use xpuprof_api::Handle;
@@ -44,7 +44,9 @@ pub struct State {
     /// Root devices, and whether the CLI has been told of them.
     devices: HandleMap<AtomicBool, 8>,
     queues: HandleMap<queue::Queue, 64>,
-    /// Kernels and command buffers, and whether the CLI has their names.
-    named: HandleMap<AtomicBool, 2048>,
+    /// Kernels and command buffers, and the keys of their names; zero until the CLI has those.
+    named: HandleMap<AtomicU64, 2048>,
+    /// Buffers, and the keys of their allocations.
+    buffers: HandleMap<AtomicU64, 4096>,
     command_buffers: HandleMap<command_buffer::CommandBuffer, 64>,
 }

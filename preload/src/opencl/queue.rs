@@ -45,7 +45,7 @@ impl Queue {
         match Self::known(scope, handle) {
             // Acquire: a command on this queue is stamped after its definition.
             Some(queue) if queue.defined.load(Acquire) => Some(queue),
-            _ => Self::define(scope, handle),
+            _ => scope.contain(|| Self::define(scope, handle)).flatten(),
         }
     }
 

@@ -11,6 +11,7 @@ use super::queue::Queue;
 use super::rows::clRetainEvent;
 use super::sync;
 use crate::row::Row;
+use crate::sampler::Choice;
 use crate::scope::{Answer, Scope};
 
 /// The arguments that enqueues share.
@@ -21,6 +22,7 @@ pub struct Enqueue {
     pub event: *mut Handle,
     pub has_wait_list: bool,
     pub blocking: bool,
+    pub choice: Choice,
 }
 
 /// Where a command's start is to be had.
@@ -44,13 +46,13 @@ pub unsafe fn command<R: Row>(
     with_event: impl FnOnce(*mut Handle) -> R,
     action: impl FnOnce(R::Output) -> Action,
 ) -> R::Output {
-    let queue = scope.contain(|| Queue::find(scope, enqueue.queue)).flatten();
+    let queue = Queue::find(scope, enqueue.queue);
     let expect = match queue {
         _ if scope.process().settings.host_only => Expect::HostOnly,
-        Some(queue) if queue.is_profiled() && !matches!(start, Start::Unknown) => Expect::Completion,
+        Some(queue) if queue.is_profiled() && !matches!(start, Start::Unknown) => enqueue.choice.expect(),
         _ => Expect::NoStamps,
     };
-    let timed = scope.capturing() && expect == Expect::Completion;
+    let timed = scope.capturing() && expect.one_in().is_some();
     let mut ours = Handle::NULL;
     let event = if timed && enqueue.event.is_null() { &raw mut ours } else { enqueue.event };
     // SAFETY: the caller's promise, and `event` is the program's or ours.
@@ -66,7 +68,12 @@ pub unsafe fn command<R: Row>(
         let id = action.map(|action| scope.submit(&answer, enqueue.queue.key(), expect, action));
         let opener =
             if let (Start::Opener(opener), true) = (start, timed) { opener.take() } else { Handle::NULL };
-        follow(scope, queue, enqueue, Submitted { event, opener, id, begin: answer.begin, end: answer.end });
+        follow(
+            scope,
+            queue,
+            enqueue,
+            Submitted { event, opener, kind: enqueue.choice.kind, id, begin: answer.begin, end: answer.end },
+        );
         if enqueue.blocking {
             // A blocking write may return once the data is copied, with the command yet to run.
             let is_write = matches!(action, Some(Action::Copy { from: Place::Host, .. }));
@@ -89,7 +96,12 @@ pub unsafe fn marker<R: Row>(scope: &Scope, enqueue: Enqueue, args: R) -> R::Out
         // SAFETY: the driver has written the event, if it was given a place.
         let event = unsafe { enqueue.event.as_ref() }.filter(|_| stands_for_others);
         let event = event.copied().unwrap_or_default();
-        follow(scope, queue, enqueue, Submitted { event, opener: Handle::NULL, id: None, begin, end });
+        follow(
+            scope,
+            queue,
+            enqueue,
+            Submitted { event, opener: Handle::NULL, kind: None, id: None, begin, end },
+        );
     };
     // SAFETY: the caller's promise.
     unsafe { scope.call_then(args, submitted) }

@@ -70,6 +70,9 @@ enums! {
     /// Whether a `Completion` will follow a command.
     pub enum Expect {
         Completion,
+        /// One will, because it was picked by a chance of one in this many.
+        Sampled { one_in: u32 },
+        NotSampled,
         /// The user asked for no device timing.
         HostOnly,
         /// The driver will not time it.
@@ -148,6 +151,17 @@ structs! {
         pub simd_width: u32,
         pub local_bytes: u32,
         pub spill_bytes: u32,
+    }
+}
+
+impl Expect {
+    /// If a completion will follow, the chance by which the command was timed.
+    pub fn one_in(self) -> Option<u32> {
+        match self {
+            Self::Completion => Some(1),
+            Self::Sampled { one_in } => Some(one_in),
+            Self::NotSampled | Self::HostOnly | Self::NoStamps => None,
+        }
     }
 }
 

@@ -81,6 +81,8 @@ impl Writer {
             // Acquire: the reader has finished with the words below the tail before we overwrite them.
             let tail = ring.tail.0.load(Acquire);
             if tail > self.head || end > tail + WORDS as u64 {
+                // A scribble over the head would otherwise keep the reader from ever making room.
+                ring.head.0.store(self.head, Release);
                 return Err(Full);
             }
             self.limit = tail + WORDS as u64;

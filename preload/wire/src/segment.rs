@@ -110,6 +110,8 @@ pub struct Slot {
     pub lost: Sum,
     /// Ticks spent waiting for room.
     pub stalled: Sum,
+    /// Ticks spent in the library's own work, that wait included.
+    pub own_work: Sum,
     pub tallies: [Tally; FUNCTIONS],
     pub ring: Ring<RING_WORDS>,
 }

@@ -13,6 +13,8 @@ pub struct Settings {
     pub clock: Clock,
     /// Add nothing to the device's work.
     pub host_only: bool,
+    /// The overhead that sampling aims for, in parts per million. Zero to time every launch.
+    pub sample_ppm: u32,
     /// When to capture, in nanoseconds of `CLOCK_MONOTONIC`.
     pub window: std::ops::Range<u64>,
     pub annotations: Annotations,
@@ -44,6 +46,7 @@ impl Settings {
             uid: number()?.try_into().ok()?,
             clock: if number()? == 1 { Clock::Counter } else { Clock::Monotonic },
             host_only: number()? == 1,
+            sample_ppm: number()?.try_into().ok()?,
             window: number()?..number()?,
             annotations: Annotations {
                 start_paused: number()? == 1,
@@ -56,9 +59,9 @@ impl Settings {
 
 impl fmt::Display for Settings {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Self { socket, uid, clock, host_only, window, annotations } = self;
+        let Self { socket, uid, clock, host_only, sample_ppm, window, annotations } = self;
         let (counter, host_only) = (u8::from(*clock == Clock::Counter), u8::from(*host_only));
-        write!(f, "{socket},{uid},{counter},{host_only},{},{}", window.start, window.end)?;
+        write!(f, "{socket},{uid},{counter},{host_only},{sample_ppm},{},{}", window.start, window.end)?;
         write!(f, ",{},{}", u8::from(annotations.start_paused), u8::from(annotations.all_domains))?;
         annotations.capture_range.iter().try_for_each(|name| write!(f, ";{name}"))
     }

@@ -104,7 +104,7 @@ proptest! {
     fn the_longest_records_survive(id: u64, global: [u64; 3], local: [u32; 3], address: u64) {
         let pointer = Place::Pointer { address };
         for action in [Action::Kernel { kernel: address, global, local }, Action::Copy { from: pointer, to: pointer, bytes: Some(id) }] {
-            let command = Command { id, queue: address, begin: Ticks(id), expect: Expect::Completion, action };
+            let command = Command { id, queue: address, begin: Ticks(id), expect: Expect::Sampled { one_in: 9 }, action };
             let record = Record::Command { command };
             prop_assert_eq!(Record::decode(record.encode().as_slice()), Some(record));
         }
@@ -120,7 +120,7 @@ proptest! {
     #[test]
     fn settings_survive_the_environment(uid: u32, host_only: bool, from: u64, until: u64, capture_range: Option<String>, cut in 0..20usize) {
         let annotations = xpuprof_wire::Annotations { start_paused: !host_only, capture_range, all_domains: host_only };
-        let settings = Settings { socket: "xpuprof-1".into(), uid, clock: Clock::Counter, host_only, window: from..until, annotations };
+        let settings = Settings { socket: "xpuprof-1".into(), uid, clock: Clock::Counter, host_only, sample_ppm: uid, window: from..until, annotations };
         let text = settings.to_string();
         prop_assert_eq!(Settings::parse(&text), Some(settings));
         prop_assert_eq!(Settings::parse(&text[..cut.min(text.rfind(',').unwrap())]), None);

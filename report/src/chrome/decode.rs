@@ -233,7 +233,14 @@ impl Decoder {
             (Timing::Untimed(need(args.untimed, "untimed")?), (thread, entry.time()?, flow))
         } else {
             let flow = self.flow.take().ok_or("device work does not follow the start of its flow")?;
-            (Timing::Timed { span: entry.span()?, queued_ns: args.queued_ns }, flow)
+            (
+                Timing::Timed {
+                    span: entry.span()?,
+                    queued_ns: args.queued_ns,
+                    one_in: args.one_in.unwrap_or(1),
+                },
+                flow,
+            )
         };
         Ok(Some(Event::Work(Work {
             queue,

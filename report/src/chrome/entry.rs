@@ -41,6 +41,8 @@ pub struct Args {
     pub bytes: Option<u64>,
     #[serde(rename = "queued ns")]
     pub queued_ns: Option<u64>,
+    #[serde(rename = "sampled one in")]
+    pub one_in: Option<u32>,
     pub untimed: Option<Untimed>,
     pub thread: Option<u64>,
     pub flow: Option<u64>,

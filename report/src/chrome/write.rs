@@ -264,7 +264,7 @@ impl Writer {
 
     fn work(&mut self, work: &Work) {
         match work.timing {
-            Timing::Timed { span, queued_ns } => self.timed_work(work, span, queued_ns),
+            Timing::Timed { span, queued_ns, one_in } => self.timed_work(work, span, queued_ns, one_in),
             Timing::Untimed(reason) => {
                 let id = work.queue.index();
                 let known = self.queues[id].untimed.take();
@@ -283,7 +283,7 @@ impl Writer {
         }
     }
 
-    fn timed_work(&mut self, work: &Work, span: Span, queued_ns: Option<u64>) {
+    fn timed_work(&mut self, work: &Work, span: Span, queued_ns: Option<u64>, one_in: u32) {
         let id = work.queue.index();
         let lane = self.queues[id].lanes.place(span);
         if lane == self.queues[id].timed.len() {
@@ -302,6 +302,9 @@ impl Writer {
         self.site(work.site);
         if let Some(ns) = queued_ns {
             self.out.raw(r#","queued ns":"#).int(ns);
+        }
+        if one_in > 1 {
+            self.out.raw(r#","sampled one in":"#).int(one_in);
         }
         self.out
             .raw("}},\n{\"ph\":\"f\",\"bp\":\"e\",\"cat\":\"ac2g\",\"name\":\"ac2g\",\"id\":")

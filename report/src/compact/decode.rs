@@ -222,14 +222,18 @@ impl Decoder {
         let correlation = Correlation(guesses.work_correlation as u64);
         let flow = Correlation(stepped(guesses.work_correlation, from.fact()?) as u64);
         let submitted = sane(stepped(guesses.submitted(correlation), from.fact()?))?;
-        let timing = match from.fact()? {
+        let (one_in, kind) = match from.fact()? {
+            timing::SAMPLED => (from.fact()?.try_into().map_err(|_| Fault::UnknownKind)?, from.fact()?),
+            kind => (1, kind),
+        };
+        let timing = match kind {
             kind @ (timing::TIMED | timing::TIMED_AND_QUEUED) => {
                 let span = from.span(guesses.work_start(submitted))?;
                 guesses.device = span.end.0;
                 let step = (kind == timing::TIMED_AND_QUEUED).then(|| from.time()).transpose()?;
                 let queued_ns =
                     step.map(|step| stepped(Guesses::queued_ns(submitted, span.start), step) as u64);
-                Timing::Timed { span, queued_ns }
+                Timing::Timed { span, queued_ns, one_in }
             }
             reason => Timing::Untimed(untimed_of(reason - timing::UNTIMED).ok_or(Fault::UnknownKind)?),
         };

@@ -126,7 +126,10 @@ impl Encoder {
         self.guesses.work_correlation = correlation;
         match work.timing {
             Timing::Untimed(reason) => self.facts([timing::UNTIMED + untimed_code(reason)]),
-            Timing::Timed { span, queued_ns } => {
+            Timing::Timed { span, queued_ns, one_in } => {
+                if one_in > 1 {
+                    self.facts([timing::SAMPLED, one_in.into()]);
+                }
                 self.facts([if queued_ns.is_some() { timing::TIMED_AND_QUEUED } else { timing::TIMED }]);
                 self.span(self.guesses.work_start(work.submitted), span);
                 self.guesses.device = span.end.0;

@@ -53,6 +53,8 @@ mod shape {
 mod timing {
     pub const TIMED: u64 = 0;
     pub const TIMED_AND_QUEUED: u64 = 1;
+    /// The chance by which it was timed follows, and then one of the two above.
+    pub const SAMPLED: u64 = 127;
     /// Plus the reason's code.
     pub const UNTIMED: u64 = 2;
 }
@@ -70,7 +72,7 @@ macro_rules! codes {
     };
 }
 codes!(Direction, direction_code, direction_of: 0 HostToDevice, 1 DeviceToHost, 2 DeviceToDevice, 3 HostToHost, 4 Unknown);
-codes!(Untimed, untimed_code, untimed_of: 0 InFlight, 1 Failed, 2 NoStamps, 3 BadStamps, 4 HostOnly);
+codes!(Untimed, untimed_code, untimed_of: 0 InFlight, 1 Failed, 2 NoStamps, 3 BadStamps, 4 HostOnly, 5 NotSampled);
 
 /// How many calls back a command still finds when it was submitted.
 const REMEMBERED_CALLS: usize = 1 << 16;

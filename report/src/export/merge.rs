@@ -167,6 +167,8 @@ fn close(feeds: Vec<Feed>, starts: &[Start], time: Time) -> Closing {
         }
         add(&mut all.end.lost_records, end.lost_records);
         add(&mut all.end.stalled_ns, end.stalled_ns);
+        add(&mut all.end.untraced_processes, end.untraced_processes);
+        all.end.tracing_ns = all.end.tracing_ns.into_iter().chain(end.tracing_ns).reduce(u64::saturating_add);
         all.tallies.extend(tallies);
         all.end.notices.extend(end.notices);
         all.end

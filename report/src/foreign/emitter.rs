@@ -112,7 +112,7 @@ impl<C: Consumer> Emitter<'_, C> {
             *shape = shape_of(slice, in_groups);
         }
         let timing = match slice.duration {
-            Some(0..) => Timing::Timed { span, queued_ns: None },
+            Some(0..) => Timing::Timed { span, queued_ns: None, one_in: 1 },
             Some(_) => Timing::Untimed(Untimed::BadStamps),
             None => Timing::Untimed(Untimed::NoStamps),
         };

@@ -250,7 +250,12 @@ impl Writer {
         let (packets, fields, row) =
             (&mut self.packets, &mut self.fields, &mut self.queues[work.queue.index()]);
         let (span, queued_ns) = match work.timing {
-            Timing::Timed { span, queued_ns } => (span, queued_ns),
+            Timing::Timed { span, queued_ns, one_in } => {
+                if one_in > 1 {
+                    packets.annotate(fields, "sampled one in", Value::Int(one_in.into()));
+                }
+                (span, queued_ns)
+            }
             Timing::Untimed(reason) => {
                 packets.annotate(
                     fields,

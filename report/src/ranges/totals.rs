@@ -190,7 +190,11 @@ mod tests {
             site: None,
             queue: QueueId(0),
             command: Command::Fill { bytes: None },
-            timing: Timing::Timed { span: Span { start: Time(0), end: Time(ns) }, queued_ns: None },
+            timing: Timing::Timed {
+                span: Span { start: Time(0), end: Time(ns) },
+                queued_ns: None,
+                one_in: 1,
+            },
             thread: ThreadId(thread),
             submitted: Time(submitted),
             correlation: Correlation(1),

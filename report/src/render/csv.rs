@@ -8,7 +8,7 @@ use crate::summary::Summary;
 use crate::view::{Figures, Options, RangeRow, View};
 
 const HEADER: &str = "kind,name,device,rank,shape,count,timed,total_ns,mean_ns,min_ns,p50_ns,p99_ns,max_ns,\
-                      queued_mean_ns,bytes,errors,simd_width,local_bytes,spill_bytes,full_name\n";
+                      queued_mean_ns,bytes,errors,simd_width,local_bytes,spill_bytes,full_name,error_ns\n";
 const RANGE_HEADER: &str = "name,domain,count,total_ns,self_ns,host_ns,commands,self_commands,untimed_commands,\
                             unfinished,mean_ns,min_ns,p50_ns,p99_ns,max_ns\n";
 
@@ -54,7 +54,8 @@ pub fn csv(summary: &Summary, options: &Options) -> String {
     let mut line = |kind: &str, name: &str, figures: &Figures, extras: Extras| {
         let rank = extras.device.and_then(|device| view.devices[device].rank);
         let mut cells = vec![kind.to_owned(), text(name), number(extras.device), number(rank), extras.shape];
-        let &Figures { count, timed, total_ns, mean_ns, min_ns, p50_ns, p99_ns, max_ns, .. } = figures;
+        let &Figures { count, timed, total_ns, mean_ns, min_ns, p50_ns, p99_ns, max_ns, skipped, .. } =
+            figures;
         cells.extend(
             [Some(count), Some(timed), Some(total_ns), mean_ns, min_ns, p50_ns, p99_ns, max_ns].map(number),
         );
@@ -62,7 +63,7 @@ pub fn csv(summary: &Summary, options: &Options) -> String {
             [extras.queued.and_then(|queued| queued.mean_ns), extras.bytes, extras.errors].map(number),
         );
         cells.extend(extras.resources.map(number));
-        cells.push(text(extras.full_name));
+        cells.extend([text(extras.full_name), skipped.error_ns().to_string()]);
         table += &(cells.join(",") + "\n");
     };
     for row in &view.kernels {

@@ -3,6 +3,7 @@
 
 use super::units::{bytes, count, duration, estimate, percent};
 use crate::event::Engine;
+use crate::summary::sum;
 use crate::view::{DeviceRow, RunRow, View, engine_label};
 
 const SIGNALS: [&str; 15] = [
@@ -66,11 +67,18 @@ pub fn load(device: &DeviceRow, wall_ns: u64) -> String {
         (_, 0) => return "busy time unknown: nothing was timed".to_owned(),
         _ => {}
     }
-    let parts = [("kernels", device.kernel_ns), ("copies", device.copy_ns), ("other", device.other_ns)];
-    let parts = parts.iter().filter(|part| part.1 > 0).map(|(what, ns)| format!("{what} {}", duration(*ns)));
+    let parts = [
+        ("kernels", device.kernel_ns, device.kernel_error_ns),
+        ("copies", device.copy_ns, 0),
+        ("other", device.other_ns, 0),
+    ];
+    let parts = parts
+        .iter()
+        .filter(|part| part.1 > 0)
+        .map(|&(what, ns, error_ns)| format!("{what} {}", estimate(ns, error_ns)));
     format!(
         "busy {}{}, {}: {}",
-        if device.timed < device.count { "≥ " } else { "" },
+        if device.timed.saturating_add(device.not_sampled) < device.count { "≥ " } else { "" },
         estimate(device.busy_ns, device.busy_error_ns),
         percent(device.busy_ns, wall_ns),
         parts.collect::<Vec<_>>().join(", ")
@@ -123,7 +131,24 @@ pub fn host(view: &View, run: &RunRow) -> Vec<String> {
             longest.map_or(String::new(), |build| format!(", longest {}", duration(build.duration_ns)));
         facts.push(format!("built programs {}{longest}", estimate(run.built_ns, run.built_error_ns)));
     }
+    if let Some(ns) = run.tracing_ns.filter(|&ns| ns > 0) {
+        facts.push(format!("in xpuprof about {}, {}", duration(ns), percent(ns, run.wall_ns)));
+        facts.extend(
+            would_gain_by_sampling(view, run)
+                .then(|| "launches are short: --sample would cost less".to_owned()),
+        );
+    }
     facts
+}
+
+/// Whether what a GPU's driver charges to time short kernels comes to over a twentieth of the run.
+fn would_gain_by_sampling(view: &View, run: &RunRow) -> bool {
+    const EVENT_COST_NS: u64 = 5000;
+    let is_short = |device: &&DeviceRow| {
+        device.not_sampled == 0 && device.kernel_ns / 20 < device.timed.saturating_mul(EVENT_COST_NS)
+    };
+    let launches = sum(view.devices.iter().filter(is_short).map(|device| device.timed));
+    launches >= 1000 && launches.saturating_mul(EVENT_COST_NS) > run.wall_ns / 20
 }
 
 pub fn imbalance(view: &View) -> Option<String> {

@@ -71,10 +71,15 @@ impl<'a, T> Builder<'a, T> {
     }
 
     fn figures(&mut self, of: impl Fn(&T) -> &Figures, percentiles: bool) {
-        self.number("Total", ESSENTIAL, |row| (of(row).timed > 0).then(|| duration(of(row).total_ns)));
+        self.number("Total", ESSENTIAL, |row| {
+            (of(row).timed > 0).then(|| estimate(of(row).total_ns, of(row).skipped.error_ns()))
+        });
         self.number("Count", ESSENTIAL, |row| Some(count(of(row).count)));
-        let untimed = |figures: &Figures| figures.count.saturating_sub(figures.timed);
+        let untimed = |figures: &Figures| {
+            figures.count.saturating_sub(figures.timed).saturating_sub(figures.skipped.launches)
+        };
         self.number("Untimed", ESSENTIAL, |row| Some(untimed(of(row))).filter(|&n| n > 0).map(count));
+        self.number("Sampled", 5, |row| (of(row).skipped.launches > 0).then(|| count(of(row).timed)));
         self.number("Mean", 9, |row| of(row).mean_ns.map(duration));
         if percentiles {
             self.number("p50", 2, |row| of(row).p50_ns.map(duration));
@@ -89,7 +94,7 @@ impl<'a, T> Builder<'a, T> {
 
     fn omitted(&mut self, omitted: Omitted, verb: &str) {
         let time = if omitted.total_ns > 0 {
-            format!(", {} in all", duration(omitted.total_ns))
+            format!(", {} in all", estimate(omitted.total_ns, omitted.skipped.error_ns()))
         } else {
             String::new()
         };

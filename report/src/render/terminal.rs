@@ -181,7 +181,11 @@ impl Page {
                 label = INDENT.to_owned();
             }
             let load = overview::load(device, wall_ns);
-            let spark = if device.timed > 0 { sparkline(&device.activity) + "  " } else { String::new() };
+            let spark = if device.timed > 0 && !device.activity.is_empty() {
+                sparkline(&device.activity) + "  "
+            } else {
+                String::new()
+            };
             let room = self.screen.width - INDENT.len() - spark.width();
             for (index, line) in wrap(load.split_inclusive(": "), "", room).iter().enumerate() {
                 let start = if index == 0 {
@@ -269,6 +273,7 @@ impl Page {
         gaps.extend(cut_off.then(|| "cut off".to_owned()));
         gaps.extend(any(|coverage| matches!(coverage, Coverage::Capped(_))).then(|| "capped".to_owned()));
         gaps.extend((view.lost.records > 0).then(|| units::plural(view.lost.records, "record") + " lost"));
+        gaps.extend((view.lost.processes > 0).then(|| "not all traced".to_owned()));
         gaps.extend((view.lost.untimed > 0).then(|| units::count(view.lost.untimed) + " untimed"));
         let mut rest = if gaps.is_empty() { "nothing lost".to_owned() } else { gaps.join(", ") };
         rest += &format!("{SEPARATOR}open with: xpuprof view {to_view}");

@@ -4,6 +4,7 @@
 
 mod busy;
 mod durations;
+mod sample;
 mod totaller;
 
 use std::collections::BTreeMap;
@@ -14,6 +15,7 @@ use crate::event::{Device, Direction, End, Engine, Process, Resources, Shape, St
 pub use crate::ranges::{Commands, RangeTotals, Ranges};
 pub use busy::Busy;
 pub use durations::{Durations, Spread};
+pub use sample::{Estimate, Sample};
 pub(crate) use totaller::Totaller;
 
 /// One run, or the ranks of one job.
@@ -107,6 +109,9 @@ pub struct DeviceTotals {
     pub engines: Vec<(Option<u32>, Engine, Busy)>,
     pub peak_bytes: Option<u64>,
     pub peak_is_upper_bound: bool,
+    /// Its work came from several queues, or from one that is out of order.
+    #[serde(default)]
+    pub may_overlap: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -161,7 +166,10 @@ impl WorkTotals {
 pub struct WorkStats {
     pub timed: Durations,
     pub queued: Durations,
+    /// By any reason but sampling.
     pub untimed: BTreeMap<Untimed, u64>,
+    #[serde(default, skip_serializing_if = "Sample::is_empty")]
+    pub sample: Sample,
     pub bytes: u64,
     /// How many commands did not tell their size.
     pub sizeless: u64,
@@ -176,12 +184,18 @@ impl WorkStats {
     }
 
     pub fn count(&self) -> u64 {
-        self.timed.count.saturating_add(self.untimed_count())
+        self.timed.count.saturating_add(self.untimed_count()).saturating_add(self.sample.skipped)
+    }
+
+    /// The time of the launches that sampling passed over. Take it before merging: kinds differ in their means.
+    pub fn skipped(&self) -> Estimate {
+        self.sample.estimate(&self.timed)
     }
 
     pub fn merge(&mut self, other: &Self) {
         self.timed.merge(&other.timed);
         self.queued.merge(&other.queued);
+        self.sample.merge(&other.sample);
         for (&reason, &count) in &other.untimed {
             add(self.untimed.entry(reason).or_default(), count);
         }

@@ -12,7 +12,8 @@ use super::{
     Build, CallTotals, DeviceTotals, OpenCallTotals, Operation, Symbol, Totals, WorkStats, WorkTotals, add,
 };
 use crate::event::{
-    Call, Command, Device, Engine, Event, Kernel, OpenCall, Queue, Role, Shape, Span, Thread, Timing, Work,
+    Call, Command, Device, Engine, Event, Kernel, OpenCall, Queue, QueueId, Role, Shape, Span, Thread,
+    Timing, Untimed, Work,
 };
 use crate::ranges::RangeTotaller;
 
@@ -30,6 +31,8 @@ struct DeviceState {
     engines: BTreeMap<(Option<u32>, Engine), Union>,
     /// The most bytes held, and whether that figure is exact. An exact one wins a tie.
     peak: Option<(u64, bool)>,
+    first_queue: Option<QueueId>,
+    may_overlap: bool,
 }
 
 #[derive(Default)]
@@ -64,6 +67,8 @@ impl Totaller {
                 tiles: BTreeMap::new(),
                 engines: BTreeMap::new(),
                 peak: None,
+                first_queue: None,
+                may_overlap: false,
             }),
             Event::Queue(_, queue) => self.queues.push(queue.clone()),
             Event::Kernel(_, kernel) => self.kernel(kernel),
@@ -145,7 +150,9 @@ impl Totaller {
     }
 
     fn work(&mut self, work: &Work) {
-        let Queue { device, tile, engine, .. } = self.queues[work.queue.index()];
+        let Queue { device, tile, engine, in_order, .. } = self.queues[work.queue.index()];
+        let state = &mut self.devices[device.index()];
+        state.may_overlap |= !in_order || *state.first_queue.get_or_insert(work.queue) != work.queue;
         let (operation, shape, bytes) = match work.command {
             Command::Kernel { kernel, shape } => {
                 (Operation::Kernel(self.kernels[kernel.index()]), shape, None)
@@ -163,7 +170,11 @@ impl Totaller {
             None => stats.sizeless += u64::from(operation.symbol().is_none()),
         }
         let (span, queued_ns) = match work.timing {
-            Timing::Timed { span, queued_ns } => (span, queued_ns),
+            Timing::Timed { span, queued_ns, one_in } => {
+                stats.sample.record(span.duration_ns(), one_in);
+                (span, queued_ns)
+            }
+            Timing::Untimed(Untimed::NotSampled) => return stats.sample.skipped += 1,
             Timing::Untimed(reason) => return *stats.untimed.entry(reason).or_default() += 1,
         };
         stats.timed.record(span.duration_ns());
@@ -213,6 +224,7 @@ impl Totaller {
             activity: state.busy.activity(run, ACTIVITY_CELLS),
             tiles: state.tiles.iter().map(|(&tile, union)| (tile, union.busy())).collect(),
             engines: state.engines.iter().map(|(key, union)| (key.0, key.1, union.busy())).collect(),
+            may_overlap: state.may_overlap,
             peak_bytes: state.peak.map(|(bytes, _)| bytes),
             peak_is_upper_bound: state.peak.is_some_and(|(_, exact)| !exact),
         });

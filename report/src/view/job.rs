@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::Figures;
 use crate::event::{Engine, EngineKind, Exit};
-use crate::summary::{Busy, Coverage, Durations, Operation, Summary, add, sum};
+use crate::summary::{Busy, Coverage, DeviceTotals, Durations, Estimate, Operation, Run, Summary, add, sum};
 
 #[derive(Debug, Serialize)]
 pub struct RunRow {
@@ -19,6 +19,8 @@ pub struct RunRow {
     pub wall_ns: u64,
     /// Summed over its devices.
     pub busy_ns: u64,
+    /// About how long the program spent in the tracer.
+    pub tracing_ns: Option<u64>,
     pub waited_ns: u64,
     pub waited_error_ns: u64,
     pub built_ns: u64,
@@ -45,6 +47,9 @@ pub struct DeviceRow {
     pub name: String,
     pub busy_ns: u64,
     pub busy_error_ns: u64,
+    /// Launches that sampling passed over. Busy and kernel time take in an estimate for them.
+    pub not_sampled: u64,
+    pub kernel_error_ns: u64,
     /// An index into `runs`.
     pub run: usize,
     pub rank: Option<u32>,
@@ -116,6 +121,17 @@ impl Job {
     }
 }
 
+/// A device's busy time, and the part of its work that is estimated.
+fn busy(run: &Run, device: usize) -> (Busy, Estimate) {
+    let work = run.totals.work.iter().filter(|work| work.device == device);
+    let skipped: Estimate = work.flat_map(|work| work.parts()).map(|(_, stats)| stats.skipped()).sum();
+    let DeviceTotals { busy, may_overlap, .. } = run.totals.devices[device];
+    let most = skipped.ns().min(run.wall_ns().saturating_sub(busy.ns));
+    // Untimed launches that may have run beside others add anything from nothing to all of their time.
+    let doubt = if may_overlap { most / 2 } else { 0 };
+    (Busy { ns: busy.ns + most - doubt, error_ns: sum([busy.error_ns, skipped.error_ns(), doubt]) }, skipped)
+}
+
 pub fn runs(summary: &Summary) -> Vec<RunRow> {
     let rows = summary.runs.iter().enumerate().map(|(index, run)| {
         let rank = run.start.rank.map(|rank| rank.rank);
@@ -132,7 +148,8 @@ pub fn runs(summary: &Summary) -> Vec<RunRow> {
             exit_code,
             signal,
             wall_ns: run.wall_ns(),
-            busy_ns: sum(run.totals.devices.iter().map(|device| device.busy.ns)),
+            busy_ns: sum((0..run.totals.devices.len()).map(|device| busy(run, device).0.ns)),
+            tracing_ns: run.end.tracing_ns,
             waited_ns: run.totals.waited.ns,
             waited_error_ns: run.totals.waited.error_ns,
             built_ns: run.totals.built.ns,
@@ -163,7 +180,7 @@ pub fn devices(summary: &Summary) -> Vec<DeviceRow> {
     let mut rows = Vec::new();
     for (run_index, run) in summary.runs.iter().enumerate() {
         for (index, totals) in run.totals.devices.iter().enumerate() {
-            let (mut kernel_ns, mut copy_ns, mut other_ns, mut count, mut timed) = (0, 0, 0, 0, 0);
+            let (mut kernel_ns, mut copy_ns, mut other_ns, mut count, mut timed) = (0_u64, 0, 0, 0, 0);
             let mut queued = Durations::default();
             for work in run.totals.work.iter().filter(|work| work.device == index) {
                 let total = match work.operation {
@@ -190,11 +207,14 @@ pub fn devices(summary: &Summary) -> Vec<DeviceRow> {
                 busy_ns: busy.ns,
                 busy_error_ns: busy.error_ns,
             };
+            let (busy, skipped) = busy(run, index);
             rows.push(DeviceRow {
                 id: rows.len(),
                 name: totals.device.name.clone(),
-                busy_ns: totals.busy.ns,
-                busy_error_ns: totals.busy.error_ns,
+                busy_ns: busy.ns,
+                busy_error_ns: busy.error_ns,
+                not_sampled: skipped.launches,
+                kernel_error_ns: skipped.error_ns(),
                 run: run_index,
                 rank: run.start.rank.map(|rank| rank.rank),
                 api: totals.device.api.clone(),
@@ -202,15 +222,16 @@ pub fn devices(summary: &Summary) -> Vec<DeviceRow> {
                 memory_bytes: totals.device.memory_bytes,
                 peak_memory_bytes: totals.peak_bytes,
                 peak_memory_is_upper_bound: totals.peak_is_upper_bound,
-                kernel_ns,
+                kernel_ns: kernel_ns.saturating_add(skipped.ns()),
                 copy_ns,
                 other_ns,
                 count,
                 timed,
                 queued: Figures::of(&queued),
-                tiles: totals.tiles.iter().map(tile).collect(),
-                engines: totals.engines.iter().map(engine).collect(),
-                activity: totals.activity.clone(),
+                // These three would show only the launches that were sampled.
+                tiles: totals.tiles.iter().filter(|_| skipped.launches == 0).map(tile).collect(),
+                engines: totals.engines.iter().filter(|_| skipped.launches == 0).map(engine).collect(),
+                activity: if skipped.launches == 0 { totals.activity.clone() } else { Vec::new() },
             });
         }
     }

@@ -12,7 +12,7 @@ use regex::Regex;
 use serde::Serialize;
 
 use crate::event::{Direction, Engine, EngineKind, Resources, Untimed};
-use crate::summary::{Summary, sum};
+use crate::summary::{Estimate, Summary, sum};
 pub use job::{DeviceRow, Job, ProcessRow, RunRow};
 pub use ranges::RangeRow;
 pub use rows::{CallRow, Figures, KernelRow, TransferRow, Transfers};
@@ -92,6 +92,7 @@ pub struct Omitted {
     pub rows: usize,
     pub count: u64,
     pub total_ns: u64,
+    pub skipped: Estimate,
 }
 
 #[derive(Debug, Serialize)]
@@ -122,6 +123,7 @@ pub struct OpenCallRow {
 #[derive(Debug, Serialize)]
 pub struct Lost {
     pub records: u64,
+    pub processes: u64,
     pub untimed: u64,
     pub untimed_by_reason: std::collections::BTreeMap<Untimed, u64>,
     pub stalled_ns: u64,
@@ -177,6 +179,7 @@ impl View {
         open_calls.sort_by_key(|call| std::cmp::Reverse(call.max_ns));
         let lost = Lost {
             records: sum(summary.runs.iter().map(|run| run.end.lost_records)),
+            processes: sum(summary.runs.iter().map(|run| run.end.untraced_processes)),
             untimed: work.all.untimed_count(),
             untimed_by_reason: work.all.untimed,
             stalled_ns: sum(summary.runs.iter().map(|run| run.end.stalled_ns)),
@@ -200,7 +203,7 @@ impl View {
             in_flight: work.in_flight,
             open_calls,
             open_ranges: ranges::unfinished(summary),
-            warnings: warnings::of(summary, &runs, &lost),
+            warnings: warnings::of(summary, &runs, &lost, work.all.sample.skipped),
             runs,
             lost,
             findings: [],
@@ -235,6 +238,7 @@ fn truncate<T>(rows: &mut Vec<T>, limit: usize, figures: impl Fn(&T) -> Option<&
         omitted.rows += 1;
         omitted.count = omitted.count.saturating_add(figures.count);
         omitted.total_ns = omitted.total_ns.saturating_add(figures.total_ns);
+        omitted.skipped = omitted.skipped + figures.skipped;
         false
     });
     omitted

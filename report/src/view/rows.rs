@@ -10,9 +10,10 @@ use serde::Serialize;
 use super::{InFlightRow, Options, Sort, direction_label, heaviest};
 use crate::event::{Direction, Resources, Shape, Untimed};
 use crate::names::{Name, Names};
-use crate::summary::{CallTotals, Durations, Operation, Spread, Summary, WorkStats, add};
+use crate::summary::{CallTotals, Durations, Estimate, Operation, Spread, Summary, WorkStats, add};
 
-/// The columns that every row has. Times are of the timed part of `count`.
+/// The columns that every row has. Times are of the timed part of `count`, but that the total and the
+/// mean take in an estimate for launches that sampling passed over.
 #[derive(Clone, Debug, Serialize)]
 pub struct Figures {
     pub count: u64,
@@ -25,6 +26,8 @@ pub struct Figures {
     pub max_ns: Option<u64>,
     #[serde(skip)]
     pub spread: Spread,
+    #[serde(skip)]
+    pub skipped: Estimate,
 }
 
 impl Figures {
@@ -39,7 +42,14 @@ impl Figures {
             p99_ns: timed.percentile_ns(99),
             max_ns: timed.max_ns,
             spread: timed.spread(),
+            skipped: Estimate::default(),
         }
+    }
+
+    fn with(self, skipped: Estimate) -> Self {
+        let (total_ns, covered) =
+            (self.total_ns.saturating_add(skipped.ns()), self.timed.saturating_add(skipped.launches));
+        Self { total_ns, mean_ns: total_ns.saturating_add(covered / 2).checked_div(covered), skipped, ..self }
     }
 
     /// `None` if there are no durations.
@@ -163,6 +173,7 @@ struct Key<'a> {
 
 #[derive(Default)]
 struct Group {
+    skipped: Estimate,
     stats: WorkStats,
     resources: Vec<Resources>,
     ns_by_run: BTreeMap<usize, u64>,
@@ -203,8 +214,13 @@ impl Work {
                     };
                     let group = groups.entry(key).or_default();
                     group.stats.merge(stats);
+                    let skipped = stats.skipped();
+                    group.skipped = group.skipped + skipped;
                     group.resources.extend(symbol.and_then(|symbol| heaviest(&symbol.resources)));
-                    add(group.ns_by_run.entry(run_index).or_default(), stats.timed.total_ns);
+                    add(
+                        group.ns_by_run.entry(run_index).or_default(),
+                        stats.timed.total_ns.saturating_add(skipped.ns()),
+                    );
                     add(&mut in_flight, stats.untimed.get(&Untimed::InFlight).copied().unwrap_or(0));
                     work.all.merge(stats);
                 }
@@ -233,7 +249,8 @@ impl Work {
 }
 
 fn kernel_row(key: &Key, name: &Name, group: Group, ranks: usize) -> KernelRow {
-    let Group { stats, resources, ns_by_run } = group;
+    let Group { skipped, stats, resources, ns_by_run } = group;
+    let figures = Figures::new(stats.count(), &stats.timed).with(skipped);
     let resources = heaviest(&resources);
     let largest = ns_by_run.into_values().max().filter(|&ns| ns > 0 && ranks > 1);
     KernelRow {
@@ -241,16 +258,16 @@ fn kernel_row(key: &Key, name: &Name, group: Group, ranks: usize) -> KernelRow {
         full_name: name.full.clone(),
         symbol: key.symbol.to_owned(),
         device: key.device,
-        figures: Figures::new(stats.count(), &stats.timed),
-        estimated: false,
-        error_ns: 0,
+        estimated: skipped.launches > 0,
+        error_ns: skipped.error_ns(),
         queued: Figures::of(&stats.queued),
         batch: matches!(key.operation, Operation::Batch(_)),
         shape: key.shape,
         simd_width: resources.map(|used| used.simd_width),
         local_bytes: resources.map(|used| used.local_bytes),
         spill_bytes: resources.map(|used| used.spill_bytes),
-        imbalance: largest.map(|ns| ns as f64 * ranks as f64 / stats.timed.total_ns as f64),
+        imbalance: largest.map(|ns| ns as f64 * ranks as f64 / figures.total_ns as f64),
+        figures,
         untimed: stats.untimed,
     }
 }

@@ -7,7 +7,7 @@ use crate::event::Untimed;
 use crate::render::units::{count, duration, plural};
 use crate::summary::{Coverage, Run, Summary};
 
-pub fn of(summary: &Summary, rows: &[RunRow], lost: &Lost) -> Vec<String> {
+pub fn of(summary: &Summary, rows: &[RunRow], lost: &Lost, not_sampled: u64) -> Vec<String> {
     // Ranks tend to say the same thing. It is said once, with who said it.
     let mut said: Vec<(String, Vec<&str>)> = Vec::new();
     for (run, row) in summary.runs.iter().zip(rows) {
@@ -40,8 +40,15 @@ pub fn of(summary: &Summary, rows: &[RunRow], lost: &Lost) -> Vec<String> {
             Untimed::NoStamps => "the driver gave no timestamps",
             Untimed::BadStamps => "the driver's timestamps cannot be true",
             Untimed::HostOnly => "--host-only was given",
+            Untimed::NotSampled => "--sample passed them over",
         };
         warnings.push(format!("{} counted but not timed: {why}.", plural(commands, "command")));
+    }
+    if not_sampled > 0 {
+        warnings.push(format!(
+            "Sampled: {} of the launches were counted but not timed. Times with a ± are estimates, that near 19 times in 20.",
+            count(not_sampled)
+        ));
     }
     if lost.stalled_ns > 0 {
         warnings.push(format!("The program waited {} for xpuprof to catch up.", duration(lost.stalled_ns)));

@@ -25,7 +25,11 @@ pub fn span(start: i64, length: i64) -> Span {
 }
 
 pub fn timed(start: i64, length: i64) -> Timing {
-    Timing::Timed { span: span(start, length), queued_ns: Some(8000 + start.unsigned_abs() % 7001) }
+    Timing::Timed {
+        span: span(start, length),
+        queued_ns: Some(8000 + start.unsigned_abs() % 7001),
+        one_in: 1,
+    }
 }
 
 /// A disk with `room` bytes free.
@@ -91,6 +95,8 @@ impl Script {
                 exit: Some(Exit::Code(0)),
                 lost_records: 0,
                 stalled_ns: 0,
+                tracing_ns: None,
+                untraced_processes: 0,
                 notices: vec![],
             },
             thread: ThreadId(0),

@@ -58,6 +58,11 @@ void queue_launch_stuck(struct queue *q, enum kernel kernel) {
     CHECK(zeCommandListAppendLaunchKernel(q->list, q->kernels[kernel], &one_group, NULL, 1, &never.handle));
 }
 
+void queue_set_argument(struct queue *q, long count) {
+    while (count-- > 0)
+        CHECK(zeKernelSetArgumentValue(q->kernels[INCREMENT], 0, sizeof q->gpu.values, &q->gpu.values));
+}
+
 static void await_done(struct queue *q) {
     CHECK(zeEventHostSynchronize(q->done.handle, FOREVER));
     CHECK(zeEventHostReset(q->done.handle));

@@ -51,6 +51,10 @@ void queue_launch_stuck(struct queue *q, enum kernel kernel) {
     launch(q->queue, q->kernels[kernel], CREATE(clCreateUserEvent, shared.context), NULL);
 }
 
+void queue_set_argument(struct queue *q, long count) {
+    while (count-- > 0) CHECK(clSetKernelArg(q->kernels[INCREMENT], 0, sizeof q->counter, &q->counter));
+}
+
 void queue_sync(struct queue *q) { CHECK(clFinish(q->queue)); }
 
 int queue_result(struct queue *q) { return read_counter(q->queue, q->counter); }

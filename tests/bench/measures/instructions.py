@@ -1,0 +1,59 @@
+"""Instructions added inside the program, over all its threads, as callgrind counts them.
+
+Each figure is the difference between a run and one of twice the length, so start-up cancels out.
+"""
+
+from collections import Counter
+from collections.abc import Mapping
+from pathlib import Path
+
+from harness.compiler import build_on_opencl
+from harness.runtimes import opencl
+from level_zero import builds, environment
+from measures.bench import Bench, Prefix, header, row
+
+COUNTS = {"cheap": 50_000, "launch": 3_000}
+# The dynamic linker runs only to find our thread-local storage.
+OURS = ("libxpuprof", "ld-linux")
+
+
+def by_library(path: Path) -> Counter[str]:
+    """The instructions that ran in each file's own code."""
+    counts: Counter[str] = Counter()
+    library, is_call = "", False
+    for line in path.read_text(errors="replace").splitlines():
+        if line.startswith("ob="):
+            library = Path(line[3:]).name
+        elif line[:1].isdigit() and not is_call:
+            counts[library] += int(line.split()[1])
+        is_call = line.startswith("calls=")
+    return counts
+
+
+def per_repeat(bench: Bench, prefix: Prefix, program: Path, what: str, env: Mapping[str, str]) -> list[float]:
+    """All instructions for each call or launch, and those of them that are in our library."""
+    plain = ["--compress-strings=no", "--compress-pos=no", "--fair-sched=yes"]
+    callgrind = ["valgrind", "--tool=callgrind", "--callgrind-out-file=counts", *plain]
+    difference: Counter[str] = Counter()
+    for repeats, combine in ((2 * COUNTS[what], difference.update), (COUNTS[what], difference.subtract)):
+        bench.shell.run(*prefix, *callgrind, program, what, repeats, env=env)
+        combine(by_library(bench.shell.folder / "counts"))
+    ours = sum(count for library, count in difference.items() if library.startswith(OURS))
+    return [count / COUNTS[what] for count in (difference.total(), ours)]
+
+
+def measure(bench: Bench) -> None:
+    tools = {name: prefix for name, prefix in bench.tools().items() if name != "--sample"}
+    ours = {name: tools[name] for name in ("bare", "xpuprof")}
+    source = "bench/repeat.c"
+    cases = [
+        ("OpenCL, Intel's CPU runtime", build_on_opencl(source), opencl("intel"), tools),
+        ("Level Zero, the test driver", builds.on_queue(source), environment.on_test_driver(), ours),
+    ]
+    header("Driver", "For each", "Run", "Instructions", "Added", "Added in xpuprof's library")
+    for driver, program, env, compared in cases:
+        for what in COUNTS:
+            found = {name: per_repeat(bench, prefix, program, what, env) for name, prefix in compared.items()}
+            for name, counts in found.items():
+                added = (f"{count - bare:,.0f}" for count, bare in zip(counts, found["bare"], strict=True))
+                row(driver, what, name, f"{counts[0]:,.0f}", *added)

@@ -1,0 +1,57 @@
+"""Measures what xpuprof costs, beside the bare program and any peers. docs/performance.md has the results."""
+
+import argparse
+import os
+import shlex
+import sys
+import tempfile
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
+from measures import command_line, device_time, instructions, memory
+from measures.bench import Bench
+
+from harness import places
+from harness.shell import Shell
+
+MEASURES = {
+    "launches": device_time.launches,
+    "sampling": device_time.sampling,
+    "programs": device_time.programs,
+    "instructions": instructions.measure,
+    "start": command_line.start,
+    "throughput": command_line.throughput,
+    "memory": memory.measure,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("measures", nargs="*", help=f"any of {', '.join(MEASURES)}; all by default")
+    add("--cliloader", type=Path, help="the Intercept Layer's cliloader, to run as a peer")
+    add("--peer", action="append", default=[], metavar="NAME=COMMAND", help="any other tool's command prefix")
+    add("--program", action="append", default=[], help="a command line for `programs` to time")
+    add("--rounds", type=int, default=7)
+    args = parser.parse_args()
+    if unknown := set(args.measures) - set(MEASURES):
+        parser.error(f"there is no measure called {', '.join(unknown)}")
+
+    peers = {name: shlex.split(words) for name, _, words in (peer.partition("=") for peer in args.peer)}
+    if args.cliloader:
+        timing = ["--device-timing", "--host-timing", "--chrome-call-logging", "--chrome-device-timeline"]
+        peers["cliloader"] = [str(args.cliloader.resolve()), "--quiet", *timing, "--dump-dir", "cliloader"]
+    with tempfile.TemporaryDirectory() as folder:
+        shell = Shell(Path(folder), os.environ)
+        bench = Bench(shell, places.binary(), peers, args.rounds, [shlex.split(p) for p in args.program])
+        try:
+            for name in args.measures or MEASURES:
+                print(f"\n## {name}\n", flush=True)
+                MEASURES[name](bench)
+        finally:
+            shell.close()
+
+
+if __name__ == "__main__":
+    main()
