@@ -1,8 +1,8 @@
 //! Turns the values of a device's counter, which wraps and drifts, into times on the host's clock.
 //!
-//! The library reads the counter beside the host's clock now and then. Those readings say what it showed at any
-//! time, and so which lap a command's timestamps are from, and whether they can be true at all. Durations are
-//! at the rate that the driver states.
+//! The library reads the counter beside the host's clock now and then. Those readings say what it showed at
+//! any time, and so which lap a command's timestamps are from, and whether they can be true at all. Durations
+//! are at the rate that the driver states.
 
 use std::collections::VecDeque;
 
@@ -69,8 +69,8 @@ impl Counter {
         floor + ((i128::from(shown) - self.zero - floor) & (self.lap - 1))
     }
 
-    /// The reading nearest to some point, and the counts in a nanosecond there. `distance` is a reading's from
-    /// that point, and negative for one before it.
+    /// The reading nearest to some point, and the counts in a nanosecond there. `distance` is a reading's
+    /// from that point, and negative for one before it.
     fn near(&self, distance: impl Fn(&Pair) -> i128) -> (Pair, f64) {
         let last = self.pairs.len() - 1;
         // The two readings around the point, or the two nearest to it. Nearly all points are recent.

@@ -96,13 +96,15 @@ linked! {
     DriverHandleProperties = 0x20027 { flags: u32 }
     /// The form of Level Zero 1.2, which gives the clock's rate and not its rounded period.
     DeviceProperties = 0x20006 {
-        model: [u32; 3], flags: u32, subdevice: u32, clock_rate: u32, largest_allocation: u64, geometry: [u32; 7],
+        model: [u32; 3], flags: u32, subdevice: u32, clock_rate: u32, largest_allocation: u64,
+        geometry: [u32; 7],
         ticks_per_second: u64, device_bits: u32, kernel_bits: u32, uuid: [u8; 16], name: [u8; 256]
     }
     MemoryProperties = 0x7 { flags: u32, clock_rate: u32, bus_width: u32, bytes: u64, name: [u8; 256] }
     GroupProperties = 0x6 { flags: u32, longest_pattern: usize, engines: u32 }
     KernelProperties = 0x1e {
-        demands: [u32; 6], simd_width: u32, subgroups: u32, local_bytes: u32, private_bytes: u32, spill_bytes: u32,
+        demands: [u32; 6], simd_width: u32, subgroups: u32, local_bytes: u32, private_bytes: u32,
+        spill_bytes: u32,
         uuid: [u8; 32]
     }
     KernelDesc = 0x1d { flags: u32, name: usize }
@@ -118,7 +120,8 @@ linked! {
     HostMemoryDesc = 0x16 { flags: u32 }
     PhysicalMemoryDesc = 0x20 { flags: u32, bytes: usize }
     ImageDesc = 0x13 {
-        flags: u32, shape: u32, layout: u32, channels: [u32; 5], width: u64, height: u32, depth: u32, layers: u32
+        flags: u32, shape: u32, layout: u32, channels: [u32; 5], width: u64,
+        height: u32, depth: u32, layers: u32
     }
     MutableIdDesc = 0x20017 { flags: u32 }
     MutableGroupCount = 0x2001a { id: u64, count: usize }

@@ -10,7 +10,8 @@ use xpuprof_wire::record::{Action, Expect};
 use super::abi::{COUNTER_FOR_IMMEDIATE_LISTS, COUNTER_FOR_REGULAR_LISTS};
 use super::completion::{self, Probe, Submitted, Trust, Waited};
 use super::device::Device;
-use super::event::{Event, EventState, Kind, Stamps};
+use super::event::{Event, EventState};
+use super::event_kind::{Kind, Stamps};
 use super::list::{self, Form, List};
 use super::queue::{Mark, Queue, Site};
 use super::snapshot::{Snapshot, barrier_args};
@@ -161,7 +162,8 @@ impl Plan {
                     _ => {}
                 }
             }
-            // A barrier is harmless where commands cannot overlap, but on an immediate list it is a submission.
+            // A barrier is harmless where commands cannot overlap, but on an immediate list it is a
+            // submission.
             let is_better = !kind.counter_based
                 && !kind.in_a_graph
                 && !site.copy_engine
@@ -255,7 +257,8 @@ pub fn report_unknown_list(scope: &Scope) {
     // Relaxed: the notice may as well come twice.
     if scope.capturing() && !scope.process().level_zero.met_unknown_list.swap(true, Relaxed) {
         scope.outlet.notice(&format!(
-            "Process {} used a Level Zero list or queue that it had not made, as after a fork. Its commands are not traced.",
+            "Process {} used a Level Zero list or queue that it had not made, as after a fork. \
+             Its commands are not traced.",
             std::process::id()
         ));
     }

@@ -17,7 +17,8 @@ use crate::scope::Scope;
 /// Each entry is some rows that signal and wait for events, their role, what to find out before the call, and
 /// the action once the driver has accepted it.
 macro_rules! appends {
-    (|$scope:ident, $args:ident, $before:ident| $($($row:ident)|+ as $role:expr, $prepare:expr => $action:expr,)*) => {$($(
+    (|$scope:ident, $args:ident, $before:ident|
+        $($($row:ident)|+ as $role:expr, $prepare:expr => $action:expr,)*) => {$($(
         impl $row {
             #[allow(unused_variables, clippy::let_unit_value)]
             pub unsafe fn intercept(self, $scope: &Scope) -> i32 {
@@ -26,7 +27,8 @@ macro_rules! appends {
                 // SAFETY: the program's arguments.
                 unsafe {
                     let $before = $prepare;
-                    let shared = Append { list, event, waits: self.phWaitEvents, wait_count: self.numWaitEvents, role: $role };
+                    let shared =
+                        Append { list, event, waits: self.phWaitEvents, wait_count: self.numWaitEvents, role: $role };
                     append($scope, shared, |hSignalEvent| Self { hSignalEvent, ..self }, || $action)
                 }
             }
@@ -78,11 +80,13 @@ appends! { |scope, a, before|
     zeCommandListAppendMemoryCopy | zeCommandListAppendMemoryCopyWithParameters
         | zeCommandListAppendMemoryCopyFromContext | zeRTASBuilderCommandListAppendCopyExt
         as TRANSFER, () => copy(at(a.srcptr), at(a.dstptr), Some(a.size as u64)),
-    zeCommandListAppendMemoryCopyRegion as TRANSFER, () => copy(at(a.srcptr), at(a.dstptr), volume(a.srcRegion)),
+    zeCommandListAppendMemoryCopyRegion
+        as TRANSFER, () => copy(at(a.srcptr), at(a.dstptr), volume(a.srcRegion)),
     zeCommandListAppendMemoryFill | zeCommandListAppendMemoryFillWithParameters
         as TRANSFER, () => Some(Action::Fill { bytes: Some(a.size as u64) }),
     zeCommandListAppendImageCopy
-        as TRANSFER, () => copy(Place::Device, Place::Device, image_bytes(scope, a.hSrcImage, std::ptr::null())),
+        as TRANSFER, ()
+        => copy(Place::Device, Place::Device, image_bytes(scope, a.hSrcImage, std::ptr::null())),
     zeCommandListAppendImageCopyRegion
         as TRANSFER, () => copy(Place::Device, Place::Device, image_bytes(scope, a.hSrcImage, a.pSrcRegion)),
     zeCommandListAppendImageCopyToMemory | zeCommandListAppendImageCopyToMemoryExt
@@ -103,7 +107,8 @@ macro_rules! event_appends {
         impl $row {
             pub unsafe fn intercept(self, scope: &Scope) -> i32 {
                 let $args = self;
-                let shared = Append { list: self.hCommandList, event: $event, waits: $waits, wait_count: $count, role: $role };
+                let shared =
+                    Append { list: self.hCommandList, event: $event, waits: $waits, wait_count: $count, role: $role };
                 // SAFETY: the program's arguments.
                 unsafe { append(scope, shared, |_| self, || None) }
             }

@@ -74,9 +74,9 @@ impl Trust {
     fn holds(&self, scope: &Scope) -> bool {
         match self {
             Self::Always => true,
-            // SAFETY: the event is ours.
             Self::After(snapshot) => {
-                (unsafe { scope.ask(zeEventQueryStatus { hEvent: snapshot.done.event }) }) == Some(0)
+                // SAFETY: the event is ours.
+                unsafe { scope.ask(zeEventQueryStatus { hEvent: snapshot.done.event }) == Some(0) }
             }
             Self::WhenWaited => false,
         }
@@ -131,42 +131,45 @@ fn read(scope: &Scope, command: &Submitted, has_ended: bool) -> Option<Outcome> 
 
 /// Publishes the command's outcome if it has one, as it has if it is known to have ended `by` some time.
 /// Returns whether nothing is left to do for it.
-#[inline]
 pub fn try_finish(scope: &Scope, command: &mut Submitted, by: Option<Ticks>) -> bool {
-    let claimed = |event: &Event| lock(&event.state).claim.is_some_and(|(_, id)| id == command.id);
-    let outcome = match command.probe {
+    scope.with_driver(command.device.driver, |scope| attempt(scope, command, by))
+}
+
+/// As [`try_finish`], with the command's driver as the one to ask.
+#[inline(always)]
+fn attempt(scope: &Scope, command: &mut Submitted, by: Option<Ticks>) -> bool {
+    let is_lost = match command.probe {
         Probe::Spent => return true,
-        // Its claim was ended while another thread had the queue.
-        Probe::Borrowed(event, _) if !claimed(event) => Some(Outcome::NoStamps),
-        _ => with_its_driver(scope, command.device, |scope| {
-            (by.is_some() || command.trust.holds(scope)).then(|| read(scope, command, by.is_some()))?
-        }),
+        // Its claim may have been ended while another thread had the queue.
+        Probe::Borrowed(event, _) => lock(&event.state).claim.is_none_or(|(_, id)| id != command.id),
+        _ => false,
     };
-    let outcome = outcome.or(by.map(|_| Outcome::NoStamps));
-    outcome.map(|outcome| publish(scope, command, by, outcome)).is_some()
+    let is_readable = !is_lost && (by.is_some() || command.trust.holds(scope));
+    match if is_readable { read(scope, command, by.is_some()) } else { None } {
+        Some(counts @ Outcome::Counts { .. }) => publish(scope, command, by, counts),
+        None if by.is_none() && !is_lost => return false,
+        other => publish_any(scope, command, by, other.unwrap_or(Outcome::NoStamps)),
+    }
+    true
 }
 
 /// Publishes what the command's event holds now, which is all that it ever will for us.
 pub fn finish_now(scope: &Scope, command: &mut Submitted) {
-    let outcome = with_its_driver(scope, command.device, |scope| read(scope, command, false));
-    publish(scope, command, None, outcome.unwrap_or(Outcome::NoStamps));
+    let outcome = scope.with_driver(command.device.driver, |scope| read(scope, command, false));
+    publish_any(scope, command, None, outcome.unwrap_or(Outcome::NoStamps));
 }
 
 /// Publishes that the command's timestamps are about to be lost.
 pub fn give_up(scope: &Scope, mut command: Submitted) {
-    publish(scope, &mut command, None, Outcome::NoStamps);
+    publish_any(scope, &mut command, None, Outcome::NoStamps);
+}
+
+#[cold]
+fn publish_any(scope: &Scope, command: &mut Submitted, by: Option<Ticks>, outcome: Outcome) {
+    scope.with_driver(command.device.driver, |scope| publish(scope, command, by, outcome));
 }
 
 #[inline(always)]
-fn with_its_driver<T>(scope: &Scope, device: &Device, work: impl FnOnce(&Scope) -> T) -> T {
-    if std::ptr::eq(scope.driver, device.driver) {
-        work(scope)
-    } else {
-        scope.with_driver(device.driver, work)
-    }
-}
-
-#[inline(never)]
 fn publish(scope: &Scope, command: &mut Submitted, by: Option<Ticks>, outcome: Outcome) {
     let (id, now) = (command.id, scope.outlet.clock.now_ordered());
     command.device.refresh_clock(scope, now);
@@ -175,11 +178,7 @@ fn publish(scope: &Scope, command: &mut Submitted, by: Option<Ticks>, outcome: O
         Probe::Own(lease) => drop(lease),
         Probe::Borrowed(event, _) => _ = lock(&event.state).claim.take_if(|(_, claimant)| *claimant == id),
         // SAFETY: the program asked for this, and has forgotten the event.
-        Probe::Adopted(hEvent) => {
-            _ = with_its_driver(scope, command.device, |scope| unsafe {
-                scope.ask(zeEventDestroy { hEvent })
-            })
-        }
+        Probe::Adopted(hEvent) => _ = unsafe { scope.ask(zeEventDestroy { hEvent }) },
         _ => {}
     }
     scope.outlet.publish(now, Record::Completion { id, by: by.unwrap_or(now), outcome });
@@ -203,7 +202,9 @@ fn sift(scope: &Scope, pending: &mut VecDeque<Submitted>, waited: Waited) -> Opt
             _ => None,
         };
         let (is_ours, in_order) = (matches!(command.probe, Probe::Own(_)), command.in_order);
-        if try_finish(scope, command, by) {
+        let is_near = std::ptr::eq(scope.driver, command.device.driver);
+        let ended = if is_near { attempt(scope, command, by) } else { try_finish(scope, command, by) };
+        if ended {
             overtaken = if kept > 0 && in_order && is_ours { Some(command.submitted) } else { overtaken };
         } else {
             misses += match waited {

@@ -118,7 +118,7 @@ impl Device {
     #[inline]
     pub fn refresh_clock(&self, scope: &Scope, now: Ticks) {
         if now.0.saturating_sub(self.read_at.load(Relaxed)) > READING_LASTS {
-            scope.with_driver(self.driver, |scope| self.read_clock(scope));
+            self.read_clock(scope);
         }
     }
 
@@ -173,7 +173,8 @@ macro_rules! listings {
     ($($row:ident: $devices:ident, $field:ident = $source:ident;)*) => {$(
         impl $row {
             pub unsafe fn intercept(self, scope: &Scope) -> i32 {
-                // SAFETY: the program's arguments. On success the driver has written as many as there was room for.
+                // SAFETY: the program's arguments. On success the driver has written as many as there was
+                // room for.
                 unsafe {
                     let room = self.pCount.as_ref().map_or(0, |&room| room);
                     scope.call_then(self, |_, _| {

@@ -224,8 +224,11 @@ macro_rules! append_lists {
                 unsafe {
                     let mut plan = Plan::new(append);
                     scope.contain(|| plan.decide(scope));
-                    let (queue, lists) = (plan.submits().then_some(list), array(self.phCommandLists, self.numCommandLists));
-                    execute(scope, queue, self, lists, with_lists, |_, answer| plan.carry_out(scope, answer, answer.error == 0, None))
+                    let (queue, lists) =
+                        (plan.submits().then_some(list), array(self.phCommandLists, self.numCommandLists));
+                    execute(scope, queue, self, lists, with_lists, |_, answer| {
+                        plan.carry_out(scope, answer, answer.error == 0, None);
+                    })
                 }
             }
         }

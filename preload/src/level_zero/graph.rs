@@ -113,11 +113,14 @@ macro_rules! steps {
 
 steps! { |scope, a|
     zeGraphCreateExt | zeGraphCreateExp => kernel::rename(scope, *a.phGraph, b"graph".into(), false),
-    zeCommandListBeginGraphCaptureExt | zeCommandListBeginGraphCaptureExp => begin(scope, a.hCommandList, Handle::NULL),
-    zeCommandListBeginCaptureIntoGraphExt | zeCommandListBeginCaptureIntoGraphExp => begin(scope, a.hCommandList, a.hGraph),
+    zeCommandListBeginGraphCaptureExt | zeCommandListBeginGraphCaptureExp
+        => begin(scope, a.hCommandList, Handle::NULL),
+    zeCommandListBeginCaptureIntoGraphExt | zeCommandListBeginCaptureIntoGraphExp
+        => begin(scope, a.hCommandList, a.hGraph),
     zeCommandListEndGraphCaptureExt | zeCommandListEndGraphCaptureExp => {
         abandon(scope, a.hCommandList).map(|(graph, launches)| {
-            kernel::rename(scope, a.phGraph.as_ref().copied().unwrap_or(graph), launches.name("graph"), false);
+            let graph = a.phGraph.as_ref().copied().unwrap_or(graph);
+            kernel::rename(scope, graph, launches.name("graph"), false);
         })
     },
     zeGraphInstantiateExt | zeCommandListInstantiateGraphExp

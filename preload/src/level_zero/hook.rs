@@ -80,11 +80,11 @@ pub fn wrap_table_getter(name: &CStr, address: usize) -> usize {
             const { assert!([$($table),*].len() == TABLES.len()) };
             match table {
                 $($table => {
-                    unsafe extern "C-unwind" fn getter<const SEAT: usize>(version: u32, to: *mut usize) -> i32 {
+                    unsafe extern "C-unwind" fn get<const SEAT: usize>(version: u32, to: *mut usize) -> i32 {
                         // SAFETY: the loader's arguments.
                         unsafe { fill(version, to, SEAT, $table) }
                     }
-                    for_seat!(seat, getter)
+                    for_seat!(seat, get)
                 })*
                 _ => address,
             }

@@ -52,18 +52,22 @@ impl Launch {
 }
 
 /// It is asked for before the launch, whose stamp is then later than that of the definition.
-#[inline]
+#[inline(always)]
 pub fn launch(scope: &Scope, handle: Handle) -> Launch {
     let named = scope.process().level_zero.named.get(handle);
     // Acquire: pairs with the store in `announce`.
     let key = named.map(|named| named.key.load(Acquire)).filter(|&key| key != 0);
     Launch {
-        key: key.unwrap_or_else(|| scope.contain(|| announce(scope, handle, named)).unwrap_or(0)),
+        key: key.unwrap_or_else(|| announce_safely(scope, handle, named)),
         group_size: named.map_or([0; 3], |named| named.group_size.each_ref().map(|size| size.load(Relaxed))),
     }
 }
 
 #[cold]
+fn announce_safely(scope: &Scope, handle: Handle, named: Option<&Named>) -> u64 {
+    scope.contain(|| announce(scope, handle, named)).unwrap_or(0)
+}
+
 fn announce(scope: &Scope, hKernel: Handle, named: Option<&Named>) -> u64 {
     let Some(named) = named else { return key(scope, b"unknown".into(), None) };
     let (name, is_kernel) = lock(&named.name).clone();

@@ -1,7 +1,7 @@
 //! The lives of command lists, and of the contexts that they are in.
 //!
-//! The API lets one thread at a time use a list. So a list's lock, alone of ours, is held across calls that we
-//! make for that list, though never across the program's.
+//! The API lets one thread at a time use a list. So a list's lock, alone of ours, is held across calls that
+//! we make for that list, though never across the program's.
 
 use std::sync::Mutex;
 

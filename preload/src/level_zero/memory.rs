@@ -78,7 +78,8 @@ macro_rules! allocations {
         impl $row {
             pub unsafe fn intercept(self, $scope: &Scope) -> i32 {
                 let $args = self;
-                // SAFETY: the program's arguments. On success the driver has read and written what they point to.
+                // SAFETY: the program's arguments. On success the driver has read and written what they point
+                // to.
                 unsafe {
                     let (result, mut answer) = $scope.forward(self);
                     $scope.contain(|| {
@@ -93,7 +94,8 @@ macro_rules! allocations {
 }
 
 allocations! { |scope, a|
-    zeMemAllocDevice | zeMemAllocShared => allocated(scope, *a.pptr as u64, a.size, MemoryKind::Device, a.hDevice),
+    zeMemAllocDevice | zeMemAllocShared
+        => allocated(scope, *a.pptr as u64, a.size, MemoryKind::Device, a.hDevice),
     zeMemAllocHost => allocated(scope, *a.pptr as u64, a.size, MemoryKind::Host, Handle::NULL),
     zeImageCreate => {
         let bytes = describe_image(scope, *a.phImage, a.desc)? as usize;
@@ -101,14 +103,16 @@ allocations! { |scope, a|
     },
     zeImageViewCreateExt | zeImageViewCreateExp => describe_image(scope, *a.phImageView, a.desc).and(None),
     zePhysicalMemCreate => {
-        let (key, bytes) = (HANDLE_KEY | (*a.phPhysicalMemory).key(), PhysicalMemoryDesc::read(a.desc)?.bytes);
+        let (key, bytes) =
+            (HANDLE_KEY | (*a.phPhysicalMemory).key(), PhysicalMemoryDesc::read(a.desc)?.bytes);
         allocated(scope, key, bytes, MemoryKind::Buffer, a.hDevice)
     },
     // These two give addresses to memory that is counted elsewhere.
     zeVirtualMemMap => allocated(scope, a.ptr as u64, a.size, MemoryKind::Device, Handle::NULL).and(None),
     zeMemOpenIpcHandle => {
         let (mut base, mut bytes) = (std::ptr::null_mut(), 0);
-        scope.ask(zeMemGetAddressRange { hContext: a.hContext, ptr: *a.pptr, pBase: &mut base, pSize: &mut bytes })?;
+        let (hContext, ptr) = (a.hContext, *a.pptr);
+        scope.ask(zeMemGetAddressRange { hContext, ptr, pBase: &mut base, pSize: &mut bytes })?;
         allocated(scope, base as u64, bytes, MemoryKind::Device, Handle::NULL).and(None)
     },
 }

@@ -3,10 +3,10 @@
 //! [`hook`] puts the wrappers in place. Most only count and time their call; the other modules hold the
 //! `intercept`s of those that do more.
 //!
-//! A command's timestamps land in an event. [`append`] chooses which: the program's [`event`], or one from our
-//! [`stock`]. A regular list's [`recording`] keeps the choice for each time that we [`execute`] it. A command
-//! then waits in its [`queue`] until a [`sync`] leads to its [`completion`]. If a device would wipe the event
-//! before that, it first takes a [`snapshot`].
+//! A command's timestamps land in an event. [`append`] chooses which: the program's [`event`], or one from
+//! our [`stock`]. A regular list's [`recording`] keeps the choice for each time that we [`execute`] it. A
+//! command then waits in its [`queue`] until a [`sync`] leads to its [`completion`]. If a device would wipe
+//! the event before that, it first takes a [`snapshot`].
 #![allow(non_snake_case, reason = "parameters have the names that the API gives them")]
 
 mod abi;
@@ -15,6 +15,7 @@ mod commands;
 mod completion;
 mod device;
 mod event;
+mod event_kind;
 mod execute;
 mod graph;
 mod hook;
@@ -69,7 +70,7 @@ pub struct State {
     lists: HandleMap<list::Entry, 256>,
     /// What has ended once each is signalled.
     fences: HandleMap<Mutex<Option<queue::Mark>>, 256>,
-    pools: HandleMap<Mutex<event::Kind>, 256>,
+    pools: HandleMap<Mutex<event_kind::Kind>, 256>,
     events: HandleMap<event::Event, 4096>,
     images: HandleMap<memory::Image, 64>,
     named: HandleMap<kernel::Named, 1024>,

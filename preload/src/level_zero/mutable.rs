@@ -4,7 +4,8 @@ use xpuprof_wire::record::Action;
 
 use super::Handle;
 use super::abi::{Linked, MutableGroupCount, MutableGroupSize, MutableIdDesc};
-use super::event::{Event, Stamps};
+use super::event::Event;
+use super::event_kind::Stamps;
 use super::kernel::{self, Launch};
 use super::list::with_recording;
 use super::recording::Recording;
@@ -16,11 +17,12 @@ macro_rules! next_id {
     ($($row:ident),*) => {$(
         impl $row {
             pub unsafe fn intercept(self, scope: &Scope) -> i32 {
-                // SAFETY: the program's arguments. On success the driver has read and written what they point to.
+                // SAFETY: the program's arguments. On success the driver has read and written what they point
+                // to.
                 unsafe {
                     scope.call_then(self, |_, _| {
                         let next = MutableIdDesc::read(self.desc).map(|desc| (*self.pCommandId, desc.flags));
-                        with_recording(scope, self.hCommandList, |_, recording| recording.next_mutable = next);
+                        with_recording(scope, self.hCommandList, |_, list| list.next_mutable = next);
                     })
                 }
             }
@@ -76,7 +78,8 @@ impl zeCommandListUpdateMutableCommandKernelsExp {
                     array(self.pCommandId, self.numKernels).iter().zip(array(self.phKernels, self.numKernels))
                 {
                     let new = kernel::launch(scope, new);
-                    // Until the program gives the new kernel a group size, the launch has the one that it had.
+                    // Until the program gives the new kernel a group size, the launch has the one that it
+                    // had.
                     let swap = |old: &mut Launch, _: &mut _| {
                         *old = if new.group_size == [0; 3] { Launch { key: new.key, ..*old } } else { new }
                     };

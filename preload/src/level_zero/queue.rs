@@ -106,7 +106,7 @@ impl Queue {
         Some((queue, site))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&self, scope: &Scope, command: Submitted) {
         sync::finish_at_exit();
         if self.pending.push(command) {

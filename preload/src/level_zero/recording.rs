@@ -1,7 +1,7 @@
 //! What a regular list holds: its commands, where each leaves its timestamps, and the events that it touches.
 //!
-//! The host reads a run's timestamps straight from the events. Only if the list is to wipe some that are still
-//! unread does a list of ours run first, to take a snapshot and reset our events.
+//! The host reads a run's timestamps straight from the events. Only if the list is to wipe some that are
+//! still unread does a list of ours run first, to take a snapshot and reset our events.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
@@ -12,7 +12,8 @@ use super::Handle;
 use super::abi::MUTABLE_SIGNAL_EVENT;
 use super::append::{Choice, Plan, Role};
 use super::completion::{self, Probe, Submitted};
-use super::event::{Event, EventState, Kind, Stamps};
+use super::event::{Event, EventState};
+use super::event_kind::{Kind, Stamps};
 use super::queue::{Mark, Site};
 use super::rows::{zeCommandListDestroy, zeEventHostReset};
 use super::snapshot::{Snapshot, Sources};

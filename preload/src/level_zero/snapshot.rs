@@ -1,6 +1,7 @@
 //! Timestamps that a device copies out of events before it wipes them, when the host has not read them yet.
 //!
-//! What we append is ordered by barriers alone. We never make a device wait for an event, which might never come.
+//! What we append is ordered by barriers alone. We never make a device wait for an event, which might never
+//! come.
 
 use std::ptr::null_mut;
 use std::sync::Arc;
@@ -77,7 +78,8 @@ impl Snapshot {
         }
     }
 
-    /// Has the program's list copy one event's timestamps, after all that it holds and before all that follows.
+    /// Has the program's list copy one event's timestamps, after all that it holds and before all that
+    /// follows.
     ///
     /// # Safety
     /// The program is appending to that list, on this thread, and `event` is alive.

@@ -45,7 +45,7 @@ pub struct Lease {
 }
 
 impl Drop for Lease {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
         let mut shelves = lock(&self.stock.0);
         if shelves.era == self.era {
@@ -86,7 +86,7 @@ impl Stock {
     }
 
     /// An event that is not signalled.
-    #[inline]
+    #[inline(always)]
     pub fn lease(&'static self, scope: &Scope) -> Option<Lease> {
         loop {
             let mut shelves = lock(&self.0);

@@ -1,4 +1,5 @@
-//! When device times are read: whenever the program learns that work has ended, by a wait or a poll, and at exit.
+//! When device times are read: whenever the program learns that work has ended, by a wait or a poll, and at
+//! exit.
 //!
 //! What it waited for may have waited for any other queue, so every queue with pending commands is looked at.
 
@@ -35,7 +36,8 @@ pub fn after_wait(scope: &Scope, mark: Option<Mark>, answer: &Answer) {
     tidy_if_exiting(scope);
 }
 
-/// Gives the driver back what is not in use, once the process is ending. No program destroys a default context.
+/// Gives the driver back what is not in use, once the process is ending. No program destroys a default
+/// context.
 pub fn tidy_if_exiting(scope: &Scope) {
     let state = &scope.process().level_zero;
     // Relaxed: exit handlers run on the thread that sets it.
@@ -44,8 +46,8 @@ pub fn tidy_if_exiting(scope: &Scope) {
     }
 }
 
-/// Exit handlers run newest first. This one is registered at the first submission, long after the loader's and
-/// the driver's, so both are still whole when it runs.
+/// Exit handlers run newest first. This one is registered at the first submission, long after the loader's
+/// and the driver's, so both are still whole when it runs.
 #[inline]
 pub fn finish_at_exit() {
     extern "C" fn at_exit() {
