@@ -53,6 +53,12 @@ def test_totals_of_ranges_cover_the_run_past_the_size_cap(xpuprof):
     assert 0 < len(profile.trace.ranges) < 100
 
 
+def test_ranges_that_outgrow_memory_with_no_room_on_disk_say_so(xpuprof):
+    profile = xpuprof.run(*SCENES, "many", 70_000, options=["--max-size", "1MB"], env={"TMPDIR": "/dev/null"})
+    assert ranges(profile) == {"step": (70_000, 0, 0)}
+    assert any("Set TMPDIR" in warning for warning in profile.report["warnings"])
+
+
 def test_untimed_commands_give_a_range_no_device_time(xpuprof):
     step = xpuprof.run(*SCENES, "training", options=["--host-only"]).report["ranges"][0]
     assert (step["name"], step["untimed_commands"], step["timed"], step["mean_ns"]) == ("step", 18, 0, None)

@@ -142,6 +142,13 @@ def forking() -> None:
         assert os.waitpid(child, 0)[1] == 0
 
 
+def many(count: str) -> None:
+    task = ittapi.task("step")
+    for _ in range(int(count)):
+        with task:
+            pass
+
+
 def no_device() -> None:
     for name, domain in [('load "ä"\x1b[2J', "io"), ("steal", "tbb"), ("loop", "main$omp$parallel:4")]:
         with ittapi.task(name, domain=domain):
