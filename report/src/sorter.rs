@@ -10,6 +10,8 @@ use std::io::{self, BufReader, Read, Write};
 use std::ops::Range;
 use std::os::unix::fs::FileExt;
 
+use crate::varint;
+
 /// How many records are held in memory.
 pub const CAPACITY: usize = if cfg!(test) { 16 } else { 1 << 16 };
 /// The read buffers of all runs together.
@@ -56,13 +58,7 @@ impl<const N: usize> Sorter<N> {
         let (mut bytes, mut before) = (Vec::new(), &[0; N]);
         for record in &self.held {
             for (word, before) in record.iter().zip(before) {
-                let step = word.wrapping_sub(*before) as i64;
-                let mut zigzag = (step << 1 ^ step >> 63) as u64;
-                while zigzag >= 0x80 {
-                    bytes.push(zigzag as u8 | 0x80);
-                    zigzag >>= 7;
-                }
-                bytes.push(zigzag as u8);
+                varint::put(&mut bytes, varint::step(*before as i64, *word as i64));
             }
             before = record;
         }
@@ -118,15 +114,16 @@ impl Read for Run<'_> {
 fn next<const N: usize>(run: &mut BufReader<Run>, mut record: [u64; N]) -> io::Result<Option<[u64; N]>> {
     let mut bytes = run.bytes();
     for word in &mut record {
-        let mut zigzag = 0;
-        for shift in (0..64).step_by(7) {
+        let mut digits = [0; 10];
+        for digit in &mut digits {
             let Some(byte) = bytes.next().transpose()? else { return Ok(None) };
-            zigzag |= u64::from(byte & 0x7f) << shift;
+            *digit = byte;
             if byte < 0x80 {
                 break;
             }
         }
-        *word = word.wrapping_add(zigzag >> 1 ^ (zigzag & 1).wrapping_neg());
+        let step = varint::take(&mut digits.as_slice()).ok_or(io::ErrorKind::InvalidData)?;
+        *word = varint::stepped(*word as i64, step) as u64;
     }
     Ok(Some(record))
 }
