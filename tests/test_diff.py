@@ -88,6 +88,17 @@ def test_one_slow_fill_is_no_regression_if_kernels_stall_too(xpuprof, tmp_path, 
     assert verdicts(diff(xpuprof, "--fail-above", "5", status=status), "transfers") == {"fill": "slower"}
 
 
+@pytest.mark.parametrize(("microseconds", "verdict"), [(100, "noise"), (130, "slower")])
+def test_a_sampled_run_is_compared_by_its_estimates(xpuprof, record, microseconds, verdict):
+    record("a.json", ["relu"] * 600)
+    record("b.json", ["relu"] * 600, ["--sample=0.01"], relu=microseconds)
+    [row] = diff(xpuprof)["kernels"]
+    assert (row["verdict"], row["estimated"], row["after"]["estimated"]) == (verdict, True, True)
+    assert row["after"]["timed"] < row["after"]["count"] == 600
+    assert row["change_percent"] == pytest.approx(microseconds - 100, abs=2)
+    assert "Changes marked ~ are estimates" in xpuprof("diff", "a.json", "b.json").stdout
+
+
 def test_a_limit_is_never_passed_for_want_of_times(xpuprof, record):
     record("b.json", options=["--host-only"])
     assert verdicts(diff(xpuprof)) == {"gemm": "untimed", "relu": "untimed"}
