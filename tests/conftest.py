@@ -42,13 +42,13 @@ def use(api, shell):
     return api
 
 
-@pytest.fixture(params=apis.REAL, ids=str)
+@pytest.fixture(params=apis.as_parameters(apis.REAL))
 def api(request, shell):
     """Each API in turn, on a driver that really runs kernels. Its `build` takes a queue.h program."""
     return use(request.param, shell)
 
 
-@pytest.fixture(params=apis.LIGHT, ids=str)
+@pytest.fixture(params=apis.as_parameters(apis.LIGHT))
 def light_api(request, shell):
     """Like `api`, on a driver that starts at once, launches in no time and survives a fork."""
     return use(request.param, shell)

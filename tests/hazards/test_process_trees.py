@@ -30,7 +30,8 @@ def test_children_share_one_trace_and_one_device(xpuprof, api):
 
 def test_fork_without_exec_records_nothing_twice(xpuprof, light_api):
     profile = xpuprof.run_unchanged(light_api.build("hazards/fork.c"))
-    profile.assert_complete({"increment": 35, "decrement": 3})
+    inherited = {"increment": 35, "decrement": 3}
+    profile.assert_complete(inherited if light_api.inherits_queues else {"increment": 35})
     assert profile.calls[light_api.launch_call] == 38
     assert len(pids(profile)) == 2
     profile.trace.assert_sound()
@@ -84,7 +85,7 @@ def test_a_daemon_neither_holds_up_the_run_nor_suffers_from_its_end(xpuprof, lig
     profile = xpuprof.finish(run)
     assert profile.stdout == "result 10\nresult 1000000\n"
     profile.assert_complete({"increment": 10})
-    assert "outlived the program" in profile.stderr
+    assert "still running when the program ended" in " ".join(profile.stderr.split())
 
 
 @pytest.mark.parametrize("order", ["after ours", "around ours"])

@@ -51,9 +51,9 @@ def second_driver() -> Path:
     return copy
 
 
-def program(source: str | Path, *more: str | Path) -> Path:
+def program(source: str | Path, *more: str | Path, libraries: Iterable[str] = ()) -> Path:
     """Builds programs/SOURCE.c, or any absolute paths. It runs on any loader that has the calls it makes."""
-    link = [str(current_loader()), "-Wl,-z,lazy,--allow-shlib-undefined"]
+    link = [str(current_loader()), *libraries, "-Wl,-z,lazy,--allow-shlib-undefined"]
     return build((PROGRAMS / source).with_suffix(".c"), *more, flags=[*_flags(), "-Wl,--as-needed", *link])
 
 

@@ -2,8 +2,10 @@
 
 import pytest
 
-from level_zero.driver_log import DriverLog
-from level_zero.environment import ADAPTERS, LOADERS, on_test_driver
+pytest.register_assert_rewrite("level_zero.agreement")
+
+from level_zero.driver_log import DriverLog  # noqa: E402
+from level_zero.environment import ADAPTERS, BUILT_IN, LOADERS, on_test_driver  # noqa: E402
 
 FOREIGN = ("ZE_", "ZEL_", "ZES_", "ZET_", "UR_", "SYCL_")
 
@@ -21,6 +23,12 @@ def driver_log(shell, loader):
     shell.env = {name: value for name, value in shell.env.items() if not name.startswith(FOREIGN)}
     shell.env |= on_test_driver(loader, log.path)
     return log
+
+
+@pytest.fixture
+def built_in(shell, driver_log):
+    """Has the driver run the counting kernels itself, which spares the OpenCL runtime's start."""
+    shell.env |= BUILT_IN
 
 
 @pytest.fixture(params=ADAPTERS)

@@ -1,6 +1,7 @@
 """Reads the test driver's log, whose format README.md gives, and the times that the programs print."""
 
 import json
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,6 +24,13 @@ class DriverLog:
 
     def kernel_names(self) -> list[str]:
         return [run["name"] for run in self.runs("kernel")]
+
+    def calls(self) -> Counter[str]:
+        """Needs ZE_TEST_LOG_CALLS=1."""
+        return Counter(record["call"] for record in self.records("call"))
+
+    def tick_ns(self) -> float:
+        return 1e9 / self.records("init")[0]["ticks_per_second"]
 
     def complaints(self) -> list[Record]:
         return self.records("refused", "misuse")

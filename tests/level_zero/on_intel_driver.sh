@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # on_intel_driver.sh pvc|bmg PROGRAM [ARGUMENTS...]: runs a program on Intel's real driver in its no-hardware
 # mode, as Data Center Max or Battlemage. That driver checks every call and runs nothing. It comes from Debian
-# sid, is unpacked under $XPUPROF_TEST_CACHE on first use, and is never installed.
+# sid, is unpacked under $XPUPROF_TEST_CACHE on first use, and is never installed. ZE_TEST_WITNESS may name a
+# build of witness.c to put in front of it.
 set -euo pipefail
 cache=$(realpath -m "${XPUPROF_TEST_CACHE:-$HOME/.cache/xpuprof-tests}")
 root=$cache/intel-gpu-driver
@@ -42,6 +43,10 @@ libraries=$root/usr/lib/x86_64-linux-gnu
 export ProductFamilyOverride=$1 NEO_CACHE_PERSISTENT=0
 export NEOReadDebugKeys=1 SetCommandStreamReceiver=5 UseAubStream=0
 export ZE_ENABLE_ALT_DRIVERS=$libraries/libze_intel_gpu.so.1 ZE_TEST_NO_HARDWARE=1
+if [[ -v ZE_TEST_WITNESS ]]; then
+    # A loader would take its tables from the driver's handles, and pass the witness by.
+    export ZE_ENABLE_ALT_DRIVERS=$ZE_TEST_WITNESS EnableDdiHandlesExtension=0
+fi
 shift
 # The driver needs sid's C library.
 exec "$libraries/ld-linux-x86-64.so.2" --library-path "$cache/level-zero-loader/lib:$libraries" "$@"

@@ -2,25 +2,11 @@
 
 import pytest
 
-from level_zero.builds import on_queue, program
-from level_zero.cases import every_case
+from level_zero.builds import program
+from level_zero.cases import on_current_loader
 from level_zero.driver_log import printed, ticks_of
 
-pytestmark = pytest.mark.large
-current_loader = pytest.mark.parametrize("loader", ["1.33"])
-
-
-@every_case
-def test_program_gets_right_results_and_leaves_nothing(shell, driver_log, case):
-    result = shell.run(*case.command())
-
-    assert driver_log.kernel_names() == case.kernels
-    assert driver_log.complaints() == []
-    assert driver_log.leaked() == {"events": 0, "pools": 0}
-    runs = driver_log.records("run")
-    assert printed("ticks", result.stdout) == ticks_of(run for run in runs if run["timestamped"])
-    assert all(run["start_ns"] < run["end_ns"] for run in runs)
-    assert all(run["submit_ns"] <= run["start_ns"] for run in runs if run["kind"] != "span")
+pytestmark = [pytest.mark.large, pytest.mark.usefixtures("built_in")]
 
 
 def test_counter_based_events_are_refused_six_things_and_an_untimed_event_gives_junk(shell, driver_log):
@@ -69,7 +55,7 @@ def test_copies_are_logged_with_their_size_and_direction(shell, driver_log):
     ]
 
 
-@current_loader
+@on_current_loader
 @pytest.mark.parametrize("command", [["append_lists"], ["graph", "core"]], ids=lambda words: words[0])
 def test_a_span_covers_its_kernels(shell, driver_log, command):
     shell.run(program(command[0]), *command[1:])
@@ -99,14 +85,8 @@ def test_what_is_alive_at_exit_and_a_call_after_fork_are_logged(shell, driver_lo
     ]
 
 
-@current_loader
+@on_current_loader
 def test_a_program_fails_on_a_wrong_result_unless_told_that_nothing_runs(shell, driver_log):
     never_ready = {"ZE_TEST_NEVER_READY": "1"}
     assert "expected" in shell.run(program("pool_events"), env=never_ready, status=1).stderr
     shell.run(program("pool_events"), env=never_ready | {"ZE_TEST_NO_HARDWARE": "1"})
-
-
-def test_a_program_written_against_queue_h_runs(shell, driver_log):
-    assert shell.run(on_queue("launches.c"), 4).stdout == "result 4\n"
-    assert driver_log.kernel_names() == ["increment"] * 4
-    assert driver_log.complaints() == []

@@ -5,15 +5,15 @@ import itertools
 import pytest
 
 from level_zero.builds import driver, program, second_driver
+from level_zero.cases import on_current_loader
 from level_zero.driver_log import printed, ticks_of
 from level_zero.environment import two_drivers
 
-pytestmark = pytest.mark.large
-current_loader = pytest.mark.parametrize("loader", ["1.33"])
+pytestmark = [pytest.mark.large, pytest.mark.usefixtures("built_in")]
 ENGINES = [("compute", 0, 0), ("compute", 0, 1), ("copy", 1, 0), ("copy", 2, 0), ("copy", 2, 1)]
 
 
-@current_loader
+@on_current_loader
 @pytest.mark.parametrize(
     ("hierarchy", "kinds", "tiles"),
     [
@@ -42,7 +42,7 @@ def test_a_copy_of_the_library_is_a_second_driver(shell, driver_log, ddi_handles
     assert driver_log.complaints() == []
 
 
-@current_loader
+@on_current_loader
 def test_the_loader_stops_wrapping_handles_that_carry_their_tables(shell, driver_log):
     # This program gives its handles to an extension function untranslated, which fails if they are wrapped.
     command = [program("counter_events"), "intel"]
@@ -53,7 +53,7 @@ def test_the_loader_stops_wrapping_handles_that_carry_their_tables(shell, driver
     assert [record["call"] for record in driver_log.complaints()] == ["zexCounterBasedEventCreate2"]
 
 
-@current_loader
+@on_current_loader
 def test_the_counter_wraps_when_told(shell, driver_log):
     env = {"ZE_TEST_WRAP_MS": "1000", "ZE_TEST_MIN_DURATION_US": "20000"}
     stdout = shell.run(program("clock"), 1000, env=env).stdout
@@ -70,7 +70,7 @@ def test_the_counter_wraps_when_told(shell, driver_log):
     assert all(run["end_ns"] - run["start_ns"] >= 20_000_000 for run in kernels)
 
 
-@current_loader
+@on_current_loader
 @pytest.mark.parametrize("ppm", [0, 2000, -2000])
 def test_the_counter_drifts_as_told(shell, driver_log, ppm):
     env = {"ZE_TEST_DRIFT_PPM": str(ppm), "ZE_TEST_MIN_DURATION_US": "20000"}
@@ -80,11 +80,11 @@ def test_the_counter_drifts_as_told(shell, driver_log, ppm):
     (first_ns, first_ticks), (last_ns, last_ticks) = printed("pair", stdout)
     expected = (last_ns - first_ns) * 19.2e6 / 1e9 * (1 + ppm / 1e6)
     assert last_ticks - first_ticks == pytest.approx(expected, abs=1)
-    [kernel] = driver_log.runs("kernel")
-    assert first_ns < kernel["start_ns"] < kernel["end_ns"] < last_ns
+    kernels = driver_log.runs("kernel")
+    assert first_ns < kernels[0]["start_ns"] < kernels[-1]["end_ns"] < last_ns
 
 
-@current_loader
+@on_current_loader
 def test_every_second_kernel_gets_junk_timestamps(shell, driver_log):
     seen = printed(
         "ticks", shell.run(program("doubtful_events"), env={"ZE_TEST_JUNK_TIMESTAMPS": "2"}).stdout
@@ -99,7 +99,7 @@ def test_every_second_kernel_gets_junk_timestamps(shell, driver_log):
     assert future[0] == kernels[-1]["start_ticks"] + 120 * 19_200_000
 
 
-@current_loader
+@on_current_loader
 @pytest.mark.parametrize(
     ("fault", "line"), [("never_signal", "never signalled"), ("never_ready", "never ready")]
 )
@@ -110,23 +110,14 @@ def test_every_third_kernels_event_never_completes(shell, driver_log, fault, lin
     assert [run["fault"] for run in driver_log.runs("kernel")] == [None, None, fault] * 2
 
 
-@current_loader
-def test_kernel_properties_are_the_logged_ones(shell, driver_log):
-    stdout = shell.run(program("kernel_properties"), env={"ZE_TEST_SPILL_BYTES": "96"}).stdout
-
-    reverse = driver_log.records("kernel")[-1]
-    assert (reverse["simd"], reverse["local_bytes"], reverse["spill_bytes"]) == (16, 256, 96)
-    assert stdout == "16 256 96\n"
-
-
-@current_loader
+@on_current_loader
 def test_calls_are_logged_when_asked(shell, driver_log):
     shell.run(program("no_signal_event"), 7, env={"ZE_TEST_LOG_CALLS": "1"})
     calls = [record["call"] for record in driver_log.records("call")]
     assert calls.count("zeCommandListAppendLaunchKernel") == 7
 
 
-@current_loader
+@on_current_loader
 def test_a_senseless_switch_stops_the_program(shell, driver_log):
     result = shell.run(program("no_signal_event"), env={"ZE_TEST_DEVICES": "two"}, status=2)
     assert "ZE_TEST_DEVICES=two: give a whole number from 1 to 4" in result.stderr

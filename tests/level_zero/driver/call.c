@@ -1,5 +1,5 @@
 /* The lock, refusals, and the argument conventions that many entry points share. */
-#include "call.h"
+#include "engine.h"
 #include <errno.h>
 #include <pthread.h>
 #include <time.h>
@@ -48,7 +48,10 @@ int enter(const char *call) {
     return 0;
 }
 
-void leave(int *entered) { unlock(); }
+void leave(int *entered) {
+    engines_run_here();
+    unlock();
+}
 
 ze_result_t refuse(ze_result_t result, const char *why) {
     last_refusal = why;

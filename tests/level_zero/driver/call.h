@@ -13,7 +13,7 @@
 /* The ZE_TEST_* variables that README.md lists. Fixed once the library is loaded. */
 extern struct switches {
     long devices, tiles, ddi_handles, experimental_graphs, wrap_ms, drift_ppm, min_duration_us;
-    long junk_timestamps, never_signal, never_ready, spill_bytes, log_calls;
+    long junk_timestamps, never_signal, never_ready, spill_bytes, log_calls, built_in, no_threads;
 } switches;
 
 /* The library's file name, which tells two copies of the driver apart. */
@@ -86,6 +86,7 @@ void copy_out(size_t *size, void *out, const void *bytes, size_t available);
 #define ANSWER(out, ...)                                                                                     \
     (*(out) = (__typeof__(*(out))){.stype = (out)->stype, .pNext = (out)->pNext, __VA_ARGS__})
 
+bool log_is_open(void);
 /* Appends one line to the log. `fields` gives JSON members, without braces. */
 __attribute__((format(printf, 2, 3))) void log_record(const char *type, const char *fields, ...);
 /* `text` as a JSON string, to be freed by the caller. */

@@ -22,10 +22,11 @@ static bool ready(const struct job *job) {
     return job;
 }
 
+/* Of any engine, if none is given. */
 static struct stream *next_ready(const struct engine *engine) {
     struct stream *best = NULL;
     for (struct stream *stream = streams; stream; stream = stream->next)
-        if (stream->engine == engine && ready(stream->first) &&
+        if ((!engine || stream->engine == engine) && ready(stream->first) &&
             (!best || stream->first->order < best->first->order))
             best = stream;
     return best;
@@ -58,6 +59,13 @@ static void run_first(struct stream *stream) {
     announce_change();
 }
 
+void engines_run_here(void) {
+    if (!switches.no_threads)
+        return;
+    for (struct stream *stream; !engines_idle() && !jobs_running && (stream = next_ready(NULL));)
+        run_first(stream);
+}
+
 static void *drain(void *engine) {
     lock();
     for (;;) {
@@ -73,6 +81,8 @@ static void *drain(void *engine) {
 static struct engine *engine_start(void) {
     struct engine *engine = malloc(sizeof *engine);
     engine->process = getpid();
+    if (switches.no_threads)
+        return engine;
     sigset_t all, previous; /* the program's signals belong to the program's threads */
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &previous);
@@ -136,6 +146,7 @@ void stream_submit(struct stream *stream, struct command *command) {
 
 ze_result_t stream_synchronise(struct stream *stream, uint64_t timeout) {
     uint64_t submitted = stream->submitted;
+    engines_run_here();
     RETURN_WHEN(stream->finished >= submitted, timeout);
 }
 

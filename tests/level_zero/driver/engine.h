@@ -36,6 +36,8 @@ ze_result_t stream_synchronise(struct stream *, uint64_t timeout);
 bool engines_idle(void);
 /* Waits until nothing runs and nothing can. Takes the lock itself. */
 void engines_settle(void);
+/* Under ZE_TEST_NO_THREADS, runs every job that is ready on the calling thread. */
+void engines_run_here(void);
 
 /* Does the work, logs it, then signals. Gives up the lock while the work runs. */
 void job_run(struct stream *, const struct job *);

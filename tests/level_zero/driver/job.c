@@ -13,6 +13,25 @@ struct run {
     enum fault fault;
 };
 
+/* The counting kernels of kernels/counting.cl, in C. */
+static void run_built_in(const struct launch *launch, size_t items) {
+    static const struct {
+        const char *name;
+        int times, plus;
+    } kernels[] = {{"increment", 1, 1}, {"decrement", 1, -1}, {"twice", 2, 0}};
+    const struct signature *signature = launch->function->signature;
+    for (size_t k = 0; k < COUNT(kernels); k++) {
+        if (strcmp(kernels[k].name, signature->name))
+            continue;
+        int *values = *(int **)(launch->arguments + signature->parameters[0].offset) + launch->offset[0];
+        for (size_t i = 0; i < items; i++)
+            values[i] = values[i] * kernels[k].times + kernels[k].plus;
+        return;
+    }
+    fprintf(stderr, "test driver: %s is not built in; unset ZE_TEST_BUILT_IN\n", signature->name);
+    _Exit(2);
+}
+
 static void launch_kernel(const struct launch *launch, ze_group_count_t groups) {
     const uint32_t counts[3] = {groups.groupCountX, groups.groupCountY, groups.groupCountZ};
     size_t offset[3], global[3], local[3];
@@ -21,7 +40,9 @@ static void launch_kernel(const struct launch *launch, ze_group_count_t groups) 
         local[axis] = launch->group_size[axis];
         global[axis] = local[axis] * counts[axis];
     }
-    if (global[0] && global[1] && global[2])
+    if (switches.built_in)
+        run_built_in(launch, global[0]);
+    else if (global[0] && global[1] && global[2])
         opencl_run(launch->function->code, launch->function->signature, launch->arguments, offset, global,
                    local);
 }
@@ -63,9 +84,11 @@ static bool perform(struct stream *stream, const struct command *command, struct
         /* fall through */
     case COPY:
     case FILL:
-        unlock();
+        if (!switches.no_threads) /* or another caller would take up the same job */
+            unlock();
         work(command, run);
-        lock();
+        if (!switches.no_threads)
+            lock();
         break;
     case HOST_FUNCTION:
         unlock();
@@ -193,7 +216,8 @@ void job_run(struct stream *stream, const struct job *job) {
     } while (run.ticks.kernelEnd == run.ticks.kernelStart);
     if (command->action == LAUNCH)
         run.fault = next_kernel_fault();
-    log_run(stream, job, &run);
+    if (log_is_open())
+        log_run(stream, job, &run);
     if (command->signal)
         complete(touch(command, command->signal), &run);
 }

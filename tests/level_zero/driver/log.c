@@ -26,8 +26,10 @@ __attribute__((constructor)) static void open_log(void) {
         fail();
 }
 
+bool log_is_open(void) { return file >= 0; }
+
 void log_record(const char *type, const char *fields, ...) {
-    if (file < 0)
+    if (!log_is_open())
         return;
     char *line;
     size_t length;

@@ -50,7 +50,7 @@ static bool add_source(struct binary *binary, const void *bytes, size_t size,
     return true;
 }
 
-/* Its program is NULL if the build failed. Touches nothing shared. */
+/* Sets *log only if the build failed. Touches nothing shared. */
 static struct binary *build(const ze_module_desc_t *desc, char **log) {
     const ze_module_program_exp_desc_t *parts =
         chained(desc->pNext, ZE_STRUCTURE_TYPE_MODULE_PROGRAM_EXP_DESC);
@@ -61,10 +61,10 @@ static struct binary *build(const ze_module_desc_t *desc, char **log) {
     for (uint32_t i = 0; parts && i < parts->count; i++)
         readable &= add_source(binary, parts->pInputModules[i], parts->inputSizes[i],
                                parts->pConstants ? parts->pConstants[i] : NULL);
-    if (readable)
-        binary->program = opencl_build(binary->sources, binary->source_count, log);
-    else
+    if (!readable)
         *log = strdup("the module is not SPIR-V");
+    else if (!switches.built_in)
+        binary->program = opencl_build(binary->sources, binary->source_count, log);
     return binary;
 }
 
@@ -88,8 +88,9 @@ ze_result_t zeModuleCreate(ze_context_handle_t context, ze_device_handle_t devic
     unlock();
     struct binary *binary = build(desc, &log);
     lock();
+    bool failed = log;
     hand_over_log(log_out, log);
-    if (!binary->program) {
+    if (failed) {
         binary_release(binary);
         return refuse(ZE_RESULT_ERROR_MODULE_BUILD_FAILURE, "the module does not build");
     }
@@ -114,7 +115,9 @@ struct function *module_function(ze_module_handle_t module, const char *name) {
         struct function *function = &binary->functions[i];
         if (strcmp(function->signature->name, name))
             continue;
-        if (!function->code)
+        if (switches.built_in)
+            function->needs = (struct kernel_needs){.simd = 1};
+        else if (!function->code)
             function->code = opencl_kernel(binary->program, name, &function->needs);
         binary_retain(binary);
         return function;

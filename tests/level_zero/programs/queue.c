@@ -1,4 +1,4 @@
-/* tests/programs/queue.h on in-order immediate lists, with calls that every loader has. */
+/* tests/programs/queue.h on in-order immediate lists. It needs the current loader. */
 #define FAILURE_STATUS 70
 #include "queue.h"
 #include "gpu.h"
@@ -63,19 +63,14 @@ void queue_set_argument(struct queue *q, long count) {
         CHECK(zeKernelSetArgumentValue(q->kernels[INCREMENT], 0, sizeof q->gpu.values, &q->gpu.values));
 }
 
-static void await_done(struct queue *q) {
+void queue_sync(struct queue *q) {
+    CHECK(zeCommandListAppendBarrier(q->list, q->done.handle, 0, NULL));
     CHECK(zeEventHostSynchronize(q->done.handle, FOREVER));
     CHECK(zeEventHostReset(q->done.handle));
 }
 
-void queue_sync(struct queue *q) {
-    CHECK(zeCommandListAppendBarrier(q->list, q->done.handle, 0, NULL));
-    await_done(q);
-}
-
 int queue_result(struct queue *q) {
-    CHECK(zeCommandListAppendMemoryCopy(q->list, q->result, q->gpu.values, sizeof *q->result, q->done.handle,
-                                        0, NULL));
-    await_done(q);
+    CHECK(zeCommandListAppendMemoryCopy(q->list, q->result, q->gpu.values, sizeof *q->result, NO_EVENTS));
+    CHECK(zeCommandListHostSynchronize(q->list, FOREVER));
     return *q->result;
 }

@@ -1,0 +1,203 @@
+/* random_work SEED STEPS THREADS: each thread takes random, lawful steps with immediate and regular lists and
+ * with events of every kind, and checks that an event is signalled only after its launch. It prints the
+ * timestamps of each launch of `decrement`, and of no other. */
+#include "counter_event.h"
+#include <pthread.h>
+#include <sched.h>
+
+enum { IN_ORDER_LISTS = 2, LISTS = 3, SLOTS = 8, BATCHES = 3 };
+enum kind { PLAIN, TIMESTAMPS, COUNTER, COUNTER_TIMESTAMPS, KINDS };
+
+/* An event, and values that only its launches touch. */
+struct slot {
+    enum kind kind;
+    struct event event;
+    int *values, expected, list;
+    bool busy;
+};
+
+/* A regular list. With `resets` it resets its own event, and may run again before it has been waited for. */
+struct batch {
+    ze_command_list_handle_t list;
+    ze_fence_handle_t fence;
+    struct slot slot;
+    bool resets, fenced;
+};
+
+static struct gpu shared;
+static int steps;
+static _Thread_local struct gpu gpu;
+static _Thread_local unsigned seed;
+static _Thread_local ze_kernel_handle_t decrement;
+static _Thread_local ze_command_list_handle_t lists[LISTS];
+static _Thread_local ze_command_queue_handle_t queue;
+
+static int below(int limit) { return rand_r(&seed) % limit; }
+static bool has_timestamps(const struct slot *slot) { return slot->kind & 1; }
+static bool counts(const struct slot *slot) { return slot->kind >= COUNTER; }
+
+static void open_list(int which) {
+    ze_command_queue_desc_t desc = queue_desc(0, which < IN_ORDER_LISTS ? ZE_COMMAND_QUEUE_FLAG_IN_ORDER : 0);
+    desc.index = below(2);
+    lists[which] = list_on(&gpu, desc);
+}
+
+static void open_slot(struct slot *slot, enum kind kind) {
+    *slot = (struct slot){kind, .values = host_memory(&gpu, BYTES)};
+    slot->event = counts(slot) ? counter_event(&gpu, below(2) ? "pool" : "intel", has_timestamps(slot))
+                  : has_timestamps(slot) ? timestamp_event(&gpu)
+                                         : plain_event(&gpu);
+}
+
+static void close_slot(struct slot *slot) {
+    event_destroy(slot->event);
+    CHECK(zeMemFree(gpu.context, slot->values));
+}
+
+static void launch_on(ze_command_list_handle_t list, struct slot *slot, bool to_print) {
+    ze_kernel_handle_t kernel = to_print ? decrement : gpu.twice;
+    if (slot && !to_print)
+        kernel = gpu.increment;
+    if (slot)
+        CHECK(zeKernelSetArgumentValue(kernel, 0, sizeof slot->values, &slot->values));
+    launch(list, kernel, slot ? slot->event.handle : NULL);
+}
+
+static void await_slot(struct slot *slot) {
+    if (!slot->busy)
+        return;
+    if (below(2))
+        CHECK(zeEventHostSynchronize(slot->event.handle, FOREVER));
+    while (zeEventQueryStatus(slot->event.handle) == ZE_RESULT_NOT_READY)
+        sched_yield();
+    EXPECT(abs(slot->values[0]) == slot->expected);
+    if (has_timestamps(slot))
+        print_event(slot->event.handle);
+    slot->busy = false;
+    if (!counts(slot))
+        CHECK(zeEventHostReset(slot->event.handle));
+}
+
+static void step_slot(struct slot *slot) {
+    bool reuse_in_flight = slot->busy && slot->kind == COUNTER && below(2);
+    if (!reuse_in_flight) {
+        await_slot(slot);
+        if (!below(4)) {
+            close_slot(slot);
+            open_slot(slot, below(KINDS));
+        }
+        slot->list = below(counts(slot) ? IN_ORDER_LISTS : LISTS);
+    }
+    launch_on(lists[slot->list], slot, has_timestamps(slot));
+    slot->busy = true;
+    slot->expected++;
+}
+
+static void record(struct batch *batch) {
+    batch->resets = below(2);
+    open_slot(&batch->slot, below(2) ? TIMESTAMPS : PLAIN);
+    for (int i = below(3); i > 0; i--)
+        launch_on(batch->list, NULL, false);
+    launch_on(batch->list, &batch->slot, has_timestamps(&batch->slot) && !batch->resets);
+    CHECK(zeCommandListAppendBarrier(batch->list, NO_EVENTS));
+    if (batch->resets)
+        CHECK(zeCommandListAppendEventReset(batch->list, batch->slot.event.handle));
+    CHECK(zeCommandListClose(batch->list));
+}
+
+static void await_batch(struct batch *batch) {
+    if (batch->fenced) {
+        CHECK(zeFenceHostSynchronize(batch->fence, FOREVER));
+        CHECK(zeFenceReset(batch->fence));
+    } else {
+        CHECK(zeCommandQueueSynchronize(queue, FOREVER));
+    }
+    batch->fenced = false;
+    await_slot(&batch->slot);
+    EXPECT(abs(batch->slot.values[0]) == batch->slot.expected);
+}
+
+static void step_batch(struct batch *batch) {
+    if (!below(6)) {
+        await_batch(batch);
+        CHECK(zeCommandListReset(batch->list));
+        close_slot(&batch->slot);
+        record(batch);
+    } else if (batch->fenced || !batch->resets || !below(4)) {
+        await_batch(batch);
+    }
+    int times = batch->resets ? 1 + below(2) : 1;
+    ze_command_list_handle_t again[] = {batch->list, batch->list};
+    batch->fenced = !below(3);
+    CHECK(zeCommandQueueExecuteCommandLists(queue, times, again, batch->fenced ? batch->fence : NULL));
+    batch->slot.busy = !batch->resets;
+    batch->slot.expected += times;
+}
+
+static void close_list(int which) {
+    drain(&gpu, lists[which]);
+    CHECK(zeCommandListDestroy(lists[which]));
+}
+
+static void *work(void *first_seed) {
+    seed = (uintptr_t)first_seed;
+    gpu = gpu_on(shared.driver, shared.device, shared.context);
+    decrement = kernel_named(&gpu, "decrement");
+    queue = new_queue(&gpu);
+    struct slot slots[SLOTS];
+    struct batch batches[BATCHES] = {0};
+    for (int i = 0; i < LISTS; i++)
+        open_list(i);
+    for (int i = 0; i < SLOTS; i++)
+        open_slot(&slots[i], below(KINDS));
+    for (struct batch *batch = batches; batch < batches + BATCHES; batch++) {
+        batch->list = regular_list(&gpu, NULL);
+        CHECK(zeFenceCreate(queue, &(ze_fence_desc_t){ZE_STRUCTURE_TYPE_FENCE_DESC}, &batch->fence));
+        record(batch);
+    }
+
+    for (int step = 0; step < steps; step++) {
+        int choice = below(20), list = below(LISTS);
+        if (choice < 9) {
+            step_slot(&slots[below(SLOTS)]);
+        } else if (choice < 14) {
+            step_batch(&batches[below(BATCHES)]);
+        } else if (choice < 19) {
+            launch_on(lists[list], NULL, false);
+        } else {
+            close_list(list);
+            open_list(list);
+        }
+    }
+
+    for (struct batch *batch = batches; batch < batches + BATCHES; batch++) {
+        await_batch(batch);
+        CHECK(zeCommandListDestroy(batch->list));
+        CHECK(zeFenceDestroy(batch->fence));
+        close_slot(&batch->slot);
+    }
+    for (int i = 0; i < SLOTS; i++) {
+        await_slot(&slots[i]);
+        close_slot(&slots[i]);
+    }
+    for (int i = 0; i < LISTS; i++)
+        close_list(i);
+    CHECK(zeCommandQueueDestroy(queue));
+    CHECK(zeKernelDestroy(decrement));
+    gpu_release(&gpu);
+    return NULL;
+}
+
+int main(int argc, char **argv) {
+    if (argc != 4)
+        return 64;
+    steps = atoi(argv[2]);
+    int count = atoi(argv[3]);
+    shared = gpu_open();
+    pthread_t threads[count];
+    for (long i = 0; i < count; i++)
+        pthread_create(&threads[i], NULL, work, (void *)(atol(argv[1]) * count + i));
+    for (int i = 0; i < count; i++)
+        pthread_join(threads[i], NULL);
+    gpu_close(&shared);
+}
