@@ -51,5 +51,9 @@ if [[ ${1-} == --large ]]; then
         micromamba create --quiet --yes --prefix "$cache/pocl7" --override-channels --channel conda-forge \
             pocl-cpu=7.1 ocl-icd=2.3.4 opencl-headers=2025.06.13
     fi
+    if ! compgen -G "$cache/torch-cpu/conda-meta/pytorch-cpu-2.13.0-*.json" >/dev/null; then
+        micromamba create --quiet --yes --prefix "$cache/torch-cpu" --override-channels --channel conda-forge \
+            python=3.12 pytorch-cpu=2.13.0 nomkl
+    fi
     level_zero/setup.sh
 fi

@@ -1,14 +1,13 @@
-//! Measures how fast launches become JSON, and JSON becomes a summary, on one core.
+//! Measures how fast launches become a trace, and a trace becomes a summary, in CPU time of one core.
 //!
-//! `cargo run --release -p xpuprof-report --example throughput -- FILE [LAUNCHES]` leaves the trace in FILE.
+//! `cargo run --release -p xpuprof-report --example throughput -- FILE [LAUNCHES]` leaves the trace in FILE, whose
+//! extension picks the format.
 
 use std::error::Error;
-use std::fs::File;
-use std::io::{self, Write};
-use std::time::Instant;
+use std::fs::{self, File};
 
 use xpuprof_report::event::*;
-use xpuprof_report::{Recorded, Recorder, read_run};
+use xpuprof_report::{Format, Recorded, Recorder, read_run};
 
 const KERNELS: u64 = 50;
 /// Device times arrive this many launches after their calls, as they do between syncs.
@@ -21,11 +20,11 @@ fn span(launch: u64, offset: i64, length: i64) -> Span {
     Span { start: Time(start), end: Time(start + length) }
 }
 
-fn record(out: impl Write + Send + 'static, launches: u64) -> Recorded {
+fn record(format: Format, out: File, launches: u64) -> Recorded {
     let (process, thread, device, queue) = (ProcessId(0), ThreadId(0), DeviceId(0), QueueId(0));
     let (function, text) = (FunctionId(0), || "synthetic".to_owned());
     let start = Start { base_ns: 0, time: Time(ORIGIN_NS), command: text(), host: text(), rank: None };
-    let mut recorder = Recorder::new(start, out, u64::MAX);
+    let mut recorder = Recorder::writing(start, vec![(format, Box::new(out))], u64::MAX);
     recorder.event(Event::Process(process, Process { pid: 123_456, command: text() }));
     recorder.event(Event::Thread(thread, Thread { process, tid: 123_456, name: text() }));
     recorder.event(Event::Device(
@@ -43,7 +42,7 @@ fn record(out: impl Write + Send + 'static, launches: u64) -> Recorded {
     }
     for first in (0..launches).step_by(BATCH as usize) {
         let batch = first..launches.min(first + BATCH);
-        let jitter = |launch: u64| (launch.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 53) as i64;
+        let jitter = |launch: u64| (launch.wrapping_mul(0x9e37_79b9_7f4a_7c15).wrapping_pow(3) >> 53) as i64;
         for launch in batch.clone() {
             let (span, correlation) = (span(launch, 0, 2000 + jitter(launch)), Correlation(launch + 1));
             recorder.event(Event::Call(Call {
@@ -89,21 +88,30 @@ fn record(out: impl Write + Send + 'static, launches: u64) -> Recorded {
     })
 }
 
+/// How long this thread has run, which a busy machine does not stretch.
+fn cpu_seconds() -> Result<f64, Box<dyn Error>> {
+    let figures = fs::read_to_string("/proc/thread-self/schedstat")?;
+    Ok(figures.split(' ').next().unwrap_or_default().parse::<f64>()? / 1e9)
+}
+
 fn main() -> Result<(), Box<dyn Error>> {
     let mut args = std::env::args().skip(1);
     let path = args.next().ok_or("usage: throughput FILE [LAUNCHES]")?;
+    let format = Format::of_name(path.as_ref()).ok_or("FILE has no extension of a trace")?;
     let launches = args.next().map_or(Ok(1_000_000), |count| count.parse())?;
 
-    let clock = Instant::now();
-    let bytes = record(io::sink(), launches).files[0].bytes;
-    let rate = launches as f64 / clock.elapsed().as_secs_f64() / 1e6;
-    println!("write, disk aside: {rate:.2} million launches/s, {} bytes each", bytes / launches.max(1));
-
-    let mut recorded = record(File::create(&path)?, launches);
-    recorded.files.remove(0).error.map_or(Ok(()), Err)?;
-    let clock = Instant::now();
+    let began = cpu_seconds()?;
+    let mut recorded = record(format, File::create(&path)?, launches);
+    let (written, file) = (cpu_seconds()?, recorded.files.remove(0));
+    file.error.map_or(Ok(()), Err)?;
     let run = read_run(File::open(&path)?)?;
-    println!("read: {:.0} MB/s", bytes as f64 / clock.elapsed().as_secs_f64() / 1e6);
+    let [writing, reading] =
+        [written - began, cpu_seconds()? - written].map(|time| launches as f64 / time / 1e6);
+    println!("write: {writing:.2} million launches/s, {} bytes each", file.bytes / launches.max(1));
+    println!(
+        "read: {reading:.2} million launches/s, {:.0} MB/s",
+        reading * file.bytes as f64 / launches as f64
+    );
     assert_eq!(recorded.summary.runs, [run]);
     Ok(())
 }

@@ -15,7 +15,7 @@ use crate::summary::{CallTotals, Coverage, Durations, Run, Summary, Totaller};
 /// How many events may wait for the watermark: about 20 MB of them.
 const ORDER_CAPACITY: usize = 1 << 17;
 /// Each flush of a compressed file costs bytes. A kill loses what has come since the last one.
-const COMPRESSED_FLUSH_PERIOD: Duration = Duration::from_secs(1);
+const COMPRESSED_FLUSH_PERIOD: Duration = Duration::from_secs(5);
 
 /// A file to write.
 pub type Destination = (Format, Box<dyn Write + Send>);

@@ -40,7 +40,6 @@ mod descriptor {
 mod event {
     pub const CATEGORY: u32 = 3;
     pub const ANNOTATION: u32 = 4;
-    pub const LEGACY: u32 = 6;
     pub const TYPE: u32 = 9;
     pub const NAME: u32 = 10;
     pub const TRACK: u32 = 11;
@@ -51,9 +50,6 @@ mod event {
     pub const END: u32 = 2;
     pub const INSTANT: u32 = 3;
     pub const COUNTER: u32 = 4;
-    pub const LEGACY_PHASE: u32 = 2;
-    pub const LEGACY_ID: u32 = 6;
-    pub const LEGACY_BIND_TO_ENCLOSING: u32 = 12;
 }
 
 mod annotation {
@@ -209,16 +205,11 @@ impl Packets {
         self.event(track, time, |to| to.int(event::TYPE, event::COUNTER).int(event::COUNTER_VALUE, value));
     }
 
-    /// A flow between two slices that are written already: those that hold these two instants.
-    pub fn late_flow(&mut self, kind: &str, id: u64, from: (Track, Time), to: (Track, Time)) {
-        use event::*;
-        let title = self.title(kind, kind);
-        for (phase, (track, time)) in [(b's', from), (b'f', to)] {
-            self.event(track, time, |to| {
-                to.fields(&title).nested(LEGACY, |to| {
-                    to.int(LEGACY_PHASE, phase).int(LEGACY_ID, id).int(LEGACY_BIND_TO_ENCLOSING, true)
-                })
-            });
-        }
+    /// Starts a flow within a slice that is written already, from a mark of its own. Flows of Perfetto's older
+    /// kind need no mark, but it takes them on threads only.
+    pub fn late_flow(&mut self, name: &str, track: Track, time: Time, id: u64) {
+        let mut fields = self.title("flow_mark", name);
+        Self::join_flow(&mut fields, id, false);
+        self.instant(track, time, &fields);
     }
 }

@@ -270,19 +270,17 @@ impl Writer {
             packets.annotate(fields, "queued ns", Value::Int(ns));
         }
         let track = row.place(packets, span);
-        // A call's own flow ends at its first command. The others need the older, longer kind.
-        let is_first = work.flow == work.correlation;
-        if is_first {
-            Packets::join_flow(fields, work.flow.0, true);
+        // A call's own flow ends at its first command. It was written before any other was known.
+        if work.flow != work.correlation {
+            let thread = self.threads[work.thread.index()].0;
+            packets.late_flow("submit", thread, work.submitted.min(span.start), work.flow.0);
+        }
+        Packets::join_flow(fields, work.flow.0, true);
+        for arrow in self.arrows.place(work, track, span.start) {
+            packets.late_flow("dependency", arrow.from, arrow.at, arrow.id);
+            Packets::join_flow(fields, arrow.id, true);
         }
         packets.slice(track, span, fields);
-        if !is_first {
-            let from = (self.threads[work.thread.index()].0, work.submitted.min(span.start));
-            packets.late_flow("ac2g", work.flow.0, from, (track, span.start));
-        }
-        for arrow in self.arrows.place(work, track, span.start) {
-            packets.late_flow("dependency", arrow.id, (arrow.from, arrow.at), (track, span.start));
-        }
     }
 
     /// Fills in the fields that say what the command is.

@@ -2,6 +2,8 @@
 
 mod bad_input;
 mod container;
+mod export;
+mod formats;
 mod other_tools;
 mod ranges;
 mod round_trip;
