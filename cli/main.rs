@@ -73,9 +73,17 @@ fn main() -> ExitCode {
         run::witness::serve();
         return ExitCode::SUCCESS;
     }
-    ExitCode::from(match Cli::try_parse() {
+    let mut words = env::args_os().collect();
+    let variables = run::variables::apply(&mut words);
+    ExitCode::from(match Cli::try_parse_from(words) {
         Ok(cli) => execute(cli.command),
-        Err(error) => explain_usage(&error),
+        Err(error) => {
+            let status = explain_usage(&error);
+            if status != 0 && !variables.is_empty() {
+                say(format_args!("the environment gave these options: {}", variables.join(" ")));
+            }
+            status
+        }
     })
 }
 

@@ -62,6 +62,11 @@ const RUN_ENVIRONMENT: Section = (
     "ENVIRONMENT",
     &[
         COLOUR,
+        (
+            "XPUPROF_OUTPUT, XPUPROF_MAX_SIZE, XPUPROF_LOG_CALLS, ...",
+            "Each option, under its long name. A flag wins. An option that needs no value takes 1 or 0. The \
+             program does not inherit them.",
+        ),
         ("LD_PRELOAD", "The program gets xpuprof's library, then your entries."),
         ("ASAN_OPTIONS", "The program gets verify_asan_link_order=0, then your options."),
         ("XDG_CACHE_HOME, HOME, TMPDIR", "Where the library is unpacked if it is not installed."),

@@ -18,6 +18,7 @@ pub struct Catalog {
     pub capture: Capture,
     pub clock: HostClock,
     pub memory: Levels,
+    pub log: Option<super::Log>,
     pub labels: Labels,
     pub lost_records: u64,
     /// Those that were traced only in part, or not at all.
@@ -59,6 +60,7 @@ impl Catalog {
             capture,
             clock,
             memory,
+            log: None,
             labels: Labels::default(),
             lost_records: 0,
             untraced_pids: BTreeSet::new(),

@@ -40,7 +40,7 @@ impl Image {
     pub fn new(run: &mut Catalog, sink: &mut impl Sink, pid: u32, token: u64, command: String) -> Self {
         let id = ProcessId(next(&mut run.processes));
         sink.event(Event::Process(id, Process { pid, command }));
-        let (segments, sources, translator) = (Vec::new(), Vec::new(), Translator::new(id));
+        let (segments, sources, translator) = (Vec::new(), Vec::new(), Translator::new(id, pid));
         Self {
             pid,
             token,
@@ -131,6 +131,10 @@ impl Image {
         self.sources[source].reader.release(&self.slot(source).ring);
     }
 
+    pub fn show_slow_calls(&mut self, run: &mut Catalog, now: Time) {
+        self.translator.logged.show_slow(run, now);
+    }
+
     pub fn oldest_in_flight(&self) -> Option<Time> {
         self.translator.oldest_in_flight()
     }
@@ -182,6 +186,7 @@ impl Image {
                 "Records of process {pid} were damaged: it may have written over xpuprof's memory."
             ));
         }
+        self.translator.logged.finish(run, self.ended);
         self.translator.finish(sink, now);
     }
 }

@@ -10,6 +10,7 @@ mod device_clock;
 mod host_clock;
 mod image;
 mod listener;
+mod log;
 mod memory;
 mod ranges;
 mod translator;
@@ -25,6 +26,7 @@ use catalog::{Catalog, text};
 use host_clock::HostClock;
 use image::Image;
 use listener::{Listener, Mapping, Packet};
+pub use log::{Detail, Log};
 use regex::Regex;
 use rustix::event::{PollFd, PollFlags, Timespec};
 use xpuprof_report::Names;
@@ -49,6 +51,7 @@ const SKEW_TICKS: u64 = 1_000_000;
 /// What to capture.
 #[derive(Clone, Debug, Default)]
 pub struct Capture {
+    pub watch: xpuprof_wire::watch::Watch,
     pub host_only: bool,
     /// Sample launches, aiming for this overhead.
     pub sample_percent: Option<f64>,
@@ -107,6 +110,7 @@ impl Collector {
         let until = after(from, capture.duration.unwrap_or(Duration::MAX));
         let settings = Settings {
             socket: listener.name.clone(),
+            watch: capture.watch.clone(),
             uid: rustix::process::geteuid().as_raw(),
             clock: clock.source,
             host_only: capture.host_only,
@@ -126,6 +130,17 @@ impl Collector {
             bystanders: BTreeSet::new(),
             watermark,
         })
+    }
+
+    /// Has the calls that [`Capture::watch`] names written to `log`, whose times count from now.
+    pub fn log_to(&mut self, mut log: Log) {
+        log.start = self.now();
+        self.run.log = Some(log);
+    }
+
+    /// Adds a sentence to the outcome's notices.
+    pub fn notice(&mut self, sentence: String) {
+        self.run.notice(sentence);
     }
 
     /// The zero of every [`Time`], in nanoseconds of `CLOCK_REALTIME`.
@@ -158,6 +173,8 @@ impl Collector {
             note_if_given_up(&mut self.run, &image);
             image.retire(&mut self.run, sink, now);
         }
+        self.images.iter_mut().for_each(|image| image.show_slow_calls(&mut self.run, now));
+        self.run.log.iter_mut().for_each(Log::flush);
         let watermark = self.images.iter().filter_map(Image::oldest_in_flight).fold(horizon, Time::min);
         sink.advance(std::mem::replace(&mut self.watermark, watermark).min(watermark));
 
@@ -190,6 +207,7 @@ impl Collector {
             }
             image.retire(&mut run, sink, time);
         }
+        run.log.take().into_iter().flat_map(Log::finish).for_each(|sentence| run.notice(sentence));
         if self.saw_calls && monotonic_ns() < self.settings.window.start {
             run.notice("The program ended before --delay had passed, so nothing was captured.".into());
         }

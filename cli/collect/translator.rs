@@ -54,6 +54,7 @@ struct InFlight {
 }
 
 pub struct Translator {
+    pub logged: super::log::Calls,
     process: ProcessId,
     devices: FxHashMap<u64, DeviceId>,
     clocks: FxHashMap<DeviceId, DeviceClock>,
@@ -68,8 +69,9 @@ pub struct Translator {
 }
 
 impl Translator {
-    pub fn new(process: ProcessId) -> Self {
+    pub fn new(process: ProcessId, pid: u32) -> Self {
         Self {
+            logged: super::log::Calls::new(pid),
             process,
             devices: FxHashMap::default(),
             clocks: FxHashMap::default(),
@@ -122,6 +124,7 @@ impl Translator {
                 }
             }
             Record::Kernel { handle, resources } => {
+                self.logged.handles.label(handle, &frame.text);
                 let resources =
                     resources.map(|record::Resources { simd_width, local_bytes, spill_bytes }| Resources {
                         simd_width,
@@ -161,6 +164,10 @@ impl Translator {
                 self.ranges.end(sink, Edge { key, thread, time, captured });
             }
             Record::Pause { paused } => run.labels.note_pause(paused),
+            record @ (Record::Enter { .. }
+            | Record::BuildLog { .. }
+            | Record::Waiting { .. }
+            | Record::Leave { .. }) => self.logged.take(run, speaker.tid, record, frame)?,
             Record::Notice => run.notice(text(&frame.text)),
         }
         Some(())

@@ -18,7 +18,10 @@ Examples:
   xpuprof run -o long.xpuprof -- python train.py     a compact capture, for a long run
   xpuprof run --delay 30s --duration 5s -- ./solver  skip the warm-up
   xpuprof run --include 'gemm|conv' -- ./solver      only these kernels
+  xpuprof run --log-errors -- ./solver               show each call that fails
   mpirun -n 4 xpuprof run -o job.json -- ./solver    write job.rank0.json to job.rank3.json
+
+Each option is also a variable, as --max-size is XPUPROF_MAX_SIZE. A flag wins.
 
 The exit status is the program's, or 128+N after signal N. If the program never started, it is
 125 for a failure of xpuprof, 126 for an unrunnable program and 127 for a missing one.";
@@ -81,11 +84,15 @@ pub struct Args {
     #[arg(long, value_name = "PERCENT", help_heading = CAPTURE, conflicts_with = "host_only")]
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "1", value_parser = quantity::percent)]
     sample: Option<f64>,
+
+    #[command(flatten)]
+    pub(super) debugging: super::debugging::Debugging,
 }
 
 impl Args {
     pub(super) fn capture(&self) -> Capture {
         Capture {
+            watch: self.debugging.watch(),
             host_only: self.host_only,
             sample_percent: self.sample,
             delay: self.delay,

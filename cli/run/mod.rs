@@ -4,6 +4,7 @@
 //! program's, whatever goes wrong on our side.
 
 mod args;
+mod debugging;
 mod environment;
 mod hints;
 pub mod library;
@@ -11,6 +12,7 @@ mod output;
 mod program;
 mod rank;
 mod recording;
+pub mod variables;
 
 use std::ffi::OsString;
 use std::panic::{self, AssertUnwindSafe};
@@ -42,9 +44,14 @@ pub fn run(args: Args) -> Result<u8> {
     let rank = rank::detect(|name| env::var(name).ok());
     // Opening a named pipe waits for its reader, so Ctrl-C has to work until this is done.
     let outputs = Output::prepare(&args.output, &host, rank)?;
+    let log = args.debugging.log(&host, rank)?;
     let inheritance = Inheritance::take_over_signals();
     let library = library::locate()?;
-    let collector = Collector::new(args.capture()).context("cannot set up the link to the program")?;
+    let mut collector = Collector::new(args.capture()).context("cannot set up the link to the program")?;
+    log.into_iter().for_each(|log| collector.log_to(log));
+    for sentence in args.debugging.distortions(|name| env::var(name).ok()) {
+        collector.notice(sentence);
+    }
     let command_line = quote(&args.program);
     let start =
         Start { base_ns: collector.base_ns(), time: collector.now(), command: command_line, host, rank };
@@ -52,6 +59,7 @@ pub fn run(args: Args) -> Result<u8> {
     let mut command = Command::new(&args.program[0]);
     command.args(&args.program[1..]).envs(environment::preloading(&library)).envs(collector.environment());
     command.envs(environment::itt_collector(&library, &args.capture().annotations)?);
+    variables::names().iter().for_each(|name| _ = command.env_remove(name));
     let program = match Program::start(command, inheritance)? {
         Ok(program) => program,
         Err(error) => return Ok(explain_failed_start(&args.program[0], &error)),

@@ -24,3 +24,4 @@ mod process;
 mod row;
 mod sampler;
 mod scope;
+mod watch;

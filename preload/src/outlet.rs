@@ -140,7 +140,7 @@ impl Outlet {
     /// Publishes a record that is stamped now. Returns false if it was dropped, and so must be made again.
     #[inline(never)]
     pub fn define(&self, record: Record, text: &[u8]) -> bool {
-        self.write(self.clock.now_ordered(), record.encode().as_slice(), &text[..text.len().min(MAX_TEXT)]);
+        self.publish_with(self.clock.now_ordered(), record, text);
         !self.dropping.get()
     }
 
@@ -155,6 +155,11 @@ impl Outlet {
     #[inline(always)]
     pub fn publish(&self, stamp: Ticks, record: Record) {
         self.write(stamp, record.encode().as_slice(), &[]);
+    }
+
+    #[inline(never)]
+    pub fn publish_with(&self, stamp: Ticks, record: Record, text: &[u8]) {
+        self.write(stamp, record.encode().as_slice(), &text[..text.len().min(MAX_TEXT)]);
     }
 
     #[inline(always)]

@@ -76,7 +76,9 @@ macro_rules! wrappers {
         $(
             #[allow(non_camel_case_types)]
             #[derive(Clone, Copy)]
+            #[repr(C)]
             pub struct $id { $(pub $param: $type,)* }
+            const _: () = assert!(size_of::<$id>() == xpuprof_api::plan::size_of_arguments(id::$id));
 
             impl $crate::row::Row for $id {
                 type Output = $returns;
@@ -104,12 +106,28 @@ macro_rules! wrappers {
                     unsafe { Self::wrapper($($param,)* &$crate::driver::DRIVERS[SEAT]) }
                 }
 
+                /// A [`Wrapper`]($crate::watch::Wrapper).
+                unsafe fn again(args: *const u8, driver: &'static $crate::driver::Driver) -> u64 {
+                    // SAFETY: they are the arguments that `wrapper` was given.
+                    unsafe {
+                        let Self { $($param),* } = *args.cast();
+                        $crate::watch::Word::to_word(Self::wrapper($($param,)* driver))
+                    }
+                }
+
                 #[inline(never)]
                 unsafe extern "C-unwind" fn wrapper(
                     $($param: $type,)*
                     driver: &'static $crate::driver::Driver,
                 ) -> $returns {
                     use $crate::row::Row;
+                    if $crate::watch::is_on() {
+                        let mut copy = Self { $($param),* };
+                        // SAFETY: the struct and the function are this row's.
+                        if let Some(word) = unsafe { $crate::watch::call(Self::ID, (&raw mut copy).cast(), driver, Self::again) } {
+                            return $crate::watch::Word::from_word(word);
+                        }
+                    }
                     let args = Self { $($param),* };
                     // SAFETY: the arguments are the program's, and go to the function that it called.
                     unsafe {

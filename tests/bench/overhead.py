@@ -9,7 +9,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from measures import command_line, device_time, instructions, memory
+from measures import call_log, command_line, device_time, instructions, memory
 from measures.bench import Bench
 
 from harness import places
@@ -20,6 +20,7 @@ MEASURES = {
     "sampling": device_time.sampling,
     "programs": device_time.programs,
     "instructions": instructions.measure,
+    "logging": call_log.measure,
     "start": command_line.start,
     "throughput": command_line.throughput,
     "memory": memory.measure,

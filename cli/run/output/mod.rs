@@ -5,7 +5,7 @@
 
 mod chosen;
 mod default;
-mod name;
+pub mod name;
 
 use std::fs::File;
 use std::io;

@@ -25,6 +25,18 @@ pub fn expand(pattern: &Path, host: &str, rank: Option<Rank>) -> Result<(PathBuf
     Ok((path, format))
 }
 
+/// Like [`expand`], for a file that is no trace.
+pub fn expand_any(pattern: &Path, host: &str, rank: Option<Rank>) -> Result<PathBuf> {
+    let (path, differs_by_rank) = substitute(pattern, host, rank.map_or(0, |rank| rank.rank))
+        .with_context(|| format!("bad file name {}", pattern.display()))?;
+    let Some(Rank { rank, .. }) = rank.filter(|_| !differs_by_rank && !path.starts_with("/dev")) else {
+        return Ok(path);
+    };
+    let mut extension = OsString::from(format!("rank{rank}"));
+    extension.extend(path.extension().into_iter().flat_map(|own| [".".as_ref(), own]));
+    Ok(path.with_extension(extension))
+}
+
 /// Also tells whether some part of the name differs from rank to rank.
 fn substitute(pattern: &Path, host: &str, rank: u32) -> Result<(PathBuf, bool)> {
     let mut name = OsString::new();

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Writes an API's table of entry points from its headers, or checks the committed one against them."""
+"""Writes an API's table of entry points and its schema from its headers, or checks the table against them."""
 
 import argparse
 import importlib
@@ -25,6 +25,9 @@ def main() -> None:
         target.write_text(
             rows.render(args.api, found, api.errors(args.include)) + getattr(api, "APPENDIX", "")
         )
+        schema = importlib.import_module(f"{args.api}_schema").schema(args.include, found)
+        schema.check_with_compiler(args.include)
+        target.with_stem(f"{args.api}_schema").write_text(schema.render(args.api))
     elif wrong := rows.disagreements(found, target.read_text()):
         raise SystemExit(f"{target.name} disagrees with the headers on {', '.join(wrong)}")
     print(f"{args.api}: {len(found)} rows")

@@ -72,3 +72,28 @@ LENGTHS = {
 
 # Pointers that stand for themselves: memory that a device may share, or the program's own cookie.
 ADDRESSES = r".*\.((dst|src)?ptr|pStart|pUserData|pCountBuffer|pLaunchArgumentsBuffer)"
+
+# The rest is for the schema. Functions whose handles are of objects that exist already:
+FINDERS = r"\w*Get\w*|zeInitDrivers"
+
+PLAIN_TYPES = {
+    r"char": "Char",
+    r"uint8_t|ze_bool_t|ze_rtas_packed_\w+": "Unsigned(1)",
+    r"uint16_t": "Unsigned(2)",
+    r"uint32_t|unsigned int|ze_\w+_flags_t": "Unsigned(4)",
+    r"uint64_t|size_t": "Unsigned(8)",
+    r"int|int32_t": "Signed(4)",
+    r"int64_t": "Signed(8)",
+    r"float": "Float(4)",
+    r"double": "Float(8)",
+}
+
+# Type and form, by "function.parameter" or "struct.member", where the headers' tags mislead or are missing.
+FIELDS = {
+    r".*\.pNext": "Chain",
+    r".*\.(pScratchBuffer|pInputModule)": "Address",
+    r"ze_ipc_\w+_handle_t\.data": "Byte Array(64)",
+    r"ze_mutable_kernel_argument_exp_desc_t\.pArgValue": 'Byte In(Sibling("argSize"))',
+    r"zeKernelGetName\.pName|zeModuleBuildLogGetString\.pBuildLog": 'Char Out(Pointee("pSize"))',
+    r".*\.pCommandId": "Unsigned(8) Out(Fixed(1))",
+}

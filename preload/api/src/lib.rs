@@ -9,6 +9,9 @@
 //! ```
 #![forbid(unsafe_code)]
 
+pub mod plan;
+pub mod schema;
+
 /// An object of a driver's. It is never dereferenced as such.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 #[repr(transparent)]
@@ -157,10 +160,11 @@ pub const COUNT: usize = opencl::FUNCTIONS.len() + level_zero::FUNCTIONS.len();
 /// The code given to a call that failed by returning null, which has none of its own.
 pub const RETURNED_NULL: i32 = i32::MIN;
 
-pub fn function(id: u16) -> Option<&'static Function> {
+pub const fn function(id: u16) -> Option<&'static Function> {
     match id.checked_sub(level_zero::FIRST) {
-        Some(index) => level_zero::FUNCTIONS.get(usize::from(index)),
-        None => opencl::FUNCTIONS.get(usize::from(id)),
+        _ if id as usize >= COUNT => None,
+        Some(index) => Some(&level_zero::FUNCTIONS[index as usize]),
+        None => Some(&opencl::FUNCTIONS[id as usize]),
     }
 }
 

@@ -20,7 +20,8 @@ use crate::{annotations, link};
 /// its environment, or earlier if another library's constructor needs it.
 pub fn settings() -> Option<&'static Settings> {
     static SETTINGS: OnceLock<Option<Settings>> = OnceLock::new();
-    SETTINGS.get_or_init(|| Settings::parse(&std::env::var(Settings::VARIABLE).ok()?)).as_ref()
+    let read = || Settings::parse(&std::env::var(Settings::VARIABLE).ok()?).inspect(crate::watch::prepare);
+    SETTINGS.get_or_init(read).as_ref()
 }
 
 #[used]

@@ -13,6 +13,7 @@ mod abi;
 mod append;
 mod commands;
 mod completion;
+pub mod debug;
 mod device;
 mod event;
 mod event_kind;
@@ -76,6 +77,7 @@ pub struct State {
     named: HandleMap<kernel::Named, 1024>,
     keys: kernel::Keys,
     captures: graph::Captures,
+    dependencies: debug::Dependencies,
     met_unknown_list: AtomicBool,
     /// Our exit handler has run.
     exiting: AtomicBool,

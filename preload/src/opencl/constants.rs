@@ -1,8 +1,13 @@
 //! The values of OpenCL's that we use, under its own names.
 
 pub const CL_PROFILING_INFO_NOT_AVAILABLE: i32 = -7;
+pub const CL_BUILD_PROGRAM_FAILURE: i32 = -11;
 pub const CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST: i32 = -14;
+pub const CL_COMPILE_PROGRAM_FAILURE: i32 = -15;
+pub const CL_LINK_PROGRAM_FAILURE: i32 = -17;
 pub const CL_INVALID_VALUE: i32 = -30;
+pub const CL_INVALID_BUILD_OPTIONS: i32 = -43;
+pub const CL_INVALID_COMPILER_OPTIONS: i32 = -66;
 
 pub const CL_PLATFORM_VERSION: u32 = 0x0901;
 pub const CL_PLATFORM_NAME: u32 = 0x0902;
@@ -34,6 +39,8 @@ pub const CL_IMAGE_ELEMENT_SIZE: u32 = 0x1111;
 pub const CL_MIGRATE_MEM_OBJECT_HOST: u64 = 1;
 pub const CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED: u64 = 1 << 1;
 
+pub const CL_PROGRAM_DEVICES: u32 = 0x1163;
+pub const CL_PROGRAM_BUILD_LOG: u32 = 0x1183;
 pub const CL_KERNEL_FUNCTION_NAME: u32 = 0x1190;
 
 pub const CL_EVENT_COMMAND_QUEUE: u32 = 0x11d0;

@@ -62,7 +62,12 @@ fn is_starting() -> bool {
 }
 
 macro_rules! loaders_ask {
-    ($($row:ident),*) => {$(
+    ($($row:ident),*) => {
+        /// Whether the call of this row that the thread is about to make is the loader's.
+        pub fn is_the_loaders(function: u16) -> bool {
+            [$($row::ID),*].contains(&function) && is_starting()
+        }
+    $(
         impl $row {
             pub unsafe fn intercept(self, scope: &Scope) -> i32 {
                 let loaders = scope.contain(is_starting) == Some(true);

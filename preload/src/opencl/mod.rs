@@ -8,6 +8,7 @@ mod command_buffer;
 mod commands;
 mod completion;
 mod constants;
+pub mod debug;
 mod device;
 mod dispatch_table;
 mod icd;
@@ -22,6 +23,7 @@ mod sync;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
 pub use icd::{is_driver_entry, wrap_driver_entry};
+pub use loader::is_the_loaders;
 use xpuprof_api::Handle;
 use xpuprof_api::opencl::id;
 

@@ -43,6 +43,7 @@ objects! {
     queue clGetCommandQueueInfo,
     memory clGetMemObjectInfo,
     image clGetImageInfo,
+    program clGetProgramInfo,
     kernel clGetKernelInfo,
     event clGetEventInfo,
     stamps clGetEventProfilingInfo,

@@ -33,6 +33,15 @@ enums! {
         Free { key: u64 },
         /// Text: a sentence for the user.
         Notice,
+        /// A call is about to be made. Unless it is to be `shown` in the log, only its handles matter. Text: the
+        /// [pieces](crate::watch) of memory that are its arguments and what they lead to.
+        Enter { function: u16, shown: bool },
+        /// This and the next two are of the thread's call whose `Enter` was stamped `entered`. Text: the log.
+        BuildLog { entered: Ticks },
+        /// The driver has taken the call's command, and the library waits for that.
+        Waiting { entered: Ticks },
+        /// `result` is the API's code, and `output` what was returned. Text: the pieces that the driver wrote.
+        Leave { entered: Ticks, begin: Ticks, end: Ticks, result: i32, output: u64, waited: Waited },
         /// A reading of the counter that stamps some device's commands. The first comes before any of those.
         Counter { counter: u64, reading: Reading },
         /// Text: the name of a domain or of ranges.
@@ -57,6 +66,18 @@ enums! {
         Map { key: u64, bytes: Option<u64> },
         Unmap { key: u64 },
         Migrate { to_host: bool, bytes: Option<u64> },
+    }
+
+    /// What came of `--serialize`'s wait for a call's command.
+    pub enum Waited {
+        /// There was none.
+        No,
+        Ended,
+        Failed { error: i32 },
+        /// It is behind something that only the host may bring about.
+        Held,
+        TooLong,
+        Unable,
     }
 
     /// One end of a copy.

@@ -3,11 +3,13 @@
 use std::fmt;
 
 use crate::clock::Clock;
+use crate::watch::Watch;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Settings {
     /// The name of the CLI's socket, in the abstract namespace.
     pub socket: String,
+    pub watch: Watch,
     /// The user that the CLI runs as. A socket that belongs to another gets nothing.
     pub uid: u32,
     pub clock: Clock,
@@ -40,9 +42,11 @@ impl Settings {
             text.split_once(';').map_or((text, None), |(text, name)| (text, Some(name)));
         let mut fields = text.split(',');
         let socket = fields.next()?.to_owned();
+        let watch = Watch::parse(fields.next()?)?;
         let mut number = || fields.next()?.parse::<u64>().ok();
         Some(Self {
             socket,
+            watch,
             uid: number()?.try_into().ok()?,
             clock: if number()? == 1 { Clock::Counter } else { Clock::Monotonic },
             host_only: number()? == 1,
@@ -59,9 +63,13 @@ impl Settings {
 
 impl fmt::Display for Settings {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Self { socket, uid, clock, host_only, sample_ppm, window, annotations } = self;
+        let Self { socket, watch, uid, clock, host_only, sample_ppm, window, annotations } = self;
         let (counter, host_only) = (u8::from(*clock == Clock::Counter), u8::from(*host_only));
-        write!(f, "{socket},{uid},{counter},{host_only},{sample_ppm},{},{}", window.start, window.end)?;
+        write!(
+            f,
+            "{socket},{watch},{uid},{counter},{host_only},{sample_ppm},{},{}",
+            window.start, window.end
+        )?;
         write!(f, ",{},{}", u8::from(annotations.start_paused), u8::from(annotations.all_domains))?;
         annotations.capture_range.iter().try_for_each(|name| write!(f, ";{name}"))
     }

@@ -1,0 +1,204 @@
+//! The call log: one line for each call, written when it returns.
+//!
+//! The library publishes a call's arguments before it makes the call. So a call that hangs is shown after a
+//! while, and one that a process died in is that process's last line.
+
+mod copied;
+mod handles;
+mod output;
+mod value;
+
+use std::fmt::Write;
+
+use copied::Copied;
+use handles::Handles;
+pub use output::{Detail, Log};
+use xpuprof_api::schema::{Schema, Type};
+use xpuprof_report::event::Time;
+use xpuprof_report::render::printable;
+use xpuprof_wire::clock::Ticks;
+use xpuprof_wire::record::{Record, Waited};
+use xpuprof_wire::ring::Frame;
+use xpuprof_wire::watch::{ARGUMENTS, find_piece};
+
+use super::catalog::{Catalog, error_name, text};
+
+/// A call that has been in progress for this long is shown as such.
+const SLOW_NS: i64 = 2_000_000_000;
+
+/// Calls that a program leaves by an exception never end, and a damaged ring may hold any number.
+const MAX_OPEN: usize = 4096;
+
+/// A call that has not returned.
+struct Open {
+    tid: u32,
+    entered: Ticks,
+    function: u16,
+    shown: bool,
+    memory: Vec<u8>,
+    build_log: Vec<u8>,
+    /// The driver has taken its command, and `--serialize` waits for that.
+    waiting: bool,
+    told_slow: bool,
+}
+
+/// One process's part of the log.
+pub struct Calls {
+    pid: u32,
+    pub handles: Handles,
+    /// Oldest first.
+    open: Vec<Open>,
+}
+
+impl Open {
+    fn copied<'a>(&'a self, after: Option<&'a [u8]>) -> Option<Copied<'a>> {
+        let (schema, layout) = Schema::of(self.function)?;
+        let arguments = find_piece(&self.memory, ARGUMENTS).unwrap_or_default();
+        Some(Copied { schema, layout, arguments, before: &self.memory, after })
+    }
+}
+
+impl Calls {
+    pub fn new(pid: u32) -> Self {
+        Self { pid, handles: Handles::default(), open: Vec::new() }
+    }
+
+    /// Takes one of the log's records, from the thread `tid`. `None` if it makes no sense.
+    pub fn take(&mut self, run: &mut Catalog, tid: u32, record: Record, frame: &Frame) -> Option<()> {
+        // A call whose start was dropped has been counted as lost.
+        let find = |entered| self.open.iter().rposition(|call| (call.tid, call.entered) == (tid, entered));
+        match record {
+            Record::Enter { function, shown } => {
+                xpuprof_api::function(function)?;
+                if self.open.len() == MAX_OPEN {
+                    self.open.remove(0);
+                }
+                let (entered, memory, build_log) = (frame.stamp, frame.text.clone(), Vec::new());
+                self.open.push(Open {
+                    tid,
+                    entered,
+                    function,
+                    shown,
+                    memory,
+                    build_log,
+                    waiting: false,
+                    told_slow: false,
+                });
+            }
+            Record::BuildLog { entered } => {
+                _ = find(entered).map(|at| self.open[at].build_log = frame.text.clone())
+            }
+            Record::Waiting { entered } => _ = find(entered).map(|at| self.open[at].waiting = true),
+            Record::Leave { entered, begin, end, result, output, waited } => {
+                run.log.as_mut()?.count(waited);
+                let Some(call) = find(entered).map(|at| self.open.remove(at)) else { return Some(()) };
+                let duration_ns = run.clock.time(end).0.saturating_sub(run.clock.time(begin).0).max(0);
+                self.leave(run, &call, Return { result, output, waited, duration_ns }, &frame.text)?;
+            }
+            _ => return None,
+        }
+        Some(())
+    }
+
+    fn leave(&mut self, run: &mut Catalog, call: &Open, how: Return, memory: &[u8]) -> Option<()> {
+        let Return { result, output, waited, duration_ns } = how;
+        let copied = call.copied((result == 0).then_some(memory))?;
+        copied.name_handles(output, &mut self.handles);
+        let is_level_zero = call.function >= xpuprof_api::level_zero::FIRST;
+        let failed = match xpuprof_api::function(call.function)?.class {
+            _ if is_level_zero => xpuprof_api::level_zero::error_in_answer(result) != 0,
+            xpuprof_api::Class::Allocate => result != 0 || output == 0,
+            _ => result != 0,
+        };
+        let fault = if let Waited::Failed { error } = waited { error_name(error) } else { None };
+        if let Some(error) = &fault {
+            let mut command = String::new();
+            write_call(&mut command, copied, &self.handles);
+            run.log.as_mut()?.note_fault(format!(
+                "A command of process {} failed on the device with {error}: {command}.",
+                self.pid
+            ));
+        }
+        let (time, log) = (run.clock.time(call.entered), run.log.as_mut()?);
+        let needs = match (&fault, failed) {
+            (Some(_), _) => Detail::Faults,
+            (None, true) => Detail::Errors,
+            (None, false) => Detail::Calls,
+        };
+        if !call.shown || log.detail < needs {
+            return Some(());
+        }
+
+        let line = log.begin_line(time, self.pid, call.tid);
+        write_call(line, copied, &self.handles);
+        line.push_str(" = ");
+        match (error_name(result), copied.layout.returns) {
+            (Some(name), _) => line.push_str(&name),
+            (None, Type::Handle(_)) => self.handles.write(line, output),
+            (None, Type::Address) => value::write_address(line, output),
+            (None, Type::Void) => line.push_str("void"),
+            (None, _) => line.push_str(if is_level_zero { "ZE_RESULT_SUCCESS" } else { "CL_SUCCESS" }),
+        }
+        let _ = write!(line, " <{}.{:03} us>", duration_ns / 1000, duration_ns % 1000);
+        match (fault, waited) {
+            (Some(error), _) => line.extend([" failed on the device: ", &error]),
+            (_, Waited::Held | Waited::Unable) => line.push_str(" not waited for"),
+            (_, Waited::TooLong) => line.push_str(" still running after the wait"),
+            _ => {}
+        }
+        for said in text(call.build_log.trim_ascii_end()).lines() {
+            line.extend(["\n    | ", &printable(&said.replace('\t', "    "))]);
+        }
+        log.end_line();
+        Some(())
+    }
+
+    /// Shows each call that has been in progress for long, once.
+    pub fn show_slow(&mut self, run: &mut Catalog, now: Time) {
+        if run.log.as_ref().is_none_or(|log| log.detail != Detail::Calls) {
+            return;
+        }
+        for at in 0..self.open.len() {
+            if !self.open[at].told_slow && now.0 - run.clock.time(self.open[at].entered).0 > SLOW_NS {
+                self.open[at].told_slow = true;
+                self.show_open(run, &self.open[at], " ... has not returned yet");
+            }
+        }
+    }
+
+    /// Shows the calls that the process was in when it ended, the latest last.
+    pub fn finish(&mut self, run: &mut Catalog, ended: bool) {
+        for call in std::mem::take(&mut self.open) {
+            match (ended, call.waiting) {
+                (false, _) => self.show_open(run, &call, " ... has not returned yet"),
+                (true, true) => self.show_open(run, &call, " ... was on the device when the process ended"),
+                (true, false) => self.show_open(run, &call, " ... never returned"),
+            }
+        }
+    }
+
+    fn show_open(&self, run: &mut Catalog, call: &Open, state: &str) {
+        let time = run.clock.time(call.entered);
+        if let (Some(log), Some(copied), true) = (&mut run.log, call.copied(None), call.shown) {
+            let line = log.begin_line(time, self.pid, call.tid);
+            write_call(line, copied, &self.handles);
+            line.push_str(state);
+            log.end_line();
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Return {
+    result: i32,
+    output: u64,
+    waited: Waited,
+    duration_ns: i64,
+}
+
+fn write_call(line: &mut String, call: Copied, handles: &Handles) {
+    // A function's rows for its older signatures have a suffix.
+    line.extend([call.layout.name.trim_end_matches("_0"), "("]);
+    value::write_arguments(line, call, handles);
+    line.push(')');
+}

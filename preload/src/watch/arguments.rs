@@ -1,0 +1,78 @@
+//! The struct of a call's arguments, for code that knows the row only by its number.
+
+use xpuprof_api::Handle;
+use xpuprof_api::plan::{Plan, ROLES, Roles};
+
+use crate::row::{Row, array};
+
+/// Every offset given to it is that of a field of the type in question, as the row's [`Roles`] are.
+#[derive(Clone, Copy)]
+pub struct Arguments {
+    pub function: u16,
+    start: *mut u8,
+}
+
+impl Arguments {
+    /// # Safety
+    /// `start` is the row's struct, which is writable and outlives the result.
+    pub(super) unsafe fn new(function: u16, start: *mut u8) -> Self {
+        Self { function, start }
+    }
+
+    pub fn roles(self) -> &'static Roles {
+        &ROLES[usize::from(self.function)]
+    }
+
+    pub(super) fn is_level_zero(self) -> bool {
+        self.function >= xpuprof_api::level_zero::FIRST
+    }
+
+    pub(super) fn address(self) -> *const u8 {
+        self.start
+    }
+
+    /// The arguments with their types, if they are `R`'s.
+    pub fn of<R: Row>(self) -> Option<R> {
+        // SAFETY: the struct is the row's.
+        (self.function == R::ID).then(|| unsafe { *self.start.cast() })
+    }
+
+    fn field<T>(self, offset: u8) -> *mut T {
+        let (plan, layout) = Plan::of(self.function);
+        assert!(usize::from(offset) + size_of::<T>() <= plan.outline(layout).0);
+        self.start.wrapping_add(offset.into()).cast()
+    }
+
+    pub fn count(self, offset: u8) -> u32 {
+        // SAFETY: it is a field of the struct.
+        unsafe { *self.field(offset) }
+    }
+
+    /// A handle or a pointer.
+    pub fn word(self, offset: u8) -> usize {
+        // SAFETY: it is a field of the struct.
+        unsafe { *self.field(offset) }
+    }
+
+    /// The handles that a count and a pointer stand for.
+    ///
+    /// # Safety
+    /// The driver has accepted the call.
+    pub unsafe fn handles<'a>(self, role: Option<(u8, u8)>) -> &'a [Handle] {
+        // SAFETY: the caller's promise.
+        role.map_or(&[], |(count, first)| unsafe {
+            array(self.word(first) as *const Handle, self.count(count))
+        })
+    }
+
+    /// Returns the pointer that was there.
+    pub(super) fn replace(self, offset: u8, pointer: usize) -> usize {
+        // SAFETY: it is a field of the struct.
+        unsafe { self.field::<usize>(offset).replace(pointer) }
+    }
+
+    /// Puts `place` for a null pointer. Returns whether it did.
+    pub(super) fn offer(self, offset: u8, place: *mut usize) -> bool {
+        self.word(offset) == 0 && self.replace(offset, place as usize) == 0
+    }
+}
