@@ -154,25 +154,25 @@ impl Outlet {
 
     #[inline(always)]
     pub fn publish(&self, stamp: Ticks, record: Record) {
-        self.write(stamp, record.encode().as_slice(), &[]);
+        self.write(stamp, record, &[]);
     }
 
     #[inline(never)]
     pub fn publish_with(&self, stamp: Ticks, record: Record, text: &[u8]) {
-        self.write(stamp, record.encode().as_slice(), &text[..text.len().min(MAX_TEXT)]);
+        self.write(stamp, record, &text[..text.len().min(MAX_TEXT)]);
     }
 
     #[inline(always)]
-    fn write(&self, stamp: Ticks, fields: &[u64], text: &[u8]) {
-        if !self.try_write(stamp, fields, text) {
-            self.write_when_there_is_room(stamp, fields, text);
+    fn write(&self, stamp: Ticks, record: Record, text: &[u8]) {
+        if !self.try_write(stamp, record, text) {
+            self.write_when_there_is_room(stamp, record, text);
         }
     }
 
     #[inline(always)]
-    fn try_write(&self, stamp: Ticks, fields: &[u64], text: &[u8]) -> bool {
+    fn try_write(&self, stamp: Ticks, record: Record, text: &[u8]) -> bool {
         let mut writer = self.writer.get();
-        let written = writer.write(&self.slot.ring, stamp, fields, text).is_ok();
+        let written = writer.write(&self.slot.ring, stamp, record, text).is_ok();
         if written {
             self.writer.set(writer);
             self.dropping.set(false);
@@ -181,14 +181,14 @@ impl Outlet {
     }
 
     #[cold]
-    fn write_when_there_is_room(&self, stamp: Ticks, fields: &[u64], text: &[u8]) {
+    fn write_when_there_is_room(&self, stamp: Ticks, record: Record, text: &[u8]) {
         const NAP: Duration = Duration::from_micros(200);
         /// A quarter of a second's worth.
         const NAPS_PER_PROBE: u32 = 1000;
         let (since, started) = (self.clock.now(), Instant::now());
         let mut naps = 0;
         link::uncancelled(|| {
-            while self.segment.mode() != Mode::Closed && !self.try_write(stamp, fields, text) {
+            while self.segment.mode() != Mode::Closed && !self.try_write(stamp, record, text) {
                 // Counting naps as well, so that time for which the whole job was stopped does not count.
                 let weary = naps > NAPS_PER_PROBE && started.elapsed().as_secs() >= PATIENCE_SECONDS as u64;
                 if self.dropping.get() || weary {

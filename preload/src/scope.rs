@@ -184,7 +184,7 @@ impl Scope {
     }
 
     /// Publishes a command that the call just recorded has submitted. Returns its id.
-    #[inline(never)]
+    #[inline(always)]
     pub fn submit(&self, answer: &Answer, queue: u64, expect: Expect, action: Action) -> u64 {
         let command = Command { id: self.process().next_id(), queue, begin: answer.begin, expect, action };
         self.outlet.publish(answer.end, Record::Command { command });

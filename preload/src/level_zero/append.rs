@@ -19,6 +19,7 @@ use super::stock::Lease;
 use super::{Handle, graph, sync};
 use crate::process::lock;
 use crate::row::Row;
+use crate::sampler;
 use crate::scope::{Answer, Scope};
 
 /// The arguments that appends share.
@@ -58,6 +59,8 @@ pub struct Plan {
     target: Target,
     pub event: Option<&'static Event>,
     pub choice: Choice,
+    /// Only a launch on an immediate list is ever passed over: a regular list is timed as it was recorded.
+    sample: sampler::Choice,
     /// A command whose timestamps the list has just been told to copy.
     rescued: Option<Box<Submitted>>,
 }
@@ -76,7 +79,7 @@ enum Target {
 }
 
 /// `with_event` gives the program's arguments with another event to signal, and `action` describes the
-/// command, if it is work, once the driver has accepted it.
+/// command, if it is work, once the driver has accepted it. Sampling asks it of a launch beforehand too.
 ///
 /// # Safety
 /// As for [`Row::intercept`].
@@ -85,11 +88,19 @@ pub unsafe fn append<R: Row<Output = i32>>(
     scope: &Scope,
     append: Append,
     with_event: impl FnOnce(Handle) -> R,
-    action: impl FnOnce() -> Option<Action>,
+    action: impl Fn() -> Option<Action>,
 ) -> i32 {
     let mut plan = Plan::new(append);
     // SAFETY: the caller's promise.
-    scope.contain(|| unsafe { plan.decide(scope) });
+    scope.contain(|| unsafe {
+        if let Some(sampler) = &scope.process().sampler
+            && matches!(append.role, Role::Work(kernel) if kernel != Handle::NULL)
+            && let Some(Action::Kernel { kernel, global, local }) = action()
+        {
+            plan.sample = sampler.choose(kernel, global, local);
+        }
+        plan.decide(scope);
+    });
     let event = if let Choice::Ours(lease) = &plan.choice { lease.event } else { append.event };
     let (args, address, mut accepted) = (with_event(event), scope.driver.function(R::ID), false);
     // SAFETY: the caller's promise, and `event` is the program's or ours. Every driver has barriers.
@@ -113,7 +124,14 @@ pub unsafe fn append<R: Row<Output = i32>>(
 impl Plan {
     #[inline(always)]
     pub fn new(append: Append) -> Self {
-        Self { append, target: Target::Nothing, event: None, choice: Choice::Nowhere, rescued: None }
+        Self {
+            append,
+            target: Target::Nothing,
+            event: None,
+            choice: Choice::Nowhere,
+            sample: sampler::Choice::ALWAYS,
+            rescued: None,
+        }
     }
 
     /// Whether what is appended is submitted at once.
@@ -135,7 +153,7 @@ impl Plan {
                 }
                 let Site { device, in_order, synchronous, .. } = *site;
                 self.target = Target::Immediate { queue, device, in_order, synchronous };
-                (is_work && scope.capturing(), false)
+                (is_work && scope.capturing() && self.sample.timed, false)
             }
             Form::Regular(recording) => {
                 self.target = Target::Regular;
@@ -226,7 +244,10 @@ impl Plan {
         if !accepted {
             return;
         }
-        let expect = expectation(scope, !matches!(self.choice, Choice::Nowhere));
+        let expect = match expectation(scope, !matches!(self.choice, Choice::Nowhere) || !self.sample.timed) {
+            Expect::Completion => self.sample.expect(),
+            untimed => untimed,
+        };
         let id = action
             .filter(|_| scope.capturing())
             .map(|&action| scope.submit(answer, list.key(), expect, action));
@@ -243,7 +264,18 @@ impl Plan {
             _ => None,
         };
         if let (Some(id), Some((probe, trust))) = (id, probe) {
-            queue.push(scope, Submitted { id, probe, device, submitted: mark.time, in_order, trust });
+            queue.push(
+                scope,
+                Submitted {
+                    id,
+                    probe,
+                    device,
+                    kind: self.sample.kind,
+                    submitted: mark.time,
+                    in_order,
+                    trust,
+                },
+            );
         }
         if answer.waited {
             sync::after_wait(scope, Some(mark), answer);

@@ -16,6 +16,7 @@ use super::rows::{zeEventDestroy, zeEventQueryKernelTimestamp, zeEventQueryStatu
 use super::snapshot::Snapshot;
 use super::stock::Lease;
 use crate::process::lock;
+use crate::sampler;
 use crate::scope::Scope;
 
 /// A look at a queue goes past this many unfinished commands that nothing has waited for.
@@ -41,6 +42,8 @@ pub struct Submitted {
     pub id: u64,
     pub probe: Probe,
     pub device: &'static Device,
+    /// Under sampling, what to tell of its duration.
+    pub kind: Option<&'static sampler::Kind>,
     /// When the call that put it in its queue returned.
     pub submitted: Ticks,
     /// It starts only when all before it in its queue have ended.
@@ -146,7 +149,12 @@ fn attempt(scope: &Scope, command: &mut Submitted, by: Option<Ticks>) -> bool {
     };
     let is_readable = !is_lost && (by.is_some() || command.trust.holds(scope));
     match if is_readable { read(scope, command, by.is_some()) } else { None } {
-        Some(counts @ Outcome::Counts { .. }) => publish(scope, command, by, counts),
+        Some(counts @ Outcome::Counts { start, end, .. }) => {
+            if let Some((kind, sampler)) = command.kind.zip(scope.process().sampler.as_ref()) {
+                sampler.learn(kind, command.device.duration_ns(start, end));
+            }
+            publish(scope, command, by, counts);
+        }
         None if by.is_none() && !is_lost => return false,
         other => publish_any(scope, command, by, other.unwrap_or(Outcome::NoStamps)),
     }

@@ -50,6 +50,12 @@ fn list<T: Linked>(ask: impl Fn(*mut u32, *mut T) -> Option<i32>) -> Vec<T> {
 }
 
 impl Device {
+    /// Roughly how far apart two timestamps are, if the counter has wrapped at most once.
+    pub fn duration_ns(&self, start: u64, end: u64) -> u64 {
+        let ticks = end.wrapping_sub(start) & u64::MAX >> (64 - self.bits.clamp(1, 64));
+        (ticks as f64 * 1e9 / self.ticks_per_second as f64) as u64
+    }
+
     /// `handle` is one that the driver has accepted.
     pub fn find(scope: &Scope, handle: Handle) -> Option<&'static Self> {
         let entry = scope.process().level_zero.devices.entry(handle);

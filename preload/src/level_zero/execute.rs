@@ -130,6 +130,7 @@ impl Run {
                 lock(&event.state).claim = Some((mark, id));
             }
             commands.extend(probe.map(|probe| Submitted {
+                kind: None,
                 id,
                 probe,
                 device,

@@ -238,38 +238,31 @@ impl clGetCommandQueueInfo {
 
     unsafe fn hide_profiling(self, scope: &Scope, queue: &Queue) -> i32 {
         let (real, value) = (scope.driver.function(Self::ID), self.param_value.cast::<u64>());
-        let given =
-            (self.param_name == CL_QUEUE_PROPERTIES_ARRAY).then(|| lock(&queue.given).clone()).flatten();
-        // SAFETY: the program's arguments; no more is written than the size that it gave.
+        // SAFETY: the program's arguments, for its queue or a twin; the driver has written what is read.
         unsafe {
-            let Some(given) = given else {
-                let code = self.call(real).0;
-                if code == 0 && self.param_name == CL_QUEUE_PROPERTIES && !value.is_null() {
-                    value.write_unaligned(value.read_unaligned() & !CL_QUEUE_PROFILING_ENABLE);
-                }
+            if self.param_name == CL_QUEUE_PROPERTIES_ARRAY
+                && let Some(command_queue) = scope.contain(|| self.unprofiled_twin(scope, queue)).flatten()
+            {
+                let code = Self { command_queue, ..self }.call(real).0;
+                scope.ask(clReleaseCommandQueue { command_queue });
                 return code;
-            };
-            // The driver may be too old to know the query.
-            let mut size = 0;
-            let probe = Self {
-                param_value_size: 0,
-                param_value: std::ptr::null_mut(),
-                param_value_size_ret: &mut size,
-                ..self
-            };
-            let code = probe.call(real).0;
-            let size = size_of_val(given.as_slice());
-            if code != 0 || (!value.is_null() && self.param_value_size < size) {
-                return if code == 0 { CL_INVALID_VALUE } else { code };
             }
-            if !value.is_null() {
-                value.cast::<u8>().copy_from_nonoverlapping(given.as_ptr().cast(), size);
+            let code = self.call(real).0;
+            if code == 0 && self.param_name == CL_QUEUE_PROPERTIES && !value.is_null() {
+                value.write_unaligned(value.read_unaligned() & !CL_QUEUE_PROFILING_ENABLE);
             }
-            if let Some(size_ret) = self.param_value_size_ret.as_mut() {
-                *size_ret = size;
-            }
-            0
+            code
         }
+    }
+
+    /// A queue made with the program's own list. Drivers differ in how they give a list back, so one is asked.
+    fn unprofiled_twin(self, scope: &Scope, queue: &Queue) -> Option<Handle> {
+        let (given, info) = (lock(&queue.given).clone()?, Object::queue(scope, self.command_queue));
+        let (context, device) = (info.get(CL_QUEUE_CONTEXT)?, info.get(CL_QUEUE_DEVICE)?);
+        let properties = if given.is_empty() { std::ptr::null() } else { given.as_ptr() };
+        let errcode_ret = std::ptr::null_mut();
+        // SAFETY: the program has made a queue with these arguments.
+        unsafe { scope.ask(clCreateCommandQueueWithProperties { context, device, properties, errcode_ret }) }
     }
 }
 

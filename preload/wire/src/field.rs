@@ -2,37 +2,16 @@
 
 use crate::clock::Ticks;
 
-/// The words of one record, gathered on the stack.
-pub struct Words {
-    words: [u64; 16],
-    len: usize,
-}
-
-impl Words {
-    #[inline(always)]
-    pub(crate) fn of(value: impl Field) -> Self {
-        let mut words = Self { words: [0; 16], len: 0 };
-        value.put(&mut words);
-        words
-    }
-
-    #[inline(always)]
-    pub fn as_slice(&self) -> &[u64] {
-        &self.words[..self.len]
-    }
-}
-
 pub(crate) trait Field: Sized {
-    fn put(self, words: &mut Words);
+    fn put(self, words: &mut impl FnMut(u64));
     /// `None` if the words run out, or hold no such value.
     fn take(words: &mut &[u64]) -> Option<Self>;
 }
 
 impl Field for u64 {
     #[inline(always)]
-    fn put(self, words: &mut Words) {
-        words.words[words.len] = self;
-        words.len += 1;
+    fn put(self, words: &mut impl FnMut(u64)) {
+        words(self);
     }
 
     #[inline]
@@ -45,7 +24,7 @@ macro_rules! one_word {
     ($($type:ty: $put:expr, $take:expr;)*) => {$(
         impl Field for $type {
             #[inline(always)]
-            fn put(self, words: &mut Words) {
+            fn put(self, words: &mut impl FnMut(u64)) {
                 u64::put($put(self), words);
             }
 
@@ -67,7 +46,7 @@ one_word! {
 
 impl<T: Field> Field for [T; 3] {
     #[inline(always)]
-    fn put(self, words: &mut Words) {
+    fn put(self, words: &mut impl FnMut(u64)) {
         let [x, y, z] = self;
         x.put(words);
         y.put(words);
@@ -82,7 +61,7 @@ impl<T: Field> Field for [T; 3] {
 
 impl<T: Field> Field for Option<T> {
     #[inline(always)]
-    fn put(self, words: &mut Words) {
+    fn put(self, words: &mut impl FnMut(u64)) {
         self.is_some().put(words);
         if let Some(value) = self {
             value.put(words);
@@ -108,7 +87,7 @@ macro_rules! structs {
 
         impl Field for $name {
             #[inline(always)]
-            fn put(self, words: &mut Words) {
+            fn put(self, words: &mut impl FnMut(u64)) {
                 $(self.$field.put(words);)*
             }
 
@@ -136,7 +115,7 @@ macro_rules! enums {
 
             impl Field for $name {
                 #[inline(always)]
-                fn put(self, words: &mut Words) {
+                fn put(self, words: &mut impl FnMut(u64)) {
                     match self {
                         $(Self::$variant $({ $($field),* })? => {
                             (Tag::$variant as u64).put(words);

@@ -5,8 +5,8 @@
 //! thread, so reading a process's rings in the order of their stamps meets definitions before uses.
 
 use crate::clock::Ticks;
-pub use crate::field::Words;
 use crate::field::{Field, enums, structs};
+use crate::ring::Words;
 
 /// A record's text is cut to this many bytes.
 pub const MAX_TEXT: usize = 256 << 10;
@@ -186,12 +186,14 @@ impl Expect {
     }
 }
 
-impl Record {
+impl Words for Record {
     #[inline(always)]
-    pub fn encode(self) -> Words {
-        Words::of(self)
+    fn each(self, mut put: impl FnMut(u64)) {
+        self.put(&mut put);
     }
+}
 
+impl Record {
     #[inline]
     pub fn decode(mut words: &[u64]) -> Option<Self> {
         Self::take(&mut words).filter(|_| words.is_empty())

@@ -56,6 +56,17 @@ fn seal(position: u64) -> u64 {
     u64::from(position as u32 ^ 0x9e37_79b9)
 }
 
+/// A frame's fields. They go straight into the ring, with no copy in between.
+pub trait Words: Copy {
+    fn each(self, put: impl FnMut(u64));
+}
+
+impl Words for &[u64] {
+    fn each(self, put: impl FnMut(u64)) {
+        self.iter().copied().for_each(put);
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Full;
 
@@ -73,10 +84,12 @@ impl Writer {
         &mut self,
         ring: &Ring<WORDS>,
         stamp: Ticks,
-        fields: &[u64],
+        fields: impl Words,
         text: &[u8],
     ) -> Result<(), Full> {
-        let end = self.head + PREFIX + (fields.len() + text.len().div_ceil(8)) as u64;
+        let mut count = 0;
+        fields.each(|_| count += 1);
+        let end = self.head + PREFIX + count + text.len().div_ceil(8) as u64;
         if end > self.limit {
             // Acquire: the reader has finished with the words below the tail before we overwrite them.
             let tail = ring.tail.0.load(Acquire);
@@ -93,9 +106,9 @@ impl Writer {
             ring.word(position).store(word, Relaxed);
             position += 1;
         };
-        put(seal(self.head) << 32 | (text.len() as u64) << 8 | fields.len() as u64);
+        put(seal(self.head) << 32 | (text.len() as u64) << 8 | count);
         put(stamp.0);
-        fields.iter().copied().for_each(&mut put);
+        fields.each(&mut put);
         for chunk in text.chunks(8) {
             let mut bytes = [0; 8];
             bytes[..chunk.len()].copy_from_slice(chunk);

@@ -15,7 +15,7 @@ fn frames_arrive_whole_and_in_order_while_their_words_are_reused() {
         let writer = thread::spawn(move || {
             let mut writer = Writer::default();
             for n in 1..=2 {
-                while writer.write(&shared, Ticks(n), &[n * 100], b"").is_err() {
+                while writer.write(&shared, Ticks(n), &[n * 100][..], b"").is_err() {
                     thread::yield_now();
                 }
             }
@@ -41,7 +41,7 @@ fn a_frame_is_seen_whole_or_not_at_all() {
         let ring = Arc::new(Ring::<8>::default());
         let shared = Arc::clone(&ring);
         let writer =
-            thread::spawn(move || Writer::default().write(&shared, Ticks(7), &[1], b"gemm").unwrap());
+            thread::spawn(move || Writer::default().write(&shared, Ticks(7), &[1][..], b"gemm").unwrap());
         let (mut reader, mut frame) = (Reader::default(), Frame::default());
         reader.refresh(&ring).unwrap();
         if reader.peek(&ring).is_some() {

@@ -10,7 +10,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use xpuprof_wire::clock::{Clock, Ticks};
 use xpuprof_wire::record::{Action, Command, Expect, Place, Record};
-use xpuprof_wire::ring::{Frame, Full, Reader, Ring, Writer};
+use xpuprof_wire::ring::{Frame, Full, Reader, Ring, Words, Writer};
 use xpuprof_wire::{Bystander, Greeting, Settings};
 
 const WORDS: usize = 32;
@@ -23,12 +23,18 @@ fn frames() -> impl Strategy<Value = Frame> {
     })
 }
 
+fn encode(record: Record) -> Vec<u64> {
+    let mut words = Vec::new();
+    record.each(|word| words.push(word));
+    words
+}
+
 fn words_of(frame: &Frame) -> usize {
     2 + frame.fields.len() + frame.text.len().div_ceil(8)
 }
 
 fn write(writer: &mut Writer, ring: &Ring<WORDS>, frame: &Frame) -> Result<(), Full> {
-    writer.write(ring, frame.stamp, &frame.fields, &frame.text)
+    writer.write(ring, frame.stamp, &frame.fields[..], &frame.text)
 }
 
 /// The ring as a wild pointer sees it: both counters, their padding, and the words.
@@ -95,7 +101,7 @@ proptest! {
     fn words_that_decode_encode_to_themselves(words in vec(prop_oneof![4 => 0..3u64, 2 => 0..12u64, 1 => any::<u64>()], 0..16)) {
         for length in 0..=words.len() {
             if let Some(record) = Record::decode(&words[..length]) {
-                prop_assert_eq!(record.encode().as_slice().to_vec(), &words[..length]);
+                prop_assert_eq!(encode(record), &words[..length]);
             }
         }
     }
@@ -106,7 +112,7 @@ proptest! {
         for action in [Action::Kernel { kernel: address, global, local }, Action::Copy { from: pointer, to: pointer, bytes: Some(id) }] {
             let command = Command { id, queue: address, begin: Ticks(id), expect: Expect::Sampled { one_in: 9 }, action };
             let record = Record::Command { command };
-            prop_assert_eq!(Record::decode(record.encode().as_slice()), Some(record));
+            prop_assert_eq!(Record::decode(&encode(record)), Some(record));
         }
     }
 
