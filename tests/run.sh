@@ -33,7 +33,9 @@ step shellcheck "${scripts[@]}"
 step ruff check
 step ruff format --check
 step mypy preload/api/generator tests/bench tests/harness
-step python preload/api/generator/generate.py level_zero /usr/include --check
+for api in opencl level_zero; do
+    step python preload/api/generator/generate.py "$api" /usr/include --check
+done
 step cargo clippy --locked --workspace --all-targets -- -D warnings
 step cargo test --locked --workspace
 step env RUSTFLAGS='--cfg loom' cargo test --locked --target-dir "${CARGO_TARGET_DIR:-target}/loom" \

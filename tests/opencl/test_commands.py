@@ -89,9 +89,17 @@ def test_a_command_buffer_is_timed_each_time_it_runs(xpuprof, driver):
     expected = {"clCommandNDRangeKernelKHR": 2, "clCommandCopyBufferKHR": 1, "clEnqueueCommandBufferKHR": 3}
     assert {name: profile.calls.get(name) for name in expected} == expected
     [name] = profile.launches
-    assert "increment" in name
+    assert "churn" in name
     profile.assert_complete({name: 3})
+    # No processor runs 400,000 dependent multiplications faster. A marker's own stamps are far shorter.
+    assert profile.report["kernels"][0]["min_ns"] > 100_000
     profile.trace.assert_kernels_end_before("clFinish")
+
+
+@pytest.mark.parametrize("icd2_loader", [False, pytest.param(True, marks=pytest.mark.large)])
+def test_the_loaders_own_queries_are_not_the_programs(xpuprof, launches, icd2_loader):
+    profile = xpuprof.run(launches, 1, env=opencl("pocl3", "null", icd2_loader=icd2_loader))
+    assert (profile.calls["clGetDeviceIDs"], profile.calls.get("clGetPlatformInfo")) == (1, None)
 
 
 @on_real_drivers

@@ -34,6 +34,13 @@ def test_work_is_timed_in_whatever_order_it_finishes(xpuprof, driver, scene):
         trace.assert_kernels_end_before("clFinish")
 
 
+@on_real_drivers
+@pytest.mark.parametrize("scene", ["callback", "barrier", "context"])
+def test_work_is_timed_however_the_program_learns_of_its_end(xpuprof, driver, scene):
+    profile = xpuprof.run_unchanged(build("opencl/no_sync.c"), scene, env=opencl(driver))
+    profile.assert_complete({"increment": 10})
+
+
 # Intel's runtime runs a command even after the event that it waits for has failed.
 @drivers("pocl3", "pocl7")
 def test_a_launch_behind_a_failed_user_event_is_counted_as_failed(xpuprof, driver):

@@ -24,7 +24,7 @@ int main(void) {
     LOOK_UP(clReleaseCommandBufferKHR);
     cl_command_queue queue = new_queue(s, 0);
     cl_mem counter = new_counter(s), copy = new_counter(s);
-    cl_kernel kernel = new_kernel(s, "increment", counter);
+    cl_kernel kernel = new_kernel(s, "churn", counter);
 
     cl_command_buffer_khr commands = CREATE(clCreateCommandBufferKHR, 1, &queue, NULL);
     cl_sync_point_khr points[4];
