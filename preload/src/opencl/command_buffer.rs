@@ -25,8 +25,6 @@ pub type CommandBuffer = Mutex<Contents>;
 pub struct Contents {
     /// Where it runs, unless it is told otherwise.
     queue: Handle,
-    /// The driver stamps a run as if it were a marker after its commands, as PoCL does.
-    stamped_at_end: bool,
     launches: Launches,
 }
 
@@ -53,12 +51,6 @@ pub fn revision(scope: &Scope, platform: Handle) -> Option<u8> {
     }
 }
 
-fn is_pocl(scope: &Scope, queue: Handle) -> Option<bool> {
-    let device = Object::queue(scope, queue).get(CL_QUEUE_DEVICE)?;
-    let platform = Object::device(scope, device).get(CL_DEVICE_PLATFORM)?;
-    Some(Object::platform(scope, platform).text(CL_PLATFORM_NAME) == b"Portable Computing Language")
-}
-
 fn contents(scope: &Scope, buffer: Handle) -> &'static CommandBuffer {
     scope.process().opencl.command_buffers.entry(buffer)
 }
@@ -69,8 +61,7 @@ impl clCreateCommandBufferKHR {
         unsafe {
             scope.call_then(self, |buffer, _| {
                 let queue = array(self.queues, self.num_queues).first().copied().unwrap_or_default();
-                let stamped_at_end = is_pocl(scope, queue) == Some(true);
-                *lock(contents(scope, buffer)) = Contents { queue, stamped_at_end, ..Contents::default() };
+                *lock(contents(scope, buffer)) = Contents { queue, ..Contents::default() };
                 kernel::forget(scope, buffer);
             })
         }
@@ -88,7 +79,8 @@ impl clCommandNDRangeKernelKHR {
     }
 }
 
-/// A run, after a marker of ours that waits for the same events.
+/// A run, after a marker of ours that waits for the same events. The marker's end is the run's start: PoCL and
+/// Intel's CPU runtime both stamp the run's own event as if it were a marker after the commands.
 #[derive(Clone, Copy)]
 struct Opened<'a> {
     scope: &'a Scope,
@@ -124,9 +116,6 @@ impl clEnqueueCommandBufferKHR {
                 name: name.announce(scope, || lock(contents).launches.name("command buffer")),
             };
             let run = |event| Self { event, ..self };
-            if !lock(contents).stamped_at_end {
-                return submit::command(scope, enqueue, Start::Own, run, action);
-            }
             // Out of order, a marker would also wait for commands that the run does not.
             let in_order = Queue::known(scope, queue).is_some_and(Queue::is_in_order);
             if !(in_order && scope.capturing() && scope.may_time()) {

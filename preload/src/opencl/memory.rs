@@ -40,9 +40,9 @@ fn follow_buffer(scope: &Scope, context: Handle, memobj: Handle) -> Option<u64> 
     }
     let info = Object::memory(scope, memobj);
     let bytes = info.get(CL_MEM_SIZE)?;
-    let is_a_view =
-        info.get(CL_MEM_ASSOCIATED_MEMOBJECT).is_some_and(|parent: Handle| parent != Handle::NULL)
-            || info.get(CL_MEM_USES_SVM_POINTER).is_some_and(|uses: u32| uses != 0);
+    let parent = info.get(CL_MEM_ASSOCIATED_MEMOBJECT).filter(|&parent| parent != Handle::NULL);
+    let is_a_view = parent.inspect(|&parent| note_view(scope, parent)).is_some()
+        || info.get(CL_MEM_USES_SVM_POINTER).is_some_and(|uses: u32| uses != 0);
     if !is_a_view && scope.is_open() {
         // Not the handle, which the driver may hand out again before the callback has run.
         let key = BUFFER_KEY | scope.process().next_id();
@@ -61,12 +61,26 @@ fn follow_buffer(scope: &Scope, context: Handle, memobj: Handle) -> Option<u64> 
     Some(bytes)
 }
 
+/// A view keeps its buffer alive, and not every driver's reference count shows it.
+fn note_view(scope: &Scope, buffer: Handle) {
+    if let Some(key) = scope.process().opencl.buffers.get(buffer) {
+        key.store(0, Relaxed);
+    }
+}
+
+impl clCreateSubBuffer {
+    pub unsafe fn intercept(self, scope: &Scope) -> Handle {
+        // SAFETY: the program's arguments.
+        unsafe { scope.call_then(self, |_, _| note_view(scope, self.buffer)) }
+    }
+}
+
 impl clReleaseMemObject {
     /// Some drivers call back from another thread, after the program has allocated again. So a buffer that
     /// nothing else can be using is counted as free at once.
     pub unsafe fn intercept(self, scope: &Scope) -> i32 {
         let state = &scope.process().opencl;
-        if let Some(key) = state.buffers.get(self.memobj) {
+        if let Some(key) = state.buffers.get(self.memobj).filter(|key| key.load(Relaxed) != 0) {
             scope.contain(|| {
                 let is_last = Object::memory(scope, self.memobj).get(CL_MEM_REFERENCE_COUNT) == Some(1_u32);
                 let key = if is_last { key.swap(0, Relaxed) } else { 0 };

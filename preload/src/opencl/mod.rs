@@ -48,7 +48,7 @@ pub struct State {
     queues: HandleMap<queue::Queue, 64>,
     /// Kernels and command buffers, and the keys of their names; zero until the CLI has those.
     named: HandleMap<AtomicU64, 2048>,
-    /// Buffers, and the keys of their allocations.
+    /// Buffers, and the keys of their allocations; zero for one whose end only its callback can tell.
     buffers: HandleMap<AtomicU64, 4096>,
     command_buffers: HandleMap<command_buffer::CommandBuffer, 64>,
 }
