@@ -64,6 +64,6 @@ def schema(folder: Path, rows: Iterable[Row]) -> Schema:
             returns = type_of(re.findall(rf"(\w+) CL_API_CALL {row.name} ?\(", declared)[0])
         result.calls[row.ident] = ([field(row, p) for p in row.params], returns, "Get" not in row.name)
     for value, name in unique.items():
-        if c_type := first_match(overlay.ANSWERS, name):
-            result.keyed[value] = type_of(c_type)
+        if answer := first_match(overlay.ANSWERS, name):
+            result.keyed[value] = type_of(answer)
     return result
