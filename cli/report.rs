@@ -41,7 +41,7 @@ pub struct Args {
     #[arg(long, value_name = "REGEX")]
     filter: Option<Regex>,
 
-    /// Give a row to each kernel, to each launch shape of each kernel, or to each annotated range
+    /// Give a row to each kernel, to each launch shape of each kernel, to each annotated range, or to each library or call site of a run with --stacks
     #[arg(long, value_enum, default_value_t = By::Kernel)]
     by: By,
 }
@@ -68,6 +68,8 @@ enum By {
     Kernel,
     Shape,
     Range,
+    Library,
+    Site,
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
@@ -90,7 +92,19 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         filter: args.filter,
         by_shape: args.by == By::Shape,
         by_range: args.by == By::Range,
+        by_origin: match args.by {
+            By::Library => Some(view::Origin::Library),
+            By::Site => Some(view::Origin::Site),
+            _ => None,
+        },
     };
+    if options.by_origin.is_some()
+        && let Some(run) =
+            summary.runs.iter().find(|run| run.totals.sites.is_empty() && !run.totals.work.is_empty())
+    {
+        let command = printable(&run.start.command);
+        anyhow::bail!("the trace of `{command}` has no call sites; record it with `xpuprof run --stacks`");
+    }
     let text = match args.format {
         Format::Table => render::terminal(&summary, &options, &files, screen(io::stdout())),
         Format::Json => render::json(&summary, &options),

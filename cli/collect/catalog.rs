@@ -9,6 +9,7 @@ use xpuprof_report::event::*;
 use super::Capture;
 use super::host_clock::HostClock;
 use super::memory::Levels;
+use super::origin::Sites;
 use super::ranges::Labels;
 
 /// A damaged ring could otherwise fill the summary with notices.
@@ -20,6 +21,7 @@ pub struct Catalog {
     pub memory: Levels,
     pub log: Option<super::Log>,
     pub labels: Labels,
+    pub sites: Sites,
     pub lost_records: u64,
     /// Those that were traced only in part, or not at all.
     pub untraced_pids: BTreeSet<u32>,
@@ -37,6 +39,8 @@ pub struct Catalog {
     kernel_ids: u32,
     /// By row.
     functions: Vec<Option<FunctionId>>,
+    /// By name.
+    runtime_functions: FxHashMap<Vec<u8>, FunctionId>,
     function_ids: u32,
 }
 
@@ -62,6 +66,7 @@ impl Catalog {
             memory,
             log: None,
             labels: Labels::default(),
+            sites: Sites::default(),
             lost_records: 0,
             untraced_pids: BTreeSet::new(),
             stalled_ns: 0,
@@ -76,6 +81,7 @@ impl Catalog {
             kernels: FxHashMap::default(),
             kernel_ids: 0,
             functions: vec![None; xpuprof_api::COUNT],
+            runtime_functions: FxHashMap::default(),
             function_ids: 0,
         }
     }
@@ -122,6 +128,19 @@ impl Catalog {
             let id = self.capture.wants_kernel(&kernel.name).then(|| KernelId(next(&mut self.kernel_ids)))?;
             sink.event(Event::Kernel(id, kernel.clone()));
             Some(id)
+        })
+    }
+
+    pub fn saw_runtime_calls(&self) -> bool {
+        !self.runtime_functions.is_empty()
+    }
+
+    pub fn runtime_function(&mut self, sink: &mut impl Sink, name: &[u8]) -> FunctionId {
+        self.runtime_functions.get(name).copied().unwrap_or_else(|| {
+            let id = FunctionId(next(&mut self.function_ids));
+            sink.event(Event::Function(id, Function { name: text(name), role: Role::Runtime }));
+            self.runtime_functions.insert(name.to_vec(), id);
+            id
         })
     }
 

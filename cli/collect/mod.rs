@@ -12,6 +12,7 @@ mod image;
 mod listener;
 mod log;
 mod memory;
+mod origin;
 mod ranges;
 mod translator;
 
@@ -48,11 +49,16 @@ const RELEASE_EVERY: usize = 1024;
 /// How far one core's clock may be ahead of another's.
 const SKEW_TICKS: u64 = 1_000_000;
 
+const NO_RUNTIME_CALLS: &str = "No call of Unified Runtime was seen. If the program uses SYCL, set \
+                                XPTI_FRAMEWORK_DISPATCHER to the path of its runtime's libxptifw.so.";
+
 /// What to capture.
 #[derive(Clone, Debug, Default)]
 pub struct Capture {
     pub watch: xpuprof_wire::watch::Watch,
     pub host_only: bool,
+    pub stacks: bool,
+    pub runtime_calls: bool,
     /// Sample launches, aiming for this overhead.
     pub sample_percent: Option<f64>,
     pub delay: Option<Duration>,
@@ -117,6 +123,7 @@ impl Collector {
             sample_ppm: capture.sample_percent.map_or(0, |percent| (percent * 1e4) as u32),
             // A process in another time namespace has another idea of now, so zero stands for at once.
             window: if from == now { 0 } else { from }..until,
+            stacks: capture.stacks,
             annotations: capture.annotations.clone(),
         };
         let memory = memory::Levels::new(clock.at_monotonic(from)..clock.at_monotonic(until));
@@ -212,6 +219,9 @@ impl Collector {
             run.notice("The program ended before --delay had passed, so nothing was captured.".into());
         }
         run.labels.notices(&self.settings.annotations).into_iter().for_each(|notice| run.notice(notice));
+        if run.capture.runtime_calls && run.saw_functions() && !run.saw_runtime_calls() {
+            run.notice(NO_RUNTIME_CALLS.into());
+        }
         // A program that only annotates has a summary, which must say why it has no device.
         if self.saw_calls && !run.saw_functions() {
             for &library in self.bystanders.intersection(&[Bystander::Cuda, Bystander::Hip].into()) {

@@ -14,6 +14,7 @@ use super::catalog::{Catalog, error_name, next, text};
 use super::counter::Counter;
 use super::device_clock::{DeviceClock, Placed, QueueEnd, Stamps, Witness};
 use super::memory::{Allocation, Allocations};
+use super::origin::{Entered, Origins};
 use super::ranges::{Edge, Ranges};
 
 /// The thread that is writing a ring.
@@ -26,6 +27,7 @@ pub struct Speaker {
     last_call: Option<LastCall>,
     /// Where a range of the thread last began or ended.
     last_edge: (Ticks, Time),
+    entered: Entered,
 }
 
 #[derive(Clone, Copy)]
@@ -64,6 +66,7 @@ pub struct Translator {
     in_flight: BTreeMap<u64, InFlight>,
     allocations: Allocations,
     ranges: Ranges,
+    origins: Origins,
     /// The sizes of the regions that are mapped at each address.
     maps: FxHashMap<u64, Vec<Option<u64>>>,
 }
@@ -81,6 +84,7 @@ impl Translator {
             in_flight: BTreeMap::new(),
             allocations: Allocations::default(),
             ranges: Ranges::default(),
+            origins: Origins::default(),
             maps: FxHashMap::default(),
         }
     }
@@ -117,6 +121,7 @@ impl Translator {
                     tile,
                     engine,
                 };
+                self.origins.queue(handle, in_order);
                 if self.queues.get(&handle).is_none_or(|known| known.queue != queue) {
                     let id = QueueId(next(&mut run.queues));
                     sink.event(Event::Queue(id, queue.clone()));
@@ -167,7 +172,23 @@ impl Translator {
             record @ (Record::Enter { .. }
             | Record::BuildLog { .. }
             | Record::Waiting { .. }
+            | Record::RuntimeEnter
+            | Record::RuntimeLeave { .. }
             | Record::Leave { .. }) => self.logged.take(run, speaker.tid, record, frame)?,
+            Record::Library { handle, edition } => {
+                self.origins.library(&mut run.sites, handle, edition, &frame.text)
+            }
+            Record::Stack { handle } => self.origins.stack(&mut run.sites, sink, handle, &frame.text),
+            Record::Origin { function, stack, queue, order } => {
+                self.origins.enter(&mut speaker.entered, function, stack, queue, order, &frame.text);
+            }
+            Record::Recorded { stack, order, signal, is_work } => {
+                self.origins.recorded(&mut speaker.entered, stack, order, signal, is_work, &frame.text);
+            }
+            Record::OriginEnd { function, accepted, signal } => {
+                self.origins.leave(&mut speaker.entered, function, accepted, signal);
+            }
+            Record::RuntimeCall { begin, own } => self.runtime_call(run, sink, speaker, frame, begin, own),
             Record::Notice => run.notice(text(&frame.text)),
         }
         Some(())
@@ -228,9 +249,32 @@ impl Translator {
             error: error_name(call.error),
             waited,
             bytes,
-            site: None,
+            site: speaker.entered.site_of(call.function),
         }));
         Some(())
+    }
+
+    fn runtime_call(
+        &self,
+        run: &mut Catalog,
+        sink: &mut impl Sink,
+        speaker: &mut Speaker,
+        frame: &Frame,
+        begin: Ticks,
+        own: u64,
+    ) {
+        let mut texts = frame.text.splitn(2, |&byte| byte == 0);
+        let function = run.runtime_function(sink, texts.next().unwrap_or_default());
+        let (thread, end) = self.edge(run, sink, speaker, frame.stamp);
+        let span = Span { start: run.clock.time(begin).min(end), end };
+        let (self_ns, error) = (run.clock.duration_ns(own).min(span.duration_ns()), texts.next().map(text));
+        sink.event(Event::RuntimeCall(RuntimeCall {
+            thread,
+            function,
+            span,
+            self_ns,
+            error: error.map(Into::into),
+        }));
     }
 
     fn command(
@@ -262,6 +306,7 @@ impl Translator {
             Expect::NoStamps => Untimed::NoStamps,
         });
         let thread = self.thread(run, sink, speaker);
+        let site = self.origins.command(&mut speaker.entered, command.queue, what.map(|_| flow));
         let work = what.map(|command| Work {
             queue,
             command,
@@ -270,12 +315,12 @@ impl Translator {
             submitted: call.start,
             correlation,
             flow,
-            site: None,
+            site,
         });
         if let Some(one_in) = command.expect.one_in() {
             self.in_flight.insert(command.id, InFlight { work, call, queue: command.queue, device, one_in });
         } else if let Some(work) = work {
-            sink.event(Event::Work(work));
+            self.origins.report(sink, work);
         }
         Some(())
     }
@@ -354,7 +399,7 @@ impl Translator {
             }
         };
         if let Some(work) = work {
-            sink.event(Event::Work(Work { timing, ..work }));
+            self.origins.report(sink, Work { timing, ..work });
         }
         Some(())
     }
@@ -370,11 +415,11 @@ impl Translator {
     }
 
     /// Reports what never completed.
-    pub fn finish(self, sink: &mut impl Sink, now: Time) {
+    pub fn finish(mut self, sink: &mut impl Sink, now: Time) {
         self.ranges.finish(sink, now);
         self.in_flight
             .into_values()
             .filter_map(|command| command.work)
-            .for_each(|work| sink.event(Event::Work(work)));
+            .for_each(|work| self.origins.report(sink, work));
     }
 }

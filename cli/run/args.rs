@@ -66,6 +66,14 @@ pub struct Args {
     #[arg(long, help_heading = CAPTURE)]
     host_only: bool,
 
+    /// Record where each launch, copy, sync and allocation is called from, and draw the dependencies between commands
+    #[arg(long, help_heading = CAPTURE)]
+    stacks: bool,
+
+    /// Also record the calls of SYCL's Unified Runtime, around the driver calls that each one makes
+    #[arg(long, help_heading = CAPTURE)]
+    pub runtime_calls: bool,
+
     /// Capture nothing in a process until it calls ITT's resume
     #[arg(long, help_heading = CAPTURE)]
     start_paused: bool,
@@ -94,6 +102,8 @@ impl Args {
         Capture {
             watch: self.debugging.watch(),
             host_only: self.host_only,
+            stacks: self.stacks,
+            runtime_calls: self.runtime_calls,
             sample_percent: self.sample,
             delay: self.delay,
             duration: self.duration,

@@ -69,19 +69,25 @@ impl Debugging {
     }
 
     /// Opens the log, if there is to be one.
-    pub fn log(&self, host: &str, rank: Option<Rank>) -> Result<Option<Log>> {
+    pub fn log(&self, host: &str, rank: Option<Rank>, runtime_calls: bool) -> Result<Option<Log>> {
         let Some(detail) = self.detail() else { return Ok(None) };
         anyhow::ensure!(
-            self.watch().logged.contains(&true),
+            // A runtime's functions are not known in advance.
+            runtime_calls || self.watch().logged.contains(&true),
             "--log-filter matches no function; it takes names such as clEnqueueNDRangeKernel or zeMemAllocDevice"
         );
+        let open = |name, writer| {
+            let mut log = Log::new(detail, name, writer);
+            log.runtime.filter.clone_from(&self.log_filter);
+            Some(log)
+        };
         let Some(pattern) = self.log_calls.iter().chain(&self.log_errors).flatten().next() else {
-            return Ok(Some(Log::new(detail, "stderr".into(), Box::new(io::stderr()))));
+            return Ok(open("stderr".into(), Box::new(io::stderr()) as Box<dyn io::Write>));
         };
         let path = name::expand_any(pattern, host, rank)?;
         let file =
             File::create(&path).with_context(|| format!("cannot write the log to {}", path.display()))?;
-        Ok(Some(Log::new(detail, path.display().to_string(), Box::new(file))))
+        Ok(open(path.display().to_string(), Box::new(file)))
     }
 
     /// Sentences on what makes this run's times other than the program's. `variable` reads the environment.

@@ -44,6 +44,34 @@ pub fn itt_collector(library: &Path, wishes: &Annotations) -> Result<Option<(&'s
     Ok(None)
 }
 
+/// The variables that make Unified Runtime announce its calls to the library, as well as to the user's subscribers.
+pub fn runtime_subscriber(library: &Path) -> Result<[(&'static str, OsString); 4]> {
+    let ours = library.as_os_str().as_bytes();
+    if ours.contains(&b',') {
+        bail!(
+            "--runtime-calls cannot use {}: XPTI takes no path with a comma; move xpuprof's library",
+            library.display()
+        );
+    }
+    let inherited = |name| env::var_os(name).unwrap_or_default().into_vec();
+    let with = |name, ours: &[u8]| {
+        let theirs = inherited(name);
+        let kept = theirs
+            .split(|&byte| byte == b',')
+            .filter(|&entry| !entry.is_empty() && entry != ours && !is_xpuprof(entry));
+        (name, kept.chain([ours]).collect::<Vec<_>>().join(&b','))
+    };
+    // The runtime opens a bare name along its own run path, and so finds the copy that came with it.
+    let framework = Some(inherited("XPTI_FRAMEWORK_DISPATCHER")).filter(|theirs| !theirs.is_empty());
+    let variables = [
+        ("XPTI_TRACE_ENABLE", b"1".to_vec()),
+        ("XPTI_FRAMEWORK_DISPATCHER", framework.unwrap_or(b"libxptifw.so".to_vec())),
+        with("XPTI_SUBSCRIBERS", ours),
+        with("UR_ENABLE_LAYERS", b"UR_LAYER_TRACING"),
+    ];
+    Ok(variables.map(|(name, value)| (name, OsString::from_vec(value))))
+}
+
 /// An outer xpuprof's library is left out, since two would record each call twice.
 fn preload_list(ours: &[u8], inherited: &[u8]) -> Vec<u8> {
     let theirs =

@@ -44,7 +44,7 @@ pub fn run(args: Args) -> Result<u8> {
     let rank = rank::detect(|name| env::var(name).ok());
     // Opening a named pipe waits for its reader, so Ctrl-C has to work until this is done.
     let outputs = Output::prepare(&args.output, &host, rank)?;
-    let log = args.debugging.log(&host, rank)?;
+    let log = args.debugging.log(&host, rank, args.runtime_calls)?;
     let inheritance = Inheritance::take_over_signals();
     let library = library::locate()?;
     let mut collector = Collector::new(args.capture()).context("cannot set up the link to the program")?;
@@ -60,6 +60,9 @@ pub fn run(args: Args) -> Result<u8> {
     command.args(&args.program[1..]).envs(environment::preloading(&library)).envs(collector.environment());
     command.envs(environment::itt_collector(&library, &args.capture().annotations)?);
     variables::names().iter().for_each(|name| _ = command.env_remove(name));
+    if args.runtime_calls {
+        command.envs(environment::runtime_subscriber(&library)?);
+    }
     let program = match Program::start(command, inheritance)? {
         Ok(program) => program,
         Err(error) => return Ok(explain_failed_start(&args.program[0], &error)),

@@ -73,7 +73,12 @@ impl Sink for Recording {
     fn event(&mut self, event: Event) {
         // Relaxed: the flag stands alone, and publishes no other data.
         if self.hurry.load(Ordering::Relaxed)
-            && matches!(event, Event::Call(_) | Event::Work(Work { timing: Timing::Timed { .. }, .. }))
+            && matches!(
+                event,
+                Event::Call(_)
+                    | Event::RuntimeCall(_)
+                    | Event::Work(Work { timing: Timing::Timed { .. }, .. })
+            )
         {
             self.skipped += 1;
             return;

@@ -109,9 +109,13 @@ pub struct Outlet {
     pub process: &'static Process,
     pub segment: &'static Segment,
     pub slot: &'static Slot,
-    /// These two are the process's, one load nearer.
+    /// These three are the process's, one load nearer.
     pub clock: Clock,
+    pub stacks: bool,
     ours: &'static AtomicBool,
+    /// The ticks that its threads have spent in calls, wrapping, and the error of the latest.
+    pub in_calls: Cell<u64>,
+    pub last_error: Cell<i32>,
     writer: Cell<Writer>,
     /// The last wait for room ran out, so there is no other until a record has gone through.
     dropping: Cell<bool>,
@@ -123,7 +127,18 @@ unsafe impl Sync for Outlet {}
 impl Outlet {
     pub fn new(process: &'static Process, segment: &'static Segment, slot: &'static Slot) -> Self {
         let (clock, ours) = (process.settings.clock, process.ours);
-        Self { process, segment, slot, clock, ours, writer: Cell::default(), dropping: Cell::new(false) }
+        Self {
+            process,
+            segment,
+            slot,
+            clock,
+            stacks: process.settings.stacks,
+            ours,
+            in_calls: Cell::new(0),
+            last_error: Cell::new(0),
+            writer: Cell::default(),
+            dropping: Cell::new(false),
+        }
     }
 
     fn introduce_thread(&self) {

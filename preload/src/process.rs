@@ -16,6 +16,7 @@ use xpuprof_wire::{Greeting, Settings};
 
 use crate::annotations::Gate;
 use crate::link::{self, check};
+use crate::origin::Stacks;
 use crate::outlet::{self, Outlet};
 use crate::sampler::Sampler;
 use crate::{entry, level_zero, opencl};
@@ -32,6 +33,7 @@ pub struct Process {
     pub opencl: opencl::State,
     pub level_zero: level_zero::State,
     pub gate: Gate,
+    pub stacks: Stacks,
     pub sampler: Option<Sampler>,
     pub watch: crate::watch::State,
     pub test_panic: Option<AtomicU64>,
@@ -76,6 +78,7 @@ impl Process {
             level_zero: level_zero::State::default(),
             gate: Gate::default(),
             watch: crate::watch::State::default(),
+            stacks: Stacks::default(),
             test_panic: std::env::var(TEST_PANIC).ok().and_then(|n| n.parse().ok()).map(AtomicU64::new),
             image: monotonic_ns(),
             ids: AtomicU64::new(1),

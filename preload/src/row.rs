@@ -115,6 +115,21 @@ macro_rules! wrappers {
                     }
                 }
 
+                const IS_FOLLOWED: bool = $crate::origin::is_followed(id::$id, xpuprof_api::Class::$class);
+
+                /// The call under `--stacks`.
+                #[cold]
+                #[inline(never)]
+                unsafe fn followed(self, scope: &$crate::scope::Scope) -> $returns {
+                    #[allow(unused_imports)]
+                    use $crate::row::Row;
+                    #[allow(unused_mut)]
+                    let mut links = $crate::origin::Links::NONE;
+                    $($crate::origin::pick!(links, $param, self.$param);)*
+                    // SAFETY: the arguments are the program's.
+                    unsafe { $crate::origin::follow::<Self>(scope, links, || self.intercept(scope)) }
+                }
+
                 #[inline(never)]
                 unsafe extern "C-unwind" fn wrapper(
                     $($param: $type,)*
@@ -132,6 +147,7 @@ macro_rules! wrappers {
                     // SAFETY: the arguments are the program's, and go to the function that it called.
                     unsafe {
                         match $crate::scope::Scope::enter(driver) {
+                            Some(scope) if Self::IS_FOLLOWED && scope.outlet.stacks => args.followed(&scope),
                             Some(scope) => args.intercept(&scope),
                             None => args.call(driver.function(Self::ID)).0,
                         }

@@ -170,6 +170,8 @@ impl Scope {
     #[inline(always)]
     pub fn record(&self, answer: Answer) {
         let Answer { function, cheap, error, begin, end, waited, bytes } = answer;
+        self.outlet.in_calls.set(self.outlet.in_calls.get().wrapping_add(end.0.wrapping_sub(begin.0)));
+        self.outlet.last_error.set(error);
         if self.capturing() && cheap {
             self.outlet.slot.tallies[usize::from(function)].add(end.0.saturating_sub(begin.0), error);
         } else if self.capturing() {

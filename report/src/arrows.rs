@@ -16,11 +16,22 @@ pub struct Arrow<T> {
     pub id: u64,
     pub from: T,
     pub at: Time,
+    /// It is the first from its command, and has the id that [`first_id`] gives for that.
+    pub is_first: bool,
+}
+
+/// Far above any correlation, and exact as a double.
+const FIRST_IDS: u64 = 1 << 48;
+const LATER_IDS: u64 = 2 * FIRST_IDS;
+
+/// The id of the first arrow from a command, if any may come.
+pub fn first_id(work: &Work) -> Option<u64> {
+    work.site.map(|_| FIRST_IDS | work.flow.0)
 }
 
 /// `T` tells a writer which track a slice is on.
 pub struct Arrows<T> {
-    placed: FxHashMap<Correlation, (T, Time)>,
+    placed: FxHashMap<Correlation, (T, Time, Option<u64>)>,
     ages: VecDeque<Correlation>,
     /// Those whose later command is yet to be placed. It is next, but for others that start with it.
     waiting: Vec<Dependency>,
@@ -34,8 +45,6 @@ impl<T> Default for Arrows<T> {
 }
 
 impl<T: Copy> Arrows<T> {
-    /// Far above any correlation, and exact as a double.
-    const FIRST_ID: u64 = 1 << 48;
     const MAX_WAITING: usize = 4096;
 
     pub fn expect(&mut self, dependency: Dependency) {
@@ -54,12 +63,15 @@ impl<T: Copy> Arrows<T> {
         }
         let mut arrows = Vec::new();
         for dependency in self.waiting.extract_if(.., |dependency| dependency.after == work.flow) {
-            if let Some(&(from, at)) = self.placed.get(&dependency.before).filter(|(_, at)| *at <= start) {
-                arrows.push(Arrow { id: Self::FIRST_ID + self.drawn, from, at });
+            if let Some((from, at, first)) =
+                self.placed.get_mut(&dependency.before).filter(|(_, at, _)| *at <= start)
+            {
+                let (is_first, id) = (first.is_some(), first.take().unwrap_or(LATER_IDS + self.drawn));
+                arrows.push(Arrow { id, from: *from, at: *at, is_first });
                 self.drawn += 1;
             }
         }
-        self.placed.insert(work.flow, (track, start));
+        self.placed.insert(work.flow, (track, start, first_id(work)));
         self.ages.push_back(work.flow);
         if self.ages.len() > REACH {
             self.ages.pop_front().map(|oldest| self.placed.remove(&oldest));

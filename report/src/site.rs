@@ -44,22 +44,20 @@ impl Frame {
         if self.library.is_empty() { "(no library)" } else { last_part(&self.library) }
     }
 
-    /// The function, or failing that the library and the offset.
-    pub fn name(&self) -> String {
-        self.function.clone().unwrap_or_else(|| format!("{}+{:#x}", self.library_name(), self.offset))
-    }
-
     /// What tells it from its function's other calls: `solver.c:41`, or failing that the offset.
-    pub fn place(&self) -> Option<String> {
+    pub fn place(&self) -> String {
         match (&self.file, self.line) {
-            (Some(file), Some(line)) => Some(format!("{}:{line}", last_part(file))),
-            _ => self.function.as_ref().map(|_| format!("{:#x}", self.offset)),
+            (Some(file), Some(line)) => format!("{}:{line}", last_part(file)),
+            _ => format!("{:#x}", self.offset),
         }
     }
 
-    /// As in `solve (solver.c:41)`.
+    /// As in `solve (solver.c:41)`, or failing that `libsolver.so+0x11f3`.
     pub fn title(&self) -> String {
-        self.place().map_or_else(|| self.name(), |place| format!("{} ({place})", self.name()))
+        match &self.function {
+            Some(function) => format!("{function} ({})", self.place()),
+            None => format!("{}+{:#x}", self.library_name(), self.offset),
+        }
     }
 }
 

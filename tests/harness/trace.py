@@ -51,6 +51,7 @@ class Trace:
         ]
         self.slices = sorted(slices, key=lambda s: (s.start, -s.end))
         self.calls = [s for s in self.slices if s.category in HOST_CATEGORIES]
+        self.runtime_calls = [s for s in self.slices if s.category == "unified_runtime"]
         self.ranges = [s for s in self.slices if s.category == "user_annotation"]
         self.projections = [s for s in self.slices if s.category == "gpu_user_annotation"]
         others = (s for s in self.slices if s.category not in RANGE_CATEGORIES)
@@ -71,6 +72,19 @@ class Trace:
     def call_of(self, work: Slice) -> Slice:
         return self._calls[work.args["correlation"]]
 
+    def dependencies(self) -> list[tuple[Slice, Slice]]:
+        """The two commands of each flow that a wait list gave."""
+        work = {(s.pid, s.tid, s.start): s for s in self.work}
+        starts, ends = (self._flow_ends(phase, "dependency") for phase in "sf")
+        assert starts.keys() == ends.keys()
+        return [(work[starts[flow]], work[ends[flow]]) for flow in starts]
+
+    def _flow_ends(self, phase: str, category: str) -> dict[int, tuple[int, int, int]]:
+        events = [event for event in self.of_phase(phase) if event["cat"] == category]
+        ends = {event["id"]: (event["pid"], event["tid"], nanoseconds(event["ts"])) for event in events}
+        assert len(ends) == len(events)
+        return ends
+
     def assert_sound(self) -> None:
         """Work follows its call and has one flow from it, and no track holds a partial overlap."""
         assert self.slices
@@ -84,18 +98,15 @@ class Trace:
             while stack and stack[-1].end <= current.start:
                 stack.pop()
             if stack and current.duration:
-                nests = current.category in HOST_CATEGORIES + RANGE_CATEGORIES
+                nests = current.category in (*HOST_CATEGORIES, *RANGE_CATEGORIES, "unified_runtime")
                 assert nests, f"{current} shares a lane with {stack[-1]}"
                 assert current.end <= stack[-1].end, f"{current} partly overlaps {stack[-1]}"
             stack.append(current)
 
     def _assert_flows_join_calls_to_work(self) -> None:
-        def place(event: Any) -> tuple[int, int, int]:
-            return event["pid"], event["tid"], nanoseconds(event["ts"])
-
-        starts = {event["id"]: place(event) for event in self.of_phase("s")}
-        assert sorted(starts) == sorted(event["id"] for event in self.of_phase("f"))
-        flows = Counter((starts[event["id"]][:2], place(event)) for event in self.of_phase("f"))
+        starts, ends = (self._flow_ends(phase, "ac2g") for phase in "sf")
+        assert starts.keys() == ends.keys()
+        flows = Counter((starts[flow][:2], end) for flow, end in ends.items())
         expected = Counter(
             ((self.call_of(work).pid, self.call_of(work).tid), (work.pid, work.tid, work.start))
             for work in self.work

@@ -6,6 +6,7 @@
 mod copied;
 mod handles;
 mod output;
+mod runtime;
 mod value;
 
 use std::fmt::Write;
@@ -95,6 +96,18 @@ impl Calls {
                 let duration_ns = run.clock.time(end).0.saturating_sub(run.clock.time(begin).0).max(0);
                 self.leave(run, &call, Return { result, output, waited, duration_ns }, &frame.text)?;
             }
+            Record::RuntimeEnter => {
+                run.log.as_mut()?.runtime_enter(run.clock.time(frame.stamp), self.pid, tid, &frame.text)
+            }
+            Record::RuntimeLeave { duration, failed } => {
+                run.log.as_mut()?.runtime_leave(
+                    self.pid,
+                    tid,
+                    run.clock.duration_ns(duration),
+                    failed,
+                    &frame.text,
+                );
+            }
             _ => return None,
         }
         Some(())
@@ -139,7 +152,7 @@ impl Calls {
             (None, Type::Void) => line.push_str("void"),
             (None, _) => line.push_str(if is_level_zero { "ZE_RESULT_SUCCESS" } else { "CL_SUCCESS" }),
         }
-        let _ = write!(line, " <{}.{:03} us>", duration_ns / 1000, duration_ns % 1000);
+        write_duration(line, duration_ns.unsigned_abs());
         match (fault, waited) {
             (Some(error), _) => line.extend([" failed on the device: ", &error]),
             (_, Waited::Held | Waited::Unable) => line.push_str(" not waited for"),
@@ -175,6 +188,12 @@ impl Calls {
                 (true, false) => self.show_open(run, &call, " ... never returned"),
             }
         }
+        if let Some(log) = &mut run.log {
+            log.runtime_finish(
+                self.pid,
+                if ended { " ... never returned" } else { " ... has not returned yet" },
+            );
+        }
     }
 
     fn show_open(&self, run: &mut Catalog, call: &Open, state: &str) {
@@ -194,6 +213,10 @@ struct Return {
     output: u64,
     waited: Waited,
     duration_ns: i64,
+}
+
+fn write_duration(line: &mut String, ns: u64) {
+    let _ = write!(line, " <{}.{:03} us>", ns / 1000, ns % 1000);
 }
 
 fn write_call(line: &mut String, call: Copied, handles: &Handles) {

@@ -22,6 +22,7 @@ pub enum Detail {
 pub struct Log {
     pub detail: Detail,
     pub start: Time,
+    pub runtime: super::runtime::Nesting,
     name: String,
     writer: Box<dyn Write>,
     lines: String,
@@ -40,6 +41,7 @@ impl Log {
         Self {
             detail,
             start,
+            runtime: Default::default(),
             name,
             writer,
             lines,
@@ -54,6 +56,15 @@ impl Log {
 
     /// The caller adds to the result, and then calls [`Self::end_line`].
     pub fn begin_line(&mut self, time: Time, pid: u32, tid: u32) -> &mut String {
+        let (announcements, indent) = self.runtime.before_line(pid, tid);
+        for (time, text) in announcements {
+            self.stamp(time, pid, tid).extend([&text, "\n"]);
+        }
+        self.stamp(time, pid, tid).push_str(&indent);
+        &mut self.lines
+    }
+
+    fn stamp(&mut self, time: Time, pid: u32, tid: u32) -> &mut String {
         let micros = time.0.saturating_sub(self.start.0).max(0) / 1000;
         let _ = write!(self.lines, "{}.{:06} {pid}/{tid} ", micros / 1_000_000, micros % 1_000_000);
         &mut self.lines

@@ -11,6 +11,7 @@ use super::queue::{Mark, Queue, Site};
 use super::recording::Recording;
 use super::rows::*;
 use super::{graph, sync};
+use crate::origin::Step;
 use crate::process::lock;
 use crate::scope::Scope;
 
@@ -46,6 +47,11 @@ pub fn with_recording<T>(
         List { site, form: Form::Regular(recording) } => Some(work(site, recording)),
         _ => None,
     }
+}
+
+/// Gives `work` a regular list's number of commands, and its steps.
+pub fn with_steps(scope: &Scope, handle: Handle, work: impl FnOnce(usize, &mut Vec<Step>)) -> Option<()> {
+    with_recording(scope, handle, |_, recording| work(recording.commands.len(), &mut recording.steps))
 }
 
 fn define(scope: &Scope, handle: Handle, list: Option<List>) {

@@ -34,6 +34,7 @@ use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;
 
 pub use hook::{is_table_getter, wrap_table_getter};
+pub use list::with_steps;
 use xpuprof_api::Handle;
 use xpuprof_api::level_zero::id;
 

@@ -18,6 +18,7 @@ use super::queue::{Mark, Site};
 use super::rows::{zeCommandListDestroy, zeEventHostReset};
 use super::snapshot::{Snapshot, Sources};
 use super::stock::Lease;
+use crate::origin::Step;
 use crate::process::lock;
 use crate::scope::Scope;
 
@@ -74,6 +75,8 @@ pub enum History {
 #[derive(Default)]
 pub struct Recording {
     pub commands: Vec<Command>,
+    /// Under `--stacks`, every append.
+    pub steps: Vec<Step>,
     pub touched: Vec<Touched>,
     /// Indexes into `touched`.
     places: BTreeMap<Handle, usize>,
@@ -92,7 +95,7 @@ impl Recording {
     pub fn twin(&mut self) -> Self {
         self.has_twin = true;
         let (commands, touched, places) = (self.commands.clone(), self.touched.clone(), self.places.clone());
-        Self { commands, touched, places, has_twin: true, ..Self::default() }
+        Self { commands, steps: self.steps.clone(), touched, places, has_twin: true, ..Self::default() }
     }
 
     /// No flags means all.

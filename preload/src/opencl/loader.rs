@@ -5,21 +5,15 @@
 //! call is still on the stack. A statically linked loader exports nothing, so its queries count.
 
 use std::cell::Cell;
-use std::ffi::{c_int, c_void};
 
 use super::rows::{clGetDeviceIDs, clGetPlatformInfo};
 use crate::entry::symbol_at;
 use crate::row::Row;
 use crate::scope::Scope;
+use crate::unwind::{self, Frame};
 
 /// A loader's exported function is no further than this from its driver.
 const MAX_FRAMES: usize = 32;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-struct Frame {
-    returns_to: usize,
-    stack: usize,
-}
 
 thread_local! {
     /// The call under which this thread last listed a driver's platforms, until it is seen to be over.
@@ -27,31 +21,18 @@ thread_local! {
 }
 
 fn innermost_frames() -> Vec<Frame> {
-    type Visit = unsafe extern "C" fn(*mut c_void, *mut Vec<Frame>) -> c_int;
-    #[allow(improper_ctypes)]
-    unsafe extern "C" {
-        fn _Unwind_Backtrace(visit: Visit, frames: *mut Vec<Frame>) -> c_int;
-        fn _Unwind_GetIP(context: *mut c_void) -> usize;
-        fn _Unwind_GetCFA(context: *mut c_void) -> usize;
-    }
-    unsafe extern "C" fn visit(context: *mut c_void, frames: *mut Vec<Frame>) -> c_int {
-        // SAFETY: the unwinder passes its context, and the vector below. Any result but zero stops it.
-        unsafe {
-            (*frames).push(Frame { returns_to: _Unwind_GetIP(context), stack: _Unwind_GetCFA(context) });
-            c_int::from((*frames).len() == MAX_FRAMES)
-        }
-    }
     let mut frames = Vec::with_capacity(MAX_FRAMES);
-    // SAFETY: `visit` takes its last argument for what it is.
-    unsafe { _Unwind_Backtrace(visit, &mut frames) };
+    unwind::walk(|frame| {
+        frames.push(frame);
+        frames.len() < MAX_FRAMES
+    });
     frames
 }
 
 /// Notes that a loader is listing a driver's platforms on this thread.
 pub fn note_start() {
     let is_in_the_api = |frame: &Frame| {
-        symbol_at(frame.returns_to)
-            .is_some_and(|name| matches!(name.to_bytes(), [b'c', b'l', b'A'..=b'Z', ..]))
+        symbol_at(frame.address).is_some_and(|name| matches!(name.to_bytes(), [b'c', b'l', b'A'..=b'Z', ..]))
     };
     STARTING.set(innermost_frames().into_iter().find(is_in_the_api));
 }

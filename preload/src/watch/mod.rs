@@ -16,6 +16,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 pub use arguments::Arguments;
 pub use block::{Held, patience};
+pub use probe::Probe;
 use xpuprof_api::Class;
 use xpuprof_wire::record::{Record, Waited};
 use xpuprof_wire::{Settings, watch::Watch};

@@ -52,6 +52,23 @@ enums! {
         RangeEnd { key: RangeKey, captured: bool },
         /// The program has paused or resumed capture.
         Pause { paused: bool },
+        /// A file that code was loaded from. Text: its path.
+        Library { handle: u64, edition: Option<Edition> },
+        /// Text: a library's handle and an offset in it for each frame, innermost first, as little-endian words.
+        Stack { handle: u64 },
+        /// The records up to its `OriginEnd` are those of one call. Text: the events that it waits for, as words.
+        /// Here and in the next two, a handle is zero where there is none.
+        Origin { function: u16, stack: u64, queue: u64, order: Order },
+        /// The next append of the lists that the call runs. Text: the events that it waits for.
+        Recorded { stack: u64, order: Order, signal: u64, is_work: bool },
+        OriginEnd { function: u16, accepted: bool, signal: u64 },
+        /// A call of a runtime above the API, stamped when it returned. `own` is the ticks that were its alone.
+        /// Text: its name, and if it failed a NUL and its error's.
+        RuntimeCall { begin: Ticks, own: u64 },
+        /// For the log, the start of such a call. Text: its name.
+        RuntimeEnter,
+        /// Text: its result's name, a NUL, and its arguments as the runtime prints them.
+        RuntimeLeave { duration: u64, failed: bool },
     }
 
     /// What a command does.
@@ -109,6 +126,22 @@ enums! {
         Counts { counter: u64, start: u64, end: u64 },
     }
 
+    /// What a call that is no work does to its queue and its event.
+    pub enum Order {
+        /// Its event follows its wait list.
+        Plain,
+        /// Its event follows all that is before it in the queue.
+        Marker,
+        /// So does this one's, and all that comes after it.
+        Barrier,
+        /// All that comes after it follows its wait list.
+        Wait,
+        /// It has an event and no wait list.
+        Signal,
+        /// Its event no longer stands for any command.
+        Reset,
+    }
+
     pub enum RangeKind {
         /// Only its own thread ends it. Any thread may end the others.
         Task,
@@ -163,6 +196,12 @@ structs! {
         pub id: [u64; 3],
     }
 
+    /// Tells a file from another that has had its path.
+    pub struct Edition {
+        pub bytes: u64,
+        pub modified_ns: u64,
+    }
+
     pub struct Engine {
         pub copy: bool,
         pub index: u32,
@@ -183,6 +222,26 @@ impl Expect {
             Self::Sampled { one_in } => Some(one_in),
             Self::NotSampled | Self::HostOnly | Self::NoStamps => None,
         }
+    }
+}
+
+impl Order {
+    /// A wait list takes the place of all that is before in the queue.
+    pub fn with_waits(self, has_waits: bool) -> Self {
+        match self {
+            Self::Marker if has_waits => Self::Plain,
+            Self::Barrier if has_waits => Self::Wait,
+            other => other,
+        }
+    }
+}
+
+impl Edition {
+    /// `None` unless there is a regular file at `path`.
+    pub fn of(path: &std::path::Path) -> Option<Self> {
+        let file = path.metadata().ok().filter(|file| file.is_file())?;
+        let modified = file.modified().ok()?.duration_since(std::time::UNIX_EPOCH).unwrap_or_default();
+        Some(Self { bytes: file.len(), modified_ns: modified.as_nanos() as u64 })
     }
 }
 

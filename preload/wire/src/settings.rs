@@ -19,6 +19,8 @@ pub struct Settings {
     pub sample_ppm: u32,
     /// When to capture, in nanoseconds of `CLOCK_MONOTONIC`.
     pub window: std::ops::Range<u64>,
+    /// Tell where calls come from, and what they wait for.
+    pub stacks: bool,
     pub annotations: Annotations,
 }
 
@@ -52,6 +54,7 @@ impl Settings {
             host_only: number()? == 1,
             sample_ppm: number()?.try_into().ok()?,
             window: number()?..number()?,
+            stacks: number()? == 1,
             annotations: Annotations {
                 start_paused: number()? == 1,
                 all_domains: number()? == 1,
@@ -63,13 +66,14 @@ impl Settings {
 
 impl fmt::Display for Settings {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Self { socket, watch, uid, clock, host_only, sample_ppm, window, annotations } = self;
+        let Self { socket, watch, uid, clock, host_only, sample_ppm, window, stacks, annotations } = self;
         let (counter, host_only) = (u8::from(*clock == Clock::Counter), u8::from(*host_only));
         write!(
             f,
             "{socket},{watch},{uid},{counter},{host_only},{sample_ppm},{},{}",
             window.start, window.end
         )?;
+        write!(f, ",{}", u8::from(*stacks))?;
         write!(f, ",{},{}", u8::from(annotations.start_paused), u8::from(annotations.all_domains))?;
         annotations.capture_range.iter().try_for_each(|name| write!(f, ";{name}"))
     }

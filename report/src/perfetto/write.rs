@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use super::message::Message;
 use super::packets::{Packets, Track, Value};
 use super::{CAPTURE, PACKET};
-use crate::arrows::Arrows;
+use crate::arrows::{self, Arrows};
 use crate::closing::Closing;
 use crate::compact::Packer;
 use crate::event::{Call, Command, Event, Kernel, Range, Span, Start, Time, Timing, Work};
@@ -277,9 +277,12 @@ impl Writer {
         }
         Packets::join_flow(fields, work.flow.0, true);
         for arrow in self.arrows.place(work, track, span.start) {
-            packets.late_flow("dependency", arrow.from, arrow.at, arrow.id);
+            if !arrow.is_first {
+                packets.late_flow("dependency", arrow.from, arrow.at, arrow.id);
+            }
             Packets::join_flow(fields, arrow.id, true);
         }
+        arrows::first_id(work).into_iter().for_each(|id| Packets::join_flow(fields, id, false));
         packets.slice(track, span, fields);
     }
 

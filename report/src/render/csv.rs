@@ -8,7 +8,8 @@ use crate::summary::Summary;
 use crate::view::{Figures, Options, RangeRow, View};
 
 const HEADER: &str = "kind,name,device,rank,shape,count,timed,total_ns,mean_ns,min_ns,p50_ns,p99_ns,max_ns,\
-                      queued_mean_ns,bytes,errors,simd_width,local_bytes,spill_bytes,full_name,error_ns\n";
+                      queued_mean_ns,bytes,errors,simd_width,local_bytes,spill_bytes,full_name,error_ns,\
+                      self_ns\n";
 const RANGE_HEADER: &str = "name,domain,count,total_ns,self_ns,host_ns,commands,self_commands,untimed_commands,\
                             unfinished,mean_ns,min_ns,p50_ns,p99_ns,max_ns\n";
 
@@ -21,6 +22,7 @@ struct Extras<'a> {
     errors: Option<u64>,
     resources: [Option<u32>; 3],
     full_name: &'a str,
+    self_ns: Option<u64>,
 }
 
 pub fn text(cell: &str) -> String {
@@ -50,6 +52,9 @@ pub fn csv(summary: &Summary, options: &Options) -> String {
     if options.by_range {
         return view.ranges.iter().fold(RANGE_HEADER.to_owned(), |table, row| table + &range_line(row));
     }
+    if options.by_origin.is_some() {
+        return super::csv_origins::table(view.origins.shown());
+    }
     let mut table = HEADER.to_owned();
     let mut line = |kind: &str, name: &str, figures: &Figures, extras: Extras| {
         let rank = extras.device.and_then(|device| view.devices[device].rank);
@@ -63,7 +68,7 @@ pub fn csv(summary: &Summary, options: &Options) -> String {
             [extras.queued.and_then(|queued| queued.mean_ns), extras.bytes, extras.errors].map(number),
         );
         cells.extend(extras.resources.map(number));
-        cells.extend([text(extras.full_name), skipped.error_ns().to_string()]);
+        cells.extend([text(extras.full_name), skipped.error_ns().to_string(), number(extras.self_ns)]);
         table += &(cells.join(",") + "\n");
     };
     for row in &view.kernels {
@@ -84,6 +89,11 @@ pub fn csv(summary: &Summary, options: &Options) -> String {
     }
     for row in &view.calls {
         line("call", &row.name, &row.figures, Extras { errors: Some(row.errors), ..Extras::default() });
+    }
+    for row in &view.runtime_calls {
+        let extras =
+            Extras { errors: Some(row.call.errors), self_ns: Some(row.self_ns), ..Extras::default() };
+        line("runtime_call", &row.call.name, &row.call.figures, extras);
     }
     table
 }

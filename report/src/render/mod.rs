@@ -1,6 +1,7 @@
 //! The output formats. Each returns text, and none lets a name from the profiled program act as anything else.
 
 mod csv;
+mod csv_origins;
 pub mod diff;
 mod markdown;
 mod overview;

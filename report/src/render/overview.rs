@@ -138,6 +138,9 @@ pub fn host(view: &View, run: &RunRow) -> Vec<String> {
                 .then(|| "launches are short: --sample would cost less".to_owned()),
         );
     }
+    facts.extend(run.layers.map(|layers| {
+        format!("in calls: runtime {}, driver {}", duration(layers.runtime_ns), duration(layers.driver_ns))
+    }));
     facts
 }
 

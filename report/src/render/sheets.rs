@@ -2,6 +2,7 @@
 //!
 //! A column in which no row has anything to say is left out.
 
+mod origins;
 mod ranges;
 
 use super::overview::{ending, peak_memory, used_devices};
@@ -108,21 +109,21 @@ impl<'a, T> Builder<'a, T> {
 /// `compact` leaves out the middle of a long list of ranks.
 pub fn all(view: &View, compact: bool) -> Vec<Sheet> {
     let show_device = view.runs.len() == 1 && used_devices(view).len() > 1;
-    let sheets = [
-        ranks(view, compact),
-        ranges::sheet(view),
-        kernels(view, show_device),
-        resources(view),
-        transfers(view, show_device),
-        calls(view),
-    ];
-    // The ranks and the ranges come first.
-    let shown = if view.by_range { 2 } else { sheets.len() };
-    sheets
-        .into_iter()
-        .take(shown)
-        .filter(|sheet| !sheet.alerts.is_empty() || !sheet.notes.is_empty())
-        .collect()
+    let mut sheets = vec![ranks(view, compact)];
+    match () {
+        () if view.by_range => sheets.push(ranges::sheet(view)),
+        () if view.origins.asked.is_some() => sheets.push(origins::sheet(view)),
+        () => sheets.extend([
+            ranges::sheet(view),
+            origins::sheet(view),
+            kernels(view, show_device),
+            resources(view),
+            transfers(view, show_device),
+            origins::runtime_calls(view),
+            calls(view),
+        ]),
+    }
+    sheets.into_iter().filter(|sheet| !sheet.alerts.is_empty() || !sheet.notes.is_empty()).collect()
 }
 
 fn bar(part: u64, whole: u64) -> String {

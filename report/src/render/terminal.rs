@@ -66,7 +66,14 @@ pub fn terminal(summary: &Summary, options: &Options, files: &[TraceFile], scree
         page.blank();
         let hint = "No ranges: mark steps with ITT, as with `ittapi.task` or PyTorch's `emit_itt()`.";
         page.line(YELLOW, if options.filter.is_some() { "No range matches the filter." } else { hint });
+    } else if options.by_origin.is_some() {
+        if options.filter.is_some() && options.limit != Some(0) && view.origins.shown().is_empty() {
+            page.blank();
+            page.line(YELLOW, "No library or call site matches the filter.");
+        }
     } else if options.filter.is_some()
+        && view.runtime_calls.is_empty()
+        && view.origins.libraries.is_empty()
         && view.ranges.is_empty()
         && options.limit != Some(0)
         && view.kernels.is_empty()

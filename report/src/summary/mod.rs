@@ -5,6 +5,7 @@
 mod busy;
 mod durations;
 mod sample;
+mod sites;
 mod totaller;
 
 use std::collections::BTreeMap;
@@ -16,6 +17,7 @@ pub use crate::ranges::{Commands, RangeTotals, Ranges};
 pub use busy::Busy;
 pub use durations::{Durations, Spread};
 pub use sample::{Estimate, Sample};
+pub use sites::{SiteCalls, SiteTotals};
 pub(crate) use totaller::Totaller;
 
 /// One run, or the ranks of one job.
@@ -86,6 +88,10 @@ pub struct Totals {
     pub built: Busy,
     #[serde(default, skip_serializing_if = "Ranges::is_empty")]
     pub ranges: Ranges,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub sites: Vec<SiteTotals>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub runtime_calls: Vec<RuntimeCallTotals>,
 }
 
 impl Totals {
@@ -216,6 +222,14 @@ pub struct CallTotals {
 }
 
 impl CallTotals {
+    fn record(&mut self, duration_ns: u64, error: Option<&str>) {
+        self.durations.record(duration_ns);
+        if let Some(error) = error {
+            self.errors += 1;
+            self.last_error = Some(error.to_owned());
+        }
+    }
+
     pub fn merge(&mut self, other: &Self) {
         self.durations.merge(&other.durations);
         add(&mut self.errors, other.errors);
@@ -223,6 +237,12 @@ impl CallTotals {
             self.last_error.clone_from(&other.last_error);
         }
     }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RuntimeCallTotals {
+    pub call: CallTotals,
+    pub self_ns: u64,
 }
 
 /// Calls of one function that never returned.

@@ -8,12 +8,14 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::busy::Union;
+use super::sites::SiteTotaller;
 use super::{
-    Build, CallTotals, DeviceTotals, OpenCallTotals, Operation, Symbol, Totals, WorkStats, WorkTotals, add,
+    Build, CallTotals, DeviceTotals, OpenCallTotals, Operation, RuntimeCallTotals, Symbol, Totals, WorkStats,
+    WorkTotals, add,
 };
 use crate::event::{
-    Call, Command, Device, Engine, Event, Kernel, OpenCall, Queue, QueueId, Role, Shape, Span, Thread,
-    Timing, Untimed, Work,
+    Call, Command, Device, Engine, Event, Kernel, OpenCall, Queue, QueueId, Role, RuntimeCall, Shape, Span,
+    Thread, Timing, Untimed, Work,
 };
 use crate::ranges::RangeTotaller;
 
@@ -52,6 +54,9 @@ pub struct Totaller {
     waited: Union,
     built: Union,
     ranges: RangeTotaller,
+    sites: SiteTotaller,
+    /// By index into `totals.calls`, whose rows of the same names stay empty.
+    runtime_calls: BTreeMap<usize, RuntimeCallTotals>,
 }
 
 impl Totaller {
@@ -83,7 +88,9 @@ impl Totaller {
                 let peak = &mut self.devices[memory.device.index()].peak;
                 *peak = (*peak).max(Some((memory.bytes, !memory.upper_bound)));
             }
-            Event::Site(..) | Event::Dependency(_) | Event::RuntimeCall(_) => {}
+            Event::Site(_, site) => self.sites.define(site),
+            Event::RuntimeCall(call) => self.runtime_call(call),
+            Event::Dependency(_) => {}
             Event::Tally(_) | Event::Label(..) | Event::Range(_) => {}
         }
     }
@@ -110,10 +117,9 @@ impl Totaller {
     fn call(&mut self, call: &Call) {
         let (row, role) = self.functions[call.function.index()];
         let (row, duration_ns) = (&mut self.totals.calls[row], call.span.duration_ns());
-        row.durations.record(duration_ns);
-        if let Some(error) = &call.error {
-            row.errors += 1;
-            row.last_error = Some(error.to_string());
+        row.record(duration_ns, call.error.as_deref());
+        if let Some(site) = call.site {
+            self.sites.call(site, call, role);
         }
         if call.waited {
             self.waited.add(call.span);
@@ -125,6 +131,16 @@ impl Totaller {
             builds.insert(place, Build { name: row.name.clone(), duration_ns, bytes: call.bytes });
             builds.truncate(MAX_BUILDS);
         }
+    }
+
+    fn runtime_call(&mut self, call: &RuntimeCall) {
+        let (row, _) = self.functions[call.function.index()];
+        let row = self.runtime_calls.entry(row).or_insert_with(|| RuntimeCallTotals {
+            call: CallTotals { name: self.totals.calls[row].name.clone(), ..CallTotals::default() },
+            self_ns: 0,
+        });
+        row.call.record(call.span.duration_ns(), call.error.as_deref());
+        add(&mut row.self_ns, call.self_ns);
     }
 
     fn open_call(&mut self, call: &OpenCall) {
@@ -164,6 +180,9 @@ impl Totaller {
             Command::Unmap { bytes } => (Operation::Unmap, None, bytes),
             Command::Migrate { direction, bytes } => (Operation::Migrate(direction), None, bytes),
         };
+        if let Some(site) = work.site {
+            self.sites.work(site, operation, bytes, work.timing);
+        }
         let stats = self.stats(device.index(), operation, shape);
         match bytes {
             Some(bytes) => add(&mut stats.bytes, bytes),
@@ -233,6 +252,8 @@ impl Totaller {
             waited: self.waited.busy(),
             built: self.built.busy(),
             ranges: self.ranges.finish(),
+            sites: self.sites.rows,
+            runtime_calls: self.runtime_calls.into_values().collect(),
             ..self.totals
         }
     }

@@ -4,7 +4,7 @@
 
 use serde::Serialize;
 
-use super::Figures;
+use super::{Figures, Layers};
 use crate::event::{Engine, EngineKind, Exit};
 use crate::summary::{Busy, Coverage, DeviceTotals, Durations, Estimate, Operation, Run, Summary, add, sum};
 
@@ -25,6 +25,7 @@ pub struct RunRow {
     pub waited_error_ns: u64,
     pub built_ns: u64,
     pub built_error_ns: u64,
+    pub layers: Option<Layers>,
     /// The file ends early, and the numbers are of the part that it holds.
     pub cut_off: bool,
     /// How far into the run the timeline reached its size cap.
@@ -154,6 +155,7 @@ pub fn runs(summary: &Summary) -> Vec<RunRow> {
             waited_error_ns: run.totals.waited.error_ns,
             built_ns: run.totals.built.ns,
             built_error_ns: run.totals.built.error_ns,
+            layers: Layers::of(&run.totals),
             cut_off: matches!(run.coverage, Coverage::CutOff { .. }),
             capped_at_ns: match run.coverage {
                 Coverage::Capped(time) => Some(time.max(run.start.time).0.abs_diff(run.start.time.0)),

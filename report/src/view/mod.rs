@@ -4,8 +4,10 @@
 //! promises: add to them, but never rename or remove one.
 
 mod job;
+mod origins;
 mod ranges;
 mod rows;
+mod runtime;
 mod warnings;
 
 use regex::Regex;
@@ -14,11 +16,13 @@ use serde::Serialize;
 use crate::event::{Direction, Engine, EngineKind, Resources, Untimed};
 use crate::summary::{Estimate, Summary, sum};
 pub use job::{DeviceRow, Job, ProcessRow, RunRow};
+pub use origins::{Origin, OriginRow, Origins};
 pub use ranges::RangeRow;
 pub use rows::{CallRow, Figures, KernelRow, TransferRow, Transfers};
+pub use runtime::{Layers, RuntimeCallRow};
 
 const SCHEMA: u32 = 1;
-/// The rows of ranges that fit on a screen: alone, and beside the other tables.
+/// The rows of ranges, libraries or sites that fit on a screen: alone, and beside the other tables.
 const RANGE_LIMITS: (usize, usize) = (25, 5);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -42,6 +46,8 @@ pub struct Options {
     pub by_shape: bool,
     /// Shows the table of ranges in place of the others.
     pub by_range: bool,
+    /// The same for the table of libraries, or of call sites.
+    pub by_origin: Option<Origin>,
 }
 
 #[derive(Debug, Serialize)]
@@ -56,6 +62,9 @@ pub struct View {
     #[serde(flatten)]
     pub transfers: Transfers,
     pub calls: Vec<CallRow>,
+    pub runtime_calls: Vec<RuntimeCallRow>,
+    #[serde(flatten)]
+    pub origins: Origins,
     pub ranges: Vec<RangeRow>,
     /// The time of the commands that no range holds.
     pub outside_ranges_ns: u64,
@@ -77,6 +86,8 @@ pub struct View {
     pub omitted_kernels: Omitted,
     #[serde(skip)]
     pub omitted_calls: Omitted,
+    #[serde(skip)]
+    pub omitted_runtime_calls: Omitted,
     #[serde(skip)]
     pub omitted_ranges: Omitted,
     /// The time of all commands.
@@ -144,6 +155,7 @@ impl View {
             let (kernels, calls) =
                 if view.ranges.is_empty() { (kernels, calls) } else { (kernels / 2, calls / 2) };
             view.limit(kernels, calls, true);
+            view.origins.limit(if options.by_origin.is_some() { RANGE_LIMITS.0 } else { RANGE_LIMITS.1 });
             let alone = options.by_range || !summary.saw_calls();
             view.limit_ranges(if alone { RANGE_LIMITS.0 } else { RANGE_LIMITS.1 });
         }
@@ -194,6 +206,9 @@ impl View {
             kernels: work.kernels,
             transfers: work.transfers,
             calls: rows::calls(summary, options),
+            runtime_calls: runtime::rows(summary, options),
+            omitted_runtime_calls: Omitted::default(),
+            origins: Origins::new(summary, options),
             ranges: ranges::rows(summary, options),
             outside_ranges_ns: work.all.timed.total_ns.saturating_sub(ranges::held_ns(summary)),
             omitted_ranges: Omitted::default(),
@@ -213,6 +228,7 @@ impl View {
         if let Some(limit) = options.limit {
             view.limit(limit, limit, false);
             view.limit_ranges(limit);
+            view.origins.limit(limit);
         }
         view
     }
@@ -223,6 +239,7 @@ impl View {
 
     fn limit(&mut self, kernels: usize, calls: usize, keep_failures: bool) {
         self.omitted_kernels = truncate(&mut self.kernels, kernels, |row| Some(&row.figures));
+        self.omitted_runtime_calls = truncate(&mut self.runtime_calls, calls, |row| Some(&row.call.figures));
         self.omitted_calls = truncate(&mut self.calls, calls, |row| {
             (!keep_failures || row.errors == 0).then_some(&row.figures)
         });

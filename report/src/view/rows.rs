@@ -46,7 +46,7 @@ impl Figures {
         }
     }
 
-    fn with(self, skipped: Estimate) -> Self {
+    pub(super) fn with(self, skipped: Estimate) -> Self {
         let (total_ns, covered) =
             (self.total_ns.saturating_add(skipped.ns()), self.timed.saturating_add(skipped.launches));
         Self { total_ns, mean_ns: total_ns.saturating_add(covered / 2).checked_div(covered), skipped, ..self }

@@ -1,0 +1,89 @@
+//! Turns an address into a file and an offset, which mean the same after the file is unloaded or the process is dead.
+//!
+//! Nothing here takes the lock that `dlopen` holds while constructors run.
+
+use std::ffi::{OsStr, c_int, c_void};
+use std::ops::Range;
+use std::os::unix::ffi::OsStrExt;
+
+use libc::dl_phdr_info;
+use xpuprof_wire::record::{Edition, Record};
+
+use crate::outlet::Outlet;
+use crate::row::array;
+
+/// A stretch of code that the CLI has been told of.
+struct Segment {
+    addresses: Range<usize>,
+    /// How far it is from where its file puts it.
+    bias: usize,
+    handle: u64,
+}
+
+#[derive(Default)]
+pub struct Libraries(Vec<Segment>);
+
+/// The first answer that `ask` gives for a loaded object.
+fn find_object<T>(mut ask: impl FnMut(&dl_phdr_info) -> Option<T>) -> Option<T> {
+    type Visit<'a> = &'a mut dyn FnMut(&dl_phdr_info) -> bool;
+    unsafe extern "C" fn each(object: *mut dl_phdr_info, _: usize, visit: *mut c_void) -> c_int {
+        // SAFETY: the loader passes an object, and the closure below.
+        unsafe { (*visit.cast::<Visit>())(&*object).into() }
+    }
+    let mut answer = None;
+    let mut visit: Visit = &mut |object| {
+        answer = ask(object);
+        answer.is_some()
+    };
+    // SAFETY: `each` takes its last argument for what it is.
+    unsafe { libc::dl_iterate_phdr(Some(each), (&raw mut visit).cast()) };
+    answer
+}
+
+/// How many libraries the process has unloaded.
+pub fn unloads() -> u64 {
+    find_object(|object| Some(object.dlpi_subs)).unwrap_or(0)
+}
+
+/// The loader's own name for a file may be empty, or relative to a folder that the program has left.
+fn path_at(address: usize) -> Option<Vec<u8>> {
+    std::fs::read("/proc/self/maps").ok()?.split(|&byte| byte == b'\n').find_map(|line| {
+        let mut fields = line.splitn(6, |&byte| byte == b' ');
+        let (from, to) = str::from_utf8(fields.next()?).ok()?.split_once('-')?;
+        let addresses = usize::from_str_radix(from, 16).ok()?..usize::from_str_radix(to, 16).ok()?;
+        Some(fields.nth(4).filter(|_| addresses.contains(&address))?.trim_ascii_start().to_vec())
+    })
+}
+
+impl Libraries {
+    /// The library's handle and the offset in it; zeroes for code in no library. `None` if the CLI could not be told.
+    pub fn locate(&mut self, outlet: &Outlet, address: usize, handles: &mut u64) -> Option<[u64; 2]> {
+        let place = |segment: &Segment| [segment.handle, address.wrapping_sub(segment.bias) as u64];
+        if let Some(segment) = self.0.iter().find(|segment| segment.addresses.contains(&address)) {
+            return Some(place(segment));
+        }
+        let handle = *handles + 1;
+        let segment = find_object(|object| {
+            let bias = object.dlpi_addr as usize;
+            // SAFETY: the loader gives this many headers.
+            let headers = unsafe { array(object.dlpi_phdr, object.dlpi_phnum.into()) };
+            headers.iter().filter(|header| header.p_type == libc::PT_LOAD).find_map(|header| {
+                let start = bias.wrapping_add(header.p_vaddr as usize);
+                let addresses = start..start + header.p_memsz as usize;
+                addresses.contains(&address).then_some(Segment { addresses, bias, handle })
+            })
+        });
+        let Some((segment, path)) = segment.and_then(|segment| Some((segment, path_at(address)?))) else {
+            return Some([0, 0]);
+        };
+        // Whatever has taken a deleted file's name is another file.
+        let (path, edition) = match path.strip_suffix(b" (deleted)") {
+            Some(path) => (path, None),
+            None => (&path[..], Edition::of(OsStr::from_bytes(&path).as_ref())),
+        };
+        *handles = handle;
+        let found = place(&segment);
+        outlet.define(Record::Library { handle, edition }, path).then(|| self.0.push(segment))?;
+        Some(found)
+    }
+}

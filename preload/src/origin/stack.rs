@@ -1,0 +1,67 @@
+//! Unwinds the calling thread, and gives each distinct stack a handle, which is never used again for another.
+
+use std::collections::HashMap;
+use std::hash::{BuildHasherDefault, DefaultHasher};
+use std::sync::Mutex;
+
+use xpuprof_wire::record::Record;
+
+use super::library::{self, Libraries};
+use crate::link::uncancelled;
+use crate::outlet::Outlet;
+use crate::process::lock;
+use crate::unwind;
+
+/// SYCL takes about 25 of these between the program and the driver.
+const MAX_FRAMES: usize = 48;
+/// With this many, all are forgotten, and told again as they come.
+const MAX_STACKS: usize = 1 << 15;
+
+#[derive(Default)]
+pub struct Stacks(Mutex<Known>);
+
+#[derive(Default)]
+struct Known {
+    stacks: HashMap<Box<[usize]>, u64, BuildHasherDefault<DefaultHasher>>,
+    libraries: Libraries,
+    /// [`library::unloads`], when all these were true.
+    unloads: u64,
+    handles: u64,
+}
+
+impl Stacks {
+    /// The handle of the calling thread's stack, of which the CLI has been told. Zero if it could not be.
+    pub fn here(&self, outlet: &Outlet) -> u64 {
+        let (mut addresses, mut count) = ([0; MAX_FRAMES], 0);
+        unwind::walk(|frame| {
+            addresses[count] = frame.address;
+            count += 1;
+            count < MAX_FRAMES
+        });
+        let (addresses, unloads) = (&addresses[..count], library::unloads());
+        let mut known = lock(&self.0);
+        // Another library may now be where one was.
+        if unloads > known.unloads || known.stacks.len() == MAX_STACKS {
+            *known = Known { unloads, handles: known.handles, ..Known::default() };
+        }
+        if let Some(&handle) = known.stacks.get(addresses) {
+            return handle;
+        }
+        uncancelled(|| known.define(outlet, addresses)).unwrap_or(0)
+    }
+}
+
+impl Known {
+    fn define(&mut self, outlet: &Outlet, addresses: &[usize]) -> Option<u64> {
+        let mut text = Vec::new();
+        for &address in addresses {
+            let place = self.libraries.locate(outlet, address, &mut self.handles)?;
+            text.extend(place.into_iter().flat_map(u64::to_le_bytes));
+        }
+        self.handles += 1;
+        outlet.define(Record::Stack { handle: self.handles }, &text).then(|| {
+            self.stacks.insert(addresses.into(), self.handles);
+            self.handles
+        })
+    }
+}
