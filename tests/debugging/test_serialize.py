@@ -53,6 +53,13 @@ def test_commands_behind_user_events_are_not_waited_for_and_later_ones_are(xpupr
     assert "stopped waiting" not in words(profile.stderr)
 
 
+def test_a_callback_may_enqueue_behind_the_command_that_it_is_told_of(xpuprof):
+    profile = xpuprof.run(build("debugging/relay.c"), options=["--serialize", "all"])
+
+    assert profile.stdout == "result 2\n"
+    assert "stopped waiting" not in words(profile.stderr)
+
+
 def test_a_wait_that_runs_out_is_reported(xpuprof, launches, crowded):
     profile = xpuprof.run(launches, 3, options=["--serialize", "block"], env={"STALL": "1"})
 

@@ -6,6 +6,7 @@ from collections import Counter
 import pytest
 
 from harness.call_log import CallLog
+from harness.places import PROGRAMS, VENV
 from harness.runtimes import opencl
 from level_zero import builds
 from level_zero.cases import CASES
@@ -73,23 +74,37 @@ def test_a_kernel_that_kills_the_process_is_blamed_on_its_launch(xpuprof, shell,
     assert last.endswith(" ... was on the device when the process ended")
 
 
-def check_dpnp(xpuprof, shell):
-    profile = xpuprof.run(*DPNP, options=ALL)
+def test_a_lost_device_is_reported_from_the_command_that_lost_it(xpuprof, shell, driver_log):
+    # Without device timing, the list has no command of ours.
+    options, lost = [*ALL, "--host-only"], {"ZE_TEST_LOST_AFTER": "1"}
+    profile = xpuprof.run(builds.program("no_signal_event"), 3, options=options, env=lost, status=None)
+
+    first, second, _ = CallLog(shell.folder / "calls.log").of("zeCommandListAppendLaunchKernel")
+    assert first.endswith(" = ZE_RESULT_SUCCESS")
+    assert second.endswith(" = ZE_RESULT_SUCCESS failed on the device: ZE_RESULT_ERROR_DEVICE_LOST")
+    assert "failed on the device with ZE_RESULT_ERROR_DEVICE_LOST" in " ".join(profile.stderr.split())
+
+
+def check_dpnp(xpuprof, shell, program):
+    profile = xpuprof.run(*program, options=ALL)
 
     log = CallLog(shell.folder / "calls.log")
     uncounted = {"clIcdGetPlatformIDsKHR", "zeInit", "zeInitDrivers"}
     assert set(Counter(profile.calls) - Counter(log.counts)) <= uncounted
     assert set(Counter(log.counts) - Counter(profile.calls)) <= uncounted
-    assert not [call for call in log.calls if "(unreadable)" in call or "=?" in call]
+    assert not [call for call in log.calls if "(unreadable)" in call or "=?" in call or "= error" in call]
     assert any("kernel#" in call and "add_contig_kernel" in call for call in log.calls)
     assert "waiting" not in profile.stderr
 
 
 def test_dpnp_is_logged_and_serialised_on_each_adapter(xpuprof, shell, driver_log, adapter):
-    check_dpnp(xpuprof, shell)
+    check_dpnp(xpuprof, shell, DPNP)
     assert driver_log.complaints() == []
 
 
 def test_dpnp_is_logged_and_serialised_on_opencl(xpuprof, shell, loader):
-    shell.env |= opencl("intel") | {"ONEAPI_DEVICE_SELECTOR": "opencl:*"}
-    check_dpnp(xpuprof, shell)
+    shell.env |= opencl("intel") | {
+        "ONEAPI_DEVICE_SELECTOR": "opencl:*",
+        "LD_LIBRARY_PATH": str(VENV / "lib"),
+    }
+    check_dpnp(xpuprof, shell, [DPNP[0], PROGRAMS / "clients/dpnp_arrays.py"])

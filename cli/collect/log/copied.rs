@@ -72,14 +72,18 @@ impl<'a> Copied<'a> {
                 handles.given(handle, self.schema.handles[usize::from(kind)], false);
             }
         }
-        let mut given = |kind, handle| {
+        let mut given = |kind, handle, doubtful: bool| {
+            // Past a query's answer, its buffer may hold any other object's handle.
+            if doubtful && handles.knows(handle) {
+                return;
+            }
             let Type::Handle(kind) = kind else { return };
             handles.given(handle, self.schema.handles[usize::from(kind)], self.layout.creates);
             if let Some(name) = self.kernel_name() {
                 handles.label(handle, name.strip_suffix(b"\0").unwrap_or(name));
             }
         };
-        given(self.layout.returns, output);
+        given(self.layout.returns, output, false);
         for field in self.layout.fields {
             let (Form::Out(count), kind @ Type::Handle(_)) = (field.form, self.element(field)) else {
                 continue;
@@ -92,7 +96,7 @@ impl<'a> Copied<'a> {
                 self.parent().word(field).and_then(|address| find_piece(after, address)).unwrap_or_default();
             let words =
                 piece[..piece.len().min(bytes as usize)].chunks(8).filter_map(|word| number_at(word, 0, 8));
-            words.for_each(|handle| given(kind, handle));
+            words.for_each(|handle| given(kind, handle, field.kind == Type::Answer));
         }
     }
 

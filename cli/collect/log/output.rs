@@ -106,7 +106,7 @@ impl Log {
             (
                 self.held,
                 "did not wait for",
-                "held up by an event that the host had yet to signal, or by a slow command",
+                "held up by an event that the host had yet to signal, a callback or a slow command",
             ),
             (self.too_long, "stopped waiting for", "after 10 s"),
             (self.unable, "could not wait for", "with this loader and driver"),

@@ -96,4 +96,5 @@ def rows(folder: Path) -> Iterator[Row]:
 
 def errors(folder: Path) -> dict[int, str]:
     found = re.findall(r"\n +(ZE_RESULT_\w+) = (\w+),", read(folder, "ze_api.h"))
-    return {int(code, 0): name for name, code in found if int(code, 0) and "FORCE" not in name}
+    codes = {int(code, 0): name for name, code in found if int(code, 0) and "FORCE" not in name}
+    return codes | overlay.EARLY_RESULTS

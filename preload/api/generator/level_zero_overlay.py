@@ -48,6 +48,9 @@ CLASSES = {
 # Functions for which "not ready", "true" or "false" is an answer, and no failure.
 QUESTIONS = r"ze\w+Synchronize|ze(Event|Fence)Query\w+|ze\w+Is(Empty|GraphCaptureEnabled)Ex[pt]"
 
+# The codes that Intel's driver had for these answers before the core did.
+EARLY_RESULTS = {0x7FFF0000: "ZE_RESULT_QUERY_TRUE", 0x7FFF0001: "ZE_RESULT_QUERY_FALSE"}
+
 # Types that are passed by value, or whose pointers are typed. Any other is a struct behind a pointer.
 SCALARS = {
     r"ze_result_t": "i32",
@@ -95,5 +98,8 @@ FIELDS = {
     r"ze_ipc_\w+_handle_t\.data": "Byte Array(64)",
     r"ze_mutable_kernel_argument_exp_desc_t\.pArgValue": 'Byte In(Sibling("argSize"))',
     r"zeKernelGetName\.pName|zeModuleBuildLogGetString\.pBuildLog": 'Char Out(Pointee("pSize"))',
+    r"zeEventQueryKernelTimestamp\.dstptr": "ze_kernel_timestamp_result_t Out(Fixed(1))",
+    # Intel's descriptor became the core's.
+    r"zexCounterBasedEventCreate2\.desc": "ze_event_counter_based_desc_t In(Fixed(1))",
     r".*\.pCommandId": "Unsigned(8) Out(Fixed(1))",
 }

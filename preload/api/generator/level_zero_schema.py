@@ -70,9 +70,10 @@ class Reader:
         return Field(name, element, "In(Fixed(1))") if element in self.structs else Field(name, "Address")
 
     def argument(self, row: Row, param: Param) -> Field:
-        if param.c_type.startswith("const zex_"):
-            return Field(param.name, "Address")
-        return argument(row, param, lambda param: self.type(param.c_type), overlay.FIELDS)
+        found = argument(row, param, lambda param: self.type(param.c_type), overlay.FIELDS)
+        # The overlay may name a struct that nothing else has used.
+        self.type(found.type)
+        return found
 
 
 def schema(folder: Path, rows: Iterable[Row]) -> Schema:

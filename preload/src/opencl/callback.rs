@@ -1,6 +1,7 @@
 //! The program's callbacks. A driver may run one inside a call, where what it calls would pass for the
 //! driver's own doing. So each is given to the driver behind a trampoline that says otherwise.
 
+use std::cell::Cell;
 use std::ffi::c_void;
 
 use super::constants::CL_COMPLETE;
@@ -9,6 +10,15 @@ use super::{Handle, sync};
 use crate::driver::Driver;
 use crate::row::Row;
 use crate::scope::Scope;
+
+thread_local! {
+    static DEPTH: Cell<u32> = const { Cell::new(0) };
+}
+
+/// Whether the thread is in a callback of the program's, which may be keeping the driver from its work.
+pub fn is_running() -> bool {
+    DEPTH.get() != 0
+}
 
 /// What the program gave. The trampoline gets this as its user data.
 #[derive(Clone, Copy)]
@@ -26,7 +36,9 @@ macro_rules! trampolines {
             unsafe {
                 let Callback { function, user_data, .. } = if ONCE { *Box::from_raw(boxed) } else { *boxed };
                 let function = std::mem::transmute::<usize, unsafe extern "C-unwind" fn($($type,)* *mut c_void)>(function);
+                DEPTH.set(DEPTH.get() + 1);
                 Scope::call_back(|| function($($param,)* user_data));
+                DEPTH.set(DEPTH.get() - 1);
             }
         }
     )*};

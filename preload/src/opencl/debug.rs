@@ -99,7 +99,8 @@ pub unsafe fn wait(scope: &Scope, arguments: Arguments, own_event: bool, announc
     drop(turn);
     let before = lock(&state.held).remove(&queue);
     // SAFETY: the caller's promise.
-    let awaits_the_host = || unsafe { arguments.handles(roles.waits) }.iter().any(is_pending);
+    let waits = unsafe { arguments.handles(roles.waits) };
+    let awaits_the_host = || super::callback::is_running() || waits.iter().any(is_pending);
     let (limit, otherwise) = patience(before.as_ref().is_some_and(is_pending), awaits_the_host);
     before.into_iter().for_each(release);
 

@@ -146,6 +146,8 @@ void stream_submit(struct stream *stream, struct command *command) {
 
 ze_result_t stream_synchronise(struct stream *stream, uint64_t timeout) {
     uint64_t submitted = stream->submitted;
+    if (switches.lost_after && submitted > (uint64_t)switches.lost_after)
+        return ZE_RESULT_ERROR_DEVICE_LOST;
     engines_run_here();
     RETURN_WHEN(stream->finished >= submitted, timeout);
 }

@@ -30,6 +30,7 @@ __attribute__((constructor)) static void read_switches(void) {
         .junk_timestamps = number("ZE_TEST_JUNK_TIMESTAMPS", 0, 0, INT32_MAX),
         .never_signal = number("ZE_TEST_NEVER_SIGNAL", 0, 0, INT32_MAX),
         .never_ready = number("ZE_TEST_NEVER_READY", 0, 0, INT32_MAX),
+        .lost_after = number("ZE_TEST_LOST_AFTER", 0, 0, INT32_MAX),
         .spill_bytes = number("ZE_TEST_SPILL_BYTES", 0, 0, INT32_MAX),
         .built_in = number("ZE_TEST_BUILT_IN", 0, 0, 1),
         .no_threads = number("ZE_TEST_NO_THREADS", 0, 0, 1),

@@ -332,6 +332,8 @@ pub const ERRORS: &[(i32, &str)] = &[
     (2013265961, "ZE_RESULT_ERROR_GRAPH_UNJOINED_FORKS"),
     (2013265962, "ZE_RESULT_ERROR_GRAPH_INTERNAL_EVENT"),
     (2147483646, "ZE_RESULT_ERROR_UNKNOWN"),
+    (2147418112, "ZE_RESULT_QUERY_TRUE"),
+    (2147418113, "ZE_RESULT_QUERY_FALSE"),
 ];
 
 /// The dispatch tables, in the order in which a driver's handles carry them.
