@@ -177,7 +177,10 @@ impl Reader {
         frame.fields.clear();
         frame.fields.extend((fields..text).map(load));
         frame.text.clear();
-        frame.text.extend((text..end).flat_map(|position| load(position).to_le_bytes()));
+        frame.text.resize(text_bytes.next_multiple_of(8), 0);
+        for (bytes, position) in frame.text.chunks_exact_mut(8).zip(text..end) {
+            bytes.copy_from_slice(&load(position).to_le_bytes());
+        }
         frame.text.truncate(text_bytes);
         self.tail = end;
         Ok(())
