@@ -4,13 +4,14 @@ import csv
 import io
 import shutil
 import signal
+import sys
 from collections import Counter
 
 import pytest
 
 from harness.compiler import SHARED, build
 from harness.perfetto_importer import PROBLEMS, assert_imports_whole, query
-from harness.places import PROGRAMS
+from harness.places import PROGRAMS, VENV
 from harness.runtimes import opencl
 
 STACKS = ["--stacks"]
@@ -63,14 +64,19 @@ def test_wait_lists_become_flows_through_markers_and_barriers_and_across_queues(
     xpuprof("export", profile.path, "-o", "out.pftrace")
 
     profile.trace.assert_sound()
-    assert Counter((a.name, b.name) for a, b in profile.trace.dependencies()) == CHAIN
+    assert Counter((a.name, b.name) for a, b in profile.trace.dependencies()) == CHAIN | {
+        ("increment", READ): 1
+    }
     assert_imports_whole(profile.trace)
     between_commands = """select a.name || '>' || b.name from flow join slice a on a.id = slice_out
         join slice b on b.id = slice_in where a.category not like 'xpu_%'"""
-    for path in (profile.path, shell.folder / "out.pftrace"):
+    # In a .pftrace, a command's second flow starts from a mark within it.
+    for path, second in [(profile.path, "increment"), (shell.folder / "out.pftrace", "dependency")]:
         problems, flows = query(path, PROBLEMS, between_commands)
         assert problems == []
-        assert Counter(flows) == {f"{a}>{b}": count for (a, b), count in CHAIN.items()}
+        assert Counter(flows) == {
+            f"{a}>{b}": count for (a, b), count in (CHAIN | {(second, READ): 1}).items()
+        }
 
 
 def test_every_trace_format_gives_the_same_sites_and_dependencies(xpuprof, shell, pipeline):
@@ -145,3 +151,19 @@ def test_a_trace_without_sites_says_how_to_get_them(xpuprof, launches):
     assert (profile.report["libraries"], profile.report["sites"]) == ([], [])
     assert "xpuprof run --stacks" in xpuprof("report", profile.path, "--by", "site", status=1).stderr
     assert "No call of Unified Runtime was seen" in profile.stderr
+
+
+@pytest.mark.large
+def test_dpnp_on_opencl_is_seen_past_sycl_and_through_its_runtime(xpuprof):
+    env = opencl("intel") | {"ONEAPI_DEVICE_SELECTOR": "opencl:*", "LD_LIBRARY_PATH": str(VENV / "lib")}
+    program = [sys.executable, PROGRAMS / "clients/dpnp_arrays.py"]
+
+    profile = xpuprof.run(*program, options=[*STACKS, "--runtime-calls"], env=env)
+
+    profile.trace.assert_sound()
+    assert len(profile.trace.kernels) == 7
+    for kernel in profile.trace.kernels:
+        call = profile.trace.call_of(kernel)
+        [around] = [s for s in profile.trace.runtime_calls if s.start <= call.start and call.end <= s.end]
+        assert around.name.startswith("urEnqueueKernelLaunch")
+        assert kernel.args["library"].startswith("_tensor")

@@ -1,6 +1,6 @@
 /* plugins LIBRARY...: loads each in turn, runs it once after a user event, and unloads it, so that they tend
- * to share addresses and their events handles. One named `doomed.so` is deleted once it is loaded, and `spare.so`
- * takes its name. In the end the program kills itself. */
+ * to share addresses and their events handles. One named `doomed.so` is deleted once it is loaded, and
+ * `spare.so` takes its name. In the end the program kills itself. */
 #include "stage.h"
 #include <signal.h>
 #include <string.h>
