@@ -44,6 +44,10 @@ pub struct Args {
     /// Give a row to each kernel, to each launch shape of each kernel, to each annotated range, or to each library or call site of a run with --stacks
     #[arg(long, value_enum, default_value_t = By::Kernel)]
     by: By,
+
+    /// List every finding, in place of the tables: what was wasted, what to change, and up to how much that would save
+    #[arg(long, conflicts_with_all = ["sort", "limit", "filter", "by"])]
+    findings: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -106,6 +110,9 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         anyhow::bail!("the trace of `{command}` has no call sites; record it with `xpuprof run --stacks`");
     }
     let text = match args.format {
+        Format::Table if args.findings => render::findings::terminal(&summary, screen(io::stdout())),
+        Format::Csv if args.findings => render::findings::csv(&summary),
+        Format::Markdown if args.findings => render::findings::markdown(&summary),
         Format::Table => render::terminal(&summary, &options, &files, screen(io::stdout())),
         Format::Json => render::json(&summary, &options),
         Format::Csv => render::csv(&summary, &options),
@@ -114,7 +121,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     // With several files, a warning already says whose it is.
     let source = if let [file] = &files[..] { format!("{}: ", file.path) } else { String::new() };
     print(&text, args.format, || {
-        View::warnings(&summary).iter().map(|warning| source.clone() + warning).collect()
+        let caveats = if args.findings { render::findings::caveats(&summary) } else { Vec::new() };
+        View::warnings(&summary).iter().chain(&caveats).map(|warning| source.clone() + warning).collect()
     })
 }
 

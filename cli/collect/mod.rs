@@ -69,6 +69,13 @@ pub struct Capture {
 }
 
 impl Capture {
+    /// Whether it leaves commands out, or slows the program.
+    fn alters(&self) -> bool {
+        let Annotations { start_paused, capture_range, .. } = &self.annotations;
+        let is_window = self.delay.or(self.duration).is_some() || *start_paused || capture_range.is_some();
+        is_window || self.include.is_some() || self.exclude.is_some() || self.watch.is_on()
+    }
+
     /// A pattern may match the name as the driver gave it, demangled, or as summaries show it.
     fn wants_kernel(&self, symbol: &str) -> bool {
         let matches = |pattern: &Regex| {
@@ -87,6 +94,8 @@ pub struct Outcome {
     pub untraced_processes: u64,
     pub stalled_ns: u64,
     pub tracing_ns: u64,
+    /// See [`xpuprof_report::event::End::altered`].
+    pub altered: bool,
     pub notices: Vec<String>,
     /// Some process made a GPU call or an annotation.
     pub saw_calls: bool,
@@ -229,6 +238,7 @@ impl Collector {
             }
         }
         let tracing_ns = run.tracing_ns + run.calls * run.clock.wrapper_cost_ns();
+        let altered = run.capture.alters() || run.labels.paused;
         let (lost_records, stalled_ns, notices) =
             (run.lost_records, run.stalled_ns, run.notices.into_iter().collect());
         let hints = self.bystanders.into_iter().map(hint).map(String::from).collect();
@@ -238,6 +248,7 @@ impl Collector {
             untraced_processes: run.untraced_pids.len() as u64,
             stalled_ns,
             tracing_ns,
+            altered,
             notices,
             saw_calls: self.saw_calls,
             hints,

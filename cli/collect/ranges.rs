@@ -24,7 +24,7 @@ pub struct Labels {
     /// By the ids of a domain's text and a name's.
     ids: FxHashMap<(usize, usize), LabelId>,
     count: u32,
-    paused: bool,
+    pub paused: bool,
     resumed: bool,
     too_deep: bool,
 }

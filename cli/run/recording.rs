@@ -142,6 +142,7 @@ mod tests {
             stalled_ns: 0,
             tracing_ns: None,
             untraced_processes: 0,
+            altered: false,
             notices: Vec::new(),
         };
         let (_, paths) = recording.finish(end);

@@ -84,6 +84,7 @@ fn record(format: Format, out: File, launches: u64) -> Recorded {
         stalled_ns: 0,
         tracing_ns: None,
         untraced_processes: 0,
+        altered: false,
         notices: Vec::new(),
     })
 }

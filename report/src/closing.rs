@@ -30,6 +30,7 @@ impl Closing {
             stalled_ns: 0,
             tracing_ns: None,
             untraced_processes: 0,
+            altered: false,
             notices: Vec::new(),
         };
         Self { end, tallies: Vec::new(), capped: None }

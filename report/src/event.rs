@@ -93,6 +93,9 @@ pub struct End {
     /// About how long they spent in the tracer's own code, stalls included; `None` if that is not known.
     #[serde(default)]
     pub tracing_ns: Option<u64>,
+    /// Commands were left out, by a filter, a window, a pause or a cut, or the program was slowed to debug it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub altered: bool,
     /// Whole sentences that the user must see: what was not traced, and why.
     pub notices: Vec<String>,
 }

@@ -18,6 +18,7 @@ mod demangle;
 pub mod diff;
 pub mod event;
 pub mod export;
+pub mod findings;
 mod foreign;
 mod format;
 mod lanes;

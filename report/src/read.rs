@@ -7,7 +7,7 @@ use std::io::Read;
 
 use crate::chrome::{self, ReadError};
 use crate::closing::Closing;
-use crate::event::{Event, Span, Start, Time};
+use crate::event::{Event, Start, Time};
 use crate::format::{self, Format};
 use crate::order::span_of;
 use crate::summary::{Coverage, Run, Totaller};
@@ -104,7 +104,7 @@ pub fn read_run(input: impl Read) -> Result<Run, ReadError> {
         read_trace(input, &mut totaller)?;
     let totals = match capped {
         Some(capped) => capped.totals,
-        None => totaller.finish(Span { start: start.time, end: end.time }, &tallies),
+        None => totaller.finish(&start, &end, &tallies),
     };
     Ok(Run { start, end, totals, coverage })
 }

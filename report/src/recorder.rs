@@ -6,7 +6,7 @@ use std::io::Write;
 use std::time::{Duration, Instant};
 
 use crate::closing::{Capped, Closing};
-use crate::event::{End, Event, Sink, Span, Start, Time};
+use crate::event::{End, Event, Sink, Start, Time};
 use crate::format::{Format, TraceWriter};
 use crate::order::Order;
 use crate::outlet::Written;
@@ -69,7 +69,7 @@ impl Recorder {
     pub(crate) fn close(self, Closing { end, tallies, capped }: Closing) -> Recorded {
         let (mut earliest_cap, totals) = match capped {
             Some(Capped { time, totals }) => (Some(time), totals),
-            None => (None, self.totaller.finish(Span { start: self.start.time, end: end.time }, &tallies)),
+            None => (None, self.totaller.finish(&self.start, &end, &tallies)),
         };
         let (source_cap, mut files) = (earliest_cap, Vec::new());
         for (_, writer) in self.writers {

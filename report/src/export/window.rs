@@ -71,7 +71,7 @@ impl<'a, C: Consumer> Cutter<'a, C> {
              losses are those of the whole run.",
             duration(since_origin(end.time))
         ));
-        end.time = to.max(self.last_work_end);
+        (end.time, end.altered) = (to.max(self.last_work_end), true);
         self.open();
         Ok(Closing { end, tallies: Vec::new(), capped: None })
     }

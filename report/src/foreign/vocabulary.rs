@@ -64,6 +64,23 @@ pub fn role(function: &str) -> Role {
     }
 }
 
+/// Whether it gives memory that the host and a device can both touch with no command.
+pub fn shares_memory(function: &str) -> bool {
+    let allocates =
+        has_any(function, &["alloc", "Alloc"]) && has_any(function, &["Host", "Shared", "SVM", "Managed"]);
+    allocates || has_any(function, &["HostRegister", "ImportExternalPointer"])
+}
+
+/// Whether it drops a reference to memory, and so frees it if that was the last.
+pub fn releases_memory(function: &str) -> bool {
+    function == "clReleaseMemObject"
+}
+
+/// Whether it submits commands that were recorded before.
+pub fn replays(function: &str) -> bool {
+    has_any(function, &["CommandLists", "CommandBuffer", "Graph"])
+}
+
 /// CUDA's and HIP's copies return only when they are done, unless their name says otherwise.
 pub fn blocks(function: &str) -> bool {
     let copies = ["cudaMemcpy", "cuMemcpy", "hipMemcpy"].iter().any(|prefix| function.starts_with(prefix));

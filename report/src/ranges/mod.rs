@@ -4,13 +4,15 @@
 //! all. So a [`Ledger`] only takes notes, and matches them up once the stream is over. The answer does not depend
 //! on the order of events, but for ranges of one and the same span, of which the earlier is the outer.
 
+mod blame;
 mod projection;
 mod totals;
 
 use std::io;
 
-use crate::event::{Event, LabelId, QueueId, Span, Time, Timing};
+use crate::event::{Event, LabelId, QueueId, Span, ThreadId, Time, Timing};
 use crate::sorter::Sorter;
+pub use blame::Blame;
 pub use projection::{Projected, project};
 pub(crate) use totals::RangeTotaller;
 pub use totals::{Commands, RangeTotals, Ranges};
@@ -77,20 +79,32 @@ impl Ledger {
                 self.notes.push([range.thread.0.into(), start, length, self.ranges, range.label.0.into(), 0]);
             }
             Event::Work(work) => {
-                if !self.has_labels && self.notes.is_full() {
-                    self.forget();
-                }
-                let (timed, delay, ns) = match work.timing {
-                    Timing::Timed { span, .. } => {
-                        (1, word(span.start).wrapping_sub(word(work.submitted)), span.duration_ns())
-                    }
-                    Timing::Untimed(_) => (0, 0, 0),
+                let ran = match work.timing {
+                    Timing::Timed { span, .. } => Some(span),
+                    Timing::Untimed(_) => None,
                 };
-                let queue = u64::from(work.queue.0) << 1 | timed;
-                self.notes.push([work.thread.0.into(), word(work.submitted), COMMAND, queue, delay, ns]);
+                self.command(work.thread, work.submitted, work.queue, ran);
             }
             _ => {}
         }
+    }
+
+    #[inline]
+    fn command(&mut self, thread: ThreadId, submitted: Time, queue: QueueId, ran: Option<Span>) {
+        if !self.has_labels && self.notes.is_full() {
+            self.forget();
+        }
+        let (timed, delay, ns) = ran.map_or((0, 0, 0), |span| {
+            (1, word(span.start).wrapping_sub(word(submitted)), span.duration_ns())
+        });
+        self.notes.push([
+            thread.0.into(),
+            word(submitted),
+            COMMAND,
+            u64::from(queue.0) << 1 | timed,
+            delay,
+            ns,
+        ]);
     }
 
     /// Most runs have no ranges, and must not pay with a file for the chance of one.

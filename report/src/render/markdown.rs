@@ -44,6 +44,9 @@ pub fn markdown(summary: &Summary, options: &Options) -> String {
     }
     list(&mut page, None, &bullets);
     sheets::all(&view, false).into_iter().for_each(|sheet| table(&mut page, sheet));
+    if options.shows_findings() && !view.advice.findings.is_empty() {
+        super::findings::list(&mut page, &view.advice);
+    }
     list(&mut page, Some(overview::UNFINISHED), &overview::unfinished(&view));
     list(&mut page, Some("Warnings"), &view.warnings);
     page

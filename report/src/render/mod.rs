@@ -3,6 +3,7 @@
 mod csv;
 mod csv_origins;
 pub mod diff;
+pub mod findings;
 mod markdown;
 mod overview;
 mod sheets;

@@ -82,6 +82,9 @@ pub fn terminal(summary: &Summary, options: &Options, files: &[TraceFile], scree
         page.blank();
         page.line(YELLOW, "No kernel or host call matches the filter.");
     }
+    if options.shows_findings() {
+        super::findings::top(&mut page, &view.advice);
+    }
     let unfinished = overview::unfinished(&view);
     if !unfinished.is_empty() {
         page.blank();
@@ -161,7 +164,15 @@ impl Page {
     /// Adds facts after a label, on as many lines as they need.
     pub fn list(&mut self, label: &str, facts: &[String]) {
         let facts: Vec<_> = facts.iter().map(|fact| printable(fact)).collect();
-        let lines = wrap(facts.iter().map(String::as_str), SEPARATOR, self.screen.width - label.len());
+        self.hang(label, &wrap(facts.iter().map(String::as_str), SEPARATOR, self.screen.width - label.len()));
+    }
+
+    /// The same for running text.
+    pub fn paragraph(&mut self, label: &str, text: &str) {
+        self.hang(label, &wrap(printable(text).split(' '), " ", self.screen.width - label.len()));
+    }
+
+    fn hang(&mut self, label: &str, lines: &[String]) {
         for (index, line) in lines.iter().enumerate() {
             let label = if index == 0 { label.to_owned() } else { " ".repeat(label.len()) };
             self.put(&(self.paint(if label.trim().is_empty() { "" } else { BOLD }, &label) + line));

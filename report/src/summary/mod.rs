@@ -13,6 +13,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::event::{Device, Direction, End, Engine, Process, Resources, Shape, Start, Time, Untimed};
+use crate::findings::Findings;
 pub use crate::ranges::{Commands, RangeTotals, Ranges};
 pub use busy::Busy;
 pub use durations::{Durations, Spread};
@@ -92,6 +93,8 @@ pub struct Totals {
     pub sites: Vec<SiteTotals>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub runtime_calls: Vec<RuntimeCallTotals>,
+    #[serde(default, skip_serializing_if = "Findings::is_empty")]
+    pub findings: Findings,
 }
 
 impl Totals {

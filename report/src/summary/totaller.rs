@@ -17,6 +17,8 @@ use crate::event::{
     Call, Command, Device, Engine, Event, Kernel, OpenCall, Queue, QueueId, Role, RuntimeCall, Shape, Span,
     Thread, Timing, Untimed, Work,
 };
+use crate::event::{End, Start};
+use crate::findings::Finder;
 use crate::ranges::RangeTotaller;
 
 /// For each kernel and device.
@@ -53,6 +55,7 @@ pub struct Totaller {
     shapes: usize,
     waited: Union,
     built: Union,
+    finder: Finder,
     ranges: RangeTotaller,
     sites: SiteTotaller,
     /// By index into `totals.calls`, whose rows of the same names stay empty.
@@ -63,6 +66,7 @@ impl Totaller {
     /// Tallies are not taken here: they come in whole, through [`Self::finish`].
     pub fn event(&mut self, event: &Event) {
         self.ranges.event(event);
+        self.finder.event(event);
         match event {
             Event::Process(_, process) => self.totals.processes.push(process.clone()),
             Event::Thread(_, thread) => self.threads.push(thread.clone()),
@@ -230,8 +234,8 @@ impl Totaller {
         shapes.get_mut(at).map_or(rest, |(_, stats)| stats)
     }
 
-    /// `run` is the whole run, over which activity is drawn.
-    pub fn finish(mut self, run: Span, tallies: &[CallTotals]) -> Totals {
+    pub fn finish(mut self, start: &Start, end: &End, tallies: &[CallTotals]) -> Totals {
+        let run = Span { start: start.time, end: end.time };
         for tally in tallies {
             let row = self.call_row(&tally.name);
             self.totals.calls[row].merge(tally);
@@ -250,6 +254,7 @@ impl Totaller {
         Totals {
             devices: devices.collect(),
             waited: self.waited.busy(),
+            findings: self.finder.finish(run, end.tracing_ns, tallies),
             built: self.built.busy(),
             ranges: self.ranges.finish(),
             sites: self.sites.rows,

@@ -3,6 +3,7 @@
 //! Every output format shows a [`View`], and `--format json` is one serialised. Field names are therefore
 //! promises: add to them, but never rename or remove one.
 
+mod findings;
 mod job;
 mod origins;
 mod ranges;
@@ -15,6 +16,7 @@ use serde::Serialize;
 
 use crate::event::{Direction, Engine, EngineKind, Resources, Untimed};
 use crate::summary::{Estimate, Summary, sum};
+pub use findings::{Advice, FindingRow};
 pub use job::{DeviceRow, Job, ProcessRow, RunRow};
 pub use origins::{Origin, OriginRow, Origins};
 pub use ranges::RangeRow;
@@ -50,6 +52,13 @@ pub struct Options {
     pub by_origin: Option<Origin>,
 }
 
+impl Options {
+    /// Who asks for certain rows gets only those.
+    pub(crate) fn shows_findings(&self) -> bool {
+        self.filter.is_none() && !self.by_shape && !self.by_range && self.by_origin.is_none()
+    }
+}
+
 #[derive(Debug, Serialize)]
 pub struct View {
     pub schema: u32,
@@ -77,8 +86,8 @@ pub struct View {
     pub lost: Lost,
     /// Whole sentences on what these numbers lack.
     pub warnings: Vec<String>,
-    /// No rule exists that could fill it.
-    pub findings: [(); 0],
+    #[serde(flatten)]
+    pub advice: Advice,
     /// The time of all kernels, whatever the filter and the limit keep.
     #[serde(skip)]
     pub kernel_ns: u64,
@@ -151,7 +160,9 @@ impl View {
     pub fn condensed(summary: &Summary, options: &Options, default_limits: Option<(usize, usize)>) -> Self {
         let mut view = Self::build(summary, options, summary.runs.len() > 1);
         if let (None, Some((kernels, calls))) = (options.limit, default_limits) {
-            // The table of ranges takes its room from the others.
+            // Findings take their room from the kernels, and the table of ranges from all the others.
+            let kernels =
+                kernels.saturating_sub(if options.shows_findings() { view.advice.top().len() } else { 0 });
             let (kernels, calls) =
                 if view.ranges.is_empty() { (kernels, calls) } else { (kernels / 2, calls / 2) };
             view.limit(kernels, calls, true);
@@ -199,6 +210,7 @@ impl View {
         let devices = job::devices(summary);
         let mut view = Self {
             schema: SCHEMA,
+            advice: Advice::of(summary, &runs),
             job: Job::of(&runs),
             processes: job::processes(summary),
             kernel_ns: sum(devices.iter().map(|device| device.kernel_ns)),
@@ -221,7 +233,6 @@ impl View {
             warnings: warnings::of(summary, &runs, &lost, work.all.sample.skipped),
             runs,
             lost,
-            findings: [],
             omitted_kernels: Omitted::default(),
             omitted_calls: Omitted::default(),
         };

@@ -3,6 +3,7 @@
 mod bad_input;
 mod container;
 mod export;
+mod findings;
 mod formats;
 mod other_tools;
 mod ranges;

@@ -111,7 +111,12 @@ fn traces_of_format_1_are_still_read() {
     for name in ["format-1.json", "format-1-capped.json"] {
         let path = format!("{}/tests/fixtures/{name}", env!("CARGO_MANIFEST_DIR"));
         assert!(is_xpuprof_trace(&path));
-        let (run, expected) = (read_run(std::fs::File::open(path).unwrap()).unwrap(), troubled().summary());
+        let (run, mut expected) =
+            (read_run(std::fs::File::open(path).unwrap()).unwrap(), troubled().summary());
+        // Stored totals need not hold findings.
+        if name.contains("capped") {
+            expected.runs[0].totals.findings = Default::default();
+        }
         assert_eq!(
             (&run.start, &run.end, &run.totals),
             (&expected.runs[0].start, &expected.runs[0].end, &expected.runs[0].totals)

@@ -97,6 +97,7 @@ impl Script {
                 stalled_ns: 0,
                 tracing_ns: None,
                 untraced_processes: 0,
+                altered: false,
                 notices: vec![],
             },
             thread: ThreadId(0),

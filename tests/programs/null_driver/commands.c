@@ -4,13 +4,26 @@
 
 #include "null_driver.h"
 
-static const char *clock_fault, *times;
+static const char *clock_fault, *times, *delays;
 static atomic_long commands, events, live_events, most_live_events, waits;
 
 static cl_ulong now(void) {
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);
     return time.tv_sec * 1000000000ul + time.tv_nsec;
+}
+
+void delay(const char *call) {
+    const char *setting = delays ? strstr(delays, call) : NULL;
+    if (!setting) return;
+    cl_ulong until = now() + 1000 * atol(setting + strlen(call) + 1);
+    while (now() < until) continue;
+}
+
+static cl_int set_destructor(cl_mem buffer, void (*destructor)(cl_mem, void *), void *data) {
+    OBJECT(buffer)->destructor = destructor;
+    OBJECT(buffer)->destructor_data = data;
+    return CL_SUCCESS;
 }
 
 static bool clock_is(const char *fault) { return clock_fault && !strcmp(clock_fault, fault); }
@@ -59,6 +72,7 @@ static cl_int submit(cl_command_queue queue, cl_uint count, const cl_event *afte
 
 static cl_int wait_for(void *handle) {
     waits++;
+    delay("wait");
     while (OBJECT(handle)->stuck) pause();
     if (clock_is("overlapping")) { /* every command ends, in order, during this wait */
         usleep(1000);
@@ -85,6 +99,7 @@ static cl_int run_kernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimen
     *OBJECT(kernel)->argument += strcmp(OBJECT(kernel)->bytes, "decrement") ? 1 : -1;
     submit(queue, count, after, event);
     take_time(OBJECT(kernel)->bytes, event);
+    delay("launch");
     return CL_SUCCESS;
 }
 
@@ -93,6 +108,7 @@ static cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blockin
     memcpy(out, OBJECT(buffer)->bytes + offset, size);
     submit(queue, count, after, event);
     take_time("read", event);
+    delay("read");
     return blocking ? wait_for(queue) : CL_SUCCESS;
 }
 
@@ -130,6 +146,8 @@ static cl_int profiling_info(cl_event event, QUERY) {
 __attribute__((constructor)) static void load(void) {
     clock_fault = getenv("NULL_DRIVER_CLOCK");
     times = getenv("NULL_DRIVER_TIMES");
+    delays = getenv("NULL_DRIVER_DELAYS");
+    if (delays) dispatch.clSetMemObjectDestructorCallback = set_destructor;
     dispatch.clEnqueueNDRangeKernel = run_kernel;
     dispatch.clEnqueueReadBuffer = read_buffer;
     dispatch.clFlush = flush;

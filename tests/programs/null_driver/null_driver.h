@@ -6,6 +6,8 @@
  *
  * NULL_DRIVER_CLOCK   how the profiling clock misbehaves; see `stamp`
  * NULL_DRIVER_TIMES   as in "gemm=200,read=5": those kernels and reads take so many microseconds, give or take 2%
+ * NULL_DRIVER_DELAYS  as in "launch=30,wait=5": so many microseconds that a launch, read, wait or allocate call
+ *                     spins for, with the device idle. If it is set, buffers also take destructor callbacks.
  * NULL_DRIVER_STATS   if set, what the driver was asked for is printed at exit */
 #pragma once
 
@@ -31,6 +33,8 @@ struct object {
     size_t size; /* a buffer's length, or a command's number */
     int *argument;
     cl_ulong start, end;
+    void (*destructor)(cl_mem, void *);
+    void *destructor_data;
 };
 
 #define OBJECT(handle) ((struct object *)(handle))
@@ -41,6 +45,7 @@ extern atomic_long profiling_queues;
 void *new_object(cl_context context, cl_int *status);
 cl_int retain(void *handle);
 cl_int release(void *handle);
+void delay(const char *call);
 
 /* For the clGet*Info functions, whose last parameters are named `room`, `out` and `size`. */
 cl_int answer(const void *value, size_t length, size_t room, void *out, size_t *size);

@@ -18,6 +18,7 @@ cl_int retain(void *handle) {
 
 cl_int release(void *handle) {
     if (--OBJECT(handle)->references == 0) {
+        if (OBJECT(handle)->destructor) OBJECT(handle)->destructor(handle, OBJECT(handle)->destructor_data);
         free(OBJECT(handle)->bytes);
         free(handle);
     }
@@ -109,6 +110,7 @@ static cl_int queue_info(cl_command_queue queue, QUERY) {
 }
 
 static cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size, void *host, cl_int *status) {
+    delay("allocate");
     cl_mem buffer = new_object(context, status);
     OBJECT(buffer)->bytes = calloc(1, size);
     OBJECT(buffer)->size = size;

@@ -1,0 +1,109 @@
+//! Adds up the rules' claims by topic, and finds the range and the call site that account for the most of each.
+
+use rustc_hash::FxHashMap;
+
+use super::idle_gap::Cause;
+use super::{Finding, Rule};
+use crate::event::{Direction, Event, KernelId, SiteId, ThreadId, Time};
+use crate::ranges::Blame;
+use crate::summary::add;
+
+/// What becomes one finding.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Topic {
+    IdleGap(Cause),
+    NeedlessSync,
+    SmallCopies(Direction),
+    AllocChurn,
+    LaunchBound,
+    RegisterSpill(KernelId),
+}
+
+#[derive(Clone, Copy)]
+pub struct Claim {
+    pub topic: Topic,
+    pub count: u64,
+    pub ns: u64,
+    pub thread: ThreadId,
+    pub time: Time,
+    pub site: Option<SiteId>,
+}
+
+pub struct Entry {
+    pub topic: Topic,
+    pub count: u64,
+    pub ns: u64,
+    pub range: Option<String>,
+    pub site: Option<String>,
+}
+
+impl Entry {
+    /// A finding that would save all of the entry's time.
+    pub fn finding(&self, rule: Rule, what: String, fix: &str) -> Finding {
+        Finding { saving_ns: self.ns, ..Finding::new(rule, self.count, what, fix) }
+    }
+}
+
+#[derive(Default)]
+pub struct Book {
+    index: FxHashMap<Topic, u32>,
+    entries: Vec<Entry>,
+    labels: Vec<String>,
+    sites: Vec<String>,
+    by_site: FxHashMap<(u32, SiteId), u64>,
+    by_range: Blame,
+}
+
+impl Book {
+    pub fn event(&mut self, event: &Event) {
+        match event {
+            Event::Site(_, site) => return self.sites.push(site.frame.title()),
+            Event::Label(_, label) => self.labels.push(label.name.clone()),
+            _ => {}
+        }
+        self.by_range.event(event);
+    }
+
+    #[inline]
+    pub fn enter(&mut self, claim: &Claim) {
+        let tag = *self.index.entry(claim.topic).or_insert_with(|| {
+            self.entries.push(Entry { topic: claim.topic, count: 0, ns: 0, range: None, site: None });
+            self.entries.len() as u32 - 1
+        });
+        let entry = &mut self.entries[tag as usize];
+        add(&mut entry.count, claim.count);
+        add(&mut entry.ns, claim.ns);
+        if claim.ns > 0 {
+            self.by_range.note(claim.thread, claim.time, tag, claim.ns);
+            claim
+                .site
+                .into_iter()
+                .for_each(|site| add(self.by_site.entry((tag, site)).or_default(), claim.ns));
+        }
+    }
+
+    pub fn finish(mut self) -> Vec<Entry> {
+        let ranges = self.by_range.finish().into_iter();
+        let ranges = heaviest(ranges.map(|((tag, label), ns)| (tag, &self.labels[label.index()], ns)));
+        let sites =
+            heaviest(self.by_site.iter().map(|(&(tag, site), &ns)| (tag, &self.sites[site.index()], ns)));
+        for (tag, entry) in (0..).zip(&mut self.entries) {
+            // A place that holds a sliver would send the reader the wrong way.
+            let name = |&(ns, name): &(u64, &String)| (ns >= entry.ns / 10).then(|| name.clone());
+            (entry.range, entry.site) = (ranges.get(&tag).and_then(name), sites.get(&tag).and_then(name));
+        }
+        self.entries
+    }
+}
+
+/// By tag, the name with the most time. Ids play no part, since formats number them differently.
+fn heaviest<'a>(parts: impl Iterator<Item = (u32, &'a String, u64)>) -> FxHashMap<u32, (u64, &'a String)> {
+    let (mut sums, mut best) = (FxHashMap::<_, u64>::default(), FxHashMap::default());
+    for (tag, name, ns) in parts {
+        let sum = sums.entry((tag, name)).or_default();
+        add(sum, ns);
+        let best = best.entry(tag).or_insert((*sum, name));
+        *best = (*best).max((*sum, name));
+    }
+    best
+}

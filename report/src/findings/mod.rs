@@ -1,0 +1,236 @@
+//! What a run wasted, and what mending it would save. docs/findings.md gives each rule's conditions.
+//!
+//! ```text
+//! events ── Host, Sizes ── a Step for each command ── each rule's Claim ── Book ── Findings
+//! ```
+//!
+//! A gap is a time in which no device ran anything. Every rule may count the command that ends one, but only one
+//! is credited with its time, so savings add up. Memory follows the number of names, never the length of the run.
+
+mod alloc_churn;
+mod book;
+mod host;
+mod idle_gap;
+mod launch_bound;
+mod leak;
+mod needless_sync;
+mod register_spill;
+mod sizes;
+mod small_copies;
+mod step;
+
+use serde::{Deserialize, Serialize};
+
+use crate::event::{Command, Event, Kernel, Queue, Span, Time, Timing, Work};
+use crate::render::units::duration;
+use crate::summary::{CallTotals, add};
+use book::{Book, Topic};
+use host::Host;
+use step::Step;
+
+/// A saving matters from this much, and from this part of the run.
+const LEAST_SAVING_NS: u64 = 1_000_000;
+const LEAST_PART: u64 = 100;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Rule {
+    IdleGap,
+    NeedlessSync,
+    SmallCopies,
+    AllocChurn,
+    LaunchBound,
+    RegisterSpill,
+    Leak,
+}
+
+impl Rule {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::IdleGap => "idle-gap",
+            Self::NeedlessSync => "needless-sync",
+            Self::SmallCopies => "small-copies",
+            Self::AllocChurn => "alloc-churn",
+            Self::LaunchBound => "launch-bound",
+            Self::RegisterSpill => "register-spill",
+            Self::Leak => "leak",
+        }
+    }
+}
+
+/// `--format json` shows these as they are, so field names are promises.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Finding {
+    pub rule: Rule,
+    pub count: u64,
+    /// At most. Zero where the timeline cannot tell.
+    pub saving_ns: u64,
+    /// What happened and what to change, as sentences.
+    pub what: String,
+    pub fix: String,
+    /// The innermost range, and the call site, that account for the most of it.
+    pub range: Option<String>,
+    pub site: Option<String>,
+}
+
+impl Finding {
+    fn new(rule: Rule, count: u64, what: String, fix: &str) -> Self {
+        Self { rule, count, saving_ns: 0, what, fix: fix.to_owned(), range: None, site: None }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Findings {
+    /// The largest saving first.
+    pub rows: Vec<Finding>,
+    /// Why they are not of the whole run, as a sentence.
+    pub caveat: Option<String>,
+}
+
+impl Findings {
+    pub fn is_empty(&self) -> bool {
+        self.rows.is_empty() && self.caveat.is_none()
+    }
+
+    pub fn withheld(reason: &str) -> Self {
+        Self { rows: Vec::new(), caveat: Some(format!("Findings are withheld: {reason}.")) }
+    }
+}
+
+/// The least time that matters in a run of this length.
+pub fn least_saving_ns(wall_ns: u64) -> u64 {
+    LEAST_SAVING_NS.max(wall_ns / LEAST_PART)
+}
+
+#[derive(Default)]
+pub struct Finder {
+    host: Host,
+    sizes: sizes::Sizes,
+    book: Book,
+    queues: Vec<Queue>,
+    kernels: Vec<Kernel>,
+    /// The command that started last, and the end of all so far.
+    previous: Option<(Work, Time)>,
+    commands: u64,
+    /// The end of the latest gap, and the time of the commands that came too late to fill one before it.
+    settled: Option<Time>,
+    late_ns: u64,
+    /// The first command with no time. From there on, a device that looks idle may not be.
+    blind_from: Option<Time>,
+    needless_sync: needless_sync::Watch,
+    small_copies: small_copies::Watch,
+    alloc_churn: alloc_churn::Watch,
+    register_spill: register_spill::Watch,
+}
+
+impl Finder {
+    #[inline]
+    pub fn event(&mut self, event: &Event) {
+        match event {
+            Event::Thread(_, thread) => self.host.define_thread(thread),
+            Event::Function(_, function) => self.host.define_function(function),
+            Event::Queue(_, queue) => self.queues.push(queue.clone()),
+            Event::Kernel(_, kernel) => self.kernels.push(kernel.clone()),
+            Event::Label(..) | Event::Range(_) | Event::Site(..) => self.book.event(event),
+            Event::Work(work) => self.work(work),
+            _ if self.blind_from.is_some() => {}
+            Event::Call(call) => {
+                let number = self.host.call(call);
+                self.sizes.call(&self.host, call, number);
+                self.needless_sync.call(&self.host, call);
+            }
+            Event::Memory(memory) => self.sizes.level(&mut self.host, memory, self.commands),
+            _ => {}
+        }
+    }
+
+    fn work(&mut self, work: &Work) {
+        let Timing::Timed { span, .. } = work.timing else {
+            if Some(work.submitted) < self.settled {
+                self.late_ns = u64::MAX;
+            }
+            self.blind_from.get_or_insert(work.submitted);
+            return;
+        };
+        if Some(span.start) < self.settled {
+            add(&mut self.late_ns, span.duration_ns());
+        }
+        if self.blind_from.is_some() {
+            return;
+        }
+        self.commands += 1;
+        let busy_until = self.previous.map_or(span.start, |(_, end)| end);
+        let queue = &self.queues[work.queue.index()];
+        let previous = self.previous.as_ref().map(|(previous, _)| previous);
+        let previous =
+            previous.filter(|previous| self.queues[previous.queue.index()].process == queue.process);
+        let step = Step::new(&self.host, work, queue, span, previous, busy_until);
+        if let Command::Kernel { kernel, .. } = work.command {
+            self.register_spill.launch(&mut self.book, &step, kernel, &self.kernels[kernel.index()]);
+        }
+        let mut claims = [
+            self.needless_sync.step(&step),
+            self.small_copies.step(&step),
+            alloc_churn::step(&step),
+            launch_bound::step(&step),
+        ];
+        // The rule that explains the most takes the gap, unless most of it was the host's doing in another way.
+        let best = claims.iter().flatten().map(|claim| claim.ns).max().unwrap_or(0);
+        let starved = idle_gap::step(&step).filter(|claim| claim.ns > best.saturating_mul(2));
+        let mut is_taken = starved.is_some();
+        for claim in claims.iter_mut().flatten() {
+            if is_taken || claim.ns < best {
+                claim.ns = 0;
+            } else {
+                is_taken = true;
+            }
+        }
+        let [sync, copy, churn, launch] = claims;
+        copy.into_iter().for_each(|claim| self.small_copies.hold(&mut self.book, claim));
+        churn.iter().for_each(|claim| self.alloc_churn.credit(&step, claim, self.sizes.freed_at()));
+        [sync, churn, launch, starved].iter().flatten().for_each(|claim| self.book.enter(claim));
+        if busy_until < span.start {
+            self.settled = Some(span.start);
+        }
+        self.previous = Some((*work, busy_until.max(span.end)));
+    }
+
+    pub fn finish(self, run: Span, tracing_ns: Option<u64>, tallies: &[CallTotals]) -> Findings {
+        let least_ns = least_saving_ns(run.duration_ns());
+        if self.late_ns >= least_ns {
+            return Findings::withheld("commands were reported too late to tell when the device was idle");
+        }
+        let mut rows = Vec::new();
+        for mut entry in self.book.finish() {
+            match entry.topic {
+                // The tracer works between calls, where it looks like the program's own code.
+                Topic::IdleGap(None) => entry.ns = entry.ns.saturating_sub(tracing_ns.unwrap_or(0)),
+                Topic::AllocChurn => add(&mut entry.ns, self.alloc_churn.tallied_ns(tallies)),
+                _ => {}
+            }
+            let finding = match entry.topic {
+                Topic::RegisterSpill(kernel) => {
+                    self.register_spill.finding(&entry, &self.kernels[kernel.index()])
+                }
+                _ if entry.ns < least_ns => None,
+                Topic::IdleGap(cause) => Some(idle_gap::finding(&entry, cause, &self.host)),
+                Topic::NeedlessSync => needless_sync::finding(&entry),
+                Topic::SmallCopies(direction) => Some(small_copies::finding(&entry, direction)),
+                Topic::AllocChurn => alloc_churn::finding(&entry),
+                Topic::LaunchBound => launch_bound::finding(&entry),
+            };
+            rows.extend(finding.map(|finding| Finding { range: entry.range, site: entry.site, ..finding }));
+        }
+        if self.blind_from.is_none() {
+            rows.extend(leak::findings(&self.sizes, self.commands));
+        }
+        rows.sort_by(|a, b| {
+            (b.saving_ns, a.rule, b.count, &a.what).cmp(&(a.saving_ns, b.rule, a.count, &b.what))
+        });
+        let caveat = self.blind_from.map(|time| {
+            let covered = duration(time.max(run.start).0.abs_diff(run.start.0));
+            format!("Findings cover only the first {covered}, up to the first command that was not timed.")
+        });
+        Findings { rows, caveat }
+    }
+}

@@ -1,0 +1,91 @@
+//! `needless-sync`: a wait between two commands that their queue would have ordered anyway.
+//!
+//! It is silent wherever the wait may guard something that the events show: a transfer that did not block, memory
+//! that is mapped or shared, another queue, a free. Without the wait, the host would have been ahead by its length,
+//! so no more of the gap than that could close.
+
+use rustc_hash::FxHashMap;
+
+use super::book::{Claim, Entry, Topic};
+use super::host::{Host, Made};
+use super::step::Step;
+use super::{Finding, Rule};
+use crate::event::{Call, Command, Direction, ProcessId, QueueId, Role, Time};
+use crate::render::units::count;
+
+/// Fewer are the seams between a program's phases.
+const LEAST_COUNT: u64 = 8;
+
+#[derive(Default)]
+pub struct Watch(FxHashMap<ProcessId, Guarded>);
+
+/// What a process's waits may be there for.
+#[derive(Default)]
+struct Guarded {
+    /// It has shared memory or a second queue, so any wait may be needed.
+    always: bool,
+    queue: Option<QueueId>,
+    maps: u64,
+    /// The end of the latest command that involved the host and did not block.
+    transfer_end: Option<Time>,
+}
+
+impl Watch {
+    #[inline]
+    pub fn call(&mut self, host: &Host, call: &Call) {
+        if host.function(call.function).shares_memory {
+            self.0.entry(host.process(call.thread)).or_default().always = true;
+        }
+    }
+
+    #[inline]
+    pub fn step(&mut self, step: &Step) -> Option<Claim> {
+        let guarded = self.0.entry(step.queue.process).or_default();
+        guarded.always |= *guarded.queue.get_or_insert(step.work.queue) != step.work.queue;
+        match step.work.command {
+            Command::Kernel { .. }
+            | Command::Fill { .. }
+            | Command::Copy { direction: Direction::DeviceToDevice, .. } => return guarded.claim(step),
+            Command::Map { .. } => guarded.maps += 1,
+            Command::Unmap { .. } => guarded.maps = guarded.maps.saturating_sub(1),
+            _ => {}
+        }
+        if !step.call.is_some_and(|call| call.waited) {
+            guarded.transfer_end = guarded.transfer_end.max(Some(step.span.end));
+        }
+        None
+    }
+}
+
+impl Guarded {
+    #[inline]
+    fn claim(&self, step: &Step) -> Option<Claim> {
+        if self.always || self.maps > 0 || !step.queue.in_order {
+            return None;
+        }
+        let (mut first, mut waited_ns, mut acted, mut acted_on_it) = (None::<&Made>, 0_u64, false, false);
+        let is_known = step.calls_between(|call| match call.role {
+            Role::Sync if call.waited => {
+                (first, acted_on_it) = (Some(call), acted);
+                waited_ns = waited_ns.saturating_add(call.span.duration_ns());
+            }
+            // It may free or reset what the earlier command was using.
+            _ => acted = true,
+        });
+        let sync = first.filter(|sync| is_known && !acted_on_it && self.transfer_end <= sync.waited_until)?;
+        let replays = step.host.function(step.call?.function).replays;
+        // What follows the submission, such as compiling at a first launch, would happen without the wait too.
+        let start_ns = step.span.start.0.saturating_sub(step.call?.span.end.0).max(0) as u64;
+        let gap_ns = step.gap_ns().saturating_sub(start_ns.saturating_sub(super::launch_bound::LONGEST_NS));
+        (!replays).then(|| step.claim_at(sync, Topic::NeedlessSync, gap_ns.min(waited_ns)))
+    }
+}
+
+pub fn finding(entry: &Entry) -> Option<Finding> {
+    let what = format!(
+        "{} waits stood between commands of one in-order queue, with nothing read back.",
+        count(entry.count)
+    );
+    let fix = "Unless they time or pace the work, wait once at the end.";
+    (entry.count >= LEAST_COUNT).then(|| entry.finding(Rule::NeedlessSync, what, fix))
+}

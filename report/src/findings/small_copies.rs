@@ -1,0 +1,75 @@
+//! `small-copies`: a row of copies, each so small that its time is all latency.
+//!
+//! One copy in their place would save the time of all but the first, and the gaps between them but for what the
+//! host spent in its own code, which may have been making the data.
+
+use super::book::{Book, Claim, Entry, Topic};
+use super::step::Step;
+use super::{Finding, Rule};
+use crate::event::{Command, Direction, Role, Work};
+use crate::render::units::count;
+use crate::view::direction_label;
+
+const MOST_BYTES: u64 = 16 << 10;
+const LEAST_IN_A_ROW: usize = 8;
+
+#[derive(Default)]
+pub struct Watch {
+    length: usize,
+    /// The claims of a row that is still too short.
+    held: Vec<Claim>,
+    /// The latest copy's own time, which is no part of any gap.
+    copy_ns: u64,
+}
+
+fn small(work: &Work) -> Option<Direction> {
+    match work.command {
+        Command::Copy { direction, bytes: Some(..=MOST_BYTES) } => Some(direction),
+        _ => None,
+    }
+}
+
+impl Watch {
+    /// The claim is on the gap alone. Once that is settled, it goes to [`Self::hold`].
+    #[inline]
+    pub fn step(&mut self, step: &Step) -> Option<Claim> {
+        let direction = small(step.work)?;
+        let topic = Topic::SmallCopies(direction);
+        if !step
+            .previous
+            .is_some_and(|before| before.queue == step.work.queue && small(before) == Some(direction))
+        {
+            (self.length, self.copy_ns) = (0, 0);
+            self.held.clear();
+            return Some(step.claim(topic, 0));
+        }
+        self.copy_ns = step.alone_ns();
+        let mut other_ns = 0;
+        step.idle_calls(|call, ns| {
+            other_ns += if matches!(call.role, Role::Submit | Role::Sync) { 0 } else { ns }
+        });
+        Some(
+            step.claim(
+                topic,
+                step.own_ns.map_or(0, |own_ns| step.gap_ns().saturating_sub(own_ns + other_ns)),
+            ),
+        )
+    }
+
+    pub fn hold(&mut self, book: &mut Book, claim: Claim) {
+        self.length += 1;
+        self.held.push(Claim { ns: claim.ns.saturating_add(self.copy_ns), ..claim });
+        if self.length >= LEAST_IN_A_ROW {
+            self.held.drain(..).for_each(|claim| book.enter(&claim));
+        }
+    }
+}
+
+pub fn finding(entry: &Entry, direction: Direction) -> Finding {
+    let what = format!(
+        "{} copies ({}) of at most 16 KiB ran in rows of {LEAST_IN_A_ROW} or more.",
+        count(entry.count),
+        direction_label(direction)
+    );
+    entry.finding(Rule::SmallCopies, what, "Pack each row's data, and copy it at once.")
+}

@@ -1,0 +1,97 @@
+//! One command as every rule sees it: the gap before it, and what its thread did in that gap.
+
+use super::book::{Claim, Topic};
+use super::host::{Host, Made};
+use crate::event::{Queue, Span, Time, Work};
+
+pub struct Step<'a> {
+    pub host: &'a Host,
+    pub work: &'a Work,
+    pub queue: &'a Queue,
+    pub span: Span,
+    /// The command that started before it, if that is of the same process.
+    pub previous: Option<&'a Work>,
+    /// The end of all commands that started before it.
+    pub busy_until: Time,
+    /// The call that submitted it.
+    pub call: Option<&'a Made>,
+    /// The part of the gap before that call began in which its thread was in no call. `None` if not known.
+    pub own_ns: Option<u64>,
+}
+
+fn length(start: Time, end: Time) -> u64 {
+    end.max(start).0.abs_diff(start.0)
+}
+
+impl<'a> Step<'a> {
+    #[inline]
+    pub fn new(
+        host: &'a Host,
+        work: &'a Work,
+        queue: &'a Queue,
+        span: Span,
+        previous: Option<&'a Work>,
+        busy_until: Time,
+    ) -> Self {
+        let call = host.submitter(work);
+        let mut step = Self { host, work, queue, span, previous, busy_until, call, own_ns: None };
+        if let (Some(call), Some(_)) = (call, previous) {
+            let mut own_ns = length(busy_until, call.span.end.min(span.start));
+            let is_known = step.idle_calls(|_, ns| own_ns = own_ns.saturating_sub(ns));
+            step.own_ns = is_known.then_some(own_ns);
+        }
+        step
+    }
+
+    pub fn gap_ns(&self) -> u64 {
+        length(self.busy_until, self.span.start)
+    }
+
+    /// The part of the command's time in which nothing else had been running.
+    pub fn alone_ns(&self) -> u64 {
+        length(self.busy_until.max(self.span.start), self.span.end)
+    }
+
+    /// Visits the thread's calls in the gap, up to the one that submitted the command, each with its part of the
+    /// gap. No two parts overlap. Returns whether all such calls are known.
+    #[inline]
+    pub fn idle_calls(&self, mut visit: impl FnMut(&'a Made, u64)) -> bool {
+        let Some(call) = self.call else { return false };
+        let mut until = self.span.start;
+        for call in self.host.back_from(call) {
+            let Some(call) = call else { return false };
+            if call.span.end <= self.busy_until || until <= self.busy_until {
+                break;
+            }
+            visit(call, length(call.span.start.max(self.busy_until), call.span.end.min(until)));
+            until = until.min(call.span.start);
+        }
+        true
+    }
+
+    /// Visits the calls between the previous command's and this one's, the latest first. Returns whether one
+    /// thread submitted both, and all such calls are known.
+    #[inline]
+    pub fn calls_between(&self, mut visit: impl FnMut(&'a Made)) -> bool {
+        let previous = self.previous.filter(|previous| previous.thread == self.work.thread);
+        let (Some(call), Some(previous)) = (self.call, previous) else { return false };
+        for call in self.host.back_from(call).skip(1) {
+            match call {
+                Some(call) if call.span.start > previous.submitted => visit(call),
+                _ => return call.is_some(),
+            }
+        }
+        true
+    }
+
+    /// One occurrence, at the call that submitted the command.
+    pub fn claim(&self, topic: Topic, ns: u64) -> Claim {
+        let Work { thread, submitted, site, .. } = *self.work;
+        Claim { topic, count: 1, ns, thread, time: submitted, site }
+    }
+
+    /// One occurrence, at another call of the thread's.
+    pub fn claim_at(&self, call: &Made, topic: Topic, ns: u64) -> Claim {
+        Claim { time: call.span.start, site: call.site, ..self.claim(topic, ns) }
+    }
+}

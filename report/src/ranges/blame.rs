@@ -1,0 +1,45 @@
+//! Gives stretches of wasted time to the innermost range that was open on their thread.
+
+use rustc_hash::FxHashMap;
+
+use super::{Ledger, Open, Visitor};
+use crate::event::{Event, LabelId, QueueId, Span, ThreadId, Time};
+use crate::summary::add;
+
+/// Its notes are a ledger's commands, with a tag in place of the queue.
+#[derive(Default)]
+pub struct Blame(Ledger);
+
+#[derive(Default)]
+struct Sums(FxHashMap<(u32, LabelId), u64>);
+
+impl Blame {
+    /// Takes labels and ranges.
+    pub fn event(&mut self, event: &Event) {
+        self.0.event(event);
+    }
+
+    #[inline]
+    pub fn note(&mut self, thread: ThreadId, time: Time, tag: u32, ns: u64) {
+        let end = Time(time.0.saturating_add_unsigned(ns));
+        self.0.command(thread, time, QueueId(tag), Some(Span { start: time, end }));
+    }
+
+    /// The time of each tag in each label's ranges. Empty unless every note could be placed.
+    pub fn finish(self) -> FxHashMap<(u32, LabelId), u64> {
+        let mut sums = Sums::default();
+        if self.0.has_gaps || self.0.walk(&mut sums).is_err() { FxHashMap::default() } else { sums.0 }
+    }
+}
+
+impl Visitor for Sums {
+    type Kept = ();
+
+    fn begin(&mut self, _: LabelId, _: Span) {}
+
+    fn command(&mut self, innermost: &mut Open<()>, QueueId(tag): QueueId, ran: Option<Span>) {
+        add(self.0.entry((tag, innermost.label)).or_default(), ran.map_or(0, Span::duration_ns));
+    }
+
+    fn end(&mut self, _: Open<()>, _: &mut [Open<()>], _: usize) {}
+}

@@ -1,0 +1,140 @@
+//! Savings to the nanosecond, on timelines that no real clock would give twice.
+
+use serde_json::{Value, json};
+use xpuprof_report::event::*;
+use xpuprof_report::view::Options;
+use xpuprof_report::{Format, Summary, read_run};
+
+use crate::script::*;
+
+/// Steps of 1 ms: a launch, its kernel from 5 µs on, and a wait that returns 10 µs after the kernel's end.
+fn synced(steps: i64, kernel_ns: i64) -> Script {
+    let mut script = Script::new(steps * MS);
+    let kernel = script.add_kernel("step", None);
+    for at in (0..steps).map(|step| step * MS) {
+        script.launch(kernel, at + 5 * US, kernel_ns);
+        script.call(FINISH, at + 3 * US, kernel_ns + 12 * US);
+    }
+    script
+}
+
+fn figures(summary: &Summary) -> Value {
+    let report = json(summary);
+    let rows = report["findings"].as_array().unwrap().iter();
+    rows.map(|row| json!([row["rule"], row["count"], row["saving_ns"]])).collect()
+}
+
+#[test]
+fn a_wait_saves_the_gap_after_it_and_not_the_time_blocked_in_it() {
+    assert_eq!(figures(&synced(101, 980 * US).summary()), json!([["needless-sync", 100, 100 * 20 * US]]));
+}
+
+#[test]
+fn a_gap_that_is_mostly_the_hosts_own_goes_to_idle_gap_alone() {
+    assert_eq!(figures(&synced(101, 85 * US).summary()), json!([["idle-gap", 100, 100 * 900 * US]]));
+}
+
+#[test]
+fn the_tracers_time_is_not_blamed_on_the_programs_own_code() {
+    let mut script = synced(101, 85 * US);
+    script.end.tracing_ns = Some(40 * MS as u64);
+    assert_eq!(figures(&script.summary()), json!([["idle-gap", 100, 50 * MS]]));
+    script.end.tracing_ns = Some(90 * MS as u64);
+    assert_eq!(figures(&script.summary()), json!([]));
+}
+
+#[test]
+fn waste_under_a_hundredth_of_the_run_is_not_shown() {
+    let mut script = synced(101, 980 * US);
+    script.end.time = span(201 * MS, 0).end;
+    assert_eq!(figures(&script.summary()), json!([]));
+}
+
+#[test]
+fn a_device_that_is_slow_to_start_what_it_has_is_not_starved() {
+    let mut script = Script::new(100 * MS);
+    let kernel = Command::Kernel { kernel: script.add_kernel("compiled late", None), shape: None };
+    script.submit(0, kernel, timed(5 * US, MS));
+    script.submit(MS, kernel, timed(90 * MS, MS));
+    assert_eq!(figures(&script.summary()), json!([]));
+}
+
+#[test]
+fn a_finding_names_its_range_and_site_in_every_format_and_past_the_cap() {
+    let mut script = synced(101, 980 * US);
+    let frame = Frame {
+        function: Some("solve".into()),
+        file: Some("a.c".into()),
+        line: Some(41),
+        ..Frame::default()
+    };
+    for event in &mut script.events {
+        if let Event::Call(call @ Call { function: FINISH, .. }) = event {
+            call.site = Some(SiteId(0));
+        }
+    }
+    script.events.insert(1, Event::Site(SiteId(0), Site { frame, callers: Vec::new() }));
+    for (id, name, span) in [(0, "run", span(0, 101 * MS)), (1, "epoch", span(20 * MS, 70 * MS))] {
+        let (label, thread) = (LabelId(id), ThreadId(0));
+        script.events.push(Event::Label(label, Label { name: name.into(), domain: String::new() }));
+        script.events.push(Event::Range(Range { thread, label, span, unfinished: false, crosses: false }));
+    }
+    let live = script.summary();
+    let finding = &json(&live)["findings"][0];
+    assert_eq!((&finding["range"], &finding["site"]), (&json!("epoch"), &json!("solve (a.c:41)")));
+    assert!(table(&live, &Options::default(), 200).contains("Worst in \"epoch\" at solve (a.c:41)."));
+    for format in [Format::Json, Format::Perfetto, Format::Compact] {
+        for max_size in [u64::MAX, 4000] {
+            let read = read_run(script.record_as(format, max_size, usize::MAX).1.as_slice()).unwrap();
+            assert_eq!(read.totals.findings, live.runs[0].totals.findings);
+        }
+    }
+}
+
+#[test]
+fn an_idle_gap_is_in_the_range_that_took_the_time_and_not_that_of_the_late_launch() {
+    let mut script = synced(11, 85 * US);
+    for (id, name, from, length) in [(0, "launch", 0, 100 * US), (1, "load", 110 * US, 880 * US)] {
+        let (label, thread) = (LabelId(id), ThreadId(0));
+        script.events.push(Event::Label(label, Label { name: name.into(), domain: String::new() }));
+        for span in (0..11).map(|step| span(step * MS + from, length)) {
+            script.events.push(Event::Range(Range {
+                thread,
+                label,
+                span,
+                unfinished: false,
+                crosses: false,
+            }));
+        }
+    }
+    assert_eq!(json(&script.summary())["findings"][0]["range"], "load");
+}
+
+#[test]
+fn findings_stop_at_the_first_untimed_command_and_say_so() {
+    let mut script = synced(201, 980 * US);
+    script.submit(150 * MS + 999 * US, Command::Fill { bytes: None }, Timing::Untimed(Untimed::NoStamps));
+    let summary = script.summary();
+    assert_eq!(figures(&summary), json!([["needless-sync", 150, 150 * 20 * US]]));
+    assert!(table(&summary, &Options::default(), 100).contains("Findings cover only the first 151 ms"));
+}
+
+#[test]
+fn gaps_that_unseen_work_may_have_filled_give_no_finding() {
+    let doubts: [fn(&mut Script); 4] = [
+        |script| script.end.lost_records = 1,
+        |script| script.end.altered = true,
+        |script| script.end.stalled_ns = 50 * MS as u64,
+        |script| {
+            script.hasty = true;
+            script.submit(0, Command::Fill { bytes: None }, timed(0, 100 * MS));
+        },
+    ];
+    for doubt in doubts {
+        let mut script = synced(101, 85 * US);
+        doubt(&mut script);
+        let report = json(&script.summary());
+        assert_eq!(report["findings"], json!([]));
+        assert!(report["findings_caveats"][0].as_str().unwrap().starts_with("Findings are withheld"));
+    }
+}

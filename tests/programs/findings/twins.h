@@ -1,0 +1,44 @@
+/* A program `NAME VARIANT COUNT`, whose variants do the same work: "wasteful", "mended", and any near misses.
+ * It defines `work`, and this prints how many nanoseconds that took. */
+#pragma once
+
+#include <stdbool.h>
+#include <string.h>
+#include <time.h>
+
+#include "opencl/setup.h"
+
+static const char *variant;
+static struct setup s;
+static cl_command_queue queue;
+static cl_mem counter;
+static cl_kernel increment;
+
+static inline bool is(const char *name) { return !strcmp(variant, name); }
+
+static inline cl_mem new_buffer(size_t bytes) { return CREATE(clCreateBuffer, s.context, 0, bytes, NULL); }
+
+static long now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return time.tv_sec * 1000000000l + time.tv_nsec;
+}
+
+static void work(int count);
+
+int main(int argc, char **argv) {
+    REQUIRE(argc == 3);
+    variant = argv[1];
+    s = set_up();
+    queue = new_queue(s, is("out-of-order") ? CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE : 0);
+    counter = new_counter(s);
+    increment = new_kernel(s, "increment", counter);
+    /* Drivers put off some work until the first launch. */
+    launch(queue, increment, NULL, NULL);
+    read_counter(queue, counter);
+
+    long start = now();
+    work(atoi(argv[2]));
+    CHECK(clFinish(queue));
+    printf("%ld\n", now() - start);
+}
