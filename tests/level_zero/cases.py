@@ -39,6 +39,8 @@ CASES = [
     Case("dependencies", INCREMENT + TWICE),
     Case("regular_list 4", INCREMENT * 12 + TWICE),
     Case("regular_copies", []),
+    Case("regular_counters", INCREMENT * 5, CURRENT),
+    Case("reused_timestamps", INCREMENT * 3, prints=[2]),
     Case("gated_list", INCREMENT * 3),
     Case("query_timestamps", INCREMENT * 3, prints=[0, 1, 2]),
     Case("append_lists", (INCREMENT + TWICE) * 3, CURRENT, prints=[8]),

@@ -67,7 +67,9 @@ def test_a_list_that_waits_for_the_host_is_not_waited_for_and_the_next_is(xpupro
 
 
 def test_a_kernel_that_kills_the_process_is_blamed_on_its_launch(xpuprof, shell, driver_log):
-    xpuprof.run(builds.program("debugged"), "fault", options=ALL, status=128 + signal.SIGSEGV)
+    # A quick kernel may kill the process before its launch has returned.
+    slow = {"ZE_TEST_MIN_DURATION_US": "200000"}
+    xpuprof.run(builds.program("debugged"), "fault", options=ALL, env=slow, status=128 + signal.SIGSEGV)
 
     last = CallLog(shell.folder / "calls.log").calls[-1]
     assert last.startswith("zeCommandListAppendLaunchKernel(hCommandList=list#1, hKernel=kernel#2(twice),")

@@ -92,3 +92,19 @@ def test_a_regular_lists_kernels_are_chosen_by_name(xpuprof, driver_log):
 
     assert_agrees(profile, driver_log, commands(driver_log)[-1:])
     assert_unharmed(driver_log)
+
+
+@on_current_loader
+def test_an_event_that_stands_in_is_waited_for_so_that_its_kernel_prints(xpuprof, driver_log):
+    profile = xpuprof.run(program("counter_events"), "intel", env=BUILT_IN | {"ZE_TEST_LOG_CALLS": "1"})
+
+    assert driver_log.calls()["zeEventHostSynchronize"] == profile.calls["zeEventHostSynchronize"] + 3
+
+
+@on_current_loader
+def test_a_counter_based_event_that_its_list_reuses_is_copied_without_a_poll(xpuprof, driver_log):
+    profile = xpuprof.run(program("reused_timestamps"), env=BUILT_IN | {"ZE_TEST_LOG_CALLS": "1"})
+
+    profile.assert_complete({"increment": 3})
+    # The only polls are of the two copies' own events.
+    assert len(driver_log.runs("query_timestamps")) == driver_log.calls()["zeEventQueryStatus"] == 2

@@ -15,7 +15,7 @@ use super::event_kind::{Kind, Stamps};
 use super::list::{self, Form, List};
 use super::queue::{Mark, Queue, Site};
 use super::snapshot::{Snapshot, barrier_args};
-use super::stock::Lease;
+use super::stock::{Lease, Purpose};
 use super::{Handle, graph, sync};
 use crate::process::lock;
 use crate::row::Row;
@@ -175,7 +175,7 @@ impl Plan {
                         recording.make_way(scope, site, event, self.append.event, kind, life)
                     }
                     (Form::Immediate { queue, .. }, Some((mark, _))) => {
-                        self.rescue(scope, site, event, std::ptr::eq(mark.queue, *queue))
+                        self.rescue(scope, site, event, kind, std::ptr::eq(mark.queue, *queue))
                     }
                     _ => {}
                 }
@@ -197,8 +197,11 @@ impl Plan {
             }
         }
         if is_timed
-            && let Some(lease) = site.stock.lease(scope).or_else(|| self.lease_after_collecting(scope, site))
+            && let Some(mut lease) =
+                site.stock.lease(scope, Purpose::Timing).or_else(|| self.lease_after_collecting(scope, site))
         {
+            lease.stands_in =
+                self.append.event != Handle::NULL && self.append.role != Role::Work(Handle::NULL);
             self.choice = Choice::Ours(lease);
         }
     }
@@ -212,18 +215,24 @@ impl Plan {
     fn lease_after_collecting(&self, scope: &Scope, site: &Site) -> Option<Lease> {
         let Target::Immediate { queue, .. } = self.target else { return None };
         completion::collect(scope, queue, Waited::Perhaps);
-        site.stock.lease(scope)
+        site.stock.lease(scope, Purpose::Timing)
     }
 
     /// Saves the timestamps of an earlier command from this one, which is about to wipe them.
     #[cold]
-    unsafe fn rescue(&mut self, scope: &Scope, site: &Site, event: &Event, same_list: bool) {
-        let Some(command) = event.release(scope) else { return };
+    unsafe fn rescue(&mut self, scope: &Scope, site: &Site, event: &Event, kind: Kind, same_list: bool) {
+        // Intel's driver may answer a poll of such an event only once its command has ended.
+        let unpolled = kind.counter_based && same_list && !site.copy_engine;
+        let Some(mut command) = (if unpolled { event.release_unpolled() } else { event.release(scope) })
+        else {
+            return;
+        };
         // A program must put a reset after the signal. Nothing puts another list's signal there.
         let comes_after = same_list || self.append.role == Role::Reset;
         // SAFETY: the program is appending to this list, with this event.
         match comes_after.then(|| unsafe { Snapshot::append(scope, site, self.append.event) }).flatten() {
             Some(snapshot) => self.rescued = Some(Box::new(command.copied_to(snapshot, 0))),
+            None if unpolled => completion::finish_now(scope, &mut command),
             None => completion::give_up(scope, command),
         }
     }

@@ -12,7 +12,7 @@ use super::abi::{NOT_READY, Timestamps};
 use super::device::Device;
 use super::event::Event;
 use super::queue::Queue;
-use super::rows::{zeEventDestroy, zeEventQueryKernelTimestamp, zeEventQueryStatus};
+use super::rows::{zeEventDestroy, zeEventHostSynchronize, zeEventQueryKernelTimestamp, zeEventQueryStatus};
 use super::snapshot::Snapshot;
 use super::stock::Lease;
 use crate::process::lock;
@@ -110,11 +110,20 @@ fn read(scope: &Scope, command: &Submitted, has_ended: bool) -> Option<Outcome> 
         Probe::Copied(snapshot, index) => (snapshot.done.event, Some(snapshot.cells.at(*index))),
         Probe::Spent => return None,
     };
+    let stands_in = match &command.probe {
+        Probe::Own(lease) => lease.stands_in,
+        Probe::Recorded(lease) => lease.stands_in,
+        _ => false,
+    };
     let mut stamps = Timestamps::default();
     // SAFETY: an event is alive while a probe names it, and a snapshot's cells are written before its event.
     let result = unsafe {
         let status =
             if has_ended && cell.is_none() { Some(0) } else { scope.ask(zeEventQueryStatus { hEvent }) };
+        if stands_in && status == Some(0) {
+            // Intel's driver writes out a kernel's `printf` in a wait for the event that the kernel signals.
+            scope.ask(zeEventHostSynchronize { hEvent, timeout: 0 });
+        }
         match (status, cell) {
             (Some(0), _) if !command.device.keeps_time() => return Some(Outcome::NoStamps),
             (Some(0), Some(cell)) => status.inspect(|_| stamps = cell.read_volatile()),

@@ -78,9 +78,18 @@ impl Event {
     /// Ends the claim on it. Returns the command if that has not ended; it is then the caller's to finish.
     #[inline]
     pub fn release(&self, scope: &Scope) -> Option<Submitted> {
+        self.end_claim(|command| !completion::try_finish(scope, command, None))
+    }
+
+    /// As [`Self::release`], without asking the driver whether the command has ended.
+    pub fn release_unpolled(&self) -> Option<Submitted> {
+        self.end_claim(|command| !matches!(command.probe, Probe::Spent))
+    }
+
+    #[inline]
+    fn end_claim(&self, mut is_unread: impl FnMut(&mut Submitted) -> bool) -> Option<Submitted> {
         let (mark, id) = lock(&self.state).claim?;
-        let command =
-            mark.withdraw(|command| command.id == id && !completion::try_finish(scope, command, None));
+        let command = mark.withdraw(|command| command.id == id && is_unread(command));
         // One that did end is still in the queue, with nothing left to read.
         lock(&self.state).claim = None;
         command.into_iter().next()

@@ -62,6 +62,12 @@ fn lists_for(flags: u32) -> u8 {
     (flags & (COUNTER_FOR_IMMEDIATE_LISTS | COUNTER_FOR_REGULAR_LISTS)).max(COUNTER_FOR_IMMEDIATE_LISTS) as u8
 }
 
+/// Only such a counter-based event gets our flag. Unified Runtime makes all of its own for both kinds of list,
+/// and on Intel's driver the flag makes the program's polls spin and our barrier a submission.
+fn is_for_regular_lists_alone(flags: u32) -> bool {
+    u32::from(lists_for(flags)) == COUNTER_FOR_REGULAR_LISTS
+}
+
 impl Stamps {
     fn new(asked: bool, added: bool) -> Self {
         if asked {
@@ -83,7 +89,7 @@ impl zeEventPoolCreate {
             let asked = desc.flags & (POOL_TIMESTAMPS | POOL_MAPPED_TIMESTAMPS) != 0;
             // A counter-based event is rebound in flight, so ours stands in for it wherever it can.
             let useful = desc.flags & (POOL_IPC | POOL_HOST_VISIBLE) == POOL_HOST_VISIBLE
-                && counter.is_none_or(|counter| counter.flags & COUNTER_FOR_REGULAR_LISTS != 0);
+                && counter.is_none_or(|counter| is_for_regular_lists_alone(counter.flags));
             let timed = PoolDesc { flags: desc.flags | POOL_TIMESTAMPS, ..desc };
             create(scope, self, (useful && !asked).then_some(Self { desc: timed.as_in(), ..self }), |added| {
                 let kind = Kind {
@@ -138,8 +144,9 @@ unsafe fn create_counter_based<R: Row<Output = i32>>(
     unsafe {
         let Some(desc) = CounterEventDesc::read(given) else { return scope.call(with_desc(given)) };
         let asked = desc.flags & (COUNTER_TIMESTAMPS | COUNTER_MAPPED_TIMESTAMPS) != 0;
-        let wanted = COUNTER_FOR_REGULAR_LISTS | COUNTER_HOST_VISIBLE;
-        let useful = desc.flags & (wanted | COUNTER_IPC) == wanted && desc.link.next == 0;
+        let useful = desc.flags & (COUNTER_HOST_VISIBLE | COUNTER_IPC) == COUNTER_HOST_VISIBLE
+            && is_for_regular_lists_alone(desc.flags)
+            && desc.link.next == 0;
         let timed = CounterEventDesc { flags: desc.flags | COUNTER_TIMESTAMPS, ..desc };
         create(scope, with_desc(given), (useful && !asked).then(|| with_desc(timed.as_in())), |added| {
             Event::define(

@@ -52,6 +52,7 @@ impl Run {
 
     fn add(&mut self, scope: &Scope, site: &Site, recording: &mut Recording) {
         let trust = self.make_way(scope, site, recording);
+        recording.has_run = true;
         for command in recording.commands.iter().filter(|_| scope.capturing()) {
             let (probe, trust) = match &command.source {
                 Source::Nowhere => (None, Trust::Always),
@@ -141,6 +142,7 @@ impl Run {
         }
         for &list in lists {
             with_recording(scope, list, |_, recording| {
+                recording.has_run = accepted;
                 recording.history =
                     if accepted && scope.capturing() { History::Followed(mark) } else { History::Unknown };
                 let signalled = recording.touched.iter().filter(|touched| accepted && touched.signalled);

@@ -152,7 +152,7 @@ impl zeContextDestroy {
     /// The API has the program wait for all of a context's work before it destroys it.
     fn withdraw(self, scope: &Scope) {
         let (state, now) = (&scope.process().level_zero, scope.outlet.clock.now_ordered());
-        let Some(stock) = state.stocks.get(self.hContext) else { return };
+        let Some(stocks) = state.stocks.get(self.hContext) else { return };
         for entry in state.lists.values() {
             if let Some(List { site, form: Form::Regular(recording) }) = lock(entry).as_mut()
                 && site.context == self.hContext
@@ -165,6 +165,6 @@ impl zeContextDestroy {
                 sync::collect_until(scope, Mark { queue, time: now }, now);
             }
         }
-        stock.destroy(scope, true);
+        stocks.values().for_each(|stock| stock.destroy(scope, true));
     }
 }

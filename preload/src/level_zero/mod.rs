@@ -66,8 +66,8 @@ mod rows {
 #[derive(Default)]
 pub struct State {
     devices: HandleMap<device::Entry, 16>,
-    /// By context.
-    stocks: HandleMap<stock::Stock, 8>,
+    /// By context, and then by device.
+    stocks: HandleMap<HandleMap<stock::Stock, 2>, 8>,
     queues: HandleMap<queue::Queue, 16>,
     lists: HandleMap<list::Entry, 256>,
     /// What has ended once each is signalled.

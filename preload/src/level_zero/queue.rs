@@ -42,7 +42,7 @@ impl Site {
         group: u32,
         in_order: bool,
     ) -> Option<Self> {
-        let (device, stock) = (Device::find(scope, device)?, Stock::of(scope, context));
+        let (device, stock) = (Device::find(scope, device)?, Stock::of(scope, context, device));
         let copy_engine = device.engine(group, 0).is_none_or(|engine| engine.copy);
         Some(Self { handle, context, stock, device, group, copy_engine, in_order, synchronous: false })
     }

@@ -83,12 +83,17 @@ pub struct Recording {
     /// What the list may still write to, though no command reads it.
     detached: Vec<Source>,
     pub history: History,
+    /// It has been submitted as it now is. Until then nothing may query its counter-based events: the device
+    /// would wait for them, and only this list signals them.
+    pub has_run: bool,
     /// A clone signals the same events as its original, at times that neither knows.
     pub has_twin: bool,
     /// The id and the flags that the program has asked for its next launch.
     pub next_mutable: Option<(u64, u32)>,
     /// Each with the list that takes it; least recently used first.
     snapshots: VecDeque<(Arc<Snapshot>, Handle)>,
+    /// The lists of snapshots that leave events out, and so serve only once.
+    partial: Vec<(Arc<Snapshot>, Handle)>,
 }
 
 impl Recording {
@@ -187,6 +192,10 @@ impl Recording {
         self.our_events().all(|hEvent| unsafe { scope.ask(zeEventHostReset { hEvent }) }.is_some())
     }
 
+    fn may_query(&self, state: &EventState) -> bool {
+        self.has_run || state.kind.is_none_or(|kind| !kind.counter_based)
+    }
+
     /// The cell of this list's snapshots that gets what `probe` reads, if the list would wipe that.
     pub fn cell_of(&self, probe: &Probe, cursor: &mut usize) -> Option<usize> {
         let is_source = |source: &Source| match (source, probe) {
@@ -194,8 +203,9 @@ impl Recording {
             (Source::Copied(ours), Probe::Copied(read, _)) => Arc::ptr_eq(ours, read),
             _ => false,
         };
-        if let Probe::Borrowed(_, handle) = probe {
-            return self.places.get(handle).map(|place| self.commands.len() + place);
+        if let Probe::Borrowed(event, handle) = probe {
+            let place = self.places.get(handle).filter(|_| self.may_query(&event.now()));
+            return place.map(|place| self.commands.len() + place);
         }
         // A run's commands come in order, so the search goes on from the last that was found.
         let mut order = (*cursor..self.commands.len()).chain(0..*cursor);
@@ -216,7 +226,9 @@ impl Recording {
     pub fn snapshot(&mut self, scope: &Scope, site: &Site) -> Option<(Arc<Snapshot>, Handle)> {
         let states = self.touched.iter().map(Touched::state).collect::<Option<Vec<_>>>()?;
         let count = self.commands.len() + states.len();
-        if let Some((oldest, _)) = self.snapshots.front().filter(|(oldest, _)| Arc::strong_count(oldest) == 1)
+        let is_whole = states.iter().all(|state| self.may_query(state));
+        if let Some((oldest, _)) =
+            self.snapshots.front().filter(|(oldest, _)| is_whole && Arc::strong_count(oldest) == 1)
         {
             // SAFETY: the event is ours, and every command that waited for it has been published.
             unsafe { scope.ask(zeEventHostReset { hEvent: oldest.done.event }) }?;
@@ -230,8 +242,9 @@ impl Recording {
                     _ => {}
                 }
             }
-            let stamped =
-                |(_, state): &(usize, EventState)| state.kind.is_some_and(|kind| kind.stamps != Stamps::None);
+            let stamped = |(_, state): &(usize, EventState)| {
+                self.may_query(state) && state.kind.is_some_and(|kind| kind.stamps != Stamps::None)
+            };
             sources.events.extend(
                 (self.commands.len()..)
                     .zip(states)
@@ -239,7 +252,12 @@ impl Recording {
                     .map(|(index, state)| (index, state.handle)),
             );
             // SAFETY: our list runs only just before the program's, which names all of these too.
-            self.snapshots.push_back(unsafe { Snapshot::with_list(scope, site, &sources) }?);
+            let made = unsafe { Snapshot::with_list(scope, site, &sources) }?;
+            if !is_whole {
+                self.partial.push(made.clone());
+                return Some(made);
+            }
+            self.snapshots.push_back(made);
         } else {
             return None;
         }
@@ -249,7 +267,8 @@ impl Recording {
     /// Before the list changes, which the API allows only once it has run.
     pub fn settle(&mut self, scope: &Scope) {
         self.unfinished(scope).iter_mut().for_each(|command| completion::finish_now(scope, command));
-        for (_, hCommandList) in self.snapshots.drain(..) {
+        self.has_run = false;
+        for (_, hCommandList) in self.snapshots.drain(..).chain(self.partial.drain(..)) {
             // SAFETY: the list is ours, and ran before the program's.
             unsafe { scope.ask(zeCommandListDestroy { hCommandList }) };
         }

@@ -1,16 +1,16 @@
 //! Timestamps that a device copies out of events before it wipes them, when the host has not read them yet.
 //!
-//! What we append is ordered by barriers alone. We never make a device wait for an event, which might never
-//! come.
+//! What we append is ordered by barriers alone, since an event might never come. But Intel's driver has a query
+//! wait for each counter-based event in it, so none is named before the command that signals it is submitted.
 
-use std::ptr::null_mut;
+use std::ptr::{null, null_mut};
 use std::sync::Arc;
 
 use super::Handle;
 use super::abi::{Linked, ListDesc, Timestamps};
 use super::queue::Site;
 use super::rows::*;
-use super::stock::{Cells, Lease};
+use super::stock::{Cells, Lease, Purpose};
 use crate::scope::Scope;
 
 pub struct Snapshot {
@@ -49,9 +49,15 @@ impl Snapshot {
         if site.copy_engine || !scope.may_time() {
             return None;
         }
-        Some(Arc::new(Self { done: site.stock.lease(scope)?, cells: site.stock.cells(scope, count)? }))
+        Some(Arc::new(Self {
+            done: site.stock.lease(scope, Purpose::Publishing)?,
+            cells: site.stock.cells(scope, count)?,
+        }))
     }
 
+    /// Copies events into consecutive cells. It gives no offsets: Intel's driver does not copy them, and the
+    /// device would read them at each run.
+    ///
     /// # Safety
     /// The thread may append to `list`, and the events are alive.
     unsafe fn query(
@@ -61,16 +67,16 @@ impl Snapshot {
         events: &[(usize, Handle)],
         signal: Handle,
     ) -> Option<i32> {
-        let (offsets, mut events): (Vec<_>, Vec<_>) =
-            events.iter().map(|&(index, event)| (index * size_of::<Timestamps>(), event)).unzip();
+        let (first, _) = *events.first()?;
+        let mut events: Vec<_> = events.iter().map(|&(_, event)| event).collect();
         // SAFETY: the caller's promise, and the snapshot has a cell for each index.
         unsafe {
             scope.ask(zeCommandListAppendQueryKernelTimestamps {
                 hCommandList: list,
                 numEvents: events.len() as u32,
                 phEvents: events.as_mut_ptr(),
-                dstptr: self.cells.at(0).cast(),
-                pOffsets: offsets.as_ptr(),
+                dstptr: self.cells.at(first).cast(),
+                pOffsets: null(),
                 hSignalEvent: signal,
                 numWaitEvents: 0,
                 phWaitEvents: null_mut(),
@@ -125,8 +131,8 @@ impl Snapshot {
         // SAFETY: as for `with_list`.
         unsafe {
             barrier(scope, hCommandList, Handle::NULL)?;
-            if !sources.events.is_empty() {
-                self.query(scope, hCommandList, &sources.events, Handle::NULL)?;
+            for run in sources.events.chunk_by(|(one, _), (next, _)| one + 1 == *next) {
+                self.query(scope, hCommandList, run, Handle::NULL)?;
             }
             for &(index, cell) in &sources.cells {
                 scope.ask(zeCommandListAppendMemoryCopy {

@@ -1,5 +1,7 @@
-//! Our own events and host memory in one context. They are lent out, come back when the loan is dropped,
-//! and are destroyed before their context is, or at exit.
+//! Our own events and host memory for one device in one context. They are lent out, come back when the loan is
+//! dropped, and are destroyed before their context is, or at exit.
+//!
+//! An event has the clock and the layout of its pool's device, so devices share none.
 
 use std::ptr::null_mut;
 use std::sync::Mutex;
@@ -18,6 +20,15 @@ const MOST_EVENTS: usize = 1 << 16;
 /// Memory is taken for at least this many timestamps at a time.
 const CELLS_PER_CHUNK: usize = 2048;
 
+/// What an event's being signalled is to tell the host.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    /// Only that its timestamps are there. It has no scope, which would flush caches around each kernel.
+    Timing,
+    /// That what the device wrote before it can be read.
+    Publishing,
+}
+
 #[derive(Default)]
 pub struct Stock(Mutex<Shelves>);
 
@@ -26,12 +37,13 @@ struct Shelves {
     /// Rises when the stock is destroyed. What was lent before does not come back.
     era: u64,
     context: Option<(Handle, &'static Driver)>,
+    device: Handle,
     /// The driver would not give us events, and is not asked again.
     refused: bool,
     pools: Vec<Handle>,
     events: Vec<Handle>,
-    /// Each with whether it may be signalled.
-    free_events: Vec<(Handle, bool)>,
+    /// By purpose, each with whether it may be signalled.
+    free_events: [Vec<(Handle, bool)>; 2],
     chunks: Vec<usize>,
     /// Addresses, each with its number of cells.
     free_cells: Vec<(usize, usize)>,
@@ -40,6 +52,9 @@ struct Shelves {
 /// A host-visible event with timestamps. It must not be dropped while a device may yet signal it.
 pub struct Lease {
     pub event: Handle,
+    /// A kernel signals it in place of an event of the program's.
+    pub stands_in: bool,
+    purpose: Purpose,
     stock: &'static Stock,
     era: u64,
 }
@@ -49,7 +64,7 @@ impl Drop for Lease {
     fn drop(&mut self) {
         let mut shelves = lock(&self.stock.0);
         if shelves.era == self.era {
-            shelves.free_events.push((self.event, true));
+            shelves.free_events[self.purpose as usize].push((self.event, true));
         }
     }
 }
@@ -79,39 +94,42 @@ impl Drop for Cells {
 }
 
 impl Stock {
-    pub fn of(scope: &Scope, context: Handle) -> &'static Self {
-        let stock = scope.process().level_zero.stocks.entry(context);
-        lock(&stock.0).context = Some((context, scope.driver));
+    pub fn of(scope: &Scope, context: Handle, device: Handle) -> &'static Self {
+        let stock = scope.process().level_zero.stocks.entry(context).entry(device);
+        let mut shelves = lock(&stock.0);
+        (shelves.context, shelves.device) = (Some((context, scope.driver)), device);
         stock
     }
 
     /// An event that is not signalled.
     #[inline(always)]
-    pub fn lease(&'static self, scope: &Scope) -> Option<Lease> {
+    pub fn lease(&'static self, scope: &Scope, purpose: Purpose) -> Option<Lease> {
         loop {
             let mut shelves = lock(&self.0);
-            let (free, era) = (shelves.free_events.pop(), shelves.era);
+            let (free, era) = (shelves.free_events[purpose as usize].pop(), shelves.era);
             drop(shelves);
             let Some((hEvent, used)) = free else {
-                self.add_pool(scope)?;
+                self.add_pool(scope, purpose)?;
                 continue;
             };
             if used {
                 // SAFETY: the event is ours, and no device is using it.
                 unsafe { scope.ask(zeEventHostReset { hEvent }) }?;
             }
-            return Some(Lease { event: hEvent, stock: self, era });
+            return Some(Lease { event: hEvent, stands_in: false, purpose, stock: self, era });
         }
     }
 
     #[cold]
-    fn add_pool(&self, scope: &Scope) -> Option<()> {
+    fn add_pool(&self, scope: &Scope, purpose: Purpose) -> Option<()> {
         let shelves = lock(&self.0);
         // Relaxed: a pool that is made during the exit only goes with the process.
         let exiting = scope.process().level_zero.exiting.load(Relaxed);
         let (hContext, _) =
             shelves.context.filter(|_| !exiting && !shelves.refused && shelves.events.len() < MOST_EVENTS)?;
+        let mut device = shelves.device;
         drop(shelves);
+        let signal = if purpose == Purpose::Publishing { SCOPE_HOST } else { 0 };
         let (mut pool, mut events) = (Handle::NULL, Vec::new());
         let desc = PoolDesc {
             flags: POOL_HOST_VISIBLE | POOL_TIMESTAMPS,
@@ -121,27 +139,27 @@ impl Stock {
         let args = zeEventPoolCreate {
             hContext,
             desc: desc.as_in(),
-            numDevices: 0,
-            phDevices: null_mut(),
+            numDevices: 1,
+            phDevices: &mut device,
             phEventPool: &mut pool,
         };
         // SAFETY: the program is using the context, and the descriptors outlive the calls.
         let made = unsafe {
             scope.ask(args).inspect(|_| {
                 events.extend((0..EVENTS_PER_POOL).map_while(|index| {
-                    let (desc, mut event) =
-                        (EventDesc { index, signal: SCOPE_HOST, ..EventDesc::new() }, Handle::NULL);
+                    let (desc, mut event) = (EventDesc { index, signal, ..EventDesc::new() }, Handle::NULL);
                     scope
                         .ask(zeEventCreate { hEventPool: pool, desc: desc.as_in(), phEvent: &mut event })
                         .map(|_| event)
                 }));
+                keep_plain(scope, hContext, device, &events);
             })
         };
         sync::finish_at_exit();
         let mut shelves = lock(&self.0);
         shelves.pools.extend(made.map(|_| pool));
         shelves.events.extend(&events);
-        shelves.free_events.extend(events.iter().map(|&event| (event, false)));
+        shelves.free_events[purpose as usize].extend(events.iter().map(|&event| (event, false)));
         shelves.refused = events.is_empty();
         (!events.is_empty()).then_some(())
     }
@@ -174,9 +192,14 @@ impl Stock {
     /// Gives everything back to the driver: if nothing is lent out, or `regardless`.
     pub fn destroy(&self, scope: &Scope, regardless: bool) {
         let mut shelves = lock(&self.0);
-        let idle = shelves.free_events.len() == shelves.events.len();
+        let idle = shelves.free_events.iter().map(Vec::len).sum::<usize>() == shelves.events.len();
         let Some((hContext, driver)) = shelves.context.filter(|_| idle || regardless) else { return };
-        let empty = Shelves { era: shelves.era + 1, context: shelves.context, ..Shelves::default() };
+        let empty = Shelves {
+            era: shelves.era + 1,
+            context: shelves.context,
+            device: shelves.device,
+            ..Shelves::default()
+        };
         let old = std::mem::replace(&mut *shelves, empty);
         drop(shelves);
         // SAFETY: all of these are ours, and the context that they are in is alive.
@@ -185,5 +208,27 @@ impl Stock {
             old.pools.iter().for_each(|&hEventPool| _ = scope.ask(zeEventPoolDestroy { hEventPool }));
             old.chunks.iter().for_each(|&chunk| _ = scope.ask(zeMemFree { hContext, ptr: chunk as _ }));
         });
+    }
+}
+
+/// On Data Center Max, Intel's driver makes a pool's event counter-based when an in-order immediate list signals
+/// it, and a poll of it may then spin. It spares an event that any list was told to reset, even one that never runs.
+///
+/// # Safety
+/// All of the handles are alive.
+unsafe fn keep_plain(scope: &Scope, hContext: Handle, hDevice: Handle, events: &[Handle]) -> Option<i32> {
+    let (desc, mut hCommandList) = (ListDesc::new(), Handle::NULL);
+    // SAFETY: the caller's promise, and the list is ours.
+    unsafe {
+        scope.ask(zeCommandListCreate {
+            hContext,
+            hDevice,
+            desc: desc.as_in(),
+            phCommandList: &mut hCommandList,
+        })?;
+        events
+            .iter()
+            .for_each(|&hEvent| _ = scope.ask(zeCommandListAppendEventReset { hCommandList, hEvent }));
+        scope.ask(zeCommandListDestroy { hCommandList })
     }
 }

@@ -42,7 +42,11 @@ pub fn tidy_if_exiting(scope: &Scope) {
     let state = &scope.process().level_zero;
     // Relaxed: exit handlers run on the thread that sets it.
     if state.exiting.load(Relaxed) {
-        state.stocks.values().for_each(|stock| stock.destroy(scope, false));
+        state
+            .stocks
+            .values()
+            .flat_map(|stocks| stocks.values())
+            .for_each(|stock| stock.destroy(scope, false));
     }
 }
 

@@ -43,7 +43,8 @@ ze_result_t zeCommandListAppendWriteGlobalTimestamp(ze_command_list_handle_t lis
     return list_append(list, command, EVENTS);
 }
 
-/* Copies whatever the events hold when it runs: only its wait events hold it back. */
+/* Copies whatever the events hold when it runs. As on Intel's driver, it reads the offsets only then, and
+ * waits for those of the events that are counter-based. */
 ze_result_t zeCommandListAppendQueryKernelTimestamps(ze_command_list_handle_t list, uint32_t count,
                                                      ze_event_handle_t *events, void *to,
                                                      const size_t *offsets, EVENT_PARAMETERS) {
@@ -57,11 +58,21 @@ ze_result_t zeCommandListAppendQueryKernelTimestamps(ze_command_list_handle_t li
     }
     struct command *command = command_new(QUERY_TIMESTAMPS);
     command->queries.count = count;
-    command->queries.each = calloc(count, sizeof *command->queries.each);
-    for (uint32_t i = 0; i < count; i++)
-        command->queries.each[i] =
-            (struct query){signal_retain(events[i]->signal), (char *)to + (offsets ? offsets[i] : i * size)};
-    return list_append(list, command, EVENTS);
+    command->queries.to = to;
+    command->queries.offsets = offsets;
+    command->queries.signals = calloc(count, sizeof *command->queries.signals);
+    ze_event_handle_t *awaited = calloc(wait_count + count, sizeof *awaited);
+    uint32_t awaited_count = 0;
+    for (uint32_t i = 0; waits && i < wait_count; i++)
+        awaited[awaited_count++] = waits[i];
+    for (uint32_t i = 0; i < count; i++) {
+        command->queries.signals[i] = signal_retain(events[i]->signal);
+        if (events[i]->counter_flags)
+            awaited[awaited_count++] = events[i];
+    }
+    ze_result_t result = list_append(list, command, signal, awaited_count, awaited);
+    free(awaited);
+    return result;
 }
 
 ze_result_t zeCommandListAppendHostFunction(ze_command_list_handle_t list,

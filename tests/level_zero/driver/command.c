@@ -27,8 +27,8 @@ void command_release(struct command *command) {
         signal_release(command->reset);
     if (command->action == QUERY_TIMESTAMPS) {
         for (uint32_t i = 0; i < command->queries.count; i++)
-            signal_release(command->queries.each[i].signal);
-        free(command->queries.each);
+            signal_release(command->queries.signals[i]);
+        free(command->queries.signals);
     }
     command_set_waits(command, 0, NULL);
     signal_release(command->signal);

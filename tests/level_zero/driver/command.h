@@ -27,7 +27,7 @@ struct command {
         struct launch launch;
         struct { struct box to, from; size_t width, height, depth; } copy;
         struct { struct box to; size_t size, pattern_size; char pattern[128]; } fill;
-        struct { uint32_t count; struct query { struct signal *signal; void *to; } *each; } queries;
+        struct { uint32_t count; struct signal **signals; char *to; const size_t *offsets; } queries;
         struct { ze_host_function_callback_t function; void *data; } host;
         uint64_t *timestamp;
         struct signal *reset;

@@ -4,6 +4,7 @@
 struct _ze_event_pool_handle_t {
     struct object object;
     ze_context_handle_t context;
+    ze_device_handle_t device;
     ze_event_pool_flags_t flags;
     uint32_t counter_flags, capacity, alive;
     bool *taken;
@@ -71,6 +72,7 @@ ze_result_t zeEventPoolCreate(ze_context_handle_t context, const ze_event_pool_d
         chained(desc->pNext, ZE_STRUCTURE_TYPE_COUNTER_BASED_EVENT_POOL_EXP_DESC);
     ze_event_pool_handle_t pool = *out = object_new(POOL, sizeof *pool);
     pool->context = context;
+    pool->device = count == 1 ? devices[0] : NULL;
     pool->flags = desc->flags;
     pool->counter_flags = counter ? with_default_use(counter->flags) : 0;
     pool->capacity = desc->count;
@@ -123,6 +125,7 @@ ze_result_t zeEventCreate(ze_event_pool_handle_t pool, const ze_event_desc_t *de
                      pool->flags &
                          (ZE_EVENT_POOL_FLAG_KERNEL_TIMESTAMP | ZE_EVENT_POOL_FLAG_KERNEL_MAPPED_TIMESTAMP));
     (*out)->pool = pool;
+    (*out)->device = pool->device;
     (*out)->index = desc->index;
     pool->taken[desc->index] = true;
     pool->alive++;

@@ -17,6 +17,7 @@ struct signal {
 struct _ze_event_handle_t {
     struct object object;
     ze_context_handle_t context;
+    ze_device_handle_t device;   /* NULL unless its pool is for one device */
     ze_event_pool_handle_t pool; /* NULL when made without one */
     uint32_t index;
     uint32_t counter_flags; /* 0 unless counter-based */

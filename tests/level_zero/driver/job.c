@@ -53,6 +53,8 @@ static char *row(const struct box *box, size_t y, size_t z) {
 
 /* The work that takes time. It reads only the command, which cannot change in flight. */
 static void work(const struct command *command, struct run *run) {
+    for (uint64_t end = run->start_ns + switches.min_duration_us * 1000, now; (now = host_ns()) < end;)
+        nanosleep(&(struct timespec){(end - now) / 1000000000, (end - now) % 1000000000}, NULL);
     if (command->action == LAUNCH) {
         run->groups = *(command->launch.indirect_groups ?: &command->launch.groups);
         launch_kernel(&command->launch, run->groups);
@@ -65,8 +67,6 @@ static void work(const struct command *command, struct run *run) {
             memcpy(command->fill.to.start + at, command->fill.pattern,
                    MIN(command->fill.pattern_size, command->fill.size - at));
     }
-    for (uint64_t end = run->start_ns + switches.min_duration_us * 1000, now; (now = host_ns()) < end;)
-        nanosleep(&(struct timespec){(end - now) / 1000000000, (end - now) % 1000000000}, NULL);
 }
 
 static struct signal *touch(const struct command *command, struct signal *signal) {
@@ -101,8 +101,9 @@ static bool perform(struct stream *stream, const struct command *command, struct
     case QUERY_TIMESTAMPS:
         for (uint32_t i = 0; i < command->queries.count; i++) {
             ze_kernel_timestamp_result_t found =
-                signal_timestamps(touch(command, command->queries.each[i].signal));
-            memcpy(command->queries.each[i].to, &found, sizeof found);
+                signal_timestamps(touch(command, command->queries.signals[i]));
+            size_t offset = command->queries.offsets ? command->queries.offsets[i] : i * sizeof found;
+            memcpy(command->queries.to + offset, &found, sizeof found);
         }
         break;
     case RESET_EVENT:

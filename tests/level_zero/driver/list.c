@@ -102,6 +102,8 @@ ze_result_t list_check_events(ze_command_list_handle_t list, EVENT_PARAMETERS) {
     LIVE(EVENT, signal);
     if (signal->context != list->context)
         misuse(current_call, "the signal event belongs to another context");
+    if (signal->device && signal->device != list->device && signal->signal->has_timestamps)
+        misuse(current_call, "the signal event has another device's clock");
     if (!signal->counter_flags)
         return ZE_RESULT_SUCCESS;
     REQUIRE(list->in_order, INVALID_ARGUMENT, "an out-of-order list cannot signal a counter-based event");
