@@ -2,6 +2,7 @@
 //!
 //! A call that is no longer kept is unknown, and no rule speaks of a gap that it may have been in.
 
+use std::cell::Cell;
 use std::collections::VecDeque;
 
 use crate::event::{
@@ -54,6 +55,8 @@ pub struct Host {
     /// In order of start. Calls are numbered from zero, and `dropped` is the number of the first.
     calls: VecDeque<Made>,
     dropped: u64,
+    /// The call after the latest submitter. In a stream of launches it is the next, which spares a search.
+    expected: Cell<u64>,
 }
 
 impl Host {
@@ -129,11 +132,14 @@ impl Host {
 
     #[inline]
     pub fn submitter(&self, work: &Work) -> Option<&Made> {
-        let is_it = |call: &&Made| call.correlation == work.correlation;
-        self.calls.back().filter(is_it).or_else(|| {
+        let is_it =
+            |&place: &usize| self.calls.get(place).is_some_and(|call| call.correlation == work.correlation);
+        let place = self.place(self.expected.get()).filter(is_it).or_else(|| {
             let from = self.calls.partition_point(|call| call.span.start < work.submitted);
-            self.calls.range(from..).take(8).find(is_it)
-        })
+            (from..from + 8).chain(self.calls.len().checked_sub(1)).find(is_it)
+        })?;
+        self.expected.set(self.dropped + place as u64 + 1);
+        self.calls.get(place)
     }
 
     /// `call` and its thread's calls before it, the latest first. A `None` stands for those no longer kept.
