@@ -9,13 +9,16 @@ use std::process::Command;
 use std::{env, fs, io};
 
 const PROFILE: &str = "preload";
+/// Names a folder for the nested build. The library is the same for every outer profile, so they can share one.
+const SHARED_FOLDER: &str = "XPUPROF_TEST_LIBRARY_BUILD";
 
 fn main() {
     for input in ["preload", "Cargo.toml", "Cargo.lock"] {
         println!("cargo::rerun-if-changed={input}");
     }
     let target = from_cargo("TARGET");
-    let folder = PathBuf::from(from_cargo("OUT_DIR")).join("target");
+    let out = PathBuf::from(from_cargo("OUT_DIR"));
+    let folder = env::var_os(SHARED_FOLDER).map_or_else(|| out.join("target"), PathBuf::from);
 
     let status = Command::new(from_cargo("CARGO"))
         .args(["build", "--package", "xpuprof-preload", "--lib", "--profile", PROFILE, "--target", &target])
@@ -30,9 +33,11 @@ fn main() {
         .expect("cannot start cargo to build xpuprof-preload");
     assert!(status.success(), "building xpuprof-preload failed: see cargo's messages above");
 
-    let library = folder.join(target).join(PROFILE).join("libxpuprof.so");
-    let mut hasher = DefaultHasher::new();
-    hasher.write(&fs::read(&library).expect("cargo built no libxpuprof.so"));
+    let image =
+        fs::read(folder.join(target).join(PROFILE).join("libxpuprof.so")).expect("cargo built no library");
+    let (library, mut hasher) = (out.join("libxpuprof.so"), DefaultHasher::new());
+    fs::write(&library, &image).expect("cannot copy the library");
+    hasher.write(&image);
     println!("cargo::rustc-env=XPUPROF_LIBRARY_PATH={}", library.display());
     println!("cargo::rustc-env=XPUPROF_LIBRARY_HASH={:016x}", hasher.finish());
 }

@@ -24,6 +24,7 @@ fi
 
 XPUPROF_TEST_CACHE=$(realpath -m "${XPUPROF_TEST_CACHE:-$HOME/.cache/xpuprof-tests}")
 export XPUPROF_TEST_CACHE
+export XPUPROF_TEST_LIBRARY_BUILD=${CARGO_TARGET_DIR:-$PWD/target}/library
 step tests/setup.sh "${tier[@]}"
 PATH=$XPUPROF_TEST_CACHE/venv/bin:$PATH:$XPUPROF_TEST_CACHE/bin
 
@@ -44,4 +45,4 @@ step env RUSTFLAGS='--cfg loom' cargo test --locked --target-dir "${CARGO_TARGET
 prefix=$(mktemp -d)
 trap 'rm -rf "$prefix"' EXIT
 step ./install.sh --prefix "$prefix"
-step env XPUPROF_BIN="$prefix/bin/xpuprof" pytest "${selection[@]}" "$@"
+step env XPUPROF_BIN="$prefix/bin/xpuprof" pytest --numprocesses auto --dist worksteal "${selection[@]}" "$@"

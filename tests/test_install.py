@@ -161,6 +161,7 @@ def test_cargo_install_from_git_alone_gives_a_working_profiler(xpuprof, shell, l
         if (real_home / name).exists():
             (home / name).symlink_to(real_home / name)
     env = {"CARGO_HOME": str(home), "CARGO_TARGET_DIR": str(shell.folder / "target")}
+    shell.env.pop("XPUPROF_TEST_LIBRARY_BUILD", None)
     build(shell, "cargo", "install", "--locked", "--debug", "--git", source.as_uri(), "xpuprof", env=env)
     for folder in [source, home / "git", shell.folder / "target"]:
         shutil.rmtree(folder)
