@@ -19,7 +19,8 @@ MEASURES = {
     "launches": device_time.launches,
     "sampling": device_time.sampling,
     "programs": device_time.programs,
-    "instructions": instructions.measure,
+    "opencl": instructions.on_opencl,
+    "level-zero": instructions.on_level_zero,
     "logging": call_log.measure,
     "start": command_line.start,
     "throughput": command_line.throughput,
@@ -40,10 +41,11 @@ def main() -> None:
         parser.error(f"there is no measure called {', '.join(unknown)}")
 
     peers = {name: shlex.split(words) for name, _, words in (peer.partition("=") for peer in args.peer)}
-    if args.cliloader:
-        timing = ["--device-timing", "--host-timing", "--chrome-call-logging", "--chrome-device-timeline"]
-        peers["cliloader"] = [str(args.cliloader.resolve()), "--quiet", *timing, "--dump-dir", "cliloader"]
     with tempfile.TemporaryDirectory() as folder:
+        if args.cliloader:
+            timing = ["--device-timing", "--host-timing", "--chrome-call-logging", "--chrome-device-timeline"]
+            # It writes nothing to a relative folder.
+            peers["cliloader"] = [str(args.cliloader.resolve()), "--quiet", *timing, "--dump-dir", folder]
         shell = Shell(Path(folder), os.environ)
         bench = Bench(shell, places.binary(), peers, args.rounds, [shlex.split(p) for p in args.program])
         try:

@@ -16,7 +16,7 @@ def measure(bench: Bench) -> None:
         "xpuprof --log-calls": [bench.binary, "run", "-o", "out.xpuprof", "--log-calls=logs/calls.log", "--"],
     }
     if peer := bench.peers.get("cliloader"):
-        options = ["--call-logging", "--tid", "--output-to-file", "--dump-dir", "logs"]
+        options = ["--call-logging", "--tid", "--output-to-file", "--dump-dir", f"{bench.shell.folder}/logs"]
         tools["cliloader --call-logging"] = [peer[0], *options]
     logs, program = bench.shell.folder / "logs", build_on_opencl("bench/repeat.c")
 

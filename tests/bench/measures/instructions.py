@@ -12,6 +12,7 @@ from harness.runtimes import opencl
 from level_zero import builds, environment
 from measures.bench import Bench, Prefix, header, row
 
+SOURCE = "bench/repeat.c"
 COUNTS = {"cheap": 50_000, "launch": 3_000}
 # The dynamic linker runs only to find our thread-local storage.
 OURS = ("libxpuprof", "ld-linux")
@@ -42,18 +43,23 @@ def per_repeat(bench: Bench, prefix: Prefix, program: Path, what: str, env: Mapp
     return [count / COUNTS[what] for count in (difference.total(), ours)]
 
 
-def measure(bench: Bench) -> None:
+def compare(bench: Bench, tools: Mapping[str, Prefix], program: Path, env: Mapping[str, str]) -> None:
+    header("For each", "Run", "Instructions", "Added", "Added in xpuprof's library")
+    for what in COUNTS:
+        found = {name: per_repeat(bench, prefix, program, what, env) for name, prefix in tools.items()}
+        for name, counts in found.items():
+            added = (round(count - bare) for count, bare in zip(counts, found["bare"], strict=True))
+            row(what, name, round(counts[0]), *added)
+
+
+def on_opencl(bench: Bench) -> None:
+    print("Device: Intel's CPU runtime\n")
     tools = {name: prefix for name, prefix in bench.tools().items() if name != "--sample"}
-    ours = {name: tools[name] for name in ("bare", "xpuprof")}
-    source = "bench/repeat.c"
-    cases = [
-        ("OpenCL, Intel's CPU runtime", build_on_opencl(source), opencl("intel"), tools),
-        ("Level Zero, the test driver", builds.on_queue(source), environment.on_test_driver(), ours),
-    ]
-    header("Driver", "For each", "Run", "Instructions", "Added", "Added in xpuprof's library")
-    for driver, program, env, compared in cases:
-        for what in COUNTS:
-            found = {name: per_repeat(bench, prefix, program, what, env) for name, prefix in compared.items()}
-            for name, counts in found.items():
-                added = (f"{count - bare:,.0f}" for count, bare in zip(counts, found["bare"], strict=True))
-                row(driver, what, name, f"{counts[0]:,.0f}", *added)
+    compare(bench, tools, build_on_opencl(SOURCE), opencl("intel"))
+
+
+def on_level_zero(bench: Bench) -> None:
+    print("Device: the tests' Level Zero driver\n")
+    tools = {name: bench.tools()[name] for name in ("bare", "xpuprof")}
+    env = environment.on_test_driver() | {"ZE_TEST_BUILT_IN": "1", "ZE_TEST_NO_THREADS": "1"}
+    compare(bench, tools, builds.on_queue(SOURCE), env)
