@@ -22,6 +22,8 @@ def main() -> None:
     if not found:
         raise SystemExit(f"no entry points are declared under {args.include}")
     if not args.check:
+        if lost := rows.missing_from(found, target.read_text() if target.exists() else ""):
+            raise SystemExit(f"these headers lack {', '.join(lost)}; use newer ones, or delete {target.name}")
         target.write_text(
             rows.render(args.api, found, api.errors(args.include)) + getattr(api, "APPENDIX", "")
         )

@@ -69,3 +69,8 @@ def disagreements(rows: Iterable[Row], committed: str) -> list[str]:
         for row in rows
         if abi(row.render()) not in (abi(line) for line in lines if f' "{row.name}" ' in line)
     ]
+
+
+def missing_from(rows: Iterable[Row], committed: str) -> list[str]:
+    """The names of the committed rows that are not among `rows`."""
+    return sorted(set(re.findall(r'(?m)^\w+ "(\w+)" ', committed)) - {row.name for row in rows})
