@@ -79,7 +79,9 @@ def row(name: str, returns: str, text: str, binding: str) -> Row:
 def rows(folder: Path) -> Iterator[Row]:
     """The dispatch table's functions in its order, but for those of Windows, and then the extensions."""
     prototypes = {name: (returns, text) for returns, name, text in PROTOTYPE.findall(read(folder, HEADERS))}
-    table = read(folder, ["cl_icd.h"]).partition("struct _cl_icd_dispatch {")[2].partition("}")[0]
+    table = (
+        read(folder, ["cl_icd.h"]).partition("struct _cl_icd_dispatch {")[2].partition("} cl_icd_dispatch")[0]
+    )
     for place, name in enumerate(dict.fromkeys(re.findall(r"\b(cl[A-Z]\w+);", table))):
         if name in prototypes:
             yield row(name, *prototypes[name], f"Table({place})")
