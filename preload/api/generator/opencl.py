@@ -82,7 +82,7 @@ def rows(folder: Path) -> Iterator[Row]:
     table = (
         read(folder, ["cl_icd.h"]).partition("struct _cl_icd_dispatch {")[2].partition("} cl_icd_dispatch")[0]
     )
-    for place, name in enumerate(dict.fromkeys(re.findall(r"\b(cl[A-Z]\w+);", table))):
+    for place, name in enumerate(dict.fromkeys(re.findall(r"\b(cl[A-Z][A-Za-z0-9]+);", table))):
         if name in prototypes:
             yield row(name, *prototypes[name], f"Table({place})")
     for name, prototype in prototypes.items():
