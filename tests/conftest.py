@@ -11,8 +11,19 @@ from harness.compiler import build_on_opencl  # noqa: E402
 from harness.profiler import Profiler  # noqa: E402
 from harness.shell import Shell  # noqa: E402
 
-# Settings of the caller's that would change which driver runs, or how files are named.
-FOREIGN = ("OCL_ICD_", "OPENCL_", "POCL_", "ONEAPI_", "OMPI_", "PMI", "SLURM_", "RANK", "WORLD_SIZE")
+# Settings of the caller's that would change which driver runs, how files are named, or how text wraps.
+FOREIGN = (
+    "COLUMNS",
+    "OCL_ICD_",
+    "OPENCL_",
+    "POCL_",
+    "ONEAPI_",
+    "OMPI_",
+    "PMI",
+    "SLURM_",
+    "RANK",
+    "WORLD_SIZE",
+)
 
 
 @pytest.fixture

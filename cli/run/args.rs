@@ -33,18 +33,17 @@ pub struct Args {
     #[arg(required = true, trailing_var_arg = true)]
     pub program: Vec<OsString>,
 
-    /// Write the trace to this .json, .json.gz, .pftrace or .xpuprof file. May be repeated. %p stands for
-    /// xpuprof's pid, %h the host, %r the rank, %q{VAR} an environment variable and %% a percent sign
-    /// [default: out.json]
+    /// A .json, .json.gz, .pftrace or .xpuprof file; may be repeated. %p is the pid, %h the host,
+    /// %r the rank and %q{VAR} a variable [default: out.json]
     #[arg(short, long, value_name = "FILE", help_heading = OUTPUT)]
     pub output: Vec<PathBuf>,
 
-    /// Stop the timeline at this size, such as 200MB. The summary and a .xpuprof file still cover the whole run
+    /// Stop the timeline, but not the summary, at this size
     #[arg(long, value_name = "SIZE", default_value = "1GiB", help_heading = OUTPUT)]
     #[arg(value_parser = quantity::size, allow_hyphen_values = true)]
     pub max_size: u64,
 
-    /// Start to capture this long after the program starts, such as 500ms, 30s or 2m
+    /// Start to capture after this long, such as 500ms, 30s or 2m
     #[arg(long, value_name = "TIME", help_heading = CAPTURE)]
     #[arg(value_parser = quantity::time, allow_hyphen_values = true)]
     delay: Option<Duration>,
@@ -66,11 +65,11 @@ pub struct Args {
     #[arg(long, help_heading = CAPTURE)]
     host_only: bool,
 
-    /// Record where each launch, copy, sync and allocation is called from, and draw the dependencies between commands
+    /// Record where each call is made, and what each command waits for
     #[arg(long, help_heading = CAPTURE)]
     stacks: bool,
 
-    /// Also record the calls of SYCL's Unified Runtime, around the driver calls that each one makes
+    /// Also record the calls of SYCL's Unified Runtime
     #[arg(long, help_heading = CAPTURE)]
     pub runtime_calls: bool,
 
@@ -83,12 +82,11 @@ pub struct Args {
     #[arg(value_parser = clap::builder::NonEmptyStringValueParser::new())]
     capture_range: Option<String>,
 
-    /// Also keep the ITT ranges in which TBB, OpenMP and OpenCL runtimes tell of their own workings
+    /// Also keep the ITT ranges of TBB, OpenMP and OpenCL runtimes
     #[arg(long, help_heading = CAPTURE)]
     all_domains: bool,
 
-    /// Count every launch, but time only enough short kernels, chosen at random, to estimate their totals.
-    /// PERCENT is the overhead to aim for [default: 1]
+    /// Time only some short kernels, for about this overhead [default: 1]
     #[arg(long, value_name = "PERCENT", help_heading = CAPTURE, conflicts_with = "host_only")]
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "1", value_parser = quantity::percent)]
     sample: Option<f64>,

@@ -16,21 +16,19 @@ use crate::collect::{Detail, Log};
 #[derive(clap::Args)]
 #[command(next_help_heading = "Debugging")]
 pub struct Debugging {
-    /// Write a line for each call, with its arguments and result, to stderr or to FILE. FILE takes the
-    /// placeholders of -o
+    /// Log each call, with its arguments and result, to stderr or FILE
     #[arg(long, value_name = "FILE", num_args = 0..=1, require_equals = true)]
     log_calls: Option<Option<PathBuf>>,
 
-    /// Like --log-calls, but only calls that fail or never return. A failed build comes with the compiler's log
+    /// Log only calls that fail or never return, and failed builds
     #[arg(long, value_name = "FILE", num_args = 0..=1, require_equals = true, conflicts_with = "log_calls")]
     log_errors: Option<Option<PathBuf>>,
 
-    /// Log only functions whose name has a match for REGEX. By itself, it implies --log-calls
+    /// Log only functions whose name has a match for REGEX
     #[arg(long, value_name = "REGEX")]
     log_filter: Option<Regex>,
 
-    /// Let one thread into the driver at a time (lock), wait for each command so that a fault is reported at
-    /// its cause (block), or both (all)
+    /// One thread in the driver at a time, a wait after each command, or both
     #[arg(long, value_name = "HOW")]
     serialize: Option<Serialize>,
 }
