@@ -4,21 +4,22 @@
 //! every later stage must also cope with an event that comes late.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::{BinaryHeap, VecDeque};
 
 use crate::event::{Event, Span, Time, Timing};
 
-/// Where an event waits, and when it leaves. Small, since the heap moves these and not the events.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
+/// When an event leaves. `turn` breaks ties: calls before the work that they submit, then first come, first served.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Ticket {
     start: Time,
-    /// Breaks ties: calls before the work that they submit, then first come, first served.
     turn: u64,
-    slot: usize,
 }
 
 pub struct Order {
-    heap: BinaryHeap<Reverse<Ticket>>,
+    /// Host events and device work. Each kind comes mostly in order, and then needs no sorting.
+    lines: [VecDeque<(Ticket, Event)>; 2],
+    /// The others, each with its place in `slots`: the heap moves these and not the events.
+    heap: BinaryHeap<Reverse<(Ticket, usize)>>,
     slots: Vec<Option<Event>>,
     free: Vec<usize>,
     arrivals: u64,
@@ -50,32 +51,62 @@ pub fn start_of(event: &Event) -> Option<Time> {
 
 impl Order {
     pub fn new(capacity: usize) -> Self {
-        Self { heap: BinaryHeap::new(), slots: Vec::new(), free: Vec::new(), arrivals: 0, capacity }
+        let (lines, heap, slots, free) = Default::default();
+        Self { lines, heap, slots, free, arrivals: 0, capacity }
+    }
+
+    fn len(&self) -> usize {
+        self.lines[0].len() + self.lines[1].len() + self.heap.len()
     }
 
     /// Takes an event, and returns one that cannot wait: itself if it has no time, or the earliest if full.
+    #[inline]
     pub fn push(&mut self, event: Event) -> Option<Event> {
         let Some(start) = start_of(&event) else { return Some(event) };
         self.arrivals += 1;
-        let turn = u64::from(matches!(event, Event::Work(_))) << 63 | self.arrivals;
-        let slot = self.free.pop().unwrap_or_else(|| {
-            self.slots.push(None);
-            self.slots.len() - 1
-        });
-        self.slots[slot] = Some(event);
-        self.heap.push(Reverse(Ticket { start, turn, slot }));
-        if self.heap.len() > self.capacity { self.pop() } else { None }
+        let is_work = matches!(event, Event::Work(_));
+        let ticket = Ticket { start, turn: u64::from(is_work) << 63 | self.arrivals };
+        let line = &mut self.lines[usize::from(is_work)];
+        if line.len() < self.capacity && line.back().is_none_or(|(last, _)| *last < ticket) {
+            line.push_back((ticket, event));
+        } else {
+            let slot = self.free.pop().unwrap_or_else(|| {
+                self.slots.push(None);
+                self.slots.len() - 1
+            });
+            self.slots[slot] = Some(event);
+            self.heap.push(Reverse((ticket, slot)));
+        }
+        if self.len() > self.capacity { self.pop() } else { None }
     }
 
     /// The earliest event, if it starts before `watermark`.
+    #[inline]
     pub fn pop_before(&mut self, watermark: Time) -> Option<Event> {
-        if self.heap.peek()?.0.start < watermark { self.pop() } else { None }
+        let (_, line) = self.earliest().filter(|(ticket, _)| ticket.start < watermark)?;
+        self.take(line)
     }
 
     pub fn pop(&mut self) -> Option<Event> {
-        let Reverse(ticket) = self.heap.pop()?;
-        self.free.push(ticket.slot);
-        self.slots[ticket.slot].take()
+        self.take(self.earliest()?.1)
+    }
+
+    /// The first ticket, and its line unless it is in the heap.
+    #[inline]
+    fn earliest(&self) -> Option<(Ticket, Option<usize>)> {
+        let front = |line: usize| self.lines[line].front().map(|(ticket, _)| (*ticket, Some(line)));
+        let sorted = self.heap.peek().map(|Reverse((ticket, _))| (*ticket, None));
+        [front(0), front(1), sorted].into_iter().flatten().min_by_key(|(ticket, _)| *ticket)
+    }
+
+    #[inline]
+    fn take(&mut self, line: Option<usize>) -> Option<Event> {
+        if let Some(line) = line {
+            return self.lines[line].pop_front().map(|(_, event)| event);
+        }
+        let Reverse((_, slot)) = self.heap.pop()?;
+        self.free.push(slot);
+        self.slots[slot].take()
     }
 }
 
@@ -103,6 +134,7 @@ mod tests {
         let mut order = Order::new(4);
         let released: Vec<_> = (0..100).filter_map(|time| order.push(at(time))).collect();
         assert_eq!(released, (0..96).map(at).collect::<Vec<_>>());
-        assert_eq!(order.slots.len(), 5);
+        assert_eq!(order.len(), 4);
+        assert!(order.slots.len() <= 5);
     }
 }
