@@ -4,6 +4,9 @@
 
 #include "entry_points.inc"
 
+/* The null driver has this among its commands, which are left out. */
+void delay(const char *call) { (void)call; }
+
 __attribute__((constructor)) static void refuse_everything(void) {
 #define REFUSE(name) dispatch.name = refuse_##name;
     EACH(REFUSE)
