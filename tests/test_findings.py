@@ -81,7 +81,9 @@ def test_a_run_that_may_hide_work_has_no_findings_and_says_why(profile, option):
     assert (report["findings"], len(report["findings_caveats"])) == ([], 1)
 
 
-def test_a_sampled_run_has_findings_only_up_to_the_first_launch_passed_over(profile):
+def test_a_sampled_run_has_findings_only_up_to_the_first_launch_passed_over(profile, shell):
+    # Steady stamps: a kernel that the machine's noise makes erratic is timed in full.
+    shell.env["NULL_DRIVER_TIMES"] = "increment=1"
     report = profile("launch-bound", "wasteful", 3000, "--sample=0.1").report
 
     assert all(finding["count"] < report["kernels"][0]["timed"] < 3000 for finding in report["findings"])
