@@ -135,17 +135,7 @@ mod tests {
             recording.event(Event::Call(call));
         }
 
-        let end = End {
-            time: Time(9),
-            exit: None,
-            lost_records: 10,
-            stalled_ns: 0,
-            tracing_ns: None,
-            untraced_processes: 0,
-            altered: false,
-            notices: Vec::new(),
-        };
-        let (_, paths) = recording.finish(end);
+        let (_, paths) = recording.finish(End { lost_records: 10, ..End::at(Time(9)) });
         let run = xpuprof_report::read_run(&mut std::fs::File::open(&paths[0])?)?;
         assert_eq!(run.end.lost_records, 13);
         assert_eq!(run.end.notices, ["Ctrl-C left the last 3 records out of this trace."]);

@@ -76,17 +76,7 @@ fn record(format: Format, out: File, launches: u64) -> Recorded {
         }
         recorder.advance(span(batch.end, 0, 0).start);
     }
-    let time = span(launches + 2, 0, 0).start;
-    recorder.finish(End {
-        time,
-        exit: Some(Exit::Code(0)),
-        lost_records: 0,
-        stalled_ns: 0,
-        tracing_ns: None,
-        untraced_processes: 0,
-        altered: false,
-        notices: Vec::new(),
-    })
+    recorder.finish(End { exit: Some(Exit::Code(0)), ..End::at(span(launches + 2, 0, 0).start) })
 }
 
 /// How long this thread has run, which a busy machine does not stretch.

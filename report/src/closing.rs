@@ -23,17 +23,7 @@ pub struct Capped {
 impl Closing {
     /// For a trace that tells nothing but when it ends.
     pub fn at(time: Time) -> Self {
-        let end = End {
-            time,
-            exit: None,
-            lost_records: 0,
-            stalled_ns: 0,
-            tracing_ns: None,
-            untraced_processes: 0,
-            altered: false,
-            notices: Vec::new(),
-        };
-        Self { end, tallies: Vec::new(), capped: None }
+        Self { end: End::at(time), tallies: Vec::new(), capped: None }
     }
 
     /// Only one that came from a file can fail.

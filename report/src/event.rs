@@ -25,6 +25,7 @@ pub struct Span {
 }
 
 impl Span {
+    #[inline]
     pub fn duration_ns(self) -> u64 {
         self.end.0.abs_diff(self.start.0)
     }
@@ -78,7 +79,7 @@ pub struct Rank {
 }
 
 /// What is known of a run only once it is over.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct End {
     pub time: Time,
     /// `None` when the program's end was not seen.
@@ -98,6 +99,13 @@ pub struct End {
     pub altered: bool,
     /// Whole sentences that the user must see: what was not traced, and why.
     pub notices: Vec<String>,
+}
+
+impl End {
+    /// That of a run of which nothing is known but when it ended.
+    pub fn at(time: Time) -> Self {
+        Self { time, ..Self::default() }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -134,6 +142,16 @@ pub enum Event {
     Dependency(Dependency),
     #[serde(skip)]
     RuntimeCall(RuntimeCall),
+}
+
+impl Event {
+    /// Drops it, at no cost for the kinds that come by the million and own nothing.
+    #[inline(always)]
+    pub(crate) fn discard(self) {
+        if matches!(self, Self::Work(_) | Self::Call(Call { error: None, .. })) {
+            std::mem::forget(self);
+        }
+    }
 }
 
 /// One program image that called a GPU API. After `exec`, two share a pid.

@@ -27,7 +27,7 @@ pub struct Order {
 }
 
 /// Where an event is on the timeline. Definitions and tallies have no place on it.
-#[inline]
+#[inline(always)]
 pub fn span_of(event: &Event) -> Option<Span> {
     let instant = |time| Span { start: time, end: time };
     match event {
@@ -45,6 +45,7 @@ pub fn span_of(event: &Event) -> Option<Span> {
     }
 }
 
+#[inline(always)]
 pub fn start_of(event: &Event) -> Option<Time> {
     span_of(event).map(|span| span.start)
 }

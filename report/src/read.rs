@@ -48,7 +48,7 @@ impl<C: Consumer> Consumer for Watch<'_, C> {
         self.consumer.start(start);
     }
 
-    #[inline]
+    #[inline(always)]
     fn event(&mut self, event: &Event) {
         if let Some(span) = span_of(event) {
             self.events += 1;
@@ -91,7 +91,7 @@ pub fn read_trace(mut input: impl Read, consumer: &mut impl Consumer) -> Result<
 impl Consumer for Totaller {
     fn start(&mut self, _: &Start) {}
 
-    #[inline]
+    #[inline(always)]
     fn event(&mut self, event: &Event) {
         Totaller::event(self, event);
     }

@@ -40,9 +40,9 @@ impl<const N: usize> Sorter<N> {
         self.held.len() == CAPACITY
     }
 
-    /// Hands back the records that are in memory, unsorted.
-    pub fn take_held(&mut self) -> impl Iterator<Item = [u64; N]> {
-        self.held.drain(..)
+    /// Lets go of the records that are in memory.
+    pub fn clear_held(&mut self) {
+        self.held.clear();
     }
 
     #[cold]

@@ -10,18 +10,31 @@ pub fn put(out: &mut Vec<u8>, mut value: u64) {
 }
 
 /// Takes one from the front of `bytes`. `None` if they end first, or it has over ten bytes.
-#[inline]
+#[inline(always)]
 pub fn take(bytes: &mut &[u8]) -> Option<u64> {
+    let (value, rest) = match **bytes {
+        [low @ ..0x80, ref rest @ ..] => (low.into(), rest),
+        [low, high @ ..0x80, ref rest @ ..] => (u64::from(low & 0x7f) | u64::from(high) << 7, rest),
+        _ => {
+            let (value, length) = long(bytes);
+            (value, bytes.get(length..)?)
+        }
+    };
+    *bytes = rest;
+    Some(value)
+}
+
+/// The first value and its length, which is more than that of `bytes` if there is none.
+#[inline(never)]
+fn long(bytes: &[u8]) -> (u64, usize) {
     let mut value = 0;
-    for shift in (0..64).step_by(7) {
-        let (&byte, rest) = bytes.split_first()?;
-        *bytes = rest;
-        value |= u64::from(byte & 0x7f) << shift;
+    for (index, &byte) in bytes.iter().take(10).enumerate() {
+        value |= u64::from(byte & 0x7f) << (7 * index);
         if byte < 0x80 {
-            return Some(value);
+            return (value, index + 1);
         }
     }
-    None
+    (0, usize::MAX)
 }
 
 /// The step from `guess` to `value`, small if they are near. Any two values have one.

@@ -33,53 +33,66 @@ impl Count {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn check(self, id: impl Into<u64>) -> Result<u32> {
         u32::try_from(id.into()).ok().filter(|&id| id < self.0).ok_or(Fault::Undefined)
     }
 }
 
+#[derive(Clone, Copy)]
 struct Columns<'a> {
     facts: &'a [u8],
     times: &'a [u8],
 }
 
-#[inline]
+#[inline(always)]
 fn sane(ns: i64) -> Result<Time> {
     Some(Time(ns)).filter(|time| time.is_sane()).ok_or(Fault::BadValue)
 }
 
 impl<'a> Columns<'a> {
-    #[inline]
+    #[inline(always)]
     fn fact(&mut self) -> Result<u64> {
         varint::take(&mut self.facts).ok_or(Fault::Short)
     }
 
-    #[inline]
+    #[inline(always)]
     fn time(&mut self) -> Result<u64> {
         varint::take(&mut self.times).ok_or(Fault::Short)
     }
 
+    #[inline(always)]
     fn bytes(&mut self) -> Result<&'a [u8]> {
         let length = usize::try_from(self.fact()?).map_err(|_| Fault::Short)?;
         self.facts.split_off(..length).ok_or(Fault::Short)
     }
 
-    #[inline]
+    #[inline(always)]
     fn size_if_known(&mut self) -> Result<Option<u64>> {
-        (self.fact()? != 0).then(|| self.fact()).transpose()
+        Ok(if self.fact()? == 0 { None } else { Some(self.fact()?) })
     }
 
-    #[inline]
+    #[inline(always)]
     fn span(&mut self, guess: i64) -> Result<Span> {
         let start = sane(stepped(guess, self.time()?))?;
         Ok(Span { start, end: sane(start.0.saturating_add_unsigned(self.time()?))? })
     }
 
+    #[inline(always)]
     fn triple<T: TryFrom<u64>>(&mut self) -> Result<[T; 3]> {
-        let mut next = || self.fact()?.try_into().map_err(|_| Fault::BadValue);
-        Ok([next()?, next()?, next()?])
+        Ok([self.narrow()?, self.narrow()?, self.narrow()?])
     }
+
+    #[inline(always)]
+    fn narrow<T: TryFrom<u64>>(&mut self) -> Result<T> {
+        self.fact()?.try_into().map_err(|_| Fault::BadValue)
+    }
+}
+
+#[inline(always)]
+fn lend(event: Event, consumer: &mut impl Consumer) {
+    consumer.event(&event);
+    event.discard();
 }
 
 #[derive(Default)]
@@ -103,18 +116,38 @@ impl Decoder {
         let from = &mut Columns { facts: whole.bytes()?, times: whole.facts };
         while !from.facts.is_empty() {
             match from.fact()? {
-                tag::JSON => consumer.event(&self.rare(from.bytes()?)?),
-                tag::CALL => consumer.event(&Event::Call(self.call(from)?)),
-                tag::MEMORY => consumer.event(&Event::Memory(self.memory(from)?)),
-                tag::RANGE => consumer.event(&Event::Range(self.range(from)?)),
-                tag::SITE => self.site = Some(SiteId(self.sites.check(from.fact()?)?)),
-                tag::DEPENDENCY => consumer.event(&Event::Dependency(self.dependency(from)?)),
-                tag::RUNTIME_CALL => consumer.event(&Event::RuntimeCall(self.runtime_call(from)?)),
-                tag::FIRST_OPTIONAL.. => _ = from.bytes()?,
-                tag => consumer.event(&Event::Work(self.work(tag, from)?)),
+                tag::CALL => lend(Event::Call(self.call(from)?), consumer),
+                tag @ tag::KERNEL..=tag::MIGRATE => lend(Event::Work(self.work(tag, from)?), consumer),
+                tag => *from = self.other(tag, *from, consumer)?,
             }
         }
         if from.times.is_empty() { Ok(()) } else { Err(Fault::Short) }
+    }
+
+    /// It takes the columns by value and returns the rest, so that the caller's can stay in registers.
+    #[inline(never)]
+    fn other<'a>(
+        &mut self,
+        tag: u64,
+        mut rest: Columns<'a>,
+        consumer: &mut impl Consumer,
+    ) -> Result<Columns<'a>> {
+        let from = &mut rest;
+        let event = match tag {
+            tag::JSON => self.rare(from.bytes()?)?,
+            tag::MEMORY => Event::Memory(self.memory(from)?),
+            tag::RANGE => Event::Range(self.range(from)?),
+            tag::DEPENDENCY => Event::Dependency(self.dependency(from)?),
+            tag::RUNTIME_CALL => Event::RuntimeCall(self.runtime_call(from)?),
+            tag::SITE => {
+                self.site = Some(SiteId(self.sites.check(from.fact()?)?));
+                return Ok(rest);
+            }
+            tag::FIRST_OPTIONAL.. => return from.bytes().map(|_| rest),
+            _ => return Err(Fault::UnknownKind),
+        };
+        consumer.event(&event);
+        Ok(rest)
     }
 
     fn rare(&mut self, json: &[u8]) -> Result<Event> {
@@ -159,7 +192,7 @@ impl Decoder {
         Ok(event)
     }
 
-    #[inline]
+    #[inline(always)]
     fn call(&mut self, from: &mut Columns) -> Result<Call> {
         let thread = ThreadId(self.threads.check(from.fact()?)?);
         let function = FunctionId(self.functions.check(from.fact()?)?);
@@ -212,7 +245,7 @@ impl Decoder {
         Ok(Range { thread, label, span, unfinished: flags & 1 != 0, crosses: flags & 2 != 0 })
     }
 
-    #[inline]
+    #[inline(always)]
     fn work(&mut self, tag: u64, from: &mut Columns) -> Result<Work> {
         let command = self.command(tag, from)?;
         let queue = QueueId(self.queues.check(from.fact()?)?);
@@ -230,7 +263,7 @@ impl Decoder {
             kind @ (timing::TIMED | timing::TIMED_AND_QUEUED) => {
                 let span = from.span(guesses.work_start(submitted))?;
                 guesses.device = span.end.0;
-                let step = (kind == timing::TIMED_AND_QUEUED).then(|| from.time()).transpose()?;
+                let step = if kind == timing::TIMED_AND_QUEUED { Some(from.time()?) } else { None };
                 let queued_ns =
                     step.map(|step| stepped(Guesses::queued_ns(submitted, span.start), step) as u64);
                 Timing::Timed { span, queued_ns, one_in }
@@ -240,9 +273,9 @@ impl Decoder {
         Ok(Work { queue, command, timing, thread, submitted, correlation, flow, site: self.site.take() })
     }
 
-    #[inline]
+    #[inline(always)]
     fn command(&mut self, tag: u64, from: &mut Columns) -> Result<Command> {
-        let mut direction = || direction_of(from.fact()?).ok_or(Fault::UnknownKind);
+        let direction = |code| direction_of(code).ok_or(Fault::UnknownKind);
         Ok(match tag {
             tag::KERNEL => {
                 let kernel = KernelId(self.kernels.check(from.fact()?)?);
@@ -259,11 +292,13 @@ impl Decoder {
                 Command::Kernel { kernel, shape: *shape }
             }
             tag::BATCH => Command::Batch { name: KernelId(self.kernels.check(from.fact()?)?) },
-            tag::COPY => Command::Copy { direction: direction()?, bytes: from.size_if_known()? },
+            tag::COPY => Command::Copy { direction: direction(from.fact()?)?, bytes: from.size_if_known()? },
             tag::FILL => Command::Fill { bytes: from.size_if_known()? },
             tag::MAP => Command::Map { bytes: from.size_if_known()? },
             tag::UNMAP => Command::Unmap { bytes: from.size_if_known()? },
-            tag::MIGRATE => Command::Migrate { direction: direction()?, bytes: from.size_if_known()? },
+            tag::MIGRATE => {
+                Command::Migrate { direction: direction(from.fact()?)?, bytes: from.size_if_known()? }
+            }
             _ => return Err(Fault::UnknownKind),
         })
     }

@@ -86,24 +86,26 @@ struct Guesses {
     call_correlation: i64,
     work_correlation: i64,
     /// By correlation, modulo their number.
-    call_starts: Vec<i64>,
+    call_starts: Box<[i64; REMEMBERED_CALLS]>,
     /// By kernel id, that of its last launch.
     shapes: Vec<Option<Shape>>,
 }
 
 impl Default for Guesses {
     fn default() -> Self {
-        let call_starts = vec![0; REMEMBERED_CALLS];
+        let call_starts = vec![0; REMEMBERED_CALLS].try_into().expect("the lengths agree");
         Self { host: 0, device: 0, call_correlation: 0, work_correlation: 0, call_starts, shapes: Vec::new() }
     }
 }
 
 impl Guesses {
+    #[inline]
     fn note_call(&mut self, call: &Call) {
         (self.host, self.call_correlation) = (call.span.end.0, call.correlation.0 as i64);
         self.call_starts[call.correlation.0 as usize % REMEMBERED_CALLS] = call.span.start.0;
     }
 
+    #[inline]
     fn submitted(&self, correlation: Correlation) -> i64 {
         self.call_starts[correlation.0 as usize % REMEMBERED_CALLS]
     }

@@ -47,6 +47,8 @@ impl Entry {
 #[derive(Default)]
 pub struct Book {
     index: FxHashMap<Topic, u32>,
+    /// The latest that was looked up in `index`. Most claims come in rows of one topic.
+    latest: Option<(Topic, u32)>,
     entries: Vec<Entry>,
     labels: Vec<String>,
     sites: Vec<String>,
@@ -64,12 +66,21 @@ impl Book {
         self.by_range.event(event);
     }
 
-    #[inline]
-    pub fn enter(&mut self, claim: &Claim) {
-        let tag = *self.index.entry(claim.topic).or_insert_with(|| {
-            self.entries.push(Entry { topic: claim.topic, count: 0, ns: 0, range: None, site: None });
+    fn look_up(&mut self, topic: Topic) -> u32 {
+        let tag = *self.index.entry(topic).or_insert_with(|| {
+            self.entries.push(Entry { topic, count: 0, ns: 0, range: None, site: None });
             self.entries.len() as u32 - 1
         });
+        self.latest = Some((topic, tag));
+        tag
+    }
+
+    #[inline(never)]
+    pub fn enter(&mut self, claim: &Claim) {
+        let tag = match self.latest {
+            Some((topic, tag)) if topic == claim.topic => tag,
+            _ => self.look_up(claim.topic),
+        };
         let entry = &mut self.entries[tag as usize];
         add(&mut entry.count, claim.count);
         add(&mut entry.ns, claim.ns);

@@ -3,7 +3,6 @@
 //! A call that is no longer kept is unknown, and no rule speaks of a gap that it may have been in.
 
 use std::cell::Cell;
-use std::collections::VecDeque;
 
 use crate::event::{
     Call, Correlation, Function, FunctionId, ProcessId, Role, SiteId, Span, Thread, ThreadId, Time, Work,
@@ -11,7 +10,9 @@ use crate::event::{
 use crate::foreign::vocabulary;
 
 /// A device that trails the host by more calls than this is not starved.
-const KEPT: usize = 1 << 14;
+const KEPT: u64 = 1 << 14;
+/// How many calls in a row are tried for a command's submitter, from each likely place.
+const TRIES: u64 = 8;
 
 pub struct Entry {
     pub name: String,
@@ -52,9 +53,9 @@ struct Caller {
 pub struct Host {
     functions: Vec<Entry>,
     threads: Vec<Caller>,
-    /// In order of start. Calls are numbered from zero, and `dropped` is the number of the first.
-    calls: VecDeque<Made>,
-    dropped: u64,
+    /// Calls are numbered from zero in order of start. Each is at its number modulo [`KEPT`].
+    calls: Vec<Made>,
+    count: u64,
     /// The call after the latest submitter. In a stream of launches it is the next, which spares a search.
     expected: Cell<u64>,
 }
@@ -91,15 +92,12 @@ impl Host {
     /// Returns the call's number.
     #[inline]
     pub fn call(&mut self, call: &Call) -> u64 {
-        if self.calls.len() == KEPT {
-            self.calls.pop_front();
-            self.dropped += 1;
-        }
-        let number = self.dropped + self.calls.len() as u64;
+        let number = self.count;
+        self.count += 1;
         let (thread, function) =
             (&mut self.threads[call.thread.index()], &mut self.functions[call.function.index()]);
         let Call { span, waited, site, correlation, .. } = *call;
-        self.calls.push_back(Made {
+        let made = Made {
             span,
             function: call.function,
             role: function.role,
@@ -109,7 +107,11 @@ impl Host {
             waited_until: thread.waited_until,
             correlation,
             before: thread.latest.replace(number),
-        });
+        };
+        match self.calls.get_mut((number % KEPT) as usize) {
+            Some(oldest) => *oldest = made,
+            None => self.calls.push(made),
+        }
         if call.error.is_none() {
             if function.role == Role::Submit && !std::mem::take(&mut thread.allocated) {
                 function.plain_ns = Some(function.plain_ns.unwrap_or(u64::MAX).min(span.duration_ns()));
@@ -120,8 +122,15 @@ impl Host {
         number
     }
 
+    /// Where a call is, if it has been made and is still kept.
+    #[inline]
     fn place(&self, number: u64) -> Option<usize> {
-        number.checked_sub(self.dropped).map(|place| place as usize)
+        (self.count.wrapping_sub(number + 1) < KEPT).then_some((number % KEPT) as usize)
+    }
+
+    #[inline]
+    fn get(&self, number: u64) -> Option<&Made> {
+        self.calls.get(self.place(number)?)
     }
 
     pub fn mark_reallocated(&mut self, number: u64) {
@@ -132,21 +141,34 @@ impl Host {
 
     #[inline]
     pub fn submitter(&self, work: &Work) -> Option<&Made> {
-        let is_it =
-            |&place: &usize| self.calls.get(place).is_some_and(|call| call.correlation == work.correlation);
-        let place = self.place(self.expected.get()).filter(is_it).or_else(|| {
-            let from = self.calls.partition_point(|call| call.span.start < work.submitted);
-            (from..from + 8).chain(self.calls.len().checked_sub(1)).find(is_it)
-        })?;
-        self.expected.set(self.dropped + place as u64 + 1);
-        self.calls.get(place)
+        self.take_if_submitter(self.expected.get(), work).or_else(|| self.search(work))
     }
 
-    /// `call` and its thread's calls before it, the latest first. A `None` stands for those no longer kept.
     #[inline]
-    pub fn back_from<'a>(&'a self, call: &'a Made) -> impl Iterator<Item = Option<&'a Made>> {
-        std::iter::successors(Some(Some(call)), |&call| {
-            Some(self.place(call?.before?).map(|place| &self.calls[place]))
+    fn take_if_submitter(&self, number: u64, work: &Work) -> Option<&Made> {
+        let call = self.get(number).filter(|call| call.correlation == work.correlation)?;
+        self.expected.set(number + 1);
+        Some(call)
+    }
+
+    fn search(&self, work: &Work) -> Option<&Made> {
+        let try_from = |first| (first..first + TRIES).find_map(|number| self.take_if_submitter(number, work));
+        // The call before the expected one may have submitted several commands.
+        try_from(self.expected.get().saturating_sub(1)).or_else(|| {
+            let (newer, older) = self.calls.split_at((self.count % KEPT) as usize);
+            let earlier = |calls: &[Made]| calls.partition_point(|call| call.span.start < work.submitted);
+            let from = match earlier(newer) {
+                0 => earlier(older),
+                count => older.len() + count,
+            };
+            try_from(self.count.saturating_sub(KEPT) + from as u64)
+                .or_else(|| self.take_if_submitter(self.count.checked_sub(1)?, work))
         })
+    }
+
+    /// The thread's call before `call`, if it made one. The inner `None` stands for one that is no longer kept.
+    #[inline]
+    pub fn before(&self, call: &Made) -> Option<Option<&Made>> {
+        call.before.map(|number| self.get(number))
     }
 }

@@ -18,6 +18,11 @@ pub type Cause = Option<FunctionId>;
 #[inline]
 pub fn step(step: &Step) -> Option<Claim> {
     let own_ns = step.own_ns.filter(|_| step.gap_ns() >= LEAST_NS)?;
+    explain(step, own_ns)
+}
+
+#[inline(never)]
+fn explain(step: &Step, own_ns: u64) -> Option<Claim> {
     let mut functions: Vec<(&Made, u64)> = Vec::new();
     step.idle_calls(|call, ns| {
         match functions.iter_mut().find(|(known, _)| known.function == call.function) {

@@ -24,7 +24,7 @@ use serde::{Deserialize, Serialize};
 use crate::event::{Command, Event, Kernel, Queue, Span, Time, Timing, Work};
 use crate::render::units::duration;
 use crate::summary::{CallTotals, add};
-use book::{Book, Topic};
+use book::{Book, Claim, Topic};
 use host::Host;
 use step::Step;
 
@@ -102,6 +102,23 @@ pub fn least_saving_ns(wall_ns: u64) -> u64 {
     LEAST_SAVING_NS.max(wall_ns / LEAST_PART)
 }
 
+/// The rule that explains the most takes the gap, unless most of it was the host's doing in another way. Then it
+/// goes to `starved`, which is returned. All other claims keep only their count.
+#[inline(always)]
+fn award_gap(claims: &mut [Option<Claim>], starved: Option<Claim>) -> Option<Claim> {
+    let best = claims.iter().fold(0, |best, claim| claim.as_ref().map_or(best, |claim| claim.ns.max(best)));
+    let starved = starved.filter(|claim| claim.ns > best.saturating_mul(2));
+    let mut is_taken = starved.is_some();
+    for claim in claims {
+        match claim {
+            Some(claim) if is_taken || claim.ns < best => claim.ns = 0,
+            Some(_) => is_taken = true,
+            None => {}
+        }
+    }
+    starved
+}
+
 #[derive(Default)]
 pub struct Finder {
     host: Host,
@@ -124,7 +141,7 @@ pub struct Finder {
 }
 
 impl Finder {
-    #[inline]
+    #[inline(always)]
     pub fn event(&mut self, event: &Event) {
         match event {
             Event::Thread(_, thread) => self.host.define_thread(thread),
@@ -174,21 +191,13 @@ impl Finder {
             alloc_churn::step(&step),
             launch_bound::step(&step),
         ];
-        // The rule that explains the most takes the gap, unless most of it was the host's doing in another way.
-        let best = claims.iter().flatten().map(|claim| claim.ns).max().unwrap_or(0);
-        let starved = idle_gap::step(&step).filter(|claim| claim.ns > best.saturating_mul(2));
-        let mut is_taken = starved.is_some();
-        for claim in claims.iter_mut().flatten() {
-            if is_taken || claim.ns < best {
-                claim.ns = 0;
-            } else {
-                is_taken = true;
-            }
-        }
-        let [sync, copy, churn, launch] = claims;
-        copy.into_iter().for_each(|claim| self.small_copies.hold(&mut self.book, claim));
+        let starved = award_gap(&mut claims, idle_gap::step(&step));
+        let [sync, copy, churn, launch] = &claims;
+        copy.iter().for_each(|&claim| self.small_copies.hold(&mut self.book, claim));
         churn.iter().for_each(|claim| self.alloc_churn.credit(&step, claim, self.sizes.freed_at()));
-        [sync, churn, launch, starved].iter().flatten().for_each(|claim| self.book.enter(claim));
+        for claim in [sync, churn, launch, &starved] {
+            claim.iter().for_each(|claim| self.book.enter(claim));
+        }
         if busy_until < span.start {
             self.settled = Some(span.start);
         }

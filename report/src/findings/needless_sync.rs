@@ -4,8 +4,6 @@
 //! that is mapped or shared, another queue, a free. Without the wait, the host would have been ahead by its length,
 //! so no more of the gap than that could close.
 
-use rustc_hash::FxHashMap;
-
 use super::book::{Claim, Entry, Topic};
 use super::host::{Host, Made};
 use super::step::Step;
@@ -16,8 +14,9 @@ use crate::render::units::count;
 /// Fewer are the seams between a program's phases.
 const LEAST_COUNT: u64 = 8;
 
+/// By process id.
 #[derive(Default)]
-pub struct Watch(FxHashMap<ProcessId, Guarded>);
+pub struct Watch(Vec<Guarded>);
 
 /// What a process's waits may be there for.
 #[derive(Default)]
@@ -32,15 +31,23 @@ struct Guarded {
 
 impl Watch {
     #[inline]
+    fn of(&mut self, process: ProcessId) -> &mut Guarded {
+        if self.0.len() <= process.index() {
+            self.0.resize_with(process.index() + 1, Guarded::default);
+        }
+        &mut self.0[process.index()]
+    }
+
+    #[inline(always)]
     pub fn call(&mut self, host: &Host, call: &Call) {
         if host.function(call.function).shares_memory {
-            self.0.entry(host.process(call.thread)).or_default().always = true;
+            self.of(host.process(call.thread)).always = true;
         }
     }
 
     #[inline]
     pub fn step(&mut self, step: &Step) -> Option<Claim> {
-        let guarded = self.0.entry(step.queue.process).or_default();
+        let guarded = self.of(step.queue.process);
         guarded.always |= *guarded.queue.get_or_insert(step.work.queue) != step.work.queue;
         match step.work.command {
             Command::Kernel { .. }

@@ -43,9 +43,12 @@ impl Sizes {
 
     #[inline]
     pub fn call(&mut self, host: &Host, call: &Call, number: u64) {
-        let Some(bytes) = call.bytes.filter(|_| host.function(call.function).role == Role::Allocate) else {
-            return;
-        };
+        if let Some(bytes) = call.bytes.filter(|_| host.function(call.function).role == Role::Allocate) {
+            self.allocation(host, call, number, bytes);
+        }
+    }
+
+    fn allocation(&mut self, host: &Host, call: &Call, number: u64, bytes: u64) {
         if self.by_bytes.len() < MAX_SIZES || self.by_bytes.contains_key(&bytes) {
             let (size, process) = (self.by_bytes.entry(bytes).or_default(), Some(host.process(call.thread)));
             if size.process != process {

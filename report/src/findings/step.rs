@@ -19,12 +19,13 @@ pub struct Step<'a> {
     pub own_ns: Option<u64>,
 }
 
+#[inline]
 fn length(start: Time, end: Time) -> u64 {
-    end.max(start).0.abs_diff(start.0)
+    end.0.max(start.0).wrapping_sub(start.0) as u64
 }
 
 impl<'a> Step<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn new(
         host: &'a Host,
         work: &'a Work,
@@ -56,15 +57,15 @@ impl<'a> Step<'a> {
     /// gap. No two parts overlap. Returns whether all such calls are known.
     #[inline]
     pub fn idle_calls(&self, mut visit: impl FnMut(&'a Made, u64)) -> bool {
-        let Some(call) = self.call else { return false };
+        let Some(mut call) = self.call else { return false };
         let mut until = self.span.start;
-        for call in self.host.back_from(call) {
-            let Some(call) = call else { return false };
-            if call.span.end <= self.busy_until || until <= self.busy_until {
-                break;
-            }
+        while call.span.end > self.busy_until && until > self.busy_until {
             visit(call, length(call.span.start.max(self.busy_until), call.span.end.min(until)));
             until = until.min(call.span.start);
+            match self.host.before(call) {
+                Some(Some(earlier)) => call = earlier,
+                none => return none.is_none(),
+            }
         }
         true
     }
@@ -74,12 +75,13 @@ impl<'a> Step<'a> {
     #[inline]
     pub fn calls_between(&self, mut visit: impl FnMut(&'a Made)) -> bool {
         let previous = self.previous.filter(|previous| previous.thread == self.work.thread);
-        let (Some(call), Some(previous)) = (self.call, previous) else { return false };
-        for call in self.host.back_from(call).skip(1) {
-            match call {
-                Some(call) if call.span.start > previous.submitted => visit(call),
-                _ => return call.is_some(),
+        let (Some(mut call), Some(previous)) = (self.call, previous) else { return false };
+        while let Some(earlier) = self.host.before(call) {
+            match earlier {
+                Some(earlier) if earlier.span.start > previous.submitted => call = earlier,
+                _ => return earlier.is_some(),
             }
+            visit(call);
         }
         true
     }

@@ -10,7 +10,7 @@ mod totals;
 
 use std::io;
 
-use crate::event::{Event, LabelId, QueueId, Span, ThreadId, Time, Timing};
+use crate::event::{Event, LabelId, QueueId, Range, Span, ThreadId, Time, Timing};
 use crate::sorter::Sorter;
 pub use blame::Blame;
 pub use projection::{Projected, project};
@@ -22,7 +22,7 @@ const COMMAND: u64 = u64::MAX;
 
 /// A time as a word that sorts as times do.
 fn word(time: Time) -> u64 {
-    time.0.abs_diff(i64::MIN)
+    time.0.wrapping_sub(i64::MIN) as u64
 }
 
 fn time(word: u64) -> Time {
@@ -43,7 +43,9 @@ pub struct Ledger {
     notes: Sorter<6>,
     has_labels: bool,
     ranges: u64,
-    /// By thread, the latest of the commands that were let go while there was no sign of any range.
+    /// By thread, the latest of the commands that came while there was no sign of any range, and of those that
+    /// were let go.
+    latest: Vec<Option<Time>>,
     forgotten: Vec<Option<Time>>,
     /// Some range may have held a command that was let go.
     has_gaps: bool,
@@ -67,17 +69,11 @@ trait Visitor {
 }
 
 impl Ledger {
-    #[inline]
+    #[inline(always)]
     pub fn event(&mut self, event: &Event) {
         match event {
             Event::Label(..) => self.has_labels = true,
-            Event::Range(range) => {
-                let forgotten = self.forgotten.get(range.thread.index()).copied().flatten();
-                self.has_gaps |= forgotten >= Some(range.span.start);
-                self.ranges += 1;
-                let [start, length] = span_words(range.span);
-                self.notes.push([range.thread.0.into(), start, length, self.ranges, range.label.0.into(), 0]);
-            }
+            Event::Range(range) => self.range(range),
             Event::Work(work) => {
                 let ran = match work.timing {
                     Timing::Timed { span, .. } => Some(span),
@@ -89,10 +85,25 @@ impl Ledger {
         }
     }
 
-    #[inline]
+    fn range(&mut self, range: &Range) {
+        let forgotten = self.forgotten.get(range.thread.index()).copied().flatten();
+        self.has_gaps |= forgotten >= Some(range.span.start);
+        self.ranges += 1;
+        let [start, length] = span_words(range.span);
+        self.notes.push([range.thread.0.into(), start, length, self.ranges, range.label.0.into(), 0]);
+    }
+
+    #[inline(always)]
     fn command(&mut self, thread: ThreadId, submitted: Time, queue: QueueId, ran: Option<Span>) {
-        if !self.has_labels && self.notes.is_full() {
-            self.forget();
+        if !self.has_labels {
+            if self.notes.is_full() {
+                self.forget();
+            }
+            if self.latest.len() <= thread.index() {
+                self.latest.resize(thread.index() + 1, None);
+            }
+            let latest = &mut self.latest[thread.index()];
+            *latest = Some(latest.map_or(submitted, |latest| latest.max(submitted)));
         }
         let (timed, delay, ns) = ran.map_or((0, 0, 0), |span| {
             (1, word(span.start).wrapping_sub(word(submitted)), span.duration_ns())
@@ -110,11 +121,8 @@ impl Ledger {
     /// Most runs have no ranges, and must not pay with a file for the chance of one.
     #[cold]
     fn forget(&mut self) {
-        for [thread, submitted, ..] in self.notes.take_held() {
-            self.forgotten.resize(self.forgotten.len().max(thread as usize + 1), None);
-            let latest = &mut self.forgotten[thread as usize];
-            *latest = (*latest).max(Some(time(submitted)));
-        }
+        self.notes.clear_held();
+        self.forgotten.clone_from(&self.latest);
     }
 
     fn walk<V: Visitor>(self, visitor: &mut V) -> io::Result<()> {

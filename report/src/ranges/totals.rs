@@ -89,7 +89,7 @@ struct Row {
 }
 
 impl RangeTotaller {
-    #[inline]
+    #[inline(always)]
     pub fn event(&mut self, event: &Event) {
         self.ledger.event(event);
         match event {

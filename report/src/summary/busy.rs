@@ -56,6 +56,7 @@ pub struct Union {
 }
 
 impl Union {
+    #[inline]
     pub fn add(&mut self, span: Span) {
         let new = Piece::solid(span.start.0, span.end.0);
         if new.least == 0 {
@@ -71,6 +72,7 @@ impl Union {
         }
     }
 
+    #[inline(never)]
     fn insert(&mut self, new: Piece) {
         let from = self.pieces.partition_point(|piece| piece.end <= new.start);
         let to = from + self.pieces[from..].iter().take_while(|piece| piece.start < new.end).count();
@@ -93,11 +95,12 @@ impl Union {
         self.pieces.splice(from..to, [joined]);
     }
 
+    #[cold]
     fn fold(&mut self) {
         let recent = self.pieces.split_off(self.pieces.len() - RECENT);
         let origin = self.pieces[0].start;
         let width = (recent[0].start.abs_diff(origin) / BINS + 1).next_power_of_two();
-        let bin = |time: i64| time.abs_diff(origin) / width;
+        let bin = |time: i64| time.abs_diff(origin) >> width.ilog2();
         self.pieces.dedup_by(|next, kept| {
             let same_bin = bin(kept.start) == bin(next.end);
             if same_bin {

@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 
 /// Each power of two is split into `1 << PRECISION` buckets.
 const PRECISION: u32 = 5;
+/// Fewer durations than this are not worth the memory of [`Hints`].
+const HINTED_COUNT: u64 = 128;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Durations {
@@ -17,6 +19,19 @@ pub struct Durations {
     /// Bucket and count, by bucket. It covers fewer than `count` when some came as a tally.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     histogram: Vec<(u16, u64)>,
+    #[serde(skip)]
+    hints: Hints,
+}
+
+/// By a bucket's low byte, where in the histogram it was last found. Any of them may be out of date.
+#[derive(Clone, Debug, Default, Eq)]
+struct Hints(Option<Box<[u16; 256]>>);
+
+impl PartialEq for Hints {
+    /// They are no part of the value.
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 /// How far durations lie apart.
@@ -31,15 +46,29 @@ impl Durations {
     /// Durations of which only these four figures are known.
     pub fn tallied(count: u64, total_ns: u64, min_ns: u64, max_ns: u64) -> Self {
         let known = |ns| (count > 0).then_some(ns);
-        Self { count, total_ns, min_ns: known(min_ns), max_ns: known(max_ns), histogram: Vec::new() }
+        Self { count, total_ns, min_ns: known(min_ns), max_ns: known(max_ns), ..Self::default() }
     }
 
+    #[inline]
     pub fn record(&mut self, ns: u64) {
         self.count += 1;
         self.total_ns = self.total_ns.saturating_add(ns);
         self.min_ns = Some(self.min_ns.map_or(ns, |min| min.min(ns)));
-        self.max_ns = self.max_ns.max(Some(ns));
-        self.add_to_bucket(bucket_of(ns), 1);
+        self.max_ns = Some(self.max_ns.map_or(ns, |max| max.max(ns)));
+        let bucket = bucket_of(ns);
+        let hint = self.hints.0.as_ref().map_or(0, |hints| hints[usize::from(bucket as u8)]);
+        match self.histogram.get_mut(usize::from(hint)) {
+            Some((found, count)) if *found == bucket => *count = count.saturating_add(1),
+            _ => self.record_unhinted(bucket),
+        }
+    }
+
+    #[inline(never)]
+    fn record_unhinted(&mut self, bucket: u16) {
+        let at = self.add_to_bucket(bucket, 1);
+        if self.count >= HINTED_COUNT {
+            self.hints.0.get_or_insert_with(|| Box::new([0; 256]))[usize::from(bucket as u8)] = at as u16;
+        }
     }
 
     pub fn merge(&mut self, other: &Self) {
@@ -52,11 +81,14 @@ impl Durations {
         }
     }
 
-    fn add_to_bucket(&mut self, bucket: u16, count: u64) {
-        match self.histogram.binary_search_by_key(&bucket, |entry| entry.0) {
-            Ok(at) => self.histogram[at].1 = self.histogram[at].1.saturating_add(count),
-            Err(at) => self.histogram.insert(at, (bucket, count)),
+    /// Returns the bucket's place.
+    fn add_to_bucket(&mut self, bucket: u16, count: u64) -> usize {
+        let at = self.histogram.partition_point(|entry| entry.0 < bucket);
+        match self.histogram.get_mut(at) {
+            Some((found, sum)) if *found == bucket => *sum = sum.saturating_add(count),
+            _ => self.histogram.insert(at, (bucket, count)),
         }
+        at
     }
 
     pub fn mean_ns(&self) -> Option<u64> {
@@ -103,6 +135,7 @@ impl Durations {
     }
 }
 
+#[inline]
 fn bucket_of(ns: u64) -> u16 {
     let shift = (ns | 1).ilog2().saturating_sub(PRECISION);
     ((u64::from(shift) << PRECISION) + (ns >> shift)) as u16
@@ -126,7 +159,7 @@ mod tests {
     }
 
     fn values() -> impl Strategy<Value = Vec<u64>> {
-        prop::collection::vec((any::<u64>(), 0..64u32).prop_map(|(bits, shift)| bits >> shift), 1..200)
+        prop::collection::vec((any::<u64>(), 0..64u32).prop_map(|(bits, shift)| bits >> shift), 1..600)
     }
 
     proptest! {

@@ -225,6 +225,7 @@ pub struct CallTotals {
 }
 
 impl CallTotals {
+    #[inline]
     fn record(&mut self, duration_ns: u64, error: Option<&str>) {
         self.durations.record(duration_ns);
         if let Some(error) = error {
@@ -267,6 +268,7 @@ pub struct Build {
 }
 
 /// Sums saturate, since a damaged file may hold any number.
+#[inline]
 pub(crate) fn add(total: &mut u64, more: u64) {
     *total = total.saturating_add(more);
 }

@@ -39,6 +39,7 @@ impl Sample {
         *self == Self::default()
     }
 
+    #[inline]
     pub fn record(&mut self, ns: u64, one_in: u32) {
         if one_in > 1 {
             let (ns, weight) = (ns as f64, f64::from(one_in));

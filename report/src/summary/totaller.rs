@@ -52,6 +52,8 @@ pub struct Totaller {
     symbol_index: FxHashMap<String, usize>,
     call_index: FxHashMap<String, usize>,
     work_index: FxHashMap<(usize, Operation), usize>,
+    /// By symbol, the latest that was looked up in `work_index`, with its key.
+    latest_rows: Vec<Option<((usize, Operation), usize)>>,
     shapes: usize,
     waited: Union,
     built: Union,
@@ -64,9 +66,18 @@ pub struct Totaller {
 
 impl Totaller {
     /// Tallies are not taken here: they come in whole, through [`Self::finish`].
+    #[inline(always)]
     pub fn event(&mut self, event: &Event) {
         self.ranges.event(event);
         self.finder.event(event);
+        match event {
+            Event::Call(call) => self.call(call),
+            Event::Work(work) => self.work(work),
+            _ => self.other(event),
+        }
+    }
+
+    fn other(&mut self, event: &Event) {
         match event {
             Event::Process(_, process) => self.totals.processes.push(process.clone()),
             Event::Thread(_, thread) => self.threads.push(thread.clone()),
@@ -85,16 +96,14 @@ impl Totaller {
                 let row = self.call_row(&function.name);
                 self.functions.push((row, function.role));
             }
-            Event::Call(call) => self.call(call),
             Event::OpenCall(call) => self.open_call(call),
-            Event::Work(work) => self.work(work),
             Event::Memory(memory) => {
                 let peak = &mut self.devices[memory.device.index()].peak;
                 *peak = (*peak).max(Some((memory.bytes, !memory.upper_bound)));
             }
             Event::Site(_, site) => self.sites.define(site),
             Event::RuntimeCall(call) => self.runtime_call(call),
-            Event::Dependency(_) => {}
+            Event::Call(_) | Event::Work(_) | Event::Dependency(_) => {}
             Event::Tally(_) | Event::Label(..) | Event::Range(_) => {}
         }
     }
@@ -103,6 +112,7 @@ impl Totaller {
         let symbols = &mut self.totals.symbols;
         let symbol = *self.symbol_index.entry(kernel.name.clone()).or_insert_with(|| {
             symbols.push(Symbol { name: kernel.name.clone(), resources: Vec::new() });
+            self.latest_rows.push(None);
             symbols.len() - 1
         });
         let known = &mut symbols[symbol].resources;
@@ -129,12 +139,17 @@ impl Totaller {
             self.waited.add(call.span);
         }
         if role == Role::Build {
-            self.built.add(call.span);
-            let builds = &mut self.totals.builds;
-            let place = builds.partition_point(|build| build.duration_ns >= duration_ns);
-            builds.insert(place, Build { name: row.name.clone(), duration_ns, bytes: call.bytes });
-            builds.truncate(MAX_BUILDS);
+            let name = row.name.clone();
+            self.build(call.span, Build { name, duration_ns, bytes: call.bytes });
         }
+    }
+
+    #[cold]
+    fn build(&mut self, span: Span, build: Build) {
+        self.built.add(span);
+        let builds = &mut self.totals.builds;
+        builds.insert(builds.partition_point(|known| known.duration_ns >= build.duration_ns), build);
+        builds.truncate(MAX_BUILDS);
     }
 
     fn runtime_call(&mut self, call: &RuntimeCall) {
@@ -174,8 +189,8 @@ impl Totaller {
         let state = &mut self.devices[device.index()];
         state.may_overlap |= !in_order || *state.first_queue.get_or_insert(work.queue) != work.queue;
         let (operation, shape, bytes) = match work.command {
-            Command::Kernel { kernel, shape } => {
-                (Operation::Kernel(self.kernels[kernel.index()]), shape, None)
+            Command::Kernel { kernel, ref shape } => {
+                (Operation::Kernel(self.kernels[kernel.index()]), shape.as_ref(), None)
             }
             Command::Batch { name } => (Operation::Batch(self.kernels[name.index()]), None, None),
             Command::Copy { direction, bytes } => (Operation::Copy(direction), None, bytes),
@@ -218,18 +233,31 @@ impl Totaller {
         }
     }
 
-    fn stats(&mut self, device: usize, operation: Operation, shape: Option<Shape>) -> &mut WorkStats {
+    #[inline(never)]
+    fn look_up_row(&mut self, device: usize, operation: Operation) -> usize {
         let rows = &mut self.totals.work;
         let row = *self.work_index.entry((device, operation)).or_insert_with(|| {
             rows.push(WorkTotals { device, operation, shapes: Vec::new(), rest: WorkStats::default() });
             rows.len() - 1
         });
-        let WorkTotals { shapes, rest, .. } = &mut rows[row];
+        if let Some(symbol) = operation.symbol() {
+            self.latest_rows[symbol] = Some(((device, operation), row));
+        }
+        row
+    }
+
+    #[inline(always)]
+    fn stats(&mut self, device: usize, operation: Operation, shape: Option<&Shape>) -> &mut WorkStats {
+        let row = match operation.symbol().and_then(|symbol| self.latest_rows[symbol]) {
+            Some((key, row)) if key == (device, operation) => row,
+            _ => self.look_up_row(device, operation),
+        };
+        let WorkTotals { shapes, rest, .. } = &mut self.totals.work[row];
         let Some(shape) = shape else { return rest };
-        let at = shapes.iter().position(|(known, _)| *known == shape).unwrap_or(shapes.len());
+        let at = shapes.iter().position(|(known, _)| known == shape).unwrap_or(shapes.len());
         if at == shapes.len() && at < MAX_SHAPES && (at == 0 || self.shapes < MAX_SHAPES_IN_ALL) {
             self.shapes += 1;
-            shapes.push((shape, WorkStats::default()));
+            shapes.push((*shape, WorkStats::default()));
         }
         shapes.get_mut(at).map_or(rest, |(_, stats)| stats)
     }
