@@ -2,7 +2,9 @@
 
 mod collect;
 mod demo;
+mod device;
 mod diff;
+mod doctor;
 mod export;
 mod input;
 #[cfg(test)]
@@ -30,7 +32,8 @@ Examples:
   xpuprof demo                      see it work
   xpuprof run -- python train.py    profile a program, and write out.json
   xpuprof report out.json           print that run's summary again
-  xpuprof view out.json             open its timeline";
+  xpuprof view out.json             open its timeline
+  xpuprof doctor                    find out why there is no device, or no device time";
 
 #[derive(Parser)]
 #[command(version, about, after_help = EXAMPLES, max_term_width = 100)]
@@ -52,7 +55,9 @@ enum Command {
     /// Show what changed between two traces, and tell it from noise
     Diff(diff::Args),
     /// Profile a small built-in workload on the first device found, a GPU if there is one
-    Demo,
+    Demo(demo::Args),
+    /// List drivers and devices, check tracing on each, and say what to do about what is missing
+    Doctor(doctor::Args),
     /// Steps of other commands and of install.sh. They may change in any release.
     #[command(subcommand, hide = true)]
     Internal(Internal),
@@ -63,7 +68,9 @@ enum Internal {
     /// Succeed if the demo has a device to run on
     FindDevice,
     /// Run the demo's workload
-    Workload,
+    Demo(device::Address),
+    /// Answer a question of the doctor's
+    Probe { question: String },
     /// Write the embedded library to stdout
     Library,
 }
@@ -103,11 +110,13 @@ fn execute(command: Command) -> u8 {
         Command::Export(args) => (export::run(args), BAD_INPUT),
         Command::View(args) => (view::run(args).map(|()| 0), BAD_INPUT),
         Command::Diff(args) => (diff::run(args), BAD_INPUT),
-        Command::Demo => (demo::run().map(|()| 0), BAD_INPUT),
+        Command::Demo(args) => (demo::run(args).map(|()| 0), BAD_INPUT),
+        Command::Doctor(args) => (doctor::run(args), BAD_INPUT),
         Command::Internal(step) => {
             let result = match step {
-                Internal::FindDevice => demo::find_device().map(drop),
-                Internal::Workload => demo::run_workload(),
+                Internal::FindDevice => demo::find_device(None).map(drop),
+                Internal::Demo(address) => demo::run_workload(address),
+                Internal::Probe { question } => doctor::answer(&question),
                 Internal::Library => run::library::print(),
             };
             (result.map(|()| 0), BAD_INPUT)

@@ -26,7 +26,7 @@ const STATUS: Section = (
     "EXIT STATUS",
     &[
         ("0", "Success."),
-        ("1", "Bad input, or no working device for the demo."),
+        ("1", "Bad input, or no working device for demo or doctor."),
         ("2", "Bad usage. xpuprof-run(1) alone has other statuses."),
     ],
 );
@@ -77,6 +77,29 @@ const RUN_ENVIRONMENT: Section = (
         ),
     ],
 );
+const DOCTOR_STATUS: Section = (
+    "EXIT STATUS",
+    &[("0", "At least one device passed every check."), ("1", "None did."), ("2", "Bad usage.")],
+);
+const DRIVER_ENVIRONMENT: Section = (
+    "ENVIRONMENT",
+    &[
+        COLOUR,
+        (
+            "OCL_ICD_VENDORS, OCL_ICD_FILENAMES, OPENCL_VENDOR_PATH",
+            "Choose OpenCL's drivers, as for any program.",
+        ),
+        ("ZE_ENABLE_ALT_DRIVERS", "Chooses Level Zero's drivers, as for any program."),
+    ],
+);
+const DOCTOR_FILES: Section = (
+    "FILES",
+    &[
+        ("/etc/OpenCL/vendors/*.icd", "Each names an OpenCL driver."),
+        ("/dev/dri/renderD*", "Intel's and AMD's drivers need to read and write these."),
+        ("/sys/bus/pci/devices/", "Where GPUs are found that no driver shows."),
+    ],
+);
 const FILES: Section = (
     "FILES",
     &[
@@ -116,6 +139,8 @@ fn render(command: &Command, names: &[String]) -> io::Result<String> {
     let sections: &[Section] = match command.get_name() {
         "run" => &[RUN_STATUS, RUN_ENVIRONMENT, FILES],
         "diff" => &[DIFF_STATUS, ENVIRONMENT],
+        "demo" => &[STATUS, DRIVER_ENVIRONMENT, FILES],
+        "doctor" => &[DOCTOR_STATUS, DRIVER_ENVIRONMENT, DOCTOR_FILES],
         "export" => &[EXPORT_STATUS],
         "view" => &[STATUS, VIEW_ENVIRONMENT],
         "report" => &[STATUS, ENVIRONMENT],

@@ -37,6 +37,7 @@ fi
 debian_packages build-essential ca-certificates clblast-tests clinfo clpeak git libze-dev libze1 \
     mesa-opencl-icd ocl-icd-opencl-dev opencl-headers openmpi-bin pocl-opencl-icd python3-venv shellcheck \
     time tmux valgrind
+debian_packages oclgrind
 command -v node >/dev/null || debian_packages nodejs
 python_packages requirements.txt
 

@@ -1,4 +1,4 @@
-"""Installing, finding the library from wherever the binary is, and the demo."""
+"""Installing, and finding the library from wherever the binary is."""
 
 import os
 import shutil
@@ -217,27 +217,3 @@ def test_only_root_shuns_a_private_home_since_its_program_may_drop_privileges(lo
         subprocess.run(["cat", library], user=NOBODY, stdout=subprocess.DEVNULL, check=True)
     else:
         assert library.parent == public / "private/.cache/xpuprof"
-
-
-@runtimes.on_real_drivers
-def test_the_demo_profiles_its_checked_workload(xpuprof, driver):
-    result = xpuprof("demo", env=runtimes.opencl(driver))
-    assert "results are correct" in result.stdout
-    assert all(name in result.stderr for name in DEMO_KERNELS)
-    assert timed_kernels(xpuprof) == DEMO_KERNELS
-    report = xpuprof.report("out.json")
-    copies = {row["direction"]: row["bytes"] for row in report["copies"]}
-    assert copies == {"host_to_device": 10 * 512 * 512 * 4, "device_to_host": 10 * 512 * 4}
-    assert [row["bytes"] for row in report["fills"]] == [512 * 512 * 4]
-
-
-def test_the_demo_fails_on_a_device_that_computes_nothing(xpuprof):
-    result = xpuprof("demo", env=runtimes.opencl("null"), status=1)
-    assert "results are correct" not in result.stdout
-
-
-def test_the_demo_says_what_to_install_when_there_is_no_device(xpuprof, shell):
-    [line] = xpuprof("demo", env=runtimes.opencl(), status=1).stderr.splitlines()
-    assert "no OpenCL driver is installed" in line
-    assert "pocl-opencl-icd" in line
-    assert list(shell.folder.iterdir()) == []

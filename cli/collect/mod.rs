@@ -168,6 +168,11 @@ impl Collector {
         self.run.clock.now()
     }
 
+    /// A reading of `CLOCK_MONOTONIC` as the run's time.
+    pub fn at_monotonic(&self, ns: u64) -> Time {
+        self.run.clock.at_monotonic(ns)
+    }
+
     /// The variables that the program needs, besides `LD_PRELOAD`.
     pub fn environment(&self) -> Vec<(OsString, OsString)> {
         vec![(Settings::VARIABLE.into(), self.settings.to_string().into())]

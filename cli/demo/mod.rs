@@ -2,62 +2,57 @@
 //!
 //! The workload is this binary, started again. Drivers are only ever loaded in such children.
 
-mod opencl;
-mod workload;
+mod heat;
 
 use std::env;
-use std::ffi::OsStr;
-use std::process::{Command, Stdio};
+use std::ffi::OsString;
 
-use anyhow::{Context, Result, anyhow, ensure};
-use clap::{Args, FromArgMatches};
+use anyhow::{Context, Result, bail, ensure};
+use clap::{Args as _, FromArgMatches, ValueEnum};
 
-use self::workload::Device;
+use crate::device::{Address, Api};
+use crate::doctor::{self, Survey};
 use crate::run;
 
-/// Returns one API's devices, or why it has none.
-type ListDevices = fn() -> Result<Vec<Box<dyn Device>>>;
+const EXAMPLES: &str = "\
+Examples:
+  xpuprof demo                 print a summary, and write out.json
+  xpuprof demo --api opencl    on OpenCL, even if there is a Level Zero device";
 
-const APIS: &[ListDevices] = &[opencl::devices];
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Use a device of this API [default: a GPU if there is one, on Level Zero if it can]
+    #[arg(long, value_enum)]
+    api: Option<Api>,
+}
 
-const WHAT_TO_INSTALL: &str = "Install your GPU's OpenCL driver (intel-opencl-icd for Intel), or PoCL to \
-    run on the CPU: `apt install pocl-opencl-icd` on Debian and Ubuntu, `dnf install pocl` on Fedora";
-
-pub fn run() -> Result<()> {
-    let this = env::current_exe().context("cannot find xpuprof's own file")?;
+pub fn run(args: Args) -> Result<()> {
     // Looking first spares a machine without a device an empty trace, and a summary of nothing.
-    let search = Command::new(&this).args(["internal", "find-device"]).stdin(Stdio::null()).output();
-    let search = search.with_context(|| format!("cannot start {}", this.display()))?;
-    if !search.status.success() {
-        let said = String::from_utf8_lossy(&search.stderr);
-        let reason = said.lines().rev().find_map(|line| line.strip_prefix("xpuprof: "));
-        return Err(match reason {
-            Some(reason) => anyhow!("{reason}"),
-            None => anyhow!("a driver failed while listing its devices ({}); try clinfo", search.status),
-        });
-    }
-
-    let words = [OsStr::new("run"), this.as_os_str(), OsStr::new("internal"), OsStr::new("workload")];
+    let Address { api, driver, device } = find_device(args.api)?;
+    let this = env::current_exe().context("cannot find xpuprof's own file")?;
+    let api = api.to_possible_value().expect("no API is hidden");
+    let step =
+        ["internal", "demo", api.get_name(), &driver.to_string(), &device.to_string()].map(OsString::from);
+    let words = ["run".into(), this.into()].into_iter().chain(step);
     let matches = run::Args::augment_args(clap::Command::new("run")).try_get_matches_from(words)?;
     let status = run::run(run::Args::from_arg_matches(&matches)?)?;
-    ensure!(status == 0, "the demo's workload ended with status {status}");
+    ensure!(
+        status == 0,
+        "the demo's workload ended with status {status}; `xpuprof doctor` tries each device"
+    );
     Ok(())
 }
 
 /// The first GPU, or else the first device of any kind.
-pub fn find_device() -> Result<Box<dyn Device>> {
-    let mut devices = Vec::new();
-    let mut reasons = Vec::new();
-    for list in APIS {
-        match list() {
-            Ok(found) => devices.extend(found),
-            Err(reason) => reasons.push(format!("{reason:#}")),
-        }
+pub fn find_device(api: Option<Api>) -> Result<Address> {
+    let survey = Survey::take(api, doctor::PATIENCE)?;
+    match survey.devices().min_by_key(|device| !device.description.is_gpu) {
+        Some(device) => Ok(device.address),
+        None => bail!("no device was found. {} `xpuprof doctor` tells more.", survey.advice().join(" ")),
     }
-    let best = devices.into_iter().min_by_key(|device| !device.is_gpu());
-    best.with_context(|| format!("no device was found: {}. {WHAT_TO_INSTALL}.", reasons.join("; ")))
 }
 
-pub fn run_workload() -> Result<()> {
-    workload::run(&*find_device()?)
+pub fn run_workload(address: Address) -> Result<()> {
+    heat::run(&*address.open()?)
 }

@@ -2,7 +2,7 @@
 
 use std::env;
 use std::ffi::OsStr;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
@@ -12,6 +12,8 @@ use elf::ElfStream;
 use elf::endian::AnyEndian;
 use rustix::fs::Access;
 use rustix::process::{getgid, getuid};
+
+use crate::device::{Api, registry};
 
 /// The one line that a run without a GPU call ends with. `kept` is a trace that it did not replace.
 pub fn no_calls(program: &OsStr, from_library: &[String], kept: Option<&Path>) -> String {
@@ -84,17 +86,12 @@ fn why_not_preloaded(program: &Path) -> Option<&'static str> {
     }
 }
 
-/// Looks where the ICD loaders look.
 fn missing_driver() -> Option<String> {
-    let set = |name| env::var_os(name).filter(|value| !value.is_empty());
-    let chosen = set("OCL_ICD_VENDORS").or_else(|| set("OPENCL_VENDOR_PATH"));
-    let folder = PathBuf::from(chosen.as_deref().unwrap_or("/etc/OpenCL/vendors".as_ref()));
-    let registered = match fs::read_dir(&folder) {
-        Ok(entries) => entries.flatten().any(|entry| entry.path().extension() == Some("icd".as_ref())),
-        // The variable may name one driver instead of a folder.
-        Err(_) => chosen.is_some_and(|name| !has_folder(&name) || folder.is_file()),
-    };
-    (!registered && set("OCL_ICD_FILENAMES").is_none()).then(|| {
-        format!("No OpenCL driver is installed in {}: `xpuprof demo` says what to install", folder.display())
+    registry::drivers(Api::Opencl).iter().all(|driver| driver.source.is_none()).then(|| {
+        let folder = registry::vendors_folder();
+        format!(
+            "No OpenCL driver is installed in {}: `xpuprof doctor` says what to install",
+            folder.display()
+        )
     })
 }

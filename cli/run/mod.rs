@@ -5,7 +5,7 @@
 
 mod args;
 mod debugging;
-mod environment;
+pub mod environment;
 mod hints;
 pub mod library;
 mod output;

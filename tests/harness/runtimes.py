@@ -26,6 +26,8 @@ def library_of(driver: str) -> str:
         case "pocl3" | "rusticl":
             icd = Path("/etc/OpenCL/vendors") / f"{driver.rstrip('3')}.icd"
             return require(icd).read_text().strip()
+        case "oclgrind":
+            return str(require(Path("/usr/lib/oclgrind/liboclgrind-rt-icd.so")))
         case "pocl7":
             return str(require(POCL7 / "lib/libpocl.so.2"))
         case "intel":

@@ -13,7 +13,7 @@ pub mod units;
 
 pub use csv::csv;
 pub use markdown::markdown;
-pub use terminal::{Screen, TraceFile, terminal};
+pub use terminal::{BOLD, Page, RED, Screen, TraceFile, terminal};
 pub use text::{printable, shell_word};
 
 use crate::summary::Summary;
@@ -23,7 +23,7 @@ pub fn json(summary: &Summary, options: &Options) -> String {
     safe_json(&View::new(summary, options))
 }
 
-fn safe_json(view: &impl serde::Serialize) -> String {
+pub fn safe_json(view: &impl serde::Serialize) -> String {
     let text = serde_json::to_string_pretty(view).expect("a view always serialises");
     // JSON lets these stand for themselves, but a terminal acts on them. They occur in strings only.
     let mut safe = String::with_capacity(text.len() + 1);

@@ -164,18 +164,26 @@ impl Page {
     /// Adds facts after a label, on as many lines as they need.
     pub fn list(&mut self, label: &str, facts: &[String]) {
         let facts: Vec<_> = facts.iter().map(|fact| printable(fact)).collect();
-        self.hang(label, &wrap(facts.iter().map(String::as_str), SEPARATOR, self.screen.width - label.len()));
+        self.hang(
+            BOLD,
+            label,
+            &wrap(facts.iter().map(String::as_str), SEPARATOR, self.screen.width - label.len()),
+        );
     }
 
     /// The same for running text.
     pub fn paragraph(&mut self, label: &str, text: &str) {
-        self.hang(label, &wrap(printable(text).split(' '), " ", self.screen.width - label.len()));
+        self.painted_paragraph(BOLD, label, text);
     }
 
-    fn hang(&mut self, label: &str, lines: &[String]) {
+    pub fn painted_paragraph(&mut self, style: &str, label: &str, text: &str) {
+        self.hang(style, label, &wrap(printable(text).split(' '), " ", self.screen.width - label.len()));
+    }
+
+    fn hang(&mut self, style: &str, label: &str, lines: &[String]) {
         for (index, line) in lines.iter().enumerate() {
             let label = if index == 0 { label.to_owned() } else { " ".repeat(label.len()) };
-            self.put(&(self.paint(if label.trim().is_empty() { "" } else { BOLD }, &label) + line));
+            self.put(&(self.paint(if label.trim().is_empty() { "" } else { style }, &label) + line));
         }
     }
 

@@ -1,0 +1,177 @@
+//! What to do about what the survey found, in whole sentences. A machine with nothing amiss gets none.
+
+use super::checks::Name;
+use super::child::Kind;
+use super::machine::{AMD, Gpu, INTEL, Machine, NVIDIA};
+use super::survey::{Device, Driver, Stack, Survey};
+use crate::device::{Api, registry};
+
+/// What it is, and its name on Debian and on Fedora.
+type Package = [&'static str; 3];
+
+const OPENCL_LOADER: Package = ["the OpenCL loader", "ocl-icd-libopencl1", "ocl-icd"];
+const LEVEL_ZERO_LOADER: Package = ["the Level Zero loader", "libze1", "oneapi-level-zero"];
+const INTEL_LEVEL_ZERO: Package = ["Intel's Level Zero driver", "libze-intel-gpu1", "intel-level-zero"];
+const INTEL_OPENCL: Package = ["Intel's OpenCL driver", "intel-opencl-icd", "intel-opencl"];
+const AMD_OPENCL: Package = ["an OpenCL driver for it", "mesa-opencl-icd", "rocm-opencl"];
+const POCL: Package = ["your GPU's OpenCL driver, or PoCL to run on the CPU", "pocl-opencl-icd", "pocl"];
+
+const REPORT_IT: &str = "Please report it, with the output of `xpuprof doctor --format json`.";
+
+impl Survey {
+    pub fn advice(&self) -> Vec<String> {
+        let machine = &self.machine;
+        let mut advice: Vec<_> = machine.gpus.iter().filter_map(|gpu| machine.about_kernel(gpu)).collect();
+        advice.extend(machine.about_permissions());
+        for stack in &self.apis {
+            // Level Zero is no loss without an Intel GPU, unless it was asked for.
+            let is_wanted =
+                self.apis.len() == 1 || stack.api == Api::Opencl && self.devices().next().is_none();
+            advice.extend(stack.about_installing(machine, is_wanted));
+            advice.extend(stack.drivers.iter().filter_map(about_driver));
+            advice.extend(stack.devices().filter_map(about_device));
+        }
+        let mut said = std::collections::BTreeSet::new();
+        advice.retain(|sentence| said.insert(sentence.clone()));
+        advice
+    }
+}
+
+impl Machine {
+    fn install(&self, [what, debian, fedora]: Package) -> String {
+        let is = |family| self.family.split(' ').any(|id| id == family);
+        match (is("debian"), is("fedora")) {
+            (true, _) => format!("Install {what}: `sudo apt install {debian}`."),
+            (_, true) => format!("Install {what}: `sudo dnf install {fedora}`."),
+            _ => format!("Install {what}: Debian calls it {debian}, and Fedora {fedora}."),
+        }
+    }
+
+    fn about_kernel(&self, gpu: &Gpu) -> Option<String> {
+        let Gpu { vendor, address, .. } = gpu;
+        match gpu.kernel_driver.as_deref() {
+            // NVIDIA's driver has device files of its own, and a container may hide its binding.
+            _ if gpu.vendor_id == NVIDIA => None,
+            None => Some(format!(
+                "No kernel driver has taken the {vendor} GPU at {address}. It may need a newer kernel or firmware: \
+                 see `sudo dmesg`."
+            )),
+            Some("vfio-pci") => None,
+            Some(_) => self.render_nodes.is_empty().then(|| {
+                format!("The {vendor} GPU has no render node in /dev/dri. Start a container with `--device /dev/dri`.")
+            }),
+        }
+    }
+
+    fn about_permissions(&self) -> impl Iterator<Item = String> {
+        self.render_nodes.iter().filter(|node| !node.usable).map(|node| match &node.group {
+            group if !node.group_may_use || group == "root" => {
+                format!("Only root may open {}. Give it the group render and the mode 0660.", node.path)
+            }
+            group => format!(
+                "You may not open a GPU's render node. Join the group {group} with `sudo usermod -aG {group} $USER`, \
+                 and log in again. Start a container with `--group-add {group}`."
+            ),
+        })
+    }
+}
+
+impl Stack {
+    fn about_installing(&self, machine: &Machine, is_wanted: bool) -> Vec<String> {
+        let api = self.api;
+        let is_unseen = |gpu: &&Gpu| {
+            let is_it =
+                |device: &Device| device.description.is_gpu && device.description.vendor_id == gpu.vendor_id;
+            (api == Api::Opencl || gpu.vendor_id == INTEL) && !self.devices().any(is_it)
+        };
+        let unseen: Vec<_> = machine.gpus.iter().filter(is_unseen).collect();
+        let mut advice = Vec::new();
+        if unseen.is_empty() && (!is_wanted || self.devices().next().is_some()) {
+            return advice;
+        }
+        if let Some(failure) = &self.failure {
+            let loader = if api == Api::Opencl { OPENCL_LOADER } else { LEVEL_ZERO_LOADER };
+            let fault = if failure.lacks(api.loader_name()) { "is not installed" } else { "does not load" };
+            advice.push(format!("{} {fault}. {}", api.loader_name(), machine.install(loader)));
+        }
+        advice.extend(unseen.iter().filter_map(|gpu| self.about_unseen(gpu, machine)));
+        if unseen.is_empty() {
+            let fault = match (&self.loader, self.drivers.is_empty()) {
+                (None, _) => format!("{api} also needs a driver"),
+                (_, true) => format!("No {api} driver is installed"),
+                (_, false) => format!("No {api} driver has a device"),
+            };
+            advice.push(match api {
+                Api::Opencl => format!("{fault}. {}", machine.install(POCL)),
+                Api::LevelZero => {
+                    format!("{fault}, and no Intel GPU was found. `--api opencl` runs on others.")
+                }
+            });
+        }
+        advice
+    }
+
+    fn about_unseen(&self, gpu: &Gpu, machine: &Machine) -> Option<String> {
+        let (library, package) = match (gpu.vendor_id, self.api) {
+            (INTEL, Api::LevelZero) => ("libze_intel_gpu", Some(INTEL_LEVEL_ZERO)),
+            (INTEL, Api::Opencl) => ("libigdrcl", Some(INTEL_OPENCL)),
+            (AMD, _) => ("libamdocl", Some(AMD_OPENCL)),
+            _ => ("libnvidia-opencl", None),
+        };
+        let is_its = |driver: &&Driver| driver.library.as_ref().is_some_and(|path| path.contains(library));
+        let is_out_of_reach =
+            machine.about_kernel(gpu).is_some() || machine.about_permissions().next().is_some();
+        let remedy = match (self.drivers.iter().find(is_its), package) {
+            // The cause has its own sentence.
+            (Some(driver), _) if driver.failure.is_some() || is_out_of_reach => return None,
+            (Some(_), _) => "Its driver is installed, but may be older than the GPU: update it.".to_owned(),
+            (None, Some(package)) => machine.install(package),
+            (None, None) => format!(
+                "Install NVIDIA's driver, and see that an .icd file in {} names libnvidia-opencl.so.1.",
+                registry::vendors_folder().display()
+            ),
+        };
+        Some(format!("No {} driver shows the {} GPU. {remedy}", self.api, gpu.vendor))
+    }
+}
+
+fn about_driver(driver: &Driver) -> Option<String> {
+    let failure = driver.failure.as_ref()?;
+    let title = driver.library.as_ref().or(driver.source.as_ref()).map_or("A driver", String::as_str);
+    let removal = match &driver.source {
+        Some(_) if driver.library.is_none() => "remove it".to_owned(),
+        Some(file) if file.ends_with(".icd") => format!("remove {file}"),
+        Some(variable) => format!("take it out of {variable}"),
+        None => "remove it".to_owned(),
+    };
+    Some(match failure.kind {
+        Kind::Error if failure.lacks(title) => {
+            format!("{title} is not there. Install its package again, or {removal}.")
+        }
+        Kind::Error => format!("{title} cannot be used. Install its package again, or {removal}."),
+        Kind::Crash | Kind::Hang => format!(
+            "{title} {} as it started, and may do so in any program that lists devices. Update it, or {removal}.",
+            if failure.kind == Kind::Hang { "hung" } else { "crashed" }
+        ),
+    })
+}
+
+fn about_device(device: &Device) -> Option<String> {
+    let examination = device.examination.as_ref().filter(|examination| !examination.passed)?;
+    let name = format!("{} on {}", device.description.name, device.address.api);
+    let failed = |which| examination.checks.iter().any(|check| check.name == which && !check.passed);
+    Some(match (&examination.failure, examination.works_untraced) {
+        (Some(_), Some(true)) => format!("{name} fails only under xpuprof. {REPORT_IT}"),
+        (Some(failure), _) if failure.kind == Kind::Hang => {
+            format!(
+                "{name} hangs without xpuprof too. Update its driver, or if it is only slow, give a longer --timeout."
+            )
+        }
+        (Some(_), _) => format!("{name} fails without xpuprof too. Update its driver."),
+        _ if failed(Name::Clock) && !failed(Name::Complete) => format!(
+            "{name} does not keep time, so no profiler can time its commands truly. Counts and host calls are \
+             right. A newer driver may mend it."
+        ),
+        _ => format!("xpuprof's trace of {name} is wrong. {REPORT_IT}"),
+    })
+}

@@ -1,0 +1,101 @@
+//! The doctor's results for a terminal. Nothing that a driver says can steer it.
+
+use xpuprof_report::render::{BOLD, Page, RED, Screen, units};
+
+use super::child::Failure;
+use super::machine::Machine;
+use super::survey::{Device, Stack, Survey};
+
+const GREEN: &str = "32";
+
+pub fn render(survey: &Survey, advice: &[String], screen: Screen) -> String {
+    let mut page = Page::new(screen);
+    machine(&mut page, &survey.machine);
+    survey.apis.iter().for_each(|one| stack(&mut page, one));
+    if !advice.is_empty() {
+        page.blank();
+        page.line(BOLD, "What to do");
+        advice.iter().for_each(|sentence| page.paragraph("  - ", sentence));
+    }
+    page.blank();
+    match (survey.devices().filter(|device| device.passed()).count(), survey.devices().count()) {
+        (_, 0) => page.line(RED, "No device was found."),
+        (passed, all) => page.line(
+            if passed == all { GREEN } else { RED },
+            &format!("{passed} of {} passed every check.", units::plural(all as u64, "device")),
+        ),
+    }
+    page.text
+}
+
+fn machine(page: &mut Page, machine: &Machine) {
+    let Machine { system, kernel, architecture, glibc, .. } = machine;
+    let version = env!("CARGO_PKG_VERSION").to_owned();
+    let facts = [
+        version,
+        system.clone(),
+        format!("Linux {kernel}"),
+        architecture.to_string(),
+        format!("glibc {glibc}"),
+    ];
+    page.list("xpuprof ", &facts);
+    for gpu in &machine.gpus {
+        let model = format!("{} {:04x}:{:04x} at {}", gpu.vendor, gpu.vendor_id, gpu.device_id, gpu.address);
+        page.list(
+            "GPU     ",
+            &[model, format!("kernel driver: {}", gpu.kernel_driver.as_deref().unwrap_or("none"))],
+        );
+    }
+    for node in machine.render_nodes.iter().filter(|node| !node.usable) {
+        page.line(RED, &format!("        {} is closed to you", node.path));
+    }
+}
+
+fn stack(page: &mut Page, stack: &Stack) {
+    page.blank();
+    page.line(BOLD, &stack.api.to_string());
+    match (&stack.loader, &stack.failure) {
+        (Some(path), _) => page.paragraph("  loader  ", path),
+        (None, Some(failure)) if !failure.lacks(stack.api.loader_name()) => {
+            page.paragraph("  loader  ", stack.api.loader_name());
+            fail(page, failure);
+        }
+        (None, _) => page.paragraph("  loader  ", "not installed"),
+    }
+    if stack.loader.is_some() && stack.drivers.is_empty() {
+        page.paragraph("  driver  ", "none");
+    }
+    for driver in &stack.drivers {
+        page.paragraph("  driver  ", &driver.title());
+        match &driver.failure {
+            Some(failure) => fail(page, failure),
+            None if driver.devices.is_empty() => page.paragraph("          ", "has no device"),
+            None => driver.devices.iter().for_each(|one| device(page, one)),
+        }
+    }
+}
+
+fn device(page: &mut Page, device: &Device) {
+    let about = &device.description;
+    let kind = about.is_gpu.then(|| "GPU".to_owned());
+    let facts =
+        [about.name.clone()].into_iter().chain(kind).chain([format!("driver {}", about.driver_version)]);
+    page.list("  device  ", &facts.collect::<Vec<_>>());
+    if let Some(examination) = &device.examination {
+        examination.failure.iter().for_each(|failure| fail(page, failure));
+        examination.checks.iter().for_each(|check| verdict(page, check.passed, &check.detail));
+        page.warnings(&examination.notices);
+    }
+}
+
+fn fail(page: &mut Page, failure: &Failure) {
+    verdict(page, false, &failure.message);
+    if let Some(last) = failure.output.lines().last() {
+        page.paragraph("          ", &format!("It printed: {last}"));
+    }
+}
+
+fn verdict(page: &mut Page, passed: bool, text: &str) {
+    let (style, label) = if passed { (GREEN, "    ok    ") } else { (RED, "    FAIL  ") };
+    page.painted_paragraph(style, label, text);
+}
