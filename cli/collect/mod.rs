@@ -14,6 +14,7 @@ mod log;
 mod memory;
 mod origin;
 mod ranges;
+mod transfers;
 mod translator;
 
 use std::cmp::Reverse;
@@ -73,7 +74,7 @@ impl Capture {
     fn alters(&self) -> bool {
         let Annotations { start_paused, capture_range, .. } = &self.annotations;
         let is_window = self.delay.or(self.duration).is_some() || *start_paused || capture_range.is_some();
-        is_window || self.include.is_some() || self.exclude.is_some() || self.watch.is_on()
+        is_window || self.include.is_some() || self.exclude.is_some() || self.watch.debugs()
     }
 
     /// A pattern may match the name as the driver gave it, demangled, or as summaries show it.

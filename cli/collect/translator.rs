@@ -16,6 +16,7 @@ use super::device_clock::{DeviceClock, Placed, QueueEnd, Stamps, Witness};
 use super::memory::{Allocation, Allocations};
 use super::origin::{Entered, Origins};
 use super::ranges::{Edge, Ranges};
+use super::transfers::{self, Announced, Copies, Takes};
 
 /// The thread that is writing a ring.
 #[derive(Default)]
@@ -28,6 +29,7 @@ pub struct Speaker {
     /// Where a range of the thread last began or ended.
     last_edge: (Ticks, Time),
     entered: Entered,
+    announced: Announced,
 }
 
 #[derive(Clone, Copy)]
@@ -67,6 +69,7 @@ pub struct Translator {
     allocations: Allocations,
     ranges: Ranges,
     origins: Origins,
+    copies: Copies,
     /// The sizes of the regions that are mapped at each address.
     maps: FxHashMap<u64, Vec<Option<u64>>>,
 }
@@ -85,6 +88,7 @@ impl Translator {
             allocations: Allocations::default(),
             ranges: Ranges::default(),
             origins: Origins::default(),
+            copies: Copies::default(),
             maps: FxHashMap::default(),
         }
     }
@@ -189,6 +193,11 @@ impl Translator {
                 self.origins.leave(&mut speaker.entered, function, accepted, signal);
             }
             Record::RuntimeCall { begin, own } => self.runtime_call(run, sink, speaker, frame, begin, own),
+            Record::Takes { function, index, copy, indirect } => {
+                let buffers = transfers::uses(&frame.text);
+                speaker.announced.add(Takes { function, index, copy, indirect, buffers });
+            }
+            Record::Wasted { copy, verdict } => self.copies.judge(sink, copy, verdict),
             Record::Notice => run.notice(text(&frame.text)),
         }
         Some(())
@@ -239,6 +248,7 @@ impl Translator {
         self.ranges.captured_at = self.ranges.captured_at.max(Some(span.end));
         let (thread, correlation) = (self.thread(run, sink, speaker), run.correlation());
         speaker.last_call = Some(LastCall { begin: call.begin, end, span, correlation, has_work: false });
+        speaker.announced.call(call.function);
         run.calls += 1;
         let record::Call { waited, bytes, .. } = call;
         sink.event(Event::Call(Call {
@@ -317,6 +327,7 @@ impl Translator {
             flow,
             site,
         });
+        self.copies.command(sink, &mut speaker.announced, work.as_ref());
         if let Some(one_in) = command.expect.one_in() {
             self.in_flight.insert(command.id, InFlight { work, call, queue: command.queue, device, one_in });
         } else if let Some(work) = work {

@@ -63,7 +63,8 @@ impl Debugging {
                 (None, _) => true,
             };
         let logged = self.detail().map(|_| (0..).zip(&ROLES).map(is_logged).collect()).unwrap_or_default();
-        Watch { lock: self.serializes(Serialize::Lock), block: self.serializes(Serialize::Block), logged }
+        let (lock, block) = (self.serializes(Serialize::Lock), self.serializes(Serialize::Block));
+        Watch { lock, block, logged, ..Watch::default() }
     }
 
     /// Opens the log, if there is to be one.

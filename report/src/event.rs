@@ -6,6 +6,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::buffers::{Access, Waste};
+
 /// Nanoseconds on the host's clock, from [`Start::base_ns`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Time(pub i64);
@@ -46,7 +48,7 @@ macro_rules! ids {
 ids!(ProcessId, ThreadId, DeviceId, QueueId, KernelId, FunctionId, LabelId, SiteId);
 
 /// Joins a call to the work that it submitted. Unique in a stream, and never zero.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Correlation(pub u64);
 
 /// Where events go.
@@ -142,6 +144,8 @@ pub enum Event {
     Dependency(Dependency),
     #[serde(skip)]
     RuntimeCall(RuntimeCall),
+    Access(Access),
+    Waste(Waste),
 }
 
 impl Event {

@@ -10,6 +10,7 @@
 #![forbid(unsafe_code)]
 
 mod arrows;
+pub mod buffers;
 mod chrome;
 pub mod closing;
 mod compact;

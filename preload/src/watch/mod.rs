@@ -70,7 +70,7 @@ pub unsafe fn call(
     // SAFETY: the caller's promise.
     let arguments = unsafe { Arguments::new(function, arguments) };
     let (process, roles) = (scope.process(), arguments.roles());
-    let Watch { lock, block, ref logged } = process.settings.watch;
+    let Watch { lock, block, ref logged, .. } = process.settings.watch;
     let shown = logged.get(usize::from(function)) == Some(&true) && scope.capturing();
     // The CLI names objects as they are made, whether or not it shows that.
     let logged = shown || (!logged.is_empty() && roles.gives_handles);

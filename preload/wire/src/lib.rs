@@ -12,6 +12,7 @@ pub mod ring;
 #[cfg(not(loom))]
 pub mod segment;
 mod settings;
+pub mod transfers;
 pub mod watch;
 
 pub use greeting::{Bystander, Greeting};

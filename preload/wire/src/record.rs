@@ -69,6 +69,21 @@ enums! {
         RuntimeEnter,
         /// Text: its result's name, a NUL, and its arguments as the runtime prints them.
         RuntimeLeave { duration: u64, failed: bool },
+        /// Of command number `index` of the call that the thread is about to make. `copy` is the number by which a
+        /// `Wasted` may name it. Text: the [buffers](crate::transfers) that it takes.
+        Takes { function: u16, index: u32, copy: Option<u64>, indirect: bool },
+        Wasted { copy: u64, verdict: Verdict },
+    }
+
+    /// Why a copy was of no use.
+    pub enum Verdict {
+        Redundant,
+        /// The two legs of a round trip through the host.
+        Outward,
+        Return,
+        Unused,
+        /// It went between devices, after kernels had left it unchanged.
+        Unchanged,
     }
 
     /// What a command does.

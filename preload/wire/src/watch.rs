@@ -11,6 +11,7 @@ use std::fmt;
 pub struct Watch {
     pub lock: bool,
     pub block: bool,
+    pub check_transfers: bool,
     /// By row, whether to log it. Empty if there is no log.
     pub logged: Vec<bool>,
 }
@@ -20,11 +21,16 @@ impl Watch {
         *self != Self::default()
     }
 
+    /// Whether it logs or serialises.
+    pub fn debugs(&self) -> bool {
+        self.lock || self.block || !self.logged.is_empty()
+    }
+
     pub(crate) fn parse(text: &str) -> Option<Self> {
         let digits = text.chars().map(|digit| digit.to_digit(16)).collect::<Option<Vec<_>>>()?;
         let (flags, rows) = digits.split_first()?;
         let logged = rows.iter().flat_map(|digit| [1, 2, 4, 8].map(|bit| digit & bit != 0)).collect();
-        Some(Self { lock: flags & 1 != 0, block: flags & 2 != 0, logged })
+        Some(Self { lock: flags & 1 != 0, block: flags & 2 != 0, check_transfers: flags & 4 != 0, logged })
     }
 }
 
@@ -32,7 +38,7 @@ impl Watch {
 impl fmt::Display for Watch {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let digit = |bits: &[bool]| bits.iter().rfold(0, |digit, &bit| digit << 1 | u8::from(bit));
-        write!(f, "{:x}", digit(&[self.lock, self.block]))?;
+        write!(f, "{:x}", digit(&[self.lock, self.block, self.check_transfers]))?;
         self.logged.chunks(4).try_for_each(|bits| write!(f, "{:x}", digit(bits)))
     }
 }

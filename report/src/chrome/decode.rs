@@ -9,6 +9,7 @@ use serde::de::DeserializeOwned;
 use super::entry::{Args, Entry};
 use super::stream::cause;
 use super::{Definition, FIRST_DEVICE_PID};
+use crate::buffers::Access;
 use crate::event::{
     Call, Command, Correlation, Dependency, DeviceId, Event, Function, FunctionId, KernelId, LabelId, Memory,
     OpenCall, Process, ProcessId, Queue, QueueId, Range, RuntimeCall, Shape, SiteId, Span, Thread, ThreadId,
@@ -17,7 +18,7 @@ use crate::event::{
 
 #[derive(Deserialize)]
 struct Metadata<T> {
-    args: Definition<T>,
+    args: T,
 }
 
 #[derive(Default)]
@@ -46,9 +47,13 @@ fn defined(id: Option<u64>, count: usize, kind: &str) -> Result<u32, String> {
     id.ok_or_else(|| format!("an event refers to a {kind} that was not defined before it"))
 }
 
+fn arguments<T: DeserializeOwned>(text: &str) -> Result<T, String> {
+    serde_json::from_str(text).map(|Metadata { args }| args).map_err(|error| cause(&error))
+}
+
 /// Reads the definition in `text`, which must be number `count` of its kind, and counts it.
 fn definition<T: DeserializeOwned>(text: &str, count: &mut usize) -> Result<(u32, T), String> {
-    let Metadata { args: Definition { id, value } } = serde_json::from_str(text).map_err(|e| cause(&e))?;
+    let Definition { id, value } = arguments(text)?;
     if id as usize != *count {
         return Err(format!("a definition has the id {id}, where {count} was due"));
     }
@@ -140,6 +145,11 @@ impl Decoder {
                 let (id, site) = definition(text, &mut self.sites)?;
                 Event::Site(SiteId(id), site)
             }
+            "xpuprof_access" => match arguments(text)? {
+                access @ Access { time, .. } if time.is_sane() => Event::Access(access),
+                _ => return need(None, "time"),
+            },
+            "xpuprof_waste" => Event::Waste(arguments(text)?),
             "xpuprof_label" => {
                 let (id, label) = definition(text, &mut self.labels)?;
                 Event::Label(LabelId(id), label)

@@ -11,6 +11,7 @@ use serde_json::json;
 
 use super::output::{Output, json};
 use super::{Block, Definition, FIRST_DEVICE_PID, FIRST_LANE_TID, VERSION};
+use crate::buffers::Captions;
 use crate::closing::Closing;
 use crate::event::{
     Call, Command, Device, DeviceId, Event, FunctionId, Kernel, Memory, Queue, QueueId, Span, Start,
@@ -41,6 +42,7 @@ struct QueueTracks {
 pub struct Writer {
     out: Output,
     timeline: Timeline,
+    captions: Captions,
     names: Names,
     pids: Vec<u32>,
     devices: Vec<Device>,
@@ -82,6 +84,7 @@ impl Writer {
         out.raw(&json(&json!({ "version": VERSION, "run": start }))).raw("}").flush();
         Self {
             out,
+            captions: Captions::default(),
             timeline: Timeline::new(max_size),
             names: Names::default(),
             pids: Vec::new(),
@@ -121,6 +124,11 @@ impl TraceWriter for Writer {
             Event::Site(id, site) => self.define_site(*id, site),
             Event::Dependency(dependency) => self.dependency(dependency),
             Event::RuntimeCall(call) => self.runtime_call(call),
+            Event::Access(access) => {
+                self.metadata("xpuprof_access", r#","pid":0,"tid":0"#, access);
+                self.captions.expect(access);
+            }
+            Event::Waste(waste) => self.metadata("xpuprof_waste", r#","pid":0,"tid":0"#, waste),
             Event::Tally(_) => {}
             _ => self.definition(event),
         }
@@ -277,6 +285,7 @@ impl Writer {
                 self.queues[id].untimed = Some(track);
                 self.command(work);
                 self.site(work.site);
+                self.caption(work);
                 self.out.raw(r#","thread":"#).int(work.thread.0).raw(r#","flow":"#).int(work.flow.0);
                 self.out.raw(r#","untimed":"#).raw(&json(&reason)).raw("}}");
             }
@@ -300,6 +309,7 @@ impl Writer {
         self.out.raw(r#","dur":"#).micros(span.duration_ns());
         self.command(work);
         self.site(work.site);
+        self.caption(work);
         if let Some(ns) = queued_ns {
             self.out.raw(r#","queued ns":"#).int(ns);
         }
@@ -311,6 +321,13 @@ impl Writer {
             .int(work.flow.0);
         self.out.raw(&self.queues[id].timed[lane]).raw(r#","ts":"#).time(span.start).raw("}");
         self.arrows_to(work, lane, span.start);
+    }
+
+    /// Adds to `args` that are open.
+    fn caption(&mut self, work: &Work) {
+        if let Some(caption) = self.captions.take(work) {
+            self.out.raw(r#","buffers":"#).raw(&json(&caption));
+        }
     }
 
     /// Writes `cat`, `name` and the `args` that say what the command is. Leaves `args` open.

@@ -177,6 +177,8 @@ impl Decoder {
             Event::Function(id, _) => self.functions.define(id.0)?,
             Event::Label(id, _) => self.labels.define(id.0)?,
             Event::Site(id, _) => self.sites.define(id.0)?,
+            Event::Access(access) => _ = sane(access.time.0)?,
+            Event::Waste(_) => {}
             Event::Dependency(_) | Event::RuntimeCall(_) => return Err(Fault::UnknownKind),
             Event::OpenCall(call) => {
                 self.threads.check(call.thread.0)?;

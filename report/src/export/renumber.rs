@@ -97,6 +97,11 @@ impl Renumbering {
                 [before, after].into_iter().for_each(unique);
                 shift(time);
             }
+            Event::Access(access) => {
+                unique(&mut access.flow);
+                shift(&mut access.time);
+            }
+            Event::Waste(waste) => unique(&mut waste.flow),
             Event::OpenCall(OpenCall { thread, function, span })
             | Event::RuntimeCall(RuntimeCall { thread, function, span, .. }) => {
                 (*thread, *function) = (origin.threads[thread.index()], origin.functions[function.index()]);

@@ -1,9 +1,11 @@
 //! Adds up the rules' claims by topic, and finds the range and the call site that account for the most of each.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::FxHashMap;
 
 use super::idle_gap::Cause;
-use super::{Finding, Rule};
+use super::{Finding, Rule, transfers};
 use crate::event::{Direction, Event, KernelId, SiteId, ThreadId, Time};
 use crate::ranges::Blame;
 use crate::summary::add;
@@ -11,6 +13,7 @@ use crate::summary::add;
 /// What becomes one finding.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Topic {
+    Transfer(transfers::Subject),
     IdleGap(Cause),
     NeedlessSync,
     SmallCopies(Direction),
@@ -44,6 +47,9 @@ impl Entry {
     }
 }
 
+/// For the latest calls, the tags that have time there. `None` once a wasted copy has taken it over.
+type Credits = BTreeMap<(Time, ThreadId), Option<Vec<(u32, u64)>>>;
+
 #[derive(Default)]
 pub struct Book {
     index: FxHashMap<Topic, u32>,
@@ -54,6 +60,9 @@ pub struct Book {
     sites: Vec<String>,
     by_site: FxHashMap<(u32, SiteId), u64>,
     by_range: Blame,
+    /// The run checked its transfers, so time that is credited at a call may have to be given back.
+    pub is_checked: bool,
+    by_call: Credits,
 }
 
 impl Book {
@@ -83,6 +92,10 @@ impl Book {
         };
         let entry = &mut self.entries[tag as usize];
         add(&mut entry.count, claim.count);
+        if self.is_checked && claim.ns > 0 && !matches!(claim.topic, Topic::Transfer(_)) {
+            let Some(credits) = Self::credits(&mut self.by_call, claim) else { return };
+            credits.push((tag, claim.ns));
+        }
         add(&mut entry.ns, claim.ns);
         if claim.ns > 0 {
             self.by_range.note(claim.thread, claim.time, tag, claim.ns);
@@ -91,6 +104,22 @@ impl Book {
                 .into_iter()
                 .for_each(|site| add(self.by_site.entry((tag, site)).or_default(), claim.ns));
         }
+    }
+
+    fn credits<'a>(by_call: &'a mut Credits, claim: &Claim) -> &'a mut Option<Vec<(u32, u64)>> {
+        if by_call.len() > 2 * transfers::KEPT {
+            by_call.pop_first();
+        }
+        by_call.entry((claim.time, claim.thread)).or_insert(Some(Vec::new()))
+    }
+
+    /// Enters the claim of a wasted copy, in place of the time that other rules have at its call.
+    pub fn take_over(&mut self, claim: &Claim) {
+        for (tag, ns) in Self::credits(&mut self.by_call, claim).take().unwrap_or_default() {
+            let entry = &mut self.entries[tag as usize];
+            entry.ns = entry.ns.saturating_sub(ns);
+        }
+        self.enter(claim);
     }
 
     pub fn finish(mut self) -> Vec<Entry> {

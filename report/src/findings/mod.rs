@@ -18,6 +18,7 @@ mod register_spill;
 mod sizes;
 mod small_copies;
 mod step;
+mod transfers;
 
 use serde::{Deserialize, Serialize};
 
@@ -27,6 +28,7 @@ use crate::summary::{CallTotals, add};
 use book::{Book, Claim, Topic};
 use host::Host;
 use step::Step;
+pub use transfers::KEPT as KEPT_COPIES;
 
 /// A saving matters from this much, and from this part of the run.
 const LEAST_SAVING_NS: u64 = 1_000_000;
@@ -35,6 +37,10 @@ const LEAST_PART: u64 = 100;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Rule {
+    RedundantCopy,
+    RoundTrip,
+    UnusedCopy,
+    AccessMode,
     IdleGap,
     NeedlessSync,
     SmallCopies,
@@ -47,6 +53,10 @@ pub enum Rule {
 impl Rule {
     pub fn name(self) -> &'static str {
         match self {
+            Self::RedundantCopy => "redundant-copy",
+            Self::RoundTrip => "round-trip",
+            Self::UnusedCopy => "unused-copy",
+            Self::AccessMode => "access-mode",
             Self::IdleGap => "idle-gap",
             Self::NeedlessSync => "needless-sync",
             Self::SmallCopies => "small-copies",
@@ -124,6 +134,7 @@ pub struct Finder {
     host: Host,
     sizes: sizes::Sizes,
     book: Book,
+    transfers: transfers::Watch,
     queues: Vec<Queue>,
     kernels: Vec<Kernel>,
     /// The command that started last, and the end of all so far.
@@ -149,6 +160,8 @@ impl Finder {
             Event::Queue(_, queue) => self.queues.push(queue.clone()),
             Event::Kernel(_, kernel) => self.kernels.push(kernel.clone()),
             Event::Label(..) | Event::Range(_) | Event::Site(..) => self.book.event(event),
+            Event::Access(_) => self.book.is_checked = true,
+            Event::Waste(waste) => self.transfers.waste(&mut self.book, waste),
             Event::Work(work) => self.work(work),
             _ if self.blind_from.is_some() => {}
             Event::Call(call) => {
@@ -198,14 +211,20 @@ impl Finder {
         for claim in [sync, churn, launch, &starved] {
             claim.iter().for_each(|claim| self.book.enter(claim));
         }
+        if self.book.is_checked {
+            self.transfers.step(&mut self.book, &step);
+        }
         if busy_until < span.start {
             self.settled = Some(span.start);
         }
         self.previous = Some((*work, busy_until.max(span.end)));
     }
 
-    pub fn finish(self, run: Span, tracing_ns: Option<u64>, tallies: &[CallTotals]) -> Findings {
-        let least_ns = least_saving_ns(run.duration_ns());
+    pub fn finish(mut self, run: Span, tracing_ns: Option<u64>, tallies: &[CallTotals]) -> Findings {
+        // The check may take longer than the program, and must not make its waste look small.
+        let checking_ns = tracing_ns.filter(|_| self.book.is_checked).unwrap_or(0);
+        let least_ns = least_saving_ns(run.duration_ns().saturating_sub(checking_ns));
+        self.transfers.finish(&mut self.book, self.previous.map_or(run.start, |(_, end)| end));
         if self.late_ns >= least_ns {
             return Findings::withheld("commands were reported too late to tell when the device was idle");
         }
@@ -222,6 +241,7 @@ impl Finder {
                     self.register_spill.finding(&entry, &self.kernels[kernel.index()])
                 }
                 _ if entry.ns < least_ns => None,
+                Topic::Transfer(subject) => Some(self.transfers.finding(&entry, subject)),
                 Topic::IdleGap(cause) => Some(idle_gap::finding(&entry, cause, &self.host)),
                 Topic::NeedlessSync => needless_sync::finding(&entry),
                 Topic::SmallCopies(direction) => Some(small_copies::finding(&entry, direction)),

@@ -22,7 +22,7 @@ pub struct Watch {
     copy_ns: u64,
 }
 
-fn small(work: &Work) -> Option<Direction> {
+pub fn small(work: &Work) -> Option<Direction> {
     match work.command {
         Command::Copy { direction, bytes: Some(..=MOST_BYTES) } => Some(direction),
         _ => None,

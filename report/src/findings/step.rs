@@ -20,7 +20,7 @@ pub struct Step<'a> {
 }
 
 #[inline]
-fn length(start: Time, end: Time) -> u64 {
+pub fn length(start: Time, end: Time) -> u64 {
     end.0.max(start.0).wrapping_sub(start.0) as u64
 }
 

@@ -9,6 +9,7 @@ use super::message::Message;
 use super::packets::{Packets, Track, Value};
 use super::{CAPTURE, PACKET};
 use crate::arrows::{self, Arrows};
+use crate::buffers::Captions;
 use crate::closing::Closing;
 use crate::compact::Packer;
 use crate::event::{Call, Command, Event, Kernel, Range, Span, Start, Time, Timing, Work};
@@ -67,6 +68,7 @@ pub struct Writer {
     capture: Packer,
     outlet: Outlet,
     timeline: Timeline,
+    captions: Captions,
     names: Names,
     processes: Vec<(u32, Track)>,
     /// Each thread's own track, and those beside it for ranges that cross.
@@ -94,6 +96,7 @@ impl Writer {
             packets: Packets::default(),
             capture: Packer::new(start),
             outlet,
+            captions: Captions::default(),
             timeline: Timeline::new(max_size),
             names: Names::default(),
             processes: Vec::new(),
@@ -174,7 +177,8 @@ impl Writer {
                 call.error.iter().for_each(|error| packets.annotate(fields, "error", Value::Text(error)));
                 packets.slice(self.threads[call.thread.index()].0, call.span, fields);
             }
-            Event::Tally(_) => {}
+            Event::Access(access) => self.captions.expect(access),
+            Event::Tally(_) | Event::Waste(_) => {}
         }
     }
 
@@ -249,6 +253,9 @@ impl Writer {
         work.site.map(|site| self.fields.fields(&self.sites[site.index()]));
         let (packets, fields, row) =
             (&mut self.packets, &mut self.fields, &mut self.queues[work.queue.index()]);
+        if let Some(caption) = self.captions.take(work) {
+            packets.annotate(fields, "buffers", Value::Text(&caption));
+        }
         let (span, queued_ns) = match work.timing {
             Timing::Timed { span, queued_ns, one_in } => {
                 if one_in > 1 {

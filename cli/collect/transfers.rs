@@ -1,0 +1,85 @@
+//! What `--check-transfers` tells of one process: joins its records to the commands that they speak of.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use xpuprof_report::buffers::{Access, Use, Waste, WasteKind};
+use xpuprof_report::event::{Correlation, Event, Sink, Work};
+use xpuprof_report::findings::KEPT_COPIES;
+use xpuprof_wire::record::Verdict;
+use xpuprof_wire::transfers::Taken;
+
+/// What one command takes.
+pub struct Takes {
+    pub function: u16,
+    /// Which of its call's commands it is.
+    pub index: u32,
+    pub copy: Option<u64>,
+    pub indirect: bool,
+    pub buffers: Box<[Use]>,
+}
+
+pub fn uses(text: &[u8]) -> Box<[Use]> {
+    let used = |Taken { buffer, bytes, mode }| Use { buffer, bytes, reads: mode.reads, writes: mode.writes };
+    Taken::decode(text).map(used).collect()
+}
+
+/// What one thread has said of the call that it is making, and of the one that it has just made.
+#[derive(Default)]
+pub struct Announced {
+    coming: VecDeque<Takes>,
+    current: VecDeque<Takes>,
+    /// How many commands the latter has had.
+    commands: u32,
+}
+
+impl Announced {
+    pub fn add(&mut self, takes: Takes) {
+        // The record of the call that those were for never came.
+        if self.coming.back().is_some_and(|last| last.index >= takes.index) {
+            self.coming.clear();
+        }
+        self.coming.push_back(takes);
+    }
+
+    #[inline]
+    pub fn call(&mut self, function: u16) {
+        if !(self.coming.is_empty() && self.current.is_empty()) {
+            (self.current, self.commands) = (std::mem::take(&mut self.coming), 0);
+            self.current.retain(|takes| takes.function == function);
+        }
+    }
+}
+
+/// The flows of the latest copies, by the library's numbers for them.
+#[derive(Default)]
+pub struct Copies(BTreeMap<u64, Correlation>);
+
+impl Copies {
+    /// Takes the thread's next command, which is `None` if the user has left it out.
+    #[inline]
+    pub fn command(&mut self, sink: &mut impl Sink, thread: &mut Announced, work: Option<&Work>) {
+        let Some(next) = thread.current.front() else { return };
+        thread.commands += 1;
+        let takes = (next.index < thread.commands).then(|| thread.current.pop_front()).flatten();
+        let (Some(Takes { copy, indirect, buffers, .. }), Some(work)) = (takes, work) else { return };
+        self.0.extend(copy.map(|copy| (copy, work.flow)));
+        if self.0.len() > KEPT_COPIES {
+            self.0.pop_first();
+        }
+        sink.event(Event::Access(Access { flow: work.flow, time: work.submitted, buffers, indirect }));
+    }
+
+    /// Only the first verdict on a copy counts.
+    pub fn judge(&mut self, sink: &mut impl Sink, copy: u64, verdict: Verdict) {
+        let kind = match verdict {
+            Verdict::Redundant => WasteKind::Redundant,
+            Verdict::Outward => WasteKind::Outward,
+            Verdict::Return => WasteKind::Return,
+            Verdict::Unused => WasteKind::Unused,
+            Verdict::Unchanged => WasteKind::Unchanged,
+        };
+        if let Some(flow) = self.0.remove(&copy) {
+            sink.event(Event::Waste(Waste { flow, kind }));
+        }
+    }
+}
