@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use regex::Regex;
 use xpuprof_wire::Annotations;
+use xpuprof_wire::watch::Watch;
 
 use crate::collect::Capture;
 use crate::quantity;
@@ -69,6 +70,10 @@ pub struct Args {
     #[arg(long, help_heading = CAPTURE)]
     stacks: bool,
 
+    /// Find wasted copies, by following buffers and comparing bytes
+    #[arg(long, help_heading = CAPTURE, conflicts_with_all = ["host_only", "sample"])]
+    check_transfers: bool,
+
     /// Also record the calls of SYCL's Unified Runtime
     #[arg(long, help_heading = CAPTURE)]
     pub runtime_calls: bool,
@@ -98,7 +103,7 @@ pub struct Args {
 impl Args {
     pub(super) fn capture(&self) -> Capture {
         Capture {
-            watch: self.debugging.watch(),
+            watch: Watch { check_transfers: self.check_transfers, ..self.debugging.watch() },
             host_only: self.host_only,
             stacks: self.stacks,
             runtime_calls: self.runtime_calls,

@@ -26,5 +26,6 @@ mod row;
 mod runtime;
 mod sampler;
 mod scope;
+mod transfers;
 mod unwind;
 mod watch;

@@ -108,8 +108,8 @@ linked! {
         uuid: [u8; 32]
     }
     KernelDesc = 0x1d { flags: u32, name: usize }
-    ModuleDesc = 0x1b { format: u32, bytes: usize }
-    ModuleProgramDesc = 0x20002 { count: u32, sizes: usize }
+    ModuleDesc = 0x1b { format: u32, bytes: usize, input: usize }
+    ModuleProgramDesc = 0x20002 { count: u32, sizes: usize, inputs: usize }
     QueueDesc = 0xe { group: u32, index: u32, flags: u32, mode: u32, priority: u32 }
     ListDesc = 0xf { group: u32, flags: u32 }
     PoolDesc = 0x10 { flags: u32, count: u32 }

@@ -29,6 +29,7 @@ mod recording;
 mod snapshot;
 mod stock;
 mod sync;
+pub mod transfers;
 
 use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;

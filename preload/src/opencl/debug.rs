@@ -115,10 +115,17 @@ pub unsafe fn wait(scope: &Scope, arguments: Arguments, own_event: bool, announc
                 displaced.into_iter().for_each(release);
                 return otherwise;
             }
-            Some(_) if started.elapsed() < Duration::from_micros(200) => std::thread::yield_now(),
-            Some(_) => std::thread::sleep((started.elapsed() / 8).min(Duration::from_millis(1))),
+            Some(_) => nap(started),
         }
     };
     release(event);
     waited
+}
+
+/// Passes the time between two polls of a wait that began at `started`.
+pub fn nap(started: Instant) {
+    match started.elapsed() {
+        waited if waited < Duration::from_micros(200) => std::thread::yield_now(),
+        waited => std::thread::sleep((waited / 8).min(Duration::from_millis(1))),
+    }
 }

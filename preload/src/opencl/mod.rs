@@ -19,6 +19,7 @@ mod query;
 mod queue;
 mod submit;
 mod sync;
+pub mod transfers;
 
 use std::sync::atomic::{AtomicBool, AtomicU64};
 

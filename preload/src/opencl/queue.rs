@@ -71,6 +71,11 @@ impl Queue {
         Some(queue)
     }
 
+    /// Whether the program holds it.
+    pub fn is_defined(&self) -> bool {
+        self.defined.load(Relaxed)
+    }
+
     fn is_counted(&self) -> bool {
         self.references.load(Relaxed) != 0
     }

@@ -3,7 +3,21 @@
 use xpuprof_api::Handle;
 use xpuprof_api::plan::{Plan, ROLES, Roles};
 
+use super::Probe;
 use crate::row::{Row, array};
+
+/// A `match` on the row of some [`Arguments`], with the row's struct in each arm. What follows the `;` is for the rest.
+macro_rules! by_row {
+    ($arguments:ident, |$args:ident| $($($row:ident)|+ => $then:expr,)* ; $otherwise:expr) => {
+        $($(if let Some($args) = $arguments.of::<$row>() {
+            let _ = $args;
+            $then
+        } else)+)* {
+            $otherwise
+        }
+    };
+}
+pub(crate) use by_row;
 
 /// Every offset given to it is that of a field of the type in question, as the row's [`Roles`] are.
 #[derive(Clone, Copy)]
@@ -23,7 +37,7 @@ impl Arguments {
         &ROLES[usize::from(self.function)]
     }
 
-    pub(super) fn is_level_zero(self) -> bool {
+    pub fn is_level_zero(self) -> bool {
         self.function >= xpuprof_api::level_zero::FIRST
     }
 
@@ -63,6 +77,16 @@ impl Arguments {
         role.map_or(&[], |(count, first)| unsafe {
             array(self.word(first) as *const Handle, self.count(count))
         })
+    }
+
+    /// As [`Self::handles`], before the driver has seen them: as many as can be read.
+    pub fn unchecked_handles(self, role: Option<(u8, u8)>) -> Vec<Handle> {
+        role.map_or(Vec::new(), |(count, first)| Self::probe_words(self.word(first) as _, self.count(count)))
+    }
+
+    pub fn probe_words(first: *const Handle, count: u32) -> Vec<Handle> {
+        let bytes = Probe::new().read(first as usize, count as usize * size_of::<Handle>());
+        bytes.as_chunks().0.iter().map(|&word| Handle(usize::from_ne_bytes(word))).collect()
     }
 
     /// Returns the pointer that was there.

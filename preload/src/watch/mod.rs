@@ -1,4 +1,4 @@
-//! What `--log-calls` and `--serialize` do around a call. It wraps the wrapper, so it sees the program's own
+//! What `--log-calls`, `--serialize` and `--check-transfers` do around a call. It wraps the wrapper, so it sees the program's own
 //! arguments and results, and none of ours.
 //!
 //! One function serves every row, by interpreting the row's plan. Without those options, all that a wrapper
@@ -15,6 +15,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 pub use arguments::Arguments;
+pub(crate) use arguments::by_row;
 pub use block::{Held, patience};
 pub use probe::Probe;
 use xpuprof_api::Class;
@@ -23,7 +24,7 @@ use xpuprof_wire::{Settings, watch::Watch};
 
 use crate::driver::Driver;
 use crate::scope::Scope;
-use crate::{level_zero, opencl};
+use crate::{level_zero, opencl, transfers};
 
 /// Relaxed: it is set along with the settings, before any wrapper is handed out.
 static ON: AtomicBool = AtomicBool::new(false);
@@ -70,14 +71,14 @@ pub unsafe fn call(
     // SAFETY: the caller's promise.
     let arguments = unsafe { Arguments::new(function, arguments) };
     let (process, roles) = (scope.process(), arguments.roles());
-    let Watch { lock, block, ref logged, .. } = process.settings.watch;
+    let Watch { lock, block, check_transfers, ref logged } = process.settings.watch;
     let shown = logged.get(usize::from(function)) == Some(&true) && scope.capturing();
     // The CLI names objects as they are made, whether or not it shows that.
     let logged = shown || (!logged.is_empty() && roles.gives_handles);
     let entered = scope.outlet.clock.now_ordered();
     let (mut code, mut event, mut build_log) = (i32::MAX, 0, 0);
 
-    let (turn, mut copy) = scope.contain(|| {
+    let (turn, mut copy, check) = scope.contain(|| {
         if opencl::is_the_loaders(function) {
             return None;
         }
@@ -90,7 +91,7 @@ pub unsafe fn call(
         if block && arguments.is_level_zero() {
             level_zero::debug::release_if_idle(&scope, arguments);
         }
-        Some((turn, copy))
+        Some((turn, copy, check_transfers.then(|| transfers::before(&scope, arguments)).flatten()))
     })??;
     // Where the program wants no answer, we may.
     let status = roles.status.map(|at| arguments.replace(at, &raw mut code as usize));
@@ -132,6 +133,10 @@ pub unsafe fn call(
             if !text.is_empty() {
                 scope.outlet.define(Record::BuildLog { entered }, &text);
             }
+        }
+        if check_transfers && result == 0 {
+            // SAFETY: the driver has accepted the call.
+            unsafe { transfers::after(&scope, arguments, check, output) };
         }
         drop(turn);
         let waited = match block && result == 0 {

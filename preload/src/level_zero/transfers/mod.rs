@@ -1,0 +1,173 @@
+//! Level Zero's part in [`crate::transfers`]: what each append does to memory, now or whenever its list is run.
+
+mod objects;
+mod reader;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::c_void;
+use std::sync::MutexGuard;
+
+use xpuprof_api::Class;
+
+use super::abi::{KernelProperties, Linked};
+use super::list::with_recording;
+use super::queue::Queue;
+use super::rows::*;
+use super::{Handle, graph, id};
+use crate::process::lock;
+use crate::scope::Scope;
+use crate::transfers::{Op, Reader, Spot, Step, Submission, ledger};
+use crate::watch::{Arguments, by_row};
+
+#[derive(Clone)]
+struct Append {
+    op: Op,
+    is_command: bool,
+    waits: Vec<Handle>,
+    /// The event that it changes, and whether that is a signal or a reset.
+    event: Option<(Handle, bool)>,
+}
+
+#[derive(Default)]
+pub struct Lists {
+    recorded: BTreeMap<Handle, Vec<Append>>,
+    /// The events that the host or a submitted command has signalled, or will, since they were last reset.
+    signalled: BTreeSet<Handle>,
+}
+
+fn lists(scope: &Scope) -> MutexGuard<'static, Lists> {
+    lock(&scope.process().transfers.level_zero)
+}
+
+pub fn before(scope: &Scope, arguments: Arguments) -> Option<(Submission, Box<dyn Reader>)> {
+    objects::before(scope, arguments);
+    let target = is_submitted(arguments).then(|| Handle(arguments.word(0)))?;
+    let site = (*lock(&Queue::find(scope, target)?.site))?;
+    let mut appends = vec![describe(scope, arguments)];
+    let run = arguments.unchecked_handles(arguments.roles().lists);
+    if !run.is_empty() {
+        // The call's own event follows its lists.
+        let last = Append { waits: Vec::new(), ..appends[0].clone() };
+        appends[0].event = None;
+        for list in run {
+            appends.extend(lists(scope).recorded.get(&list).cloned().unwrap_or_default());
+        }
+        appends.push(last);
+    }
+    // What is captured into a graph does not run now, and its list must not be waited for.
+    if graph::is_under_way(scope) {
+        ledger(scope).is_disordered = true;
+        appends = vec![Append { op: Op::Unknown, is_command: false, waits: Vec::new(), event: None }];
+    }
+    let submission =
+        Submission { steps: in_order(scope, appends), device: site.device.handle, blocks: site.synchronous };
+    let is_queue = arguments.function == id::zeCommandQueueExecuteCommandLists;
+    Some((submission, Box::new(reader::Beside::new(site, is_queue))))
+}
+
+/// # Safety
+/// The driver has accepted the call.
+pub unsafe fn after(scope: &Scope, arguments: Arguments) {
+    // SAFETY: the caller's promise.
+    unsafe { objects::after(scope, arguments) };
+    let Some(list) = is_submitted(arguments).then(|| Handle(arguments.word(0))) else { return };
+    if with_recording(scope, list, |_, _| ()).is_some() {
+        let append = describe(scope, arguments);
+        lists(scope).recorded.entry(list).or_default().push(append);
+    }
+}
+
+/// Whether the call gives something to the queue or the list that is its first argument.
+fn is_submitted(arguments: Arguments) -> bool {
+    let roles = arguments.roles();
+    roles.class == Class::Submit
+        || roles.event.or(roles.waits.map(|(count, _)| count)).is_some()
+        || arguments.function == id::zeCommandListAppendEventReset
+}
+
+/// Numbers the commands, and tells the ledger of each wait for an event that nothing submitted will signal.
+fn in_order(scope: &Scope, appends: Vec<Append>) -> Vec<Step> {
+    let (mut own, mut commands) = (BTreeSet::new(), 0);
+    let step = |Append { op, is_command, mut waits, event }| {
+        waits.retain(|event| !own.contains(event));
+        for &hEvent in &waits {
+            let is_coming = lists(scope).signalled.contains(&hEvent);
+            if !is_coming && !reader::has_happened(scope, hEvent, 0) {
+                ledger(scope).shut_gate(hEvent);
+            }
+        }
+        if let Some((event, signals)) = event {
+            own.insert(event);
+            objects::set_event(scope, event, signals);
+        }
+        commands += u32::from(is_command);
+        Step { op, index: is_command.then(|| commands - 1), waits }
+    };
+    appends.into_iter().map(step).collect()
+}
+
+fn describe(scope: &Scope, arguments: Arguments) -> Append {
+    let (roles, at) = (arguments.roles(), |pointer: *const c_void| Spot::of(pointer));
+    let (launch, image) = (|kernel| ledger(scope).kernels.launch(kernel), Spot::at(0));
+    // The device reads an indirect launch's size from memory.
+    let launch_sized_at = |kernel, size| match launch(kernel) {
+        Op::Launch { mut arguments, indirect } => {
+            arguments.push((size, xpuprof_wire::transfers::Mode::READ));
+            Op::Launch { arguments, indirect }
+        }
+        other => other,
+    };
+    let command = by_row! { arguments, |a|
+        zeCommandListAppendLaunchKernel | zeCommandListAppendLaunchCooperativeKernel
+            | zeCommandListAppendLaunchKernelWithParameters => Some(launch(a.hKernel)),
+        zeCommandListAppendLaunchKernelIndirect => Some(launch_sized_at(a.hKernel, Spot::of(a.pLaunchArgumentsBuffer))),
+        zeCommandListAppendLaunchKernelWithArguments => Some(launch_with(scope, a.hKernel, a.pArguments)),
+        zeCommandListAppendMemoryCopy | zeCommandListAppendMemoryCopyWithParameters =>
+            Some(Op::Copy { from: at(a.srcptr), to: at(a.dstptr), bytes: a.size as u64 }),
+        zeCommandListAppendMemoryFill | zeCommandListAppendMemoryFillWithParameters =>
+            Some(Op::Fill { to: at(a.ptr), bytes: a.size as u64 }),
+        zeCommandListAppendMemoryCopyRegion | zeCommandListAppendMemoryCopyFromContext
+            | zeRTASBuilderCommandListAppendCopyExt => Some(Op::between(at(a.srcptr), at(a.dstptr))),
+        zeCommandListAppendImageCopyToMemory | zeCommandListAppendImageCopyToMemoryExt => Some(Op::between(image, at(a.dstptr))),
+        zeCommandListAppendImageCopyFromMemory | zeCommandListAppendImageCopyFromMemoryExt => Some(Op::between(at(a.srcptr), image)),
+        zeCommandListAppendImageCopy | zeCommandListAppendImageCopyRegion => Some(Op::NOTHING),
+        zeCommandListAppendLaunchMultipleKernelsIndirect | zeCommandListAppendGraphExt | zeCommandListAppendGraphExp
+            => Some(Op::Unknown),
+        ; None
+    };
+    let other = || {
+        by_row! { arguments, |a|
+            zeCommandListAppendWriteGlobalTimestamp | zeCommandListAppendQueryKernelTimestamps =>
+                Op::between(image, Spot::of(a.dstptr)),
+            zeCommandListAppendHostFunction | zeCommandListAppendSignalExternalSemaphoreExt
+                | zeCommandListAppendWaitExternalSemaphoreExt => Op::Unknown,
+            ; Op::NOTHING
+        }
+    };
+    let signal = roles.event.map(|at| (Handle(arguments.word(at)), true));
+    let reset = arguments.of::<zeCommandListAppendEventReset>().map(|a| (a.hEvent, false));
+    Append {
+        is_command: command.is_some(),
+        op: command.unwrap_or_else(other),
+        waits: arguments.unchecked_handles(roles.waits),
+        event: signal.or(reset).filter(|&(event, _)| event != Handle::NULL),
+    }
+}
+
+/// The API does not tell these arguments' sizes. So only each one's first word is known, and the launch is indirect.
+fn launch_with(scope: &Scope, hKernel: Handle, values: *mut *mut c_void) -> Op {
+    let is_known = !matches!(ledger(scope).kernels.launch(hKernel), Op::Unknown);
+    let mut found = KernelProperties::new();
+    let args = zeKernelGetProperties { hKernel, pKernelProperties: found.as_out() };
+    // SAFETY: the program has made the kernel and is launching it, and there is room for the answer.
+    if !is_known || unsafe { scope.ask(args) }.is_none() {
+        return Op::Unknown;
+    }
+    let mut ledger = ledger(scope);
+    for (index, value) in (0..).zip(Arguments::probe_words(values.cast(), found.demands[0])) {
+        let word = Arguments::probe_words(value.0 as _, 1).first().map_or(0, |word| word.0);
+        ledger.set_argument(hKernel, index, &word.to_ne_bytes());
+    }
+    ledger.kernels.allow_indirect(hKernel);
+    ledger.kernels.launch(hKernel)
+}

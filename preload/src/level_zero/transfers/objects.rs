@@ -1,0 +1,117 @@
+//! Follows allocations, kernels, lists and events from their making to their end.
+
+use std::ffi::c_void;
+use std::slice::from_raw_parts;
+
+use xpuprof_wire::transfers::Mode;
+
+use super::lists;
+use crate::level_zero::abi::{Link, Linked, ModuleDesc, ModuleProgramDesc};
+use crate::level_zero::rows::*;
+use crate::level_zero::{Handle, kernel};
+use crate::row::array;
+use crate::scope::Scope;
+use crate::transfers::{Allocation, Kernels, Op, Spot, free, ledger};
+use crate::watch::{Arguments, by_row};
+
+/// The one descriptor that can follow an allocation's without letting others at its memory.
+const RELAXED_LIMITS: u32 = 0x20001;
+
+pub fn set_event(scope: &Scope, event: Handle, is_signalled: bool) {
+    ledger(scope).open_gate(event);
+    let signalled = &mut lists(scope).signalled;
+    _ = if is_signalled { signalled.insert(event) } else { signalled.remove(&event) };
+}
+
+pub fn before(scope: &Scope, arguments: Arguments) {
+    by_row! { arguments, |a|
+        zeMemFree | zeMemFreeExt | zeMemCloseIpcHandle | zeVirtualMemUnmap =>
+            free(scope, |buffers| buffers.release_at(a.ptr as u64)),
+        zeContextDestroy => free(scope, |buffers| buffers.release_context(a.hContext)),
+        zeCommandListReset | zeCommandListDestroy => _ = lists(scope).recorded.remove(&a.hCommandList),
+        zeModuleDestroy => ledger(scope).kernels.define_module(a.hModule, Default::default()),
+        zeEventHostSignal => set_event(scope, a.hEvent, true),
+        zeEventHostReset | zeEventDestroy => set_event(scope, a.hEvent, false),
+        ; ()
+    }
+}
+
+/// # Safety
+/// The driver has accepted the call.
+pub unsafe fn after(scope: &Scope, arguments: Arguments) {
+    let add = |at: *const c_void, bytes: usize, context, device, exposed| {
+        let asked = Allocation { bytes: bytes as u64, context, device, mode: Mode::BOTH, exposed };
+        ledger(scope).buffers.add_at(at as u64, asked);
+    };
+    // SAFETY: the caller's promise, for all that the arguments point to.
+    unsafe {
+        by_row! { arguments, |a|
+            zeMemAllocDevice => {
+                let next = |link: &Link| (link.next as *const Link).as_ref();
+                let mut extensions = std::iter::successors(a.device_desc.cast::<Link>().as_ref(), |link| next(link)).skip(1);
+                add(*a.pptr, a.size, a.hContext, a.hDevice, extensions.any(|link| link.kind != RELAXED_LIMITS));
+            },
+            zeMemAllocShared => add(*a.pptr, a.size, a.hContext, a.hDevice, true),
+            // Other addresses, and other processes, may lead to the same memory as these two.
+            zeVirtualMemMap => add(a.ptr, a.size, a.hContext, Handle::NULL, true),
+            zeMemOpenIpcHandle => {
+                let (mut base, mut bytes) = (std::ptr::null_mut(), 0);
+                let range = zeMemGetAddressRange { hContext: a.hContext, ptr: *a.pptr, pBase: &mut base, pSize: &mut bytes };
+                scope.ask(range).inspect(|_| add(base, bytes, a.hContext, a.hDevice, true));
+            },
+            zeMemGetIpcHandle | zeMemGetIpcHandleWithProperties => ledger(scope).buffers.expose(Spot::of(a.ptr)),
+            // An image may be made over an allocation, in a way that only its extensions tell.
+            zeImageCreate => if a.desc.cast::<Link>().as_ref().is_some_and(|link| link.next != 0) {
+                ledger(scope).is_disordered = true;
+            },
+            zeContextMakeMemoryResident => ledger(scope).has_residents = true,
+
+            zeModuleCreate => {
+                let signatures = Kernels::read(inputs(a.desc));
+                ledger(scope).kernels.define_module(*a.phModule, signatures);
+            },
+            zeKernelCreate => {
+                let name = kernel::name_of(scope, *a.phKernel);
+                ledger(scope).kernels.define(*a.phKernel, a.hModule, &name);
+            },
+            zeKernelSetArgumentValue =>
+                _ = ledger(scope).set_argument(a.hKernel, a.argIndex, array(a.pArgValue.cast(), a.argSize as u32)),
+            zeKernelSetIndirectAccess => if a.flags != 0 {
+                ledger(scope).kernels.allow_indirect(a.hKernel);
+            },
+
+            zeCommandListCreateCloneExp => {
+                let recorded = &mut lists(scope).recorded;
+                recorded.insert(*a.phClonedCommandList, recorded.get(&a.hCommandList).cloned().unwrap_or_default());
+            },
+            zeCommandListUpdateMutableCommandsExp | zeCommandListUpdateMutableCommandKernelsExp
+                | zeCommandListUpdateMutableCommandSignalEventExp | zeCommandListUpdateMutableCommandWaitEventsExp => {
+                ledger(scope).is_disordered = true;
+                for append in lists(scope).recorded.entry(a.hCommandList).or_default() {
+                    (append.op, append.waits) = (Op::Unknown, Vec::new());
+                }
+            },
+            ; ()
+        }
+    }
+}
+
+/// The code that a module was made from.
+///
+/// # Safety
+/// The driver has accepted `desc`, which outlives the result.
+unsafe fn inputs<'a>(desc: *const c_void) -> Vec<&'a [u8]> {
+    // SAFETY: the caller's promise.
+    unsafe {
+        let bytes = |input: usize, size| (input != 0).then(|| from_raw_parts(input as *const u8, size));
+        let Some(ModuleProgramDesc { count, sizes, inputs, .. }) = ModuleProgramDesc::all_in(desc).next()
+        else {
+            return ModuleDesc::read(desc)
+                .and_then(|desc| bytes(desc.input, desc.bytes))
+                .into_iter()
+                .collect();
+        };
+        let [inputs, sizes] = [inputs, sizes].map(|first| array(first as *const usize, count));
+        inputs.iter().zip(sizes).filter_map(|(&input, &size)| bytes(input, size)).collect()
+    }
+}

@@ -1,0 +1,115 @@
+//! Reads allocations back on immediate lists of our own, which last for one call of the program's.
+
+use std::ptr::null_mut;
+use std::time::{Duration, Instant};
+
+use crate::level_zero::Handle;
+use crate::level_zero::abi::{Linked, QueueDesc};
+use crate::level_zero::event::Event;
+use crate::level_zero::queue::Site;
+use crate::level_zero::rows::*;
+use crate::scope::Scope;
+use crate::transfers::{Fetched, Reader, Spot};
+
+pub struct Beside {
+    /// Where the program's copy goes: a queue, or an immediate list.
+    site: Site,
+    is_queue: bool,
+    /// By device.
+    lists: Vec<(Handle, Handle)>,
+}
+
+/// An event that we did not see made is not asked about.
+pub fn has_happened(scope: &Scope, hEvent: Handle, timeout: u64) -> bool {
+    let is_known = Event::find(scope, hEvent).is_some_and(|event| event.now().kind.is_some());
+    // SAFETY: the event is alive.
+    is_known && unsafe { scope.ask(zeEventHostSynchronize { hEvent, timeout }) } == Some(0)
+}
+
+impl Beside {
+    pub fn new(site: Site, is_queue: bool) -> Self {
+        Self { site, is_queue, lists: Vec::new() }
+    }
+
+    fn list(&mut self, scope: &Scope, hDevice: Handle) -> Option<Handle> {
+        if let Some(&(_, list)) = self.lists.iter().find(|(device, _)| *device == hDevice) {
+            return Some(list);
+        }
+        // Another device need not have the program's group of engines. Each has a first.
+        let group = if hDevice == self.site.device.handle { self.site.group } else { 0 };
+        let (desc, mut list) = (QueueDesc { group, ..QueueDesc::new() }, Handle::NULL);
+        let (hContext, altdesc) = (self.site.context, desc.as_in());
+        // SAFETY: the context has memory on this device, and there is room for the handle.
+        unsafe {
+            scope.ask(zeCommandListCreateImmediate {
+                hContext,
+                hDevice,
+                altdesc,
+                phCommandList: &raw mut list,
+            })
+        }?;
+        self.lists.push((hDevice, list));
+        Some(list)
+    }
+}
+
+impl Reader for Beside {
+    fn settle(&mut self, scope: &Scope, waits: &[Handle], limit: Duration) -> bool {
+        let (target, since) = (self.site.handle, Instant::now());
+        let left = || limit.saturating_sub(since.elapsed()).as_nanos() as u64;
+        // SAFETY: the program is about to submit there.
+        let is_idle = || unsafe {
+            Some(0)
+                == match self.is_queue {
+                    true => scope.ask(zeCommandQueueSynchronize { hCommandQueue: target, timeout: left() }),
+                    false => {
+                        scope.ask(zeCommandListHostSynchronize { hCommandList: target, timeout: left() })
+                    }
+                }
+        };
+        waits.iter().all(|&event| has_happened(scope, event, left())) && (self.site.synchronous || is_idle())
+    }
+
+    fn fetch(
+        &mut self,
+        scope: &Scope,
+        from: Spot,
+        device: Handle,
+        into: &mut [u8],
+        limit: Duration,
+    ) -> Fetched {
+        // Loaders before Level Zero 1.6 have no wait for a list.
+        let can_wait = scope.driver.function(crate::level_zero::id::zeCommandListHostSynchronize) != 0;
+        let device = if device == Handle::NULL { self.site.device.handle } else { device };
+        let Some(hCommandList) = can_wait.then(|| self.list(scope, device)).flatten() else {
+            return Fetched::Refused;
+        };
+        let copy = zeCommandListAppendMemoryCopy {
+            hCommandList,
+            dstptr: into.as_mut_ptr().cast(),
+            srcptr: from.at as _,
+            size: into.len(),
+            hSignalEvent: Handle::NULL,
+            numWaitEvents: 0,
+            phWaitEvents: null_mut(),
+        };
+        let wait = zeCommandListHostSynchronize { hCommandList, timeout: limit.as_nanos() as u64 };
+        // SAFETY: the bytes are within a live allocation, and `into` lasts until they have come.
+        match unsafe { scope.ask(copy).map(|_| scope.ask(wait)) } {
+            None => Fetched::Refused,
+            Some(Some(0)) => Fetched::Done,
+            // A list with work in it must not be destroyed.
+            Some(_) => {
+                self.lists.retain(|&(_, list)| list != hCommandList);
+                Fetched::Pending
+            }
+        }
+    }
+
+    fn close(&mut self, scope: &Scope) {
+        for (_, hCommandList) in self.lists.drain(..) {
+            // SAFETY: the list is ours, and idle.
+            unsafe { scope.ask(zeCommandListDestroy { hCommandList }) };
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! OpenCL's part in [`crate::transfers`]: what each enqueue does to memory.
+
+mod objects;
+mod reader;
+
+use std::ffi::c_void;
+
+pub use objects::after;
+use xpuprof_api::Class;
+use xpuprof_wire::transfers::Mode;
+
+use super::constants::*;
+use super::query::Object;
+use super::queue::Queue;
+use super::rows::*;
+use super::{Handle, id};
+use crate::scope::Scope;
+use crate::transfers::{Op, Reader, Spot, Step, Submission, ledger};
+use crate::watch::{Arguments, by_row};
+
+pub fn before(scope: &Scope, arguments: Arguments) -> Option<(Submission, Box<dyn Reader>)> {
+    objects::before(scope, arguments);
+    let roles = arguments.roles();
+    let op = (roles.class == Class::Submit).then(|| describe(scope, arguments))??;
+    // A command buffer's call starts with a count, and any other with a queue, which may be no queue.
+    let queue = Some(Handle(arguments.word(0))).filter(|_| !matches!(op, Op::Unknown));
+    let queue = queue.filter(|&queue| Queue::known(scope, queue).is_some_and(Queue::is_defined));
+    let device = match op {
+        Op::Launch { .. } => queue.and_then(|queue| Object::queue(scope, queue).get(CL_QUEUE_DEVICE)),
+        _ => None,
+    };
+    let waits = if let Op::Copy { .. } = op { arguments.unchecked_handles(roles.waits) } else { Vec::new() };
+    let submission = Submission {
+        steps: vec![Step { op, index: Some(0), waits }],
+        device: device.unwrap_or_default(),
+        blocks: roles.blocking.is_some_and(|at| arguments.count(at) != 0),
+    };
+    Some((
+        submission,
+        Box::new(reader::OnQueue { queue, is_svm: arguments.function == id::clEnqueueSVMMemcpy }),
+    ))
+}
+
+/// `None` for a command that leaves all bytes as they are, and passes none on.
+fn describe(scope: &Scope, arguments: Arguments) -> Option<Op> {
+    let copy = |from, to, bytes: usize| Op::Copy { from, to, bytes: bytes as u64 };
+    let fill = |to, bytes: usize| Op::Fill { to, bytes: bytes as u64 };
+    let (whole, at) = (|object| Spot::within(object, 0), |pointer: *const c_void| Spot::of(pointer));
+    let map =
+        |spot, flags| Op::Touch(vec![(spot, if flags == CL_MAP_READ { Mode::READ } else { Mode::BOTH })]);
+    Some(by_row! { arguments, |a|
+        clEnqueueNDRangeKernel | clEnqueueTask => ledger(scope).kernels.launch(a.kernel),
+        clEnqueueReadBuffer => copy(Spot::within(a.buffer, a.offset), at(a.ptr), a.size),
+        clEnqueueWriteBuffer => copy(at(a.ptr), Spot::within(a.buffer, a.offset), a.size),
+        clEnqueueCopyBuffer =>
+            copy(Spot::within(a.src_buffer, a.src_offset), Spot::within(a.dst_buffer, a.dst_offset), a.size),
+        clEnqueueSVMMemcpy | clEnqueueMemcpyINTEL => copy(at(a.src_ptr), at(a.dst_ptr), a.size),
+        clEnqueueFillBuffer => fill(Spot::within(a.buffer, a.offset), a.size),
+        clEnqueueSVMMemFill => fill(at(a.svm_ptr), a.size),
+        clEnqueueMemFillINTEL | clEnqueueMemsetINTEL => fill(at(a.dst_ptr), a.size),
+        clEnqueueReadBufferRect => Op::between(whole(a.buffer), at(a.ptr)),
+        clEnqueueWriteBufferRect => Op::between(at(a.ptr), whole(a.buffer)),
+        clEnqueueCopyBufferRect => Op::between(whole(a.src_buffer), whole(a.dst_buffer)),
+        clEnqueueCopyImageToBuffer => Op::between(whole(a.src_image), whole(a.dst_buffer)),
+        clEnqueueCopyBufferToImage => Op::between(whole(a.src_buffer), whole(a.dst_image)),
+        clEnqueueReadImage => Op::between(whole(a.image), at(a.ptr)),
+        clEnqueueWriteImage => Op::between(at(a.ptr), whole(a.image)),
+        clEnqueueMapBuffer => map(whole(a.buffer), a.map_flags),
+        clEnqueueSVMMap => map(at(a.svm_ptr), a.flags),
+        clEnqueueCopyImage | clEnqueueFillImage | clEnqueueMapImage | clEnqueueUnmapMemObject | clEnqueueSVMUnmap
+            | clEnqueueMarker | clEnqueueMarkerWithWaitList | clEnqueueBarrier | clEnqueueBarrierWithWaitList
+            | clEnqueueWaitForEvents | clEnqueueMigrateMemObjects | clEnqueueSVMMigrateMem
+            | clEnqueueMigrateMemINTEL | clEnqueueMemAdviseINTEL | clEnqueueSVMFree => return None,
+        ; Op::Unknown
+    })
+}

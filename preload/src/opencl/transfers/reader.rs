@@ -1,0 +1,131 @@
+//! Reads buffers back through the program's own queue, with commands that do not block and are not recorded.
+
+use std::ptr::{null, null_mut};
+use std::time::{Duration, Instant};
+
+use crate::opencl::constants::*;
+use crate::opencl::debug::nap;
+use crate::opencl::query::Object;
+use crate::opencl::queue::Queue;
+use crate::opencl::rows::*;
+use crate::opencl::{Handle, callback};
+use crate::scope::Scope;
+use crate::transfers::{Fetched, Reader, Spot};
+
+pub struct OnQueue {
+    /// `None` if the program has given something else.
+    pub queue: Option<Handle>,
+    /// The program's copy is one of SVM, and not of USM.
+    pub is_svm: bool,
+}
+
+/// Waits for an event of ours, and releases it. OpenCL has no wait with a limit.
+fn wait(scope: &Scope, command_queue: Handle, event: Handle, limit: Duration) -> Fetched {
+    // SAFETY: the queue has just taken the event's command.
+    unsafe { scope.ask(clFlush { command_queue }) };
+    let since = Instant::now();
+    let fetched = loop {
+        match Object::event(scope, event).get::<i32>(CL_EVENT_COMMAND_EXECUTION_STATUS) {
+            Some(CL_COMPLETE) => break Fetched::Done,
+            Some(..CL_COMPLETE) => break Fetched::Refused,
+            Some(_) if since.elapsed() < limit => nap(since),
+            _ => break Fetched::Pending,
+        }
+    };
+    // SAFETY: the reference is ours.
+    unsafe { scope.ask(clReleaseEvent { event }) };
+    fetched
+}
+
+/// The arguments of an enqueue that waits for nothing, and gives an event.
+macro_rules! plain {
+    ($row:ident, $queue:expr, $event:expr, $($field:ident: $value:expr),*) => {
+        $row { command_queue: $queue, num_events_in_wait_list: 0, event_wait_list: null(), event: $event, $($field: $value),* }
+    };
+}
+
+impl Reader for OnQueue {
+    fn settle(&mut self, scope: &Scope, waits: &[Handle], limit: Duration) -> bool {
+        let (Some(command_queue), mut event) = (self.queue, Handle::NULL) else { return false };
+        let marker = clEnqueueMarkerWithWaitList {
+            command_queue,
+            num_events_in_wait_list: waits.len() as u32,
+            event_wait_list: if waits.is_empty() { null() } else { waits.as_ptr() },
+            event: &raw mut event,
+        };
+        // SAFETY: the queue and the events are those that the program is about to give the driver.
+        if unsafe { scope.ask(marker) }.is_none() {
+            return false;
+        }
+        // The program need not have flushed the queues that it waits for yet.
+        let others =
+            waits.iter().filter_map(|&event| Object::event(scope, event).get(CL_EVENT_COMMAND_QUEUE));
+        for command_queue in others.filter(|&queue| Queue::known(scope, queue).is_some_and(Queue::is_defined))
+        {
+            // SAFETY: the program holds the queue.
+            unsafe { scope.ask(clFlush { command_queue }) };
+        }
+        matches!(wait(scope, command_queue, event, limit), Fetched::Done)
+    }
+
+    fn fetch(&mut self, scope: &Scope, from: Spot, _: Handle, into: &mut [u8], limit: Duration) -> Fetched {
+        let (Some(queue), mut event) = (self.queue, Handle::NULL) else { return Fetched::Refused };
+        let (place, ptr, size) = (&raw mut event, into.as_mut_ptr().cast(), into.len());
+        // SAFETY: the bytes are within a live buffer, and `into` lasts until they have come.
+        let taken = unsafe {
+            let read = |buffer, offset| {
+                scope.ask(plain!(clEnqueueReadBuffer, queue, place, buffer: buffer, blocking_read: 0, offset: offset, size: size, ptr: ptr))
+            };
+            let svm = || {
+                scope.ask(plain!(clEnqueueSVMMemcpy, queue, place, blocking_copy: 0, dst_ptr: ptr, src_ptr: from.at as _, size: size))
+            };
+            let usm = || {
+                scope.ask(plain!(clEnqueueMemcpyINTEL, queue, place, blocking: 0, dst_ptr: ptr, src_ptr: from.at as _, size: size))
+            };
+            match from.object {
+                Handle::NULL if self.is_svm => svm(),
+                Handle::NULL => usm().or_else(svm),
+                buffer => read(buffer, from.at as usize)
+                    .or_else(|| through_a_copy(scope, queue, from, size, limit, read)),
+            }
+        };
+        taken.map_or(Fetched::Refused, |_| wait(scope, queue, event, limit))
+    }
+
+    fn is_in_callback(&self) -> bool {
+        callback::is_running()
+    }
+}
+
+/// For a buffer whose flags keep the host from reading it: has `read` take the bytes from a buffer of our own.
+///
+/// # Safety
+/// The bytes are within a live buffer of the queue's context.
+unsafe fn through_a_copy(
+    scope: &Scope,
+    queue: Handle,
+    from: Spot,
+    size: usize,
+    limit: Duration,
+    read: impl FnOnce(Handle, usize) -> Option<i32>,
+) -> Option<i32> {
+    let (context, mut event) = (Object::queue(scope, queue).get(CL_QUEUE_CONTEXT)?, Handle::NULL);
+    // SAFETY: the caller's promise. The driver keeps our buffer until its commands have ended.
+    unsafe {
+        let memobj = scope.ask(clCreateBuffer {
+            context,
+            flags: 0,
+            size,
+            host_ptr: null_mut(),
+            errcode_ret: null_mut(),
+        })?;
+        let copy = plain!(
+            clEnqueueCopyBuffer, queue, &raw mut event,
+            src_buffer: from.object, dst_buffer: memobj, src_offset: from.at as usize, dst_offset: 0, size: size
+        );
+        let copied = scope.ask(copy).filter(|_| matches!(wait(scope, queue, event, limit), Fetched::Done));
+        let taken = copied.and_then(|_| read(memobj, 0));
+        scope.ask(clReleaseMemObject { memobj });
+        taken
+    }
+}

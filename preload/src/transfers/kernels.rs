@@ -1,0 +1,90 @@
+//! Each kernel's arguments as they stand, and what it declares of them.
+
+use std::collections::BTreeMap;
+
+use xpuprof_api::Handle;
+use xpuprof_wire::transfers::Mode;
+
+use super::buffers::End;
+use super::ledger::Ledger;
+use super::spirv::{self, Signatures};
+use super::step::{Op, Spot};
+
+#[derive(Clone, Default)]
+struct Kernel {
+    /// By index. One that is not here may be read and written.
+    declared: BTreeMap<u32, Mode>,
+    /// By index, the buffers in each: a structure may hold several.
+    arguments: BTreeMap<u32, Vec<Spot>>,
+    indirect: bool,
+}
+
+#[derive(Default)]
+pub struct Kernels {
+    modules: BTreeMap<Handle, Signatures>,
+    all: BTreeMap<Handle, Kernel>,
+}
+
+impl Kernels {
+    /// What is not SPIR-V declares nothing. The modules are read before any lock is taken.
+    pub fn read<'a>(modules: impl IntoIterator<Item = &'a [u8]>) -> Signatures {
+        modules.into_iter().flat_map(spirv::signatures).collect()
+    }
+
+    pub fn define_module(&mut self, module: Handle, signatures: Signatures) {
+        self.modules.insert(module, signatures);
+    }
+
+    pub fn define(&mut self, kernel: Handle, module: Handle, name: &[u8]) {
+        let declared =
+            self.modules.get(&module).and_then(|module| module.get(name)).cloned().unwrap_or_default();
+        self.all.insert(kernel, Kernel { declared, ..Kernel::default() });
+    }
+
+    pub fn define_twin(&mut self, twin: Handle, kernel: Handle) {
+        let copy = self.all.get(&kernel).cloned().unwrap_or_default();
+        self.all.insert(twin, copy);
+    }
+
+    pub fn is_declared(&self, kernel: Handle, index: u32) -> bool {
+        self.all.get(&kernel).is_some_and(|kernel| kernel.declared.contains_key(&index))
+    }
+
+    pub fn declare(&mut self, kernel: Handle, index: u32, mode: Mode) {
+        self.all.entry(kernel).or_default().declared.insert(index, mode);
+    }
+
+    pub fn allow_indirect(&mut self, kernel: Handle) {
+        self.all.entry(kernel).or_default().indirect = true;
+    }
+
+    /// A kernel that we did not see made may do anything.
+    pub fn launch(&self, kernel: Handle) -> Op {
+        let Some(Kernel { declared, arguments, indirect }) = self.all.get(&kernel) else {
+            return Op::Unknown;
+        };
+        let with_modes = arguments.iter().flat_map(|(index, spots)| {
+            spots.iter().map(move |&spot| (spot, declared.get(index).copied().unwrap_or(Mode::BOTH)))
+        });
+        Op::Launch { arguments: with_modes.collect(), indirect: *indirect }
+    }
+}
+
+impl Ledger {
+    /// Any word of `value` that is a buffer's handle, or an address in one, is taken for that. Returns whether one is.
+    pub fn set_argument(&mut self, kernel: Handle, index: u32, value: &[u8]) -> bool {
+        let mut spots = Vec::new();
+        for word in value.as_chunks().0.iter().map(|&word| usize::from_ne_bytes(word)) {
+            for spot in [Spot::within(Handle(word), 0), Spot::at(word as u64)] {
+                if let End::Device(place) = self.buffers.resolve(spot) {
+                    self.buffers[place.buffer].history.is_offered = true;
+                    spots.push(spot);
+                    break;
+                }
+            }
+        }
+        let has_buffers = !spots.is_empty();
+        self.kernels.all.entry(kernel).or_default().arguments.insert(index, spots);
+        has_buffers
+    }
+}

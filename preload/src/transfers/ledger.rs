@@ -1,0 +1,248 @@
+//! What copies have put where, and what may have read or written it since, in the order of submission.
+//!
+//! That is the order in which the device works, unless a command waits for something that is submitted or signalled
+//! later. Once one has, no copy is called unused.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+
+use xpuprof_api::Handle;
+use xpuprof_wire::record::Verdict;
+
+use super::buffers::{Buffer, BufferId, Buffers, End, Place};
+use super::kernels::Kernels;
+use super::step::{Op, Spot};
+use super::suspicion::Suspicion;
+
+/// How many of the latest copies to the host are kept, and how many parts of each buffer.
+const DOWNLOADS: usize = 1024;
+const PARTS: usize = 4096;
+
+/// A count of the steps so far.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Moment(u64);
+
+/// What a copy has put in part of a buffer.
+#[derive(Clone, Copy)]
+pub struct Part {
+    pub bytes: u64,
+    pub source: Source,
+    pub at: Moment,
+    /// The copy that put it there and when, unless another has read from it.
+    unread: Option<(u64, Moment)>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Source {
+    Host {
+        address: u64,
+        hash: Option<u64>,
+    },
+    /// `origin` is where the chain of copies began. `sender` is the device that the last of them came from.
+    Device {
+        origin: Place,
+        sender: Handle,
+    },
+}
+
+#[derive(Default)]
+pub struct History {
+    /// By offset. None overlaps another.
+    pub parts: BTreeMap<u64, Part>,
+    /// When a command that names the buffer may last have done each.
+    read: Moment,
+    written: Moment,
+    pub launched: Moment,
+    /// It has been made a kernel's argument since its last launch.
+    pub is_offered: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Download {
+    /// Zero if it has none.
+    pub copy: u64,
+    pub spot: Spot,
+    pub place: Place,
+    pub address: u64,
+    pub bytes: u64,
+    /// Only one that blocked has this.
+    pub hash: Option<u64>,
+    pub at: Moment,
+}
+
+/// What is known of a copy, beyond its arguments.
+#[derive(Default)]
+pub struct Outcome {
+    /// Its number for the CLI, if it is being captured.
+    pub copy: Option<u64>,
+    /// Of its end in the host's memory.
+    pub hash: Option<u64>,
+    pub proved: Option<Suspicion>,
+}
+
+#[derive(Default)]
+pub struct Ledger {
+    pub buffers: Buffers,
+    pub kernels: Kernels,
+    /// The latest last.
+    pub(super) downloads: VecDeque<Download>,
+    /// Those that a look is reading, and that its own call does not keep alive.
+    pub(super) pinned: Vec<BufferId>,
+    /// To be published once the lock is given up.
+    pub(super) verdicts: Vec<(u64, Verdict)>,
+    /// Events that are waited for, and that nothing yet submitted will signal.
+    pub(super) gates: BTreeSet<Handle>,
+    /// Submission has not told all of what runs, or in what order.
+    pub is_disordered: bool,
+    /// The program has made memory resident, which any kernel may then reach.
+    pub has_residents: bool,
+    now: Moment,
+    /// When a command may last have used all memory, and all that has an address.
+    anything: Moment,
+    indirect: Moment,
+}
+
+impl History {
+    /// The offsets of the parts that overlap these bytes.
+    fn overlapping(&self, offset: u64, bytes: u64) -> Vec<u64> {
+        let before_end = self.parts.range(..offset.saturating_add(bytes)).rev();
+        before_end.take_while(|&(start, part)| start + part.bytes > offset).map(|(&start, _)| start).collect()
+    }
+
+    fn insert(&mut self, offset: u64, part: Part) {
+        if self.parts.len() < PARTS && offset.checked_add(part.bytes).is_some() {
+            self.parts.insert(offset, part);
+        }
+    }
+}
+
+impl Ledger {
+    pub fn shut_gate(&mut self, event: Handle) {
+        self.gates.insert(event);
+        self.is_disordered = true;
+    }
+
+    pub fn open_gate(&mut self, event: Handle) {
+        self.gates.remove(&event);
+    }
+
+    pub(super) fn is_indirect(&self, op: &Op) -> bool {
+        matches!(*op, Op::Launch { indirect, .. } if indirect || self.has_residents)
+    }
+
+    fn may_be_used_unnamed(&self, buffer: &Buffer, since: Moment) -> bool {
+        buffer.exposed || self.anything > since || buffer.address.is_some() && self.indirect > since
+    }
+
+    pub(super) fn may_be_written(&self, buffer: BufferId, since: Moment) -> bool {
+        let buffer = &self.buffers[buffer];
+        buffer.history.written > since || self.may_be_used_unnamed(buffer, since)
+    }
+
+    /// The copy that made `part`, if nothing can have read it.
+    fn unused(&self, buffer: &Buffer, part: &Part) -> Option<(u64, Verdict)> {
+        let (copy, since) = part.unread.filter(|_| !self.is_disordered)?;
+        (buffer.history.read <= since && !self.may_be_used_unnamed(buffer, since))
+            .then_some((copy, Verdict::Unused))
+    }
+
+    pub(super) fn free(&mut self, id: BufferId) {
+        // Some drivers let a program launch with an argument that it has released.
+        if let Some(buffer) = self.buffers.remove(id).filter(|buffer| !buffer.history.is_offered) {
+            let unused: Vec<_> =
+                buffer.history.parts.values().filter_map(|part| self.unused(&buffer, part)).collect();
+            self.verdicts.extend(unused);
+        }
+    }
+
+    /// Enters a step that the driver has accepted for `device`.
+    pub(super) fn commit(&mut self, op: &Op, device: Handle, outcome: Outcome) {
+        self.now.0 += 1;
+        match *op {
+            Op::Copy { bytes: 0, .. } => {}
+            Op::Copy { from, to, bytes } => self.copy(from, to, bytes, outcome),
+            Op::Fill { to, bytes } => {
+                if let End::Device(place) = self.buffers.resolve(to) {
+                    self.overwrite(place, bytes);
+                }
+            }
+            Op::Unknown => self.anything = self.now,
+            Op::Launch { .. } | Op::Touch(_) => {
+                if self.is_indirect(op) {
+                    self.indirect = self.now;
+                }
+                for (buffer, mode) in self.buffers.taken_by(op) {
+                    let Buffer { history, roams, device: place, .. } = &mut self.buffers[buffer];
+                    history.read = if mode.reads { self.now } else { history.read };
+                    history.written = if mode.writes { self.now } else { history.written };
+                    if let Op::Launch { .. } = op {
+                        (history.launched, history.is_offered) = (self.now, false);
+                        *place = if *roams { device } else { *place };
+                    }
+                }
+            }
+        }
+    }
+
+    fn overwrite(&mut self, Place { buffer, offset }: Place, bytes: u64) {
+        self.buffers[buffer].history.written = self.now;
+        for start in self.buffers[buffer].history.overlapping(offset, bytes) {
+            let part = self.buffers[buffer].history.parts.remove(&start);
+            let whole = part.filter(|part| start >= offset && start - offset + part.bytes <= bytes);
+            self.verdicts.extend(whole.and_then(|part| self.unused(&self.buffers[buffer], &part)));
+        }
+    }
+
+    fn copy(&mut self, from: Spot, to: Spot, bytes: u64, Outcome { copy, hash, proved }: Outcome) {
+        self.verdicts.extend(copy.zip(proved.map(|proved| proved.verdict)));
+        if let Some(outward) = proved.and_then(|proved| proved.outward) {
+            self.verdicts.push((outward, Verdict::Outward));
+            self.downloads.retain(|download| download.copy != outward);
+        }
+        let (source, destination) = (self.buffers.resolve(from), self.buffers.resolve(to));
+        if let End::Device(Place { buffer, offset }) = source {
+            let history = &mut self.buffers[buffer].history;
+            for start in history.overlapping(offset, bytes) {
+                history.parts.entry(start).and_modify(|part| part.unread = None);
+            }
+        }
+        let (place, source) = match (source, destination) {
+            (End::Host(address), End::Device(place)) => (place, Source::Host { address, hash }),
+            (End::Device(from), End::Device(place)) => (
+                place,
+                Source::Device { origin: self.origin(from, bytes), sender: self.buffers[from.buffer].device },
+            ),
+            (End::Foreign, End::Device(place)) => return self.overwrite(place, bytes),
+            (End::Device(place), End::Host(address)) => {
+                self.downloads.retain(|download| download.address != address);
+                if self.downloads.len() == DOWNLOADS {
+                    self.downloads.pop_front();
+                }
+                let (copy, at) = (copy.unwrap_or(0), self.now);
+                return self.downloads.push_back(Download {
+                    copy,
+                    spot: from,
+                    place,
+                    address,
+                    bytes,
+                    hash,
+                    at,
+                });
+            }
+            _ => return,
+        };
+        let mut part = Part { bytes, source, at: self.now, unread: None };
+        if proved.is_some_and(|proved| proved.holder.is_none()) {
+            // Were this copy dropped, the one before would serve whoever reads next.
+            let history = &mut self.buffers[place.buffer].history;
+            match history.parts.get(&place.offset).filter(|old| old.bytes == bytes) {
+                Some(old) => part.unread = old.unread,
+                None if history.overlapping(place.offset, bytes).is_empty() => {}
+                None => return,
+            }
+        } else {
+            self.overwrite(place, bytes);
+            part.unread = copy.map(|copy| (copy, self.now));
+        }
+        self.buffers[place.buffer].history.insert(place.offset, part);
+    }
+}

@@ -1,0 +1,157 @@
+//! `--check-transfers`: follows buffers, and finds the copies that were of no use.
+//!
+//! ```text
+//! a call ── its API's `transfers` ── Steps ── suspicion ── look ── the driver ── ledger ── verdicts
+//! ```
+//!
+//! Hashes and declarations only raise a [`suspicion`]. That a copy changes nothing is always shown by a [`look`] at
+//! the bytes, so a kernel that breaks its declarations costs time and never makes a false finding.
+
+mod buffers;
+mod kernels;
+mod ledger;
+mod look;
+mod spirv;
+mod step;
+mod suspicion;
+
+use std::sync::{Mutex, MutexGuard};
+use std::time::{Duration, Instant};
+
+use xpuprof_wire::record::Record;
+use xpuprof_wire::transfers::Taken;
+
+pub use self::buffers::Allocation;
+use self::buffers::{BufferId, End};
+pub use self::kernels::Kernels;
+pub use self::ledger::Ledger;
+use self::ledger::Outcome;
+pub use self::look::{Fetched, Reader};
+pub use self::step::{Op, Spot, Step, Submission};
+use crate::link::uncancelled;
+use crate::process::lock;
+use crate::scope::Scope;
+use crate::watch::Arguments;
+use crate::{level_zero, opencl};
+
+/// How long a free waits for another thread's look at the same buffer.
+const PATIENCE: Duration = Duration::from_secs(30);
+
+#[derive(Default)]
+pub struct State {
+    ledger: Mutex<Ledger>,
+    looks: look::Looks,
+    pub level_zero: Mutex<level_zero::transfers::Lists>,
+}
+
+pub fn ledger(scope: &Scope) -> MutexGuard<'static, Ledger> {
+    lock(&scope.process().transfers.ledger)
+}
+
+/// What was found out about a call's steps before the driver saw it.
+pub struct Check {
+    submission: Submission,
+    outcomes: Vec<Outcome>,
+}
+
+/// Comes before each call of the program's.
+pub fn before(scope: &Scope, arguments: Arguments) -> Option<Check> {
+    let (submission, mut reader) = match arguments.is_level_zero() {
+        true => level_zero::transfers::before(scope, arguments)?,
+        false => opencl::transfers::before(scope, arguments)?,
+    };
+    let (mut written, mut waits) = (suspicion::Written::default(), Vec::new());
+    let check = |step: &Step| {
+        waits.extend(&step.waits);
+        let mut outcome = Outcome::default();
+        let (Some(index), true) = (step.index, scope.capturing()) else {
+            written.add(&ledger(scope), &step.op);
+            return outcome;
+        };
+        if let Op::Copy { from, to, bytes } = step.op {
+            outcome.copy = Some(scope.process().next_id());
+            let ends = [from, to].map(|spot| ledger(scope).buffers.resolve(spot));
+            if let [End::Host(address), End::Device(_)] = ends {
+                outcome.hash = look::hash(address, bytes);
+            }
+            let suspicions = ledger(scope).suspect(from, to, bytes, outcome.hash, &written);
+            let looks = &scope.process().transfers.looks;
+            outcome.proved = uncancelled(|| looks.prove(scope, &mut *reader, &waits, bytes, suspicions));
+        }
+        announce(scope, arguments.function, index, outcome.copy, &step.op);
+        written.add(&ledger(scope), &step.op);
+        outcome
+    };
+    let outcomes = submission.steps.iter().map(check).collect();
+    reader.close(scope);
+    Some(Check { submission, outcomes })
+}
+
+fn announce(scope: &Scope, function: u16, index: u32, copy: Option<u64>, op: &Op) {
+    let ledger = ledger(scope);
+    let indirect = ledger.is_indirect(op);
+    let taken = ledger.buffers.taken_by(op).into_iter().map(|(buffer, mode)| Taken {
+        buffer: buffer.0,
+        bytes: ledger.buffers[buffer].bytes,
+        mode,
+    });
+    let text = Taken::encode(taken);
+    drop(ledger);
+    if indirect || !text.is_empty() {
+        scope.outlet.define(Record::Takes { function, index, copy, indirect }, &text);
+    }
+}
+
+/// Comes after each call that the driver has accepted. `output` is what it returned.
+///
+/// # Safety
+/// The driver has accepted the arguments.
+pub unsafe fn after(scope: &Scope, arguments: Arguments, check: Option<Check>, output: u64) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        match arguments.is_level_zero() {
+            true => level_zero::transfers::after(scope, arguments),
+            false => opencl::transfers::after(scope, arguments, output),
+        }
+    }
+    let Some(Check { submission: Submission { steps, device, blocks }, outcomes }) = check else { return };
+    for (step, mut outcome) in steps.iter().zip(outcomes) {
+        if let (Op::Copy { from, to, bytes }, true) = (&step.op, blocks && outcome.copy.is_some()) {
+            let ends = [*from, *to].map(|spot| ledger(scope).buffers.resolve(spot));
+            if let [End::Device(_), End::Host(address)] = ends {
+                outcome.hash = look::hash(address, *bytes);
+            }
+        }
+        ledger(scope).commit(&step.op, device, outcome);
+    }
+    publish(scope);
+}
+
+/// Enters a new buffer that the driver has filled from the host's memory at `address`.
+pub fn filled(scope: &Scope, to: Spot, address: u64, bytes: u64) {
+    let outcome = Outcome { hash: look::hash(address, bytes), ..Outcome::default() };
+    ledger(scope).commit(&Op::Copy { from: Spot::at(address), to, bytes }, Default::default(), outcome);
+}
+
+/// Comes before the call that frees the buffers that `release` gives up, after which their names may be reused.
+pub fn free<I: IntoIterator<Item = BufferId>>(
+    scope: &Scope,
+    release: impl FnOnce(&mut buffers::Buffers) -> I,
+) {
+    let freed = release(&mut ledger(scope).buffers);
+    for buffer in freed {
+        ledger(scope).free(buffer);
+        let since = Instant::now();
+        while ledger(scope).pinned.contains(&buffer) && since.elapsed() < PATIENCE {
+            uncancelled(|| std::thread::sleep(Duration::from_micros(100)));
+        }
+    }
+    publish(scope);
+}
+
+fn publish(scope: &Scope) {
+    let verdicts = std::mem::take(&mut ledger(scope).verdicts);
+    for (copy, verdict) in verdicts {
+        scope.outlet.define(Record::Wasted { copy, verdict }, &[]);
+    }
+}
