@@ -1,17 +1,20 @@
 """Each rule fires on its wasteful program with the exact count, and not on the twin or a near miss."""
 
 import csv
+import json
 
 import pytest
 
 from harness.compiler import build
-from harness.runtimes import opencl
+from harness.runtimes import drivers, opencl
 
 # Each delay makes the waste in question most of the run, however loaded the machine.
 DELAYS = {
     "needless-sync": "wait=200",
     "small-copies": "read=200",
+    "pageable-copy": "write=300",
     "alloc-churn": "allocate=200",
+    "rebuild": "build=5000",
     "launch-bound": "launch=40",
     "leak": "",
 }
@@ -19,9 +22,9 @@ DELAYS = {
 
 @pytest.fixture
 def profile(xpuprof):
-    def run(rule, variant, count, *options, driver="null"):
+    def run(rule, variant, count, *options, driver="null", **env):
         program = build(f"findings/{rule.replace('-', '_')}.c")
-        env = opencl(driver) | {"NULL_DRIVER_DELAYS": DELAYS.get(rule, "")}
+        env = opencl(driver) | {"NULL_DRIVER_DELAYS": DELAYS.get(rule, ""), "NULL_DRIVER_GPU": "1"} | env
         return xpuprof.run(program, variant, count, env=env, options=options)
 
     return run
@@ -38,7 +41,9 @@ def found(profile, rule):
         # The last wait has no command after it, and the first allocation no free before it.
         ("needless-sync", 500, 499, 499 * 100_000, ["mended", "read-back", "two-queues", "out-of-order"]),
         ("small-copies", 500, 500, 499 * 100_000, ["mended", "large", "interleaved"]),
+        ("pageable-copy", 100, 200, 100 * 200_000, ["mended", "small"]),
         ("alloc-churn", 300, 299, 299 * 100_000, ["mended", "sizes"]),
+        ("rebuild", 10, 9, 9 * 5_000_000, ["mended", "options", "sources", "include"]),
         ("launch-bound", 2000, 1999, 1999 * 20_000, ["mended", "read-back"]),
         ("leak", 40, 40, 0, ["mended", "freed-last", "up-front"]),
     ],
@@ -54,6 +59,51 @@ def test_a_rule_counts_its_waste_and_nothing_else(profile, rule, steps, count, l
         assert found(profile(rule, variant, steps), rule) == [], variant
 
 
+@drivers("pocl3", "intel")
+def test_a_copys_host_memory_is_told_but_is_no_finding_on_a_device_that_shares_it(profile, driver):
+    for variant, kind in [("wasteful", "pageable"), ("mended", "pinned"), ("svm", None)]:
+        run = profile("pageable-copy", variant, 20, driver=driver)
+
+        events = json.loads(run.path.read_text())["traceEvents"]
+        copies = [event["args"] for event in events if event.get("cat") == "gpu_memcpy"]
+        assert [copy.get("host memory") for copy in copies if copy["bytes"] > 4] == [kind] * 40
+        assert found(run, "pageable-copy") == []
+
+
+@pytest.mark.parametrize(
+    ("variant", "driver", "counts"),
+    [
+        ("wasteful", "pocl3", [2]),
+        # Each of the three is compiled, and then linked.
+        ("linked", "pocl3", [4]),
+        ("failed", "pocl3", []),
+        ("up-front", "null", [2]),
+        ("pieces", "null", [2]),
+    ],
+)
+def test_rebuild_counts_the_builds_that_were_given_the_same(profile, variant, driver, counts):
+    findings = found(profile("rebuild", variant, 3, driver=driver), "rebuild")
+
+    assert [finding["count"] for finding in findings] == counts
+
+
+def test_what_timing_adds_to_small_copies_is_measured_once_and_is_no_saving(profile):
+    def run(variant):
+        delays = {"NULL_DRIVER_DELAYS": "read=100,event=300", "NULL_DRIVER_STATS": "1"}
+        run = profile("small-copies", variant, 500, **delays)
+        elapsed_ns, driver = map(json.loads, run.stdout.splitlines())
+        cost_ns = json.loads(run.path.read_text())["xpuprof"]["end"].get("timing_cost_ns")
+        commands = sum(row["count"] for row in run.report["kernels"] + run.report["copies"])
+        assert driver["live_events"] == 0
+        return found(run, "small-copies"), elapsed_ns, cost_ns, driver["commands"] - commands
+
+    [finding], elapsed_ns, cost_ns, own_commands = run("wasteful")
+    assert 290_000 <= cost_ns <= 330_000
+    assert 499 * 70_000 <= finding["saving_ns"] <= elapsed_ns - 499 * 290_000
+    assert own_commands == 52
+    assert run("interleaved")[2:] == (None, 0)
+
+
 def test_idle_gap_counts_the_steps_that_the_host_was_late_with(profile):
     def own_code(variant):
         findings = found(profile("idle-gap", variant, 20, driver="pocl3"), "idle-gap")
@@ -65,7 +115,9 @@ def test_idle_gap_counts_the_steps_that_the_host_was_late_with(profile):
     assert sum(finding["count"] for finding in own_code("mended")) <= 1
 
 
-@pytest.mark.parametrize(("variant", "counts"), [("wasteful", [2999]), ("mapped", []), ("shared", [])])
+@pytest.mark.parametrize(
+    ("variant", "counts"), [("wasteful", [2999]), ("mapped", []), ("mapped-each-step", []), ("shared", [])]
+)
 def test_a_sync_that_guards_a_read_of_memory_is_needed(profile, variant, counts):
     findings = found(profile("needless-sync", variant, 3000, driver="pocl3"), "needless-sync")
 

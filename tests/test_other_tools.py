@@ -78,6 +78,31 @@ def test_torch_profiler_on_each_api(read, api, spelling):
     assert report["warnings"] == []
 
 
+@pytest.mark.parametrize(
+    ("launch", "copy", "found"),
+    [
+        # Each takes 1 ms, of which its bytes would need a tenth on the fastest link.
+        ("cudaMemcpyAsync", "Memcpy HtoD (Pageable -> Device)", [(10, 9_000_000)]),
+        ("cudaMemcpyAsync", "Memcpy DtoH (Device -> Pageable)", [(10, 9_000_000)]),
+        ("cudaMemcpyAsync", "Memcpy HtoD (Pinned -> Device)", []),
+        ("hipMemcpyAsync", "Memcpy HtoD (Host -> Device)", []),
+    ],
+)
+def test_pageable_copies_that_torch_profiler_names_are_a_finding(read, launch, copy, found):
+    events = [
+        event
+        for n in range(10)
+        for event in (
+            slice_("cuda_runtime", launch, 41, 42, n, 0.5, correlation=n + 1),
+            slice_("gpu_memcpy", copy, 0, 7, 20 + 1000 * n, 1000, correlation=n + 1, bytes=6_400_000),
+        )
+    ]
+    report = read({"schemaVersion": 1, "traceEvents": events})
+    assert rows(report, "findings", "rule", "count", "saving_ns") == [
+        ("pageable-copy", *row) for row in found
+    ]
+
+
 def test_torch_profiler_of_2021(read):
     events = [
         slice_("Operator", "aten::add", 41, "41", EPOCH_US, 30),

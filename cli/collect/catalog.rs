@@ -28,6 +28,7 @@ pub struct Catalog {
     pub stalled_ns: u64,
     /// In the library's own work, and how many calls it wrapped besides.
     pub tracing_ns: u64,
+    pub timing_cost_ns: Option<u64>,
     pub calls: u64,
     pub notices: BTreeSet<String>,
     pub processes: u32,
@@ -71,6 +72,7 @@ impl Catalog {
             untraced_pids: BTreeSet::new(),
             stalled_ns: 0,
             tracing_ns: 0,
+            timing_cost_ns: None,
             calls: 0,
             notices: BTreeSet::new(),
             processes: 0,
@@ -112,12 +114,13 @@ impl Catalog {
         sink: &mut impl Sink,
         description: &[u8],
         memory_bytes: Option<u64>,
+        discrete: bool,
     ) -> DeviceId {
         let id = DeviceId(self.devices.len() as u32);
         *self.devices.entry(description.to_vec()).or_insert_with(|| {
             let mut parts = description.split(|&byte| byte == 0).map(|part| text(part.trim_ascii()));
             let [api, name, driver] = [(); 3].map(|()| parts.next().unwrap_or_default());
-            sink.event(Event::Device(id, Device { name, api, driver, memory_bytes }));
+            sink.event(Event::Device(id, Device { name, api, driver, memory_bytes, discrete }));
             id
         })
     }

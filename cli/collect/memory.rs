@@ -1,10 +1,14 @@
-//! Live allocations: which side of a copy an address is on, and how much of each device's memory is held.
+//! Live allocations and maps: which side of a copy an address is on, and how much of each device's memory is held.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::ops::Range;
 
-use xpuprof_report::event::{DeviceId, Direction, Event, Memory, Sink, Time};
+use xpuprof_report::event::{Command, DeviceId, Direction, Event, HostMemory, Memory, Sink, Time};
 use xpuprof_wire::record::{MemoryKind, Place};
+
+/// Mapped regions may nest. This many of those that start before an address are looked at.
+const NESTED_MAPS: usize = 16;
 
 pub struct Allocation {
     pub bytes: u64,
@@ -15,7 +19,11 @@ pub struct Allocation {
 
 /// One process's.
 #[derive(Default)]
-pub struct Allocations(BTreeMap<u64, Allocation>);
+pub struct Allocations {
+    live: BTreeMap<u64, Allocation>,
+    /// The sizes of the regions that are mapped at each address.
+    maps: BTreeMap<u64, Vec<Option<u64>>>,
+}
 
 impl Allocations {
     pub fn add(
@@ -28,37 +36,75 @@ impl Allocations {
     ) {
         self.remove(levels, sink, time, key);
         levels.change(sink, time, &allocation, u64::saturating_add);
-        self.0.insert(key, allocation);
+        self.live.insert(key, allocation);
     }
 
     pub fn remove(&mut self, levels: &mut Levels, sink: &mut impl Sink, time: Time, key: u64) {
-        if let Some(allocation) = self.0.remove(&key) {
+        if let Some(allocation) = self.live.remove(&key) {
             levels.change(sink, time, &allocation, u64::saturating_sub);
         }
     }
 
     /// A process's memory goes with it.
     pub fn clear(&mut self, levels: &mut Levels, sink: &mut impl Sink, time: Time) {
-        while let Some((&key, _)) = self.0.first_key_value() {
+        while let Some((&key, _)) = self.live.first_key_value() {
             self.remove(levels, sink, time, key);
         }
     }
 
-    pub fn direction(&self, from: Place, to: Place) -> Direction {
-        match (self.is_on_device(from), self.is_on_device(to)) {
-            (false, true) => Direction::HostToDevice,
-            (true, false) => Direction::DeviceToHost,
-            (true, true) => Direction::DeviceToDevice,
-            (false, false) => Direction::HostToHost,
+    pub fn map(&mut self, address: u64, bytes: Option<u64>) {
+        self.maps.entry(address).or_default().push(bytes);
+    }
+
+    /// Returns the size of the region.
+    pub fn unmap(&mut self, address: u64) -> Option<u64> {
+        let Entry::Occupied(mut sizes) = self.maps.entry(address) else { return None };
+        let bytes = sizes.get_mut().pop().flatten();
+        if sizes.get().is_empty() {
+            sizes.remove();
+        }
+        bytes
+    }
+
+    pub fn copy(&self, from: Place, to: Place, bytes: Option<u64>) -> Command {
+        let (direction, host) = match (self.on_host(from), self.on_host(to)) {
+            (Some(address), None) => (Direction::HostToDevice, self.host_memory(address)),
+            (None, Some(address)) => (Direction::DeviceToHost, self.host_memory(address)),
+            (None, None) => (Direction::DeviceToDevice, None),
+            (Some(_), Some(_)) => (Direction::HostToHost, None),
+        };
+        Command::Copy { direction, bytes, host }
+    }
+
+    fn kind_at(&self, address: u64) -> Option<MemoryKind> {
+        let (start, allocation) = self.live.range(..=address).next_back()?;
+        (address - start < allocation.bytes).then_some(allocation.kind)
+    }
+
+    /// The place's address, unless it is on a device.
+    fn on_host(&self, place: Place) -> Option<u64> {
+        match place {
+            Place::Device => None,
+            Place::Host { address } => Some(address),
+            Place::Pointer { address } => {
+                (self.kind_at(address) != Some(MemoryKind::Device)).then_some(address)
+            }
         }
     }
 
-    fn is_on_device(&self, place: Place) -> bool {
-        let Place::Pointer { address } = place else { return place == Place::Device };
-        let before = self.0.range(..=address).next_back();
-        before.is_some_and(|(start, allocation)| {
-            allocation.kind == MemoryKind::Device && address - start < allocation.bytes
-        })
+    /// `None` for shared memory, which may be on either side.
+    fn host_memory(&self, address: u64) -> Option<HostMemory> {
+        let holds = |(start, sizes): (&u64, &Vec<Option<u64>>)| {
+            sizes.iter().flatten().any(|&bytes| address - start < bytes)
+        };
+        match self.kind_at(address) {
+            Some(MemoryKind::Host) => Some(HostMemory::Pinned),
+            Some(_) => None,
+            None if self.maps.range(..=address).rev().take(NESTED_MAPS).any(holds) => {
+                Some(HostMemory::Pinned)
+            }
+            None => Some(HostMemory::Pageable),
+        }
     }
 }
 

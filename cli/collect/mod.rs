@@ -95,6 +95,7 @@ pub struct Outcome {
     pub untraced_processes: u64,
     pub stalled_ns: u64,
     pub tracing_ns: u64,
+    pub timing_cost_ns: Option<u64>,
     /// See [`xpuprof_report::event::End::altered`].
     pub altered: bool,
     pub notices: Vec<String>,
@@ -254,6 +255,7 @@ impl Collector {
             untraced_processes: run.untraced_pids.len() as u64,
             stalled_ns,
             tracing_ns,
+            timing_cost_ns: run.timing_cost_ns,
             altered,
             notices,
             saw_calls: self.saw_calls,

@@ -2,9 +2,8 @@
 //! completion into one piece of work. A record that makes no sense is refused, and changes nothing.
 
 use std::collections::BTreeMap;
-use std::collections::hash_map::Entry;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use xpuprof_report::event::*;
 use xpuprof_wire::clock::Ticks;
 use xpuprof_wire::record::{self, Action, Expect, Outcome, Record};
@@ -30,6 +29,8 @@ pub struct Speaker {
     last_edge: (Ticks, Time),
     entered: Entered,
     announced: Announced,
+    /// Its next call built what the process had built before.
+    rebuilt: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -70,8 +71,8 @@ pub struct Translator {
     ranges: Ranges,
     origins: Origins,
     copies: Copies,
-    /// The sizes of the regions that are mapped at each address.
-    maps: FxHashMap<u64, Vec<Option<u64>>>,
+    /// The digests of its builds.
+    built: FxHashSet<u64>,
 }
 
 impl Translator {
@@ -89,7 +90,7 @@ impl Translator {
             ranges: Ranges::default(),
             origins: Origins::default(),
             copies: Copies::default(),
-            maps: FxHashMap::default(),
+            built: FxHashSet::default(),
         }
     }
 
@@ -110,8 +111,8 @@ impl Translator {
             Record::Thread { tid } => {
                 *speaker = Speaker { tid, name: text(&frame.text), ..Speaker::default() }
             }
-            Record::Device { handle, memory_bytes } => {
-                self.devices.insert(handle, run.device(sink, &frame.text, memory_bytes));
+            Record::Device { handle, memory_bytes, discrete } => {
+                self.devices.insert(handle, run.device(sink, &frame.text, memory_bytes, discrete));
             }
             Record::Queue { handle, device, in_order, tile, engine } => {
                 let engine = engine.map(|record::Engine { copy, index }| Engine {
@@ -198,6 +199,11 @@ impl Translator {
                 speaker.announced.add(Takes { function, index, copy, indirect, buffers });
             }
             Record::Wasted { copy, verdict } => self.copies.judge(sink, copy, verdict),
+            Record::Build { digest } => speaker.rebuilt = !self.built.insert(digest),
+            Record::TimingCost { ticks } => {
+                let ns = run.clock.duration_ns(ticks);
+                run.timing_cost_ns = Some(run.timing_cost_ns.map_or(ns, |least| least.min(ns)));
+            }
             Record::Notice => run.notice(text(&frame.text)),
         }
         Some(())
@@ -258,6 +264,7 @@ impl Translator {
             correlation,
             error: error_name(call.error),
             waited,
+            rebuilt: std::mem::take(&mut speaker.rebuilt),
             bytes,
             site: speaker.entered.site_of(call.function),
         }));
@@ -296,7 +303,13 @@ impl Translator {
         end: Ticks,
     ) -> Option<()> {
         let (queue, device) = self.queues.get(&command.queue).map(|known| (known.id, known.queue.device))?;
-        let what = self.describe(command.action)?;
+        let mut what = self.describe(command.action)?;
+        // Memory may have been mapped while capture was off.
+        if let Some(Command::Copy { host: host @ Some(HostMemory::Pageable), .. }) = &mut what
+            && (run.capture.alters() || run.labels.paused)
+        {
+            *host = None;
+        }
         let (call, correlation, flow) =
             match speaker.last_call.as_mut().filter(|last| last.begin == command.begin) {
                 Some(last) => {
@@ -347,15 +360,13 @@ impl Translator {
             Action::Batch { name } => {
                 return Some(self.kernels.get(&name)?.map(|name| Command::Batch { name }));
             }
-            Action::Copy { from, to, bytes } => {
-                Command::Copy { direction: self.allocations.direction(from, to), bytes }
-            }
+            Action::Copy { from, to, bytes } => self.allocations.copy(from, to, bytes),
             Action::Fill { bytes } => Command::Fill { bytes },
             Action::Map { key, bytes } => {
-                self.maps.entry(key).or_default().push(bytes);
+                self.allocations.map(key, bytes);
                 Command::Map { bytes }
             }
-            Action::Unmap { key } => Command::Unmap { bytes: self.unmap(key) },
+            Action::Unmap { key } => Command::Unmap { bytes: self.allocations.unmap(key) },
             // Where the data was is not known, only where it goes.
             Action::Migrate { to_host: true, bytes } => {
                 Command::Migrate { direction: Direction::DeviceToHost, bytes }
@@ -364,15 +375,6 @@ impl Translator {
                 Command::Migrate { direction: Direction::HostToDevice, bytes }
             }
         }))
-    }
-
-    fn unmap(&mut self, key: u64) -> Option<u64> {
-        let Entry::Occupied(mut sizes) = self.maps.entry(key) else { return None };
-        let bytes = sizes.get_mut().pop().flatten();
-        if sizes.get().is_empty() {
-            sizes.remove();
-        }
-        bytes
     }
 
     fn completion(

@@ -104,9 +104,9 @@ fn task_of(command: Command) -> Option<Task> {
     const ALL: Option<u64> = Some(trial::BYTES);
     match command {
         Command::Kernel { .. } => Some(Task::Kernel),
-        Command::Fill { bytes: ALL } => Some(Task::Fill),
-        Command::Copy { direction: Direction::HostToDevice, bytes: ALL } => Some(Task::CopyToDevice),
-        Command::Copy { direction: Direction::DeviceToHost, bytes: ALL } => Some(Task::CopyToHost),
+        Command::Fill { bytes: ALL, .. } => Some(Task::Fill),
+        Command::Copy { direction: Direction::HostToDevice, bytes: ALL, .. } => Some(Task::CopyToDevice),
+        Command::Copy { direction: Direction::DeviceToHost, bytes: ALL, .. } => Some(Task::CopyToHost),
         _ => None,
     }
 }

@@ -91,6 +91,7 @@ fn record(program: &Program, mut collector: Collector, mut recording: Recording,
         untraced_processes: outcome.untraced_processes,
         stalled_ns: outcome.stalled_ns,
         tracing_ns: Some(outcome.tracing_ns),
+        timing_cost_ns: outcome.timing_cost_ns,
         altered: outcome.altered,
         notices: outcome.notices.clone(),
     };

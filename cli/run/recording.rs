@@ -129,6 +129,7 @@ mod tests {
                 correlation,
                 error: None,
                 waited: true,
+                rebuilt: false,
                 bytes: None,
                 site: None,
             };

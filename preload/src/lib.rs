@@ -12,6 +12,7 @@
 
 mod annotations;
 mod batch;
+mod digest;
 mod driver;
 mod entry;
 mod handle_map;

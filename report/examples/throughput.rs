@@ -29,7 +29,7 @@ fn record(format: Format, out: File, launches: u64) -> Recorded {
     recorder.event(Event::Thread(thread, Thread { process, tid: 123_456, name: text() }));
     recorder.event(Event::Device(
         device,
-        Device { name: text(), api: text(), driver: text(), memory_bytes: None },
+        Device { name: text(), api: text(), driver: text(), memory_bytes: None, discrete: false },
     ));
     recorder.event(Event::Queue(queue, Queue { process, device, in_order: true, tile: None, engine: None }));
     recorder.event(Event::Function(
@@ -54,6 +54,7 @@ fn record(format: Format, out: File, launches: u64) -> Recorded {
                 error: None,
                 waited: false,
                 bytes: None,
+                rebuilt: false,
             }));
         }
         for launch in batch.clone() {

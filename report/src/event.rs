@@ -96,6 +96,9 @@ pub struct End {
     /// About how long they spent in the tracer's own code, stalls included; `None` if that is not known.
     #[serde(default)]
     pub tracing_ns: Option<u64>,
+    /// What timing adds to the call that submits a small copy, where the tracer measured that; the least if it varied.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub timing_cost_ns: Option<u64>,
     /// Commands were left out, by a filter, a window, a pause or a cut, or the program was slowed to debug it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub altered: bool,
@@ -180,6 +183,9 @@ pub struct Device {
     pub api: String,
     pub driver: String,
     pub memory_bytes: Option<u64>,
+    /// It is known to have memory of its own, which copies reach over a bus.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub discrete: bool,
 }
 
 /// A track of device work. A destroyed queue's id may go on to a later queue that is just like it.
@@ -258,6 +264,8 @@ pub struct Call {
     pub waited: bool,
     /// The size of an allocation, or of the code that was built.
     pub bytes: Option<u64>,
+    /// It built what an earlier call of its process had: the same code, with the same options, for the same devices.
+    pub rebuilt: bool,
     /// Who made it, if the run recorded that.
     pub site: Option<SiteId>,
 }
@@ -376,6 +384,8 @@ pub enum Command {
     Copy {
         direction: Direction,
         bytes: Option<u64>,
+        /// `None` unless it is between the host and a device, and its host side is known.
+        host: Option<HostMemory>,
     },
     Fill {
         bytes: Option<u64>,
@@ -391,6 +401,15 @@ pub enum Command {
         direction: Direction,
         bytes: Option<u64>,
     },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum HostMemory {
+    /// The program's own, which a driver must stage or pin for each copy.
+    Pageable,
+    /// The driver gave it, mapped it or was told of it.
+    Pinned,
 }
 
 /// A launch's size, in work items. Unused dimensions are 1.

@@ -1,6 +1,6 @@
 //! What a timeline's tracks and slices are called, the same in every format.
 
-use crate::event::{Command, Device, DeviceId, Direction, Queue, QueueId, Role};
+use crate::event::{Command, Device, DeviceId, Direction, HostMemory, Queue, QueueId, Role};
 use crate::view::engine_label;
 
 /// A longer full name is not repeated with every launch.
@@ -21,11 +21,20 @@ pub fn spellings(direction: Direction) -> (&'static str, &'static str) {
 pub fn describe(command: Command) -> (&'static str, &'static str, Option<Direction>, Option<u64>) {
     match command {
         Command::Kernel { .. } | Command::Batch { .. } => ("kernel", "", None, None),
-        Command::Copy { direction, bytes } => ("gpu_memcpy", "Memcpy ", Some(direction), bytes),
+        Command::Copy { direction, bytes, .. } => ("gpu_memcpy", "Memcpy ", Some(direction), bytes),
         Command::Fill { bytes } => ("gpu_memset", "Memset (Device)", None, bytes),
         Command::Map { bytes } => ("gpu_map", "Map", None, bytes),
         Command::Unmap { bytes } => ("gpu_unmap", "Unmap", None, bytes),
         Command::Migrate { direction, bytes } => ("gpu_migrate", "Migrate ", Some(direction), bytes),
+    }
+}
+
+/// The kind of memory on a copy's host side, as a value in JSON.
+pub fn host_memory(command: Command) -> Option<&'static str> {
+    match command {
+        Command::Copy { host: Some(HostMemory::Pageable), .. } => Some("pageable"),
+        Command::Copy { host: Some(HostMemory::Pinned), .. } => Some("pinned"),
+        _ => None,
     }
 }
 

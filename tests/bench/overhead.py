@@ -9,7 +9,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from measures import call_log, command_line, device_time, instructions, memory
+from measures import call_log, command_line, device_time, instructions, memory, savings
 from measures.bench import Bench
 
 from harness import places
@@ -19,6 +19,7 @@ MEASURES = {
     "launches": device_time.launches,
     "sampling": device_time.sampling,
     "programs": device_time.programs,
+    "savings": savings.measure,
     "opencl": instructions.on_opencl,
     "level-zero": instructions.on_level_zero,
     "logging": call_log.measure,

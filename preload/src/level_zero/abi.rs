@@ -8,6 +8,7 @@ pub const NOT_READY: i32 = 1;
 pub const UNINITIALIZED: i32 = 0x7800_0001;
 
 pub const DRIVER_HANDLES_CARRY_TABLES: u32 = 1;
+pub const DEVICE_IS_INTEGRATED: u32 = 1;
 pub const DEVICE_IS_SUBDEVICE: u32 = 2;
 pub const GROUP_COMPUTES: u32 = 1;
 pub const QUEUE_IN_ORDER: u32 = 2;
@@ -108,8 +109,8 @@ linked! {
         uuid: [u8; 32]
     }
     KernelDesc = 0x1d { flags: u32, name: usize }
-    ModuleDesc = 0x1b { format: u32, bytes: usize, input: usize }
-    ModuleProgramDesc = 0x20002 { count: u32, sizes: usize, inputs: usize }
+    ModuleDesc = 0x1b { format: u32, bytes: usize, input: usize, options: usize, constants: usize }
+    ModuleProgramDesc = 0x20002 { count: u32, sizes: usize, inputs: usize, options: usize, constants: usize }
     QueueDesc = 0xe { group: u32, index: u32, flags: u32, mode: u32, priority: u32 }
     ListDesc = 0xf { group: u32, flags: u32 }
     PoolDesc = 0x10 { flags: u32, count: u32 }

@@ -170,8 +170,9 @@ fn announce(scope: &Scope, hDevice: Handle, entry: &Entry, properties: &DevicePr
         version.map_or_else(String::new, |v| format!("{}.{}.{}", v >> 24, v >> 16 & 0xff, v & 0xffff));
     let name = properties.name.split(|&byte| byte == 0).next().unwrap_or_default();
     let memory_bytes = memories.iter().map(|memory| memory.bytes).reduce(u64::saturating_add);
+    let discrete = properties.flags & DEVICE_IS_INTEGRATED == 0;
     let text = [b"Level Zero", name, version.as_bytes(), &properties.uuid].join(&0);
-    scope.outlet.define(Record::Device { handle: hDevice.key(), memory_bytes }, &text)
+    scope.outlet.define(Record::Device { handle: hDevice.key(), memory_bytes, discrete }, &text)
 }
 
 /// Each entry is a row that lists devices, and what their entries are to remember of the call.

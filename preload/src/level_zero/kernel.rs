@@ -1,4 +1,4 @@
-//! The names and resources of kernels, the names of graphs, and the sizes of modules.
+//! The names and resources of kernels, and the names of graphs.
 //!
 //! A recorded launch may outlive its kernel's handle. So the CLI is told of each distinct name once, under a
 //! key of our own.
@@ -12,10 +12,9 @@ use std::sync::atomic::{AtomicU32, AtomicU64};
 use xpuprof_wire::record::{Action, Record, Resources};
 
 use super::Handle;
-use super::abi::{KernelDesc, KernelProperties, Linked, ModuleDesc, ModuleProgramDesc};
+use super::abi::{KernelDesc, KernelProperties, Linked};
 use super::rows::*;
 use crate::process::lock;
-use crate::row::array;
 use crate::scope::Scope;
 
 /// Set in our keys, and in no handle.
@@ -149,24 +148,5 @@ impl zeKernelSetGroupSize {
             }
         }
         result
-    }
-}
-
-impl zeModuleCreate {
-    pub unsafe fn intercept(self, scope: &Scope) -> i32 {
-        // SAFETY: the program's arguments, which are read once the driver has accepted them.
-        unsafe {
-            let (result, mut answer) = scope.forward(self);
-            scope.contain(|| {
-                answer.bytes = (result == 0).then(|| ModuleDesc::read(self.desc)).flatten().map(|desc| {
-                    let sum = |parts: ModuleProgramDesc| {
-                        array(parts.sizes as *const usize, parts.count).iter().sum()
-                    };
-                    ModuleProgramDesc::all_in(self.desc).next().map_or(desc.bytes, sum) as u64
-                });
-                scope.record(answer);
-            });
-            result
-        }
     }
 }

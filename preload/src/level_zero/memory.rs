@@ -97,6 +97,7 @@ allocations! { |scope, a|
     zeMemAllocDevice | zeMemAllocShared
         => allocated(scope, *a.pptr as u64, a.size, MemoryKind::Device, a.hDevice),
     zeMemAllocHost => allocated(scope, *a.pptr as u64, a.size, MemoryKind::Host, Handle::NULL),
+    zexDriverImportExternalPointer => allocated(scope, a.ptr as u64, a.size, MemoryKind::Host, Handle::NULL).and(None),
     zeImageCreate => {
         let bytes = describe_image(scope, *a.phImage, a.desc)? as usize;
         allocated(scope, HANDLE_KEY | (*a.phImage).key(), bytes, MemoryKind::Buffer, a.hDevice)
@@ -132,7 +133,7 @@ macro_rules! frees {
 }
 
 frees! { |a|
-    zeMemFree | zeMemFreeExt | zeMemCloseIpcHandle | zeVirtualMemUnmap => a.ptr as u64,
+    zeMemFree | zeMemFreeExt | zeMemCloseIpcHandle | zeVirtualMemUnmap | zexDriverReleaseImportedPointer => a.ptr as u64,
     zeImageDestroy => HANDLE_KEY | a.hImage.key(),
     zePhysicalMemDestroy => HANDLE_KEY | a.hPhysicalMemory.key(),
 }

@@ -23,6 +23,7 @@ mod hook;
 mod kernel;
 mod list;
 mod memory;
+mod module;
 mod mutable;
 mod queue;
 mod recording;

@@ -77,6 +77,11 @@ pub fn wrap_svm_free(scope: &Scope, function: &mut usize, user_data: &mut *mut c
     wrap(scope, function, user_data, of_svm_free::<true> as _);
 }
 
+/// Nothing says that a build for several devices calls back only once.
+pub fn wrap_build(scope: &Scope, function: &mut usize, user_data: &mut *mut c_void) {
+    wrap(scope, function, user_data, of_object::<false> as _);
+}
+
 macro_rules! notifies {
     ($($($row:ident)|+ => $trampoline:expr,)*) => {$($(
         impl $row {
@@ -92,6 +97,4 @@ macro_rules! notifies {
 notifies! {
     clSetEventCallback => of_status,
     clSetMemObjectDestructorCallback | clSetProgramReleaseCallback | clSetContextDestructorCallback => of_object::<true>,
-    // Nothing says that a build for several devices calls back only once.
-    clBuildProgram | clCompileProgram | clLinkProgram => of_object::<false>,
 }

@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 
 use xpuprof_wire::record::Action;
-use xpuprof_wire::record::Place::{self, Device, Host};
+use xpuprof_wire::record::Place::{self, Device};
 
 use super::constants::*;
 use super::kernel::Name;
@@ -54,14 +54,14 @@ commands! { |scope, a, output|
     clEnqueueNativeKernel [let name = Name::of(scope, Handle(a.user_func))] =>
         Action::Kernel { kernel: name.announce(scope, || b"native kernel".into()), global: [0; 3], local: [0; 3] },
 
-    clEnqueueReadBuffer(blocking_read) => copy(Device, Host, size(a.size)),
-    clEnqueueWriteBuffer(blocking_write) => copy(Host, Device, size(a.size)),
+    clEnqueueReadBuffer(blocking_read) => copy(Device, host(a.ptr), size(a.size)),
+    clEnqueueWriteBuffer(blocking_write) => copy(host(a.ptr), Device, size(a.size)),
     clEnqueueCopyBuffer => copy(Device, Device, size(a.size)),
-    clEnqueueReadBufferRect(blocking_read) => copy(Device, Host, volume(a.region)),
-    clEnqueueWriteBufferRect(blocking_write) => copy(Host, Device, volume(a.region)),
+    clEnqueueReadBufferRect(blocking_read) => copy(Device, host(a.ptr), volume(a.region)),
+    clEnqueueWriteBufferRect(blocking_write) => copy(host(a.ptr), Device, volume(a.region)),
     clEnqueueCopyBufferRect => copy(Device, Device, volume(a.region)),
-    clEnqueueReadImage(blocking_read) => copy(Device, Host, pixels(scope, a.image, a.region)),
-    clEnqueueWriteImage(blocking_write) => copy(Host, Device, pixels(scope, a.image, a.region)),
+    clEnqueueReadImage(blocking_read) => copy(Device, host(a.ptr), pixels(scope, a.image, a.region)),
+    clEnqueueWriteImage(blocking_write) => copy(host(a.ptr), Device, pixels(scope, a.image, a.region)),
     clEnqueueCopyImage => copy(Device, Device, pixels(scope, a.src_image, a.region)),
     clEnqueueCopyImageToBuffer => copy(Device, Device, pixels(scope, a.src_image, a.region)),
     clEnqueueCopyBufferToImage => copy(Device, Device, pixels(scope, a.dst_image, a.region)),
@@ -144,6 +144,10 @@ fn copy(from: Place, to: Place, bytes: Option<u64>) -> Action {
 fn migrate(flags: u64, bytes: Option<u64>) -> Action {
     let bytes = bytes.filter(|_| flags & CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED == 0);
     Action::Migrate { to_host: flags & CL_MIGRATE_MEM_OBJECT_HOST != 0, bytes }
+}
+
+fn host(pointer: *const c_void) -> Place {
+    Place::Host { address: pointer as u64 }
 }
 
 fn at(pointer: *const c_void) -> Place {

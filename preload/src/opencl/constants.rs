@@ -11,11 +11,14 @@ pub const CL_INVALID_COMPILER_OPTIONS: i32 = -66;
 pub const CL_PLATFORM_VERSION: u32 = 0x0901;
 pub const CL_PLATFORM_NAME: u32 = 0x0902;
 
+pub const CL_DEVICE_TYPE_GPU: u64 = 1 << 2;
 pub const CL_DEVICE_TYPE_ALL: u64 = 0xffff_ffff;
+pub const CL_DEVICE_TYPE: u32 = 0x1000;
 pub const CL_DEVICE_GLOBAL_MEM_SIZE: u32 = 0x101f;
 pub const CL_DEVICE_NAME: u32 = 0x102b;
 pub const CL_DRIVER_VERSION: u32 = 0x102d;
 pub const CL_DEVICE_PLATFORM: u32 = 0x1031;
+pub const CL_DEVICE_HOST_UNIFIED_MEMORY: u32 = 0x1035;
 pub const CL_DEVICE_PARENT_DEVICE: u32 = 0x1042;
 pub const CL_DEVICE_EXTENSIONS_WITH_VERSION: u32 = 0x1060;
 pub const CL_DEVICE_UUID_KHR: u32 = 0x106a;

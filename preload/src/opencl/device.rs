@@ -26,7 +26,11 @@ pub fn announce(scope: &Scope, device: Handle) -> Handle {
             info.text(CL_DRIVER_VERSION),
             identity(scope, root),
         ];
-        let record = Record::Device { handle: root.key(), memory_bytes: info.get(CL_DEVICE_GLOBAL_MEM_SIZE) };
+        let record = Record::Device {
+            handle: root.key(),
+            memory_bytes: info.get(CL_DEVICE_GLOBAL_MEM_SIZE),
+            discrete: info.get(CL_DEVICE_HOST_UNIFIED_MEMORY) == Some(0_u32),
+        };
         announced.store(scope.outlet.define(record, &text.join(&0)), Release);
     }
     root

@@ -15,10 +15,12 @@ mod icd;
 mod kernel;
 mod loader;
 mod memory;
+mod program;
 mod query;
 mod queue;
 mod submit;
 mod sync;
+mod timing_cost;
 pub mod transfers;
 
 use std::sync::atomic::{AtomicBool, AtomicU64};
@@ -52,4 +54,6 @@ pub struct State {
     /// Buffers, and the keys of their allocations; zero for one whose end only its callback can tell.
     buffers: HandleMap<AtomicU64, 4096>,
     command_buffers: HandleMap<command_buffer::CommandBuffer, 64>,
+    programs: HandleMap<program::Program, 256>,
+    small_copies: timing_cost::Row,
 }

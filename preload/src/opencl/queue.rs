@@ -90,7 +90,7 @@ impl Queue {
         self.properties.load(Relaxed) & CL_QUEUE_PROFILING_ENABLE != 0
     }
 
-    fn is_hidden(&self) -> bool {
+    pub fn is_hidden(&self) -> bool {
         self.hidden.load(Relaxed)
     }
 }

@@ -9,7 +9,7 @@ use super::Handle;
 use super::completion::{self, Submitted, Waited};
 use super::queue::Queue;
 use super::rows::clRetainEvent;
-use super::sync;
+use super::{sync, timing_cost};
 use crate::row::Row;
 use crate::sampler::Choice;
 use crate::scope::{Answer, Scope};
@@ -66,6 +66,9 @@ pub unsafe fn command<R: Row>(
         let expect = if timed && event == Handle::NULL { Expect::NoStamps } else { expect };
         let action = scope.capturing().then(|| action(output));
         let id = action.map(|action| scope.submit(&answer, enqueue.queue.key(), expect, action));
+        if let (Some(Action::Copy { bytes: Some(bytes), .. }), Some(id)) = (action, id) {
+            timing_cost::note_copy(scope, enqueue.queue, id, bytes);
+        }
         let opener =
             if let (Start::Opener(opener), true) = (start, timed) { opener.take() } else { Handle::NULL };
         follow(
@@ -76,9 +79,10 @@ pub unsafe fn command<R: Row>(
         );
         if enqueue.blocking {
             // A blocking write may return once the data is copied, with the command yet to run.
-            let is_write = matches!(action, Some(Action::Copy { from: Place::Host, .. }));
+            let is_write = matches!(action, Some(Action::Copy { from: Place::Host { .. }, .. }));
             let waited = if is_write { Waited::Unknown } else { Waited::Events(&[event], &answer) };
             sync::collect_after_sync(scope, queue, waited);
+            timing_cost::after_sync(scope, enqueue.queue, queue);
         }
     });
     output

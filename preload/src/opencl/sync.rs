@@ -12,7 +12,7 @@ use super::constants::*;
 use super::query::Object;
 use super::queue::Queue;
 use super::rows::{clFinish, clGetEventInfo, clRetainEvent, clSetEventCallback, clWaitForEvents};
-use super::{Handle, array};
+use super::{Handle, array, timing_cost};
 use crate::driver::{DRIVERS, Driver};
 use crate::process::{Process, lock};
 use crate::scope::{Answer, Scope};
@@ -112,6 +112,7 @@ impl clFinish {
         let finished = |_, answer| {
             if let Some(queue) = Queue::known(scope, self.command_queue) {
                 collect_after_sync(scope, queue, Waited::Queue(&answer));
+                timing_cost::after_sync(scope, self.command_queue, queue);
             }
         };
         // SAFETY: the program's arguments.

@@ -17,7 +17,7 @@ enums! {
         Thread { tid: u32 },
         /// Text: its API's name, its own, its driver's version, and bytes that tell it from its twins and
         /// are the same in every process; a NUL after each of the first three.
-        Device { handle: u64, memory_bytes: Option<u64> },
+        Device { handle: u64, memory_bytes: Option<u64>, discrete: bool },
         Queue { handle: u64, device: u64, in_order: bool, tile: Option<u32>, engine: Option<Engine> },
         /// Text: its name.
         Kernel { handle: u64, resources: Option<Resources> },
@@ -31,6 +31,10 @@ enums! {
         /// as little-endian handles.
         Allocation { key: u64, bytes: u64, kind: MemoryKind },
         Free { key: u64 },
+        /// The thread's next `Call` built code. Builds that are given the same have the same `digest`.
+        Build { digest: u64 },
+        /// How much longer a call that submits a small copy takes when the copy is timed.
+        TimingCost { ticks: u64 },
         /// Text: a sentence for the user.
         Notice,
         /// A call is about to be made. Unless it is to be `shown` in the log, only its handles matter. Text: the
@@ -114,7 +118,8 @@ enums! {
 
     /// One end of a copy.
     pub enum Place {
-        Host,
+        /// On the host, whatever holds the address.
+        Host { address: u64 },
         Device,
         /// Wherever the allocation that holds this address is; the host if none does.
         Pointer { address: u64 },

@@ -190,7 +190,7 @@ impl Decoder {
             return Ok(Event::OpenCall(OpenCall { thread, function, span }));
         }
         let correlation = entry.correlation()?;
-        let Args { ref error, waited, bytes, .. } = entry.args;
+        let Args { ref error, waited, rebuilt, bytes, .. } = entry.args;
         Ok(Event::Call(Call {
             thread,
             function,
@@ -198,6 +198,7 @@ impl Decoder {
             correlation,
             error: error.clone(),
             waited,
+            rebuilt,
             bytes,
             site: self.site(entry)?,
         }))
@@ -228,7 +229,9 @@ impl Decoder {
                 let shape = args.global.map(|global| Shape { global, local: args.local });
                 Command::Kernel { kernel: kernel()?, shape }
             }
-            "gpu_memcpy" => Command::Copy { direction: need(args.direction, "direction")?, bytes },
+            "gpu_memcpy" => {
+                Command::Copy { direction: need(args.direction, "direction")?, bytes, host: args.host_memory }
+            }
             "gpu_migrate" => Command::Migrate { direction: need(args.direction, "direction")?, bytes },
             "gpu_memset" => Command::Fill { bytes },
             "gpu_map" => Command::Map { bytes },

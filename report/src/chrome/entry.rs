@@ -9,7 +9,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
 use super::stream::first_value;
-use crate::event::{Direction, Time, Untimed};
+use crate::event::{Direction, HostMemory, Time, Untimed};
 
 #[derive(Debug, Default, PartialEq, Deserialize)]
 #[serde(default)]
@@ -47,6 +47,9 @@ pub struct Args {
     pub thread: Option<u64>,
     pub flow: Option<u64>,
     pub waited: bool,
+    pub rebuilt: bool,
+    #[serde(rename = "host memory")]
+    pub host_memory: Option<HostMemory>,
     pub unfinished: bool,
     pub label: Option<u64>,
     pub site: Option<u64>,

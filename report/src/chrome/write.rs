@@ -260,6 +260,9 @@ impl Writer {
         if call.waited {
             out.raw(r#","waited":true"#);
         }
+        if call.rebuilt {
+            out.raw(r#","rebuilt":true"#);
+        }
         if let Some(bytes) = call.bytes {
             out.raw(r#","bytes":"#).int(bytes);
         }
@@ -359,6 +362,9 @@ impl Writer {
         }
         if let Some(names) = direction {
             out.raw(r#","direction":""#).raw(names.1).raw("\"");
+        }
+        if let Some(kind) = titles::host_memory(work.command) {
+            out.raw(r#","host memory":""#).raw(kind).raw("\"");
         }
         if let Some(bytes) = bytes {
             out.raw(r#","bytes":"#).int(bytes);

@@ -4,8 +4,8 @@
 
 use super::{Guesses, direction_of, shape, tag, timing, untimed_of};
 use crate::event::{
-    Call, Command, Correlation, Dependency, DeviceId, Event, FunctionId, KernelId, LabelId, Memory, QueueId,
-    Range, RuntimeCall, Shape, SiteId, Span, ThreadId, Time, Timing, Work,
+    Call, Command, Correlation, Dependency, DeviceId, Event, FunctionId, HostMemory, KernelId, LabelId,
+    Memory, QueueId, Range, RuntimeCall, Shape, SiteId, Span, ThreadId, Time, Timing, Work,
 };
 use crate::read::Consumer;
 use crate::varint::{self, stepped};
@@ -117,7 +117,7 @@ impl Decoder {
         while !from.facts.is_empty() {
             match from.fact()? {
                 tag::CALL => lend(Event::Call(self.call(from)?), consumer),
-                tag @ tag::KERNEL..=tag::MIGRATE => lend(Event::Work(self.work(tag, from)?), consumer),
+                tag @ tag::KERNEL..=tag::PINNED_COPY => lend(Event::Work(self.work(tag, from)?), consumer),
                 tag => *from = self.other(tag, *from, consumer)?,
             }
         }
@@ -209,6 +209,7 @@ impl Decoder {
             correlation,
             error,
             waited: flags & 1 != 0,
+            rebuilt: flags & 4 != 0,
             bytes,
             site: self.site.take(),
         };
@@ -294,7 +295,14 @@ impl Decoder {
                 Command::Kernel { kernel, shape: *shape }
             }
             tag::BATCH => Command::Batch { name: KernelId(self.kernels.check(from.fact()?)?) },
-            tag::COPY => Command::Copy { direction: direction(from.fact()?)?, bytes: from.size_if_known()? },
+            tag::COPY | tag::PAGEABLE_COPY | tag::PINNED_COPY => {
+                let host = match tag {
+                    tag::PAGEABLE_COPY => Some(HostMemory::Pageable),
+                    tag::PINNED_COPY => Some(HostMemory::Pinned),
+                    _ => None,
+                };
+                Command::Copy { direction: direction(from.fact()?)?, bytes: from.size_if_known()?, host }
+            }
             tag::FILL => Command::Fill { bytes: from.size_if_known()? },
             tag::MAP => Command::Map { bytes: from.size_if_known()? },
             tag::UNMAP => Command::Unmap { bytes: from.size_if_known()? },

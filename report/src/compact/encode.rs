@@ -2,7 +2,7 @@
 
 use super::{Guesses, direction_code, shape, tag, timing, untimed_code};
 use crate::chrome::json;
-use crate::event::{Call, Command, Event, KernelId, Shape, SiteId, Span, Timing, Work};
+use crate::event::{Call, Command, Event, HostMemory, KernelId, Shape, SiteId, Span, Timing, Work};
 use crate::varint::{self, step};
 
 #[derive(Default)]
@@ -101,7 +101,8 @@ impl Encoder {
 
     fn call(&mut self, call: &Call) {
         self.site(call.site);
-        let flags = u64::from(call.waited) | u64::from(call.error.is_some()) << 1;
+        let flags =
+            u64::from(call.waited) | u64::from(call.error.is_some()) << 1 | u64::from(call.rebuilt) << 2;
         let correlation = step(self.guesses.call_correlation, call.correlation.0 as i64);
         self.facts([tag::CALL, call.thread.0.into(), call.function.0.into(), correlation, flags]);
         self.size_if_known(call.bytes);
@@ -144,7 +145,11 @@ impl Encoder {
         let (tag, direction, bytes) = match command {
             Command::Kernel { kernel, shape } => return self.launch(kernel, shape),
             Command::Batch { name } => return self.facts([tag::BATCH, name.0.into()]),
-            Command::Copy { direction, bytes } => (tag::COPY, Some(direction), bytes),
+            Command::Copy { direction, bytes, host } => match host {
+                None => (tag::COPY, Some(direction), bytes),
+                Some(HostMemory::Pageable) => (tag::PAGEABLE_COPY, Some(direction), bytes),
+                Some(HostMemory::Pinned) => (tag::PINNED_COPY, Some(direction), bytes),
+            },
             Command::Fill { bytes } => (tag::FILL, None, bytes),
             Command::Map { bytes } => (tag::MAP, None, bytes),
             Command::Unmap { bytes } => (tag::UNMAP, None, bytes),

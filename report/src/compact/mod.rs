@@ -33,6 +33,9 @@ mod tag {
     pub const MAP: u64 = 8;
     pub const UNMAP: u64 = 9;
     pub const MIGRATE: u64 = 10;
+    /// Copies whose host side is known.
+    pub const PAGEABLE_COPY: u64 = 11;
+    pub const PINNED_COPY: u64 = 12;
     /// The site of the call or the work that comes next.
     pub const SITE: u64 = 20;
     pub const DEPENDENCY: u64 = 21;

@@ -1,9 +1,11 @@
 //! `alloc-churn`: device memory that was freed, and then allocated again at the same size.
 //!
 //! Keeping it would save the idle time in those calls. Some drivers allocate at first use, so what the next launch
-//! took beyond the shortest plain one counts too. Frees that are only tallied count at their mean, if they were in a gap.
+//! took beyond the shortest plain one counts too; with none to go by, beyond the shortest start of any command.
+//! Frees that are only tallied count at their mean, if they were in a gap.
 
 use super::book::{Claim, Entry, Topic};
+use super::latency::Latency;
 use super::step::Step;
 use super::{Finding, Rule};
 use crate::event::{Command, Role, Time};
@@ -14,7 +16,7 @@ use crate::summary::{CallTotals, add};
 const LEAST_COUNT: u64 = 8;
 
 #[inline]
-pub fn step(step: &Step) -> Option<Claim> {
+pub fn step(step: &Step, latency: &Latency) -> Option<Claim> {
     let (mut latest, mut count) = (None, 0);
     step.calls_between(|call| {
         if call.reallocated {
@@ -28,7 +30,10 @@ pub fn step(step: &Step) -> Option<Claim> {
         if call.reallocated || call.role == Role::Free && !call.waited {
             idle_ns += ns;
         } else if is_launch && std::ptr::eq(call, submission) {
-            idle_ns += ns.saturating_sub(step.host.function(call.function).plain_ns.unwrap_or(0));
+            idle_ns += match step.host.function(call.function).plain_ns {
+                Some(plain_ns) => call.span.duration_ns().saturating_sub(plain_ns).min(ns),
+                None => ns.saturating_sub(latency.start_ns()),
+            };
         }
     });
     Some(Claim { count, ..step.claim_at(allocation, Topic::AllocChurn, idle_ns) })

@@ -17,7 +17,9 @@ pub enum Topic {
     IdleGap(Cause),
     NeedlessSync,
     SmallCopies(Direction),
+    PageableCopy,
     AllocChurn,
+    Rebuild,
     LaunchBound,
     RegisterSpill(KernelId),
 }

@@ -34,6 +34,7 @@ pub struct Made {
     pub site: Option<SiteId>,
     /// It allocated a size that had been freed before.
     pub reallocated: bool,
+    pub rebuilt: bool,
     /// When the thread's last wait before it ended.
     pub waited_until: Option<Time>,
     correlation: Correlation,
@@ -96,7 +97,7 @@ impl Host {
         self.count += 1;
         let (thread, function) =
             (&mut self.threads[call.thread.index()], &mut self.functions[call.function.index()]);
-        let Call { span, waited, site, correlation, .. } = *call;
+        let Call { span, waited, rebuilt, site, correlation, .. } = *call;
         let made = Made {
             span,
             function: call.function,
@@ -104,6 +105,7 @@ impl Host {
             waited,
             site,
             reallocated: false,
+            rebuilt,
             waited_until: thread.waited_until,
             correlation,
             before: thread.latest.replace(number),

@@ -11,9 +11,12 @@ mod alloc_churn;
 mod book;
 mod host;
 mod idle_gap;
+mod latency;
 mod launch_bound;
 mod leak;
 mod needless_sync;
+mod pageable_copy;
+mod rebuild;
 mod register_spill;
 mod sizes;
 mod small_copies;
@@ -22,7 +25,7 @@ mod transfers;
 
 use serde::{Deserialize, Serialize};
 
-use crate::event::{Command, Event, Kernel, Queue, Span, Time, Timing, Work};
+use crate::event::{Command, End, Event, Kernel, Queue, Span, Time, Timing, Work};
 use crate::render::units::duration;
 use crate::summary::{CallTotals, add};
 use book::{Book, Claim, Topic};
@@ -44,7 +47,9 @@ pub enum Rule {
     IdleGap,
     NeedlessSync,
     SmallCopies,
+    PageableCopy,
     AllocChurn,
+    Rebuild,
     LaunchBound,
     RegisterSpill,
     Leak,
@@ -60,7 +65,9 @@ impl Rule {
             Self::IdleGap => "idle-gap",
             Self::NeedlessSync => "needless-sync",
             Self::SmallCopies => "small-copies",
+            Self::PageableCopy => "pageable-copy",
             Self::AllocChurn => "alloc-churn",
+            Self::Rebuild => "rebuild",
             Self::LaunchBound => "launch-bound",
             Self::RegisterSpill => "register-spill",
             Self::Leak => "leak",
@@ -133,6 +140,7 @@ fn award_gap(claims: &mut [Option<Claim>], starved: Option<Claim>) -> Option<Cla
 pub struct Finder {
     host: Host,
     sizes: sizes::Sizes,
+    latency: latency::Latency,
     book: Book,
     transfers: transfers::Watch,
     queues: Vec<Queue>,
@@ -147,7 +155,9 @@ pub struct Finder {
     blind_from: Option<Time>,
     needless_sync: needless_sync::Watch,
     small_copies: small_copies::Watch,
+    pageable_copy: pageable_copy::Watch,
     alloc_churn: alloc_churn::Watch,
+    rebuild: rebuild::Watch,
     register_spill: register_spill::Watch,
 }
 
@@ -157,6 +167,7 @@ impl Finder {
         match event {
             Event::Thread(_, thread) => self.host.define_thread(thread),
             Event::Function(_, function) => self.host.define_function(function),
+            Event::Device(_, device) => self.pageable_copy.define_device(device),
             Event::Queue(_, queue) => self.queues.push(queue.clone()),
             Event::Kernel(_, kernel) => self.kernels.push(kernel.clone()),
             Event::Label(..) | Event::Range(_) | Event::Site(..) => self.book.event(event),
@@ -168,6 +179,7 @@ impl Finder {
                 let number = self.host.call(call);
                 self.sizes.call(&self.host, call, number);
                 self.needless_sync.call(&self.host, call);
+                self.rebuild.call(&mut self.book, call, self.commands);
             }
             Event::Memory(memory) => self.sizes.level(&mut self.host, memory, self.commands),
             _ => {}
@@ -198,17 +210,21 @@ impl Finder {
         if let Command::Kernel { kernel, .. } = work.command {
             self.register_spill.launch(&mut self.book, &step, kernel, &self.kernels[kernel.index()]);
         }
+        self.latency.step(&step);
         let mut claims = [
             self.needless_sync.step(&step),
             self.small_copies.step(&step),
-            alloc_churn::step(&step),
+            self.pageable_copy.step(&step, &self.latency),
+            alloc_churn::step(&step, &self.latency),
+            self.rebuild.step(&step),
             launch_bound::step(&step),
         ];
         let starved = award_gap(&mut claims, idle_gap::step(&step));
-        let [sync, copy, churn, launch] = &claims;
+        let [sync, copy, pageable, churn, rebuild, launch] = &claims;
         copy.iter().for_each(|&claim| self.small_copies.hold(&mut self.book, claim));
+        pageable.iter().for_each(|&claim| self.pageable_copy.enter(&mut self.book, &step, claim));
         churn.iter().for_each(|claim| self.alloc_churn.credit(&step, claim, self.sizes.freed_at()));
-        for claim in [sync, churn, launch, &starved] {
+        for claim in [sync, churn, rebuild, launch, &starved] {
             claim.iter().for_each(|claim| self.book.enter(claim));
         }
         if self.book.is_checked {
@@ -220,9 +236,9 @@ impl Finder {
         self.previous = Some((*work, busy_until.max(span.end)));
     }
 
-    pub fn finish(mut self, run: Span, tracing_ns: Option<u64>, tallies: &[CallTotals]) -> Findings {
+    pub fn finish(mut self, run: Span, end: &End, tallies: &[CallTotals]) -> Findings {
         // The check may take longer than the program, and must not make its waste look small.
-        let checking_ns = tracing_ns.filter(|_| self.book.is_checked).unwrap_or(0);
+        let checking_ns = end.tracing_ns.filter(|_| self.book.is_checked).unwrap_or(0);
         let least_ns = least_saving_ns(run.duration_ns().saturating_sub(checking_ns));
         self.transfers.finish(&mut self.book, self.previous.map_or(run.start, |(_, end)| end));
         if self.late_ns >= least_ns {
@@ -232,7 +248,11 @@ impl Finder {
         for mut entry in self.book.finish() {
             match entry.topic {
                 // The tracer works between calls, where it looks like the program's own code.
-                Topic::IdleGap(None) => entry.ns = entry.ns.saturating_sub(tracing_ns.unwrap_or(0)),
+                Topic::IdleGap(None) => entry.ns = entry.ns.saturating_sub(end.tracing_ns.unwrap_or(0)),
+                Topic::SmallCopies(direction) => {
+                    entry.ns = entry.ns.saturating_sub(self.small_copies.timing_ns(direction, end));
+                }
+                Topic::PageableCopy => entry.ns = entry.ns.saturating_sub(self.pageable_copy.pinned_ns()),
                 Topic::AllocChurn => add(&mut entry.ns, self.alloc_churn.tallied_ns(tallies)),
                 _ => {}
             }
@@ -245,7 +265,9 @@ impl Finder {
                 Topic::IdleGap(cause) => Some(idle_gap::finding(&entry, cause, &self.host)),
                 Topic::NeedlessSync => needless_sync::finding(&entry),
                 Topic::SmallCopies(direction) => Some(small_copies::finding(&entry, direction)),
+                Topic::PageableCopy => self.pageable_copy.finding(&entry),
                 Topic::AllocChurn => alloc_churn::finding(&entry),
+                Topic::Rebuild => Some(rebuild::finding(&entry)),
                 Topic::LaunchBound => launch_bound::finding(&entry),
             };
             rows.extend(finding.map(|finding| Finding { range: entry.range, site: entry.site, ..finding }));

@@ -1,12 +1,15 @@
 //! `small-copies`: a row of copies, each so small that its time is all latency.
 //!
 //! One copy in their place would save the time of all but the first, and the gaps between them but for what the
-//! host spent in its own code, which may have been making the data.
+//! host spent in its own code, which may have been making the data. Timing each copy adds to those gaps, so what
+//! the tracer measured of that is taken off.
+
+use rustc_hash::FxHashMap;
 
 use super::book::{Book, Claim, Entry, Topic};
 use super::step::Step;
 use super::{Finding, Rule};
-use crate::event::{Command, Direction, Role, Work};
+use crate::event::{Command, Direction, End, Role, Work};
 use crate::render::units::count;
 use crate::view::direction_label;
 
@@ -17,14 +20,17 @@ const LEAST_IN_A_ROW: usize = 8;
 pub struct Watch {
     length: usize,
     /// The claims of a row that is still too short.
-    held: Vec<Claim>,
+    /// Each has whether it won its gap.
+    held: Vec<(Claim, bool)>,
+    /// How many gaps are in each finding.
+    gaps: FxHashMap<Topic, u64>,
     /// The latest copy's own time, which is no part of any gap.
     copy_ns: u64,
 }
 
 pub fn small(work: &Work) -> Option<Direction> {
     match work.command {
-        Command::Copy { direction, bytes: Some(..=MOST_BYTES) } => Some(direction),
+        Command::Copy { direction, bytes: Some(..=MOST_BYTES), .. } => Some(direction),
         _ => None,
     }
 }
@@ -58,10 +64,19 @@ impl Watch {
 
     pub fn hold(&mut self, book: &mut Book, claim: Claim) {
         self.length += 1;
-        self.held.push(Claim { ns: claim.ns.saturating_add(self.copy_ns), ..claim });
+        self.held.push((Claim { ns: claim.ns.saturating_add(self.copy_ns), ..claim }, claim.ns > 0));
         if self.length >= LEAST_IN_A_ROW {
-            self.held.drain(..).for_each(|claim| book.enter(&claim));
+            for (claim, has_gap) in self.held.drain(..) {
+                *self.gaps.entry(claim.topic).or_default() += u64::from(has_gap);
+                book.enter(&claim);
+            }
         }
+    }
+
+    /// The part of a finding's gaps that the program would not have had alone.
+    pub fn timing_ns(&self, direction: Direction, end: &End) -> u64 {
+        let gaps = self.gaps.get(&Topic::SmallCopies(direction)).copied().unwrap_or(0);
+        gaps.saturating_mul(end.timing_cost_ns.unwrap_or(0))
     }
 }
 

@@ -5,7 +5,7 @@
 use std::borrow::Cow;
 
 use super::entry::Members;
-use super::vocabulary::{KERNEL_FACTS, Meaning, between, blocks, command, direction, is_entry_point, sizes};
+use super::vocabulary::{KERNEL_FACTS, Meaning, between, blocks, command, copy, is_entry_point, sizes};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Tool {
@@ -55,9 +55,7 @@ pub fn read<'a>(category: &str, name: &'a str, event: &Members<'a>) -> Outcome<'
         "Operator" | "operator" => host(Some(Tool::Kineto), Meaning::Range("cpu_op")),
         "user_annotation" => host(Some(Tool::Kineto), Meaning::Range("user_annotation")),
         "kernel" | "Kernel" => kineto(Meaning::Kernel, name, event),
-        "gpu_memcpy" | "Memcpy" => {
-            kineto(Meaning::Copy(direction(name.trim_start_matches("Memcpy "))), name, event)
-        }
+        "gpu_memcpy" | "Memcpy" => kineto(copy(name.trim_start_matches("Memcpy ")), name, event),
         "gpu_memset" | "Memset" => kineto(Meaning::Fill, name, event),
         "Runtime" | "runtime" | "xpu_sync" => kineto(Meaning::Call { blocking: blocks(name) }, name, event),
         _ if category.ends_with("_runtime") || category.ends_with("_driver") => {

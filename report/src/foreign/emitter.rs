@@ -89,6 +89,7 @@ impl<C: Consumer> Emitter<'_, C> {
                     correlation,
                     error: None,
                     waited,
+                    rebuilt: false,
                     bytes: None,
                     site: None,
                 };
@@ -96,7 +97,7 @@ impl<C: Consumer> Emitter<'_, C> {
             }
             Meaning::Kernel => Command::Kernel { kernel: self.kernel(slice.title), shape: None },
             Meaning::Batch => Command::Batch { name: self.kernel(slice.title) },
-            Meaning::Copy(direction) => Command::Copy { direction, bytes },
+            Meaning::Copy(direction, host) => Command::Copy { direction, bytes, host },
             Meaning::Migrate => Command::Migrate { direction: Direction::Unknown, bytes },
             Meaning::Fill => Command::Fill { bytes },
             Meaning::Map => Command::Map { bytes },

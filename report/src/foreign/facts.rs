@@ -131,7 +131,9 @@ impl Facts {
                 (key.to_owned(), name.to_owned(), "OpenCL")
             }
         };
-        let device = Device { name, api: api.to_owned(), driver: String::new(), memory_bytes };
+        // No tool says so. Most of CUDA's devices are, but Intel's in laptops and on cards have like names.
+        let discrete = api == "CUDA" || name.contains("Data Center");
+        let device = Device { name, api: api.to_owned(), driver: String::new(), memory_bytes, discrete };
         Place { key, device, in_order, tile, engine }
     }
 

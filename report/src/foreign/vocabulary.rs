@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::event::{Direction, Role};
+use crate::event::{Direction, HostMemory, Role};
 
 /// What a slice stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -16,7 +16,7 @@ pub enum Meaning {
     },
     Kernel,
     Batch,
-    Copy(Direction),
+    Copy(Direction, Option<HostMemory>),
     Migrate,
     Fill,
     Map,
@@ -87,8 +87,22 @@ pub fn blocks(function: &str) -> bool {
     copies && !has_any(function, &["Async", "DtoD", "Peer"])
 }
 
+/// Of a copy that is described as in `HtoD (Pageable -> Device)`, or as in `M2D`: there `M` is the program's own
+/// memory, and `H` the driver's.
+pub fn copy(text: &str) -> Meaning {
+    let direction = direction(text);
+    let starts = |prefixes: [&str; 2]| prefixes.iter().any(|prefix| text.starts_with(prefix));
+    let host = match () {
+        () if !matches!(direction, Direction::HostToDevice | Direction::DeviceToHost) => None,
+        () if text.contains("Pageable") || starts(["M2D", "D2M"]) => Some(HostMemory::Pageable),
+        () if text.contains("Pinned") || starts(["H2D", "D2H"]) => Some(HostMemory::Pinned),
+        () => None,
+    };
+    Meaning::Copy(direction, host)
+}
+
 /// Of text that starts as in `HtoD` or `M2D`. Shared memory may be on either side, so it gives no direction.
-pub fn direction(text: &str) -> Direction {
+fn direction(text: &str) -> Direction {
     let is_device = |letter| match letter {
         b'H' | b'M' => Some(false),
         b'D' | b'A' | b'P' => Some(true),
@@ -134,10 +148,11 @@ pub fn command(name: &str) -> Option<Meaning> {
         () if has(&["Map"]) => Meaning::Map,
         () if has(&["Migrate", "Prefetch"]) => Meaning::Migrate,
         () if has(&["CommandBuffer"]) => Meaning::Batch,
-        () if verb.starts_with("Read") => Meaning::Copy(Direction::DeviceToHost),
-        () if verb.starts_with("Write") => Meaning::Copy(Direction::HostToDevice),
-        () if verb.starts_with("Copy") => Meaning::Copy(Direction::DeviceToDevice),
-        () if has(&["Copy", "Memcpy"]) => Meaning::Copy(direction(tag.trim_start())),
+        () if verb.starts_with("Read") => Meaning::Copy(Direction::DeviceToHost, None),
+        () if verb.starts_with("Write") => Meaning::Copy(Direction::HostToDevice, None),
+        () if verb.starts_with("Copy") => Meaning::Copy(Direction::DeviceToDevice, None),
+        () if has(&["Copy"]) => copy(tag.trim_start()),
+        () if has(&["Memcpy"]) => Meaning::Copy(direction(tag.trim_start()), None),
         () => Meaning::Kernel,
     })
 }

@@ -204,6 +204,7 @@ impl Writer {
         Packets::join_flow(fields, call.correlation.0, false);
         let arguments = [
             ("waited", call.waited.then_some(Value::Flag)),
+            ("rebuilt", call.rebuilt.then_some(Value::Flag)),
             ("bytes", call.bytes.map(Value::Int)),
             ("error", call.error.as_deref().map(Value::Text)),
         ];
@@ -314,6 +315,9 @@ impl Writer {
                 let direction = direction.map_or("", |direction| titles::spellings(direction).0);
                 fields.fields(&packets.title(category, &format!("{verb}{direction}")));
             }
+        }
+        if let Some(kind) = titles::host_memory(work.command) {
+            packets.annotate(fields, "host memory", Value::Text(kind));
         }
         let Some(bytes) = bytes else { return };
         packets.annotate(fields, "bytes", Value::Int(bytes));

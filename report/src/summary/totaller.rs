@@ -194,7 +194,7 @@ impl Totaller {
                 (Operation::Kernel(self.kernels[kernel.index()]), shape.as_ref(), None)
             }
             Command::Batch { name } => (Operation::Batch(self.kernels[name.index()]), None, None),
-            Command::Copy { direction, bytes } => (Operation::Copy(direction), None, bytes),
+            Command::Copy { direction, bytes, .. } => (Operation::Copy(direction), None, bytes),
             Command::Fill { bytes } => (Operation::Fill, None, bytes),
             Command::Map { bytes } => (Operation::Map, None, bytes),
             Command::Unmap { bytes } => (Operation::Unmap, None, bytes),
@@ -283,7 +283,7 @@ impl Totaller {
         Totals {
             devices: devices.collect(),
             waited: self.waited.busy(),
-            findings: self.finder.finish(run, end.tracing_ns, tallies),
+            findings: self.finder.finish(run, end, tallies),
             built: self.built.busy(),
             ranges: self.ranges.finish(),
             sites: self.sites.rows,

@@ -138,3 +138,48 @@ fn gaps_that_unseen_work_may_have_filled_give_no_finding() {
         assert!(report["findings_caveats"][0].as_str().unwrap().starts_with("Findings are withheld"));
     }
 }
+
+/// Steps of 1 ms on a card: a download of 640 kB that starts 105 µs after its call and lasts 200, and a wait that
+/// returns 300 µs after that. Each is followed by a kernel that fills the step but for 5 µs.
+fn downloads(hosts: &[HostMemory]) -> Script {
+    let mut script = Script::new(hosts.len() as i64 * MS);
+    for event in &mut script.events {
+        if let Event::Device(_, device) = event {
+            device.discrete = true;
+        }
+    }
+    let kernel = script.add_kernel("step", None);
+    script.launch(kernel, 5 * US, 5 * US);
+    for (at, &host) in (0..).map(|step| step * MS + 10 * US).zip(hosts) {
+        let bytes = if host == HostMemory::Pinned { 3_200_000 } else { 640_000 };
+        let copy = Command::Copy { direction: Direction::DeviceToHost, bytes: Some(bytes), host: Some(host) };
+        script.submit(at, copy, timed(at + 105 * US, 200 * US));
+        script.call(FINISH, at + 3 * US, 602 * US);
+        script.launch(kernel, at + 610 * US, 390 * US);
+    }
+    script
+}
+
+#[test]
+fn a_pageable_copy_saves_its_staging_and_all_but_the_time_that_pinned_memory_would_need() {
+    // The first is ahead of any command that shows the 5 µs that every start takes.
+    let saving = |pinned_us: i64| 10 * (100 + 200 + 300 - pinned_us) * US + 5 * US;
+    let mut hosts = vec![HostMemory::Pageable; 10];
+    assert_eq!(figures(&downloads(&hosts).summary()), json!([["pageable-copy", 10, saving(10)]]));
+    hosts.push(HostMemory::Pinned);
+    assert_eq!(figures(&downloads(&hosts).summary()), json!([["pageable-copy", 10, saving(40)]]));
+    assert_eq!(figures(&downloads(&hosts[3..]).summary()), json!([]));
+}
+
+#[test]
+fn a_rebuild_saves_start_up_and_idle_time_but_not_what_a_kernel_hid() {
+    let mut script = Script::new(100 * MS);
+    let kernel = script.add_kernel("step", None);
+    script.call(BUILD, 0, 10 * MS);
+    script.call(BUILD, 10 * MS, 10 * MS).rebuilt = true;
+    script.launch(kernel, 21 * MS, 29 * MS);
+    script.call(BUILD, 30 * MS, 10 * MS).rebuilt = true;
+    script.call(BUILD, 47 * MS, 10 * MS).rebuilt = true;
+    script.launch(kernel, 57 * MS + 5 * US, MS);
+    assert_eq!(figures(&script.summary()), json!([["rebuild", 3, 17 * MS]]));
+}

@@ -153,14 +153,17 @@ fn any_command() -> impl Strategy<Value = Command> {
     let shape = prop::option::of(
         any::<([u64; 3], Option<[u32; 3]>)>().prop_map(|(global, local)| Shape { global, local }),
     );
-    (0..7, direction, any::<Option<u64>>(), shape).prop_map(|(kind, direction, bytes, shape)| match kind {
-        0 => Command::Kernel { kernel: KernelId(0), shape },
-        1 => Command::Batch { name: KernelId(0) },
-        2 => Command::Copy { direction, bytes },
-        3 => Command::Fill { bytes },
-        4 => Command::Map { bytes },
-        5 => Command::Unmap { bytes },
-        _ => Command::Migrate { direction, bytes },
+    let host = prop::sample::select(&[None, Some(HostMemory::Pageable), Some(HostMemory::Pinned)][..]);
+    (0..7, direction, any::<Option<u64>>(), shape, host).prop_map(|(kind, direction, bytes, shape, host)| {
+        match kind {
+            0 => Command::Kernel { kernel: KernelId(0), shape },
+            1 => Command::Batch { name: KernelId(0) },
+            2 => Command::Copy { direction, bytes, host },
+            3 => Command::Fill { bytes },
+            4 => Command::Map { bytes },
+            5 => Command::Unmap { bytes },
+            _ => Command::Migrate { direction, bytes },
+        }
     })
 }
 
@@ -189,6 +192,7 @@ fn any_event() -> impl Strategy<Value = Event> {
                     correlation,
                     error,
                     waited: flag,
+                    rebuilt: other_flag,
                     bytes: maybe,
                     site: None,
                 }),

@@ -128,6 +128,7 @@ impl Script {
             api: api.into(),
             driver: "1.2".into(),
             memory_bytes: Some(48_000_000_000),
+            discrete: false,
         };
         self.events.push(Event::Device(id, device));
     }
@@ -155,6 +156,7 @@ impl Script {
             correlation: Correlation(self.correlation),
             error: None,
             waited: function == FINISH,
+            rebuilt: false,
             bytes: None,
         }));
         let Some(Event::Call(call)) = self.events.last_mut() else { unreachable!() };
@@ -247,7 +249,7 @@ pub fn training(steps: i64) -> Script {
     script.submit(46 * MS, Command::Fill { bytes: Some(64 << 20) }, timed(47 * MS, 90 * US));
     for step in 0..steps {
         let mut now = (50 + 12 * step) * MS;
-        let copy = |direction, bytes| Command::Copy { direction, bytes: Some(bytes) };
+        let copy = |direction, bytes| Command::Copy { direction, bytes: Some(bytes), host: None };
         script.submit(now, copy(Direction::HostToDevice, 16 << 20), timed(now + 9 * US, 700 * US));
         now += MS;
         for (index, &kernel) in (1..).zip(&kernels) {
@@ -296,8 +298,12 @@ pub fn troubled() -> Script {
     script.submit(60 * MS, Command::Kernel { kernel: spin, shape }, Timing::Untimed(Untimed::InFlight));
     script.add_queue(1, Some(0), Some(EngineKind::Copy));
     let direction = Direction::HostToDevice;
-    script.submit(12 * MS, Command::Copy { direction, bytes: Some(1_000_000) }, timed(13 * MS, MS));
-    script.submit(14 * MS, Command::Copy { direction, bytes: None }, timed(15 * MS, MS));
+    script.submit(
+        12 * MS,
+        Command::Copy { direction, bytes: Some(1_000_000), host: None },
+        timed(13 * MS, MS),
+    );
+    script.submit(14 * MS, Command::Copy { direction, bytes: None, host: None }, timed(15 * MS, MS));
     script.submit(16 * MS, Command::Migrate { direction, bytes: Some(8192) }, timed(17 * MS, MS));
     script.submit(18 * MS, Command::Fill { bytes: Some(64) }, Timing::Untimed(Untimed::BadStamps));
     script.events.push(Event::OpenCall(OpenCall {

@@ -232,6 +232,17 @@ EMPTY_TABLE(zesGetFirmware) EMPTY_TABLE(zesGetMemory) EMPTY_TABLE(zesGetFabricPo
 EMPTY_TABLE(zesGetTemperature) EMPTY_TABLE(zesGetPsu) EMPTY_TABLE(zesGetFan) EMPTY_TABLE(zesGetLed)
 EMPTY_TABLE(zesGetRas) EMPTY_TABLE(zesGetDiagnostics)
 
+/* Engines are threads, which reach any memory as it is. */
+static ze_result_t zexDriverImportExternalPointer(ze_driver_handle_t driver, void *pointer, size_t size) {
+    ENTER;
+    return ZE_RESULT_SUCCESS;
+}
+
+static ze_result_t zexDriverReleaseImportedPointer(ze_driver_handle_t driver, void *pointer) {
+    ENTER;
+    return ZE_RESULT_SUCCESS;
+}
+
 #define NAMED(function) {#function, function}
 #define RENAMED(stem) {#stem "Exp", stem##Ext}
 
@@ -241,6 +252,8 @@ ze_result_t zeDriverGetExtensionFunctionAddress(ze_driver_handle_t driver, const
         void *function;
     } extensions[] = {
         NAMED(zexCounterBasedEventCreate2),
+        NAMED(zexDriverImportExternalPointer),
+        NAMED(zexDriverReleaseImportedPointer),
         NAMED(zeCommandListAppendHostFunction),
         NAMED(zeGraphCreateExp),
         NAMED(zeCommandListEndGraphCaptureExp),

@@ -2,7 +2,7 @@
 #include "twins.h"
 
 static void work(int count) {
-    size_t piece = is("large") ? (16 << 10) + 1 : 256, all = piece * count;
+    size_t piece = is("large") ? (16 << 10) + 1 : bytes_or(256), all = piece * count;
     cl_mem buffer = new_buffer(all);
     char *host = malloc(all);
     CHECK(clSetKernelArg(increment, 0, sizeof buffer, &buffer));

@@ -59,6 +59,7 @@ static cl_int submit(cl_command_queue queue, cl_uint count, const cl_event *afte
     commands++;
     while (count--) OBJECT(queue)->stuck |= OBJECT(after[count])->stuck;
     if (event) {
+        delay("event");
         *event = new_event(OBJECT(queue)->context, NULL);
         OBJECT(*event)->queue = queue;
         OBJECT(*event)->properties = OBJECT(queue)->properties;
@@ -112,6 +113,22 @@ static cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blockin
     return blocking ? wait_for(queue) : CL_SUCCESS;
 }
 
+static cl_int write_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
+                           size_t size, const void *in, cl_uint count, const cl_event *after,
+                           cl_event *event) {
+    delay("write");
+    memcpy(OBJECT(buffer)->bytes + offset, in, size);
+    submit(queue, count, after, event);
+    return blocking ? wait_for(queue) : CL_SUCCESS;
+}
+
+static void *map_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, cl_map_flags flags,
+                        size_t offset, size_t size, cl_uint count, const cl_event *after, cl_event *event,
+                        cl_int *status) {
+    *status = submit(queue, count, after, event);
+    return OBJECT(buffer)->bytes + offset;
+}
+
 static cl_int flush(cl_command_queue queue) { return CL_SUCCESS; }
 
 static cl_int wait_for_events(cl_uint count, const cl_event *list) {
@@ -150,6 +167,8 @@ __attribute__((constructor)) static void load(void) {
     if (delays) dispatch.clSetMemObjectDestructorCallback = set_destructor;
     dispatch.clEnqueueNDRangeKernel = run_kernel;
     dispatch.clEnqueueReadBuffer = read_buffer;
+    dispatch.clEnqueueWriteBuffer = write_buffer;
+    dispatch.clEnqueueMapBuffer = map_buffer;
     dispatch.clFlush = flush;
     dispatch.clFinish = (void *)wait_for;
     dispatch.clWaitForEvents = wait_for_events;

@@ -60,12 +60,15 @@ static cl_int platform_info(cl_platform_id p, QUERY) {
 }
 
 static cl_int device_info(cl_device_id d, QUERY) {
+    bool is_gpu = getenv("NULL_DRIVER_GPU");
     switch (name) {
     case CL_DEVICE_NAME: return ANSWER_TEXT(getenv("NULL_DRIVER_DEVICE") ?: "Null device");
     case CL_DEVICE_VERSION: return ANSWER_TEXT("OpenCL 3.0 null");
     case CL_DRIVER_VERSION: return ANSWER_TEXT("1");
     case CL_DEVICE_EXTENSIONS: return ANSWER_TEXT("");
-    case CL_DEVICE_TYPE: return ANSWER(cl_device_type, CL_DEVICE_TYPE_ACCELERATOR);
+    case CL_DEVICE_TYPE:
+        return ANSWER(cl_device_type, is_gpu ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_ACCELERATOR);
+    case CL_DEVICE_HOST_UNIFIED_MEMORY: return ANSWER(cl_bool, !is_gpu);
     case CL_DEVICE_PLATFORM: return ANSWER(void *, &platform);
     case CL_DEVICE_PARENT_DEVICE: return ANSWER(void *, NULL);
     case CL_DEVICE_GLOBAL_MEM_SIZE: return ANSWER(cl_ulong, 1 << 30);
@@ -133,8 +136,13 @@ static cl_program create_program(cl_context context, cl_uint count, const char *
     return new_object(context, status);
 }
 
+static cl_int program_info(cl_program program, QUERY) {
+    return name == CL_PROGRAM_DEVICES ? ANSWER(void *, &device) : CL_INVALID_VALUE;
+}
+
 static cl_int build(cl_program program, cl_uint count, const cl_device_id *d, const char *options,
                     void (*notify)(cl_program, void *), void *data) {
+    delay("build");
     return CL_SUCCESS;
 }
 
@@ -189,6 +197,7 @@ cl_icd_dispatch dispatch = {
     .clGetMemObjectInfo = buffer_info,
     .clCreateProgramWithSource = create_program,
     .clReleaseProgram = (void *)release,
+    .clGetProgramInfo = program_info,
     .clBuildProgram = build,
     .clCreateKernel = create_kernel,
     .clRetainKernel = (void *)retain,

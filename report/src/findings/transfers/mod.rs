@@ -82,7 +82,7 @@ impl Watch {
                 self.settle(book, copy.flow, copy.cost);
             }
         }
-        let Command::Copy { direction, bytes: Some(bytes) } = step.work.command else { return };
+        let Command::Copy { direction, bytes: Some(bytes), .. } = step.work.command else { return };
         // Earlier copies of the same call have had its time up to here.
         let call = step.call.map(|call| call.span);
         let is_first = step.previous.is_none_or(|previous| previous.correlation != step.work.correlation);

@@ -1,0 +1,47 @@
+//! What a build was given, as one number, by which the CLI knows a build that was made before.
+//!
+//! A build whose inputs are not all in its arguments has no digest, and so repeats none.
+
+use std::ffi::CStr;
+use std::hash::{Hash, Hasher};
+use std::num::NonZeroU64;
+
+use xpuprof_wire::record::Record;
+use xxhash_rust::xxh3::Xxh3Default;
+
+use crate::scope::{Answer, Scope};
+
+pub type Digest = NonZeroU64;
+
+pub fn of(inputs: impl Hash) -> Option<Digest> {
+    let mut hasher = Xxh3Default::new();
+    inputs.hash(&mut hasher);
+    Digest::new(hasher.finish())
+}
+
+/// # Safety
+/// `first` is null, or the driver has accepted it with this `length`.
+pub unsafe fn bytes<'a>(first: *const u8, length: usize) -> &'a [u8] {
+    // SAFETY: the caller's promise.
+    if first.is_null() { &[] } else { unsafe { std::slice::from_raw_parts(first, length) } }
+}
+
+/// # Safety
+/// `first` is null, or the driver has accepted it as a string.
+pub unsafe fn text<'a>(first: *const u8) -> &'a [u8] {
+    // SAFETY: the caller's promise.
+    if first.is_null() { &[] } else { unsafe { CStr::from_ptr(first.cast()) }.to_bytes() }
+}
+
+/// Whether source code takes in a file, which may change between two builds.
+pub fn includes_a_file(source: &[u8]) -> bool {
+    source.split(|&byte| byte == b'#').skip(1).any(|rest| rest.trim_ascii_start().starts_with(b"include"))
+}
+
+/// Records a call that builds.
+pub fn record(scope: &Scope, answer: Answer, digest: Option<Digest>) {
+    if let Some(digest) = digest.filter(|_| scope.capturing()) {
+        scope.outlet.publish(answer.end, Record::Build { digest: digest.get() });
+    }
+    scope.record(answer);
+}

@@ -1,0 +1,122 @@
+//! Measures what timing adds to a small copy, which on some GPUs is as much as the copy costs alone.
+//!
+//! A row of such copies is a finding, whose saving must not include that. So once in a process, after such a row and
+//! when nothing is in flight, a few tiny writes are made with timing and without. They have queues and buffers of
+//! their own, and nothing of the program's can be behind or ahead of them.
+
+use std::ptr::{null, null_mut};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
+use xpuprof_wire::record::Record;
+
+use super::constants::*;
+use super::query::Object;
+use super::queue::Queue;
+use super::rows::*;
+use super::{Handle, callback, completion};
+use crate::scope::Scope;
+
+const MOST_BYTES: u64 = 16 << 10;
+const LEAST_IN_A_ROW: u64 = 8;
+/// Fewer copies than this cannot waste a millisecond.
+const LEAST_IN_ALL: u64 = 64;
+const WRITES: usize = 25;
+const MEASURED: u64 = u64::MAX;
+
+/// The process's small copies. Relaxed: a race can only bring the measuring forward, or put it off.
+#[derive(Default)]
+pub struct Row {
+    last_id: AtomicU64,
+    length: AtomicU64,
+    all: AtomicU64,
+    /// The queue at whose next sync to measure; zero if none, or [`MEASURED`].
+    due: AtomicU64,
+}
+
+#[inline]
+pub fn note_copy(scope: &Scope, queue: Handle, id: u64, bytes: u64) {
+    let row = &scope.process().opencl.small_copies;
+    let due = row.due.load(Relaxed);
+    if bytes > MOST_BYTES || due == MEASURED {
+        return;
+    }
+    let length = if row.last_id.load(Relaxed) + 1 == id { row.length.load(Relaxed) + 1 } else { 1 };
+    let all = row.all.load(Relaxed) + 1;
+    [(&row.last_id, id), (&row.length, length), (&row.all, all)]
+        .into_iter()
+        .for_each(|(field, value)| field.store(value, Relaxed));
+    if length >= LEAST_IN_A_ROW && all >= LEAST_IN_ALL {
+        _ = row.due.compare_exchange(due, queue.key(), Relaxed, Relaxed);
+    }
+}
+
+/// The program has just waited on `handle`, and what has ended has been collected.
+#[inline]
+pub fn after_sync(scope: &Scope, handle: Handle, queue: &Queue) {
+    if scope.process().opencl.small_copies.due.load(Relaxed) == handle.key() {
+        measure(scope, handle, queue);
+    }
+}
+
+#[cold]
+fn measure(scope: &Scope, handle: Handle, queue: &Queue) -> Option<()> {
+    let (process, info) = (scope.process(), Object::queue(scope, handle));
+    // Unless every command is timed, one may be in flight unseen.
+    let sees_all = scope.capturing() && scope.may_time() && process.sampler.is_none();
+    let is_idle = process.opencl.queues.values().all(|queue| queue.pending.is_empty());
+    if !sees_all || !is_idle || callback::is_running() {
+        return None;
+    }
+    process.opencl.small_copies.due.compare_exchange(handle.key(), MEASURED, Relaxed, Relaxed).ok()?;
+    let (context, device) = (info.get(CL_QUEUE_CONTEXT)?, info.get(CL_QUEUE_DEVICE)?);
+    Object::device(scope, device).get(CL_DEVICE_TYPE).filter(|kind: &u64| kind & CL_DEVICE_TYPE_GPU != 0)?;
+    // Profiling that the program asked for is a cost of its own.
+    let its_own = if queue.is_hidden() { 0 } else { CL_QUEUE_PROFILING_ENABLE };
+    let alone = ticks_to_write(scope, context, device, its_own, false)?;
+    let timed = ticks_to_write(scope, context, device, CL_QUEUE_PROFILING_ENABLE, true)?;
+    scope.outlet.define(Record::TimingCost { ticks: timed.saturating_sub(alone) }, &[]);
+    Some(())
+}
+
+/// The median length of a call that submits a write.
+fn ticks_to_write(
+    scope: &Scope,
+    context: Handle,
+    device: Handle,
+    properties: u64,
+    timed: bool,
+) -> Option<u64> {
+    static DATA: [u8; 64] = [0; 64];
+    let (size, errcode_ret) = (DATA.len(), null_mut());
+    // SAFETY: the context and the device are those of a queue that the program is using. All else is ours, and
+    // is released only once the last write, which blocks, has been made.
+    unsafe {
+        let command_queue = scope.ask(clCreateCommandQueue { context, device, properties, errcode_ret })?;
+        let buffer = scope.ask(clCreateBuffer { context, flags: 0, size, host_ptr: null_mut(), errcode_ret });
+        let median = buffer.and_then(|buffer| {
+            let (mut events, mut ticks) = ([Handle::NULL; WRITES + 1], Vec::with_capacity(WRITES + 1));
+            for (index, event) in events.iter_mut().enumerate() {
+                let write = clEnqueueWriteBuffer {
+                    command_queue,
+                    buffer,
+                    blocking_write: u32::from(index == WRITES),
+                    offset: 0,
+                    size,
+                    ptr: DATA.as_ptr().cast(),
+                    num_events_in_wait_list: 0,
+                    event_wait_list: null(),
+                    event: if timed { event } else { null_mut() },
+                };
+                let begin = scope.outlet.clock.now();
+                ticks.extend(scope.ask(write).map(|_| scope.outlet.clock.now().0.saturating_sub(begin.0)));
+            }
+            events.into_iter().for_each(|event| completion::release(scope, event));
+            scope.ask(clReleaseMemObject { memobj: buffer });
+            ticks.sort_unstable();
+            (ticks.len() > WRITES).then(|| ticks[WRITES / 2])
+        });
+        scope.ask(clReleaseCommandQueue { command_queue });
+        median
+    }
+}
