@@ -4,6 +4,7 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use xpuprof_report::buffers::Check;
 use xpuprof_report::event::*;
 use xpuprof_wire::clock::Ticks;
 use xpuprof_wire::record::{self, Action, Expect, Outcome, Record};
@@ -197,6 +198,13 @@ impl Translator {
             Record::Takes { function, index, copy, indirect } => {
                 let buffers = transfers::uses(&frame.text);
                 speaker.announced.add(Takes { function, index, copy, indirect, buffers });
+            }
+            Record::Checked { begin } => {
+                let (thread, end) = (self.thread(run, sink, speaker), run.clock.time(frame.stamp));
+                sink.event(Event::Check(Check {
+                    thread,
+                    span: Span { start: run.clock.time(begin).min(end), end },
+                }));
             }
             Record::Wasted { copy, verdict } => self.copies.judge(sink, copy, verdict),
             Record::Build { digest } => speaker.rebuilt = !self.built.insert(digest),

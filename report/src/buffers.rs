@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::event::{Correlation, Time, Work};
+use crate::event::{Correlation, Span, ThreadId, Time, Work};
 use crate::render::units::bytes;
 
 /// What a launch, a copy or a fill takes. It is reported before that command.
@@ -27,6 +27,13 @@ pub struct Use {
     pub bytes: u64,
     pub reads: bool,
     pub writes: bool,
+}
+
+/// A thread hashed, waited or compared for the check, between two of its calls. Its place in time is its end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Check {
+    pub thread: ThreadId,
+    pub span: Span,
 }
 
 /// A copy was found to be wasted. That may be known before the copy is reported, or long after.

@@ -6,7 +6,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::buffers::{Access, Waste};
+use crate::buffers::{Access, Check, Waste};
 
 /// Nanoseconds on the host's clock, from [`Start::base_ns`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -27,6 +27,10 @@ pub struct Span {
 }
 
 impl Span {
+    pub fn is_sane(self) -> bool {
+        self.start.is_sane() && self.end.is_sane() && self.start <= self.end
+    }
+
     #[inline]
     pub fn duration_ns(self) -> u64 {
         self.end.0.abs_diff(self.start.0)
@@ -148,6 +152,7 @@ pub enum Event {
     #[serde(skip)]
     RuntimeCall(RuntimeCall),
     Access(Access),
+    Check(Check),
     Waste(Waste),
 }
 

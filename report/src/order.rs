@@ -36,6 +36,7 @@ pub fn span_of(event: &Event) -> Option<Span> {
         Event::Range(range) => Some(range.span),
         Event::RuntimeCall(call) => Some(call.span),
         Event::Dependency(dependency) => Some(instant(dependency.time)),
+        Event::Check(check) => Some(instant(check.span.end)),
         Event::Access(access) => Some(instant(access.time)),
         Event::Memory(memory) => Some(instant(memory.time)),
         Event::Work(work) => Some(match work.timing {

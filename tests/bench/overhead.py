@@ -9,7 +9,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from measures import call_log, command_line, device_time, instructions, memory, savings
+from measures import call_log, command_line, device_time, instructions, memory, savings, transfers
 from measures.bench import Bench
 
 from harness import places
@@ -22,6 +22,7 @@ MEASURES = {
     "savings": savings.measure,
     "opencl": instructions.on_opencl,
     "level-zero": instructions.on_level_zero,
+    "hashing": transfers.measure,
     "logging": call_log.measure,
     "start": command_line.start,
     "throughput": command_line.throughput,

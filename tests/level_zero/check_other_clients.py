@@ -60,6 +60,30 @@ def test_each_kernel_of_a_sycl_graph_is_timed(xpuprof, driver_log, adapter, comp
     assert profile.launches == {"add_one": 3, "times_two": 3}
 
 
+@pytest.mark.parametrize("adapter", ["v1", "v1-regular-lists"], indirect=True)
+def test_a_sycl_buffer_that_is_declared_read_write_and_only_read_is_an_access_mode(
+    xpuprof, driver_log, adapter, compile_with
+):
+    """Adapter v2 moves nothing here: it lets each device read the other's memory."""
+    program = compile_with("icpx", "-fsycl", PROGRAMS / "sycl_access_mode.cpp")
+
+    def run(*words):
+        profile = xpuprof.run(program, *words, env={"ZE_TEST_DEVICES": "2"}, options=["--check-transfers"])
+        findings = [
+            (row["rule"], row["count"]) for row in profile.report["findings"] if "copies" in row["what"]
+        ]
+        table = {kernel.args["buffers"].split("(16.8 MB) ")[1] for kernel in profile.trace.kernels}
+        return findings, table
+
+    assert run("wasteful", 20) == ([("access-mode", 38)], {"read-write, indirect"})
+    assert run("mended", 20) == ([], {"read, indirect"})
+    # Between two contexts SYCL goes through the host whatever the accessor says, so the advice must differ.
+    assert {rule for rule, _ in run("mended", 20, "apart")[0]} & {"access-mode", "redundant-copy"} == {
+        "redundant-copy"
+    }
+    assert driver_log.complaints() == []
+
+
 def test_an_openmp_target_region_is_timed(xpuprof, driver_log, compile_with):
     program = compile_with("icx", "-fiopenmp", "-fopenmp-targets=spir64", PROGRAMS / "openmp.c")
     profile = xpuprof.run(program, env={"OMP_TARGET_OFFLOAD": "MANDATORY"})

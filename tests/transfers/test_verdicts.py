@@ -27,6 +27,7 @@ REDUNDANT = [
     f"up a< h<, up a> i>, up a< h< = redundant, up a> i> = redundant, {USE_A}",
     f"fill a, {USE_A}, down h a, down h a = redundant",
     "up a h, down h a now = redundant",
+    f"up a h, {UNCHANGED_A}, down h a = redundant",
     f"up a h, copy b a, {UNCHANGED_B}, copy b a = redundant",
     # Near misses: a kernel, the host, a fill or another copy has changed one end.
     f"up a h, {USE_A}, up a h, {USE_A}",
@@ -34,6 +35,7 @@ REDUNDANT = [
     f"up a h, {UNCHANGED_A}, fill a>, up a h, {USE_A}",
     f"up a h, {UNCHANGED_A}, up a> i>, {UNCHANGED_A}, up a h, {USE_A}",
     "fill a, down h a, poke h, down h a",
+    f"up a h, {USE_A}, down h a",
     f"up a h, copy b a, {USE_B}, copy b a, {USE_B}",
     # No program could know that a kernel's result is as it was.
     f"fill a, down h a, {UNCHANGED_A}, down h a",
@@ -43,6 +45,7 @@ ROUND_TRIP = [
     f"fill a, {USE_A}, down h a = outward, up a h = return, {USE_A}",
     f"fill a, {USE_A}, down h a now = outward, up a h = return, up a h = redundant, {USE_A}",
     f"fill a, {USE_A}, down h a = outward, wait, up b h = return, {USE_B}",
+    f"fill a, {USE_A}, down h a = outward, move i h, up b i = return, {USE_B}",
     # Near misses: the host has changed it, the device has, or the bytes are alike by chance.
     f"fill a, down h a, poke h, up a h, {USE_A}",
     f"fill a, down h a now, {USE_A}, up a h, {USE_A}",
@@ -75,6 +78,11 @@ def test_wasted_copies_are_found_and_near_misses_are_not(xpuprof, memory):
 def test_memory_that_is_read_with_no_copy_or_kernel_is_not_unused(xpuprof, memory):
     shared = "new c shared, up c h, up c h = redundant, free c"
     assert_judged(xpuprof, memory, *scenes("up a h, peek i a", shared))
+
+
+@on("pocl7/svm")
+def test_the_host_may_read_what_is_copied_to_memory_that_is_mapped(xpuprof, memory):
+    assert_judged(xpuprof, memory, *scenes("map a, up a h, up a i, map a, up a j = unused"))
 
 
 @on("pocl7/svm", "intel/usm", "level-zero/immediate")

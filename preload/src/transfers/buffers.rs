@@ -47,6 +47,8 @@ pub struct Buffer {
     pub device: Handle,
     pub roams: bool,
     pub exposed: bool,
+    /// How many maps of it are open.
+    pub maps: u32,
     pub address: Option<u64>,
     pub history: History,
     mode: Mode,
@@ -74,7 +76,8 @@ impl Buffers {
         let Allocation { bytes, context, device, mode, exposed } = asked;
         let (roams, history) = (device == Handle::NULL, History::default());
         self.made += 1;
-        let buffer = Buffer { bytes, context, device, roams, exposed, address, history, mode, views: 0 };
+        let buffer =
+            Buffer { bytes, context, device, roams, exposed, maps: 0, address, history, mode, views: 0 };
         self.all.insert(BufferId(self.made), buffer);
         BufferId(self.made)
     }
@@ -139,6 +142,15 @@ impl Buffers {
     pub fn expose(&mut self, spot: Spot) {
         if let End::Device(place) = self.resolve(spot) {
             self[place.buffer].exposed = true;
+        }
+    }
+
+    /// While a map is open, the host may read whatever is copied there.
+    pub fn map(&mut self, spot: Spot, change: i32) {
+        if let End::Device(place) = self.resolve(spot) {
+            let buffer = &mut self[place.buffer];
+            buffer.maps = buffer.maps.saturating_add_signed(change);
+            buffer.history.mark_read(0, buffer.bytes, false);
         }
     }
 

@@ -16,6 +16,8 @@ struct Kernel {
     declared: BTreeMap<u32, Mode>,
     /// By index, the buffers in each: a structure may hold several.
     arguments: BTreeMap<u32, Vec<Spot>>,
+    /// Of all its arguments, if its module tells them.
+    sizes: Option<Vec<u32>>,
     indirect: bool,
 }
 
@@ -36,14 +38,21 @@ impl Kernels {
     }
 
     pub fn define(&mut self, kernel: Handle, module: Handle, name: &[u8]) {
-        let declared =
-            self.modules.get(&module).and_then(|module| module.get(name)).cloned().unwrap_or_default();
-        self.all.insert(kernel, Kernel { declared, ..Kernel::default() });
+        let parameters = self.modules.get(&module).and_then(|module| module.get(name));
+        let modes =
+            (0..).zip(parameters.into_iter().flatten()).filter_map(|(index, one)| Some((index, one.mode?)));
+        let sizes = parameters.and_then(|all| all.iter().map(|one| one.bytes).collect());
+        self.all.insert(kernel, Kernel { declared: modes.collect(), sizes, ..Kernel::default() });
     }
 
     pub fn define_twin(&mut self, twin: Handle, kernel: Handle) {
         let copy = self.all.get(&kernel).cloned().unwrap_or_default();
         self.all.insert(twin, copy);
+    }
+
+    /// The outer `None` is for a kernel that we did not see made.
+    pub fn sizes(&self, kernel: Handle) -> Option<Option<Vec<u32>>> {
+        self.all.get(&kernel).map(|kernel| kernel.sizes.clone())
     }
 
     pub fn is_declared(&self, kernel: Handle, index: u32) -> bool {
@@ -60,7 +69,7 @@ impl Kernels {
 
     /// A kernel that we did not see made may do anything.
     pub fn launch(&self, kernel: Handle) -> Op {
-        let Some(Kernel { declared, arguments, indirect }) = self.all.get(&kernel) else {
+        let Some(Kernel { declared, arguments, indirect, .. }) = self.all.get(&kernel) else {
             return Op::Unknown;
         };
         let with_modes = arguments.iter().flat_map(|(index, spots)| {

@@ -27,6 +27,8 @@ pub struct Part {
     pub bytes: u64,
     pub source: Source,
     pub at: Moment,
+    /// A copy to the host has since found it changed, or was not looked at.
+    pub is_stale: bool,
     /// The copy that put it there and when, unless another has read from it.
     unread: Option<(u64, Moment)>,
 }
@@ -51,6 +53,8 @@ pub struct History {
     /// When a command that names the buffer may last have done each.
     read: Moment,
     written: Moment,
+    /// When a call that may read it was last about to be made.
+    foreseen: Moment,
     pub launched: Moment,
     /// It has been made a kernel's argument since its last launch.
     pub is_offered: bool,
@@ -66,6 +70,8 @@ pub struct Download {
     pub bytes: u64,
     /// Only one that blocked has this.
     pub hash: Option<u64>,
+    /// The host had the bytes already.
+    pub was_needless: bool,
     pub at: Moment,
 }
 
@@ -77,6 +83,8 @@ pub struct Outcome {
     /// Of its end in the host's memory.
     pub hash: Option<u64>,
     pub proved: Option<Suspicion>,
+    /// When its call was about to be made.
+    pub since: Moment,
 }
 
 #[derive(Default)]
@@ -99,6 +107,8 @@ pub struct Ledger {
     /// When a command may last have used all memory, and all that has an address.
     anything: Moment,
     indirect: Moment,
+    /// When a call that may use memory without naming it was last about to be made.
+    foreseen: Moment,
 }
 
 impl History {
@@ -106,6 +116,15 @@ impl History {
     fn overlapping(&self, offset: u64, bytes: u64) -> Vec<u64> {
         let before_end = self.parts.range(..offset.saturating_add(bytes)).rev();
         before_end.take_while(|&(start, part)| start + part.bytes > offset).map(|(&start, _)| start).collect()
+    }
+
+    /// Notes that these bytes have been read.
+    pub fn mark_read(&mut self, offset: u64, bytes: u64, is_stale: bool) {
+        for start in self.overlapping(offset, bytes) {
+            self.parts
+                .entry(start)
+                .and_modify(|part| (part.unread, part.is_stale) = (None, part.is_stale || is_stale));
+        }
     }
 
     fn insert(&mut self, offset: u64, part: Part) {
@@ -129,20 +148,18 @@ impl Ledger {
         matches!(*op, Op::Launch { indirect, .. } if indirect || self.has_residents)
     }
 
-    fn may_be_used_unnamed(&self, buffer: &Buffer, since: Moment) -> bool {
-        buffer.exposed || self.anything > since || buffer.address.is_some() && self.indirect > since
-    }
-
+    /// By a command that names the buffer. A look finds out the others.
     pub(super) fn may_be_written(&self, buffer: BufferId, since: Moment) -> bool {
         let buffer = &self.buffers[buffer];
-        buffer.history.written > since || self.may_be_used_unnamed(buffer, since)
+        buffer.history.written > since || buffer.exposed || self.anything > since
     }
 
     /// The copy that made `part`, if nothing can have read it.
     fn unused(&self, buffer: &Buffer, part: &Part) -> Option<(u64, Verdict)> {
         let (copy, since) = part.unread.filter(|_| !self.is_disordered)?;
-        (buffer.history.read <= since && !self.may_be_used_unnamed(buffer, since))
-            .then_some((copy, Verdict::Unused))
+        let reached = if buffer.address.is_some() { self.indirect } else { Moment::default() };
+        let read = buffer.history.read.max(self.anything).max(reached);
+        (read <= since && !buffer.exposed && buffer.maps == 0).then_some((copy, Verdict::Unused))
     }
 
     pub(super) fn free(&mut self, id: BufferId) {
@@ -152,6 +169,31 @@ impl Ledger {
                 buffer.history.parts.values().filter_map(|part| self.unused(&buffer, part)).collect();
             self.verdicts.extend(unused);
         }
+    }
+
+    /// Enters what a call may read, before it is made: once the driver has its commands, another thread may wait for
+    /// them and go on before they are committed.
+    pub(super) fn foresee<'a>(&mut self, ops: impl Iterator<Item = &'a Op>) -> Moment {
+        self.now.0 += 1;
+        for op in ops {
+            match op {
+                Op::Unknown => (self.anything, self.foreseen) = (self.now, self.now),
+                _ if self.is_indirect(op) => (self.indirect, self.foreseen) = (self.now, self.now),
+                _ => {}
+            }
+            for (buffer, _) in self.buffers.taken_by(op).into_iter().filter(|(_, mode)| mode.reads) {
+                self.buffers[buffer].history.foreseen = self.now;
+                match *op {
+                    Op::Copy { from, bytes, .. } => {
+                        if let End::Device(place) = self.buffers.resolve(from) {
+                            self.buffers[buffer].history.mark_read(place.offset, bytes, false);
+                        }
+                    }
+                    _ => self.buffers[buffer].history.read = self.now,
+                }
+            }
+        }
+        self.now
     }
 
     /// Enters a step that the driver has accepted for `device`.
@@ -192,7 +234,7 @@ impl Ledger {
         }
     }
 
-    fn copy(&mut self, from: Spot, to: Spot, bytes: u64, Outcome { copy, hash, proved }: Outcome) {
+    fn copy(&mut self, from: Spot, to: Spot, bytes: u64, Outcome { copy, hash, proved, since }: Outcome) {
         self.verdicts.extend(copy.zip(proved.map(|proved| proved.verdict)));
         if let Some(outward) = proved.and_then(|proved| proved.outward) {
             self.verdicts.push((outward, Verdict::Outward));
@@ -200,10 +242,8 @@ impl Ledger {
         }
         let (source, destination) = (self.buffers.resolve(from), self.buffers.resolve(to));
         if let End::Device(Place { buffer, offset }) = source {
-            let history = &mut self.buffers[buffer].history;
-            for start in history.overlapping(offset, bytes) {
-                history.parts.entry(start).and_modify(|part| part.unread = None);
-            }
+            let is_stale = matches!(destination, End::Host(_)) && proved.is_none();
+            self.buffers[buffer].history.mark_read(offset, bytes, is_stale);
         }
         let (place, source) = match (source, destination) {
             (End::Host(address), End::Device(place)) => (place, Source::Host { address, hash }),
@@ -221,6 +261,7 @@ impl Ledger {
                 return self.downloads.push_back(Download {
                     copy,
                     spot: from,
+                    was_needless: proved.is_some(),
                     place,
                     address,
                     bytes,
@@ -230,7 +271,7 @@ impl Ledger {
             }
             _ => return,
         };
-        let mut part = Part { bytes, source, at: self.now, unread: None };
+        let mut part = Part { bytes, source, at: self.now, is_stale: false, unread: None };
         if proved.is_some_and(|proved| proved.holder.is_none()) {
             // Were this copy dropped, the one before would serve whoever reads next.
             let history = &mut self.buffers[place.buffer].history;
@@ -241,7 +282,8 @@ impl Ledger {
             }
         } else {
             self.overwrite(place, bytes);
-            part.unread = copy.map(|copy| (copy, self.now));
+            let is_raced = self.foreseen.max(self.buffers[place.buffer].history.foreseen) > since;
+            part.unread = copy.filter(|_| !is_raced).map(|copy| (copy, self.now));
         }
         self.buffers[place.buffer].history.insert(place.offset, part);
     }

@@ -76,6 +76,13 @@ pub fn hash(address: u64, bytes: u64) -> Option<u64> {
     host(address, bytes).map(xxh3_64)
 }
 
+/// Whether the host's bytes are more than one value over and over.
+fn has_variety(side: Bytes, bytes: u64) -> bool {
+    const WIDEST_VALUE: usize = 16;
+    let Bytes::Host(address) = side else { return false };
+    host(address, bytes).and_then(|all| Some(!all.starts_with(all.get(WIDEST_VALUE..)?))).unwrap_or(false)
+}
+
 impl Looks {
     /// The first of the suspicions that the bytes bear out.
     pub fn prove(
@@ -100,6 +107,7 @@ impl Looks {
         let proved = suspicions.into_iter().find(|suspicion| {
             let compare = || compare(scope, reader, suspicion.pair, bytes, &mut spare, limit);
             pinning(scope, suspicion, compare).or_else(|| self.tell(scope)).unwrap_or(false)
+                && (!suspicion.needs_variety || has_variety(suspicion.pair[0], bytes))
         });
         *lock(&self.spare) = spare;
         proved

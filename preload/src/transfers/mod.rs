@@ -36,6 +36,7 @@ use crate::{level_zero, opencl};
 
 /// How long a free waits for another thread's look at the same buffer.
 const PATIENCE: Duration = Duration::from_secs(30);
+const NOTICEABLE: Duration = Duration::from_micros(10);
 
 #[derive(Default)]
 pub struct State {
@@ -54,8 +55,22 @@ pub struct Check {
     outcomes: Vec<Outcome>,
 }
 
+/// Does `work`, and tells the CLI if it took long enough to be mistaken for the program's own.
+fn timed<T>(scope: &Scope, work: impl FnOnce() -> T) -> T {
+    let (begin, since) = (scope.outlet.clock.now(), Instant::now());
+    let result = work();
+    if since.elapsed() >= NOTICEABLE && scope.capturing() {
+        scope.outlet.define(Record::Checked { begin }, &[]);
+    }
+    result
+}
+
 /// Comes before each call of the program's.
 pub fn before(scope: &Scope, arguments: Arguments) -> Option<Check> {
+    timed(scope, || examine(scope, arguments))
+}
+
+fn examine(scope: &Scope, arguments: Arguments) -> Option<Check> {
     let (submission, mut reader) = match arguments.is_level_zero() {
         true => level_zero::transfers::before(scope, arguments)?,
         false => opencl::transfers::before(scope, arguments)?,
@@ -82,7 +97,9 @@ pub fn before(scope: &Scope, arguments: Arguments) -> Option<Check> {
         written.add(&ledger(scope), &step.op);
         outcome
     };
-    let outcomes = submission.steps.iter().map(check).collect();
+    let mut outcomes: Vec<_> = submission.steps.iter().map(check).collect();
+    let since = ledger(scope).foresee(submission.steps.iter().map(|step| &step.op));
+    outcomes.iter_mut().for_each(|outcome| outcome.since = since);
     reader.close(scope);
     Some(Check { submission, outcomes })
 }
@@ -107,14 +124,19 @@ fn announce(scope: &Scope, function: u16, index: u32, copy: Option<u64>, op: &Op
 /// # Safety
 /// The driver has accepted the arguments.
 pub unsafe fn after(scope: &Scope, arguments: Arguments, check: Option<Check>, output: u64) {
-    // SAFETY: the caller's promise.
-    unsafe {
-        match arguments.is_level_zero() {
-            true => level_zero::transfers::after(scope, arguments),
-            false => opencl::transfers::after(scope, arguments, output),
+    timed(scope, || {
+        // SAFETY: the caller's promise.
+        unsafe {
+            match arguments.is_level_zero() {
+                true => level_zero::transfers::after(scope, arguments),
+                false => opencl::transfers::after(scope, arguments, output),
+            }
         }
-    }
-    let Some(Check { submission: Submission { steps, device, blocks }, outcomes }) = check else { return };
+        check.into_iter().for_each(|check| commit(scope, check));
+    });
+}
+
+fn commit(scope: &Scope, Check { submission: Submission { steps, device, blocks }, outcomes }: Check) {
     for (step, mut outcome) in steps.iter().zip(outcomes) {
         if let (Op::Copy { from, to, bytes }, true) = (&step.op, blocks && outcome.copy.is_some()) {
             let ends = [*from, *to].map(|spot| ledger(scope).buffers.resolve(spot));

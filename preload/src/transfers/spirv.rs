@@ -1,4 +1,4 @@
-//! What a SPIR-V module declares of the buffers that its kernels take.
+//! What a SPIR-V module declares of its kernels' parameters: their sizes, and what may be done to buffers.
 //!
 //! One pass is enough: entry points and decorations come before types, and types before functions.
 
@@ -10,7 +10,15 @@ const MAGIC: u32 = 0x0723_0203;
 const HEADER_WORDS: usize = 5;
 
 const OP_ENTRY_POINT: u32 = 15;
+const OP_TYPE_BOOL: u32 = 20;
+const OP_TYPE_INT: u32 = 21;
+const OP_TYPE_FLOAT: u32 = 22;
+const OP_TYPE_VECTOR: u32 = 23;
+const OP_TYPE_ARRAY: u32 = 28;
+const OP_TYPE_STRUCT: u32 = 30;
 const OP_TYPE_POINTER: u32 = 32;
+const OP_TYPE_FORWARD_POINTER: u32 = 39;
+const OP_CONSTANT: u32 = 43;
 const OP_FUNCTION: u32 = 54;
 const OP_FUNCTION_PARAMETER: u32 = 55;
 const OP_DECORATE: u32 = 71;
@@ -19,6 +27,7 @@ const OP_TYPE_UNTYPED_POINTER: u32 = 4417;
 
 const CONSTANT_MEMORY: u32 = 0;
 const GLOBAL_MEMORY: u32 = 5;
+const PRIVATE_MEMORY: u32 = 7;
 
 const NON_WRITABLE: u32 = 24;
 const NON_READABLE: u32 = 25;
@@ -26,17 +35,87 @@ const PARAMETER_ATTRIBUTE: u32 = 38;
 const NO_WRITE: u32 = 6;
 const NO_READ_WRITE: u32 = 7;
 
-/// By a kernel's name, and then by index, its parameters that point to buffers.
-pub type Signatures = BTreeMap<Vec<u8>, BTreeMap<u32, Mode>>;
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Parameter {
+    /// Of its value, were no structure packed. `None` for a type such as an image.
+    pub bytes: Option<u32>,
+    /// `None` unless it points to a buffer.
+    pub mode: Option<Mode>,
+}
+
+/// By a kernel's name.
+pub type Signatures = BTreeMap<Vec<u8>, Vec<Parameter>>;
+
+#[derive(Clone, Copy)]
+struct Type {
+    bytes: u32,
+    alignment: u32,
+    as_parameter: Parameter,
+}
+
+#[derive(Default)]
+struct Types {
+    all: BTreeMap<u32, Type>,
+    constants: BTreeMap<u32, u32>,
+}
+
+impl Types {
+    /// Does nothing for an instruction that makes no type, or one whose size cannot be told.
+    fn add(&mut self, code: u32, operands: &[u32]) -> Option<()> {
+        let value = |bytes: u32, alignment: u32| Type {
+            bytes,
+            alignment: alignment.max(1),
+            as_parameter: Parameter { bytes: Some(bytes), mode: None },
+        };
+        let made = match (code, operands) {
+            (OP_CONSTANT, &[_, id, value, ..]) => return self.constants.insert(id, value).map(drop),
+            (OP_TYPE_BOOL, _) => value(1, 1),
+            (OP_TYPE_INT | OP_TYPE_FLOAT, &[_, bits, ..]) => value(bits / 8, bits / 8),
+            (OP_TYPE_VECTOR, [_, element, count]) => {
+                let bytes = self.all.get(element)?.bytes.checked_mul(count.checked_next_power_of_two()?)?;
+                value(bytes, bytes)
+            }
+            (OP_TYPE_ARRAY, [_, element, count]) => {
+                let element = self.all.get(element)?;
+                value(element.bytes.checked_mul(*self.constants.get(count)?)?, element.alignment)
+            }
+            (OP_TYPE_STRUCT, [_, members @ ..]) => {
+                let (mut bytes, mut alignment) = (0_u32, 1);
+                for member in members {
+                    let member = self.all.get(member)?;
+                    bytes = bytes.checked_next_multiple_of(member.alignment)?.checked_add(member.bytes)?;
+                    alignment = alignment.max(member.alignment);
+                }
+                value(bytes.checked_next_multiple_of(alignment)?, alignment)
+            }
+            (
+                OP_TYPE_POINTER | OP_TYPE_UNTYPED_POINTER | OP_TYPE_FORWARD_POINTER,
+                [_, memory, target @ ..],
+            ) => {
+                let (bytes, mode) = match *memory {
+                    CONSTANT_MEMORY => (Some(8), Some(Mode::READ)),
+                    GLOBAL_MEMORY => (Some(8), Some(Mode::BOTH)),
+                    // This is how a structure is passed by value.
+                    PRIVATE_MEMORY => {
+                        (target.first().and_then(|id| self.all.get(id)).map(|known| known.bytes), None)
+                    }
+                    _ => (Some(8), None),
+                };
+                Type { as_parameter: Parameter { bytes, mode }, ..value(8, 8) }
+            }
+            _ => return None,
+        };
+        self.all.insert(*operands.first()?, made).map(drop)
+    }
+}
 
 /// Reads as far as the module makes sense.
 pub fn signatures(module: &[u8]) -> Signatures {
     let words: Vec<_> = module.as_chunks().0.iter().map(|&word| u32::from_ne_bytes(word)).collect();
     let mut rest = words.get(HEADER_WORDS..).filter(|_| words[0] == MAGIC).unwrap_or_default();
     let (mut names, mut found) = (BTreeMap::new(), Signatures::new());
-    // What decorations leave to each id, and what each type of pointer does.
-    let (mut allowed, mut pointers) = (BTreeMap::<u32, Mode>::new(), BTreeMap::new());
-    let (mut kernel, mut index) = (None::<Vec<u8>>, 0);
+    // What decorations leave to each id.
+    let (mut allowed, mut types, mut kernel) = (BTreeMap::<u32, Mode>::new(), Types::default(), None);
     let narrow = |allowed: &mut BTreeMap<_, Mode>, id, mode: Mode| {
         allowed.entry(id).and_modify(|known| *known = known.and(mode)).or_insert(mode);
     };
@@ -60,22 +139,20 @@ pub fn signatures(module: &[u8]) -> Signatures {
                     ids.iter().for_each(|&id| narrow(&mut allowed, id, mode));
                 }
             }
-            (OP_TYPE_POINTER | OP_TYPE_UNTYPED_POINTER, &[id, CONSTANT_MEMORY, ..]) => {
-                _ = pointers.insert(id, Mode::READ)
+            (OP_FUNCTION, [_, function, ..]) => {
+                kernel = names.remove(function).inspect(|name| _ = found.insert(name.clone(), Vec::new()))
             }
-            (OP_TYPE_POINTER | OP_TYPE_UNTYPED_POINTER, &[id, GLOBAL_MEMORY, ..]) => {
-                _ = pointers.insert(id, Mode::BOTH)
-            }
-            (OP_FUNCTION, [_, function, ..]) => (kernel, index) = (names.remove(function), 0),
             (OP_FUNCTION_PARAMETER, [kind, id]) => {
+                let Some(parameters) = kernel.as_ref().and_then(|name| found.get_mut(name)) else { continue };
+                let (bytes, mode) = types
+                    .all
+                    .get(kind)
+                    .map_or((None, None), |known| (known.as_parameter.bytes, known.as_parameter.mode));
                 // What is said of a structure that is passed by value does not bind the pointers in it.
-                if let Some((name, mode)) = kernel.as_ref().zip(pointers.get(kind)) {
-                    let mode = mode.and(allowed.get(id).copied().unwrap_or(Mode::BOTH));
-                    found.entry(name.clone()).or_default().insert(index, mode);
-                }
-                index += 1;
+                let mode = mode.map(|mode| mode.and(allowed.get(id).copied().unwrap_or(Mode::BOTH)));
+                parameters.push(Parameter { bytes, mode });
             }
-            _ => {}
+            (code, operands) => _ = types.add(code, operands),
         }
     }
     found
@@ -85,7 +162,7 @@ pub fn signatures(module: &[u8]) -> Signatures {
 mod tests {
     use super::*;
 
-    /// `k(global *, global * NoWrite by a group, constant *, a structure NoWrite, global * NonReadable)`.
+    /// `k(global *, global * NoWrite by a group, constant *, {char[3], *, char} NoWrite, global * NonReadable)`.
     fn module() -> Vec<u8> {
         let instructions: &[(u32, &[u32])] = &[
             (15, &[6, 1, u32::from(b'k')]),
@@ -94,7 +171,11 @@ mod tests {
             (71, &[24, 25]),
             (32, &[10, 5, 2]),
             (32, &[11, 0, 2]),
-            (32, &[12, 7, 2]),
+            (21, &[13, 8, 0]),
+            (43, &[13, 14, 3]),
+            (28, &[15, 13, 14]),
+            (30, &[16, 15, 10, 13]),
+            (32, &[12, 7, 16]),
             (54, &[3, 1, 0, 4]),
             (55, &[10, 20]),
             (55, &[10, 21]),
@@ -114,7 +195,10 @@ mod tests {
 
     #[test]
     fn decorations_and_storage_classes_narrow_only_a_kernels_pointers() {
-        let expected = [(0, Mode::BOTH), (1, Mode::READ), (2, Mode::READ), (4, Mode::WRITE)];
+        let pointer = |mode| Parameter { bytes: Some(8), mode: Some(mode) };
+        let structure = Parameter { bytes: Some(24), mode: None };
+        let expected =
+            [pointer(Mode::BOTH), pointer(Mode::READ), pointer(Mode::READ), structure, pointer(Mode::WRITE)];
         assert_eq!(signatures(&module()), [(b"k".to_vec(), expected.into())].into());
     }
 

@@ -1,6 +1,6 @@
 //! When a finding is at stake, and so a copy is worth a look.
 //!
-//! Results that a kernel has just made are never suspect, though they may equal the last: no program could have known.
+//! A result that a kernel has made anew is not suspect for being equal to the last: no program could have known.
 
 use std::collections::BTreeSet;
 
@@ -10,6 +10,9 @@ use xpuprof_wire::record::Verdict;
 use super::buffers::{BufferId, End, Place};
 use super::ledger::{Download, Ledger, Moment, Part, Source};
 use super::step::{Op, Spot};
+
+/// Fewer bytes than this may be alike by chance, as flags and counters are.
+const TELLING_BYTES: u64 = 1 << 10;
 
 /// Bytes that a look can get at.
 #[derive(Clone, Copy)]
@@ -28,6 +31,8 @@ pub struct Suspicion {
     pub outward: Option<u64>,
     /// The buffer that the second of `pair` is in, if that is not the copy's own destination.
     pub holder: Option<(Spot, Place)>,
+    /// Only their likeness links the two, so bytes that are all one value, such as zeroes, prove nothing.
+    pub needs_variety: bool,
 }
 
 /// What the earlier steps of one call may write. A look comes before them all, so it cannot tell of that.
@@ -88,25 +93,22 @@ impl Ledger {
             return Vec::new();
         }
         let pair = [from, to].map(|spot| self.bytes_at(spot));
-        let plain = |verdict| Suspicion { verdict, pair, outward: None, holder: None };
+        let plain = |verdict| Suspicion { verdict, pair, outward: None, holder: None, needs_variety: false };
         match ends {
             [End::Host(address), End::Device(place)] if hash.is_some() => {
-                let trip = self
-                    .downloads
-                    .iter()
-                    .rev()
-                    .find(|download| self.goes_back(download, address, place, bytes, hash));
-                let back = trip.map(|trip| Suspicion { outward: Some(trip.copy), ..plain(Verdict::Return) });
                 let again = self.was_uploaded(address, place, bytes, hash).then(|| plain(Verdict::Redundant));
-                match trip.zip(back) {
-                    Some((trip, back)) if trip.place == place => vec![back],
-                    Some((trip, back)) if written.spares(End::Device(trip.place)) => {
-                        let (pair, holder) =
-                            ([pair[0], self.bytes_at(trip.spot)], Some((trip.spot, trip.place)));
-                        again.into_iter().chain([Suspicion { pair, holder, ..back }]).collect()
-                    }
-                    _ => again.into_iter().collect(),
+                let Some(trip) = self.came_from(address, place, bytes, hash) else {
+                    return again.into_iter().collect();
+                };
+                let needs_variety = trip.address != address && trip.place != place;
+                let back = Suspicion { outward: Some(trip.copy), needs_variety, ..plain(Verdict::Return) };
+                if trip.place == place {
+                    return vec![back];
                 }
+                let (pair, holder) = ([pair[0], self.bytes_at(trip.spot)], Some((trip.spot, trip.place)));
+                let back =
+                    written.spares(End::Device(trip.place)).then_some(Suspicion { pair, holder, ..back });
+                again.into_iter().chain(back).collect()
             }
             [End::Device(place), End::Host(address)] => {
                 self.host_has(place, address, bytes).then(|| plain(Verdict::Redundant)).into_iter().collect()
@@ -157,38 +159,45 @@ impl Ledger {
         })
     }
 
-    /// `redundant-copy`, to the host: a copy has joined the two before, and no command may have written since.
+    /// `redundant-copy`, to the host: the bytes came from there, or went there and no command has written since.
     fn host_has(&self, place: Place, address: u64, bytes: u64) -> bool {
-        let downloaded = self.downloads.iter().rev().find(|download| download.address == address);
-        let downloaded = downloaded.filter(|download| download.place == place && download.bytes >= bytes);
-        let uploaded = self.part(place, bytes).filter(
-            |(part, into)| matches!(part.source, Source::Host { address: start, .. } if start + into == address),
-        );
-        let since = downloaded.map(|download| download.at).max(uploaded.map(|(part, _)| part.at));
-        since.is_some_and(|since| !self.may_be_written(place.buffer, since))
+        let is_as_it_was = |since| !self.may_be_written(place.buffer, since);
+        if let Some(download) = self.downloads.iter().rev().find(|download| download.address == address)
+            && (download.place == place && download.bytes >= bytes && is_as_it_was(download.at))
+        {
+            return true;
+        }
+        self.part(place, bytes).is_some_and(|(part, into)| {
+            matches!(part.source, Source::Host { address: start, .. } if start + into == address)
+                && (is_as_it_was(part.at) || bytes >= TELLING_BYTES && !part.is_stale)
+        })
     }
 
-    /// `round-trip`: a copy to `place` may be taking back what `download` brought. Equal bytes alone, such as zeroes,
-    /// prove no trip: they must return to where they were, or leave from where they arrived.
-    fn goes_back(
-        &self,
-        download: &Download,
-        address: u64,
-        place: Place,
-        bytes: u64,
-        hash: Option<u64>,
-    ) -> bool {
-        let is_near = || {
-            self.buffers.resolve(download.spot) == End::Device(download.place)
-                && self.buffers[download.place.buffer].context == self.buffers[place.buffer].context
-                && !self.are_apart(download.place, place)
+    /// `round-trip`: the download that an upload from `address` to `place` may be taking back. That is the latest to
+    /// that address or from that place. Failing those, it is the latest of that size, which the host may have copied.
+    fn came_from(&self, address: u64, place: Place, bytes: u64, hash: Option<u64>) -> Option<&Download> {
+        let is_near = |download: &&Download| {
+            download.place == place
+                || self.buffers.resolve(download.spot) == End::Device(download.place)
+                    && self.buffers[download.place.buffer].context == self.buffers[place.buffer].context
+                    && !self.are_apart(download.place, place)
         };
-        download.bytes == bytes
-            && match download.hash {
-                Some(_) if download.hash != hash => false,
-                Some(_) if download.place == place => true,
-                _ => download.address == address && (download.place == place || is_near()),
-            }
+        let alike = || {
+            let fits = |download: &&Download| {
+                download.bytes == bytes && (download.hash.is_none() || download.hash == hash)
+            };
+            self.downloads.iter().rev().filter(fits)
+        };
+        let is_linked = |download: &&Download| {
+            download.address == address || download.place == place && download.hash.is_some()
+        };
+        let is_fresh = |download: &&Download| {
+            !download.was_needless && !self.may_be_written(download.place.buffer, download.at)
+        };
+        alike()
+            .filter(is_linked)
+            .find(is_near)
+            .or_else(|| (bytes >= TELLING_BYTES).then(|| alike().filter(is_near).find(is_fresh))?)
     }
 
     /// `access-mode`, or `redundant-copy` between buffers: both ends have had their bytes from one origin.

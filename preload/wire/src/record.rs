@@ -77,6 +77,8 @@ enums! {
         /// `Wasted` may name it. Text: the [buffers](crate::transfers) that it takes.
         Takes { function: u16, index: u32, copy: Option<u64>, indirect: bool },
         Wasted { copy: u64, verdict: Verdict },
+        /// The thread has been checking transfers, between two calls, up to this stamp.
+        Checked { begin: Ticks },
     }
 
     /// Why a copy was of no use.

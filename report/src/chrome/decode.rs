@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use super::entry::{Args, Entry};
 use super::stream::cause;
 use super::{Definition, FIRST_DEVICE_PID};
-use crate::buffers::Access;
+use crate::buffers::{Access, Check};
 use crate::event::{
     Call, Command, Correlation, Dependency, DeviceId, Event, Function, FunctionId, KernelId, LabelId, Memory,
     OpenCall, Process, ProcessId, Queue, QueueId, Range, RuntimeCall, Shape, SiteId, Span, Thread, ThreadId,
@@ -149,6 +149,11 @@ impl Decoder {
                 access @ Access { time, .. } if time.is_sane() => Event::Access(access),
                 _ => return need(None, "time"),
             },
+            "xpuprof_check" => {
+                let check: Check = arguments(text)?;
+                defined(Some(check.thread.0.into()), self.threads, "thread")?;
+                Event::Check(need(check.span.is_sane().then_some(check), "span")?)
+            }
             "xpuprof_waste" => Event::Waste(arguments(text)?),
             "xpuprof_label" => {
                 let (id, label) = definition(text, &mut self.labels)?;

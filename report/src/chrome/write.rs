@@ -128,6 +128,7 @@ impl TraceWriter for Writer {
                 self.metadata("xpuprof_access", r#","pid":0,"tid":0"#, access);
                 self.captions.expect(access);
             }
+            Event::Check(check) => self.metadata("xpuprof_check", r#","pid":0,"tid":0"#, check),
             Event::Waste(waste) => self.metadata("xpuprof_waste", r#","pid":0,"tid":0"#, waste),
             Event::Tally(_) => {}
             _ => self.definition(event),

@@ -178,6 +178,8 @@ impl Decoder {
             Event::Label(id, _) => self.labels.define(id.0)?,
             Event::Site(id, _) => self.sites.define(id.0)?,
             Event::Access(access) => _ = sane(access.time.0)?,
+            Event::Check(check) if !check.span.is_sane() => return Err(Fault::BadValue),
+            Event::Check(check) => _ = self.threads.check(check.thread.0)?,
             Event::Waste(_) => {}
             Event::Dependency(_) | Event::RuntimeCall(_) => return Err(Fault::UnknownKind),
             Event::OpenCall(call) => {

@@ -101,6 +101,10 @@ impl Renumbering {
                 unique(&mut access.flow);
                 shift(&mut access.time);
             }
+            Event::Check(check) => {
+                check.thread = origin.threads[check.thread.index()];
+                shift_span(&mut check.span);
+            }
             Event::Waste(waste) => unique(&mut waste.flow),
             Event::OpenCall(OpenCall { thread, function, span })
             | Event::RuntimeCall(RuntimeCall { thread, function, span, .. }) => {

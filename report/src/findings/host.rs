@@ -52,6 +52,7 @@ struct Caller {
 
 #[derive(Default)]
 pub struct Host {
+    pub checks: super::transfers::Checks,
     functions: Vec<Entry>,
     threads: Vec<Caller>,
     /// Calls are numbered from zero in order of start. Each is at its number modulo [`KEPT`].

@@ -18,7 +18,7 @@ pub type Cause = Option<FunctionId>;
 #[inline]
 pub fn step(step: &Step) -> Option<Claim> {
     let own_ns = step.own_ns.filter(|_| step.gap_ns() >= LEAST_NS)?;
-    explain(step, own_ns)
+    explain(step, own_ns.saturating_sub(step.host.checks.in_gap(step)))
 }
 
 #[inline(never)]

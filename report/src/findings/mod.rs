@@ -172,6 +172,7 @@ impl Finder {
             Event::Kernel(_, kernel) => self.kernels.push(kernel.clone()),
             Event::Label(..) | Event::Range(_) | Event::Site(..) => self.book.event(event),
             Event::Access(_) => self.book.is_checked = true,
+            Event::Check(check) => self.host.checks.add(check),
             Event::Waste(waste) => self.transfers.waste(&mut self.book, waste),
             Event::Work(work) => self.work(work),
             _ if self.blind_from.is_some() => {}
@@ -238,7 +239,8 @@ impl Finder {
 
     pub fn finish(mut self, run: Span, end: &End, tallies: &[CallTotals]) -> Findings {
         // The check may take longer than the program, and must not make its waste look small.
-        let checking_ns = end.tracing_ns.filter(|_| self.book.is_checked).unwrap_or(0);
+        let checking_ns = self.host.checks.total_ns;
+        let tracing_ns = end.tracing_ns.unwrap_or(0).saturating_sub(checking_ns);
         let least_ns = least_saving_ns(run.duration_ns().saturating_sub(checking_ns));
         self.transfers.finish(&mut self.book, self.previous.map_or(run.start, |(_, end)| end));
         if self.late_ns >= least_ns {
@@ -248,7 +250,7 @@ impl Finder {
         for mut entry in self.book.finish() {
             match entry.topic {
                 // The tracer works between calls, where it looks like the program's own code.
-                Topic::IdleGap(None) => entry.ns = entry.ns.saturating_sub(end.tracing_ns.unwrap_or(0)),
+                Topic::IdleGap(None) => entry.ns = entry.ns.saturating_sub(tracing_ns),
                 Topic::SmallCopies(direction) => {
                     entry.ns = entry.ns.saturating_sub(self.small_copies.timing_ns(direction, end));
                 }

@@ -84,6 +84,7 @@ impl Guarded {
         // What follows the submission, such as compiling at a first launch, would happen without the wait too.
         let start_ns = step.span.start.0.saturating_sub(step.call?.span.end.0).max(0) as u64;
         let gap_ns = step.gap_ns().saturating_sub(start_ns.saturating_sub(super::launch_bound::LONGEST_NS));
+        let gap_ns = gap_ns.saturating_sub(step.host.checks.in_gap(step));
         (!replays).then(|| step.claim_at(sync, Topic::NeedlessSync, gap_ns.min(waited_ns)))
     }
 }

@@ -178,7 +178,7 @@ impl Writer {
                 packets.slice(self.threads[call.thread.index()].0, call.span, fields);
             }
             Event::Access(access) => self.captions.expect(access),
-            Event::Tally(_) | Event::Waste(_) => {}
+            Event::Tally(_) | Event::Check(_) | Event::Waste(_) => {}
         }
     }
 

@@ -104,7 +104,7 @@ impl Totaller {
             Event::Site(_, site) => self.sites.define(site),
             Event::RuntimeCall(call) => self.runtime_call(call),
             Event::Call(_) | Event::Work(_) | Event::Dependency(_) => {}
-            Event::Access(_) | Event::Waste(_) => {}
+            Event::Access(_) | Event::Check(_) | Event::Waste(_) => {}
             Event::Tally(_) | Event::Label(..) | Event::Range(_) => {}
         }
     }

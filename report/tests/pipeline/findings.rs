@@ -18,7 +18,7 @@ fn synced(steps: i64, kernel_ns: i64) -> Script {
     script
 }
 
-fn figures(summary: &Summary) -> Value {
+pub fn figures(summary: &Summary) -> Value {
     let report = json(summary);
     let rows = report["findings"].as_array().unwrap().iter();
     rows.map(|row| json!([row["rule"], row["count"], row["saving_ns"]])).collect()

@@ -11,6 +11,7 @@ mod round_trip;
 mod script;
 mod summaries;
 mod timeline;
+mod transfers;
 
 /// The same cases on every run.
 fn seeded(cases: u32) -> proptest::test_runner::Config {

@@ -35,7 +35,7 @@ static void submit(void) {
 
 static void appended(bool blocks) {
     if (!is("immediate")) CHECK(zeCommandListAppendBarrier(list, NO_EVENTS));
-    if (blocks) memory_wait();
+    if (blocks || in_flight == 60) memory_wait();
     else if (is("regular")) submit();
 }
 
@@ -104,6 +104,8 @@ void memory_peek(void *to, int buffer) {
     CHECK(zeCommandListAppendMemoryCopyRegion(list, to, &one, 1, 0, pointers[buffer], &one, 1, 0, NO_EVENTS));
     appended(true);
 }
+
+void memory_map(int buffer) { EXPECT(!"Level Zero has maps"); }
 
 /* Kernels last until the process ends, since their launches may be in flight. */
 void memory_launch(const char *name, int buffer, bool indirect) {

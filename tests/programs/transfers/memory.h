@@ -29,6 +29,8 @@ void memory_copy(struct range to, struct range from);
 void memory_fill(struct range to);
 /* Reads the buffer's first byte in a way that is neither a plain copy nor a kernel. */
 void memory_peek(void *to, int buffer);
+/* Maps the buffer, or unmaps it if it is mapped. Only for SVM. */
+void memory_map(int buffer);
 
 /* With `indirect`, the kernel is declared able to reach all memory that has an address. */
 void memory_launch(const char *kernel, int buffer, bool indirect);

@@ -135,6 +135,12 @@ void memory_peek(void *to, int buffer) {
     }
 }
 
+void memory_map(int buffer) {
+    static bool mapped[BUFFERS];
+    if ((mapped[buffer] ^= 1)) CHECK(clEnqueueSVMMap(queue, CL_TRUE, CL_MAP_READ, pointers[buffer], SIZE, NO_EVENTS));
+    else CHECK(clEnqueueSVMUnmap(queue, pointers[buffer], NO_EVENTS));
+}
+
 void memory_launch(const char *name, int buffer, bool indirect) {
     cl_kernel kernel = CREATE(clCreateKernel, program, name);
     if (is("svm")) CHECK(clSetKernelArgSVMPointer(kernel, 0, pointers[buffer]));

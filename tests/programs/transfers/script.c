@@ -5,7 +5,7 @@
  *     new B [TRAIT]   free B          on DEVICE      wait      shut      open
  *     set H BYTE      poke H          move H H       the host's own writes: all, the last byte, and a memcpy
  *     up B H [now]    down H B [now]  copy B B       fill B    peek H B
- *     run KERNEL B [indirect]
+ *     run KERNEL B [indirect]                        map B
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -31,6 +31,7 @@ static void step(const char *verb, const char *first, const char *second, bool t
     ON("copy") memory_copy(range(first), range(second));
     ON("fill") memory_fill(range(first));
     ON("peek") memory_peek(array(first), range(second).buffer);
+    ON("map") memory_map(range(first).buffer);
     ON("run") memory_launch(first, range(second).buffer, third);
     ON("shut") memory_shut_gate();
     ON("open") memory_open_gate();

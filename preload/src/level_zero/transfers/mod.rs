@@ -8,6 +8,7 @@ use std::ffi::c_void;
 use std::sync::MutexGuard;
 
 use xpuprof_api::Class;
+use xpuprof_wire::transfers::Mode;
 
 use super::abi::{KernelProperties, Linked};
 use super::list::with_recording;
@@ -17,7 +18,7 @@ use super::{Handle, graph, id};
 use crate::process::lock;
 use crate::scope::Scope;
 use crate::transfers::{Op, Reader, Spot, Step, Submission, ledger};
-use crate::watch::{Arguments, by_row};
+use crate::watch::{Arguments, Probe, by_row};
 
 #[derive(Clone)]
 struct Append {
@@ -112,7 +113,7 @@ fn describe(scope: &Scope, arguments: Arguments) -> Append {
     // The device reads an indirect launch's size from memory.
     let launch_sized_at = |kernel, size| match launch(kernel) {
         Op::Launch { mut arguments, indirect } => {
-            arguments.push((size, xpuprof_wire::transfers::Mode::READ));
+            arguments.push((size, Mode::READ));
             Op::Launch { arguments, indirect }
         }
         other => other,
@@ -121,7 +122,7 @@ fn describe(scope: &Scope, arguments: Arguments) -> Append {
         zeCommandListAppendLaunchKernel | zeCommandListAppendLaunchCooperativeKernel
             | zeCommandListAppendLaunchKernelWithParameters => Some(launch(a.hKernel)),
         zeCommandListAppendLaunchKernelIndirect => Some(launch_sized_at(a.hKernel, Spot::of(a.pLaunchArgumentsBuffer))),
-        zeCommandListAppendLaunchKernelWithArguments => Some(launch_with(scope, a.hKernel, a.pArguments)),
+        zeCommandListAppendLaunchKernelWithArguments => launch_with(scope, a.hKernel, a.pArguments).or(Some(Op::Unknown)),
         zeCommandListAppendMemoryCopy | zeCommandListAppendMemoryCopyWithParameters =>
             Some(Op::Copy { from: at(a.srcptr), to: at(a.dstptr), bytes: a.size as u64 }),
         zeCommandListAppendMemoryFill | zeCommandListAppendMemoryFillWithParameters =>
@@ -154,20 +155,22 @@ fn describe(scope: &Scope, arguments: Arguments) -> Append {
     }
 }
 
-/// The API does not tell these arguments' sizes. So only each one's first word is known, and the launch is indirect.
-fn launch_with(scope: &Scope, hKernel: Handle, values: *mut *mut c_void) -> Op {
-    let is_known = !matches!(ledger(scope).kernels.launch(hKernel), Op::Unknown);
-    let mut found = KernelProperties::new();
-    let args = zeKernelGetProperties { hKernel, pKernelProperties: found.as_out() };
-    // SAFETY: the program has made the kernel and is launching it, and there is room for the answer.
-    if !is_known || unsafe { scope.ask(args) }.is_none() {
-        return Op::Unknown;
+/// The call does not tell its arguments' sizes. If the module does not either, only the first word of each is known,
+/// and the launch counts as indirect.
+fn launch_with(scope: &Scope, hKernel: Handle, values: *mut *mut c_void) -> Option<Op> {
+    let sizes = ledger(scope).kernels.sizes(hKernel)?;
+    let sizes = sizes.or_else(|| {
+        let mut found = KernelProperties::new();
+        // SAFETY: the program has made the kernel and is launching it, and there is room for the answer.
+        unsafe { scope.ask(zeKernelGetProperties { hKernel, pKernelProperties: found.as_out() }) }?;
+        ledger(scope).kernels.allow_indirect(hKernel);
+        let [arguments, ..] = found.demands;
+        Some(vec![size_of::<usize>() as u32; arguments as usize])
+    })?;
+    let (mut ledger, mut probe) = (ledger(scope), Probe::new());
+    let values = Arguments::probe_words(values.cast(), sizes.len() as u32);
+    for (index, (value, bytes)) in (0..).zip(values.into_iter().zip(sizes)) {
+        ledger.set_argument(hKernel, index, probe.read(value.0, bytes as usize));
     }
-    let mut ledger = ledger(scope);
-    for (index, value) in (0..).zip(Arguments::probe_words(values.cast(), found.demands[0])) {
-        let word = Arguments::probe_words(value.0 as _, 1).first().map_or(0, |word| word.0);
-        ledger.set_argument(hKernel, index, &word.to_ne_bytes());
-    }
-    ledger.kernels.allow_indirect(hKernel);
-    ledger.kernels.launch(hKernel)
+    Some(ledger.kernels.launch(hKernel))
 }

@@ -45,6 +45,8 @@ pub unsafe fn after(scope: &Scope, arguments: Arguments) {
     };
     // SAFETY: the caller's promise, for all that the arguments point to.
     unsafe {
+        let is_extended =
+            |first: *const c_void| first.cast::<Link>().as_ref().is_some_and(|link| link.next != 0);
         by_row! { arguments, |a|
             zeMemAllocDevice => {
                 let next = |link: &Link| (link.next as *const Link).as_ref();
@@ -60,8 +62,12 @@ pub unsafe fn after(scope: &Scope, arguments: Arguments) {
                 scope.ask(range).inspect(|_| add(base, bytes, a.hContext, a.hDevice, true));
             },
             zeMemGetIpcHandle | zeMemGetIpcHandleWithProperties => ledger(scope).buffers.expose(Spot::of(a.ptr)),
+            // An extension of this query exports the memory as a file descriptor.
+            zeMemGetAllocProperties => if is_extended(a.pMemAllocProperties) {
+                ledger(scope).buffers.expose(Spot::of(a.ptr));
+            },
             // An image may be made over an allocation, in a way that only its extensions tell.
-            zeImageCreate => if a.desc.cast::<Link>().as_ref().is_some_and(|link| link.next != 0) {
+            zeImageCreate => if is_extended(a.desc) {
                 ledger(scope).is_disordered = true;
             },
             zeContextMakeMemoryResident => ledger(scope).has_residents = true,

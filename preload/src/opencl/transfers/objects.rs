@@ -59,6 +59,10 @@ pub unsafe fn after(scope: &Scope, arguments: Arguments, output: u64) {
                 [Spot::within(under, 0), Spot::of(a.host_ptr)].into_iter().for_each(|spot| ledger(scope).buffers.expose(spot));
             },
             clRetainMemObject => ledger(scope).buffers.retain(a.memobj),
+            clEnqueueMapBuffer => ledger(scope).buffers.map(Spot::within(a.buffer, 0), 1),
+            clEnqueueUnmapMemObject => ledger(scope).buffers.map(Spot::within(a.memobj, 0), -1),
+            clEnqueueSVMMap => ledger(scope).buffers.map(Spot::of(a.svm_ptr), 1),
+            clEnqueueSVMUnmap => ledger(scope).buffers.map(Spot::of(a.svm_ptr), -1),
             clSVMAlloc => {
                 add_at(a.size, a.context, Handle::NULL, declared(a.flags), a.flags & CL_MEM_SVM_FINE_GRAIN_BUFFER != 0);
             },

@@ -4,6 +4,7 @@
 //! calls, so none of its time is in that. A wasted copy is credited to one rule, and any other gives back what it took.
 
 mod access_mode;
+mod checks;
 mod redundant_copy;
 mod round_trip;
 mod unused_copy;
@@ -12,6 +13,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
+pub use self::checks::Checks;
 use super::Finding;
 use super::book::{Book, Claim, Entry, Topic};
 use super::small_copies::small;

@@ -1,0 +1,60 @@
+"""Under `--check-transfers`, programs do what they do alone, and other people's get only true findings."""
+
+import sys
+from collections import Counter
+
+import pytest
+
+from harness.compiler import build
+from harness.places import PROGRAMS, VENV
+from harness.runtimes import opencl
+from level_zero.cases import CASES
+from level_zero.driver_log import DriverLog
+from level_zero.environment import ADAPTERS, on_test_driver
+
+CHECK = ["--check-transfers"]
+
+
+def kinds(profile):
+    assert "panicked" not in profile.stderr
+    return Counter(
+        event["args"]["kind"] for event in profile.trace.of_phase("M") if event["name"] == "xpuprof_waste"
+    )
+
+
+@pytest.mark.parametrize("form", ["buffers", "images"])
+def test_each_form_of_opencl_command_passes_through(xpuprof, form):
+    profile = xpuprof.run_unchanged(build("opencl/transfers.c"), form, options=CHECK)
+
+    assert kinds(profile) == {}
+
+
+def test_calls_that_the_driver_refuses_fail_as_they_would(xpuprof):
+    assert kinds(xpuprof.run_unchanged(build("opencl/failures.c"), options=CHECK)) == {}
+
+
+# Ways of submitting that scripts lack. The first uploads one array three times, and never reads it.
+FORMS = {
+    "every_engine": {"redundant": 2, "unused": 1},
+    **{line: {} for line in ("append_lists", "copy_forms", "gated_list", "graph core", "mutable_list")},
+}
+
+
+@pytest.mark.large
+@pytest.mark.parametrize("case", [case for case in CASES if case.line in FORMS], ids=lambda case: case.line)
+def test_each_form_of_level_zero_command_passes_through(xpuprof, shell, case):
+    log = DriverLog(shell.folder / "driver.jsonl")
+    profile = xpuprof.run(*case.command(), env=on_test_driver(log=log.path) | case.quickly(), options=CHECK)
+
+    assert (log.complaints(), log.kernel_names()) == ([], case.kernels)
+    assert kinds(profile) == FORMS[case.line]
+
+
+@pytest.mark.large
+@pytest.mark.parametrize("api", ["opencl", "level-zero"])
+def test_dpnp_has_a_round_trip_only_where_numpy_changes_nothing(xpuprof, api):
+    on_opencl = opencl("intel") | {"ONEAPI_DEVICE_SELECTOR": "opencl:*", "LD_LIBRARY_PATH": str(VENV / "lib")}
+    env = on_opencl if api == "opencl" else on_test_driver() | ADAPTERS["v2"]
+    profile = xpuprof.run(sys.executable, PROGRAMS / "clients/dpnp_round_trips.py", env=env, options=CHECK)
+
+    assert kinds(profile) == {"outward": 3, "return": 3}
