@@ -42,34 +42,50 @@ place() {
     fi
 }
 
+check_toolchain() {
+    have cargo || PATH=$PATH:${CARGO_HOME:-${HOME-}/.cargo}/bin
+    local wanted found
+    wanted=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' "$checkout/Cargo.toml")
+    found=$(cargo --version 2>/dev/null | cut -d ' ' -f 2) ||
+        fail "building needs Rust $wanted or newer, and no working cargo was found; get it from https://rustup.rs"
+    sort --version-sort --check=quiet <<<"$wanted"$'\n'"$found" ||
+        fail "building needs Rust $wanted or newer, and this is $found; run \`rustup update\`, or see https://rustup.rs"
+    have cc || fail "building needs a linker, and cc was not found; install gcc (build-essential on Debian)"
+}
+
 # Prints the path of the binary.
 build() {
-    have cargo || PATH=$PATH:${CARGO_HOME:-${HOME-}/.cargo}/bin
-    local rust
-    rust=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' "$checkout/Cargo.toml")
-    cargo --version >/dev/null 2>&1 ||
-        fail "building needs Rust $rust or newer, and no working cargo was found; get it from https://rustup.rs"
-    have cc || fail "building needs a linker, and cc was not found; install gcc (build-essential on Debian)"
     cargo build --release --locked --manifest-path "$checkout/Cargo.toml" --bin xpuprof \
         --message-format json-render-diagnostics | sed -n 's/.*"executable":"\([^"]*\)".*/\1/p' ||
-        fail "the build failed; see cargo's messages above. It needs Rust $rust or newer."
+        fail "the build failed; see cargo's messages above"
 }
 
 install_files() {
-    local folder built page
-    for folder in "$prefix/bin" "$library_folder" "$man_folder"; do
+    local folder built page shell before
+    for folder in "$prefix/bin" "$library_folder" "$man_folder" "${completions[@]%/*}"; do
         if ! (umask 022 && mkdir -p "$folder" 2>/dev/null) || [[ ! -w $folder ]]; then
             fail "cannot write to $folder; choose another --prefix, or run as its owner"
         fi
     done
     built=$(build)
+    before=$("$binary" --version 2>/dev/null) || true
     "$built" internal library | place 755 "$library_folder/libxpuprof.so"
     place 755 "$binary" <"$built"
     rm -f "$man_folder"/xpuprof-*.1
     for page in "$checkout"/man/*.1; do
         place 644 "$man_folder/${page##*/}" <"$page"
     done
-    say "installed $("$binary" --version) as $binary"
+    for shell in "${!completions[@]}"; do
+        "$built" completions "$shell" | place 644 "${completions[$shell]}"
+    done
+    say "installed $("$binary" --version) as $binary${before:+, in place of $before}"
+}
+
+# bash and fish look under ~/.local by themselves.
+check_zsh() {
+    [[ ${SHELL-} == */zsh && $prefix != /usr && $prefix != /usr/local ]] || return 0
+    say "for completions, add this to ~/.zshrc before compinit:"
+    printf '    fpath+=(%q)\n' "${completions[zsh]%/*}" >&2
 }
 
 check_path() {
@@ -81,14 +97,18 @@ check_path() {
     else
         say "$prefix/bin is not on your PATH. Add this to your shell's profile:"
     fi
-    # shellcheck disable=SC2016 # The user's shell expands it.
-    printf '    export PATH=%q:"$PATH"\n' "$prefix/bin" >&2
+    if [[ ${SHELL-} == */fish ]]; then
+        printf '    fish_add_path %q\n' "$prefix/bin" >&2
+    else
+        # shellcheck disable=SC2016 # The user's shell expands it.
+        printf '    export PATH=%q:"$PATH"\n' "$prefix/bin" >&2
+    fi
 }
 
 remove_files() {
     [[ -e $binary || -e $library_folder ]] || fail "xpuprof is not installed under $prefix; give its --prefix"
-    rm -f "$binary" "$library_folder/libxpuprof.so" "$man_folder/xpuprof.1" "$man_folder"/xpuprof-*.1 ||
-        fail "cannot remove xpuprof from $prefix; run as its owner"
+    rm -f "$binary" "$library_folder/libxpuprof.so" "$man_folder/xpuprof.1" "$man_folder"/xpuprof-*.1 \
+        "${completions[@]}" || fail "cannot remove xpuprof from $prefix; run as its owner"
     rmdir "$library_folder" 2>/dev/null || true
     say "removed xpuprof from $prefix"
 }
@@ -152,11 +172,17 @@ checkout=$(dirname "$(realpath "$0")")
 binary=$prefix/bin/xpuprof
 library_folder=$prefix/lib/xpuprof
 man_folder=$prefix/share/man/man1
+declare -A completions=(
+    [bash]=$prefix/share/bash-completion/completions/xpuprof
+    [zsh]=$prefix/share/zsh/site-functions/_xpuprof
+    [fish]=$prefix/share/fish/vendor_completions.d/xpuprof.fish
+)
 
 if $uninstall; then
     remove_files
     exit
 fi
+check_toolchain
 install_files
 status=0
 if $demo; then
@@ -165,4 +191,5 @@ if $demo; then
     "$binary" demo || status=$?
 fi
 check_path
+check_zsh
 exit "$status"

@@ -13,8 +13,14 @@ use crate::message::say;
 use crate::report::{Format, print, read, screen};
 
 const REGRESSION: u8 = 3;
+const EXAMPLES: &str = "\
+Examples:
+  xpuprof diff out.json.old out.json                the last two runs
+  xpuprof diff base.json new.json --fail-above 5    in CI: exit 3 if 5% slower
+  xpuprof diff base.json new.json --filter gemm     only these kernels";
 
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     /// The trace to compare with: any file that `xpuprof report` reads
     before: PathBuf,

@@ -20,12 +20,13 @@ use crate::quantity;
 
 /// The status of a program that Ctrl-C ended.
 const INTERRUPTED: u8 = 130;
+const SELECTION: &str = "What to take";
 const EXAMPLES: &str = "\
 Examples:
-  xpuprof export out.json -o out.pftrace                        convert
-  xpuprof export long.xpuprof --from 10m --to 605s -o cut.json  five seconds of a long run
-  xpuprof export out.json torch.json -o all.pftrace             with torch.profiler's operators
-  xpuprof export job.rank*.json -o job.pftrace                  all ranks on one time axis";
+  xpuprof export out.json -o out.pftrace               convert
+  xpuprof export long.xpuprof --from 10m -o end.json   from the tenth minute on
+  xpuprof export out.json torch.json -o all.pftrace    with torch.profiler's
+  xpuprof export job.rank*.json -o job.pftrace         all ranks on one axis";
 
 /// Set by Ctrl-C.
 static STOP: AtomicBool = AtomicBool::new(false);
@@ -37,7 +38,7 @@ pub struct Args {
     pub selection: Selection,
 
     /// Write this .json, .json.gz, .pftrace or .xpuprof file. May be repeated
-    #[arg(short, long, required = true, value_name = "OUT", value_parser = output)]
+    #[arg(short, long, required = true, value_name = "OUT", value_parser = output, value_hint = clap::ValueHint::FilePath)]
     output: Vec<(PathBuf, Format)>,
 }
 
@@ -49,15 +50,17 @@ pub struct Selection {
     pub files: Vec<PathBuf>,
 
     /// Leave out what ends before this long after the run's start, such as 500ms, 30s or 2m
-    #[arg(long, value_name = "TIME", value_parser = quantity::time, allow_hyphen_values = true)]
+    #[arg(long, value_name = "TIME", help_heading = SELECTION)]
+    #[arg(value_parser = quantity::time, allow_hyphen_values = true)]
     from: Option<Duration>,
 
     /// Leave out what begins later than this long after the run's start
-    #[arg(long, value_name = "TIME", value_parser = quantity::time, allow_hyphen_values = true)]
+    #[arg(long, value_name = "TIME", help_heading = SELECTION)]
+    #[arg(value_parser = quantity::time, allow_hyphen_values = true)]
     to: Option<Duration>,
 
     /// Stop a timeline at this size before compression, such as 200MB. A .xpuprof file has no limit
-    #[arg(long, value_name = "SIZE", default_value = "1GiB")]
+    #[arg(long, value_name = "SIZE", default_value = "1GiB", help_heading = SELECTION)]
     #[arg(value_parser = quantity::size, allow_hyphen_values = true)]
     max_size: u64,
 }

@@ -1,6 +1,7 @@
 //! The `xpuprof` command: reads the command line, and turns each command's result into an exit status.
 
 mod collect;
+mod completions;
 mod demo;
 mod device;
 mod diff;
@@ -33,7 +34,7 @@ Examples:
   xpuprof run -- python train.py    profile a program, and write out.json
   xpuprof report out.json           print that run's summary again
   xpuprof view out.json             open its timeline
-  xpuprof doctor                    find out why there is no device, or no device time";
+  xpuprof doctor                    check drivers, and tracing on each device";
 
 #[derive(Parser)]
 #[command(version, about, after_help = EXAMPLES, max_term_width = 100)]
@@ -54,10 +55,12 @@ enum Command {
     View(view::Args),
     /// Show what changed between two traces, and tell it from noise
     Diff(diff::Args),
-    /// Profile a small built-in workload on the first device found, a GPU if there is one
+    /// Profile a small built-in workload, on a GPU if there is one
     Demo(demo::Args),
-    /// List drivers and devices, check tracing on each, and say what to do about what is missing
+    /// List devices, check tracing on each, and say what is missing
     Doctor(doctor::Args),
+    /// Print the completion script for bash, zsh or fish
+    Completions(completions::Args),
     /// Steps of other commands and of install.sh. They may change in any release.
     #[command(subcommand, hide = true)]
     Internal(Internal),
@@ -112,6 +115,7 @@ fn execute(command: Command) -> u8 {
         Command::Diff(args) => (diff::run(args), BAD_INPUT),
         Command::Demo(args) => (demo::run(args).map(|()| 0), BAD_INPUT),
         Command::Doctor(args) => (doctor::run(args), BAD_INPUT),
+        Command::Completions(args) => (completions::run(args).map(|()| 0), BAD_INPUT),
         Command::Internal(step) => {
             let result = match step {
                 Internal::FindDevice => demo::find_device(None).map(drop),

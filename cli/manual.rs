@@ -141,6 +141,7 @@ fn render(command: &Command, names: &[String]) -> io::Result<String> {
         "diff" => &[DIFF_STATUS, ENVIRONMENT],
         "demo" => &[STATUS, DRIVER_ENVIRONMENT, FILES],
         "doctor" => &[DOCTOR_STATUS, DRIVER_ENVIRONMENT, DOCTOR_FILES],
+        "completions" => &[STATUS],
         "export" => &[EXPORT_STATUS],
         "view" => &[STATUS, VIEW_ENVIRONMENT],
         "report" => &[STATUS, ENVIRONMENT],

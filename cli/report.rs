@@ -19,7 +19,16 @@ const DEFAULT_WIDTH: usize = 100;
 /// Any wider, and the eye loses the row between a name and its figures.
 const MAX_WIDTH: usize = 120;
 
+const ROWS: &str = "Rows";
+const EXAMPLES: &str = "\
+Examples:
+  xpuprof report out.json                      the summary that `run` printed
+  xpuprof report out.json --by shape           a row for each launch shape
+  xpuprof report out.json --findings           what was wasted, and the remedy
+  xpuprof report job.rank*.json --format csv   all ranks, for a spreadsheet";
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     /// Traces: .json, .json.gz, .pftrace or .xpuprof, or those of torch.profiler, unitrace or cliloader. Several are the ranks of one job
     #[arg(required = true, value_name = "FILE")]
@@ -30,19 +39,19 @@ pub struct Args {
     format: Format,
 
     /// The order of kernels and host calls
-    #[arg(long, value_enum, default_value_t = Sort::Total)]
+    #[arg(long, value_enum, default_value_t = Sort::Total, help_heading = ROWS)]
     sort: Sort,
 
     /// Show at most N kernels and N host calls [default: a screenful for the table, else all]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", help_heading = ROWS)]
     limit: Option<usize>,
 
     /// Show only the kernels and host calls whose short, full or mangled name matches
-    #[arg(long, value_name = "REGEX")]
+    #[arg(long, value_name = "REGEX", help_heading = ROWS)]
     filter: Option<Regex>,
 
     /// Give a row to each kernel, to each launch shape of each kernel, to each annotated range, or to each library or call site of a run with --stacks
-    #[arg(long, value_enum, default_value_t = By::Kernel)]
+    #[arg(long, value_enum, default_value_t = By::Kernel, help_heading = ROWS)]
     by: By,
 
     /// List every finding, in place of the tables: what was wasted, what to change, and up to how much that would save

@@ -1,6 +1,8 @@
 """Fixtures for every end-to-end test. docs/testing.md shows how they are used."""
 
 import os
+import tempfile
+from pathlib import Path
 
 import pytest
 
@@ -40,6 +42,14 @@ def shell(tmp_path):
 def xpuprof(shell):
     """The binary under test, run by `shell`."""
     return Profiler(places.binary(), shell)
+
+
+@pytest.fixture
+def public():
+    """A folder that every user can reach, as root's library has to be."""
+    with tempfile.TemporaryDirectory() as name:
+        os.chmod(name, 0o755)
+        yield Path(name)
 
 
 @pytest.fixture(scope="session")

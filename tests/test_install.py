@@ -3,32 +3,17 @@
 import os
 import shutil
 import subprocess
-import tempfile
 from pathlib import Path
 
 import pytest
 
-from harness import runtimes
+from harness import installation, runtimes
+from harness.installation import NOBODY, files_under
 from harness.places import ROOT
-from harness.shell import finish
+from harness.shell import finish, run_build
 
 INSTALL = ROOT / "install.sh"
-BUILD_DEADLINE_S = 1200
 DEMO_KERNELS = {"add_heat": 10, "diffuse": 200, "sum_rows": 10}
-NOBODY = 65534
-
-
-def build(shell, *words, env=(), status=0, **how):
-    """Runs a command that may compile, and so may take long. All share the checkout's target folder."""
-    target = ROOT / os.environ.get("CARGO_TARGET_DIR", "target")
-    process = shell.start(*words, env={"CARGO_TARGET_DIR": str(target)} | dict(env), **how)
-    stdout, stderr = process.communicate(timeout=BUILD_DEADLINE_S)
-    assert process.returncode == status, stderr
-    return subprocess.CompletedProcess(words, status, stdout, stderr)
-
-
-def installed(prefix):
-    return sorted(str(path.relative_to(prefix)) for path in prefix.rglob("*") if path.is_file())
 
 
 def timed_kernels(xpuprof):
@@ -39,14 +24,6 @@ def script(path, body):
     path.parent.mkdir(exist_ok=True)
     path.write_text(f"#!/bin/sh\n{body}\n")
     path.chmod(0o755)
-
-
-@pytest.fixture
-def public():
-    """A folder that every user can reach, as root's library has to be."""
-    with tempfile.TemporaryDirectory() as name:
-        os.chmod(name, 0o755)
-        yield Path(name)
 
 
 @pytest.fixture
@@ -64,11 +41,11 @@ def lone(xpuprof, public, shell):
 
 def test_install_upgrade_and_uninstall(shell, public):
     prefix = public / "prefix"
-    first = build(shell, INSTALL, "--prefix", prefix)
+    first = run_build(shell, INSTALL, "--prefix", prefix, env={"SHELL": "/bin/zsh"})
     assert f"{prefix}/bin is not on your PATH" in first.stderr or "comes first on your PATH" in first.stderr
-    pages = [f"share/man/man1/{page.name}" for page in (ROOT / "man").iterdir()]
-    expected = sorted(["bin/xpuprof", "lib/xpuprof/libxpuprof.so", *pages])
-    assert installed(prefix) == expected
+    assert f"fpath+=({prefix}/share/zsh/site-functions)" in first.stderr
+    expected = installation.files()
+    assert files_under(prefix) == expected
     env = {"PATH": f"{prefix}/bin:{shell.env['PATH']}"}
     library = prefix / "lib/xpuprof/libxpuprof.so"
     assert shell.run("xpuprof", "run", "printenv", "LD_PRELOAD", env=env).stdout == f"{library}\n"
@@ -78,14 +55,16 @@ def test_install_upgrade_and_uninstall(shell, public):
     assert str(library) not in shell.run("xpuprof", "run", "printenv", "LD_PRELOAD", env=env).stdout
     (prefix / "share/man/man1/xpuprof-retired.1").touch()
     running = shell.start("xpuprof", "run", "cat", env=env)
-    assert "your PATH" not in build(shell, INSTALL, f"--prefix={prefix}", env=env, umask=0o077).stderr
+    upgrade = run_build(shell, INSTALL, f"--prefix={prefix}", env=env, umask=0o077).stderr
+    assert "your PATH" not in upgrade
+    assert ("in place of xpuprof" in first.stderr, "in place of xpuprof" in upgrade) == (False, True)
     assert finish(running, stdin="alive").stdout == "alive"
-    assert installed(prefix) == expected
+    assert files_under(prefix) == expected
     assert shell.run("xpuprof", "run", "printenv", "LD_PRELOAD", env=env).stdout == f"{library}\n"
 
     (prefix / "bin/other").touch()
     shell.run(INSTALL, "--prefix", prefix, "--uninstall")
-    assert installed(prefix) == ["bin/other"]
+    assert files_under(prefix) == ["bin/other"]
     assert "not installed" in shell.run(INSTALL, "--prefix", prefix, "--uninstall", status=1).stderr
 
 
@@ -102,11 +81,21 @@ def test_install_refuses_bad_arguments(shell, words, status, message):
     assert message in shell.run(INSTALL, *words, status=status).stderr
 
 
-def test_install_says_where_to_get_a_missing_toolchain(shell):
-    script(shell.folder / "stubs/cargo", "exit 1")
-    env = {"PATH": f"{shell.folder}/stubs:/usr/bin:/bin", "HOME": str(shell.folder)}
-    assert "https://rustup.rs" in shell.run(INSTALL, env=env, status=1).stderr
-    assert installed(shell.folder / ".local") == []
+@pytest.mark.parametrize(
+    ("cargo", "message"),
+    [
+        ("exit 1", "no working cargo was found; get it from https://rustup.rs"),
+        ("echo cargo 1.65.0", "and this is 1.65.0; run `rustup update`"),
+        ("echo cargo 1.100.0", "cc was not found; install gcc"),
+    ],
+)
+def test_install_says_what_the_toolchain_lacks(shell, cargo, message):
+    stubs = shell.folder / "stubs"
+    script(stubs / "cargo", cargo)
+    for tool in ["bash", "cut", "dirname", "realpath", "sed", "sort"]:
+        (stubs / tool).symlink_to(shutil.which(tool))
+    assert message in shell.run(INSTALL, env={"PATH": str(stubs), "HOME": str(shell.folder)}, status=1).stderr
+    assert not (shell.folder / ".local").exists()
 
 
 @pytest.mark.parametrize(
@@ -133,7 +122,7 @@ def test_install_offers_pocl_when_the_demo_has_no_device(xpuprof, shell, uid, op
     stdin = terminal if answer else subprocess.DEVNULL
     # The space is one that LD_PRELOAD cannot hold.
     words = [INSTALL, "--prefix", "my tools", "--demo", *options]
-    result = build(shell, *words, env=env, stdin=stdin, status=0 if installs else 1)
+    result = run_build(shell, *words, env=env, stdin=stdin, status=0 if installs else 1)
     os.close(keyboard)
     os.close(terminal)
     assert (vendors / "pocl.icd").exists() == installs
@@ -161,12 +150,14 @@ def test_cargo_install_from_git_alone_gives_a_working_profiler(xpuprof, shell, l
         if (real_home / name).exists():
             (home / name).symlink_to(real_home / name)
     env = {"CARGO_HOME": str(home), "CARGO_TARGET_DIR": str(shell.folder / "target")}
-    shell.env.pop("XPUPROF_TEST_LIBRARY_BUILD", None)
-    build(shell, "cargo", "install", "--locked", "--debug", "--git", source.as_uri(), "xpuprof", env=env)
+    # A user's build has the system's compiler, and shares nothing with another.
+    ours = ("XPUPROF_TEST_LIBRARY_BUILD", "CARGO_TARGET_", "CC_")
+    shell.env = {name: value for name, value in shell.env.items() if not name.startswith(ours)}
+    run_build(shell, "cargo", "install", "--locked", "--debug", "--git", source.as_uri(), "xpuprof", env=env)
     for folder in [source, home / "git", shell.folder / "target"]:
         shutil.rmtree(folder)
 
-    assert installed(home / "bin") == ["xpuprof"]
+    assert files_under(home / "bin") == ["xpuprof"]
     assert shell.run(home / "bin/xpuprof", "run", "--", launches, 6).stdout == "result 6\n"
     assert timed_kernels(xpuprof) == {"increment": 6}
 

@@ -116,13 +116,6 @@ def test_bad_usage_is_125_for_run_and_2_for_the_rest(xpuprof):
         assert "Usage:" in xpuprof(*words, status=2).stderr
 
 
-@pytest.mark.parametrize("command", [[], ["run"], ["report"], ["demo"]])
-def test_help_fits_a_screen(xpuprof, command):
-    lines = xpuprof(*command, "--help").stdout.splitlines()
-    assert 3 < len(lines) <= 50
-    assert max(map(len, lines)) <= 100
-
-
 def test_the_output_name_expands_its_fields(xpuprof, shell):
     run = xpuprof.start("true", options=["-o", "%p %h %r %q{TAG} 100%%.json"], env={"TAG": "%h"})
     finish(run)

@@ -32,11 +32,11 @@ pub const PATIENCE: Duration = Duration::from_secs(30);
 const NO_DEVICE_PASSED: u8 = 1;
 
 const EXAMPLES: &str = "\
+The exit status is 0 if at least one device passed every check, and otherwise 1.
+
 Examples:
   xpuprof doctor                                  check every device
-  xpuprof doctor --api level-zero --format json   to paste into a bug report
-
-The exit status is 0 if at least one device passed every check, and otherwise 1.";
+  xpuprof doctor --api level-zero --format json   to paste into a bug report";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]

@@ -14,24 +14,23 @@ use crate::quantity;
 const OUTPUT: &str = "Output";
 const CAPTURE: &str = "What to capture";
 const EXAMPLES: &str = "\
-Examples:
-  xpuprof run -- python train.py                     write out.json
-  xpuprof run -o long.xpuprof -- python train.py     a compact capture, for a long run
-  xpuprof run --delay 30s --duration 5s -- ./solver  skip the warm-up
-  xpuprof run --include 'gemm|conv' -- ./solver      only these kernels
-  xpuprof run --log-errors -- ./solver               show each call that fails
-  mpirun -n 4 xpuprof run -o job.json -- ./solver    write job.rank0.json to job.rank3.json
-
 Each option is also a variable, as --max-size is XPUPROF_MAX_SIZE. A flag wins.
+The exit status is the program's, or 128+N after signal N. If it never started: \
+125 for a failure of xpuprof, 126 for an unrunnable program, 127 for a missing one.
 
-The exit status is the program's, or 128+N after signal N. If the program never started, it is
-125 for a failure of xpuprof, 126 for an unrunnable program and 127 for a missing one.";
+Examples:
+  xpuprof run -- python train.py                  write out.json
+  xpuprof run -o long.xpuprof -- python train.py  compact, for a long run
+  xpuprof run --delay 30s --duration 5s -- ./app  skip the warm-up
+  xpuprof run --include 'gemm|conv' -- ./app      only these kernels
+  xpuprof run --log-errors -- ./app               show each call that fails
+  mpirun -n 4 xpuprof run -o job.json -- ./app    write job.rank0.json and so on";
 
 #[derive(clap::Args)]
 #[command(override_usage = "xpuprof run [OPTIONS] -- PROGRAM [ARGUMENT]...", after_help = EXAMPLES)]
 pub struct Args {
     /// The program to profile, and its arguments
-    #[arg(required = true, trailing_var_arg = true)]
+    #[arg(required = true, trailing_var_arg = true, value_hint = clap::ValueHint::CommandWithArguments)]
     pub program: Vec<OsString>,
 
     /// A .json, .json.gz, .pftrace or .xpuprof file; may be repeated. %p is the pid, %h the host,

@@ -22,8 +22,8 @@ const UI_PORT: u16 = 9001;
 const EXAMPLES: &str = "\
 Examples:
   xpuprof view out.json
-  xpuprof view long.xpuprof --from 10m --to 605s    five seconds of a long run
-  xpuprof view out.json torch.json                  with torch.profiler's operators";
+  xpuprof view long.xpuprof --from 10m --to 605s   five seconds of a long run
+  xpuprof view out.json torch.json                 with torch.profiler's trace";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]

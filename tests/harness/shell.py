@@ -9,7 +9,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from harness.places import ROOT
+
 DEADLINE_S = 180
+BUILD_DEADLINE_S = 1200
 Word = str | bytes | int | Path
 Env = Mapping[str, str] | None
 
@@ -60,6 +63,17 @@ def finish(
         f"{process.args!r} ended with {process.returncode}, not {status}\n{stdout}\n{stderr}"
     )
     return subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
+
+
+def run_build(
+    shell: Shell, *words: Word, env: Env = None, status: int = 0, **popen: Any
+) -> subprocess.CompletedProcess[str]:
+    """Runs a command that may compile, and so may take long. All share the checkout's target folder."""
+    target = ROOT / os.environ.get("CARGO_TARGET_DIR", "target")
+    process = shell.start(*words, env={"CARGO_TARGET_DIR": str(target)} | dict(env or {}), **popen)
+    stdout, stderr = process.communicate(timeout=BUILD_DEADLINE_S)
+    assert process.returncode == status, stderr
+    return subprocess.CompletedProcess(process.args, status, stdout, stderr)
 
 
 def read_line(process: subprocess.Popen[str]) -> str:
