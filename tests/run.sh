@@ -28,12 +28,18 @@ export XPUPROF_TEST_LIBRARY_BUILD=${CARGO_TARGET_DIR:-$PWD/target}/library
 step tests/setup.sh "${tier[@]}"
 PATH=$XPUPROF_TEST_CACHE/venv/bin:$PATH:$XPUPROF_TEST_CACHE/bin
 
+if ((${#tier[@]})); then
+    # Every build below then shares the one that goes into the packages.
+    source packaging/toolchain.sh
+    use_old_glibc "$XPUPROF_TEST_CACHE"
+fi
+
 mapfile -t scripts < <(find . -name target -prune -o \( -name '*.sh' -o -path ./.ci/run \) -type f -print)
 step cargo fmt --all --check
 step shellcheck "${scripts[@]}"
 step ruff check
 step ruff format --check
-step mypy preload/api/generator tests/bench tests/harness
+step mypy packaging preload/api/generator tests/bench tests/harness
 for api in opencl level_zero; do
     step python preload/api/generator/generate.py "$api" /usr/include --check
 done
@@ -44,5 +50,11 @@ step env RUSTFLAGS='--cfg loom' cargo test --locked --target-dir "${CARGO_TARGET
 
 prefix=$(mktemp -d)
 trap 'rm -rf "$prefix"' EXIT
-step ./install.sh --prefix "$prefix"
+if ((${#tier[@]})); then
+    export XPUPROF_TEST_PACKAGES=$prefix/packages
+    step packaging/build.sh "$XPUPROF_TEST_PACKAGES"
+    tar --extract --strip-components 1 --directory "$prefix" --file "$XPUPROF_TEST_PACKAGES"/*.tar.gz
+else
+    step ./install.sh --prefix "$prefix"
+fi
 step env XPUPROF_BIN="$prefix/bin/xpuprof" pytest --numprocesses auto --dist worksteal "${selection[@]}" "$@"

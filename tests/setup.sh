@@ -37,7 +37,7 @@ fi
 debian_packages build-essential ca-certificates clblast-tests clinfo clpeak git libze-dev libze1 \
     mesa-opencl-icd ocl-icd-opencl-dev opencl-headers openmpi-bin pocl-opencl-icd python3-venv shellcheck \
     time tmux valgrind
-debian_packages oclgrind
+debian_packages fish man-db oclgrind zsh
 command -v node >/dev/null || debian_packages nodejs
 python_packages requirements.txt
 
@@ -57,4 +57,6 @@ if [[ ${1-} == --large ]]; then
             python=3.12 pytorch-cpu=2.13.0 nomkl
     fi
     level_zero/setup.sh
+    debian_packages qemu-user rpm
+    packaging/aarch64.sh --setup
 fi
