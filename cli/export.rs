@@ -25,7 +25,7 @@ const EXAMPLES: &str = "\
 Examples:
   xpuprof export out.json -o out.pftrace               convert
   xpuprof export long.xpuprof --from 10m -o end.json   from the tenth minute on
-  xpuprof export out.json torch.json -o all.pftrace    with torch.profiler's
+  xpuprof export out.json torch.json -o all.pftrace    with PyTorch's trace
   xpuprof export job.rank*.json -o job.pftrace         all ranks on one axis";
 
 /// Set by Ctrl-C.
