@@ -41,12 +41,23 @@ FORMS = {
 
 
 @pytest.mark.large
-@pytest.mark.parametrize("case", [case for case in CASES if case.line in FORMS], ids=lambda case: case.line)
-def test_each_form_of_level_zero_command_passes_through(xpuprof, shell, case):
+@pytest.mark.parametrize(
+    ("case", "loader"),
+    [
+        pytest.param(case, one, id=f"{case.line}-{one}")
+        for case in CASES
+        if case.line in FORMS
+        for one in case.loaders
+    ],
+)
+def test_each_form_of_level_zero_command_passes_through(xpuprof, shell, case, loader):
     log = DriverLog(shell.folder / "driver.jsonl")
-    profile = xpuprof.run(*case.command(), env=on_test_driver(log=log.path) | case.quickly(), options=CHECK)
+    profile = xpuprof.run(
+        *case.command(), env=on_test_driver(loader, log.path) | case.quickly(), options=CHECK
+    )
 
     assert (log.complaints(), log.kernel_names()) == ([], case.kernels)
+    assert log.leaked() == {"events": 0, "pools": 0}
     assert kinds(profile) == FORMS[case.line]
 
 

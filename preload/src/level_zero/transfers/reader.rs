@@ -3,11 +3,12 @@
 use std::ptr::null_mut;
 use std::time::{Duration, Instant};
 
-use crate::level_zero::Handle;
-use crate::level_zero::abi::{Linked, QueueDesc};
+use crate::level_zero::abi::{EventDesc, Linked, POOL_HOST_VISIBLE, PoolDesc, QueueDesc, SCOPE_HOST};
 use crate::level_zero::event::Event;
 use crate::level_zero::queue::Site;
 use crate::level_zero::rows::*;
+use crate::level_zero::snapshot::barrier_args;
+use crate::level_zero::{Handle, id};
 use crate::scope::Scope;
 use crate::transfers::{Fetched, Reader, Spot};
 
@@ -29,6 +30,39 @@ pub fn has_happened(scope: &Scope, hEvent: Handle, timeout: u64) -> bool {
 impl Beside {
     pub fn new(site: Site, is_queue: bool) -> Self {
         Self { site, is_queue, lists: Vec::new() }
+    }
+
+    /// Waits for an immediate list. Returns whether its work has ended.
+    ///
+    /// # Safety
+    /// The list is alive, in the site's context, and this thread's to use.
+    unsafe fn drain(&self, scope: &Scope, hCommandList: Handle, timeout: u64) -> bool {
+        let pool = PoolDesc { flags: POOL_HOST_VISIBLE, count: 1, ..PoolDesc::new() };
+        let event = EventDesc { signal: SCOPE_HOST, wait: SCOPE_HOST, ..EventDesc::new() };
+        let (hContext, mut hEventPool, mut hEvent) = (self.site.context, Handle::NULL, Handle::NULL);
+        // SAFETY: the caller's promise. An event that the list has yet to signal is never destroyed.
+        unsafe {
+            if scope.driver.function(id::zeCommandListHostSynchronize) != 0 {
+                return scope.ask(zeCommandListHostSynchronize { hCommandList, timeout }) == Some(0);
+            }
+            // Loaders before Level Zero 1.6 lack that.
+            let mut by_barrier = || {
+                let (desc, phEventPool) = (pool.as_in(), &raw mut hEventPool);
+                scope.ask(zeEventPoolCreate {
+                    hContext,
+                    desc,
+                    numDevices: 0,
+                    phDevices: null_mut(),
+                    phEventPool,
+                })?;
+                scope.ask(zeEventCreate { hEventPool, desc: event.as_in(), phEvent: &raw mut hEvent })?;
+                scope.ask(barrier_args(hCommandList, hEvent))?;
+                scope.ask(zeEventHostSynchronize { hEvent, timeout }).filter(|&result| result == 0)?;
+                scope.ask(zeEventDestroy { hEvent });
+                scope.ask(zeEventPoolDestroy { hEventPool })
+            };
+            by_barrier().is_some()
+        }
     }
 
     fn list(&mut self, scope: &Scope, hDevice: Handle) -> Option<Handle> {
@@ -59,13 +93,12 @@ impl Reader for Beside {
         let left = || limit.saturating_sub(since.elapsed()).as_nanos() as u64;
         // SAFETY: the program is about to submit there.
         let is_idle = || unsafe {
-            Some(0)
-                == match self.is_queue {
-                    true => scope.ask(zeCommandQueueSynchronize { hCommandQueue: target, timeout: left() }),
-                    false => {
-                        scope.ask(zeCommandListHostSynchronize { hCommandList: target, timeout: left() })
-                    }
+            match self.is_queue {
+                true => {
+                    scope.ask(zeCommandQueueSynchronize { hCommandQueue: target, timeout: left() }) == Some(0)
                 }
+                false => self.drain(scope, target, left()),
+            }
         };
         waits.iter().all(|&event| has_happened(scope, event, left())) && (self.site.synchronous || is_idle())
     }
@@ -78,10 +111,8 @@ impl Reader for Beside {
         into: &mut [u8],
         limit: Duration,
     ) -> Fetched {
-        // Loaders before Level Zero 1.6 have no wait for a list.
-        let can_wait = scope.driver.function(crate::level_zero::id::zeCommandListHostSynchronize) != 0;
         let device = if device == Handle::NULL { self.site.device.handle } else { device };
-        let Some(hCommandList) = can_wait.then(|| self.list(scope, device)).flatten() else {
+        let Some(hCommandList) = self.list(scope, device) else {
             return Fetched::Refused;
         };
         let copy = zeCommandListAppendMemoryCopy {
@@ -93,13 +124,12 @@ impl Reader for Beside {
             numWaitEvents: 0,
             phWaitEvents: null_mut(),
         };
-        let wait = zeCommandListHostSynchronize { hCommandList, timeout: limit.as_nanos() as u64 };
         // SAFETY: the bytes are within a live allocation, and `into` lasts until they have come.
-        match unsafe { scope.ask(copy).map(|_| scope.ask(wait)) } {
+        match unsafe { scope.ask(copy).map(|_| self.drain(scope, hCommandList, limit.as_nanos() as u64)) } {
             None => Fetched::Refused,
-            Some(Some(0)) => Fetched::Done,
+            Some(true) => Fetched::Done,
             // A list with work in it must not be destroyed.
-            Some(_) => {
+            Some(false) => {
                 self.lists.retain(|&(_, list)| list != hCommandList);
                 Fetched::Pending
             }
