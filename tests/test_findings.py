@@ -88,20 +88,20 @@ def test_rebuild_counts_the_builds_that_were_given_the_same(profile, variant, dr
 
 
 def test_what_timing_adds_to_small_copies_is_measured_once_and_is_no_saving(profile):
-    def run(variant):
+    def run(count):
         delays = {"NULL_DRIVER_DELAYS": "read=100,event=300", "NULL_DRIVER_STATS": "1"}
-        run = profile("small-copies", variant, 500, **delays)
+        run = profile("small-copies", "wasteful", count, **delays)
         elapsed_ns, driver = map(json.loads, run.stdout.splitlines())
         cost_ns = json.loads(run.path.read_text())["xpuprof"]["end"].get("timing_cost_ns")
         commands = sum(row["count"] for row in run.report["kernels"] + run.report["copies"])
         assert driver["live_events"] == 0
         return found(run, "small-copies"), elapsed_ns, cost_ns, driver["commands"] - commands
 
-    [finding], elapsed_ns, cost_ns, own_commands = run("wasteful")
+    [finding], elapsed_ns, cost_ns, own_commands = run(500)
     assert 290_000 <= cost_ns <= 330_000
     assert 499 * 70_000 <= finding["saving_ns"] <= elapsed_ns - 499 * 290_000
     assert own_commands == 52
-    assert run("interleaved")[2:] == (None, 0)
+    assert run(20)[2:] == (None, 0)
 
 
 def test_idle_gap_counts_the_steps_that_the_host_was_late_with(profile):

@@ -100,7 +100,7 @@ pub struct End {
     /// About how long they spent in the tracer's own code, stalls included; `None` if that is not known.
     #[serde(default)]
     pub tracing_ns: Option<u64>,
-    /// What timing adds to the call that submits a small copy, where the tracer measured that; the least if it varied.
+    /// What timing adds to a small command, where the tracer measured that; the least if it varied.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub timing_cost_ns: Option<u64>,
     /// Commands were left out, by a filter, a window, a pause or a cut, or the program was slowed to debug it.

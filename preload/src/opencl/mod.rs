@@ -55,5 +55,5 @@ pub struct State {
     buffers: HandleMap<AtomicU64, 4096>,
     command_buffers: HandleMap<command_buffer::CommandBuffer, 64>,
     programs: HandleMap<program::Program, 256>,
-    small_copies: timing_cost::Row,
+    occasions: timing_cost::Occasions,
 }

@@ -66,8 +66,8 @@ pub unsafe fn command<R: Row>(
         let expect = if timed && event == Handle::NULL { Expect::NoStamps } else { expect };
         let action = scope.capturing().then(|| action(output));
         let id = action.map(|action| scope.submit(&answer, enqueue.queue.key(), expect, action));
-        if let (Some(Action::Copy { bytes: Some(bytes), .. }), Some(id)) = (action, id) {
-            timing_cost::note_copy(scope, enqueue.queue, id, bytes);
+        if let Some(Action::Copy { bytes: Some(bytes), .. }) = action {
+            timing_cost::note_copy(scope, bytes);
         }
         let opener =
             if let (Start::Opener(opener), true) = (start, timed) { opener.take() } else { Handle::NULL };

@@ -1,8 +1,8 @@
-//! Measures what timing adds to a small copy, which on some GPUs is as much as the copy costs alone.
+//! Measures what timing adds to a command, which on some GPUs is as much as a small one costs alone.
 //!
-//! A row of such copies is a finding, whose saving must not include that. So once in a process, after such a row and
-//! when nothing is in flight, a few tiny writes are made with timing and without. They have queues and buffers of
-//! their own, and nothing of the program's can be behind or ahead of them.
+//! The saving from fewer waits or fewer small copies must not include that. So once in a process, after many of
+//! those and when nothing is in flight, a few tiny writes are made with timing and without. They have queues and
+//! buffers of their own, so nothing of the program's is behind or ahead of them.
 
 use std::ptr::{null, null_mut};
 use std::sync::atomic::AtomicU64;
@@ -18,43 +18,35 @@ use super::{Handle, callback, completion};
 use crate::scope::Scope;
 
 const MOST_BYTES: u64 = 16 << 10;
-const LEAST_IN_A_ROW: u64 = 8;
-/// Fewer copies than this cannot waste a millisecond.
-const LEAST_IN_ALL: u64 = 64;
-const WRITES: usize = 25;
+/// Fewer waits and small copies than this cannot waste a millisecond.
+const DUE: u64 = 64;
 const MEASURED: u64 = u64::MAX;
+const WRITES: usize = 25;
 
-/// The process's small copies. Relaxed: a race can only bring the measuring forward, or put it off.
+/// How many waits and small copies the process has made, up to [`DUE`]; and then [`MEASURED`]. Relaxed: it
+/// guards no data.
 #[derive(Default)]
-pub struct Row {
-    last_id: AtomicU64,
-    length: AtomicU64,
-    all: AtomicU64,
-    /// The queue at whose next sync to measure; zero if none, or [`MEASURED`].
-    due: AtomicU64,
+pub struct Occasions(AtomicU64);
+
+impl Occasions {
+    /// Counts one. Returns whether it is time to measure.
+    #[inline]
+    fn add(&self) -> bool {
+        self.0.fetch_update(Relaxed, Relaxed, |count| (count < DUE).then(|| count + 1)) == Err(DUE)
+    }
 }
 
 #[inline]
-pub fn note_copy(scope: &Scope, queue: Handle, id: u64, bytes: u64) {
-    let row = &scope.process().opencl.small_copies;
-    let due = row.due.load(Relaxed);
-    if bytes > MOST_BYTES || due == MEASURED {
-        return;
-    }
-    let length = if row.last_id.load(Relaxed) + 1 == id { row.length.load(Relaxed) + 1 } else { 1 };
-    let all = row.all.load(Relaxed) + 1;
-    [(&row.last_id, id), (&row.length, length), (&row.all, all)]
-        .into_iter()
-        .for_each(|(field, value)| field.store(value, Relaxed));
-    if length >= LEAST_IN_A_ROW && all >= LEAST_IN_ALL {
-        _ = row.due.compare_exchange(due, queue.key(), Relaxed, Relaxed);
+pub fn note_copy(scope: &Scope, bytes: u64) {
+    if bytes <= MOST_BYTES {
+        scope.process().opencl.occasions.add();
     }
 }
 
 /// The program has just waited on `handle`, and what has ended has been collected.
 #[inline]
 pub fn after_sync(scope: &Scope, handle: Handle, queue: &Queue) {
-    if scope.process().opencl.small_copies.due.load(Relaxed) == handle.key() {
+    if scope.process().opencl.occasions.add() {
         measure(scope, handle, queue);
     }
 }
@@ -64,11 +56,11 @@ fn measure(scope: &Scope, handle: Handle, queue: &Queue) -> Option<()> {
     let (process, info) = (scope.process(), Object::queue(scope, handle));
     // Unless every command is timed, one may be in flight unseen.
     let sees_all = scope.capturing() && scope.may_time() && process.sampler.is_none();
-    let is_idle = process.opencl.queues.values().all(|queue| queue.pending.is_empty());
-    if !sees_all || !is_idle || callback::is_running() {
+    let is_idle = || process.opencl.queues.values().all(|queue| queue.pending.is_empty());
+    if !sees_all || !is_idle() || callback::is_running() {
         return None;
     }
-    process.opencl.small_copies.due.compare_exchange(handle.key(), MEASURED, Relaxed, Relaxed).ok()?;
+    process.opencl.occasions.0.compare_exchange(DUE, MEASURED, Relaxed, Relaxed).ok()?;
     let (context, device) = (info.get(CL_QUEUE_CONTEXT)?, info.get(CL_QUEUE_DEVICE)?);
     Object::device(scope, device).get(CL_DEVICE_TYPE).filter(|kind: &u64| kind & CL_DEVICE_TYPE_GPU != 0)?;
     // Profiling that the program asked for is a cost of its own.

@@ -1,7 +1,7 @@
 //! `alloc-churn`: device memory that was freed, and then allocated again at the same size.
 //!
 //! Keeping it would save the idle time in those calls. Some drivers allocate at first use, so what the next launch
-//! took beyond the shortest plain one counts too; with none to go by, beyond the shortest start of any command.
+//! took beyond the mean plain one counts too; with none to go by, beyond the shortest start of any command.
 //! Frees that are only tallied count at their mean, if they were in a gap.
 
 use super::book::{Claim, Entry, Topic};
@@ -27,10 +27,10 @@ pub fn step(step: &Step, latency: &Latency) -> Option<Claim> {
     let is_launch = matches!(step.work.command, Command::Kernel { .. } | Command::Fill { .. });
     let mut idle_ns = 0;
     step.idle_calls(|call, ns| {
-        if call.reallocated || call.role == Role::Free && !call.waited {
+        if call.reallocated || call.role == Role::Free {
             idle_ns += ns;
         } else if is_launch && std::ptr::eq(call, submission) {
-            idle_ns += match step.host.function(call.function).plain_ns {
+            idle_ns += match step.host.function(call.function).plain_ns() {
                 Some(plain_ns) => call.span.duration_ns().saturating_sub(plain_ns).min(ns),
                 None => ns.saturating_sub(latency.start_ns()),
             };

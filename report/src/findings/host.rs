@@ -4,6 +4,7 @@
 
 use std::cell::Cell;
 
+use super::launch_bound::LONGEST_NS;
 use crate::event::{
     Call, Correlation, Function, FunctionId, ProcessId, Role, SiteId, Span, Thread, ThreadId, Time, Work,
 };
@@ -21,8 +22,15 @@ pub struct Entry {
     pub shares_memory: bool,
     /// It submits a recording, which may not be submitted again until it has ended.
     pub replays: bool,
-    /// Its shortest call that submitted work with no allocation just before.
-    pub plain_ns: Option<u64>,
+    /// The time and the number of its calls that submitted work with no allocation just before, and were not slow.
+    plain: (u64, u64),
+}
+
+impl Entry {
+    /// The mean of those calls.
+    pub fn plain_ns(&self) -> Option<u64> {
+        self.plain.0.checked_div(self.plain.1)
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -74,13 +82,7 @@ impl Host {
 
     pub fn define_function(&mut self, Function { name, role }: &Function) {
         let (shares_memory, replays) = (vocabulary::shares_memory(name), vocabulary::replays(name));
-        self.functions.push(Entry {
-            name: name.clone(),
-            role: *role,
-            shares_memory,
-            replays,
-            plain_ns: None,
-        });
+        self.functions.push(Entry { name: name.clone(), role: *role, shares_memory, replays, plain: (0, 0) });
     }
 
     pub fn function(&self, function: FunctionId) -> &Entry {
@@ -116,8 +118,11 @@ impl Host {
             None => self.calls.push(made),
         }
         if call.error.is_none() {
-            if function.role == Role::Submit && !std::mem::take(&mut thread.allocated) {
-                function.plain_ns = Some(function.plain_ns.unwrap_or(u64::MAX).min(span.duration_ns()));
+            if function.role == Role::Submit
+                && !std::mem::take(&mut thread.allocated)
+                && span.duration_ns() < LONGEST_NS
+            {
+                function.plain = (function.plain.0 + span.duration_ns(), function.plain.1 + 1);
             }
             thread.allocated |= function.role == Role::Allocate;
             thread.waited_until = if waited { Some(span.end) } else { thread.waited_until };

@@ -222,6 +222,7 @@ impl Finder {
         ];
         let starved = award_gap(&mut claims, idle_gap::step(&step));
         let [sync, copy, pageable, churn, rebuild, launch] = &claims;
+        sync.iter().for_each(|claim| self.needless_sync.credit(&step, claim));
         copy.iter().for_each(|&claim| self.small_copies.hold(&mut self.book, claim));
         pageable.iter().for_each(|&claim| self.pageable_copy.enter(&mut self.book, &step, claim));
         churn.iter().for_each(|claim| self.alloc_churn.credit(&step, claim, self.sizes.freed_at()));
@@ -246,17 +247,20 @@ impl Finder {
         if self.late_ns >= least_ns {
             return Findings::withheld("commands were reported too late to tell when the device was idle");
         }
-        let mut rows = Vec::new();
+        let (mut rows, timing_ns) = (Vec::new(), end.timing_cost_ns.unwrap_or(0));
         for mut entry in self.book.finish() {
-            match entry.topic {
+            let unsaved_ns = match entry.topic {
                 // The tracer works between calls, where it looks like the program's own code.
-                Topic::IdleGap(None) => entry.ns = entry.ns.saturating_sub(tracing_ns),
-                Topic::SmallCopies(direction) => {
-                    entry.ns = entry.ns.saturating_sub(self.small_copies.timing_ns(direction, end));
-                }
-                Topic::PageableCopy => entry.ns = entry.ns.saturating_sub(self.pageable_copy.pinned_ns()),
-                Topic::AllocChurn => add(&mut entry.ns, self.alloc_churn.tallied_ns(tallies)),
-                _ => {}
+                Topic::IdleGap(None) => tracing_ns,
+                Topic::NeedlessSync => self.needless_sync.timing_ns(timing_ns),
+                Topic::SmallCopies(direction) => self.small_copies.timing_ns(direction, timing_ns),
+                Topic::Transfer(subject) => self.transfers.timing_ns(subject, timing_ns),
+                Topic::PageableCopy => self.pageable_copy.pinned_ns(),
+                _ => 0,
+            };
+            entry.ns = entry.ns.saturating_sub(unsaved_ns);
+            if entry.topic == Topic::AllocChurn {
+                add(&mut entry.ns, self.alloc_churn.tallied_ns(tallies));
             }
             let finding = match entry.topic {
                 Topic::RegisterSpill(kernel) => {

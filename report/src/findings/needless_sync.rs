@@ -2,7 +2,7 @@
 //!
 //! It is silent wherever the wait may guard something that the events show: a transfer that did not block, memory
 //! that is mapped or shared, another queue, a free. Without the wait, the host would have been ahead by its length,
-//! so no more of the gap than that could close.
+//! so no more of the gap than that could close. Nor could the part of it that went on timing the commands.
 
 use super::book::{Claim, Entry, Topic};
 use super::host::{Host, Made};
@@ -14,9 +14,17 @@ use crate::render::units::count;
 /// Fewer are the seams between a program's phases.
 const LEAST_COUNT: u64 = 8;
 
-/// By process id.
+/// The cost of timing is known only at the end, so gaps are kept by how much of them was not claimed anyway.
+const SPARE_STEP_NS: u64 = 250;
+const SPARE_STEPS: u64 = 256;
+
 #[derive(Default)]
-pub struct Watch(Vec<Guarded>);
+pub struct Watch {
+    /// By process id.
+    guarded: Vec<Guarded>,
+    /// How many gaps went to this rule, by their spare time in steps. Those with more are left out.
+    by_spare: Vec<u64>,
+}
 
 /// What a process's waits may be there for.
 #[derive(Default)]
@@ -32,10 +40,10 @@ struct Guarded {
 impl Watch {
     #[inline]
     fn of(&mut self, process: ProcessId) -> &mut Guarded {
-        if self.0.len() <= process.index() {
-            self.0.resize_with(process.index() + 1, Guarded::default);
+        if self.guarded.len() <= process.index() {
+            self.guarded.resize_with(process.index() + 1, Guarded::default);
         }
-        &mut self.0[process.index()]
+        &mut self.guarded[process.index()]
     }
 
     #[inline(always)]
@@ -61,6 +69,22 @@ impl Watch {
             guarded.transfer_end = guarded.transfer_end.max(Some(step.span.end));
         }
         None
+    }
+
+    /// Takes each claim once its gap is settled.
+    pub fn credit(&mut self, step: &Step, claim: &Claim) {
+        let spare = step.gap_ns().saturating_sub(claim.ns) / SPARE_STEP_NS;
+        if claim.ns > 0 && spare < SPARE_STEPS {
+            self.by_spare.resize(SPARE_STEPS as usize, 0);
+            self.by_spare[spare as usize] += 1;
+        }
+    }
+
+    /// The part of the finding's time that went on timing, at `each_ns` for a gap.
+    pub fn timing_ns(&self, each_ns: u64) -> u64 {
+        let of =
+            |(spare, gaps): (u64, &u64)| gaps.saturating_mul(each_ns.saturating_sub(spare * SPARE_STEP_NS));
+        (0..).zip(&self.by_spare).map(of).fold(0, u64::saturating_add)
     }
 }
 

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::book::{Book, Claim, Entry, Topic};
 use super::step::Step;
 use super::{Finding, Rule};
-use crate::event::{Command, Direction, End, Role, Work};
+use crate::event::{Command, Direction, Role, Work};
 use crate::render::units::count;
 use crate::view::direction_label;
 
@@ -28,11 +28,16 @@ pub struct Watch {
     copy_ns: u64,
 }
 
-pub fn small(work: &Work) -> Option<Direction> {
+fn small(work: &Work) -> Option<Direction> {
     match work.command {
         Command::Copy { direction, bytes: Some(..=MOST_BYTES), .. } => Some(direction),
         _ => None,
     }
+}
+
+/// Whether both are small copies that could be one.
+pub fn continues_row(before: &Work, work: &Work) -> bool {
+    small(work).is_some() && small(before) == small(work) && before.queue == work.queue
 }
 
 impl Watch {
@@ -41,10 +46,7 @@ impl Watch {
     pub fn step(&mut self, step: &Step) -> Option<Claim> {
         let direction = small(step.work)?;
         let topic = Topic::SmallCopies(direction);
-        if !step
-            .previous
-            .is_some_and(|before| before.queue == step.work.queue && small(before) == Some(direction))
-        {
+        if !step.previous.is_some_and(|before| continues_row(before, step.work)) {
             (self.length, self.copy_ns) = (0, 0);
             self.held.clear();
             return Some(step.claim(topic, 0));
@@ -73,10 +75,10 @@ impl Watch {
         }
     }
 
-    /// The part of a finding's gaps that the program would not have had alone.
-    pub fn timing_ns(&self, direction: Direction, end: &End) -> u64 {
+    /// The part of a finding's gaps that went on timing its copies, at `each_ns` for one.
+    pub fn timing_ns(&self, direction: Direction, each_ns: u64) -> u64 {
         let gaps = self.gaps.get(&Topic::SmallCopies(direction)).copied().unwrap_or(0);
-        gaps.saturating_mul(end.timing_cost_ns.unwrap_or(0))
+        gaps.saturating_mul(each_ns)
     }
 }
 

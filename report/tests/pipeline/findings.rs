@@ -183,3 +183,25 @@ fn a_rebuild_saves_start_up_and_idle_time_but_not_what_a_kernel_hid() {
     script.launch(kernel, 57 * MS + 5 * US, MS);
     assert_eq!(figures(&script.summary()), json!([["rebuild", 3, 17 * MS]]));
 }
+
+#[test]
+fn the_cost_of_timing_comes_off_a_gap_before_the_length_of_the_wait_caps_it() {
+    let saving = |mut script: Script, cost_ns: i64| {
+        script.end.timing_cost_ns = Some(cost_ns as u64);
+        figures(&script.summary())
+    };
+    assert_eq!(saving(synced(101, 980 * US), 6 * US), json!([["needless-sync", 100, 100 * 14 * US]]));
+
+    // Gaps of 40 µs, and waits of 30.
+    let brief = || {
+        let mut script = Script::new(50 * MS);
+        let kernel = script.add_kernel("step", None);
+        for at in (0..1000).map(|step| step * 50 * US) {
+            script.launch(kernel, at + 5 * US, 10 * US);
+            script.call(FINISH, at + 3 * US, 30 * US);
+        }
+        script
+    };
+    assert_eq!(saving(brief(), 6 * US), json!([["needless-sync", 999, 999 * 30 * US]]));
+    assert_eq!(saving(brief(), 16 * US), json!([["needless-sync", 999, 999 * 24 * US]]));
+}

@@ -98,3 +98,18 @@ fn small_copies_that_are_wasted_are_not_saved_twice() {
     assert_eq!(row(None), json!([["small-copies", 100, 9900 * US]]));
     assert_eq!(row(Some(WasteKind::Redundant)), json!([["redundant-copy", 100, 9970 * US]]));
 }
+
+#[test]
+fn a_wasted_copy_saves_neither_its_timing_nor_the_end_of_a_needed_one_before_it() {
+    let mut script = Script::new(20 * MS);
+    for at in (0..100).map(|step| step * 200 * US) {
+        let download = Command::Copy { direction: Direction::DeviceToHost, bytes: Some(4), host: None };
+        script.submit(at, download, timed(at + 10 * US, 60 * US));
+        let [.., Event::Call(call), _] = &mut script.events[..] else { unreachable!() };
+        (call.span, call.waited) = (span(at, 100 * US), true);
+        let flow = upload(&mut script, at + 100 * US, 100 * US, 256, timed(at + 110 * US, 70 * US));
+        judge(&mut script, flow, WasteKind::Redundant);
+    }
+    script.end.timing_cost_ns = Some(6 * US as u64);
+    assert_eq!(figures(&script.summary()), json!([["redundant-copy", 100, 100 * 94 * US]]));
+}

@@ -7,18 +7,28 @@ from harness.shell import Word
 from measures.bench import Bench, header, row
 from measures.device_time import calibrate
 
+CHECKED = ["redundant-copy", "round-trip"]
 # A rule, and the COUNT and BYTES of its twins in tests/programs/findings.
 CASES = [
-    ("needless-sync", 3000, 1),
-    ("needless-sync", 3000, 3_000_000),
-    ("small-copies", 3000, 256),
-    ("small-copies", 3000, 8192),
-    ("pageable-copy", 400, 128 << 10),
-    ("pageable-copy", 100, 1 << 20),
-    ("pageable-copy", 10, 32 << 20),
-    ("alloc-churn", 3000, 64 << 10),
-    ("alloc-churn", 300, 4 << 20),
-    ("launch-bound", 10_000, 0),
+    ("redundant-copy", 1500, 10_000),
+    ("redundant-copy", 150, 700_000),
+    ("redundant-copy", 16, 24_000_000),
+    ("round-trip", 1500, 10_000),
+    ("round-trip", 150, 700_000),
+    ("round-trip", 16, 24_000_000),
+    ("needless-sync", 7000, 100),
+    ("needless-sync", 4000, 900_000),
+    ("needless-sync", 1500, 7_000_000),
+    ("small-copies", 8000, 40),
+    ("small-copies", 4500, 1500),
+    ("small-copies", 2500, 12_000),
+    ("pageable-copy", 500, 200_000),
+    ("pageable-copy", 70, 3_000_000),
+    ("pageable-copy", 12, 50_000_000),
+    ("alloc-churn", 4000, 200_000),
+    ("alloc-churn", 700, 10_000_000),
+    ("alloc-churn", 400, 150_000_000),
+    ("launch-bound", 15_000, 0),
 ]
 
 
@@ -27,7 +37,8 @@ def measure(bench: Bench) -> None:
         return int(bench.shell.run(*words).stdout) / 1e6
 
     def predicted(rule: str, *words: Word) -> float:
-        bench.shell.run(bench.binary, "run", "-o", "out.xpuprof", "--", *words)
+        options = ["--check-transfers"] if rule in CHECKED else []
+        bench.shell.run(bench.binary, "run", *options, "-o", "out.xpuprof", "--", *words)
         findings = bench.xpuprof.report("out.xpuprof")["findings"]
         return sum(int(finding["saving_ns"]) for finding in findings if finding["rule"] == rule) / 1e6
 

@@ -16,7 +16,7 @@ use rustc_hash::FxHashMap;
 pub use self::checks::Checks;
 use super::Finding;
 use super::book::{Book, Claim, Entry, Topic};
-use super::small_copies::small;
+use super::small_copies::continues_row;
 use super::step::{Step, length};
 use crate::buffers::{Waste, WasteKind};
 use crate::event::{Command, Correlation, Direction, SiteId, ThreadId, Time};
@@ -60,13 +60,15 @@ pub struct Watch {
     costs: BTreeMap<Correlation, Cost>,
     verdicts: BTreeMap<Correlation, WasteKind>,
     bytes: FxHashMap<Subject, u64>,
+    /// How many of each subject's copies had a cost.
+    costly: FxHashMap<Subject, u64>,
 }
 
 impl Watch {
     /// Takes each command of a checked run, in order of start.
     pub fn step(&mut self, book: &mut Book, step: &Step) {
         let is_copy = matches!(step.work.command, Command::Copy { .. });
-        let is_in_a_row = step.previous.and_then(small).is_some() && small(step.work).is_some();
+        let is_in_a_row = step.previous.is_some_and(|before| continues_row(before, step.work));
         let mut ns = step.alone_ns();
         for mut copy in std::mem::take(&mut self.running) {
             let lingered = |returned: Time| length(step.busy_until, returned.min(step.span.start));
@@ -122,6 +124,7 @@ impl Watch {
         // The two copies of a round trip are one occurrence.
         let count = u64::from(kind != WasteKind::Outward);
         add(self.bytes.entry(subject).or_default(), bytes * count);
+        add(self.costly.entry(subject).or_default(), u64::from(ns > 0));
         book.take_over(&Claim { topic: Topic::Transfer(subject), count, ns, thread, time, site });
     }
 
@@ -131,6 +134,11 @@ impl Watch {
             add(&mut copy.cost.ns, copy.returned.map_or(0, |returned| length(busy_until, returned)));
             self.settle(book, copy.flow, copy.cost);
         }
+    }
+
+    /// The part of a finding's time that went on timing its copies, at `each_ns` for one.
+    pub fn timing_ns(&self, subject: Subject, each_ns: u64) -> u64 {
+        self.costly.get(&subject).map_or(0, |copies| copies.saturating_mul(each_ns))
     }
 
     pub fn finding(&self, entry: &Entry, subject: Subject) -> Finding {
