@@ -7,7 +7,7 @@ import pytest
 
 from harness.compiler import build
 from harness.places import PROGRAMS, VENV
-from harness.runtimes import opencl
+from harness.runtimes import drivers, opencl
 from level_zero.cases import CASES
 from level_zero.driver_log import DriverLog
 from level_zero.environment import ADAPTERS, on_test_driver
@@ -31,6 +31,14 @@ def test_each_form_of_opencl_command_passes_through(xpuprof, form):
 
 def test_calls_that_the_driver_refuses_fail_as_they_would(xpuprof):
     assert kinds(xpuprof.run_unchanged(build("opencl/failures.c"), options=CHECK)) == {}
+
+
+@drivers("pocl3", "intel")
+def test_threads_on_out_of_order_queues_are_judged_exactly_amid_bad_copies(xpuprof, driver):
+    profile = xpuprof.run_unchanged(build("transfers/threads.c"), env=opencl(driver), options=CHECK)
+
+    assert "0" not in profile.stdout.split()
+    assert kinds(profile) == {"redundant": 200, "outward": 200, "return": 200}
 
 
 # Ways of submitting that scripts lack. The first uploads one array three times, and never reads it.

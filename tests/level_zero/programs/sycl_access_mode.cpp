@@ -1,5 +1,6 @@
-// `sycl_access_mode wasteful|mended COUNT`: two devices take turns to look values up in one table, COUNT times each.
-// The wasteful form's accessor is `read_write`, and the mended form's `read_only`. Prints how many nanoseconds that took.
+// `sycl_access_mode wasteful|mended COUNT [apart]`: two devices take turns to look values up in one table, COUNT
+// times each. The wasteful form's accessor is `read_write`, and the mended form's `read_only`. Prints how many
+// nanoseconds that took.
 #include <chrono>
 #include <cstdio>
 #include <numeric>

@@ -13,7 +13,8 @@ static void work(int count) {
     CHECK(clSetKernelArg(kernel, 1, sizeof counter, &counter));
     /* The first step is the same in every variant, and is not timed. */
     for (int step = 0; step <= count; step++) {
-        if (step == 0 || !is("mended")) CHECK(clEnqueueWriteBuffer(queue, table, CL_TRUE, 0, bytes, host, 0, NULL, NULL));
+        if (step == 0 || !is("mended"))
+            CHECK(clEnqueueWriteBuffer(queue, table, CL_TRUE, 0, bytes, host, 0, NULL, NULL));
         launch(queue, kernel, NULL, NULL);
         read_counter(queue, counter);
         if (step == 0) started = now();

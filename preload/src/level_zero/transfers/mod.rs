@@ -121,16 +121,20 @@ fn describe(scope: &Scope, arguments: Arguments) -> Append {
     let command = by_row! { arguments, |a|
         zeCommandListAppendLaunchKernel | zeCommandListAppendLaunchCooperativeKernel
             | zeCommandListAppendLaunchKernelWithParameters => Some(launch(a.hKernel)),
-        zeCommandListAppendLaunchKernelIndirect => Some(launch_sized_at(a.hKernel, Spot::of(a.pLaunchArgumentsBuffer))),
-        zeCommandListAppendLaunchKernelWithArguments => launch_with(scope, a.hKernel, a.pArguments).or(Some(Op::Unknown)),
+        zeCommandListAppendLaunchKernelIndirect =>
+            Some(launch_sized_at(a.hKernel, Spot::of(a.pLaunchArgumentsBuffer))),
+        zeCommandListAppendLaunchKernelWithArguments =>
+            launch_with(scope, a.hKernel, a.pArguments).or(Some(Op::Unknown)),
         zeCommandListAppendMemoryCopy | zeCommandListAppendMemoryCopyWithParameters =>
             Some(Op::Copy { from: at(a.srcptr), to: at(a.dstptr), bytes: a.size as u64 }),
         zeCommandListAppendMemoryFill | zeCommandListAppendMemoryFillWithParameters =>
             Some(Op::Fill { to: at(a.ptr), bytes: a.size as u64 }),
         zeCommandListAppendMemoryCopyRegion | zeCommandListAppendMemoryCopyFromContext
             | zeRTASBuilderCommandListAppendCopyExt => Some(Op::between(at(a.srcptr), at(a.dstptr))),
-        zeCommandListAppendImageCopyToMemory | zeCommandListAppendImageCopyToMemoryExt => Some(Op::between(image, at(a.dstptr))),
-        zeCommandListAppendImageCopyFromMemory | zeCommandListAppendImageCopyFromMemoryExt => Some(Op::between(at(a.srcptr), image)),
+        zeCommandListAppendImageCopyToMemory | zeCommandListAppendImageCopyToMemoryExt =>
+            Some(Op::between(image, at(a.dstptr))),
+        zeCommandListAppendImageCopyFromMemory | zeCommandListAppendImageCopyFromMemoryExt =>
+            Some(Op::between(at(a.srcptr), image)),
         zeCommandListAppendImageCopy | zeCommandListAppendImageCopyRegion => Some(Op::NOTHING),
         zeCommandListAppendLaunchMultipleKernelsIndirect | zeCommandListAppendGraphExt | zeCommandListAppendGraphExp
             => Some(Op::Unknown),

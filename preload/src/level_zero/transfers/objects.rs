@@ -50,7 +50,8 @@ pub unsafe fn after(scope: &Scope, arguments: Arguments) {
         by_row! { arguments, |a|
             zeMemAllocDevice => {
                 let next = |link: &Link| (link.next as *const Link).as_ref();
-                let mut extensions = std::iter::successors(a.device_desc.cast::<Link>().as_ref(), |link| next(link)).skip(1);
+                let first = a.device_desc.cast::<Link>().as_ref();
+                let mut extensions = std::iter::successors(first, |link| next(link)).skip(1);
                 add(*a.pptr, a.size, a.hContext, a.hDevice, extensions.any(|link| link.kind != RELAXED_LIMITS));
             },
             zeMemAllocShared => add(*a.pptr, a.size, a.hContext, a.hDevice, true),
@@ -58,7 +59,8 @@ pub unsafe fn after(scope: &Scope, arguments: Arguments) {
             zeVirtualMemMap => add(a.ptr, a.size, a.hContext, Handle::NULL, true),
             zeMemOpenIpcHandle => {
                 let (mut base, mut bytes) = (std::ptr::null_mut(), 0);
-                let range = zeMemGetAddressRange { hContext: a.hContext, ptr: *a.pptr, pBase: &mut base, pSize: &mut bytes };
+                let (hContext, ptr) = (a.hContext, *a.pptr);
+                let range = zeMemGetAddressRange { hContext, ptr, pBase: &mut base, pSize: &mut bytes };
                 scope.ask(range).inspect(|_| add(base, bytes, a.hContext, a.hDevice, true));
             },
             zeMemGetIpcHandle | zeMemGetIpcHandleWithProperties => ledger(scope).buffers.expose(Spot::of(a.ptr)),

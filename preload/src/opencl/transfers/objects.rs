@@ -56,7 +56,9 @@ pub unsafe fn after(scope: &Scope, arguments: Arguments, output: u64) {
             },
             clCreateImage | clCreateImageWithProperties | clCreateImage2D | clCreateImage3D => {
                 let under = Object::memory(scope, made).get(CL_MEM_ASSOCIATED_MEMOBJECT).unwrap_or_default();
-                [Spot::within(under, 0), Spot::of(a.host_ptr)].into_iter().for_each(|spot| ledger(scope).buffers.expose(spot));
+                for spot in [Spot::within(under, 0), Spot::of(a.host_ptr)] {
+                    ledger(scope).buffers.expose(spot);
+                }
             },
             clRetainMemObject => ledger(scope).buffers.retain(a.memobj),
             clEnqueueMapBuffer => ledger(scope).buffers.map(Spot::within(a.buffer, 0), 1),

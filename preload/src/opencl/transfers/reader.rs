@@ -40,7 +40,13 @@ fn wait(scope: &Scope, command_queue: Handle, event: Handle, limit: Duration) ->
 /// The arguments of an enqueue that waits for nothing, and gives an event.
 macro_rules! plain {
     ($row:ident, $queue:expr, $event:expr, $($field:ident: $value:expr),*) => {
-        $row { command_queue: $queue, num_events_in_wait_list: 0, event_wait_list: null(), event: $event, $($field: $value),* }
+        $row {
+            command_queue: $queue,
+            num_events_in_wait_list: 0,
+            event_wait_list: null(),
+            event: $event,
+            $($field: $value),*
+        }
     };
 }
 
@@ -74,13 +80,22 @@ impl Reader for OnQueue {
         // SAFETY: the bytes are within a live buffer, and `into` lasts until they have come.
         let taken = unsafe {
             let read = |buffer, offset| {
-                scope.ask(plain!(clEnqueueReadBuffer, queue, place, buffer: buffer, blocking_read: 0, offset: offset, size: size, ptr: ptr))
+                scope.ask(plain!(
+                    clEnqueueReadBuffer, queue, place,
+                    buffer: buffer, blocking_read: 0, offset: offset, size: size, ptr: ptr
+                ))
             };
             let svm = || {
-                scope.ask(plain!(clEnqueueSVMMemcpy, queue, place, blocking_copy: 0, dst_ptr: ptr, src_ptr: from.at as _, size: size))
+                scope.ask(plain!(
+                    clEnqueueSVMMemcpy, queue, place,
+                    blocking_copy: 0, dst_ptr: ptr, src_ptr: from.at as _, size: size
+                ))
             };
             let usm = || {
-                scope.ask(plain!(clEnqueueMemcpyINTEL, queue, place, blocking: 0, dst_ptr: ptr, src_ptr: from.at as _, size: size))
+                scope.ask(plain!(
+                    clEnqueueMemcpyINTEL, queue, place,
+                    blocking: 0, dst_ptr: ptr, src_ptr: from.at as _, size: size
+                ))
             };
             match from.object {
                 Handle::NULL if self.is_svm => svm(),
