@@ -1,5 +1,6 @@
 //! The `xpuprof` command: reads the command line, and turns each command's result into an exit status.
 
+mod call;
 mod collect;
 mod completions;
 mod demo;
@@ -12,6 +13,7 @@ mod input;
 mod manual;
 mod message;
 mod quantity;
+mod replay;
 mod report;
 mod run;
 mod view;
@@ -23,9 +25,9 @@ use clap::{Parser, Subcommand};
 
 use crate::message::say;
 
-/// The status of every command but `run` on bad input.
+/// The status of every command that runs no program, on bad input.
 const BAD_INPUT: u8 = 1;
-/// The status of every command but `run` on bad usage.
+/// The status of every command that runs no program, on bad usage.
 const BAD_USAGE: u8 = 2;
 
 const EXAMPLES: &str = "\
@@ -55,6 +57,10 @@ enum Command {
     View(view::Args),
     /// Show what changed between two traces, and tell it from noise
     Diff(diff::Args),
+    /// Run a program, and keep every answer that its GPU drivers give
+    Record(replay::RecordArgs),
+    /// Run a program against a recording, with no device and no driver
+    Replay(replay::ReplayArgs),
     /// Profile a small built-in workload, on a GPU if there is one
     Demo(demo::Args),
     /// List devices, check tracing on each, and say what is missing
@@ -100,6 +106,8 @@ fn main() -> ExitCode {
 fn execute(command: Command) -> u8 {
     let (result, failure) = match command {
         Command::Run(args) => (run::run(args), run::OWN_FAILURE),
+        Command::Record(args) => (replay::record(args), run::OWN_FAILURE),
+        Command::Replay(args) => (replay::replay(args), run::OWN_FAILURE),
         Command::Report(args) => (report::run(args).map(|()| 0), BAD_INPUT),
         Command::Export(export::Args { ref selection, .. })
         | Command::View(view::Args { ref selection, .. })
@@ -137,8 +145,11 @@ fn explain_usage(error: &clap::Error) -> u8 {
     let _ = error.print();
     if !error.use_stderr() {
         0
-    } else if env::args_os().nth(1).is_some_and(|command| command == "run") {
-        // A 2 from `run` would pass for the program's own.
+    } else if env::args_os()
+        .nth(1)
+        .is_some_and(|command| ["run", "record", "replay"].iter().any(|name| command == *name))
+    {
+        // A 2 from these would pass for the program's own.
         run::OWN_FAILURE
     } else {
         BAD_USAGE

@@ -27,7 +27,7 @@ const STATUS: Section = (
     &[
         ("0", "Success."),
         ("1", "Bad input, or no working device for demo or doctor."),
-        ("2", "Bad usage. xpuprof-run(1) alone has other statuses."),
+        ("2", "Bad usage. run, record and replay have other statuses."),
     ],
 );
 const DIFF_STATUS: Section = (
@@ -77,6 +77,43 @@ const RUN_ENVIRONMENT: Section = (
         ),
     ],
 );
+const RECORD_STATUS: Section = (
+    "EXIT STATUS",
+    &[
+        ("the program's", "The program ran, and was recorded."),
+        ("128+N", "Signal N ended the program. The recording replays up to there."),
+        ("125", "Bad usage, a file that could not be written, or another failure of xpuprof."),
+        ("126", "The program cannot be run."),
+        ("127", "The program was not found."),
+    ],
+);
+const REPLAY_STATUS: Section = (
+    "EXIT STATUS",
+    &[
+        ("the program's", "The program kept to the recording."),
+        ("128+N", "Signal N ended the program."),
+        ("125", "The program diverged. Also bad usage, a damaged file, or another failure of xpuprof."),
+        ("126", "The program cannot be run."),
+        ("127", "The program was not found."),
+    ],
+);
+const CACHES: (&str, &str) = (
+    "CCACHE, PYOPENCL_NO_CACHE, OPENCV_OPENCL_CACHE_ENABLE, SYCL_CACHE_PERSISTENT",
+    "Unless you have set them, they turn off the caches of compiled kernels that tinygrad, pyopencl, OpenCV \
+     and SYCL keep, since a cache that one run fills changes the calls of the next.",
+);
+const RECORD_ENVIRONMENT: Section = ("ENVIRONMENT", &[CACHES]);
+const REPLAY_ENVIRONMENT: Section = (
+    "ENVIRONMENT",
+    &[
+        CACHES,
+        (
+            "OCL_ICD_VENDORS, ZE_ENABLE_ALT_DRIVERS",
+            "The program gets values that make xpuprof its only driver.",
+        ),
+    ],
+);
+const LIBRARY_FILES: Section = ("FILES", FILES.1.split_at(4).1);
 const DOCTOR_STATUS: Section = (
     "EXIT STATUS",
     &[("0", "At least one device passed every check."), ("1", "None did."), ("2", "Bad usage.")],
@@ -138,6 +175,8 @@ fn render(command: &Command, names: &[String]) -> io::Result<String> {
     }
     let sections: &[Section] = match command.get_name() {
         "run" => &[RUN_STATUS, RUN_ENVIRONMENT, FILES],
+        "record" => &[RECORD_STATUS, RECORD_ENVIRONMENT, LIBRARY_FILES],
+        "replay" => &[REPLAY_STATUS, REPLAY_ENVIRONMENT, LIBRARY_FILES],
         "diff" => &[DIFF_STATUS, ENVIRONMENT],
         "demo" => &[STATUS, DRIVER_ENVIRONMENT, FILES],
         "doctor" => &[DOCTOR_STATUS, DRIVER_ENVIRONMENT, DOCTOR_FILES],

@@ -7,7 +7,12 @@ use xpuprof_report::render::printable;
 
 /// Prints one line, in one write so that the lines of several ranks do not mix.
 pub fn say(message: impl Display) {
-    let line = format!("xpuprof: {}\n", printable(&message.to_string()));
+    say_lines(printable(&message.to_string()));
+}
+
+/// As [`say`], for text whose lines are each printable already.
+pub fn say_lines(message: impl Display) {
+    let line = format!("xpuprof: {message}\n");
     // With stderr closed or hung up there is nobody to tell.
     let _ = io::stderr().write_all(line.as_bytes());
 }

@@ -13,6 +13,7 @@ use xpuprof_report::view::{self, Options, View};
 use xpuprof_report::{Summary, read_run};
 
 use crate::input::{self, Progress};
+use crate::replay;
 
 /// The width of a summary that does not go to a terminal.
 const DEFAULT_WIDTH: usize = 100;
@@ -30,7 +31,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// Traces: .json, .json.gz, .pftrace or .xpuprof, or those of torch.profiler, unitrace or cliloader. Several are the ranks of one job
+    /// Traces: .json, .json.gz, .pftrace or .xpuprof, those of torch.profiler, unitrace or cliloader, or a recording. Several are the ranks of one job
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
 
@@ -57,6 +58,10 @@ pub struct Args {
     /// List every finding, in place of the tables: what was wasted, what to change, and up to how much that would save
     #[arg(long, conflicts_with_all = ["sort", "limit", "filter", "by"])]
     findings: bool,
+
+    /// List the calls of a recording, as the call log would
+    #[arg(long, conflicts_with_all = ["format", "sort", "limit", "filter", "by", "findings"])]
+    calls: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -86,6 +91,9 @@ enum By {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
+    if args.calls {
+        return args.files.iter().try_for_each(|path| replay::summary::list_calls(path));
+    }
     let progress = Progress::through(&args.files);
     let read: Vec<_> =
         args.files.iter().map(|path| read_showing(path, &progress)).collect::<Result<_, _>>()?;
@@ -160,8 +168,14 @@ pub fn read(path: &Path) -> anyhow::Result<(Run, TraceFile)> {
 
 fn read_showing(path: &Path, progress: &Progress) -> anyhow::Result<(Run, TraceFile)> {
     let (name, mut file) = (input::name(path), progress.open(path)?);
+    if replay::file::is_recording(path) {
+        return Ok((
+            replay::summary::read_run(path)?,
+            TraceFile { path: name, bytes: path.metadata()?.len(), is_recording: true },
+        ));
+    }
     let run = read_run(&mut file).map_err(|error| anyhow!("{name} {}", printable(&error.to_string())))?;
-    Ok((run, TraceFile { path: name, bytes: file.bytes }))
+    Ok((run, TraceFile { path: name, bytes: file.bytes, is_recording: false }))
 }
 
 pub fn screen(stream: impl IsTerminal + AsFd) -> Screen {

@@ -34,7 +34,7 @@ if ! command -v dpkg-query >/dev/null; then
     echo "tests/setup.sh installs Debian packages, and this system has no dpkg; use a Debian container" >&2
     exit 1
 fi
-debian_packages build-essential ca-certificates clblast-tests clinfo clpeak git libze-dev libze1 \
+debian_packages build-essential ca-certificates clblast-tests clinfo clpeak gdb git libze-dev libze1 \
     mesa-opencl-icd ocl-icd-opencl-dev opencl-headers openmpi-bin pocl-opencl-icd python3-venv shellcheck \
     time tmux valgrind
 debian_packages fish man-db oclgrind zsh

@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
-use xpuprof_api::Class;
 use xpuprof_report::event::*;
 
 use super::Capture;
@@ -52,11 +51,6 @@ pub fn next(counter: &mut u32) -> u32 {
 
 pub fn text(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes).into_owned()
-}
-
-pub fn error_name(code: i32) -> Option<Box<str>> {
-    (code != 0)
-        .then(|| xpuprof_api::error_name(code).map_or_else(|| format!("error {code}").into(), Box::from))
 }
 
 impl Catalog {
@@ -152,17 +146,9 @@ impl Catalog {
     pub fn function(&mut self, sink: &mut impl Sink, row: u16) -> Option<FunctionId> {
         let known = self.functions.get_mut(usize::from(row))?;
         if known.is_none() {
-            let function = xpuprof_api::function(row)?;
-            let role = match function.class {
-                Class::Submit => Role::Submit,
-                Class::Sync => Role::Sync,
-                Class::Build => Role::Build,
-                Class::Allocate => Role::Allocate,
-                Class::Free => Role::Free,
-                Class::Cheap | Class::Other => Role::Other,
-            };
+            let function = crate::call::function(row)?;
             let id = *known.insert(FunctionId(next(&mut self.function_ids)));
-            sink.event(Event::Function(id, Function { name: function.name.into(), role }));
+            sink.event(Event::Function(id, function));
         }
         *known
     }

@@ -9,9 +9,10 @@ use xpuprof_wire::clock::Ticks;
 use xpuprof_wire::ring::{Frame, Reader};
 use xpuprof_wire::segment::{self, Mode, Slot};
 
-use super::catalog::{Catalog, error_name, next};
+use super::catalog::{Catalog, next};
 use super::listener::Mapping;
 use super::translator::{Speaker, Translator};
+use crate::call::error_name;
 
 struct Source {
     segment: usize,

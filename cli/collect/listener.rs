@@ -37,7 +37,7 @@ pub struct Packet {
 
 impl Listener {
     pub fn new() -> io::Result<Self> {
-        let name = format!("xpuprof-{}-{:x}", std::process::id(), monotonic_ns());
+        let name = socket_name();
         let socket = net::socket_with(AddressFamily::UNIX, SocketType::SEQPACKET, FLAGS, None)?;
         net::bind(&socket, &SocketAddrUnix::new_abstract_name(name.as_bytes())?)?;
         net::listen(&socket, i32::MAX)?;
@@ -66,18 +66,26 @@ impl Listener {
     }
 
     fn accept(&self) -> Option<(OwnedFd, u32)> {
-        let us = rustix::process::geteuid();
-        std::iter::from_fn(|| net::accept_with(&self.socket, FLAGS).ok()).find_map(|connection| {
-            let peer =
-                credentials(connection.as_fd()).filter(|peer| us.is_root() || peer.uid == us.as_raw())?;
-            Some((connection, peer.pid as u32))
-        })
+        std::iter::from_fn(|| net::accept_with(&self.socket, FLAGS).ok())
+            .find_map(|connection| peer_pid(&connection).map(|pid| (connection, pid)))
     }
 
     /// Those that are readable when there is something to receive.
     pub fn descriptors(&self) -> impl Iterator<Item = BorrowedFd<'_>> {
         self.waiting.iter().map(|(connection, _)| connection.as_fd()).chain([self.socket.as_fd()])
     }
+}
+
+pub fn socket_name() -> String {
+    format!("xpuprof-{}-{:x}", std::process::id(), monotonic_ns())
+}
+
+/// `None` if the process at the other end is not to be trusted.
+pub fn peer_pid(connection: impl AsFd) -> Option<u32> {
+    let us = rustix::process::geteuid();
+    credentials(connection.as_fd())
+        .filter(|peer| us.is_root() || peer.uid == us.as_raw())
+        .map(|peer| peer.pid as u32)
 }
 
 /// Through libc, because rustix cannot represent the pid of zero that a peer in another namespace has.

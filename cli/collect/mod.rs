@@ -28,6 +28,7 @@ use catalog::{Catalog, text};
 use host_clock::HostClock;
 use image::Image;
 use listener::{Listener, Mapping, Packet};
+pub use listener::{peer_pid, socket_name};
 pub use log::{Detail, Log};
 use regex::Regex;
 use rustix::event::{PollFd, PollFlags, Timespec};
@@ -127,6 +128,7 @@ impl Collector {
         let until = after(from, capture.duration.unwrap_or(Duration::MAX));
         let settings = Settings {
             socket: listener.name.clone(),
+            role: xpuprof_wire::Role::Profile,
             watch: capture.watch.clone(),
             uid: rustix::process::geteuid().as_raw(),
             clock: clock.source,

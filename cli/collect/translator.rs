@@ -10,13 +10,14 @@ use xpuprof_wire::clock::Ticks;
 use xpuprof_wire::record::{self, Action, Expect, Outcome, Record};
 use xpuprof_wire::ring::Frame;
 
-use super::catalog::{Catalog, error_name, next, text};
+use super::catalog::{Catalog, next, text};
 use super::counter::Counter;
 use super::device_clock::{DeviceClock, Placed, QueueEnd, Stamps, Witness};
 use super::memory::{Allocation, Allocations};
 use super::origin::{Entered, Origins};
 use super::ranges::{Edge, Ranges};
 use super::transfers::{self, Announced, Copies, Takes};
+use crate::call::error_name;
 
 /// The thread that is writing a ring.
 #[derive(Default)]

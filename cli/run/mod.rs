@@ -26,9 +26,11 @@ use xpuprof_report::event::{End, Exit, Start};
 use xpuprof_report::render::{TraceFile, shell_word};
 
 pub use self::args::Args;
+pub use self::environment::preloading;
 use self::output::Output;
+pub use self::output::lock as lock_output;
 pub use self::program::witness;
-use self::program::{Inheritance, Program};
+pub use self::program::{Inheritance, Program};
 use self::recording::Recording;
 use crate::collect::Collector;
 use crate::message::say;
@@ -57,7 +59,7 @@ pub fn run(args: Args) -> Result<u8> {
         Start { base_ns: collector.base_ns(), time: collector.now(), command: command_line, host, rank };
 
     let mut command = Command::new(&args.program[0]);
-    command.args(&args.program[1..]).envs(environment::preloading(&library)).envs(collector.environment());
+    command.args(&args.program[1..]).envs(preloading(&library)).envs(collector.environment());
     command.envs(environment::itt_collector(&library, &args.capture().annotations)?);
     variables::names().iter().for_each(|name| _ = command.env_remove(name));
     if args.runtime_calls {
@@ -72,11 +74,16 @@ pub fn run(args: Args) -> Result<u8> {
     if panic::catch_unwind(AssertUnwindSafe(|| record(&program, collector, recording, &args))).is_err() {
         say("profiling stopped on the internal error above; the program was left to run to its end");
     }
-    Ok(match program.wait() {
+    Ok(status_of(program.wait()))
+}
+
+/// The status to exit with, for a program that ended so.
+pub fn status_of(exit: Option<Exit>) -> u8 {
+    match exit {
         Some(Exit::Code(code)) => code as u8,
         Some(Exit::Signal(signal)) => 128 + signal as u8,
         None => OWN_FAILURE,
-    })
+    }
 }
 
 fn record(program: &Program, mut collector: Collector, mut recording: Recording, args: &Args) {
@@ -98,10 +105,11 @@ fn record(program: &Program, mut collector: Collector, mut recording: Recording,
 
     if outcome.saw_calls {
         let (recorded, paths) = recording.finish(end);
-        let files = paths
-            .iter()
-            .zip(&recorded.files)
-            .map(|(path, file)| TraceFile { path: path.display().to_string(), bytes: file.bytes });
+        let files = paths.iter().zip(&recorded.files).map(|(path, file)| TraceFile {
+            path: path.display().to_string(),
+            bytes: file.bytes,
+            is_recording: false,
+        });
         print_run_summary(&recorded.summary, &files.collect::<Vec<_>>());
         // The summary tells that writing failed, but not of which file.
         if paths.len() > 1 {
@@ -127,7 +135,7 @@ fn name_failures(files: &[Written], paths: &[PathBuf]) {
     }
 }
 
-fn explain_failed_start(program: &OsString, error: &io::Error) -> u8 {
+pub fn explain_failed_start(program: &OsString, error: &io::Error) -> u8 {
     say(hints::failed_start(program, error));
     match error.raw_os_error() {
         Some(libc::ENOENT) => NOT_FOUND,
@@ -137,7 +145,7 @@ fn explain_failed_start(program: &OsString, error: &io::Error) -> u8 {
 }
 
 /// A command line as a shell would take it.
-fn quote(words: &[OsString]) -> String {
+pub fn quote(words: &[OsString]) -> String {
     let quoted = words.iter().map(|word| shell_word(&word.to_string_lossy()));
     quoted.collect::<Vec<_>>().join(" ")
 }

@@ -7,6 +7,7 @@
 //! * [`entry`] is how it gets in: `dlsym`, `exec*`, and load and exit.
 //! * [`opencl`] and [`level_zero`] each wrap an API's entry points, with the wrappers of [`row`].
 //! * [`annotations`] takes the program's ranges, and its pauses, as an ITT collector.
+//! * [`replay`] is `xpuprof record` and `xpuprof replay`, under which nothing is profiled.
 //! * [`scope`] is one call in progress. It writes to its thread's [`outlet`], which the [`process`] hands
 //!   out and has told the CLI of through the [`link`].
 
@@ -23,10 +24,12 @@ mod origin;
 mod outlet;
 mod pending;
 mod process;
+mod replay;
 mod row;
 mod runtime;
 mod sampler;
 mod scope;
+mod spirv;
 mod transfers;
 mod unwind;
 mod watch;

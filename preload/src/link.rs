@@ -39,10 +39,11 @@ pub fn uncancelled<T>(work: impl FnOnce() -> T) -> T {
     result
 }
 
-fn connect(settings: &Settings, flags: c_int) -> Result<OwnedFd> {
+/// `kind` is the socket's type, with any flags.
+pub fn connect(settings: &Settings, kind: c_int) -> Result<OwnedFd> {
     // SAFETY: zeroes are a value of each C struct here, and each pointer goes with its object's size.
     unsafe {
-        let socket = own(libc::socket(libc::AF_UNIX, libc::SOCK_SEQPACKET | libc::SOCK_CLOEXEC | flags, 0))?;
+        let socket = own(libc::socket(libc::AF_UNIX, kind | libc::SOCK_CLOEXEC, 0))?;
         let fd = socket.as_raw_fd();
         let timeout = libc::timeval { tv_sec: PATIENCE_SECONDS, tv_usec: 0 };
         let size = size_of_val(&timeout) as u32;
@@ -80,7 +81,7 @@ pub fn send(settings: &Settings, greeting: Greeting, descriptor: Option<Borrowed
 
     let mut packet = greeting.encode();
     let mut data = libc::iovec { iov_base: packet.as_mut_ptr().cast(), iov_len: packet.len() };
-    let socket = connect(settings, 0)?;
+    let socket = connect(settings, libc::SOCK_SEQPACKET)?;
     // SAFETY: zeroes are a value of both structs, and all that `message` points to outlives the call.
     unsafe {
         let mut message = libc::msghdr { msg_iov: &mut data, msg_iovlen: 1, ..zeroed() };
@@ -98,6 +99,6 @@ pub fn send(settings: &Settings, greeting: Greeting, descriptor: Option<Borrowed
 
 /// Whether it is certain that nobody listens.
 pub fn collector_is_gone(settings: &Settings) -> bool {
-    connect(settings, libc::SOCK_NONBLOCK)
+    connect(settings, libc::SOCK_SEQPACKET | libc::SOCK_NONBLOCK)
         .is_err_and(|error| error.raw_os_error() == Some(libc::ECONNREFUSED))
 }

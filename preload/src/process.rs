@@ -12,7 +12,7 @@ use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 
 use xpuprof_wire::clock::monotonic_ns;
 use xpuprof_wire::segment::{Mode, SLOTS, Segment};
-use xpuprof_wire::{Greeting, Settings};
+use xpuprof_wire::{Greeting, Role, Settings};
 
 use crate::annotations::Gate;
 use crate::link::{self, check};
@@ -38,7 +38,8 @@ pub struct Process {
     pub watch: crate::watch::State,
     pub transfers: crate::transfers::State,
     pub test_panic: Option<AtomicU64>,
-    image: u64,
+    pub replay: crate::replay::State,
+    pub image: u64,
     ids: AtomicU64,
     outlets: Mutex<Outlets>,
 }
@@ -84,7 +85,8 @@ impl Process {
             test_panic: std::env::var(TEST_PANIC).ok().and_then(|n| n.parse().ok()).map(AtomicU64::new),
             image: monotonic_ns(),
             ids: AtomicU64::new(1),
-            outlets: Mutex::default(),
+            replay: crate::replay::State::default(),
+            outlets: Mutex::new(Outlets { closed: settings.role != Role::Profile, ..Outlets::default() }),
         }));
         // A thread that loses this race leaks its attempt, and uses the winner's.
         let _ = CURRENT.compare_exchange(parents, process, AcqRel, Acquire);

@@ -59,6 +59,14 @@ pub struct Answer {
     pub bytes: Option<u64>,
 }
 
+pub fn message_of(panic: &(dyn Any + Send)) -> &str {
+    panic
+        .downcast_ref::<String>()
+        .map(String::as_str)
+        .or(panic.downcast_ref().copied())
+        .unwrap_or("no message")
+}
+
 impl Scope {
     /// `None` if the call is not the program's, or the process is not being profiled.
     #[inline(always)]
@@ -228,8 +236,7 @@ impl Scope {
 
     #[cold]
     fn give_up(&self, panic: Box<dyn Any + Send>) {
-        let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
-        let (pid, message) = (std::process::id(), message.unwrap_or("no message"));
+        let (pid, message) = (std::process::id(), message_of(&*panic));
         self.outlet.slot.clear_open_call();
         self.outlet.notice(&format!(
             "xpuprof's library panicked in process {pid} ({message}). Please report this as a bug."

@@ -26,7 +26,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-use std::io::{self, Read, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 
 use zstd::bulk::{Compressor, Decompressor};
 
@@ -221,6 +221,15 @@ impl<R: Read> Reader<R> {
                 return Err(Error::UnknownKind { kind, offset: self.block_offset });
             }
         }
+    }
+
+    /// Goes back, or on, to where a block begins.
+    pub fn seek(&mut self, block_offset: u64) -> io::Result<()>
+    where
+        R: Seek,
+    {
+        self.offset = self.input.seek(SeekFrom::Start(block_offset))?;
+        Ok(())
     }
 
     fn damaged(&self, what: &'static str) -> Error {

@@ -9,7 +9,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from measures import call_log, command_line, device_time, instructions, memory, savings, transfers
+from measures import call_log, command_line, device_time, instructions, memory, recording, savings, transfers
 from measures.bench import Bench
 
 from harness import places
@@ -27,6 +27,7 @@ MEASURES = {
     "start": command_line.start,
     "throughput": command_line.throughput,
     "memory": memory.measure,
+    "recording": recording.measure,
 }
 
 

@@ -3,26 +3,18 @@
 //! The library publishes a call's arguments before it makes the call. So a call that hangs is shown after a
 //! while, and one that a process died in is that process's last line.
 
-mod copied;
-mod handles;
 mod output;
 mod runtime;
-mod value;
 
-use std::fmt::Write;
-
-use copied::Copied;
-use handles::Handles;
 pub use output::{Detail, Log};
-use xpuprof_api::schema::{Schema, Type};
 use xpuprof_report::event::Time;
 use xpuprof_report::render::printable;
 use xpuprof_wire::clock::Ticks;
 use xpuprof_wire::record::{Record, Waited};
 use xpuprof_wire::ring::Frame;
-use xpuprof_wire::watch::{ARGUMENTS, find_piece};
 
-use super::catalog::{Catalog, error_name, text};
+use super::catalog::{Catalog, text};
+use crate::call::{Copied, Handles, error_name, has_failed, write_call, write_duration, write_result};
 
 /// A call that has been in progress for this long is shown as such.
 const SLOW_NS: i64 = 2_000_000_000;
@@ -53,9 +45,7 @@ pub struct Calls {
 
 impl Open {
     fn copied<'a>(&'a self, after: Option<&'a [u8]>) -> Option<Copied<'a>> {
-        let (schema, layout) = Schema::of(self.function)?;
-        let arguments = find_piece(&self.memory, ARGUMENTS).unwrap_or_default();
-        Some(Copied { schema, layout, arguments, before: &self.memory, after })
+        Copied::new(self.function, &self.memory, after)
     }
 }
 
@@ -117,12 +107,7 @@ impl Calls {
         let Return { result, output, waited, duration_ns } = how;
         let copied = call.copied((result == 0).then_some(memory))?;
         copied.name_handles(output, &mut self.handles);
-        let is_level_zero = call.function >= xpuprof_api::level_zero::FIRST;
-        let failed = match xpuprof_api::function(call.function)?.class {
-            _ if is_level_zero => xpuprof_api::level_zero::error_in_answer(result) != 0,
-            xpuprof_api::Class::Allocate => result != 0 || output == 0,
-            _ => result != 0,
-        };
+        let failed = has_failed(call.function, result, output);
         let fault = if let Waited::Failed { error } = waited { error_name(error) } else { None };
         if let Some(error) = &fault {
             let mut command = String::new();
@@ -144,14 +129,7 @@ impl Calls {
 
         let line = log.begin_line(time, self.pid, call.tid);
         write_call(line, copied, &self.handles);
-        line.push_str(" = ");
-        match (error_name(result), copied.layout.returns) {
-            (Some(name), _) => line.push_str(&name),
-            (None, Type::Handle(_)) => self.handles.write(line, output),
-            (None, Type::Address) => value::write_address(line, output),
-            (None, Type::Void) => line.push_str("void"),
-            (None, _) => line.push_str(if is_level_zero { "ZE_RESULT_SUCCESS" } else { "CL_SUCCESS" }),
-        }
+        write_result(line, copied, result, output, &self.handles);
         write_duration(line, duration_ns.unsigned_abs());
         match (fault, waited) {
             (Some(error), _) => line.extend([" failed on the device: ", &error]),
@@ -213,15 +191,4 @@ struct Return {
     output: u64,
     waited: Waited,
     duration_ns: i64,
-}
-
-fn write_duration(line: &mut String, ns: u64) {
-    let _ = write!(line, " <{}.{:03} us>", ns / 1000, ns % 1000);
-}
-
-fn write_call(line: &mut String, call: Copied, handles: &Handles) {
-    // A function's rows for its older signatures have a suffix.
-    line.extend([call.layout.name.trim_end_matches("_0"), "("]);
-    value::write_arguments(line, call, handles);
-    line.push(')');
 }

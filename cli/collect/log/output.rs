@@ -1,11 +1,12 @@
 //! Where the log's lines go. They are written whole, and soon. A log that cannot be written stops nothing else.
 
-use std::fmt::Write as _;
 use std::io::{self, Write};
 
 use xpuprof_report::event::Time;
 use xpuprof_report::render::units::plural;
 use xpuprof_wire::record::Waited;
+
+use crate::call::write_stamp;
 
 /// Lines are written once there are this many bytes of them, if not before.
 const BATCH: usize = 32 << 10;
@@ -65,8 +66,7 @@ impl Log {
     }
 
     fn stamp(&mut self, time: Time, pid: u32, tid: u32) -> &mut String {
-        let micros = time.0.saturating_sub(self.start.0).max(0) / 1000;
-        let _ = write!(self.lines, "{}.{:06} {pid}/{tid} ", micros / 1_000_000, micros % 1_000_000);
+        write_stamp(&mut self.lines, time.0.saturating_sub(self.start.0).max(0) as u64, pid, tid);
         &mut self.lines
     }
 

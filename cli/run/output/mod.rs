@@ -68,6 +68,6 @@ impl Output {
 }
 
 /// Keeps other runs off a file while it is open. False if one has it; true where files cannot be locked.
-fn lock(file: &File) -> bool {
+pub fn lock(file: &File) -> bool {
     rustix::fs::flock(file, FlockOperation::NonBlockingLockExclusive) != Err(rustix::io::Errno::WOULDBLOCK)
 }

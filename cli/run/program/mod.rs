@@ -15,6 +15,7 @@ use std::sync::{Arc, OnceLock, mpsc};
 use std::thread;
 
 use anyhow::{Context, Result};
+use rustix::process::{Pid, Signal};
 use xpuprof_report::event::Exit;
 
 pub use self::inheritance::Inheritance;
@@ -23,6 +24,7 @@ use self::signals::SignalSet;
 use self::witness::Witness;
 
 pub struct Program {
+    pid: u32,
     exit: Arc<OnceLock<Option<Exit>>>,
     end_notice: PipeReader,
     hurry: Arc<AtomicBool>,
@@ -32,7 +34,7 @@ impl Program {
     /// The outer error is a failure of ours, and the inner one says why the program cannot be run.
     pub fn start(mut command: Command, inheritance: Inheritance) -> Result<io::Result<Self>> {
         let (end_notice, notifier) = io::pipe().context("cannot create a pipe")?;
-        let program = Self { exit: Arc::default(), end_notice, hurry: Arc::default() };
+        let mut program = Self { pid: 0, exit: Arc::default(), end_notice, hurry: Arc::default() };
         let (exit, hurry) = (program.exit.clone(), program.hurry());
         let (hand_over, handed_over) = mpsc::sync_channel(1);
         // The thread comes first: once the program runs, nothing may fail.
@@ -51,9 +53,20 @@ impl Program {
         let witness = Witness::start(&mut command).ok();
         inheritance.bequeath(&mut command);
         Ok(command.spawn().map(|child| {
+            program.pid = child.id();
             hand_over.send((child, witness)).expect("the signal thread waits for this");
             program
         }))
+    }
+
+    pub fn pid(&self) -> u32 {
+        self.pid
+    }
+
+    pub fn kill(&self) {
+        if let Some(pid) = Pid::from_raw(self.pid as i32).filter(|_| !self.has_ended()) {
+            let _ = rustix::process::kill_process(pid, Signal::KILL);
+        }
     }
 
     pub fn has_ended(&self) -> bool {

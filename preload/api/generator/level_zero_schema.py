@@ -82,7 +82,9 @@ def schema(folder: Path, rows: Iterable[Row]) -> Schema:
         returns = "Signed(4)" if row.returns == "i32" else reader.type("ze_context_handle_t")
         creates = not re.fullmatch(overlay.FINDERS, row.name)
         reader.schema.calls[row.ident] = ([reader.argument(row, p) for p in row.params], returns, creates)
-    for value, name in re.findall(r"= (\w+),\s*///< ::(\w+)", reader.enums["ze_structure_type_t"]):
+    aliases = {alias: name for name, alias in re.findall(r"^typedef (ze_\w+) (ze_\w+);", reader.api, re.M)}
+    for value, given in re.findall(r"= (\w+),\s*///< ::(\w+)", reader.enums["ze_structure_type_t"]):
+        name = aliases.get(given, given)
         if name in reader.structs:
             reader.schema.keyed[int(value, 0)] = reader.type(name)
     return reader.schema

@@ -65,6 +65,48 @@ pub struct Roles {
     /// The events that a command waits for, and the lists that it runs: the count, and the array.
     pub waits: Option<(u8, u8)>,
     pub lists: Option<(u8, u8)>,
+    pub query: Option<Query>,
+    /// A function of the program's. Its own pointer is the next argument.
+    pub callback: Option<(u8, CallbackForm)>,
+}
+
+/// The offsets of an array for answers, of its room, and of where the driver tells how many answers there are.
+#[derive(Clone, Copy)]
+pub struct Query {
+    pub array: u8,
+    pub room: Number,
+    pub filled: u8,
+}
+
+/// What a callback takes before the program's own pointer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CallbackForm {
+    Bare,
+    /// An object that is going.
+    Object,
+    /// A program that has been built, perhaps for one device of several.
+    Built,
+    /// An event and its status.
+    Status,
+    /// A text, a pointer to more, and its size.
+    Message,
+    /// A queue, a count and that many pointers.
+    Pointers,
+}
+
+impl CallbackForm {
+    pub fn arguments(self) -> usize {
+        match self {
+            Self::Bare => 0,
+            Self::Object | Self::Built => 1,
+            Self::Status => 2,
+            Self::Message | Self::Pointers => 3,
+        }
+    }
+
+    pub fn runs_once(self) -> bool {
+        matches!(self, Self::Object | Self::Status | Self::Pointers)
+    }
 }
 
 impl Plan {
@@ -183,6 +225,8 @@ const fn roles(function: u16) -> Roles {
         event: None,
         waits: None,
         lists: None,
+        query: None,
+        callback: None,
     };
     let mut place = 0;
     while place < layout.fields.len() {
@@ -204,6 +248,29 @@ const fn roles(function: u16) -> Roles {
             }
             (b"event_wait_list" | b"phWaitEvents" | b"phEvents", _) => roles.waits = array,
             (b"phCommandLists", _) => roles.lists = array,
+            (_, Form::Out(Count::Filled(room, filled))) => {
+                let (room, filled) =
+                    (&layout.fields[room as usize], layout.fields[filled as usize].offset as u8);
+                let Type::Unsigned(size) = room.kind else { panic!("room is a number") };
+                roles.query =
+                    Some(Query { array: offset as u8, room: Number { offset: room.offset, size }, filled });
+            }
+            (b"pfnCallback" | b"pfnHostFunction", _) => {
+                roles.callback = Some((offset as u8, CallbackForm::Bare))
+            }
+            (b"pfn_free_func", _) => roles.callback = Some((offset as u8, CallbackForm::Pointers)),
+            (b"pfn_notify", _) => {
+                use crate::opencl::id::{clCreateContext, clCreateContextFromType, clSetEventCallback};
+                let form = match roles.class {
+                    _ if function == clSetEventCallback => CallbackForm::Status,
+                    _ if function == clCreateContext || function == clCreateContextFromType => {
+                        CallbackForm::Message
+                    }
+                    Class::Build => CallbackForm::Built,
+                    _ => CallbackForm::Object,
+                };
+                roles.callback = Some((offset as u8, form));
+            }
             _ => {}
         }
         roles.gives_handles |= matches!((kind, form), (Type::Handle(_), Form::Out(_)));

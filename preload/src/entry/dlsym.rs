@@ -9,7 +9,10 @@ use std::ffi::{CStr, c_char, c_void};
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
+use xpuprof_wire::Role;
+
 use crate::outlet::SavedErrno;
+use crate::replay::{self, stand_in};
 use crate::{level_zero, opencl};
 
 type Dlsym = unsafe extern "C" fn(*mut c_void, *const c_char) -> *mut c_void;
@@ -62,17 +65,19 @@ fn undo_deep_binding(_: &CStr, entry: usize) -> usize {
 /// This runs before constructors, and inside allocators that look up `malloc`: it must not allocate.
 unsafe extern "C" fn route(handle: *mut c_void, name: *const c_char) -> Dlsym {
     let in_a_library = handle != libc::RTLD_NEXT && handle != libc::RTLD_DEFAULT && !name.is_null();
+    let is_wanted = |name| substitute_for(name).is_some() || stand_in::is_entry(name);
     // SAFETY: `name` is a C string, as `dlsym` requires.
-    if in_a_library && substitute_for(unsafe { CStr::from_ptr(name) }).is_some() {
-        look_up_and_wrap
-    } else {
-        next()
-    }
+    if in_a_library && is_wanted(unsafe { CStr::from_ptr(name) }) { look_up_and_wrap } else { next() }
 }
 
 unsafe extern "C" fn look_up_and_wrap(handle: *mut c_void, name: *const c_char) -> *mut c_void {
+    // SAFETY: `route` has found it to be a C string.
+    let name = unsafe { CStr::from_ptr(name) };
+    if replay::role() == Role::Replay && stand_in::is_entry(name) && stand_in::is_this_library(handle) {
+        return stand_in::entry(name) as _;
+    }
     // SAFETY: these are the caller's arguments.
-    let (found, name) = unsafe { (next()(handle, name), CStr::from_ptr(name)) };
+    let found = unsafe { next()(handle, name.as_ptr()) };
     let _errno = SavedErrno::new();
     match substitute_for(name) {
         Some(substitute) if !found.is_null() && super::settings().is_some() => {

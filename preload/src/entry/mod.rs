@@ -9,12 +9,13 @@ mod shell;
 use std::ffi::{CStr, c_int, c_void};
 use std::sync::OnceLock;
 
-use xpuprof_wire::{Bystander, Greeting, Settings};
+use xpuprof_wire::{Bystander, Greeting, Role, Settings};
 
 pub use libraries::{library_exports, library_of, pin_library, symbol_at, while_writable};
+pub use next::Next;
 
 use crate::process::Process;
-use crate::{annotations, link};
+use crate::{annotations, link, replay};
 
 /// What the CLI asked for; `None` if there is no CLI. It is read at load, before the program can change
 /// its environment, or earlier if another library's constructor needs it.
@@ -37,7 +38,9 @@ static AT_LOAD: extern "C" fn() = {
 #[unsafe(link_section = ".fini_array")]
 static AT_EXIT: extern "C" fn() = {
     extern "C" fn at_exit() {
-        if let Some(settings) =
+        if replay::role() != Role::Profile {
+            replay::at_exit();
+        } else if let Some(settings) =
             settings().filter(|_| Process::current().is_none() || annotations::are_in_use())
         {
             for library in bystanders() {

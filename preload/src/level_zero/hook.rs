@@ -10,6 +10,7 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use xpuprof_api::Binding;
 use xpuprof_api::level_zero::{FIRST, FUNCTIONS, TABLES};
+use xpuprof_wire::Role;
 
 use super::abi::{
     DRIVER_HANDLES_CARRY_TABLES, DriverHandleProperties, DriverProperties, Linked, UNINITIALIZED,
@@ -18,11 +19,12 @@ use super::rows::*;
 use super::{Handle, SEATS, for_seat};
 use crate::driver::{DRIVERS, Seats};
 use crate::entry::{library_exports, library_of, pin_library, while_writable};
+use crate::replay;
 use crate::row::{Row, array};
 use crate::scope::Scope;
 
 /// No table has this many entries.
-const ROOM: usize = 512;
+pub const ROOM: usize = 512;
 
 /// Drivers, by where they are loaded.
 static SEATED: Seats = Seats::new();
@@ -40,11 +42,19 @@ static ROWS: [(&str, Binding); FUNCTIONS.len()] = {
 };
 
 /// The rows of a table's functions, each with its index there.
-fn members(table: usize) -> impl Iterator<Item = (u16, usize)> {
+pub fn members(table: usize) -> impl Iterator<Item = (u16, usize)> {
     (FIRST..).zip(&ROWS).filter_map(move |(id, (_, binding))| match *binding {
         Binding::Member(of, index) if usize::from(of) == table => Some((id, usize::from(index))),
         _ => None,
     })
+}
+
+pub fn name(row: u16) -> &'static str {
+    ROWS[usize::from(row - FIRST)].0
+}
+
+pub fn row_named(name: &CStr) -> Option<u16> {
+    (FIRST..).zip(&ROWS).find(|(_, (known, _))| known.as_bytes() == name.to_bytes()).map(|(row, _)| row)
 }
 
 fn table_of(getter: &CStr) -> Option<usize> {
@@ -62,6 +72,10 @@ pub fn wrap_table_getter(name: &CStr, address: usize) -> usize {
     if [c"zelLoaderGetVersion", c"zelLoaderGetVersions"].iter().any(|name| library_exports(address, name)) {
         return address;
     }
+    if replay::role() == Role::Replay {
+        // A driver that the loader has found in spite of the environment.
+        return 0;
+    }
     // A loader unloads a driver that finds no device, and the next might be loaded in its place.
     pin_library(address);
     let Some(seat) = SEATED.take(base).filter(|&seat| seat < SEATS) else {
@@ -75,6 +89,12 @@ pub fn wrap_table_getter(name: &CStr, address: usize) -> usize {
     };
     // Release: whoever is given the stand-in finds the getter behind it.
     GETTERS[seat][table].store(address, Release);
+    getter(name, seat).unwrap_or(address)
+}
+
+/// Our getter of this name, for the driver in `seat`.
+pub fn getter(name: &CStr, seat: usize) -> Option<usize> {
+    let table = table_of(name)?;
     macro_rules! stand_ins {
         ($($table:literal)*) => {{
             const { assert!([$($table),*].len() == TABLES.len()) };
@@ -84,9 +104,9 @@ pub fn wrap_table_getter(name: &CStr, address: usize) -> usize {
                         // SAFETY: the loader's arguments.
                         unsafe { fill(version, to, SEAT, $table) }
                     }
-                    for_seat!(seat, get)
+                    Some(for_seat!(seat, get))
                 })*
-                _ => address,
+                _ => None,
             }
         }};
     }
@@ -101,6 +121,11 @@ unsafe fn fill(version: u32, to: *mut usize, seat: usize, table: usize) -> i32 {
     let mut written = [0; ROOM];
     // SAFETY: the getter is the driver's, the arguments are the loader's, and `written` holds any table.
     unsafe {
+        match replay::role() {
+            Role::Profile => {}
+            Role::Record => replay::note_table_version(version),
+            Role::Replay => return replay::stand_in::fill(version, to, table),
+        }
         let getter = std::mem::transmute::<usize, Getter>(GETTERS[seat][table].load(Acquire));
         let result = getter(version, to);
         if result == 0 && !to.is_null() && getter(version, written.as_mut_ptr()) == 0 {
@@ -207,8 +232,7 @@ impl zeDriverGetExtensionFunctionAddress {
         let wrap = |_, _| {
             // SAFETY: the driver has found a function by that name, and written its address.
             let (name, found) = unsafe { (CStr::from_ptr(self.name.cast()), &mut *self.ppFunctionAddress) };
-            let row = (FIRST..).zip(&ROWS).find(|(_, (known, _))| known.as_bytes() == name.to_bytes());
-            if let Some((id, _)) = row.filter(|_| !found.is_null()) {
+            if let Some(id) = row_named(name).filter(|_| !found.is_null()) {
                 // If a table has given another address, that is of the same function.
                 scope.driver.learn(id, *found as usize);
                 *found = thunk(id, seat_of(scope)) as *mut c_void;

@@ -36,28 +36,37 @@ pub unsafe fn volume(region: *const c_void) -> Option<u64> {
     (width * height.max(1)).checked_mul(depth.max(1))
 }
 
+/// The bytes in a pixel, where the format has whole pixels, and the pixels along each side.
+///
+/// # Safety
+/// `desc` is null, or an image's descriptor.
+pub unsafe fn image_format(desc: *const c_void) -> Option<(u64, [u64; 3])> {
+    // SAFETY: the caller's promise.
+    let desc = unsafe { ImageDesc::read(desc) }?;
+    let pixel = match desc.layout {
+        0..=14 => [1, 2, 4, 2, 4, 4, 8, 8, 16, 4, 4, 2, 2, 2, 1][desc.layout as usize],
+        43..=45 => [3, 6, 12][desc.layout as usize - 43],
+        _ => return None,
+    };
+    // By shape: 1D, an array of those, 2D, an array of those, 3D.
+    let (height, depth) = match desc.shape {
+        1 => (desc.layers, 1),
+        2 => (desc.height, 1),
+        3 => (desc.height, desc.layers),
+        4 => (desc.height, desc.depth),
+        _ => (1, 1),
+    };
+    Some((pixel, [desc.width, height.max(1).into(), depth.max(1).into()]))
+}
+
 /// Notes the format of a new image, and returns its size.
 ///
 /// # Safety
 /// The driver has accepted `desc`.
 unsafe fn describe_image(scope: &Scope, image: Handle, desc: *const c_void) -> Option<u64> {
     // SAFETY: the caller's promise.
-    let format = unsafe { ImageDesc::read(desc) }.and_then(|desc| {
-        let pixel = match desc.layout {
-            0..=14 => [1, 2, 4, 2, 4, 4, 8, 8, 16, 4, 4, 2, 2, 2, 1][desc.layout as usize],
-            43..=45 => [3, 6, 12][desc.layout as usize - 43],
-            _ => return None,
-        };
-        // By shape: 1D, an array of those, 2D, an array of those, 3D.
-        let (height, depth) = match desc.shape {
-            1 => (desc.layers, 1),
-            2 => (desc.height, 1),
-            3 => (desc.height, desc.layers),
-            4 => (desc.height, desc.depth),
-            _ => (1, 1),
-        };
-        Some((pixel, desc.width.checked_mul(u64::from(height.max(1)) * u64::from(depth.max(1)))?))
-    });
+    let format = unsafe { image_format(desc) }
+        .and_then(|(pixel, [width, height, depth])| Some((pixel, width.checked_mul(height * depth)?)));
     *lock(scope.process().level_zero.images.entry(image)) = format;
     format.and_then(|(pixel, pixels)| pixel.checked_mul(pixels))
 }

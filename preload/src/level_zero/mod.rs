@@ -9,7 +9,7 @@
 //! the event before that, it first takes a [`snapshot`].
 #![allow(non_snake_case, reason = "parameters have the names that the API gives them")]
 
-mod abi;
+pub mod abi;
 mod append;
 mod commands;
 mod completion;
@@ -19,7 +19,7 @@ mod event;
 mod event_kind;
 mod execute;
 mod graph;
-mod hook;
+pub mod hook;
 mod kernel;
 mod list;
 mod memory;
@@ -37,6 +37,7 @@ use std::sync::atomic::AtomicBool;
 
 pub use hook::{is_table_getter, wrap_table_getter};
 pub use list::with_steps;
+pub use memory::image_format;
 use xpuprof_api::Handle;
 use xpuprof_api::level_zero::id;
 
@@ -53,7 +54,7 @@ macro_rules! for_seat {
 }
 use for_seat;
 
-mod rows {
+pub mod rows {
     use std::ffi::c_void;
 
     use xpuprof_api::level_zero::{IpcHandle, Triple};

@@ -9,7 +9,9 @@ use std::sync::Mutex;
 
 use xpuprof_api::Binding;
 use xpuprof_api::opencl::{FIRST, FUNCTIONS};
+use xpuprof_wire::Role;
 
+use super::constants::CL_PLATFORM_NOT_FOUND_KHR;
 use super::rows::{
     clGetExtensionFunctionAddress, clGetExtensionFunctionAddressForPlatform, clIcdGetPlatformIDsKHR, thunk,
 };
@@ -17,8 +19,10 @@ use super::{Handle, array, command_buffer, dispatch_table, loader};
 use crate::driver::{DRIVERS, SEATS, Seats, for_seat};
 use crate::entry::{library_of, pin_library};
 use crate::process::lock;
+use crate::replay;
 use crate::row::Row;
 use crate::scope::Scope;
+use crate::watch::Arguments;
 
 const ENTRIES: [&CStr; 3] =
     [c"clGetExtensionFunctionAddress", c"clIcdGetPlatformIDsKHR", c"clIcdGetFunctionAddressForPlatformKHR"];
@@ -68,9 +72,30 @@ fn for_driver<T>(seat: usize, work: impl FnOnce(&Scope) -> T) -> Option<T> {
 unsafe extern "C-unwind" fn extension_address<const SEAT: usize>(name: *const c_char) -> usize {
     let real = REAL[0].occupant(SEAT);
     // SAFETY: the caller's argument goes to the function that it looked up, which took it for a string.
+    unsafe { look_up_in_library(real, clGetExtensionFunctionAddress { func_name: name.cast() }) }
+}
+
+/// Whether a lookup of this name is one that loaders make for themselves.
+pub fn is_for_loaders(name: &CStr) -> bool {
+    name.to_bytes().starts_with(b"clIcd")
+        || rows_named(name).any(|(_, binding)| matches!(binding, Binding::Table(_)))
+}
+
+unsafe fn look_up_in_library(real: usize, args: clGetExtensionFunctionAddress) -> usize {
+    // SAFETY: the caller's promise that these are the function and its argument.
     unsafe {
-        let found = clGetExtensionFunctionAddress { func_name: name.cast() }.call(real).0 as usize;
-        if found == 0 { 0 } else { wrap_library_extension(real, CStr::from_ptr(name), found) }
+        let name = CStr::from_ptr(args.func_name.cast());
+        let mut look_up = || match args.call(real).0 as usize {
+            0 => 0,
+            found => wrap_library_extension(real, name, found) as u64,
+        };
+        let mut copy = args;
+        let arguments = Arguments::new(clGetExtensionFunctionAddress::ID, (&raw mut copy).cast());
+        let is_recorded = replay::role() == Role::Record && !is_for_loaders(name);
+        is_recorded
+            .then(|| replay::call(arguments, &DRIVERS[0], &mut look_up))
+            .flatten()
+            .unwrap_or_else(look_up) as usize
     }
 }
 
@@ -99,6 +124,10 @@ unsafe extern "C-unwind" fn platforms<const SEAT: usize>(
 }
 
 unsafe fn list_platforms(real: usize, mut args: clIcdGetPlatformIDsKHR) -> i32 {
+    if replay::role() == Role::Replay {
+        // A driver that the loader has found in spite of the environment.
+        return CL_PLATFORM_NOT_FOUND_KHR;
+    }
     let mut count = 0;
     if args.num_platforms.is_null() && !args.platforms.is_null() {
         args.num_platforms = &mut count;
@@ -141,7 +170,12 @@ unsafe fn adopt_platform(scope: &Scope, entry: usize, handle: Handle) {
         seat.and_then(|seat| dispatch_table::patch(handle, seat).map(|()| seat))
     };
     match patched {
-        Ok(seat) => lock(&PLATFORMS).push(Platform { handle, seat, library: library.map(|(_, base)| base) }),
+        Ok(seat) => {
+            lock(&PLATFORMS).push(Platform { handle, seat, library: library.map(|(_, base)| base) });
+            if replay::role() == Role::Record {
+                replay::note_platform(handle, &DRIVERS[seat]);
+            }
+        }
         Err(error) => {
             let file = library.map_or("?".into(), |(file, _)| file.to_string_lossy());
             scope.outlet.notice(&format!("Calls to the OpenCL driver {file} are not traced: {error}."));

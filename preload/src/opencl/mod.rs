@@ -7,7 +7,7 @@ mod callback;
 mod command_buffer;
 mod commands;
 mod completion;
-mod constants;
+pub mod constants;
 pub mod debug;
 mod device;
 mod dispatch_table;
@@ -16,7 +16,7 @@ mod kernel;
 mod loader;
 mod memory;
 mod program;
-mod query;
+pub mod query;
 mod queue;
 mod submit;
 mod sync;
@@ -25,15 +25,15 @@ pub mod transfers;
 
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
-pub use icd::{is_driver_entry, wrap_driver_entry};
-pub use loader::is_the_loaders;
+pub use icd::{is_driver_entry, is_for_loaders, wrap_driver_entry};
+pub use loader::{is_the_loaders, note_start};
 use xpuprof_api::Handle;
 use xpuprof_api::opencl::id;
 
 use crate::handle_map::HandleMap;
 use crate::row::array;
 
-mod rows {
+pub mod rows {
     use std::ffi::c_void;
 
     use super::{Handle, id};

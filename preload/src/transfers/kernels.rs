@@ -7,8 +7,8 @@ use xpuprof_wire::transfers::Mode;
 
 use super::buffers::End;
 use super::ledger::Ledger;
-use super::spirv::{self, Signatures};
 use super::step::{Op, Spot};
+use crate::spirv::{self, Signatures};
 
 #[derive(Clone, Default)]
 struct Kernel {

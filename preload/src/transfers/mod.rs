@@ -11,7 +11,6 @@ mod buffers;
 mod kernels;
 mod ledger;
 mod look;
-mod spirv;
 mod step;
 mod suspicion;
 

@@ -9,11 +9,13 @@ use crate::row::{Row, array};
 /// A `match` on the row of some [`Arguments`], with the row's struct in each arm. What follows the `;` is for the rest.
 macro_rules! by_row {
     ($arguments:ident, |$args:ident| $($($row:ident)|+ => $then:expr,)* ; $otherwise:expr) => {
-        $($(if let Some($args) = $arguments.of::<$row>() {
-            let _ = $args;
-            $then
-        } else)+)* {
-            $otherwise
+        match $arguments.function {
+            $($(<$row as $crate::row::Row>::ID => {
+                #[allow(unused_variables)]
+                let $args = $arguments.of::<$row>().expect("it is this row's");
+                $then
+            })+)*
+            _ => $otherwise,
         }
     };
 }
@@ -29,7 +31,7 @@ pub struct Arguments {
 impl Arguments {
     /// # Safety
     /// `start` is the row's struct, which is writable and outlives the result.
-    pub(super) unsafe fn new(function: u16, start: *mut u8) -> Self {
+    pub unsafe fn new(function: u16, start: *mut u8) -> Self {
         Self { function, start }
     }
 
@@ -41,7 +43,7 @@ impl Arguments {
         self.function >= xpuprof_api::level_zero::FIRST
     }
 
-    pub(super) fn address(self) -> *const u8 {
+    pub fn address(self) -> *const u8 {
         self.start
     }
 
@@ -90,13 +92,13 @@ impl Arguments {
     }
 
     /// Returns the pointer that was there.
-    pub(super) fn replace(self, offset: u8, pointer: usize) -> usize {
+    pub fn replace(self, offset: u8, pointer: usize) -> usize {
         // SAFETY: it is a field of the struct.
         unsafe { self.field::<usize>(offset).replace(pointer) }
     }
 
     /// Puts `place` for a null pointer. Returns whether it did.
-    pub(super) fn offer(self, offset: u8, place: *mut usize) -> bool {
+    pub fn offer(self, offset: u8, place: *mut usize) -> bool {
         self.word(offset) == 0 && self.replace(offset, place as usize) == 0
     }
 }

@@ -3,22 +3,31 @@
 //! The result is pieces of memory under their addresses, from which a reader with the schema can follow every
 //! pointer. What could not be read is absent, and what is over a limit is cut short.
 
-use xpuprof_api::plan::{Extent, Lead, Number, Plan};
+use xpuprof_api::plan::{Extent, Lead, Number, Plan, Query};
 use xpuprof_api::schema::Type;
-use xpuprof_wire::watch::{ARGUMENTS, add_piece, number_at};
+use xpuprof_wire::watch::{ARGUMENTS, add_piece, find_piece, number_at, pieces};
 
 use super::Arguments;
 use super::probe::Probe;
 
-const MAX_ELEMENTS: usize = 64;
-/// Of a string, or of an array of bytes.
-const MAX_BYTES: usize = 4096;
+/// How much to copy.
+#[derive(Clone, Copy)]
+struct Limits {
+    elements: usize,
+    /// Of a string, or of an array of bytes.
+    bytes: usize,
+    /// With this much copied, no more pointers are followed.
+    total: usize,
+}
+
+const TO_SHOW: Limits = Limits { elements: 64, bytes: 4096, total: 64 << 10 };
+const TO_REPLAY: Limits = Limits { elements: 1 << 20, bytes: 16 << 20, total: 32 << 20 };
+/// Of a list of properties.
+const MAX_WORDS: usize = 64;
 /// Of a program's text.
 const MAX_SOURCE: usize = 64;
 /// Pointers in a row. A chain may be a ring.
 const MAX_DEPTH: usize = 16;
-/// With this much copied, no more pointers are followed.
-const MAX_TOTAL: usize = 64 << 10;
 
 pub struct Capture {
     plan: Plan,
@@ -27,19 +36,31 @@ pub struct Capture {
     arguments: Vec<u8>,
     probe: Probe,
     pieces: Vec<u8>,
+    limits: Limits,
+    /// The last struct in a chain whose type has no layout.
+    pub unknown_link: Option<u32>,
 }
 
 impl Capture {
     /// Copies the arguments, and what the driver will read through them.
     pub fn before(arguments: Arguments) -> Self {
+        Self::new(arguments, TO_SHOW, |lead| lead.read)
+    }
+
+    /// As `before`, with nothing cut short, and with the structs for answers, whose chains the driver reads.
+    pub fn whole(arguments: Arguments) -> Self {
+        Self::new(arguments, TO_REPLAY, |lead| lead.read || matches!(lead.kind, Type::Struct(_)))
+    }
+
+    fn new(arguments: Arguments, limits: Limits, wanted: fn(&Lead) -> bool) -> Self {
         let (plan, layout) = Plan::of(arguments.function);
         let (size, leads) = plan.outline(layout);
         let mut probe = Probe::new();
         let arguments = probe.read(arguments.address() as usize, size).to_vec();
         let mut pieces = Vec::with_capacity(512);
         add_piece(&mut pieces, ARGUMENTS, &arguments);
-        let mut capture = Self { plan, leads, arguments, probe, pieces };
-        capture.follow_arguments(|lead| lead.read);
+        let mut capture = Self { plan, leads, arguments, probe, pieces, limits, unknown_link: None };
+        capture.follow_arguments(wanted);
         capture
     }
 
@@ -51,9 +72,29 @@ impl Capture {
     /// What the driver has written through the arguments.
     pub fn after(&mut self) -> Vec<u8> {
         // The call may have unmapped a page.
-        self.probe = Probe::new();
+        (self.probe, self.unknown_link) = (Probe::new(), None);
         self.follow_arguments(|lead| lead.written);
         self.take()
+    }
+
+    /// Those of `after`'s pieces that differ from what it gave `earlier`: all that a failed call is known to have written.
+    pub fn changed_since(&mut self, earlier: &[u8]) -> Vec<u8> {
+        let (now, mut changed) = (self.after(), Vec::new());
+        for (address, bytes) in
+            pieces(&now).filter(|&(address, bytes)| find_piece(earlier, address) != Some(bytes))
+        {
+            add_piece(&mut changed, address, bytes);
+        }
+        changed
+    }
+
+    /// Leaves out of `after` the room that a query has not filled. Returns how many answers the driver said it had.
+    pub fn narrow(&mut self, query: Query, arguments: Arguments) -> Option<u64> {
+        let (offset, size) = (usize::from(query.room.offset), usize::from(query.room.size));
+        let filled = number_at(Probe::new().read(arguments.word(query.filled), size), 0, size)?;
+        let room = filled.min(number_at(&self.arguments, offset, size)?);
+        self.arguments[offset..offset + size].copy_from_slice(&room.to_le_bytes()[..size]);
+        Some(filled)
     }
 
     fn follow_arguments(&mut self, wanted: fn(&Lead) -> bool) {
@@ -76,12 +117,12 @@ impl Capture {
                 number_at(self.probe.read(word(offset.into())?, size.into()), 0, size.into())?
             }
             Extent::Terminated => {
-                let list = self.probe.read(word(offset)?, MAX_ELEMENTS * size);
+                let list = self.probe.read(word(offset)?, MAX_WORDS * size);
                 let pairs = list.chunks(2 * size).position(|pair| number_at(pair, 0, size) == Some(0));
-                pairs.map_or(MAX_ELEMENTS, |pairs| 2 * pairs + 1) as u64
+                pairs.map_or(MAX_WORDS, |pairs| 2 * pairs + 1) as u64
             }
         };
-        let most = if size == 1 { MAX_BYTES } else { MAX_ELEMENTS };
+        let most = if size == 1 { self.limits.bytes } else { self.limits.elements };
         let elements = self.copy(word(offset)?, most.min(count as usize) * size, depth)?;
         if matches!(lead.kind, Type::Text | Type::Source | Type::Struct(_)) {
             for element in elements.chunks_exact(size) {
@@ -96,7 +137,7 @@ impl Capture {
         let target = || number_at(value, 0, 8).map(|word| word as usize).filter(|&address| address != 0);
         match kind {
             Type::Text | Type::Source => {
-                let limit = if kind == Type::Text { MAX_BYTES } else { MAX_SOURCE };
+                let limit = if kind == Type::Text { self.limits.bytes } else { MAX_SOURCE };
                 let length = self.probe.read_text(target()?, limit).len();
                 self.copy(target()?, length, depth)?;
             }
@@ -107,6 +148,7 @@ impl Capture {
                     let whole = self.copy(target()?, self.plan.outline(layout).0, depth)?;
                     self.look_into(whole, Type::Struct(layout), depth + 1);
                 } else {
+                    self.unknown_link = number_at(link, 0, 4).map(|kind| kind as u32);
                     let link = self.copy(target()?, 16, depth)?;
                     self.look_into(link.get(8..)?, Type::Chain, depth + 1);
                 }
@@ -123,7 +165,7 @@ impl Capture {
 
     /// A piece with no bytes stands for one that a limit has left out.
     fn copy<'a>(&mut self, address: usize, length: usize, depth: usize) -> Option<&'a [u8]> {
-        let over = depth >= MAX_DEPTH || self.pieces.len() >= MAX_TOTAL;
+        let over = depth >= MAX_DEPTH || self.pieces.len() >= self.limits.total;
         let bytes = self.probe.read(address, if over { 0 } else { length });
         if over || !bytes.is_empty() {
             add_piece(&mut self.pieces, address as u64, bytes);

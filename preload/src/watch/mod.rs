@@ -17,14 +17,15 @@ use std::sync::atomic::Ordering::Relaxed;
 pub use arguments::Arguments;
 pub(crate) use arguments::by_row;
 pub use block::{Held, patience};
+pub use capture::Capture;
 pub use probe::Probe;
 use xpuprof_api::Class;
 use xpuprof_wire::record::{Record, Waited};
-use xpuprof_wire::{Settings, watch::Watch};
+use xpuprof_wire::{Role, Settings, watch::Watch};
 
 use crate::driver::Driver;
 use crate::scope::Scope;
-use crate::{level_zero, opencl, transfers};
+use crate::{level_zero, opencl, replay, transfers};
 
 /// Relaxed: it is set along with the settings, before any wrapper is handed out.
 static ON: AtomicBool = AtomicBool::new(false);
@@ -41,7 +42,8 @@ pub struct State {
 }
 
 pub fn prepare(settings: &Settings) {
-    ON.store(settings.watch.is_on(), Relaxed);
+    ON.store(settings.watch.is_on() || settings.role != Role::Profile, Relaxed);
+    replay::prepare(settings);
 }
 
 #[inline(always)]
@@ -66,6 +68,15 @@ pub unsafe fn call(
 ) -> Option<u64> {
     if REPEATING.replace(false) {
         return None;
+    }
+    if replay::role() != Role::Profile {
+        // SAFETY: the caller's promise.
+        return unsafe {
+            replay::call(Arguments::new(function, arguments), driver, &mut || {
+                REPEATING.set(true);
+                wrapper(arguments, driver)
+            })
+        };
     }
     let scope = Scope::enter(driver).filter(Scope::is_open)?;
     // SAFETY: the caller's promise.

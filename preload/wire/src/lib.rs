@@ -16,4 +16,4 @@ pub mod transfers;
 pub mod watch;
 
 pub use greeting::{Bystander, Greeting};
-pub use settings::{Annotations, Settings};
+pub use settings::{Annotations, Role, Settings};

@@ -9,6 +9,7 @@ use crate::watch::Watch;
 pub struct Settings {
     /// The name of the CLI's socket, in the abstract namespace.
     pub socket: String,
+    pub role: Role,
     pub watch: Watch,
     /// The user that the CLI runs as. A socket that belongs to another gets nothing.
     pub uid: u32,
@@ -22,6 +23,14 @@ pub struct Settings {
     /// Tell where calls come from, and what they wait for.
     pub stacks: bool,
     pub annotations: Annotations,
+}
+
+/// What the library is there for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Profile,
+    Record,
+    Replay,
 }
 
 /// What to make of the program's annotations.
@@ -49,6 +58,7 @@ impl Settings {
         Some(Self {
             socket,
             watch,
+            role: *[Role::Profile, Role::Record, Role::Replay].get(number()? as usize)?,
             uid: number()?.try_into().ok()?,
             clock: if number()? == 1 { Clock::Counter } else { Clock::Monotonic },
             host_only: number()? == 1,
@@ -66,12 +76,13 @@ impl Settings {
 
 impl fmt::Display for Settings {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Self { socket, watch, uid, clock, host_only, sample_ppm, window, stacks, annotations } = self;
+        let Self { socket, role, watch, uid, clock, host_only, sample_ppm, window, stacks, annotations } =
+            self;
         let (counter, host_only) = (u8::from(*clock == Clock::Counter), u8::from(*host_only));
         write!(
             f,
-            "{socket},{watch},{uid},{counter},{host_only},{sample_ppm},{},{}",
-            window.start, window.end
+            "{socket},{watch},{},{uid},{counter},{host_only},{sample_ppm},{},{}",
+            *role as u8, window.start, window.end
         )?;
         write!(f, ",{}", u8::from(*stacks))?;
         write!(f, ",{},{}", u8::from(annotations.start_paused), u8::from(annotations.all_domains))?;

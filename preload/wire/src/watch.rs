@@ -53,8 +53,13 @@ pub fn add_piece(pieces: &mut Vec<u8>, address: u64, bytes: &[u8]) {
 }
 
 /// The longest piece that starts at `address`.
-pub fn find_piece(mut pieces: &[u8], address: u64) -> Option<&[u8]> {
-    let next = || {
+pub fn find_piece(all: &[u8], address: u64) -> Option<&[u8]> {
+    pieces(all).filter(|piece| piece.0 == address).map(|piece| piece.1).max_by_key(|bytes| bytes.len())
+}
+
+/// Each piece's address and bytes.
+pub fn pieces(mut pieces: &[u8]) -> impl Iterator<Item = (u64, &[u8])> {
+    let next = move || {
         let (start, rest) = pieces.split_first_chunk()?;
         let (length, rest) = rest.split_first_chunk()?;
         let (bytes, rest) = rest.split_at_checked(u32::from_le_bytes(*length) as usize)?;
@@ -62,9 +67,6 @@ pub fn find_piece(mut pieces: &[u8], address: u64) -> Option<&[u8]> {
         Some((u64::from_le_bytes(*start), bytes))
     };
     std::iter::from_fn(next)
-        .filter(|piece| piece.0 == address)
-        .map(|piece| piece.1)
-        .max_by_key(|bytes| bytes.len())
 }
 
 /// The little-endian number of `size` bytes, at most eight, at `offset`.

@@ -36,6 +36,8 @@ pub struct Screen {
 /// The file that holds a run.
 #[derive(Clone, Debug)]
 pub struct TraceFile {
+    /// It is for `xpuprof replay`, and has no timeline to view.
+    pub is_recording: bool,
     pub path: String,
     pub bytes: u64,
 }
@@ -302,7 +304,10 @@ impl Page {
         gaps.extend((view.lost.processes > 0).then(|| "not all traced".to_owned()));
         gaps.extend((view.lost.untimed > 0).then(|| units::count(view.lost.untimed) + " untimed"));
         let mut rest = if gaps.is_empty() { "nothing lost".to_owned() } else { gaps.join(", ") };
-        rest += &format!("{SEPARATOR}open with: xpuprof view {to_view}");
+        rest += &match files.iter().any(|file| file.is_recording) {
+            true => format!("{SEPARATOR}use with: xpuprof replay {to_view} -- PROGRAM"),
+            false => format!("{SEPARATOR}open with: xpuprof view {to_view}"),
+        };
         if trace.width() + SEPARATOR.width() + rest.width() <= self.screen.width {
             self.put(&format!("{trace}{SEPARATOR}{rest}"));
         } else {

@@ -228,7 +228,10 @@ pub fn read(trace: &[u8]) -> Summary {
 }
 
 pub fn table(summary: &Summary, options: &Options, width: usize) -> String {
-    let files = vec![TraceFile { path: "out.json".into(), bytes: 4_100_000 }; summary.runs.len()];
+    let files = vec![
+        TraceFile { path: "out.json".into(), bytes: 4_100_000, is_recording: false };
+        summary.runs.len()
+    ];
     render::terminal(summary, options, &files, Screen { width, colour: false })
 }
 

@@ -217,52 +217,53 @@ const ze_device_memory_ext_properties_t: Type = Struct(364);
 const ze_device_ip_version_ext_t: Type = Struct(365);
 const ze_image_view_planar_ext_desc_t: Type = Struct(366);
 const ze_event_query_kernel_timestamps_ext_properties_t: Type = Struct(367);
-const ze_image_format_support_ext_properties_t: Type = Struct(368);
-const ze_device_readonly_memory_ext_properties_t: Type = Struct(369);
-const ze_relaxed_allocation_limits_ext_desc_t: Type = Struct(370);
-const ze_relaxed_allocation_limits_exp_desc_t: Type = Struct(371);
-const ze_module_program_exp_desc_t: Type = Struct(372);
-const ze_scheduling_hint_exp_properties_t: Type = Struct(373);
-const ze_image_view_planar_exp_desc_t: Type = Struct(374);
-const ze_context_power_saving_hint_exp_desc_t: Type = Struct(375);
-const ze_copy_bandwidth_exp_properties_t: Type = Struct(376);
-const ze_device_p2p_bandwidth_exp_properties_t: Type = Struct(377);
-const ze_sub_allocation_t: Type = Struct(378);
-const ze_memory_sub_allocations_exp_properties_t: Type = Struct(379);
-const ze_rtas_device_exp_properties_t: Type = Struct(380);
-const ze_rtas_geometry_aabbs_exp_cb_params_t: Type = Struct(381);
-const ze_event_pool_counter_based_exp_desc_t: Type = Struct(382);
-const ze_mutable_command_list_exp_properties_t: Type = Struct(383);
-const ze_mutable_command_list_exp_desc_t: Type = Struct(384);
-const ze_mutable_kernel_argument_exp_desc_t: Type = Struct(385);
-const ze_mutable_group_count_exp_desc_t: Type = Struct(386);
-const ze_mutable_group_size_exp_desc_t: Type = Struct(387);
-const ze_mutable_global_offset_exp_desc_t: Type = Struct(388);
-const ze_device_pitched_alloc_exp_properties_t: Type = Struct(389);
-const ze_image_bindless_exp_desc_t: Type = Struct(390);
-const ze_image_pitched_exp_desc_t: Type = Struct(391);
-const ze_mutable_graph_argument_exp_desc_t: Type = Struct(392);
-const ze_external_semaphore_win32_ext_desc_t: Type = Struct(393);
-const ze_external_semaphore_fd_ext_desc_t: Type = Struct(394);
-const ze_driver_ddi_handles_ext_properties_t: Type = Struct(395);
-const ze_device_cache_line_size_ext_t: Type = Struct(396);
-const ze_rtas_device_ext_properties_t: Type = Struct(397);
-const ze_rtas_geometry_aabbs_ext_cb_params_t: Type = Struct(398);
-const ze_command_list_append_launch_kernel_param_cooperative_desc_t: Type = Struct(399);
-const ze_external_memmap_sysmem_ext_desc_t: Type = Struct(400);
-const ze_pitched_alloc_2dimage_linear_pitch_exp_info_t: Type = Struct(401);
-const ze_event_counter_based_external_sync_allocation_desc_t: Type = Struct(402);
-const ze_event_sync_mode_desc_t: Type = Struct(403);
-const ze_ipc_mem_handle_type_ext_desc_t: Type = Struct(404);
-const ze_device_event_properties_t: Type = Struct(405);
-const ze_event_counter_based_external_aggregate_storage_desc_t: Type = Struct(406);
-const ze_device_usablemem_size_ext_properties_t: Type = Struct(407);
-const ze_custom_pitch_exp_desc_t: Type = Struct(408);
-const ze_device_compute_dotproduct_ext_properties_t: Type = Struct(409);
-const ze_runtime_requirements_module_desc_t: Type = Struct(410);
-const ze_runtime_requirements_graph_desc_t: Type = Struct(411);
-const ze_record_replay_graph_ext_properties_t: Type = Struct(412);
-const ze_record_replay_graph_ext_dump_desc_t: Type = Struct(413);
+const ze_kernel_max_group_size_properties_ext_t: Type = Struct(368);
+const ze_image_format_support_ext_properties_t: Type = Struct(369);
+const ze_device_readonly_memory_ext_properties_t: Type = Struct(370);
+const ze_relaxed_allocation_limits_ext_desc_t: Type = Struct(371);
+const ze_relaxed_allocation_limits_exp_desc_t: Type = Struct(372);
+const ze_module_program_exp_desc_t: Type = Struct(373);
+const ze_scheduling_hint_exp_properties_t: Type = Struct(374);
+const ze_image_view_planar_exp_desc_t: Type = Struct(375);
+const ze_context_power_saving_hint_exp_desc_t: Type = Struct(376);
+const ze_copy_bandwidth_exp_properties_t: Type = Struct(377);
+const ze_device_p2p_bandwidth_exp_properties_t: Type = Struct(378);
+const ze_sub_allocation_t: Type = Struct(379);
+const ze_memory_sub_allocations_exp_properties_t: Type = Struct(380);
+const ze_rtas_device_exp_properties_t: Type = Struct(381);
+const ze_rtas_geometry_aabbs_exp_cb_params_t: Type = Struct(382);
+const ze_event_pool_counter_based_exp_desc_t: Type = Struct(383);
+const ze_mutable_command_list_exp_properties_t: Type = Struct(384);
+const ze_mutable_command_list_exp_desc_t: Type = Struct(385);
+const ze_mutable_kernel_argument_exp_desc_t: Type = Struct(386);
+const ze_mutable_group_count_exp_desc_t: Type = Struct(387);
+const ze_mutable_group_size_exp_desc_t: Type = Struct(388);
+const ze_mutable_global_offset_exp_desc_t: Type = Struct(389);
+const ze_device_pitched_alloc_exp_properties_t: Type = Struct(390);
+const ze_image_bindless_exp_desc_t: Type = Struct(391);
+const ze_image_pitched_exp_desc_t: Type = Struct(392);
+const ze_mutable_graph_argument_exp_desc_t: Type = Struct(393);
+const ze_external_semaphore_win32_ext_desc_t: Type = Struct(394);
+const ze_external_semaphore_fd_ext_desc_t: Type = Struct(395);
+const ze_driver_ddi_handles_ext_properties_t: Type = Struct(396);
+const ze_device_cache_line_size_ext_t: Type = Struct(397);
+const ze_rtas_device_ext_properties_t: Type = Struct(398);
+const ze_rtas_geometry_aabbs_ext_cb_params_t: Type = Struct(399);
+const ze_command_list_append_launch_kernel_param_cooperative_desc_t: Type = Struct(400);
+const ze_external_memmap_sysmem_ext_desc_t: Type = Struct(401);
+const ze_pitched_alloc_2dimage_linear_pitch_exp_info_t: Type = Struct(402);
+const ze_event_counter_based_external_sync_allocation_desc_t: Type = Struct(403);
+const ze_event_sync_mode_desc_t: Type = Struct(404);
+const ze_ipc_mem_handle_type_ext_desc_t: Type = Struct(405);
+const ze_device_event_properties_t: Type = Struct(406);
+const ze_event_counter_based_external_aggregate_storage_desc_t: Type = Struct(407);
+const ze_device_usablemem_size_ext_properties_t: Type = Struct(408);
+const ze_custom_pitch_exp_desc_t: Type = Struct(409);
+const ze_device_compute_dotproduct_ext_properties_t: Type = Struct(410);
+const ze_runtime_requirements_module_desc_t: Type = Struct(411);
+const ze_runtime_requirements_graph_desc_t: Type = Struct(412);
+const ze_record_replay_graph_ext_properties_t: Type = Struct(413);
+const ze_record_replay_graph_ext_dump_desc_t: Type = Struct(414);
 
 const HANDLES: &[&str] = &["driver", "rtas_builder", "rtas_parallel_operation", "list", "event", "rtas_builder", "rtas_parallel_operation", "context", "device", "external_semaphore", "fabric_vertex", "image", "queue", "fence", "kernel", "graph", "executable_graph", "event_pool", "module", "build_log", "sampler", "physical_mem", "fabric_edge"];
 
@@ -729,6 +730,7 @@ const LAYOUTS: &[Layout] = &[
     l("ze_device_ip_version_ext_t", 24, Void, false, &[f("stype", 0, ze_structure_type_t, Value), f("pNext", 8, Chain, Value), f("ipVersion", 16, Unsigned(4), Value)]),
     l("ze_image_view_planar_ext_desc_t", 24, Void, false, &[f("stype", 0, ze_structure_type_t, Value), f("pNext", 8, Chain, Value), f("planeIndex", 16, Unsigned(4), Value)]),
     l("ze_event_query_kernel_timestamps_ext_properties_t", 24, Void, false, &[f("stype", 0, ze_structure_type_t, Value), f("pNext", 8, Chain, Value), f("flags", 16, ze_event_query_kernel_timestamps_ext_flags_t, Value)]),
+    l("ze_kernel_max_group_size_properties_ext_t", 24, Void, false, &[f("stype", 0, ze_structure_type_t, Value), f("pNext", 8, Chain, Value), f("maxGroupSize", 16, Unsigned(4), Value)]),
     l("ze_image_format_support_ext_properties_t", 24, Void, false, &[f("stype", 0, ze_structure_type_t, Value), f("pNext", 8, Chain, Value), f("supported", 16, Unsigned(1), Value)]),
     l("ze_device_readonly_memory_ext_properties_t", 24, Void, false, &[f("stype", 0, ze_structure_type_t, Value), f("pNext", 8, Chain, Value), f("readonlyCapability", 16, ze_device_readonly_memory_capability_t, Value)]),
     l("ze_relaxed_allocation_limits_ext_desc_t", 24, Void, false, &[f("stype", 0, ze_structure_type_t, Value), f("pNext", 8, Chain, Value), f("flags", 16, ze_relaxed_allocation_limits_ext_flags_t, Value)]),
@@ -831,6 +833,7 @@ const KEYED: &[(u32, Type)] = &[
     (0x10010, ze_image_view_planar_ext_desc_t),
     (0x10011, ze_event_query_kernel_timestamps_ext_properties_t),
     (0x10012, ze_event_query_kernel_timestamps_results_ext_properties_t),
+    (0x10013, ze_kernel_max_group_size_properties_ext_t),
     (0x10014, ze_image_format_support_ext_properties_t),
     (0x10015, ze_device_readonly_memory_ext_properties_t),
     (0x10016, ze_relaxed_allocation_limits_ext_desc_t),

@@ -1,13 +1,14 @@
 //! A call's arguments and the memory behind them, as the library copied them: lengths, types and handles.
 
 use xpuprof_api::schema::{Count, Field, Form, Layout, Schema, Type};
-use xpuprof_wire::watch::{find_piece, number_at};
+use xpuprof_wire::watch::{ARGUMENTS, find_piece, number_at};
 
 use super::handles::Handles;
 
 /// A call as the library copied it.
 #[derive(Clone, Copy)]
 pub struct Copied<'a> {
+    pub function: u16,
     pub schema: &'static Schema,
     pub layout: &'static Layout,
     pub arguments: &'a [u8],
@@ -30,6 +31,41 @@ impl Parent<'_> {
 }
 
 impl<'a> Copied<'a> {
+    /// `None` if there is no such row.
+    pub fn new(function: u16, before: &'a [u8], after: Option<&'a [u8]>) -> Option<Self> {
+        let (schema, layout) = Schema::of(function)?;
+        let arguments = find_piece(before, ARGUMENTS).unwrap_or_default();
+        Some(Self { function, schema, layout, arguments, before, after })
+    }
+
+    pub fn name(self) -> &'static str {
+        // A function's rows for its older signatures have a suffix.
+        self.layout.name.trim_end_matches("_0")
+    }
+
+    /// The number among the arguments at `offset`; zero if there is none.
+    pub fn number(self, offset: usize, size: usize) -> u64 {
+        number_at(self.arguments, offset, size).unwrap_or(0)
+    }
+
+    /// The argument of this name, if it is a number, a handle or a pointer.
+    pub fn argument(self, name: &str) -> Option<u64> {
+        let field = self.layout.fields.iter().find(|field| field.name == name)?;
+        let size = if field.form == Form::Value { self.schema.size_of(field.kind) } else { 8 };
+        number_at(self.arguments, field.offset.into(), size)
+    }
+
+    /// Where an argument lets the driver write, and how many bytes.
+    pub fn room(self, field: &Field) -> (u64, usize) {
+        let count = match field.form {
+            Form::Status => Some(1),
+            Form::Out(count) | Form::InOut(count) => Self { after: None, ..self }.count(self.parent(), count),
+            _ => None,
+        };
+        let bytes = (count.unwrap_or(0) as usize).saturating_mul(self.schema.size_of(field.kind));
+        (self.parent().word(field).unwrap_or(0), bytes)
+    }
+
     pub fn parent(self) -> Parent<'a> {
         Parent { fields: self.layout.fields, bytes: self.arguments }
     }

@@ -1,4 +1,5 @@
-//! What a SPIR-V module declares of its kernels' parameters: their sizes, and what may be done to buffers.
+//! What a SPIR-V module declares of its kernels: their parameters' sizes, what they may do to buffers, and whether
+//! they print.
 //!
 //! One pass is enough: entry points and decorations come before types, and types before functions.
 
@@ -9,6 +10,7 @@ use xpuprof_wire::transfers::Mode;
 const MAGIC: u32 = 0x0723_0203;
 const HEADER_WORDS: usize = 5;
 
+const OP_EXTENDED_INSTRUCTION: u32 = 12;
 const OP_ENTRY_POINT: u32 = 15;
 const OP_TYPE_BOOL: u32 = 20;
 const OP_TYPE_INT: u32 = 21;
@@ -24,6 +26,9 @@ const OP_FUNCTION_PARAMETER: u32 = 55;
 const OP_DECORATE: u32 = 71;
 const OP_GROUP_DECORATE: u32 = 74;
 const OP_TYPE_UNTYPED_POINTER: u32 = 4417;
+
+/// Among the extended instructions of OpenCL.
+const PRINTF: u32 = 184;
 
 const CONSTANT_MEMORY: u32 = 0;
 const GLOBAL_MEMORY: u32 = 5;
@@ -109,20 +114,33 @@ impl Types {
     }
 }
 
-/// Reads as far as the module makes sense.
-pub fn signatures(module: &[u8]) -> Signatures {
-    let words: Vec<_> = module.as_chunks().0.iter().map(|&word| u32::from_ne_bytes(word)).collect();
+fn words(module: &[u8]) -> Vec<u32> {
+    module.as_chunks().0.iter().map(|&word| u32::from_ne_bytes(word)).collect()
+}
+
+/// Each opcode with its operands, as far as the module makes sense.
+fn instructions(words: &[u32]) -> impl Iterator<Item = (u32, &[u32])> {
     let mut rest = words.get(HEADER_WORDS..).filter(|_| words[0] == MAGIC).unwrap_or_default();
+    std::iter::from_fn(move || {
+        let (first, operands) = rest.split_off(..(rest.first()? >> 16) as usize)?.split_first()?;
+        Some((first & 0xffff, operands))
+    })
+}
+
+pub fn calls_printf(module: &[u8]) -> bool {
+    instructions(&words(module))
+        .any(|found| matches!(found, (OP_EXTENDED_INSTRUCTION, [_, _, _, PRINTF, ..])))
+}
+
+pub fn signatures(module: &[u8]) -> Signatures {
     let (mut names, mut found) = (BTreeMap::new(), Signatures::new());
     // What decorations leave to each id.
     let (mut allowed, mut types, mut kernel) = (BTreeMap::<u32, Mode>::new(), Types::default(), None);
     let narrow = |allowed: &mut BTreeMap<_, Mode>, id, mode: Mode| {
         allowed.entry(id).and_modify(|known| *known = known.and(mode)).or_insert(mode);
     };
-    while let Some([first, operands @ ..]) =
-        rest.first().and_then(|word| rest.split_off(..(word >> 16) as usize))
-    {
-        match (first & 0xffff, operands) {
+    for instruction in instructions(&words(module)) {
+        match instruction {
             (OP_ENTRY_POINT, [_, function, name @ ..]) => {
                 let name = name.iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0);
                 names.insert(*function, name.collect::<Vec<_>>());

@@ -24,6 +24,12 @@ pub fn write_arguments(line: &mut String, call: Copied, handles: &Handles) {
     Writer { call, line, handles, memory: call.before, depth: 0, limit }.fields(call.parent());
 }
 
+/// Writes the value of one argument.
+pub fn write_argument(line: &mut String, call: Copied, index: usize, handles: &Handles) {
+    let limit = line.len() + MAX_LINE;
+    Writer { call, line, handles, memory: call.before, depth: 0, limit }.field(call.parent(), index);
+}
+
 struct Writer<'a> {
     call: Copied<'a>,
     line: &'a mut String,

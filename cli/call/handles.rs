@@ -11,6 +11,7 @@ use xpuprof_report::render::printable;
 
 const MAX_LABEL: usize = 60;
 
+#[derive(Clone)]
 struct Object {
     kind: &'static str,
     number: u64,
@@ -48,6 +49,12 @@ impl Handles {
                 .into()
         });
         kernel.label = Some(label.clone());
+    }
+
+    /// Gives `handle` the name of `other`.
+    pub fn alias(&mut self, handle: u64, other: u64) {
+        let object = self.objects.get(&other).cloned();
+        self.objects.extend(object.map(|object| (handle, object)));
     }
 
     pub fn knows(&self, handle: u64) -> bool {

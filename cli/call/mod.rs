@@ -1,0 +1,72 @@
+//! A call as the library copied it, and its text: the one form that the call log, a recording's listing and a
+//! replay's complaints share.
+
+mod copied;
+mod handles;
+mod value;
+
+use std::fmt::Write;
+
+pub use copied::{Copied, Parent};
+pub use handles::Handles;
+pub use value::write_argument;
+use xpuprof_api::Class;
+use xpuprof_api::schema::Type;
+use xpuprof_report::event::{Function, Role};
+
+pub fn error_name(code: i32) -> Option<Box<str>> {
+    (code != 0)
+        .then(|| xpuprof_api::error_name(code).map_or_else(|| format!("error {code}").into(), Box::from))
+}
+
+/// A row as the event model has it.
+pub fn function(row: u16) -> Option<Function> {
+    let function = xpuprof_api::function(row)?;
+    let role = match function.class {
+        Class::Submit => Role::Submit,
+        Class::Sync => Role::Sync,
+        Class::Build => Role::Build,
+        Class::Allocate => Role::Allocate,
+        Class::Free => Role::Free,
+        Class::Cheap | Class::Other => Role::Other,
+    };
+    Some(Function { name: function.name.into(), role })
+}
+
+/// Whether a call of `row` that gave this code and returned `output` has failed.
+pub fn has_failed(row: u16, code: i32, output: u64) -> bool {
+    match xpuprof_api::function(row).map(|function| function.class) {
+        _ if row >= xpuprof_api::level_zero::FIRST => xpuprof_api::level_zero::error_in_answer(code) != 0,
+        Some(Class::Allocate) => code != 0 || output == 0,
+        _ => code != 0,
+    }
+}
+
+/// How a line of the log starts.
+pub fn write_stamp(line: &mut String, since_start_ns: u64, pid: u32, tid: u32) {
+    let micros = since_start_ns / 1000;
+    let _ = write!(line, "{}.{:06} {pid}/{tid} ", micros / 1_000_000, micros % 1_000_000);
+}
+
+pub fn write_call(line: &mut String, call: Copied, handles: &Handles) {
+    line.extend([call.name(), "("]);
+    value::write_arguments(line, call, handles);
+    line.push(')');
+}
+
+pub fn write_result(line: &mut String, call: Copied, code: i32, output: u64, handles: &Handles) {
+    line.push_str(" = ");
+    match (error_name(code), call.layout.returns) {
+        (Some(name), _) => line.push_str(&name),
+        (None, Type::Handle(_)) => handles.write(line, output),
+        (None, Type::Address) => value::write_address(line, output),
+        (None, Type::Void) => line.push_str("void"),
+        (None, _) => {
+            line.push_str(if call.name().starts_with("ze") { "ZE_RESULT_SUCCESS" } else { "CL_SUCCESS" })
+        }
+    }
+}
+
+pub fn write_duration(line: &mut String, ns: u64) {
+    let _ = write!(line, " <{}.{:03} us>", ns / 1000, ns % 1000);
+}

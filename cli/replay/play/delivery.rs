@@ -1,0 +1,107 @@
+//! Brings the host the data of a completion, once, when the first thread learns of it.
+
+use std::collections::{BTreeSet, HashMap};
+
+use anyhow::Result;
+use xpuprof_tape::entry::{CallId, CompletionId, Data};
+use xpuprof_tape::order::{Order, Write};
+
+use super::peer::Peer;
+use super::script::{Moment, Script};
+use super::space::Space;
+use crate::replay::file::{Store, Stored};
+
+pub struct Deliveries {
+    store: Store,
+    /// One bit for each recorded call that the program has made, by words.
+    made: HashMap<u64, u64>,
+    /// A wait on a shared queue may have covered another thread's command by chance. Until that thread gives the
+    /// command again, its data stays here.
+    early: Vec<Data<Stored>>,
+    /// By recorded event, when it was last known to be over.
+    ends: HashMap<u64, Moment>,
+}
+
+/// All that is due of what `id` implies, earliest first.
+fn closure(script: &Script, id: Option<CompletionId>) -> BTreeSet<CompletionId> {
+    let (mut all, mut rest) = (BTreeSet::new(), Vec::from_iter(id));
+    while let Some(id) = rest.pop() {
+        if let Some(due) = script.due.get(&id).filter(|_| !all.contains(&id)) {
+            all.insert(id);
+            rest.extend(&due.completion.needs);
+        }
+    }
+    all
+}
+
+impl Deliveries {
+    pub fn new(store: Store) -> Self {
+        Self { store, made: HashMap::new(), early: Vec::new(), ends: HashMap::new() }
+    }
+
+    pub fn note_made(&mut self, call: CallId) {
+        *self.made.entry(call.0 / 64).or_default() |= 1 << (call.0 % 64);
+    }
+
+    pub fn was_made(&self, call: CallId) -> bool {
+        self.made.get(&(call.0 / 64)).is_some_and(|bits| bits >> (call.0 % 64) & 1 != 0)
+    }
+
+    /// Whether the work that a recorded event has told of since a moment has been delivered.
+    pub fn is_over(&self, (event, since): (u64, Moment)) -> bool {
+        self.ends.get(&event).is_some_and(|&end| end > since)
+    }
+
+    /// A call that signalled an event on which `id` depends, and that the program has not made yet.
+    pub fn awaited_signal(&self, script: &Script, id: Option<CompletionId>) -> Option<CallId> {
+        closure(script, id)
+            .iter()
+            .filter_map(|id| script.due[id].completion.signal)
+            .find(|&call| !self.was_made(call))
+    }
+
+    pub fn deliver(
+        &mut self,
+        peer: &mut Peer,
+        script: &mut Script,
+        space: &Space,
+        id: Option<CompletionId>,
+    ) -> Result<()> {
+        let mut data = if id.is_some() { std::mem::take(&mut self.early) } else { Vec::new() };
+        for mut due in closure(script, id).iter().filter_map(|id| script.due.remove(id)) {
+            for event in due.completion.events {
+                self.ends.entry(event).and_modify(|end| *end = due.moment.max(*end)).or_insert(due.moment);
+            }
+            data.append(&mut due.data);
+        }
+        for data in data {
+            if self.was_made(data.writer) { self.write(peer, space, &data)? } else { self.early.push(data) }
+        }
+        Ok(())
+    }
+
+    /// Whatever the recording says, nothing is written outside the target.
+    fn write(&mut self, peer: &mut Peer, space: &Space, data: &Data<Stored>) -> Result<()> {
+        // The program has freed it.
+        let Some(target) = space.targets.get(&data.target) else { return Ok(()) };
+        let bytes = self.store.get(&data.bytes)?;
+        let mask = data.mask.as_ref().map(|mask| self.store.get(mask)).transpose()?;
+        let is_written = |at: usize| {
+            mask.as_ref().is_none_or(|mask| mask.get(at / 8).is_some_and(|bits| bits >> (at % 8) & 1 != 0))
+        };
+        let (mut writes, mut start) = (Vec::new(), 0);
+        while start < bytes.len() {
+            let end = if mask.is_none() {
+                bytes.len()
+            } else {
+                (start..bytes.len()).find(|&at| !is_written(at)).unwrap_or(bytes.len())
+            };
+            for (address, length) in target.runs(data.offset.saturating_add(start as u64), end - start) {
+                writes.push(Write { address, bytes: bytes[start..start + length].into() });
+                start += length;
+            }
+            start = end + 1;
+        }
+        peer.order(&Order::Write(writes)).map(drop)
+    }
+}

@@ -1,0 +1,118 @@
+//! Tells where a program has left its recording, with calls as the call log has them.
+
+use std::collections::VecDeque;
+use std::fmt;
+
+use xpuprof_report::render::printable;
+use xpuprof_tape::order::Caller;
+
+use super::compare::Difference;
+use super::script::Cue;
+use super::session::{Session, State};
+use crate::call::{self, Copied, Handles};
+
+/// How many calls before are shown.
+pub const HISTORY: usize = 4;
+/// The arguments that lead to data or code.
+const SOURCES: [&str; 8] = ["ptr", "src_ptr", "srcptr", "host_ptr", "strings", "binaries", "il", "desc"];
+/// A line is cut after this many characters.
+const MAX_LINE: usize = 1000;
+
+/// The error that ends a replay. It has several lines, all fit for a terminal.
+#[derive(Debug)]
+pub struct Divergence(String);
+
+impl fmt::Display for Divergence {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+/// One side of a divergence.
+pub enum Side<'a> {
+    Recorded(&'a Cue),
+    Live(Copied<'a>),
+    Words(String),
+}
+
+impl Divergence {
+    pub fn new(sentence: &str) -> Self {
+        Self(format!("replay diverged: {}", printable(sentence)))
+    }
+
+    fn line(&mut self, label: &str, text: &str) {
+        let cut = text.char_indices().nth(MAX_LINE).map(|(end, _)| format!("{}...", &text[..end]));
+        self.0.push_str(&format!("\n  {label:9} {}", cut.as_deref().unwrap_or(text)));
+    }
+}
+
+impl Session {
+    pub fn diverge(
+        &self,
+        state: &mut State,
+        caller: &Caller,
+        [expected, actual]: [Side; 2],
+        difference: Option<Difference>,
+    ) -> Divergence {
+        let stream = if let Side::Recorded(cue) = expected {
+            Some(cue.step.enter.stream)
+        } else {
+            state.stream_of(caller)
+        };
+        let names = &mut state.script.names;
+        state.objects.all().for_each(|(live, recorded)| names.alias(live, recorded));
+        let (names, nothing) = (&state.script.names, VecDeque::new());
+        let history = stream.and_then(|stream| state.history.get(&stream)).unwrap_or(&nothing);
+        let position = match expected {
+            Side::Recorded(cue) => cue.position,
+            _ => history.back().map_or(0, |cue| cue.position) + 1,
+        };
+        let thread = match caller {
+            Caller::Thread { name, .. } => format!("thread {}", printable(name)),
+            Caller::Callback(_) => "a callback's thread".into(),
+        };
+        let mut report =
+            Divergence(format!("replay diverged in {thread} of process {}, at call {position}", self.pid));
+        for (index, cue) in history.iter().enumerate() {
+            report.line(if index == 0 { "before:" } else { "" }, &text(&Side::Recorded(cue), names));
+        }
+        report.line("expected:", &text(&expected, names));
+        report.line("actual:", &text(&actual, names));
+        match (difference, expected, actual) {
+            (Some(Difference::Function), ..) => report.line("differs:", "the function"),
+            (Some(Difference::Value(index)), ..) => report
+                .line("differs:", &format!("pArguments: the kernel's argument {index} has another value")),
+            (Some(Difference::Data), _, Side::Live(live)) => {
+                let name =
+                    SOURCES.into_iter().find(|name| live.argument(name).is_some()).unwrap_or("its input");
+                report.line(
+                    "differs:",
+                    &format!("{name}: it leads to other data; --ignore-data goes on regardless"),
+                );
+            }
+            (Some(Difference::Argument(index)), Side::Recorded(cue), Side::Live(live)) => {
+                let [recorded, given] = [cue.step.copied(), live].map(|call| {
+                    let mut value = String::new();
+                    call::write_argument(&mut value, Copied { after: None, ..call }, index, names);
+                    value
+                });
+                report.line(
+                    "differs:",
+                    &format!("{}: recorded as {recorded}, and now {given}", live.layout.fields[index].name),
+                );
+            }
+            _ => {}
+        }
+        report
+    }
+}
+
+fn text(side: &Side, names: &Handles) -> String {
+    let mut line = String::new();
+    match side {
+        Side::Recorded(cue) => cue.step.write(&mut line, names),
+        Side::Live(live) => call::write_call(&mut line, *live, names),
+        Side::Words(words) => line = printable(words),
+    }
+    line
+}

@@ -1,0 +1,205 @@
+//! Answers a call that floats, where the recording does not have it. The answer still comes from the recording: from
+//! the same question at another time, or from what is known of the work that an event stands for.
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use xpuprof_api::schema::{Form, Type};
+use xpuprof_tape::entry::CompletionId;
+use xpuprof_wire::watch::{find_piece, number_at};
+
+use super::answer::{Answering, Reply};
+use super::compare::Leeway;
+use super::manner::Manner;
+use super::peer::Peer;
+use super::session::State;
+use super::survey::Process;
+use crate::call::Copied;
+use crate::replay::step::Step;
+
+const CL_SUBMITTED: i32 = 2;
+const CL_PLATFORM_NOT_FOUND_KHR: i32 = -1001;
+const ZE_RESULT_NOT_READY: i32 = 1;
+const ZE_RESULT_ERROR_UNINITIALIZED: i32 = 0x7800_0001;
+
+/// A loop that has polled in vain for this long, and this often, will not stop before the work is over.
+const SPINS_FOR_GOOD: (Duration, u32) = (Duration::from_secs(1), 3);
+/// One that goes on for this long, for work that was never seen to end, has diverged.
+const SPINS_FOR_EVER: (Duration, u32) = (Duration::from_secs(10), 100);
+
+/// A reply, and the completions to deliver first.
+pub type Improvised = Option<(Reply, Vec<CompletionId>)>;
+
+/// The reply to a call with which a loader lists platforms or drivers. One library stands for all that were recorded.
+pub fn list_drivers(
+    live: Copied,
+    mut handles: impl FnMut(&[&str]) -> Result<Vec<u64>>,
+) -> Result<Option<Reply>> {
+    let (handles, array, count, none) = match live.name() {
+        "clIcdGetPlatformIDsKHR" => {
+            (handles(&["clIcdGetPlatformIDsKHR"])?, "platforms", "num_platforms", CL_PLATFORM_NOT_FOUND_KHR)
+        }
+        "zeInit" | "zeInitDrivers" | "zeDriverGet" => (
+            handles(&["zeInitDrivers", "zeDriverGet"])?,
+            "phDrivers",
+            "pCount",
+            ZE_RESULT_ERROR_UNINITIALIZED,
+        ),
+        _ => return Ok(None),
+    };
+    let mut reply = Reply::of(if handles.is_empty() { none } else { 0 });
+    reply.fill_named(
+        live,
+        array,
+        &handles.iter().flat_map(|handle| handle.to_le_bytes()).collect::<Vec<_>>(),
+    );
+    let given = reply.writes.first().map(|write| write.bytes.len() / 8).filter(|_| count == "pCount");
+    reply.fill_named(live, count, &(given.unwrap_or(handles.len()) as u32).to_le_bytes());
+    Ok(Some(reply))
+}
+
+/// The handles that the recorded calls of these functions gave, in their order.
+pub fn recorded_drivers(process: &Process, functions: &[&str]) -> Vec<u64> {
+    let mut steps: Vec<&Step> =
+        process.facts.values().flatten().filter(|step| functions.contains(&step.copied().name())).collect();
+    steps.sort_by_key(|step| step.enter.call);
+    let mut all = Vec::new();
+    for call in steps.iter().filter(|step| step.code() == Some(0)).map(|step| step.copied()) {
+        for field in call.layout.fields {
+            let (Form::Out(count), Type::Handle(_)) = (field.form, field.kind) else { continue };
+            let piece =
+                call.parent().word(field).filter(|&at| at != 0).and_then(|at| find_piece(call.after?, at));
+            let handles = piece
+                .unwrap_or_default()
+                .as_chunks()
+                .0
+                .iter()
+                .take(call.count(call.parent(), count).unwrap_or(0) as usize);
+            all.extend(handles.map(|&handle| u64::from_le_bytes(handle)));
+        }
+    }
+    let mut seen = std::collections::HashSet::new();
+    all.retain(|&handle| seen.insert(handle));
+    all
+}
+
+/// Whether a recorded query's answer serves a live one with other room.
+fn serves(step: &Step, live: Copied) -> bool {
+    let Some(query) = step.roles().query else { return false };
+    let room = |call: Copied| match call.number(query.array.into(), 8) {
+        0 => None,
+        _ => Some(call.number(query.room.offset.into(), query.room.size.into())),
+    };
+    match (step.leave.as_ref().and_then(|leave| leave.filled), room(step.copied()), room(live)) {
+        (Some(_), _, None) => true,
+        (Some(filled), Some(had), Some(has)) => {
+            had >= filled && (has >= filled || has > 0 && live.name() == "clGetDeviceIDs")
+        }
+        // That there is no such device does not depend on the room.
+        (None, ..) => live.name() == "clGetDeviceIDs" && step.code() == Some(-1),
+        _ => false,
+    }
+}
+
+impl State {
+    /// `None` if the recording does not tell the answer.
+    pub fn improvise(&mut self, peer: &mut Peer, process: &Process, live: Copied) -> Result<Improvised> {
+        let first = live.number(0, 8);
+        let reply = match Manner::of(live, self.script.races) {
+            Manner::Ordered => None,
+            Manner::Fact => self.recall(peer, process, live)?,
+            Manner::Poll => return self.poll(live),
+            Manner::Wait => return self.wait(live),
+            _ if self.objects.get(first).is_none() && !self.leeway.inherited => None,
+            Manner::Upkeep => Some(Reply::of(0)),
+            Manner::Recycling => {
+                let mut reply = Reply::of(0);
+                for field in live.layout.fields.iter().filter(|field| matches!(field.form, Form::Out(_))) {
+                    reply.fill(live, field, &self.objects.make(peer, true)?.to_le_bytes());
+                }
+                Some(reply)
+            }
+        };
+        Ok(reply.map(|reply| (reply, Vec::new())))
+    }
+
+    fn recall(&mut self, peer: &mut Peer, process: &Process, live: Copied) -> Result<Option<Reply>> {
+        let facts = || process.facts.get(&live.function).into_iter().flatten();
+        let any_room = Leeway { room: true, ..self.leeway };
+        let exact = facts().find(|step| self.compare(live, step, self.leeway).is_ok());
+        let step = exact.or_else(|| {
+            facts().find(|step| serves(step, live) && self.compare(live, step, any_room).is_ok())
+        });
+        let Some((step, leave)) = step.and_then(|step| Some((step, step.leave.as_ref()?))) else {
+            return Ok(None);
+        };
+        step.name_handles(&mut self.script.names);
+        let (objects, space) = (&mut self.objects, &mut self.space);
+        Answering { live, recorded: step.copied(), leave, peer, objects, space }.reply().map(Some)
+    }
+
+    /// The completion that ends a live event's work: `Some(None)` if it has been delivered, and `None` if the
+    /// recording never saw it.
+    fn end_of(&mut self, event: u64) -> Result<Option<Option<CompletionId>>> {
+        let Some(work @ (recorded, since)) = self.objects.get(event).and_then(|event| event.work) else {
+            return Ok(None);
+        };
+        let mut unseen = CompletionId(0);
+        while !self.deliveries.is_over(work) {
+            let mut later = self.script.due.range(unseen..).filter(|(_, due)| due.moment > since);
+            if let Some((&id, _)) = later.find(|(_, due)| due.completion.events.contains(&recorded)) {
+                return Ok(Some(Some(id)));
+            }
+            unseen = self.script.due.last_key_value().map_or(unseen, |(&id, _)| id);
+            if !self.script.read()? {
+                return Ok(None);
+            }
+        }
+        Ok(Some(None))
+    }
+
+    fn wait(&mut self, live: Copied) -> Result<Improvised> {
+        let events = match live.argument("event_list") {
+            Some(list) => find_piece(live.before, list).filter(|_| list != 0).unwrap_or_default(),
+            None => &live.arguments[..8],
+        };
+        let mut needs = Vec::new();
+        for event in events.chunks(8).filter_map(|event| number_at(event, 0, 8)) {
+            let Some(end) = self.end_of(event)? else { return Ok(None) };
+            needs.extend(end);
+        }
+        Ok((!events.is_empty()).then(|| (Reply::of(0), needs)))
+    }
+
+    fn poll(&mut self, live: Copied) -> Result<Improvised> {
+        let (handle, is_opencl) = (live.number(0, 8), live.function < xpuprof_api::level_zero::FIRST);
+        let Some(object) = self.objects.get_mut(handle) else { return Ok(None) };
+        let (since, polls) = object.vain_polls.get_or_insert((Instant::now(), 0));
+        *polls += 1;
+        let [for_good, for_ever] =
+            [SPINS_FOR_GOOD, SPINS_FOR_EVER].map(|(time, count)| since.elapsed() >= time && *polls >= count);
+        let (status, work) = (object.status, object.work);
+
+        let end = match work {
+            Some(work) if self.deliveries.is_over(work) => Some(None),
+            Some(_) if for_good => self.end_of(handle)?,
+            // A queue, or an event that no command has been given.
+            None if status == Some(0) => Some(None),
+            _ => None,
+        };
+        if end.is_none() && for_ever {
+            return Ok(None);
+        }
+        let end = end.filter(|&end| self.deliveries.awaited_signal(&self.script, end).is_none());
+        let status = match (end, is_opencl) {
+            (Some(_), true) => status.unwrap_or(0).min(0),
+            (Some(_), false) => 0,
+            (None, true) => status.filter(|&status| status > 0).unwrap_or(CL_SUBMITTED),
+            (None, false) => ZE_RESULT_NOT_READY,
+        };
+        let mut reply = Reply::of(if is_opencl { 0 } else { status });
+        reply.fill_named(live, "param_value", &status.to_le_bytes());
+        reply.fill_named(live, "param_value_size_ret", &4u64.to_le_bytes());
+        Ok(Some((reply, end.flatten().into_iter().collect())))
+    }
+}

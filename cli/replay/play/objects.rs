@@ -1,0 +1,94 @@
+//! The handles that a replayed process has been given, and the recorded ones that they stand for.
+//!
+//! No live handle is given twice. A recorded one is, and then stands for the latest object.
+
+use std::collections::HashMap;
+use std::time::Instant;
+
+use anyhow::Result;
+use xpuprof_tape::order::{OBJECT_BYTES, OBJECTS, Order};
+
+use super::peer::Peer;
+use super::script::Moment;
+
+#[derive(Default)]
+pub struct Object {
+    /// Zero for an event that stands for none at present.
+    pub recorded: u64,
+    /// For an event or a fence: the recorded one whose work it tells of, and since when.
+    pub work: Option<(u64, Moment)>,
+    /// What a poll of it was last told.
+    pub status: Option<i32>,
+    /// Since when it has been polled in vain where the recording has no poll, and how often.
+    pub vain_polls: Option<(Instant, u32)>,
+    /// For a program: how much room the program has been told to make for each binary.
+    pub binary_sizes: Vec<u64>,
+}
+
+#[derive(Default)]
+pub struct Objects {
+    live: HashMap<u64, Object>,
+    by_recorded: HashMap<u64, u64>,
+    /// By API, the unused part of the last row that the library made.
+    spare: [std::ops::Range<u64>; 2],
+}
+
+impl Objects {
+    pub fn get(&self, live: u64) -> Option<&Object> {
+        self.live.get(&live)
+    }
+
+    pub fn get_mut(&mut self, live: u64) -> Option<&mut Object> {
+        self.live.get_mut(&live)
+    }
+
+    pub fn find(&self, recorded: u64) -> Option<u64> {
+        self.by_recorded.get(&recorded).copied()
+    }
+
+    /// Each live handle, and the recorded one that it stands for.
+    pub fn all(&self) -> impl Iterator<Item = (u64, u64)> {
+        self.live.iter().map(|(&live, object)| (live, object.recorded))
+    }
+
+    /// A handle that stands for none of the recording's.
+    pub fn make(&mut self, peer: &mut Peer, level_zero: bool) -> Result<u64> {
+        let spare = &mut self.spare[usize::from(level_zero)];
+        if spare.is_empty() {
+            let first = peer.order(&Order::Objects { level_zero })?;
+            *spare = first..first + (OBJECTS * OBJECT_BYTES) as u64;
+        }
+        let live = spare.start;
+        spare.start += OBJECT_BYTES as u64;
+        self.live.insert(live, Object::default());
+        Ok(live)
+    }
+
+    /// The handle to give for a recorded one. Unless that `is_new`, it may have been given before.
+    pub fn give(&mut self, peer: &mut Peer, level_zero: bool, recorded: u64, is_new: bool) -> Result<u64> {
+        if let Some(live) = self.find(recorded).filter(|_| !is_new).or((recorded == 0).then_some(0)) {
+            return Ok(live);
+        }
+        let live = self.make(peer, level_zero)?;
+        self.live.insert(live, Object { recorded, ..Object::default() });
+        self.by_recorded.insert(recorded, live);
+        Ok(live)
+    }
+
+    /// Makes `live`, and no other, stand for `recorded`.
+    pub fn bind(&mut self, live: u64, recorded: u64) {
+        let former = std::mem::replace(&mut self.live.entry(live).or_default().recorded, recorded);
+        if former != recorded && self.find(former) == Some(live) {
+            self.by_recorded.remove(&former);
+        }
+        let other = self.by_recorded.insert(recorded, live).filter(|&other| other != live);
+        other.and_then(|other| self.live.get_mut(&other)).into_iter().for_each(|other| other.recorded = 0);
+    }
+
+    /// A recorded event or fence now tells of new work.
+    pub fn arm(&mut self, recorded: u64, since: Moment) {
+        if let Some(event) = self.find(recorded).and_then(|live| self.live.get_mut(&live)) {
+            (event.work, event.status, event.vain_polls) = (Some((recorded, since)), None, None);
+        }
+    }
+}

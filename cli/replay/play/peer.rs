@@ -1,0 +1,50 @@
+//! One connection to the library, which one of the program's threads is waiting on.
+
+use std::io::Write;
+use std::os::unix::net::UnixStream;
+
+use anyhow::{Result, bail};
+use serde::de::DeserializeOwned;
+use xpuprof_tape::order::{Ask, Order};
+use xpuprof_tape::{frame, receive};
+
+pub struct Peer {
+    stream: UnixStream,
+    buffer: Vec<u8>,
+}
+
+/// The process has ended, which is not our failure.
+#[derive(Debug)]
+pub struct Gone;
+
+impl std::fmt::Display for Gone {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str("the process has ended")
+    }
+}
+
+impl Peer {
+    pub fn new(stream: UnixStream) -> Self {
+        Self { stream, buffer: Vec::new() }
+    }
+
+    pub fn receive<T: DeserializeOwned>(&mut self) -> Result<T> {
+        let Some(message) = receive(&mut self.stream, &mut self.buffer) else { bail!(Gone) };
+        Ok(message)
+    }
+
+    /// For the orders that have no result.
+    pub fn tell(&mut self, order: &Order) -> Result<()> {
+        self.buffer.clear();
+        frame(&mut self.buffer, order);
+        let Ok(()) = self.stream.write_all(&self.buffer) else { bail!(Gone) };
+        Ok(())
+    }
+
+    /// Returns once the order has been carried out.
+    pub fn order(&mut self, order: &Order) -> Result<u64> {
+        self.tell(order)?;
+        let Ask::Done(result) = self.receive()? else { bail!(Gone) };
+        Ok(result)
+    }
+}

@@ -1,0 +1,224 @@
+//! One process's part of the recording, sorted into streams as it is read. It is read only as far as is needed, and
+//! what has been played is dropped.
+
+use std::collections::{BTreeMap, HashMap, VecDeque};
+
+use anyhow::Result;
+use xpuprof_tape::entry::{CallId, Callback, Completion, CompletionId, Data, Entry, StreamId};
+
+use super::manner::Manner;
+use super::survey::Process;
+use crate::call::Handles;
+use crate::replay::file::{Line, Reader, Stored};
+use crate::replay::step::Step;
+
+/// An entry's place among all of its process's.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Moment(u64);
+
+impl Moment {
+    pub const NEVER: Self = Self(u64::MAX);
+}
+
+/// A step that is yet to be played.
+pub struct Cue {
+    pub step: Step,
+    pub manner: Manner,
+    pub entered: Moment,
+    pub left: Moment,
+    /// Among the program's calls in its stream, from 1.
+    pub position: u64,
+    /// The callbacks that ran within it.
+    pub callbacks: Vec<StreamId>,
+}
+
+pub struct Stream {
+    pub born: Moment,
+    pub cues: VecDeque<Cue>,
+    /// When each of the ordered cues was entered.
+    pub ordered: VecDeque<Moment>,
+    /// How many of the program's calls have been read.
+    pub calls: u64,
+    /// All of its entries have been read.
+    pub is_whole: bool,
+    last_call: Option<CallId>,
+    pub run: Option<Run>,
+}
+
+/// What makes a stream a callback's.
+pub struct Run {
+    pub callback: Callback,
+    pub has_started: bool,
+    pub ended: Moment,
+}
+
+/// A completion whose data has not been delivered.
+pub struct Due {
+    pub completion: Completion,
+    pub moment: Moment,
+    pub data: Vec<Data<Stored>>,
+}
+
+pub struct Script {
+    reader: Reader,
+    process: u32,
+    pub races: bool,
+    last_calls: HashMap<StreamId, Option<CallId>>,
+    now: Moment,
+    is_at_end: bool,
+    pub streams: BTreeMap<StreamId, Stream>,
+    /// The streams of the calls that have not been seen to return.
+    open: HashMap<CallId, StreamId>,
+    data: Vec<Data<Stored>>,
+    pub due: BTreeMap<CompletionId, Due>,
+    /// How many ordered cues the streams hold.
+    pub ordered: usize,
+    /// Names for the recorded handles, as of the steps that have been played.
+    pub names: Handles,
+}
+
+impl Script {
+    pub fn new(reader: Reader, process: &Process) -> Self {
+        Self {
+            reader,
+            process: process.number,
+            races: process.races,
+            last_calls: process.threads.iter().map(|thread| (thread.stream, thread.last_call)).collect(),
+            now: Moment(0),
+            is_at_end: false,
+            streams: BTreeMap::new(),
+            open: HashMap::new(),
+            data: Vec::new(),
+            due: BTreeMap::new(),
+            ordered: 0,
+            names: Handles::default(),
+        }
+    }
+
+    /// Reads one entry. Returns false at the end.
+    pub fn read(&mut self) -> Result<bool> {
+        let line = if self.is_at_end { None } else { self.reader.next(Some(self.process))? };
+        let Some((_, line)) = line else {
+            self.is_at_end = true;
+            return Ok(false);
+        };
+        self.now.0 += 1;
+        if let Line::Entry(entry) = line {
+            self.take(entry).ok_or_else(|| self.reader.nonsense())?;
+        }
+        Ok(true)
+    }
+
+    fn begin(&mut self, id: StreamId, run: Option<Run>) -> Option<()> {
+        let (cues, ordered, last_call) =
+            (VecDeque::new(), VecDeque::new(), self.last_calls.get(&id).copied().flatten());
+        let is_whole = run.is_none() && last_call.is_none();
+        let stream = Stream { born: self.now, cues, ordered, calls: 0, is_whole, last_call, run };
+        self.streams.insert(id, stream).is_none().then_some(())
+    }
+
+    fn open_cue(&mut self, call: CallId) -> Option<&mut Cue> {
+        let stream = self.streams.get_mut(self.open.get(&call)?)?;
+        stream.cues.iter_mut().rfind(|cue| cue.step.enter.call == call)
+    }
+
+    fn take(&mut self, entry: Entry<Stored>) -> Option<()> {
+        let now = self.now;
+        match entry {
+            Entry::Thread { stream, .. } => self.begin(stream, None)?,
+            Entry::Callback(mut callback) => {
+                let holder = callback.within.and_then(|call| self.open_cue(call));
+                callback.within = callback.within.filter(|_| holder.is_some());
+                holder.into_iter().for_each(|cue| cue.callbacks.push(callback.stream));
+                self.begin(
+                    callback.stream,
+                    Some(Run { callback, has_started: false, ended: Moment::NEVER }),
+                )?;
+            }
+            // A replayed callback may have returned already.
+            Entry::CallbackEnd(id) => self.streams.get_mut(&id).into_iter().for_each(|stream| {
+                stream.is_whole = true;
+                stream.run.iter_mut().for_each(|run| run.ended = now);
+            }),
+            Entry::Enter(enter) => {
+                let Some(stream) = self.streams.get_mut(&enter.stream) else { return Some(()) };
+                self.open.insert(enter.call, enter.stream);
+                stream.calls += u64::from(!enter.question.aside);
+                let step = Step { enter, leave: None };
+                let manner = Manner::of(step.copied(), self.races);
+                if manner == Manner::Ordered {
+                    stream.ordered.push_back(now);
+                    self.ordered += 1;
+                }
+                let (position, callbacks) = (stream.calls, Vec::new());
+                stream.cues.push_back(Cue {
+                    step,
+                    manner,
+                    entered: now,
+                    left: Moment::NEVER,
+                    position,
+                    callbacks,
+                });
+            }
+            Entry::Leave(leave) => {
+                let call = leave.call;
+                if let Some(cue) = self.open_cue(call) {
+                    (cue.step.leave, cue.left) = (Some(leave), now);
+                }
+                let stream = self.open.remove(&call).and_then(|id| self.streams.get_mut(&id));
+                stream.into_iter().for_each(|stream| stream.is_whole |= stream.last_call == Some(call));
+            }
+            Entry::Data(data) => self.data.push(data),
+            Entry::Completion(completion) => {
+                completion.needs.iter().all(|&earlier| earlier < completion.id).then_some(())?;
+                self.due.insert(
+                    completion.id,
+                    Due { completion, moment: now, data: std::mem::take(&mut self.data) },
+                );
+            }
+            Entry::Tables { .. } | Entry::Notice(_) => {}
+        }
+        Some(())
+    }
+
+    /// A stream's cue at `index`, with its answer if it ever had one.
+    pub fn cue(&mut self, id: StreamId, index: usize) -> Result<Option<&Cue>> {
+        loop {
+            let is_read = self.streams.get(&id).is_some_and(|stream| {
+                stream.is_whole || stream.cues.get(index).is_some_and(|cue| cue.step.leave.is_some())
+            });
+            if is_read || !self.read()? {
+                return Ok(self.streams.get(&id).and_then(|stream| stream.cues.get(index)));
+            }
+        }
+    }
+
+    /// Takes out a cue that [`Self::cue`] has given.
+    pub fn remove(&mut self, id: StreamId, index: usize) -> Option<Cue> {
+        let stream = self.streams.get_mut(&id)?;
+        let cue = stream.cues.remove(index)?;
+        if cue.manner == Manner::Ordered {
+            stream.ordered.pop_front();
+            self.ordered -= 1;
+        }
+        cue.step.name_handles(&mut self.names);
+        Some(cue)
+    }
+
+    /// Drops a stream's first cue, which the program has not made. Its callbacks are then for another thread to run.
+    pub fn skip(&mut self, id: StreamId) {
+        for callback in self.remove(id, 0).map(|cue| cue.callbacks).unwrap_or_default() {
+            let run = self.streams.get_mut(&callback).and_then(|stream| stream.run.as_mut());
+            run.into_iter().for_each(|run| run.callback.within = None);
+        }
+    }
+
+    /// The first ordered cue of a stream, and how many float before it.
+    pub fn next_ordered(&mut self, id: StreamId) -> Result<Option<(usize, &Cue)>> {
+        let mut index = 0;
+        while self.cue(id, index)?.is_some_and(|cue| cue.manner != Manner::Ordered) {
+            index += 1;
+        }
+        Ok(self.cue(id, index)?.map(|cue| (index, cue)))
+    }
+}

@@ -1,0 +1,179 @@
+//! Finds the recorded step that a live call is.
+
+use anyhow::Result;
+use xpuprof_tape::entry::{Question, StreamId};
+use xpuprof_tape::order::{Caller, Order};
+
+use super::compare::{Comparison, Difference, Leeway, Likeness};
+use super::manner::Manner;
+use super::peer::Peer;
+use super::script::Cue;
+use super::session::State;
+use crate::call::Copied;
+use crate::replay::step::Step;
+
+/// How many floating steps are looked through for one that floats.
+const WINDOW: usize = 256;
+
+/// A recorded thread, and the live one that plays it.
+pub struct Part {
+    pub stream: StreamId,
+    pub name: String,
+    pub player: Option<Caller>,
+}
+
+pub enum Found {
+    Cue(Cue),
+    /// A call that floats, which the recording does not have here.
+    Nothing,
+    /// The thread's next step is another; or it has none.
+    Mismatch(Option<(Cue, Difference)>),
+}
+
+impl State {
+    fn comparison<'a>(&'a self, live: Copied<'a>, step: &'a Step, leeway: Leeway) -> Comparison<'a> {
+        Comparison { live, recorded: step.copied(), objects: &self.objects, space: &self.space, leeway }
+    }
+
+    pub fn compare(&self, live: Copied, step: &Step, leeway: Leeway) -> Result<Likeness, Difference> {
+        self.comparison(live, step, leeway).run()
+    }
+
+    /// The stream that a caller plays, if it has one yet. A thread's is that of the recorded thread with its name.
+    pub fn stream_of(&mut self, caller: &Caller) -> Option<StreamId> {
+        let name = match caller {
+            &Caller::Callback(stream) => return Some(stream),
+            Caller::Thread { name, .. } => name,
+        };
+        if let Some(role) = self.roles.get(caller) {
+            return Some(self.parts[*role].stream);
+        }
+        let part = self
+            .parts
+            .iter()
+            .position(|part| part.player.is_none() && part.name == *name && name != "unnamed")?;
+        self.cast(caller, part);
+        Some(self.parts[part].stream)
+    }
+
+    /// Gives a thread a part. Whoever had that takes the thread's old one.
+    fn cast(&mut self, caller: &Caller, part: usize) {
+        let (former, other) =
+            (self.roles.insert(caller.clone(), part), self.parts[part].player.replace(caller.clone()));
+        if let Some(other) = &other {
+            self.roles.remove(other);
+            self.roles.extend(former.map(|former| (other.clone(), former)));
+        }
+        former.into_iter().for_each(|former| self.parts[former].player = other.clone());
+    }
+
+    pub fn search(
+        &mut self,
+        peer: &mut Peer,
+        caller: &Caller,
+        live: Copied,
+        question: &Question,
+    ) -> Result<Found> {
+        let own = self.stream_of(caller);
+        if Manner::of(live, self.script.races) != Manner::Ordered {
+            return self.search_floating(own, live);
+        }
+        let mut verdict = match own {
+            Some(own) => self.try_next(peer, own, live, question)?.map(|tried| (own, tried)),
+            None => None,
+        };
+        // A pool gives a job to any of its threads. One whose name the recording lacks goes by what it does.
+        if let (Caller::Thread { name, .. }, None | Some((_, (_, Err(_))))) = (caller, &verdict) {
+            let pool = |name: &str| name.rsplit_once('#').map(|(pool, _)| pool.to_owned());
+            let is_open =
+                |part: &Part| pool(&part.name) == pool(name) || own.is_none() && part.player.is_none();
+            let others =
+                self.parts.iter().enumerate().filter(|(_, part)| Some(part.stream) != own && is_open(part));
+            for (part, stream) in others.map(|(index, part)| (index, part.stream)).collect::<Vec<_>>() {
+                if let Some(tried @ (_, Ok(_))) = self.try_next(peer, stream, live, question)? {
+                    self.cast(caller, part);
+                    verdict = Some((stream, tried));
+                    break;
+                }
+            }
+        }
+        let Some((stream, (floating, likeness))) = verdict else { return Ok(Found::Mismatch(None)) };
+        (0..floating).for_each(|_| self.script.skip(stream));
+        let cue = self.script.remove(stream, 0).expect("it has just been read");
+        Ok(match likeness {
+            Ok(likeness) => self.accept(cue, likeness),
+            Err(difference) => Found::Mismatch(Some((cue, difference))),
+        })
+    }
+
+    fn accept(&mut self, cue: Cue, likeness: Likeness) -> Found {
+        likeness.bindings.into_iter().for_each(|(live, recorded)| self.objects.bind(live, recorded));
+        Found::Cue(cue)
+    }
+
+    /// Compares with a stream's next ordered step. Also gives how many float before that.
+    fn try_next(
+        &mut self,
+        peer: &mut Peer,
+        stream: StreamId,
+        live: Copied,
+        question: &Question,
+    ) -> Result<Option<(usize, Result<Likeness, Difference>)>> {
+        let Some((floating, _)) = self.script.next_ordered(stream)? else { return Ok(None) };
+        let step = &self.script.streams[&stream].cues[floating].step;
+        let comparison = self.comparison(live, step, self.leeway);
+        let mut values = question.values.iter().zip(&step.enter.question.values);
+        let other_value = values.position(|(live, recorded)| !comparison.opaque([live, recorded], true));
+        let mut likeness = comparison
+            .run()
+            .and_then(|likeness| other_value.map(Difference::Value).map_or(Ok(likeness), Err));
+        if let (Ok(_), Some(recorded), false) = (&likeness, step.enter.digest, self.leeway.data)
+            && peer.order(&Order::Digest(question.sources.clone()))? != recorded
+        {
+            likeness = Err(Difference::Data);
+        }
+        Ok(Some((floating, likeness)))
+    }
+
+    /// Looks before the next ordered step of the caller's stream, and then of the others: a runtime may give the job
+    /// to any of its threads.
+    fn search_floating(&mut self, own: Option<StreamId>, live: Copied) -> Result<Found> {
+        if let Some(own) = own {
+            for index in 0..WINDOW {
+                match self.script.cue(own, index)? {
+                    Some(cue) if cue.manner != Manner::Ordered => {}
+                    _ => break,
+                }
+                if let Some(found) = self.take_if_same(own, index, live) {
+                    return Ok(found);
+                }
+            }
+        }
+        // Another thread's polls are its own business.
+        if !self.script.races || Manner::of(live, true) == Manner::Poll {
+            return Ok(Found::Nothing);
+        }
+        let others =
+            self.script.streams.iter().filter(|&(&id, stream)| Some(id) != own && stream.run.is_none());
+        let windows = others.flat_map(|(&id, stream)| {
+            let floating = stream.cues.iter().take(WINDOW).take_while(|cue| cue.manner != Manner::Ordered);
+            floating
+                .enumerate()
+                .filter(|(_, cue)| cue.step.function() == live.function)
+                .map(move |(index, _)| (id, index))
+        });
+        let candidates: Vec<_> = windows.collect();
+        Ok(candidates
+            .into_iter()
+            .find_map(|(id, index)| self.take_if_same(id, index, live))
+            .unwrap_or(Found::Nothing))
+    }
+
+    fn take_if_same(&mut self, stream: StreamId, index: usize, live: Copied) -> Option<Found> {
+        let cue = self.script.streams.get(&stream)?.cues.get(index).filter(|cue| cue.step.leave.is_some())?;
+        let is_like = cue.manner == Manner::of(live, self.script.races);
+        let likeness = self.compare(live, &cue.step, self.leeway).ok().filter(|_| is_like)?;
+        let cue = self.script.remove(stream, index)?;
+        Some(self.accept(cue, likeness))
+    }
+}

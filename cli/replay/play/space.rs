@@ -1,0 +1,171 @@
+//! The memory that a replayed process has been given in a driver's place.
+//!
+//! It lies where the recorded memory lay, if that is free. Pointers that the program or a kernel stored in its data
+//! then hold, and a runtime's pools split it in the same way.
+
+use std::collections::{BTreeMap, HashMap};
+
+use anyhow::{Result, ensure};
+use xpuprof_tape::Region;
+use xpuprof_tape::entry::{CallId, Made, MemoryKind};
+use xpuprof_tape::order::{Order, Write};
+
+use super::peer::Peer;
+
+/// No process has memory from here up, where some devices' addresses are.
+pub const HOST_END: u64 = 1 << 56;
+const MAX_ALIGNMENT: u64 = 2 << 20;
+
+#[derive(Clone, Copy)]
+pub struct Allocation {
+    pub made: Made,
+    call: CallId,
+}
+
+#[derive(Default)]
+pub struct Space {
+    /// By live address.
+    allocations: BTreeMap<u64, Allocation>,
+    /// The starts and ends of the pages that orders have made. They are kept for good, and are zero while unused.
+    pages: BTreeMap<u64, u64>,
+    /// By recorded address, memory that the program has lent to an object.
+    lent: BTreeMap<u64, Region>,
+    /// Where each call's data may go. All of it is memory that the program named, or that an order made.
+    pub targets: HashMap<(CallId, u32), Region>,
+    texts: HashMap<Vec<u8>, u64>,
+    /// The unused part of the memory for texts.
+    spare: std::ops::Range<u64>,
+}
+
+fn page() -> u64 {
+    rustix::param::page_size() as u64
+}
+
+fn map(peer: &mut Peer, bytes: u64) -> Result<u64> {
+    let address = peer.order(&Order::Map { address: 0, bytes })?;
+    ensure!(
+        address != 0,
+        "cannot give the program {} of memory; check `ulimit -v`",
+        xpuprof_report::render::units::bytes(bytes)
+    );
+    Ok(address)
+}
+
+impl Space {
+    /// The allocation that holds a live address, or ends at it, and that address as it was recorded.
+    pub fn find(&self, live: u64) -> Option<(Made, u64)> {
+        let (start, Allocation { made, .. }) = self.allocations.range(..=live).next_back()?;
+        (live - start <= made.bytes).then(|| (*made, made.address.wrapping_add(live - start)))
+    }
+
+    /// What is left of lent memory from a recorded address on.
+    fn in_lent(&self, recorded: u64) -> Option<Region> {
+        let (start, region) = self.lent.range(..=recorded).next_back()?;
+        let offset = recorded - start;
+        (offset < region.span())
+            .then(|| Region::run(region.address.wrapping_add(offset), region.span() - offset))
+    }
+
+    /// The live address for a recorded one. One that the host cannot have used stays as it is.
+    pub fn live(&self, recorded: u64) -> u64 {
+        let within = |(&live, allocation): (&u64, &Allocation)| {
+            let offset = recorded
+                .checked_sub(allocation.made.address)
+                .filter(|&offset| offset < allocation.made.bytes);
+            offset.map(|offset| (allocation.call, live.wrapping_add(offset)))
+        };
+        let allocated = || self.allocations.iter().filter_map(within).max().map(|(_, live)| live);
+        self.in_lent(recorded).map(|region| region.address).or_else(allocated).unwrap_or(recorded)
+    }
+
+    pub fn lend(&mut self, recorded: Region, live: Region) {
+        let overlapped: Vec<u64> = self
+            .lent
+            .range(recorded.address..)
+            .map(|(&start, _)| start)
+            .take_while(|start| start - recorded.address < live.span())
+            .collect();
+        overlapped.iter().for_each(|start| _ = self.lent.remove(start));
+        self.lent.insert(recorded.address, live);
+    }
+
+    /// Gives memory in place of what `call` was given, and makes it that call's target. Returns its address.
+    pub fn make(&mut self, peer: &mut Peer, call: CallId, made: Made) -> Result<u64> {
+        if let Some(lent) = self.in_lent(made.address).filter(|_| made.kind == MemoryKind::Lent) {
+            self.targets.insert((call, 0), Region::run(lent.address, lent.bytes().min(made.bytes)));
+            return Ok(lent.address);
+        }
+        let bytes = made.bytes.max(1);
+        ensure!(bytes < HOST_END, "the recording is damaged: it has an allocation of {bytes} bytes");
+        let end = made.address.saturating_add(bytes);
+        let below = self.allocations.range(..end).next_back();
+        let is_free =
+            below.is_none_or(|(start, other)| start.saturating_add(other.made.bytes.max(1)) <= made.address);
+        let is_far = made.address >= HOST_END && made.kind == MemoryKind::Device;
+        let address = if is_free && (is_far || end < HOST_END && self.cover(peer, made.address, end)?) {
+            made.address
+        } else {
+            let alignment = 1 << (made.address | MAX_ALIGNMENT).trailing_zeros();
+            map(peer, bytes + alignment)?.next_multiple_of(alignment)
+        };
+        self.allocations.insert(address, Allocation { made, call });
+        if address < HOST_END {
+            self.targets.insert((call, 0), Region::run(address, made.bytes));
+        }
+        Ok(address)
+    }
+
+    /// Makes the pages of a range ours. Returns false if the program has some of them.
+    fn cover(&mut self, peer: &mut Peer, start: u64, end: u64) -> Result<bool> {
+        let (mut at, end) = (start / page() * page(), end.next_multiple_of(page()));
+        while at < end {
+            if let Some((_, &last)) = self.pages.range(..=at).next_back().filter(|&(_, &last)| last > at) {
+                at = last;
+                continue;
+            }
+            let next = self.pages.range(at..end).next().map_or(end, |(&first, _)| first);
+            if at == 0 || peer.order(&Order::Map { address: at, bytes: next - at })? != at {
+                return Ok(false);
+            }
+            self.pages.insert(at, next);
+            at = next;
+        }
+        Ok(true)
+    }
+
+    /// Takes back the allocation that starts at a live address, if there is one and it is of a kind that `is_wanted`.
+    pub fn free(
+        &mut self,
+        peer: &mut Peer,
+        address: u64,
+        is_wanted: impl Fn(MemoryKind) -> bool,
+    ) -> Result<()> {
+        let Some(&Allocation { made, call }) =
+            self.allocations.get(&address).filter(|found| is_wanted(found.made.kind))
+        else {
+            return Ok(());
+        };
+        self.allocations.remove(&address);
+        if self.targets.remove(&(call, 0)).is_some() {
+            peer.order(&Order::Clear { address, bytes: made.bytes })?;
+        }
+        Ok(())
+    }
+
+    /// The address of a copy of `bytes` that lasts as long as the process, with a NUL after it.
+    pub fn keep(&mut self, peer: &mut Peer, bytes: &[u8]) -> Result<u64> {
+        if let Some(&address) = self.texts.get(bytes) {
+            return Ok(address);
+        }
+        let size = (bytes.len() as u64 + 1).next_multiple_of(8);
+        if self.spare.end - self.spare.start < size {
+            let (room, first) = (size.max(1 << 20), map(peer, size.max(1 << 20))?);
+            self.spare = first..first + room;
+        }
+        let address = self.spare.start;
+        self.spare.start += size;
+        peer.order(&Order::Write(vec![Write { address, bytes: bytes.into() }]))?;
+        self.texts.insert(bytes.into(), address);
+        Ok(address)
+    }
+}

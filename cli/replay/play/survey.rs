@@ -1,0 +1,133 @@
+//! One pass through the whole recording, before the program starts. It finds any damage, and gathers what may be
+//! needed at any time.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use xpuprof_api::schema::{Form, Type};
+use xpuprof_report::event::Exit;
+use xpuprof_tape::entry::{CallId, Entry, StreamId};
+use xpuprof_wire::watch::{ARGUMENTS, pieces};
+
+use super::manner::Manner;
+use crate::replay::file::{Line, Reader};
+use crate::replay::lineage::Lineage;
+use crate::replay::step::Step;
+
+/// Of one function. An answer that keeps changing, such as free memory, would otherwise have no bound.
+const MAX_FACTS: usize = 4096;
+
+pub struct Survey {
+    /// At the file's end.
+    pub reader: Reader,
+    /// In the order of their first calls.
+    pub processes: Vec<Process>,
+    /// The highest version of Level Zero's tables that a loader asked for, and the rows that any driver had.
+    pub tables: (u32, BTreeSet<u16>),
+}
+
+pub struct Process {
+    pub number: u32,
+    pub lineage: Lineage,
+    pub threads: Vec<Thread>,
+    /// Calls came from more than one thread, or from a callback, so the order of some was chance.
+    pub races: bool,
+    /// It did more than ask about the machine.
+    pub has_work: bool,
+    /// By row, each different answer to a question about the machine.
+    pub facts: HashMap<u16, Vec<Step>>,
+}
+
+pub struct Thread {
+    pub stream: StreamId,
+    pub name: String,
+    pub last_call: Option<CallId>,
+}
+
+/// Equal for two calls that asked the same and were told the same, wherever their buffers were.
+fn gist(step: &Step) -> u64 {
+    let (call, mut hasher) = (step.copied(), DefaultHasher::new());
+    (step.function(), step.code(), step.leave.as_ref().map(|leave| (leave.output, leave.filled)))
+        .hash(&mut hasher);
+    for field in call.layout.fields {
+        let is_pointer =
+            field.form != Form::Value || matches!(field.kind, Type::Text | Type::Chain | Type::Address);
+        let number =
+            call.number(field.offset.into(), if is_pointer { 8 } else { call.schema.size_of(field.kind) });
+        (if is_pointer { number.min(1) } else { number }).hash(&mut hasher);
+    }
+    let memory = pieces(call.before).chain(pieces(call.after.unwrap_or_default()));
+    memory.filter(|&(address, _)| address != ARGUMENTS).for_each(|(_, bytes)| bytes.hash(&mut hasher));
+    hasher.finish()
+}
+
+impl Survey {
+    pub fn of(path: &Path) -> Result<Self> {
+        let (mut reader, mut processes) = (Reader::open(path)?, Vec::<Process>::new());
+        let (mut tables, mut open, mut known) = ((0, BTreeSet::new()), HashMap::new(), HashSet::new());
+        while let Some((number, line)) = reader.next(None)? {
+            let entry = match line {
+                Line::Entry(entry) => entry,
+                Line::Process { lineage, .. } => {
+                    ensure!(number as usize == processes.len(), reader.nonsense());
+                    processes.push(Process {
+                        number,
+                        lineage,
+                        threads: Vec::new(),
+                        races: false,
+                        has_work: false,
+                        facts: HashMap::new(),
+                    });
+                    continue;
+                }
+            };
+            let process = processes.get_mut(number as usize).ok_or_else(|| reader.nonsense())?;
+            match entry {
+                Entry::Thread { stream, name, .. } => {
+                    ensure!(
+                        process.threads.last().is_none_or(|last| last.stream < stream),
+                        reader.nonsense()
+                    );
+                    process.races |= !process.threads.is_empty();
+                    process.threads.push(Thread { stream, name, last_call: None });
+                }
+                Entry::Enter(enter) => {
+                    match process.threads.binary_search_by_key(&enter.stream, |thread| thread.stream) {
+                        Ok(thread) => process.threads[thread].last_call = Some(enter.call),
+                        Err(_) => process.races = true,
+                    }
+                    let step = Step { enter, leave: None };
+                    let is_fact = Manner::of(step.copied(), false) == Manner::Fact;
+                    process.has_work |= !is_fact;
+                    open.insert((number, step.enter.call), is_fact.then_some(step));
+                }
+                Entry::Leave(leave) => {
+                    let step = open.remove(&(number, leave.call)).ok_or_else(|| reader.nonsense())?;
+                    if let Some(step) = step.map(|step| Step { leave: Some(leave), ..step }) {
+                        let facts = process.facts.entry(step.function()).or_default();
+                        if facts.len() < MAX_FACTS && known.insert((number, gist(&step))) {
+                            facts.push(step);
+                        }
+                    }
+                }
+                Entry::Tables { version, rows } => {
+                    tables.0 = version.max(tables.0);
+                    tables.1.extend(rows);
+                }
+                _ => {}
+            }
+        }
+        Ok(Self { reader, processes, tables })
+    }
+
+    /// How the recorded run ended, if that was not by its own will.
+    pub fn sudden_end(&self) -> Option<String> {
+        match self.reader.tail.map(|tail| tail.exit) {
+            Some(Some(Exit::Code(_))) => None,
+            Some(Some(Exit::Signal(signal))) => Some(format!("signal {signal} ended the recorded run")),
+            Some(None) | None => Some("the file is cut off".into()),
+        }
+    }
+}

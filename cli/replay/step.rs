@@ -1,0 +1,54 @@
+//! A recorded call with its answer.
+
+use xpuprof_api::plan::{ROLES, Roles};
+use xpuprof_tape::entry::{Enter, Leave};
+
+use crate::call::{self, Copied, Handles};
+
+#[derive(Clone)]
+pub struct Step {
+    pub enter: Enter,
+    /// `None` if it never returned, or that has not been read yet.
+    pub leave: Option<Leave>,
+}
+
+impl Step {
+    pub fn function(&self) -> u16 {
+        self.enter.question.function
+    }
+
+    pub fn roles(&self) -> &'static Roles {
+        &ROLES[usize::from(self.function())]
+    }
+
+    /// Its error code.
+    pub fn code(&self) -> Option<i32> {
+        let leave = self.leave.as_ref()?;
+        Some(if self.roles().returns_code { leave.output as i32 } else { leave.status.unwrap_or(0) })
+    }
+
+    /// With all that the driver wrote, even if the call failed.
+    pub fn copied(&self) -> Copied<'_> {
+        let after = self.leave.as_ref().map(|leave| &leave.memory[..]);
+        Copied::new(self.function(), &self.enter.question.memory, after)
+            .expect("the reader has checked the row")
+    }
+
+    fn shown(&self) -> Copied<'_> {
+        let copied = self.copied();
+        Copied { after: copied.after.filter(|_| self.code() == Some(0)), ..copied }
+    }
+
+    pub fn name_handles(&self, handles: &mut Handles) {
+        self.shown().name_handles(self.leave.as_ref().map_or(0, |leave| leave.output), handles);
+    }
+
+    /// As the call log has it, but for the duration.
+    pub fn write(&self, line: &mut String, handles: &Handles) {
+        call::write_call(line, self.shown(), handles);
+        match self.leave.as_ref().zip(self.code()) {
+            Some((leave, code)) => call::write_result(line, self.shown(), code, leave.output, handles),
+            None => line.push_str(" ... never returned"),
+        }
+    }
+}

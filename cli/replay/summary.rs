@@ -1,0 +1,200 @@
+//! `xpuprof report` on a recording: the summary of its calls, or the calls themselves.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::io::{self, BufWriter, ErrorKind, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use xpuprof_report::Recorder;
+use xpuprof_report::event::*;
+use xpuprof_report::render::units::{bytes, plural};
+use xpuprof_report::summary::Run;
+use xpuprof_tape::entry::{CallId, Entry, StreamId, UNKNOWN_FUNCTION};
+
+use super::file::{Line, Reader};
+use super::step::Step;
+use crate::call::{self, Handles};
+
+/// The library's notices as sentences.
+pub fn caveats<'a>(notices: impl Iterator<Item = &'a String>) -> Vec<String> {
+    let (functions, mut sentences): (Vec<_>, Vec<_>) =
+        notices.cloned().partition(|notice| notice.starts_with(UNKNOWN_FUNCTION));
+    if !functions.is_empty() {
+        let names: Vec<_> = functions.iter().map(|notice| &notice[UNKNOWN_FUNCTION.len()..]).collect();
+        sentences.push(format!(
+            "The program looked up {}, which xpuprof cannot record. Replay stops at a call of one.",
+            names.join(", ")
+        ));
+    }
+    sentences
+}
+
+/// What a walk through a recording comes upon.
+enum Found<'a> {
+    Process(u32, String),
+    /// Once it has returned, or at the end. `process` counts from zero.
+    Call {
+        process: usize,
+        pid: u32,
+        tid: u32,
+        step: &'a Step,
+    },
+    Notice(String),
+}
+
+fn walk(reader: &mut Reader, mut visit: impl FnMut(Found) -> Result<()>) -> Result<()> {
+    let mut processes: HashMap<u32, (usize, u32)> = HashMap::new();
+    let mut tids: HashMap<(u32, StreamId), u32> = HashMap::new();
+    let mut open: BTreeMap<(u32, CallId), (u32, Step)> = BTreeMap::new();
+    while let Some((number, line)) = reader.next(None)? {
+        let entry = match line {
+            Line::Entry(entry) => entry,
+            Line::Process { pid, lineage } => {
+                let next = processes.len();
+                anyhow::ensure!(processes.insert(number, (next, pid)).is_none(), reader.nonsense());
+                visit(Found::Process(pid, lineage.command_line()))?;
+                continue;
+            }
+        };
+        let &(process, pid) = processes.get(&number).ok_or_else(|| reader.nonsense())?;
+        match entry {
+            Entry::Thread { stream, tid, .. } => _ = tids.insert((number, stream), tid),
+            Entry::Callback(callback) => _ = tids.insert((number, callback.stream), callback.tid),
+            Entry::CallbackEnd(stream) => _ = tids.remove(&(number, stream)),
+            Entry::Enter(enter) => {
+                let tid = *tids.get(&(number, enter.stream)).ok_or_else(|| reader.nonsense())?;
+                open.insert((number, enter.call), (tid, Step { enter, leave: None }));
+            }
+            Entry::Leave(leave) => {
+                let (tid, step) = open.remove(&(number, leave.call)).ok_or_else(|| reader.nonsense())?;
+                visit(Found::Call { process, pid, tid, step: &Step { leave: Some(leave), ..step } })?;
+            }
+            Entry::Notice(sentence) => visit(Found::Notice(sentence))?,
+            _ => {}
+        }
+    }
+    open.iter().try_for_each(|((number, _), (tid, step))| {
+        let (process, pid) = processes[number];
+        visit(Found::Call { process, pid, tid: *tid, step })
+    })
+}
+
+/// Prints each of the program's calls as the call log would have.
+pub fn list_calls(path: &Path) -> Result<()> {
+    let mut reader = Reader::open(path)?;
+    let (start_ns, mut handles, mut line) = (reader.head.monotonic_ns, Vec::new(), String::new());
+    let mut out = BufWriter::new(io::stdout().lock());
+    let listed = walk(&mut reader, |found| {
+        match found {
+            Found::Process(..) => handles.push(Handles::default()),
+            Found::Call { process, pid, tid, step } if !step.enter.question.aside => {
+                step.name_handles(&mut handles[process]);
+                line.clear();
+                call::write_stamp(&mut line, step.enter.time_ns.saturating_sub(start_ns), pid, tid);
+                step.write(&mut line, &handles[process]);
+                step.leave.iter().for_each(|leave| call::write_duration(&mut line, leave.duration_ns));
+                writeln!(out, "{line}")?;
+            }
+            _ => {}
+        }
+        Ok(())
+    });
+    match listed.and_then(|()| out.flush().context("cannot write the calls")) {
+        Err(error)
+            if error
+                .downcast_ref::<io::Error>()
+                .is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) =>
+        {
+            Ok(())
+        }
+        outcome => outcome,
+    }
+}
+
+/// A recording as a run that has only host calls.
+pub fn read_run(path: &Path) -> Result<Run> {
+    /// No time is further from the start than this, whatever the file says.
+    const MAX_NS: u64 = 1 << 59;
+    let mut reader = Reader::open(path)?;
+    let head = reader.head.clone();
+    let time = |ns: u64| Time(ns.saturating_sub(head.monotonic_ns).min(MAX_NS) as i64);
+    let start =
+        Start { base_ns: head.real_ns, time: Time(0), command: head.command, host: head.host, rank: None };
+    let mut recorder = Recorder::writing(start, Vec::new(), u64::MAX);
+    let (mut processes, mut calls, mut latest) = (0, 0, Time(0));
+    let (mut threads, mut functions, mut notices) = (HashMap::new(), HashMap::new(), BTreeSet::new());
+
+    walk(&mut reader, |found| {
+        match found {
+            Found::Process(pid, command) => {
+                recorder.event(Event::Process(ProcessId(processes), Process { pid, command }));
+                processes += 1;
+            }
+            Found::Call { process, tid, step, .. } if !step.enter.question.aside => {
+                let (row, process) = (step.function(), ProcessId(process as u32));
+                let (next_thread, next_function) =
+                    (ThreadId(threads.len() as u32), FunctionId(functions.len() as u32));
+                let thread = *threads.entry((process, tid)).or_insert(next_thread);
+                let function = *functions.entry(row).or_insert(next_function);
+                if thread == next_thread {
+                    recorder.event(Event::Thread(thread, Thread { process, tid, name: String::new() }));
+                }
+                if let Some(definition) = call::function(row).filter(|_| function == next_function) {
+                    recorder.event(Event::Function(function, definition));
+                }
+                let start = time(step.enter.time_ns);
+                let Some((leave, code)) = step.leave.as_ref().zip(step.code()) else {
+                    recorder.event(Event::OpenCall(OpenCall {
+                        thread,
+                        function,
+                        span: Span { start, end: latest.max(start) },
+                    }));
+                    return Ok(());
+                };
+                let span = Span { start, end: Time(start.0 + leave.duration_ns.min(MAX_NS) as i64) };
+                let code = if code == 0 { xpuprof_api::RETURNED_NULL } else { code };
+                let error = call::has_failed(row, step.code().unwrap_or(0), leave.output)
+                    .then(|| call::error_name(code))
+                    .flatten();
+                let blocks = step.roles().blocking.is_some_and(|at| step.copied().number(at.into(), 4) != 0);
+                let waited = blocks || step.roles().class == xpuprof_api::Class::Sync;
+                (calls, latest) = (calls + 1, latest.max(span.end));
+                let correlation = Correlation(calls);
+                recorder.event(Event::Call(Call {
+                    thread,
+                    function,
+                    span,
+                    correlation,
+                    error,
+                    waited,
+                    bytes: None,
+                    site: None,
+                    rebuilt: false,
+                }));
+            }
+            Found::Notice(sentence) => _ = notices.insert(sentence),
+            Found::Call { .. } => {}
+        }
+        Ok(())
+    })?;
+
+    let (calls, threads, data) =
+        (plural(calls, "call"), plural(threads.len() as u64, "thread"), bytes(reader.data_bytes));
+    let mut sentences = vec![format!(
+        "This is a recording of {calls} on {threads}, with {data} of data. It times no device; `--calls` lists the calls."
+    )];
+    sentences.extend(reader.tail.is_none().then(|| "It is cut off, and replays up to the cut.".into()));
+    sentences.extend(caveats(notices.iter()));
+    let end = End {
+        time: reader.tail.map_or(latest, |tail| time(tail.monotonic_ns).max(latest)),
+        exit: reader.tail.and_then(|tail| tail.exit),
+        lost_records: 0,
+        untraced_processes: 0,
+        stalled_ns: 0,
+        tracing_ns: None,
+        timing_cost_ns: None,
+        altered: true,
+        notices: sentences,
+    };
+    recorder.finish(end).summary.runs.pop().context("the recording gave no run")
+}

@@ -1,0 +1,191 @@
+//! Names for threads and forked processes that are the same from run to run.
+//!
+//! A thread is named for its parent, the library that holds its function, and how many threads the parent had
+//! started from that library before. So it does not matter how many threads some other library's pool has on this
+//! machine. What a driver starts within a call is not counted, since a replay has no driver.
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+use std::ffi::{CStr, c_int, c_void};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize};
+
+use xpuprof_tape::entry::{CallId, StreamId};
+use xpuprof_tape::order::Caller;
+use xpuprof_wire::Role;
+
+use crate::entry::Next;
+use crate::outlet::Thread;
+
+/// Deeper forks share their ancestor's name.
+const MAX_FORKS: usize = 8;
+
+// Relaxed: a new child has one thread, and elsewhere only uniqueness matters.
+static FORKS: [AtomicU32; MAX_FORKS] = [const { AtomicU32::new(0) }; MAX_FORKS];
+static DEPTH: AtomicUsize = AtomicUsize::new(0);
+static CHILDREN: AtomicU32 = AtomicU32::new(0);
+static NUMBERS: AtomicU64 = AtomicU64::new(0);
+
+thread_local! {
+    /// It has no destructor, so calls from exit handlers find it.
+    static CURRENT: Cell<*const Actor> = const { Cell::new(std::ptr::null()) };
+    /// Which of its process's forks the thread is making.
+    static FORKING: Cell<u32> = const { Cell::new(0) };
+}
+
+/// A thread, or one run of a callback.
+pub struct Actor {
+    pub caller: Caller,
+    /// Its stream in the recording, once that has been told of it.
+    pub stream: Cell<Option<StreamId>>,
+    /// The recorded call that it is in.
+    pub call: Cell<Option<CallId>>,
+    /// By library.
+    started: RefCell<BTreeMap<String, u32>>,
+}
+
+impl Actor {
+    fn new(caller: Caller, stream: Option<StreamId>) -> Self {
+        Self { caller, stream: Cell::new(stream), call: Cell::new(None), started: RefCell::default() }
+    }
+
+    /// It is never freed, since the thread may make calls up to its last instruction.
+    fn become_thread(name: String) -> *const Self {
+        let caller = Caller::Thread { name, number: NUMBERS.fetch_add(1, Relaxed) };
+        CURRENT.set(Box::into_raw(Box::new(Self::new(caller, None))));
+        CURRENT.get()
+    }
+
+    pub fn with<T>(work: impl FnOnce(&Self) -> T) -> T {
+        let mut current = CURRENT.get();
+        if current.is_null() {
+            current =
+                Self::become_thread(if tid() == std::process::id() { "main" } else { "unnamed" }.into());
+        }
+        // SAFETY: it is leaked, or belongs to a frame of `as_callback` that outlives this one.
+        work(unsafe { &*current })
+    }
+
+    pub fn as_callback(stream: StreamId, callback: impl FnOnce()) {
+        struct Restore(*const Actor);
+        impl Drop for Restore {
+            fn drop(&mut self) {
+                CURRENT.set(self.0);
+            }
+        }
+        let actor = Self::new(Caller::Callback(stream), Some(stream));
+        let _restore = Restore(CURRENT.replace(&actor));
+        callback();
+    }
+
+    fn name_child(&self, library: String) -> String {
+        let parent = match &self.caller {
+            Caller::Thread { name, .. } => name,
+            Caller::Callback(_) => "callback",
+        };
+        let mut started = self.started.borrow_mut();
+        let number = started.entry(library.clone()).or_default();
+        *number += 1;
+        format!("{parent}/{library}#{number}")
+    }
+}
+
+pub fn tid() -> u32 {
+    // SAFETY: a plain query.
+    unsafe { libc::syscall(libc::SYS_gettid) as u32 }
+}
+
+pub fn forks() -> Vec<u32> {
+    FORKS.iter().take(DEPTH.load(Relaxed)).map(|number| number.load(Relaxed)).collect()
+}
+
+pub fn count_forks() {
+    extern "C" fn before() {
+        FORKING.set(if Thread::current().inside.get() { 0 } else { CHILDREN.fetch_add(1, Relaxed) + 1 });
+    }
+    extern "C" fn in_child() {
+        if let Some(place) = FORKS.get(DEPTH.fetch_add(1, Relaxed)) {
+            place.store(FORKING.get(), Relaxed);
+        }
+        CHILDREN.store(0, Relaxed);
+        CURRENT.set(std::ptr::null());
+    }
+    // SAFETY: the handlers are async-signal-safe, and the library is never unloaded.
+    unsafe { libc::pthread_atfork(Some(before), None, Some(in_child)) };
+}
+
+/// The name of the library that holds `address`, without its version; `thread` for the executable.
+fn library_stem(address: usize) -> String {
+    struct Search(usize, String);
+    unsafe extern "C" fn visit(object: *mut libc::dl_phdr_info, _: usize, search: *mut c_void) -> c_int {
+        // SAFETY: the loader passes an object with a name and its headers, and the search below.
+        let (object, Search(address, found)) = unsafe { (&*object, &mut *search.cast::<Search>()) };
+        // SAFETY: as above.
+        let (path, headers) = unsafe {
+            (
+                CStr::from_ptr(object.dlpi_name),
+                std::slice::from_raw_parts(object.dlpi_phdr, object.dlpi_phnum.into()),
+            )
+        };
+        let offset = (*address as u64).wrapping_sub(object.dlpi_addr);
+        let holds = |part: &libc::Elf64_Phdr| offset.wrapping_sub(part.p_vaddr) < part.p_memsz;
+        if !headers.iter().any(|part| part.p_type == libc::PT_LOAD && holds(part)) {
+            return 0;
+        }
+        let path = path.to_string_lossy();
+        let stem = path.rsplit('/').next().and_then(|file| file.split(['.', '-']).next());
+        // Python's threads are in its executable or in its library, as it was built.
+        if let Some(stem) = stem.filter(|stem| !stem.is_empty() && !stem.starts_with("libpython")) {
+            *found = stem.into();
+        }
+        1
+    }
+    let mut search = Search(address, "thread".into());
+    // SAFETY: `visit` takes its last argument for what it is. Unlike `dladdr`, this waits for no constructor.
+    unsafe { libc::dl_iterate_phdr(Some(visit), (&raw mut search).cast()) };
+    search.1
+}
+
+type Routine = unsafe extern "C-unwind" fn(*mut c_void) -> *mut c_void;
+
+/// Under any role but ours it only passes the call on.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn pthread_create(
+    thread: *mut libc::pthread_t,
+    attributes: *const libc::pthread_attr_t,
+    routine: Routine,
+    argument: *mut c_void,
+) -> c_int {
+    type Create = unsafe extern "C" fn(
+        *mut libc::pthread_t,
+        *const libc::pthread_attr_t,
+        Routine,
+        *mut c_void,
+    ) -> c_int;
+    struct Birth(String, Routine, *mut c_void);
+    unsafe extern "C-unwind" fn begin(birth: *mut c_void) -> *mut c_void {
+        // SAFETY: it is the box below. Nothing is left to drop when the thread exits through this frame.
+        unsafe {
+            let Birth(name, routine, argument) = *Box::from_raw(birth.cast());
+            Actor::become_thread(name);
+            routine(argument)
+        }
+    }
+    static NEXT: Next = Next::new(c"pthread_create");
+    // SAFETY: the caller's arguments go to libc's function, or a routine that calls the caller's.
+    unsafe {
+        let Some(next) = std::mem::transmute::<usize, Option<Create>>(NEXT.address()) else {
+            return libc::ENOSYS;
+        };
+        if super::role() == Role::Profile || Thread::current().inside.get() {
+            return next(thread, attributes, routine, argument);
+        }
+        let name = Actor::with(|parent| parent.name_child(library_stem(routine as usize)));
+        let birth = Box::into_raw(Box::new(Birth(name, routine, argument)));
+        let result = next(thread, attributes, begin, birth.cast());
+        if result != 0 {
+            drop(Box::from_raw(birth));
+        }
+        result
+    }
+}

@@ -1,0 +1,83 @@
+//! What `xpuprof record` and `xpuprof replay` do in the program. Nothing is profiled meanwhile.
+//!
+//! Both put each call as a [`question`] on a [`channel`] to the CLI. Under [`record`] the driver then answers,
+//! and the answer follows. Under replay the [`stand_in`] is the only driver: the CLI finds the answer, and
+//! [`obey`] hands it over.
+
+mod channel;
+mod identity;
+mod image;
+mod obey;
+mod question;
+mod record;
+mod signature;
+pub mod stand_in;
+
+use std::sync::Mutex;
+
+pub use record::{note_platform, note_table_version};
+use xpuprof_tape::Region;
+use xpuprof_wire::{Role, Settings};
+
+use crate::driver::Driver;
+use crate::outlet::SavedErrno;
+use crate::watch::Arguments;
+
+#[derive(Default)]
+pub struct State {
+    images: image::Formats,
+    sizes: signature::Sizes,
+    recorder: Mutex<record::Recorder>,
+    /// A replayed call holds one until it returns.
+    idle_channels: Mutex<Vec<channel::Channel>>,
+}
+
+impl State {
+    /// Takes note of what later questions need to know of a new object.
+    ///
+    /// # Safety
+    /// The call has succeeded with `output`, and `sources` are those of its question.
+    unsafe fn learn(&self, arguments: Arguments, sources: &[Region], output: u64) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.images.learn(arguments, output);
+            self.sizes.learn(arguments, sources);
+        }
+    }
+}
+
+pub fn role() -> Role {
+    crate::entry::settings().map_or(Role::Profile, |settings| settings.role)
+}
+
+pub fn prepare(settings: &Settings) {
+    if settings.role != Role::Profile {
+        identity::count_forks();
+    }
+}
+
+/// Records or replays a call, and returns its result. `None` if it is not the program's, or neither is wanted.
+///
+/// # Safety
+/// The arguments are the program's, and `forward` passes them, as they are by then, to `driver`.
+pub unsafe fn call(
+    arguments: Arguments,
+    driver: &'static Driver,
+    forward: &mut dyn FnMut() -> u64,
+) -> Option<u64> {
+    // SAFETY: the caller's promise.
+    unsafe {
+        match role() {
+            Role::Profile => None,
+            Role::Record => record::call(arguments, driver, false, forward),
+            Role::Replay => Some(obey::call(arguments)),
+        }
+    }
+}
+
+pub fn at_exit() {
+    let _errno = SavedErrno::new();
+    if role() == Role::Replay {
+        obey::announce_exit();
+    }
+}

@@ -1,0 +1,193 @@
+//! Replays a call: asks the CLI, and carries out its orders until one says to return.
+
+use std::io::Write as _;
+
+use xpuprof_tape::entry::StreamId;
+use xpuprof_tape::order::{Ask, DIVERGED, Order, Write};
+use xpuprof_tape::{frame, receive};
+
+use super::channel::Channel;
+use super::identity::Actor;
+use super::{question, stand_in};
+use crate::link::uncancelled;
+use crate::outlet::SavedErrno;
+use crate::process::{Process, lock};
+use crate::watch::Arguments;
+
+/// # Safety
+/// The arguments are the program's.
+pub unsafe fn call(arguments: Arguments) -> u64 {
+    let _errno = SavedErrno::new();
+    let state = &process().replay;
+    // SAFETY: the caller's promise.
+    let (question, _) = unsafe { question::pose(arguments, state) };
+    let sources = question.sources.clone();
+    let Order::Return { output, .. } = ask(Ask::Call { caller: caller(), question }) else { stop() };
+    if (output == 0) == arguments.roles().returns_code {
+        // SAFETY: the call has succeeded.
+        unsafe { state.learn(arguments, &sources, output) };
+    }
+    output
+}
+
+pub fn caller() -> xpuprof_tape::order::Caller {
+    Actor::with(|actor| actor.caller.clone())
+}
+
+pub fn announce_exit() {
+    if Process::current().is_some() {
+        ask(Ask::Exit);
+    }
+}
+
+fn process() -> &'static Process {
+    Process::attach().unwrap_or_else(|| lost())
+}
+
+/// Returns the order that ends the talk, whose writes have been made.
+pub fn ask(mut message: Ask) -> Order {
+    let (process, mut buffer) = (process(), Vec::new());
+    let mut idle = lock(&process.replay.idle_channels).pop();
+    loop {
+        buffer.clear();
+        frame(&mut buffer, &message);
+        let exchange = || {
+            let mut channel = Channel::send_on(idle.take(), process, &buffer).ok()?;
+            Some((receive(&mut channel, &mut buffer)?, channel))
+        };
+        let Some((order, channel)) = uncancelled(exchange) else {
+            // Whoever outlives the replay has nothing more to tell it.
+            if matches!(message, Ask::Exit | Ask::Callbacks | Ask::CallbackEnd(_) | Ask::Done(SPAWNED)) {
+                return Order::Stop;
+            }
+            lost()
+        };
+        // SAFETY: the CLI names only memory that the program has offered for answers, or that an order made.
+        message = Ask::Done(unsafe { carry_out(&order) });
+        if matches!(order, Order::Return { .. } | Order::Tables { .. }) {
+            lock(&process.replay.idle_channels).push(channel);
+            return order;
+        }
+        idle = Some(channel);
+    }
+}
+
+/// The result of starting a callback's thread.
+const SPAWNED: u64 = u64::MAX;
+
+unsafe fn carry_out(order: &Order) -> u64 {
+    // SAFETY: the caller's promise.
+    unsafe {
+        match order {
+            Order::Write(writes) | Order::Return { writes, .. } => {
+                for Write { address, bytes } in writes {
+                    std::ptr::copy_nonoverlapping(bytes.as_ptr(), *address as *mut u8, bytes.len());
+                }
+            }
+            &Order::Map { address, bytes } => return map(address, bytes as usize),
+            &Order::Clear { address, bytes } => clear(address as usize, bytes as usize),
+            &Order::Objects { level_zero } => return stand_in::objects(level_zero),
+            &Order::Function(row) => return stand_in::function(row) as u64,
+            Order::Digest(regions) => return question::digest(regions),
+            &Order::Callback { stream, function, ref arguments, here } => {
+                let words = std::array::from_fn(|index| arguments.get(index).copied().unwrap_or(0));
+                if here {
+                    call_back(stream, function, words);
+                } else {
+                    spawn(move || call_back(stream, function, words));
+                    return SPAWNED;
+                }
+            }
+            Order::ServeCallbacks => spawn(|| _ = ask(Ask::Callbacks)),
+            Order::Tables { .. } => {}
+            Order::Stop => stop(),
+        }
+    }
+    0
+}
+
+/// As a driver's own thread: it is not counted among the program's, and takes none of its signals.
+fn spawn(work: impl FnOnce() + Send + 'static) {
+    const STACK_BYTES: usize = 8 << 20;
+    let thread = crate::outlet::Thread::current();
+    // SAFETY: both sets are written before they are read.
+    unsafe {
+        let (mut all, mut before) = std::mem::zeroed();
+        libc::sigfillset(&mut all);
+        for fault in [libc::SIGSEGV, libc::SIGBUS, libc::SIGFPE, libc::SIGILL, libc::SIGTRAP] {
+            libc::sigdelset(&mut all, fault);
+        }
+        libc::pthread_sigmask(libc::SIG_BLOCK, &all, &mut before);
+        let was_inside = thread.inside.replace(true);
+        let started =
+            std::thread::Builder::new().name("xpuprof-replay".into()).stack_size(STACK_BYTES).spawn(work);
+        thread.inside.set(was_inside);
+        libc::pthread_sigmask(libc::SIG_SETMASK, &before, std::ptr::null_mut());
+        if started.is_err() {
+            give_up("cannot start a thread for the program's callbacks")
+        }
+    }
+}
+
+/// No callback takes more than four words, and one that takes fewer leaves the other registers alone.
+unsafe fn call_back(stream: StreamId, function: u64, [a, b, c, d]: [u64; 4]) {
+    // SAFETY: it is a function that the program gave, with arguments of the kinds that it takes.
+    Actor::as_callback(stream, || unsafe {
+        std::mem::transmute::<u64, unsafe extern "C-unwind" fn(u64, u64, u64, u64)>(function)(a, b, c, d)
+    });
+    ask(Ask::CallbackEnd(stream));
+}
+
+fn map(address: u64, bytes: usize) -> u64 {
+    let fixed = if address == 0 { 0 } else { libc::MAP_FIXED_NOREPLACE };
+    let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE | fixed;
+    // SAFETY: nothing is replaced, and only what this has just mapped is unmapped.
+    unsafe {
+        match libc::mmap(address as _, bytes, libc::PROT_READ | libc::PROT_WRITE, flags, -1, 0) {
+            libc::MAP_FAILED => 0,
+            found if address == 0 || found as u64 == address => found as u64,
+            // A kernel that does not know the flag takes the address as a hint.
+            elsewhere => u64::from(libc::munmap(elsewhere, bytes) > 0),
+        }
+    }
+}
+
+unsafe fn clear(start: usize, bytes: usize) {
+    // SAFETY: the caller's promise that an order made this memory.
+    unsafe {
+        let (page, end) = (libc::sysconf(libc::_SC_PAGESIZE) as usize, start + bytes);
+        let first = start.next_multiple_of(page).min(end);
+        let last = (end / page * page).max(first);
+        std::ptr::write_bytes(start as *mut u8, 0, first - start);
+        libc::madvise(first as _, last - first, libc::MADV_DONTNEED);
+        std::ptr::write_bytes(last as *mut u8, 0, end - last);
+    }
+}
+
+/// Ends the process, which a debugger first gets to look at.
+pub fn stop() -> ! {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    // SAFETY: plain calls. What the program has printed so far is flushed, unless another thread is printing.
+    unsafe {
+        unsafe extern "C" {
+            static stdout: *mut libc::FILE;
+            fn ftrylockfile(file: *mut libc::FILE) -> libc::c_int;
+        }
+        if ftrylockfile(stdout) == 0 {
+            libc::fflush(stdout);
+        }
+        if status.lines().any(|line| line.strip_prefix("TracerPid:").is_some_and(|pid| pid.trim() != "0")) {
+            libc::raise(libc::SIGTRAP);
+        }
+        libc::_exit(DIVERGED.into())
+    }
+}
+
+fn lost() -> ! {
+    give_up("the replay has ended, so this GPU call has no answer")
+}
+
+fn give_up(why: &str) -> ! {
+    let _ = writeln!(std::io::stderr(), "xpuprof: process {}: {why}", std::process::id());
+    stop()
+}

@@ -1,0 +1,58 @@
+//! The entries on their way to the CLI. All that a call has to tell is sent before the call returns, so a crash
+//! loses none of it.
+
+use xpuprof_tape::entry::{Bytes, CallId, Data, Entry, Sent};
+use xpuprof_tape::{CHUNK, Region, frame};
+
+use crate::process::Process;
+use crate::replay::channel::Channel;
+use crate::watch::Probe;
+
+#[derive(Default)]
+pub struct Journal {
+    channel: Option<Channel>,
+    unsent: Vec<u8>,
+    /// The CLI has gone, or we have failed.
+    pub is_closed: bool,
+    /// Counts the data entries.
+    pub pieces: u64,
+}
+
+impl Journal {
+    pub fn add(&mut self, entry: Sent) {
+        frame(&mut self.unsent, &entry);
+    }
+
+    pub fn flush(&mut self, process: &Process) {
+        if !self.is_closed && !self.unsent.is_empty() {
+            self.channel = Channel::send_on(self.channel.take(), process, &self.unsent).ok();
+            self.is_closed = self.channel.is_none();
+        }
+        self.unsent.clear();
+        self.unsent.shrink_to(4 * CHUNK);
+    }
+
+    pub fn data(&mut self, process: &Process, data: Data<&[u8]>) {
+        self.pieces += 1;
+        self.add(Entry::Data(data).map_bytes(Bytes::new));
+        if self.unsent.len() >= CHUNK {
+            self.flush(process);
+        }
+    }
+
+    /// Adds what a region holds, as far as it can be read.
+    pub fn contents(&mut self, process: &Process, target: (CallId, u32), region: Region) {
+        let (mut probe, mut bytes) = (Probe::new(), Vec::new());
+        for offset in (0..region.bytes()).step_by(CHUNK) {
+            bytes.clear();
+            for (address, length) in region.runs(offset, CHUNK) {
+                let found = probe.read(address as usize, length);
+                if found.len() < length {
+                    return;
+                }
+                bytes.extend_from_slice(found);
+            }
+            self.data(process, Data { target, writer: target.0, offset, bytes: &bytes, mask: None });
+        }
+    }
+}

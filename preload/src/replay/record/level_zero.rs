@@ -1,0 +1,162 @@
+//! What Level Zero's calls mean for the recording.
+
+use std::ffi::CStr;
+
+use xpuprof_api::level_zero::{FIRST, FUNCTIONS};
+use xpuprof_api::{Class, Handle};
+use xpuprof_tape::Region;
+use xpuprof_tape::entry::{Made, MemoryKind};
+
+use super::meaning::{Change, Command, Intent, Outcome, words};
+use crate::level_zero::abi::*;
+use crate::level_zero::hook;
+use crate::level_zero::rows::*;
+use crate::row::array;
+use crate::scope::Scope;
+use crate::watch::{Arguments, Probe, by_row};
+
+/// # Safety
+/// The arguments are as valid as Level Zero requires.
+pub unsafe fn intent(scope: &Scope, arguments: Arguments) -> Intent {
+    let roles = arguments.roles();
+    // SAFETY: the caller's promise.
+    unsafe {
+        // A command's first argument is its list or its queue.
+        let command = || Command {
+            waits: arguments.handles(roles.waits).into(),
+            signal: Handle(roles.event.map_or(0, |at| arguments.word(at))),
+            scripts: arguments.handles(roles.lists).into(),
+            ..Command::on(Handle(arguments.word(0)))
+        };
+        Intent::Command(by_row! { arguments, |a|
+            zeEventHostSynchronize | zeEventQueryStatus | zeFenceHostSynchronize | zeFenceQueryStatus =>
+                Command::wait(&[Handle(arguments.word(0))]),
+            zeCommandQueueSynchronize | zeCommandListHostSynchronize => Command::finish(Handle(arguments.word(0))),
+            zeDeviceSynchronize => return Intent::AwaitDevice(a.hDevice),
+            zeCommandQueueExecuteCommandLists => Command { signal: a.hFence, after_all: true, ..command() },
+            zeCommandListAppendGraphExt | zeCommandListAppendGraphExp => Command { scripts: vec![a.hGraph], ..command() },
+            zeCommandListAppendBarrier | zeCommandListAppendMemoryRangesBarrier =>
+                Command { after_all: true, before_all: true, ..command() },
+            zeCommandListAppendSignalEvent => Command { after_all: true, ..command() },
+            zeCommandListAppendWaitOnEvents => Command { before_all: true, ..command() },
+            zeCommandListAppendEventReset => Command { reset: a.hEvent, ..command() },
+            zeCommandListAppendQueryKernelTimestamps =>
+                Command { waits: array(a.phWaitEvents, a.numWaitEvents).into(), ..command() },
+            zeCommandListAppendHostFunction => Command { calls_back: true, ..command() },
+            zeCommandListAppendLaunchKernel
+            | zeCommandListAppendLaunchCooperativeKernel
+            | zeCommandListAppendLaunchKernelIndirect
+            | zeCommandListAppendLaunchKernelWithParameters => Command { kernels: vec![a.hKernel], ..command() },
+            zeCommandListAppendLaunchMultipleKernelsIndirect =>
+                Command { kernels: array(a.phKernels, a.numKernels).into(), ..command() },
+            zeCommandListAppendLaunchKernelWithArguments => {
+                // Of a native module, the arguments' sizes are unknown. One that is a pointer is its first word.
+                let (mut properties, mut probe) = (KernelProperties::new(), Probe::new());
+                scope.ask(zeKernelGetProperties { hKernel: a.hKernel, pKernelProperties: properties.as_out() });
+                let first_word = |&value: &usize| Some(u64::from_ne_bytes(probe.read(value, 8).try_into().ok()?));
+                let pointers = array(a.pArguments.cast::<usize>(), properties.demands[0]).iter().filter_map(first_word).collect();
+                Command { kernels: vec![a.hKernel], pointers, ..command() }
+            },
+            zeEventHostSignal => return Intent::Signal(a.hEvent),
+            zeEventDestroy | zeFenceDestroy | zeKernelDestroy | zeCommandListDestroy | zeCommandQueueDestroy
+            | zeGraphDestroyExt | zeGraphDestroyExp | zeExecutableGraphDestroyExt | zeExecutableGraphDestroyExp =>
+                return Intent::Release(Handle(arguments.word(0))),
+            zeMemFree | zeMemFreeExt | zeMemCloseIpcHandle | zeVirtualMemFree => return Intent::Free(vec![a.ptr as u64]),
+            ; if roles.class == Class::Submit { command() } else { return Intent::Nothing }
+        })
+    }
+}
+
+/// # Safety
+/// The driver has just answered the call with `code`.
+pub unsafe fn outcome(scope: &Scope, arguments: Arguments, code: i32, outcome: &mut Outcome) -> Option<()> {
+    outcome.succeeded = code == 0;
+    if code != 0 {
+        return None;
+    }
+    // SAFETY: the caller's promise: the driver has read or written all that is followed here.
+    unsafe {
+        let made = |place: *mut *mut std::ffi::c_void, bytes: usize, kind| {
+            let address = *place.cast::<u64>().as_ref()?;
+            Some(Made { address, bytes: bytes as u64, kind })
+        };
+        let queue = |handle, device, desc, is_list: bool| {
+            let desc = QueueDesc::read(desc)?;
+            let in_order = is_list && desc.flags & QUEUE_IN_ORDER != 0;
+            Some(Change::Queue { handle, device, in_order, synchronous: desc.mode == QUEUE_SYNCHRONOUS })
+        };
+        let answer = |place: *mut u8, bytes: usize| vec![Region::run(place as u64, bytes as u64)];
+        by_row! { arguments, |a|
+            zeInit | zeInitDrivers | zeDriverGet => {
+                let rows = (FIRST..FIRST + FUNCTIONS.len() as u16).filter(|&row| scope.driver.function(row) != 0);
+                outcome.change = Some(Change::Tables(rows.collect()))
+            },
+            zeDriverGetExtensionFunctionAddress => if !(*a.ppFunctionAddress).is_null() {
+                let name = CStr::from_ptr(a.name.cast());
+                outcome.found = hook::row_named(name);
+                outcome.looked_up(name)
+            },
+            zeCommandQueueCreate => outcome.change = queue(*a.phCommandQueue, a.hDevice, a.desc, false),
+            zeCommandListCreateImmediate => outcome.change = queue(*a.phCommandList, a.hDevice, a.altdesc, true),
+            zeCommandListCreate => {
+                let in_order = ListDesc::read(a.desc)?.flags & LIST_IN_ORDER != 0;
+                outcome.change = Some(Change::Script { handle: *a.phCommandList, in_order, queue: Handle::NULL })
+            },
+            zeCommandListReset => outcome.change = Some(Change::ClearScript(a.hCommandList)),
+            zeCommandListCreateCloneExp =>
+                outcome.change = Some(Change::CopyScript { from: a.hCommandList, to: *a.phClonedCommandList }),
+            zeCommandListBeginGraphCaptureExt | zeCommandListBeginGraphCaptureExp
+            | zeCommandListBeginCaptureIntoGraphExt | zeCommandListBeginCaptureIntoGraphExp => {
+                outcome.change = Some(Change::BeginCapture(a.hCommandList));
+                outcome.notice = Some("Of a graph that forks to other lists, replay gives back only what the first list writes to the host.".into())
+            },
+            zeCommandListEndGraphCaptureExt | zeCommandListEndGraphCaptureExp =>
+                outcome.change = Some(Change::EndCapture { queue: a.hCommandList, graph: *a.phGraph.as_ref()? }),
+            zeGraphInstantiateExt | zeCommandListInstantiateGraphExp =>
+                outcome.change = Some(Change::CopyScript { from: a.hGraph, to: *a.phExecutableGraph }),
+            zeCommandListUpdateMutableCommandsExp | zeCommandListUpdateMutableCommandKernelsExp =>
+                outcome.change = Some(Change::LoosenScript(a.hCommandList)),
+            zeCommandListUpdateMutableCommandSignalEventExp | zeCommandListUpdateMutableCommandWaitEventsExp =>
+                outcome.notice = Some("A mutable list's events were changed. Results that only such an event tells of are not recorded.".into()),
+            zeEventHostReset | zeFenceReset => outcome.change = Some(Change::ResetEvent(Handle(arguments.word(0)))),
+            zeKernelSetArgumentValue => {
+                let words = words(a.pArgValue, a.argSize);
+                outcome.change = Some(Change::Argument { kernel: a.hKernel, index: a.argIndex, words, is_pointer: false })
+            },
+            zeKernelSetIndirectAccess =>
+                outcome.change = (a.flags & INDIRECT_HOST_OR_SHARED != 0).then_some(Change::Indirect(a.hKernel)),
+            zeMemAllocDevice | zeVirtualMemReserve => outcome.made = made(a.pptr, a.size, MemoryKind::Device),
+            zeMemAllocHost => (outcome.made, outcome.concurrent) = (made(a.pptr, a.size, MemoryKind::Shared), true),
+            zeMemAllocShared => {
+                let mut access = AccessProperties::new();
+                if a.hDevice != Handle::NULL {
+                    scope.ask(zeDeviceGetMemoryAccessProperties { hDevice: a.hDevice, pMemAccessProperties: access.as_out() });
+                }
+                outcome.concurrent = access.shared & ACCESS_CONCURRENT != 0;
+                outcome.made = made(a.pptr, a.size, MemoryKind::Shared)
+            },
+            zeModuleGetGlobalPointer => {
+                let mut bytes = 0;
+                scope.ask(zeModuleGetGlobalPointer { pSize: &mut bytes, pptr: std::ptr::null_mut(), ..a });
+                outcome.made = made(a.pptr, bytes.max(1), MemoryKind::Device)
+            },
+            zeMemOpenIpcHandle => {
+                let (mut base, mut bytes) = (std::ptr::null_mut(), 0);
+                scope.ask(zeMemGetAddressRange { hContext: a.hContext, ptr: *a.pptr, pBase: &mut base, pSize: &mut bytes });
+                outcome.made = made(a.pptr, bytes, MemoryKind::Device);
+                outcome.notice = Some("Memory that another process shares is recorded only where it is copied to the host.".into())
+            },
+            zeModuleGetNativeBinary => outcome.answers = answer(a.pModuleNativeBinary, *a.pSize),
+            zeKernelGetBinaryExp => outcome.answers = answer(a.pKernelBinary, *a.pSize),
+            zeDeviceGetRuntimeRequirements => outcome.answers = answer(a.pRequirements, *a.pSize),
+            zeKernelGetSourceAttributes => outcome.answers = answer(*a.pString.as_ref()?, *a.pSize as usize),
+            zeCommandListAppendImageCopyToMemory | zeCommandListAppendImageCopyToMemoryExt =>
+                outcome.lacks(scope.process().replay.images.of(a.hSrcImage).is_none(), "the pixels of an image whose format is unknown"),
+            zeRTASBuilderBuildExt | zeRTASBuilderBuildExp => outcome.lacks(true, "a ray tracing structure that the host builds"),
+            zeEventQueryKernelTimestampsExt => outcome.lacks(!a.pResults.is_null(), "the results of zeEventQueryKernelTimestampsExt"),
+            zeDeviceGetRuntimeRequirementsKey => outcome.lacks(true, "the result of zeDeviceGetRuntimeRequirementsKey"),
+            ; {}
+        }
+    }
+    Some(())
+}

@@ -1,0 +1,59 @@
+"""Released recordings keep replaying, and one with sound checksums and wrong contents does no harm."""
+
+import ctypes
+import random
+import struct
+import zlib
+from pathlib import Path
+
+from harness.compiler import build
+
+FIXTURE = Path(__file__).with_name("format-1.rec")
+HEADER = struct.Struct("<4sIII")
+zstd = ctypes.CDLL("libzstd.so.1")
+
+
+def convert(function, source, room, *level):
+    out = ctypes.create_string_buffer(room)
+    size = function(out, ctypes.c_size_t(room), source, ctypes.c_size_t(len(source)), *level)
+    assert 0 < size <= room
+    return out.raw[:size]
+
+
+def blocks(file):
+    at = 20
+    while at < len(file):
+        kind, stored, length, _ = HEADER.unpack_from(file, at)
+        yield kind, convert(zstd.ZSTD_decompress, file[at + 20 : at + 20 + stored], length)
+        at += 20 + stored
+
+
+def sealed(kind, payload):
+    stored = convert(zstd.ZSTD_compress, payload, 2 * len(payload) + 100, 1)
+    header = HEADER.pack(kind, len(stored), len(payload), zlib.crc32(stored))
+    return header + struct.pack("<I", zlib.crc32(header)) + stored
+
+
+def test_the_first_format_replays_and_reports(recorder, xpuprof):
+    result = xpuprof("replay", FIXTURE, "--", build("replay/fenced.c"))
+    assert result.stdout == "ended 0\nFULL_PROFILE 225 81 1\n"
+    calls = {row["name"]: row["count"] for row in xpuprof.report(FIXTURE)["calls"]}
+    assert (calls["clCreateBuffer"], calls["clEnqueueReadBufferRect"], calls["clFinish"]) == (2, 1, 1)
+
+
+def test_altered_entries_never_make_replay_write_outside_the_programs_buffers(recorder, xpuprof, tmp_path):
+    program, file, chance = build("replay/fenced.c"), FIXTURE.read_bytes(), random.Random(0)
+    parts, altered, outputs = list(blocks(file)), tmp_path / "altered.rec", set()
+    [(place, lines)] = [(place, payload) for place, (kind, payload) in enumerate(parts) if kind == b"LINE"]
+    # The second half is the program's own calls. A small number may be a length, a count or an offset.
+    places = [at for at in range(len(lines) // 2, len(lines)) if 0 < lines[at] <= 64]
+    for at in chance.sample(places, 120):
+        parts[place] = b"LINE", lines[:at] + bytes([chance.randint(lines[at] + 1, 127)]) + lines[at + 1 :]
+        altered.write_bytes(file[:20] + b"".join(sealed(*part) for part in parts))
+        result = xpuprof("replay", altered, "--", program, status=None)
+        assert result.returncode in (0, 125), (at, result.stderr)
+        assert "panicked" not in result.stderr
+        outputs.add((result.returncode, result.stdout))
+    # Some alterations were refused, and some reached the program.
+    assert len({stdout for status, stdout in outputs if status == 0}) > 1
+    assert any(status == 125 for status, _ in outputs)
