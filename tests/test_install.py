@@ -150,6 +150,9 @@ def test_cargo_install_from_git_alone_gives_a_working_profiler(xpuprof, shell, l
         if (real_home / name).exists():
             (home / name).symlink_to(real_home / name)
     env = {"CARGO_HOME": str(home), "CARGO_TARGET_DIR": str(shell.folder / "target")}
+    # This builds every dependency afresh, so it builds them the quickest way.
+    env |= {"CARGO_PROFILE_DEV_DEBUG": "false"}
+    env |= {"CARGO_PROFILE_PRELOAD_OPT_LEVEL": "0", "CARGO_PROFILE_PRELOAD_LTO": "off"}
     # A user's build has the system's compiler, and shares nothing with another.
     ours = ("XPUPROF_TEST_LIBRARY_BUILD", "CARGO_TARGET_", "CC_")
     shell.env = {name: value for name, value in shell.env.items() if not name.startswith(ours)}
