@@ -64,7 +64,7 @@ impl Deliveries {
         &mut self,
         peer: &mut Peer,
         script: &mut Script,
-        space: &Space,
+        space: &mut Space,
         id: Option<CompletionId>,
     ) -> Result<()> {
         let mut data = if id.is_some() { std::mem::take(&mut self.early) } else { Vec::new() };
@@ -81,9 +81,12 @@ impl Deliveries {
     }
 
     /// Whatever the recording says, nothing is written outside the target.
-    fn write(&mut self, peer: &mut Peer, space: &Space, data: &Data<Stored>) -> Result<()> {
+    fn write(&mut self, peer: &mut Peer, space: &mut Space, data: &Data<Stored>) -> Result<()> {
         // The program has freed it.
-        let Some(target) = space.targets.get(&data.target) else { return Ok(()) };
+        let Some(&target) = space.targets.get(&data.target) else { return Ok(()) };
+        if data.mask.is_some() {
+            space.note_results(target.address);
+        }
         let bytes = self.store.get(&data.bytes)?;
         let mask = data.mask.as_ref().map(|mask| self.store.get(mask)).transpose()?;
         let is_written = |at: usize| {

@@ -83,7 +83,11 @@ impl State {
             None => None,
         };
         // A pool gives a job to any of its threads. One whose name the recording lacks goes by what it does.
-        if let (Caller::Thread { name, .. }, None | Some((_, (_, Err(_))))) = (caller, &verdict) {
+        if let (
+            Caller::Thread { name, .. },
+            None | Some((_, (_, Err(Difference::Function | Difference::Argument(_))))),
+        ) = (caller, &verdict)
+        {
             let pool = |name: &str| name.rsplit_once('#').map(|(pool, _)| pool.to_owned());
             let is_open =
                 |part: &Part| pool(&part.name) == pool(name) || own.is_none() && part.player.is_none();
@@ -128,6 +132,7 @@ impl State {
             .run()
             .and_then(|likeness| other_value.map(Difference::Value).map_or(Ok(likeness), Err));
         if let (Ok(_), Some(recorded), false) = (&likeness, step.enter.digest, self.leeway.data)
+            && !question.sources.iter().any(|source| self.space.has_results(source.address))
             && peer.order(&Order::Digest(question.sources.clone()))? != recorded
         {
             likeness = Err(Difference::Data);

@@ -20,6 +20,8 @@ const MAX_ALIGNMENT: u64 = 2 << 20;
 pub struct Allocation {
     pub made: Made,
     call: CallId,
+    /// Kernels have written it, in whatever order their threads came.
+    has_results: bool,
 }
 
 #[derive(Default)]
@@ -56,6 +58,16 @@ impl Space {
     pub fn find(&self, live: u64) -> Option<(Made, u64)> {
         let (start, Allocation { made, .. }) = self.allocations.range(..=live).next_back()?;
         (live - start <= made.bytes).then(|| (*made, made.address.wrapping_add(live - start)))
+    }
+
+    pub fn note_results(&mut self, address: u64) {
+        self.allocations.entry(address).and_modify(|allocation| allocation.has_results = true);
+    }
+
+    pub fn has_results(&self, live: u64) -> bool {
+        let below = self.allocations.range(..=live).next_back();
+        below
+            .is_some_and(|(start, allocation)| live - start < allocation.made.bytes && allocation.has_results)
     }
 
     /// What is left of lent memory from a recorded address on.
@@ -108,7 +120,7 @@ impl Space {
             let alignment = 1 << (made.address | MAX_ALIGNMENT).trailing_zeros();
             map(peer, bytes + alignment)?.next_multiple_of(alignment)
         };
-        self.allocations.insert(address, Allocation { made, call });
+        self.allocations.insert(address, Allocation { made, call, has_results: false });
         if address < HOST_END {
             self.targets.insert((call, 0), Region::run(address, made.bytes));
         }
@@ -140,7 +152,7 @@ impl Space {
         address: u64,
         is_wanted: impl Fn(MemoryKind) -> bool,
     ) -> Result<()> {
-        let Some(&Allocation { made, call }) =
+        let Some(&Allocation { made, call, .. }) =
             self.allocations.get(&address).filter(|found| is_wanted(found.made.kind))
         else {
             return Ok(());
