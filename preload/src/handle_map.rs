@@ -17,11 +17,13 @@ struct Node<T> {
 }
 
 /// `BUCKETS` is a power of two.
-pub struct HandleMap<T, const BUCKETS: usize>(Box<[Link<T>]>);
+pub struct HandleMap<T, const BUCKETS: usize>(Box<[Link<T>; BUCKETS]>);
 
 impl<T, const BUCKETS: usize> Default for HandleMap<T, BUCKETS> {
     fn default() -> Self {
-        Self((0..BUCKETS).map(|_| OnceLock::new()).collect())
+        // By way of a slice, so that the array is never on the stack.
+        let links: Box<[_]> = (0..BUCKETS).map(|_| OnceLock::new()).collect();
+        Self(links.try_into().ok().expect("there are that many"))
     }
 }
 
@@ -31,14 +33,17 @@ impl<T: Default, const BUCKETS: usize> HandleMap<T, BUCKETS> {
         &self.0[(handle.key().wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40) as usize % BUCKETS]
     }
 
-    #[inline]
     fn chain(first: &Link<T>) -> impl Iterator<Item = &Node<T>> {
         successors(first.get(), |node| node.next.get()).map(Box::as_ref)
     }
 
     #[inline]
     pub fn get(&self, handle: Handle) -> Option<&T> {
-        Self::chain(self.bucket(handle)).find(|node| node.handle == handle).map(|node| &node.value)
+        let mut node = self.bucket(handle).get()?;
+        while node.handle != handle {
+            node = node.next.get()?;
+        }
+        Some(&node.value)
     }
 
     /// The handle's entry, made with the default value if it has none.

@@ -13,11 +13,14 @@ use std::time::{Duration, Instant};
 
 use xpuprof_wire::clock::{Clock, Ticks};
 use xpuprof_wire::record::{MAX_TEXT, Record};
-use xpuprof_wire::ring::Writer;
-use xpuprof_wire::segment::{Mode, Segment, Slot};
+use xpuprof_wire::ring::{Words, Writer};
+use xpuprof_wire::segment::{Mode, RING_WORDS, Segment, Slot};
 
 use crate::link::{self, PATIENCE_SECONDS};
 use crate::process::Process;
+
+/// No frame without text has more words.
+const SHORT_FRAME: usize = 32;
 
 pub struct Thread {
     /// The thread is in a wrapped call, so further calls are the driver's and not the program's.
@@ -169,25 +172,42 @@ impl Outlet {
 
     #[inline(always)]
     pub fn publish(&self, stamp: Ticks, record: Record) {
-        self.write(stamp, record, &[]);
+        let mut writer = self.writer.get();
+        if writer.write_short::<SHORT_FRAME, RING_WORDS>(&self.slot.ring, stamp, record) {
+            self.writer.set(writer);
+            self.dropping.set(false);
+        } else {
+            self.encode_and_write(stamp, record, &[]);
+        }
     }
 
     #[inline(never)]
     pub fn publish_with(&self, stamp: Ticks, record: Record, text: &[u8]) {
-        self.write(stamp, record, &text[..text.len().min(MAX_TEXT)]);
+        self.encode_and_write(stamp, record, &text[..text.len().min(MAX_TEXT)]);
     }
 
+    /// No call takes the record itself, which would keep it out of registers on the path that makes none.
     #[inline(always)]
-    fn write(&self, stamp: Ticks, record: Record, text: &[u8]) {
-        if !self.try_write(stamp, record, text) {
-            self.write_when_there_is_room(stamp, record, text);
+    fn encode_and_write(&self, stamp: Ticks, record: Record, text: &[u8]) {
+        let (mut fields, mut count) = ([0; SHORT_FRAME], 0);
+        record.each(|word| {
+            fields[count] = word;
+            count += 1;
+        });
+        self.write(stamp, &fields[..count], text);
+    }
+
+    #[inline(never)]
+    fn write(&self, stamp: Ticks, fields: &[u64], text: &[u8]) {
+        if !self.try_write(stamp, fields, text) {
+            self.write_when_there_is_room(stamp, fields, text);
         }
     }
 
     #[inline(always)]
-    fn try_write(&self, stamp: Ticks, record: Record, text: &[u8]) -> bool {
+    fn try_write(&self, stamp: Ticks, fields: &[u64], text: &[u8]) -> bool {
         let mut writer = self.writer.get();
-        let written = writer.write(&self.slot.ring, stamp, record, text).is_ok();
+        let written = writer.write(&self.slot.ring, stamp, fields, text).is_ok();
         if written {
             self.writer.set(writer);
             self.dropping.set(false);
@@ -196,14 +216,14 @@ impl Outlet {
     }
 
     #[cold]
-    fn write_when_there_is_room(&self, stamp: Ticks, record: Record, text: &[u8]) {
+    fn write_when_there_is_room(&self, stamp: Ticks, fields: &[u64], text: &[u8]) {
         const NAP: Duration = Duration::from_micros(200);
         /// A quarter of a second's worth.
         const NAPS_PER_PROBE: u32 = 1000;
         let (since, started) = (self.clock.now(), Instant::now());
         let mut naps = 0;
         link::uncancelled(|| {
-            while self.segment.mode() != Mode::Closed && !self.try_write(stamp, record, text) {
+            while self.segment.mode() != Mode::Closed && !self.try_write(stamp, fields, text) {
                 // Counting naps as well, so that time for which the whole job was stopped does not count.
                 let weary = naps > NAPS_PER_PROBE && started.elapsed().as_secs() >= PATIENCE_SECONDS as u64;
                 if self.dropping.get() || weary {

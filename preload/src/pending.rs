@@ -3,6 +3,7 @@
 //! Submitting never waits for a thread that is reading times, and reading never waits without bound.
 
 use std::collections::VecDeque;
+use std::mem::ManuallyDrop;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::{Mutex, TryLockError};
@@ -44,10 +45,18 @@ impl<T> Default for Pending<T> {
 
 impl<T> Pending<T> {
     /// Returns whether it is time to read some.
-    #[inline]
+    #[inline(always)]
     pub fn push(&self, entry: T) -> bool {
+        // `Vec::push` must be able to drop the entry if it unwinds, and so builds it twice over on the stack.
+        let entry = ManuallyDrop::new(entry);
         let mut incoming = lock(&self.incoming);
-        incoming.push(entry);
+        let length = incoming.len();
+        incoming.reserve(1);
+        // SAFETY: there is room for one more, which is written before the length takes it in.
+        unsafe {
+            incoming.as_mut_ptr().add(length).write(ManuallyDrop::into_inner(entry));
+            incoming.set_len(length + 1);
+        }
         // Relaxed: the lock orders the stores.
         self.len.store(self.len.load(Relaxed) + 1, Relaxed);
         incoming.len() >= BATCH.max(self.backlog.load(Relaxed))
@@ -79,7 +88,13 @@ impl<T> Pending<T> {
                 Err(_) => return None,
             }
         };
-        held.extend(lock(&self.incoming).drain(..));
+        if held.is_empty() {
+            // The two trade their memory, so that nothing is copied.
+            let spare = Vec::from(std::mem::take(&mut *held));
+            *held = std::mem::replace(&mut *lock(&self.incoming), spare).into();
+        } else {
+            held.extend(lock(&self.incoming).drain(..));
+        }
         self.reader.store(thread, Relaxed);
         let result = read(&mut held);
         self.reader.store(0, Relaxed);

@@ -177,13 +177,28 @@ impl Scope {
     /// Tallies a cheap call, which cannot panic, or publishes any other.
     #[inline(always)]
     pub fn record(&self, answer: Answer) {
+        self.record_by(answer, |end, call| self.publish_call(end, call));
+    }
+
+    /// As [`Self::record`], with no call: for code that many rows share.
+    #[inline(always)]
+    pub fn record_in_line(&self, answer: Answer) {
+        self.record_by(
+            answer,
+            #[inline(always)]
+            |end, call| self.outlet.publish(end, Record::Call { call }),
+        );
+    }
+
+    #[inline(always)]
+    fn record_by(&self, answer: Answer, publish: impl FnOnce(Ticks, Call)) {
         let Answer { function, cheap, error, begin, end, waited, bytes } = answer;
         self.outlet.in_calls.set(self.outlet.in_calls.get().wrapping_add(end.0.wrapping_sub(begin.0)));
         self.outlet.last_error.set(error);
         if self.capturing() && cheap {
             self.outlet.slot.tallies[usize::from(function)].add(end.0.saturating_sub(begin.0), error);
         } else if self.capturing() {
-            self.publish_call(end, Call { function, begin, error, waited, bytes });
+            publish(end, Call { function, begin, error, waited, bytes });
         }
         self.outlet.slot.clear_open_call();
     }

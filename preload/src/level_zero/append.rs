@@ -115,8 +115,7 @@ pub unsafe fn append<R: Row<Output = i32>>(
     });
     answer.waited = matches!(plan.target, Target::Immediate { synchronous: true, .. });
     scope.contain(|| {
-        scope.record(answer);
-        plan.carry_out(scope, &answer, accepted, if accepted { action() } else { None }.as_ref());
+        plan.record_and_carry_out(scope, &answer, accepted, if accepted { action() } else { None }.as_ref());
     });
     result
 }
@@ -196,12 +195,12 @@ impl Plan {
                 return;
             }
         }
+        let stands_in = self.append.event != Handle::NULL && self.append.role != Role::Work(Handle::NULL);
+        let purpose = if stands_in { Purpose::StandingIn } else { Purpose::Timing };
         if is_timed
-            && let Some(mut lease) =
-                site.stock.lease(scope, Purpose::Timing).or_else(|| self.lease_after_collecting(scope, site))
+            && let Some(lease) =
+                site.stock.lease(scope, purpose).or_else(|| self.lease_after_collecting(scope, site, purpose))
         {
-            lease.stands_in =
-                self.append.event != Handle::NULL && self.append.role != Role::Work(Handle::NULL);
             self.choice = Choice::Ours(lease);
         }
     }
@@ -212,10 +211,10 @@ impl Plan {
     }
 
     #[cold]
-    fn lease_after_collecting(&self, scope: &Scope, site: &Site) -> Option<Lease> {
+    fn lease_after_collecting(&self, scope: &Scope, site: &Site, purpose: Purpose) -> Option<Lease> {
         let Target::Immediate { queue, .. } = self.target else { return None };
         completion::collect(scope, queue, Waited::Perhaps);
-        site.stock.lease(scope, Purpose::Timing)
+        site.stock.lease(scope, purpose)
     }
 
     /// Saves the timestamps of an earlier command from this one, which is about to wipe them.
@@ -237,7 +236,20 @@ impl Plan {
         }
     }
 
+    #[inline(never)]
+    fn record_and_carry_out(
+        &mut self,
+        scope: &Scope,
+        answer: &Answer,
+        accepted: bool,
+        action: Option<&Action>,
+    ) {
+        scope.record_in_line(*answer);
+        self.carry_out(scope, answer, accepted, action);
+    }
+
     /// Follows the append, whose call has been recorded.
+    #[inline(always)]
     pub fn carry_out(&mut self, scope: &Scope, answer: &Answer, accepted: bool, action: Option<&Action>) {
         let Append { list, role, event: handle, .. } = self.append;
         let Target::Immediate { queue, device, in_order, .. } = self.target else {
@@ -265,27 +277,17 @@ impl Plan {
             let claimant = id.filter(|_| matches!(self.choice, Choice::Theirs { .. }));
             event.note_append(covers.then_some(mark), claimant.map(|id| (mark, id)));
         }
-        let probe = match (std::mem::replace(&mut self.choice, Choice::Nowhere), self.event) {
-            (Choice::Ours(lease), _) => Some((Probe::Own(lease), Trust::Always)),
-            (Choice::Theirs { spent }, Some(event)) => {
-                Some((Probe::Borrowed(event, handle), Trust::unless(spent)))
+        if let Some(id) = id {
+            let (kind, submitted) = (self.sample.kind, mark.time);
+            let command =
+                move |probe, trust| Submitted { id, probe, device, kind, submitted, in_order, trust };
+            if let (&Choice::Theirs { spent }, Some(event)) = (&self.choice, self.event) {
+                queue.push(scope, command(Probe::Borrowed(event, handle), Trust::unless(spent)));
+            } else if let Choice::Ours(lease) = std::mem::replace(&mut self.choice, Choice::Nowhere) {
+                queue.push(scope, command(Probe::Own(lease), Trust::Always));
             }
-            _ => None,
-        };
-        if let (Some(id), Some((probe, trust))) = (id, probe) {
-            queue.push(
-                scope,
-                Submitted {
-                    id,
-                    probe,
-                    device,
-                    kind: self.sample.kind,
-                    submitted: mark.time,
-                    in_order,
-                    trust,
-                },
-            );
         }
+        self.choice = Choice::Nowhere;
         if answer.waited {
             sync::after_wait(scope, Some(mark), answer);
         }

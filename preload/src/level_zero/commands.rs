@@ -18,9 +18,10 @@ use crate::scope::Scope;
 /// the action once the driver has accepted it.
 macro_rules! appends {
     (|$scope:ident, $args:ident, $before:ident|
-        $($($row:ident)|+ as $role:expr, $prepare:expr => $action:expr,)*) => {$($(
+        $($($(#[$hint:meta])? $row:ident)|+ as $role:expr, $prepare:expr => $action:expr,)*) => {$($(
         impl $row {
             #[allow(unused_variables, clippy::let_unit_value)]
+            $(#[$hint])?
             pub unsafe fn intercept(self, $scope: &Scope) -> i32 {
                 let $args = self;
                 let (list, event) = (self.hCommandList, self.hSignalEvent);
@@ -63,10 +64,12 @@ fn name_of_many(scope: &Scope, kernels: &[Handle]) -> u64 {
 }
 
 appends! { |scope, a, before|
+    #[inline(always)]
     zeCommandListAppendLaunchKernel | zeCommandListAppendLaunchCooperativeKernel
         as Role::Work(a.hKernel), kernel::launch(scope, a.hKernel) => launched(before, a.pLaunchFuncArgs),
     zeCommandListAppendLaunchKernelWithParameters
         as Role::Work(a.hKernel), kernel::launch(scope, a.hKernel) => launched(before, a.pGroupCounts),
+    #[inline(always)]
     zeCommandListAppendLaunchKernelWithArguments as Role::Work(a.hKernel), kernel::launch(scope, a.hKernel)
         => Some(Launch { group_size: a.groupSizes.0, ..before }.action(a.groupCounts.0)),
     zeCommandListAppendLaunchKernelIndirect

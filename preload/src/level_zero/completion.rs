@@ -1,6 +1,7 @@
 //! Reads commands' timestamps, and publishes what became of each, once. It only ever asks, and never waits.
 
 use std::collections::VecDeque;
+use std::mem::ManuallyDrop;
 use std::ptr::from_mut;
 use std::sync::Arc;
 
@@ -14,7 +15,7 @@ use super::event::Event;
 use super::queue::Queue;
 use super::rows::{zeEventDestroy, zeEventHostSynchronize, zeEventQueryKernelTimestamp, zeEventQueryStatus};
 use super::snapshot::Snapshot;
-use super::stock::Lease;
+use super::stock::{Lease, Purpose, Returns};
 use crate::process::lock;
 use crate::sampler;
 use crate::scope::Scope;
@@ -111,8 +112,8 @@ fn read(scope: &Scope, command: &Submitted, has_ended: bool) -> Option<Outcome> 
         Probe::Spent => return None,
     };
     let stands_in = match &command.probe {
-        Probe::Own(lease) => lease.stands_in,
-        Probe::Recorded(lease) => lease.stands_in,
+        Probe::Own(lease) => lease.purpose == Purpose::StandingIn,
+        Probe::Recorded(lease) => lease.purpose == Purpose::StandingIn,
         _ => false,
     };
     let mut stamps = Timestamps::default();
@@ -159,15 +160,22 @@ fn attempt(scope: &Scope, command: &mut Submitted, by: Option<Ticks>) -> bool {
     let is_readable = !is_lost && (by.is_some() || command.trust.holds(scope));
     match if is_readable { read(scope, command, by.is_some()) } else { None } {
         Some(counts @ Outcome::Counts { start, end, .. }) => {
-            if let Some((kind, sampler)) = command.kind.zip(scope.process().sampler.as_ref()) {
-                sampler.learn(kind, command.device.duration_ns(start, end));
-            }
+            teach_sampler(scope, command, start, end);
             publish(scope, command, by, counts);
         }
         None if by.is_none() && !is_lost => return false,
         other => publish_any(scope, command, by, other.unwrap_or(Outcome::NoStamps)),
     }
     true
+}
+
+#[inline(always)]
+fn teach_sampler(scope: &Scope, command: &Submitted, start: u64, end: u64) {
+    if let Some(kind) = command.kind
+        && let Some(sampler) = &scope.process().sampler
+    {
+        sampler.learn(kind, command.device.duration_ns(start, end));
+    }
 }
 
 /// Publishes what the command's event holds now, which is all that it ever will for us.
@@ -204,10 +212,42 @@ fn publish(scope: &Scope, command: &mut Submitted, by: Option<Ticks>, outcome: O
 /// Publishes what has become of those of the queue's commands that have ended.
 pub fn collect(scope: &Scope, queue: &Queue, waited: Waited) {
     queue.pending.read(!matches!(waited, Waited::Backlog), |pending| {
+        if let Waited::Until { horizon, by } = waited {
+            sweep(scope, pending, horizon, by);
+        }
         if let Some(horizon) = sift(scope, pending, waited) {
             sift(scope, pending, Waited::Until { horizon, by: scope.outlet.clock.now_ordered() });
         }
     });
+}
+
+/// Does as [`sift`] would, at less cost, for the usual commands at the front: waited for, with events of their own.
+#[inline(never)]
+fn sweep(scope: &Scope, pending: &mut VecDeque<Submitted>, horizon: Ticks, by: Ticks) {
+    let mut count = 0;
+    for command in pending.iter_mut() {
+        let is_usual = matches!(command, Submitted { probe: Probe::Own(_), trust: Trust::Always, .. });
+        if !is_usual || command.submitted > horizon || !std::ptr::eq(scope.driver, command.device.driver) {
+            break;
+        }
+        match read(scope, command, true) {
+            Some(outcome @ Outcome::Counts { start, end, .. }) => {
+                teach_sampler(scope, command, start, end);
+                let now = scope.outlet.clock.now_ordered();
+                command.device.refresh_clock(scope, now);
+                scope.outlet.publish(now, Record::Completion { id: command.id, by, outcome });
+            }
+            other => publish_any(scope, command, Some(by), other.unwrap_or(Outcome::NoStamps)),
+        }
+        count += 1;
+    }
+    let mut returns = Returns::default();
+    // A lease is all that such a command may own.
+    for command in pending.drain(..count).map(ManuallyDrop::new) {
+        if let Probe::Own(lease) = &command.probe {
+            returns.add(lease);
+        }
+    }
 }
 
 /// Returns a time up to which all commands have ended, if it passed over some that had not said so.

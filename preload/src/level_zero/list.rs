@@ -54,6 +54,19 @@ pub fn with_steps(scope: &Scope, handle: Handle, work: impl FnOnce(usize, &mut V
     with_recording(scope, handle, |_, recording| work(recording.commands.len(), &mut recording.steps))
 }
 
+/// Makes a regular list for commands of our own, on an engine of `group`.
+///
+/// # Safety
+/// Both handles are alive.
+pub unsafe fn make_own(scope: &Scope, hContext: Handle, hDevice: Handle, group: u32) -> Option<Handle> {
+    let (desc, mut list) = (ListDesc { group, ..ListDesc::new() }, Handle::NULL);
+    // SAFETY: the caller's promise, and the descriptor outlives the call.
+    unsafe {
+        scope.ask(zeCommandListCreate { hContext, hDevice, desc: desc.as_in(), phCommandList: &mut list })
+    }?;
+    Some(list)
+}
+
 fn define(scope: &Scope, handle: Handle, list: Option<List>) {
     *lock(scope.process().level_zero.lists.entry(handle)) = list;
 }

@@ -108,8 +108,9 @@ impl Queue {
 
     #[inline(always)]
     pub fn push(&self, scope: &Scope, command: Submitted) {
+        let is_due = self.pending.push(command);
         sync::finish_at_exit();
-        if self.pending.push(command) {
+        if is_due {
             completion::collect(scope, self, completion::Waited::Backlog);
         }
     }

@@ -6,11 +6,11 @@
 use std::ptr::{null, null_mut};
 use std::sync::Arc;
 
-use super::Handle;
-use super::abi::{Linked, ListDesc, Timestamps};
+use super::abi::Timestamps;
 use super::queue::Site;
 use super::rows::*;
 use super::stock::{Cells, Lease, Purpose};
+use super::{Handle, list};
 use crate::scope::Scope;
 
 pub struct Snapshot {
@@ -108,23 +108,16 @@ impl Snapshot {
     /// All of `sources` outlive the list's runs.
     #[cold]
     pub unsafe fn with_list(scope: &Scope, site: &Site, sources: &Sources) -> Option<(Arc<Self>, Handle)> {
-        let (snapshot, mut hCommandList) = (Self::new(scope, site, sources.count)?, Handle::NULL);
-        let (desc, hContext, hDevice) =
-            (ListDesc { group: site.group, ..ListDesc::new() }, site.context, site.device.handle);
+        let snapshot = Self::new(scope, site, sources.count)?;
         // SAFETY: the caller's promise, and the list is ours.
         unsafe {
-            scope.ask(zeCommandListCreate {
-                hContext,
-                hDevice,
-                desc: desc.as_in(),
-                phCommandList: &mut hCommandList,
-            })?;
+            let hCommandList = list::make_own(scope, site.context, site.device.handle, site.group)?;
             if snapshot.fill(scope, hCommandList, sources).is_none() {
                 scope.ask(zeCommandListDestroy { hCommandList });
                 return None;
             }
+            Some((snapshot, hCommandList))
         }
-        Some((snapshot, hCommandList))
     }
 
     unsafe fn fill(&self, scope: &Scope, hCommandList: Handle, sources: &Sources) -> Option<i32> {

@@ -4,12 +4,12 @@
 //! An event has the clock and the layout of its pool's device, so devices share none.
 
 use std::ptr::null_mut;
-use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Mutex, MutexGuard};
 
 use super::abi::*;
 use super::rows::*;
-use super::{Handle, sync};
+use super::{Handle, list, sync};
 use crate::driver::Driver;
 use crate::process::lock;
 use crate::scope::Scope;
@@ -20,13 +20,23 @@ const MOST_EVENTS: usize = 1 << 16;
 /// Memory is taken for at least this many timestamps at a time.
 const CELLS_PER_CHUNK: usize = 2048;
 
-/// What an event's being signalled is to tell the host.
+/// What an event's being signalled is to tell the host. It fills a word, so that a lease moves as whole words.
 #[derive(Clone, Copy, PartialEq)]
+#[repr(usize)]
 pub enum Purpose {
     /// Only that its timestamps are there. It has no scope, which would flush caches around each kernel.
     Timing,
+    /// The same, for a kernel that signals it in place of an event of the program's.
+    StandingIn,
     /// That what the device wrote before it can be read.
     Publishing,
+}
+
+impl Purpose {
+    #[inline]
+    fn shelf(self) -> usize {
+        usize::from(self == Self::Publishing)
+    }
 }
 
 #[derive(Default)]
@@ -42,7 +52,7 @@ struct Shelves {
     refused: bool,
     pools: Vec<Handle>,
     events: Vec<Handle>,
-    /// By purpose, each with whether it may be signalled.
+    /// By [`Purpose::shelf`], each with whether it may be signalled.
     free_events: [Vec<(Handle, bool)>; 2],
     chunks: Vec<usize>,
     /// Addresses, each with its number of cells.
@@ -52,20 +62,37 @@ struct Shelves {
 /// A host-visible event with timestamps. It must not be dropped while a device may yet signal it.
 pub struct Lease {
     pub event: Handle,
-    /// A kernel signals it in place of an event of the program's.
-    pub stands_in: bool,
-    purpose: Purpose,
+    pub purpose: Purpose,
     stock: &'static Stock,
     era: u64,
 }
 
-impl Drop for Lease {
+impl Shelves {
     #[inline(always)]
-    fn drop(&mut self) {
-        let mut shelves = lock(&self.stock.0);
-        if shelves.era == self.era {
-            shelves.free_events[self.purpose as usize].push((self.event, true));
+    fn take_back(&mut self, lease: &Lease) {
+        if self.era == lease.era {
+            self.free_events[lease.purpose.shelf()].push((lease.event, true));
         }
+    }
+}
+
+impl Drop for Lease {
+    fn drop(&mut self) {
+        lock(&self.stock.0).take_back(self);
+    }
+}
+
+/// Ends leases as dropping them would, with one lock for all that follow each other from one stock. Until it is
+/// dropped itself, its thread must drop no other loan, and call no driver.
+#[derive(Default)]
+pub struct Returns(Option<(&'static Stock, MutexGuard<'static, Shelves>)>);
+
+impl Returns {
+    /// The caller must never drop `lease`, or its event would be lent out twice.
+    #[inline(always)]
+    pub fn add(&mut self, lease: &Lease) {
+        self.0.take_if(|(stock, _)| !std::ptr::eq(*stock, lease.stock));
+        self.0.get_or_insert_with(|| (lease.stock, lock(&lease.stock.0))).1.take_back(lease);
     }
 }
 
@@ -106,7 +133,7 @@ impl Stock {
     pub fn lease(&'static self, scope: &Scope, purpose: Purpose) -> Option<Lease> {
         loop {
             let mut shelves = lock(&self.0);
-            let (free, era) = (shelves.free_events[purpose as usize].pop(), shelves.era);
+            let (free, era) = (shelves.free_events[purpose.shelf()].pop(), shelves.era);
             drop(shelves);
             let Some((hEvent, used)) = free else {
                 self.add_pool(scope, purpose)?;
@@ -116,7 +143,7 @@ impl Stock {
                 // SAFETY: the event is ours, and no device is using it.
                 unsafe { scope.ask(zeEventHostReset { hEvent }) }?;
             }
-            return Some(Lease { event: hEvent, stands_in: false, purpose, stock: self, era });
+            return Some(Lease { event: hEvent, purpose, stock: self, era });
         }
     }
 
@@ -159,7 +186,7 @@ impl Stock {
         let mut shelves = lock(&self.0);
         shelves.pools.extend(made.map(|_| pool));
         shelves.events.extend(&events);
-        shelves.free_events[purpose as usize].extend(events.iter().map(|&event| (event, false)));
+        shelves.free_events[purpose.shelf()].extend(events.iter().map(|&event| (event, false)));
         shelves.refused = events.is_empty();
         (!events.is_empty()).then_some(())
     }
@@ -217,15 +244,9 @@ impl Stock {
 /// # Safety
 /// All of the handles are alive.
 unsafe fn keep_plain(scope: &Scope, hContext: Handle, hDevice: Handle, events: &[Handle]) -> Option<i32> {
-    let (desc, mut hCommandList) = (ListDesc::new(), Handle::NULL);
     // SAFETY: the caller's promise, and the list is ours.
     unsafe {
-        scope.ask(zeCommandListCreate {
-            hContext,
-            hDevice,
-            desc: desc.as_in(),
-            phCommandList: &mut hCommandList,
-        })?;
+        let hCommandList = list::make_own(scope, hContext, hDevice, 0)?;
         events
             .iter()
             .for_each(|&hEvent| _ = scope.ask(zeCommandListAppendEventReset { hCommandList, hEvent }));

@@ -119,6 +119,30 @@ impl Writer {
         ring.head.0.store(end, Release);
         Ok(())
     }
+
+    /// Publishes a frame of at most `ROOM` words and no text, if that many are known to be free before the ring
+    /// wraps. Each word is then one store. Returns whether it did; if not, [`Self::write`] may yet.
+    #[inline(always)]
+    pub fn write_short<const ROOM: usize, const WORDS: usize>(
+        &mut self,
+        ring: &Ring<WORDS>,
+        stamp: Ticks,
+        fields: impl Words,
+    ) -> bool {
+        let room = ring.words[self.head as usize % WORDS..].first_chunk::<ROOM>();
+        let Some(room) = room.filter(|_| self.head + ROOM as u64 <= self.limit) else { return false };
+        let mut length = PREFIX;
+        // The orderings are those of `write`, whose look at the tail set the limit.
+        fields.each(|word| {
+            room[length as usize].store(word, Relaxed);
+            length += 1;
+        });
+        room[0].store(seal(self.head) << 32 | (length - PREFIX), Relaxed);
+        room[1].store(stamp.0, Relaxed);
+        self.head += length;
+        ring.head.0.store(self.head, Release);
+        true
+    }
 }
 
 /// The ring holds something that no writer put there. The reader has skipped it.
@@ -175,13 +199,18 @@ impl Reader {
         }
         frame.stamp = Ticks(load(self.tail + 1));
         frame.fields.clear();
-        frame.fields.extend((fields..text).map(load));
-        frame.text.clear();
-        frame.text.resize(text_bytes.next_multiple_of(8), 0);
-        for (bytes, position) in frame.text.chunks_exact_mut(8).zip(text..end) {
-            bytes.copy_from_slice(&load(position).to_le_bytes());
+        match ring.words[fields as usize % WORDS..].get(..(text - fields) as usize) {
+            Some(in_a_row) => frame.fields.extend(in_a_row.iter().map(|word| word.load(Relaxed))),
+            None => frame.fields.extend((fields..text).map(load)),
         }
-        frame.text.truncate(text_bytes);
+        frame.text.clear();
+        if text_bytes > 0 {
+            frame.text.resize(text_bytes.next_multiple_of(8), 0);
+            for (bytes, position) in frame.text.chunks_exact_mut(8).zip(text..end) {
+                bytes.copy_from_slice(&load(position).to_le_bytes());
+            }
+            frame.text.truncate(text_bytes);
+        }
         self.tail = end;
         Ok(())
     }

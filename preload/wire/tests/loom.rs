@@ -34,6 +34,25 @@ fn frames_arrive_whole_and_in_order_while_their_words_are_reused() {
     });
 }
 
+#[test]
+fn a_short_frame_is_seen_whole_or_not_at_all() {
+    loom::model(|| {
+        let (ring, mut writer) = (Arc::new(Ring::<8>::default()), Writer::default());
+        let (mut reader, mut frame) = (Reader::default(), Frame::default());
+        // The first frame tells the writer how much room it has.
+        writer.write(&ring, Ticks(1), &[][..], b"").unwrap();
+        let shared = Arc::clone(&ring);
+        let writer = thread::spawn(move || assert!(writer.write_short::<4, 8>(&shared, Ticks(7), &[9][..])));
+        reader.refresh(&ring).unwrap();
+        reader.read(&ring, &mut frame).unwrap();
+        if reader.peek(&ring).is_some() {
+            reader.read(&ring, &mut frame).unwrap();
+            assert_eq!(frame, Frame { stamp: Ticks(7), fields: vec![9], text: Vec::new() });
+        }
+        writer.join().unwrap();
+    });
+}
+
 /// What the reader finds at any moment is what it would find if the writer had been killed then.
 #[test]
 fn a_frame_is_seen_whole_or_not_at_all() {
