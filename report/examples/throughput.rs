@@ -1,10 +1,12 @@
-//! Measures how fast launches become a trace, and a trace becomes a summary, in CPU time of one core.
+//! Measures how fast launches become a trace, and a trace becomes a summary, in CPU time of all threads.
+//! Reading takes two cores if it has them, so its elapsed time is given too.
 //!
 //! `cargo run --release -p xpuprof-report --example throughput -- FILE [LAUNCHES]` leaves the trace in FILE, whose
 //! extension picks the format.
 
 use std::error::Error;
 use std::fs::{self, File};
+use std::time::Instant;
 
 use xpuprof_report::event::*;
 use xpuprof_report::{Format, Recorded, Recorder, read_run};
@@ -80,28 +82,32 @@ fn record(format: Format, out: File, launches: u64) -> Recorded {
     recorder.finish(End { exit: Some(Exit::Code(0)), ..End::at(span(launches + 2, 0, 0).start) })
 }
 
-/// How long this thread has run, which a busy machine does not stretch.
+/// How long all threads have run, ended ones too, which a busy machine does not stretch.
 fn cpu_seconds() -> Result<f64, Box<dyn Error>> {
-    let figures = fs::read_to_string("/proc/thread-self/schedstat")?;
-    Ok(figures.split(' ').next().unwrap_or_default().parse::<f64>()? / 1e9)
+    const TICKS_PER_SECOND: f64 = 100.0;
+    let figures = fs::read_to_string("/proc/self/stat")?;
+    let user_and_system = figures.rsplit(") ").next().unwrap_or_default().split(' ').skip(11).take(2);
+    Ok(user_and_system.map(str::parse::<f64>).sum::<Result<f64, _>>()? / TICKS_PER_SECOND)
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
     let mut args = std::env::args().skip(1);
     let path = args.next().ok_or("usage: throughput FILE [LAUNCHES]")?;
     let format = Format::of_name(path.as_ref()).ok_or("FILE has no extension of a trace")?;
-    let launches = args.next().map_or(Ok(1_000_000), |count| count.parse())?;
+    let launches = args.next().map_or(Ok(3_000_000), |count| count.parse())?;
 
     let began = cpu_seconds()?;
     let mut recorded = record(format, File::create(&path)?, launches);
     let (written, file) = (cpu_seconds()?, recorded.files.remove(0));
     file.error.map_or(Ok(()), Err)?;
+    let since = Instant::now();
     let run = read_run(File::open(&path)?)?;
-    let [writing, reading] =
-        [written - began, cpu_seconds()? - written].map(|time| launches as f64 / time / 1e6);
+    let [writing, reading, elapsed] =
+        [written - began, cpu_seconds()? - written, since.elapsed().as_secs_f64()]
+            .map(|time| launches as f64 / time / 1e6);
     println!("write: {writing:.2} million launches/s, {} bytes each", file.bytes / launches.max(1));
     println!(
-        "read: {reading:.2} million launches/s, {:.0} MB/s",
+        "read: {reading:.2} million launches/s, {:.0} MB/s; {elapsed:.2} million in elapsed time",
         reading * file.bytes as f64 / launches as f64
     );
     assert_eq!(recorded.summary.runs, [run]);

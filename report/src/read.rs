@@ -99,7 +99,7 @@ impl Consumer for Totaller {
 
 /// Adds up a trace of any format.
 pub fn read_run(input: impl Read) -> Result<Run, ReadError> {
-    let mut totaller = Totaller::default();
+    let mut totaller = Totaller::on_two_cores();
     let Trace { start, closing: Closing { end, tallies, capped }, coverage } =
         read_trace(input, &mut totaller)?;
     let totals = match capped {

@@ -10,8 +10,9 @@ use crate::event::{
 use crate::read::Consumer;
 use crate::varint::{self, stepped};
 
-/// Why a block whose checksum holds cannot be read. It fits a register, which keeps decoding fast.
+/// Why a block whose checksum holds cannot be read. It is one whole word, so that no result has to be packed.
 #[derive(Clone, Copy)]
+#[repr(usize)]
 pub enum Fault {
     Short,
     Undefined,

@@ -52,7 +52,7 @@ impl Watch {
     pub fn credit(&mut self, step: &Step, claim: &Claim, freed: Option<Time>) {
         if claim.ns > 0 && freed >= Some(step.busy_until) {
             add(&mut self.frees, claim.count);
-            add(&mut self.own_ns, step.own_ns.unwrap_or(0));
+            add(&mut self.own_ns, step.own_ns().unwrap_or(0));
         }
     }
 

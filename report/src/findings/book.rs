@@ -77,6 +77,7 @@ impl Book {
         self.by_range.event(event);
     }
 
+    #[inline(never)]
     fn look_up(&mut self, topic: Topic) -> u32 {
         let tag = *self.index.entry(topic).or_insert_with(|| {
             self.entries.push(Entry { topic, count: 0, ns: 0, range: None, site: None });
@@ -108,6 +109,7 @@ impl Book {
         }
     }
 
+    #[inline(never)]
     fn credits<'a>(by_call: &'a mut Credits, claim: &Claim) -> &'a mut Option<Vec<(u32, u64)>> {
         if by_call.len() > 2 * transfers::KEPT {
             by_call.pop_first();

@@ -17,12 +17,12 @@ pub type Cause = Option<FunctionId>;
 
 #[inline]
 pub fn step(step: &Step) -> Option<Claim> {
-    let own_ns = step.own_ns.filter(|_| step.gap_ns() >= LEAST_NS)?;
-    explain(step, own_ns.saturating_sub(step.host.checks.in_gap(step)))
+    if step.gap_ns() < LEAST_NS { None } else { explain(step) }
 }
 
 #[inline(never)]
-fn explain(step: &Step, own_ns: u64) -> Option<Claim> {
+fn explain(step: &Step) -> Option<Claim> {
+    let own_ns = step.own_ns()?.saturating_sub(step.host.checks.in_gap(step));
     let mut functions: Vec<(&Made, u64)> = Vec::new();
     step.idle_calls(|call, ns| {
         match functions.iter_mut().find(|(known, _)| known.function == call.function) {

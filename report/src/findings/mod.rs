@@ -18,6 +18,7 @@ mod needless_sync;
 mod pageable_copy;
 mod rebuild;
 mod register_spill;
+mod relay;
 mod sizes;
 mod small_copies;
 mod step;
@@ -30,6 +31,7 @@ use crate::render::units::duration;
 use crate::summary::{CallTotals, add};
 use book::{Book, Claim, Topic};
 use host::Host;
+pub(crate) use relay::Relay;
 use step::Step;
 pub use transfers::KEPT as KEPT_COPIES;
 
@@ -119,21 +121,27 @@ pub fn least_saving_ns(wall_ns: u64) -> u64 {
     LEAST_SAVING_NS.max(wall_ns / LEAST_PART)
 }
 
-/// The rule that explains the most takes the gap, unless most of it was the host's doing in another way. Then it
-/// goes to `starved`, which is returned. All other claims keep only their count.
 #[inline(always)]
-fn award_gap(claims: &mut [Option<Claim>], starved: Option<Claim>) -> Option<Claim> {
-    let best = claims.iter().fold(0, |best, claim| claim.as_ref().map_or(best, |claim| claim.ns.max(best)));
+fn offer(claims: &mut Vec<Claim>, claim: Option<Claim>) {
+    if let Some(claim) = claim {
+        claims.push(claim);
+    }
+}
+
+/// The rule that explains the most takes the gap, unless most of it was the host's doing in another way. Then it
+/// goes to `starved`, which joins the claims. All others keep only their count.
+fn award_gap(claims: &mut Vec<Claim>, starved: Option<Claim>) {
+    let best = claims.iter().map(|claim| claim.ns).max().unwrap_or(0);
     let starved = starved.filter(|claim| claim.ns > best.saturating_mul(2));
     let mut is_taken = starved.is_some();
-    for claim in claims {
-        match claim {
-            Some(claim) if is_taken || claim.ns < best => claim.ns = 0,
-            Some(_) => is_taken = true,
-            None => {}
+    for claim in claims.iter_mut() {
+        if is_taken || claim.ns < best {
+            claim.ns = 0;
+        } else {
+            is_taken = true;
         }
     }
-    starved
+    claims.extend(starved);
 }
 
 #[derive(Default)]
@@ -148,6 +156,8 @@ pub struct Finder {
     /// The command that started last, and the end of all so far.
     previous: Option<(Work, Time)>,
     commands: u64,
+    /// Those on the latest gap. Most gaps have one or none.
+    claims: Vec<Claim>,
     /// The end of the latest gap, and the time of the commands that came too late to fill one before it.
     settled: Option<Time>,
     late_ns: u64,
@@ -212,22 +222,33 @@ impl Finder {
             self.register_spill.launch(&mut self.book, &step, kernel, &self.kernels[kernel.index()]);
         }
         self.latency.step(&step);
-        let mut claims = [
-            self.needless_sync.step(&step),
-            self.small_copies.step(&step),
-            self.pageable_copy.step(&step, &self.latency),
-            alloc_churn::step(&step, &self.latency),
-            self.rebuild.step(&step),
-            launch_bound::step(&step),
-        ];
-        let starved = award_gap(&mut claims, idle_gap::step(&step));
-        let [sync, copy, pageable, churn, rebuild, launch] = &claims;
-        sync.iter().for_each(|claim| self.needless_sync.credit(&step, claim));
-        copy.iter().for_each(|&claim| self.small_copies.hold(&mut self.book, claim));
-        pageable.iter().for_each(|&claim| self.pageable_copy.enter(&mut self.book, &step, claim));
-        churn.iter().for_each(|claim| self.alloc_churn.credit(&step, claim, self.sizes.freed_at()));
-        for claim in [sync, churn, rebuild, launch, &starved] {
-            claim.iter().for_each(|claim| self.book.enter(claim));
+        let claims = &mut self.claims;
+        claims.clear();
+        // Of equal claims, the first wins.
+        offer(claims, self.needless_sync.step(&step));
+        offer(claims, self.small_copies.step(&step));
+        offer(claims, self.pageable_copy.step(&step, &self.latency));
+        offer(claims, alloc_churn::step(&step, &self.latency));
+        offer(claims, self.rebuild.step(&step));
+        offer(claims, launch_bound::step(&step));
+        let starved = idle_gap::step(&step);
+        if claims.len() > 1 || starved.is_some() {
+            award_gap(claims, starved);
+        }
+        for claim in claims.iter() {
+            match claim.topic {
+                Topic::NeedlessSync => {
+                    self.needless_sync.credit(&step, claim);
+                    self.book.enter(claim);
+                }
+                Topic::SmallCopies(_) => self.small_copies.hold(&mut self.book, *claim),
+                Topic::PageableCopy => self.pageable_copy.enter(&mut self.book, &step, *claim),
+                Topic::AllocChurn => {
+                    self.alloc_churn.credit(&step, claim, self.sizes.freed_at());
+                    self.book.enter(claim);
+                }
+                _ => self.book.enter(claim),
+            }
         }
         if self.book.is_checked {
             self.transfers.step(&mut self.book, &step);

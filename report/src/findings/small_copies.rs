@@ -59,7 +59,7 @@ impl Watch {
         Some(
             step.claim(
                 topic,
-                step.own_ns.map_or(0, |own_ns| step.gap_ns().saturating_sub(own_ns + other_ns)),
+                step.own_ns().map_or(0, |own_ns| step.gap_ns().saturating_sub(own_ns + other_ns)),
             ),
         )
     }

@@ -15,8 +15,8 @@ pub struct Step<'a> {
     pub busy_until: Time,
     /// The call that submitted it.
     pub call: Option<&'a Made>,
-    /// The part of the gap before that call began in which its thread was in no call. `None` if not known.
-    pub own_ns: Option<u64>,
+    /// Its thread submitted the previous command too, and is known to have made no call in between.
+    follows_at_once: bool,
 }
 
 #[inline]
@@ -35,15 +35,21 @@ impl<'a> Step<'a> {
         busy_until: Time,
     ) -> Self {
         let call = host.submitter(work);
-        let mut step = Self { host, work, queue, span, previous, busy_until, call, own_ns: None };
-        if let (Some(call), Some(_)) = (call, previous) {
-            let mut own_ns = length(busy_until, call.span.end.min(span.start));
-            let is_known = step.idle_calls(|_, ns| own_ns = own_ns.saturating_sub(ns));
-            step.own_ns = is_known.then_some(own_ns);
-        }
-        step
+        let follows_at_once = call.zip(previous).is_some_and(|(call, previous)| {
+            let is_no_later = |earlier: &Made| earlier.span.start <= previous.submitted;
+            previous.thread == work.thread && host.before(call).flatten().is_some_and(is_no_later)
+        });
+        Self { host, work, queue, span, previous, busy_until, call, follows_at_once }
     }
 
+    /// The part of the gap before the submitting call began in which its thread was in no call. `None` if not known.
+    pub fn own_ns(&self) -> Option<u64> {
+        let (call, _) = self.call.zip(self.previous)?;
+        let mut own_ns = length(self.busy_until, call.span.end.min(self.span.start));
+        self.idle_calls(|_, ns| own_ns = own_ns.saturating_sub(ns)).then_some(own_ns)
+    }
+
+    #[inline]
     pub fn gap_ns(&self) -> u64 {
         length(self.busy_until, self.span.start)
     }
@@ -74,6 +80,9 @@ impl<'a> Step<'a> {
     /// thread submitted both, and all such calls are known.
     #[inline]
     pub fn calls_between(&self, mut visit: impl FnMut(&'a Made)) -> bool {
+        if self.follows_at_once {
+            return true;
+        }
         let previous = self.previous.filter(|previous| previous.thread == self.work.thread);
         let (Some(mut call), Some(previous)) = (self.call, previous) else { return false };
         while let Some(earlier) = self.host.before(call) {

@@ -10,7 +10,7 @@ mod totals;
 
 use std::io;
 
-use crate::event::{Event, LabelId, QueueId, Range, Span, ThreadId, Time, Timing};
+use crate::event::{Event, LabelId, QueueId, Range, Span, ThreadId, Time, Timing, Work};
 use crate::sorter::Sorter;
 pub use blame::Blame;
 pub use projection::{Projected, project};
@@ -74,15 +74,18 @@ impl Ledger {
         match event {
             Event::Label(..) => self.has_labels = true,
             Event::Range(range) => self.range(range),
-            Event::Work(work) => {
-                let ran = match work.timing {
-                    Timing::Timed { span, .. } => Some(span),
-                    Timing::Untimed(_) => None,
-                };
-                self.command(work.thread, work.submitted, work.queue, ran);
-            }
+            Event::Work(work) => self.work(work),
             _ => {}
         }
+    }
+
+    #[inline(never)]
+    fn work(&mut self, work: &Work) {
+        let ran = match work.timing {
+            Timing::Timed { span, .. } => Some(span),
+            Timing::Untimed(_) => None,
+        };
+        self.command(work.thread, work.submitted, work.queue, ran);
     }
 
     fn range(&mut self, range: &Range) {

@@ -18,7 +18,7 @@ use crate::event::{
     Thread, Timing, Untimed, Work,
 };
 use crate::event::{End, Start};
-use crate::findings::Finder;
+use crate::findings::{Finder, Relay};
 use crate::ranges::RangeTotaller;
 
 /// For each kernel and device.
@@ -58,6 +58,8 @@ pub struct Totaller {
     waited: Union,
     built: Union,
     finder: Finder,
+    /// Until it ends, it has the finder that counts.
+    relay: Option<Relay>,
     ranges: RangeTotaller,
     sites: SiteTotaller,
     /// By index into `totals.calls`, whose rows of the same names stay empty.
@@ -65,15 +67,23 @@ pub struct Totaller {
 }
 
 impl Totaller {
+    /// One that leaves findings to a second core, if there is one. A live run does not: that may be the program's.
+    pub fn on_two_cores() -> Self {
+        Self { relay: Relay::start(), ..Self::default() }
+    }
+
     /// Tallies are not taken here: they come in whole, through [`Self::finish`].
     #[inline(always)]
     pub fn event(&mut self, event: &Event) {
-        self.ranges.event(event);
-        self.finder.event(event);
         match event {
             Event::Call(call) => self.call(call),
             Event::Work(work) => self.work(work),
             _ => self.other(event),
+        }
+        self.ranges.event(event);
+        match &mut self.relay {
+            Some(relay) => relay.event(event),
+            None => self.finder.event(event),
         }
     }
 
@@ -283,7 +293,7 @@ impl Totaller {
         Totals {
             devices: devices.collect(),
             waited: self.waited.busy(),
-            findings: self.finder.finish(run, end, tallies),
+            findings: self.relay.map_or(self.finder, Relay::finish).finish(run, end, tallies),
             built: self.built.busy(),
             ranges: self.ranges.finish(),
             sites: self.sites.rows,
