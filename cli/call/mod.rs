@@ -14,6 +14,7 @@ use xpuprof_api::Class;
 use xpuprof_api::schema::Type;
 use xpuprof_report::event::{Function, Role};
 
+#[inline]
 pub fn error_name(code: i32) -> Option<Box<str>> {
     (code != 0)
         .then(|| xpuprof_api::error_name(code).map_or_else(|| format!("error {code}").into(), Box::from))

@@ -144,12 +144,15 @@ impl Catalog {
     /// `None` if there is no such row.
     #[inline]
     pub fn function(&mut self, sink: &mut impl Sink, row: u16) -> Option<FunctionId> {
-        let known = self.functions.get_mut(usize::from(row))?;
-        if known.is_none() {
-            let function = crate::call::function(row)?;
-            let id = *known.insert(FunctionId(next(&mut self.function_ids)));
-            sink.event(Event::Function(id, function));
-        }
-        *known
+        self.functions.get(usize::from(row))?.or_else(|| self.define_function(sink, row))
+    }
+
+    #[cold]
+    fn define_function(&mut self, sink: &mut impl Sink, row: u16) -> Option<FunctionId> {
+        let function = crate::call::function(row)?;
+        let id = FunctionId(next(&mut self.function_ids));
+        sink.event(Event::Function(id, function));
+        self.functions[usize::from(row)] = Some(id);
+        Some(id)
     }
 }

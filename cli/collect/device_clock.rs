@@ -9,7 +9,7 @@
 use xpuprof_report::event::{Span, Time};
 
 /// Two clocks' rates differ by less than one part in this many.
-const DRIFT: i128 = 1000;
+const DRIFT: i64 = 1000;
 /// A device's clock may be this coarse.
 const RESOLUTION_NS: i128 = 1000;
 /// A clock that moves by more than this, beyond its drift, has jumped.
@@ -62,10 +62,11 @@ struct Calibration {
 
 impl Calibration {
     /// What it becomes with another command, unless that disagrees with it.
+    #[inline]
     fn with(&self, next: Self) -> Option<Self> {
         let (old, new) = (self.witness, next.witness);
         let elapsed = old.complete_by.max(new.complete_by).0 - old.call.start.min(new.call.start).0;
-        let drift = i128::from(elapsed) / DRIFT;
+        let drift = i128::from(elapsed / DRIFT);
         let stands_still = (next.stamps.start, next.stamps.end) == (self.stamps.start, self.stamps.end)
             && i128::from(new.call.start.0 - old.call.start.0) > RESOLUTION_NS
             && new.call.start > old.complete_by;
@@ -89,23 +90,19 @@ impl DeviceClock {
     pub fn place(&mut self, stamps: Stamps, witness: Witness, queue: &mut QueueEnd) -> Option<Placed> {
         let at = |time: Time| i128::from(time.0);
         let (start, end) = (i128::from(stamps.start), i128::from(stamps.end));
-        let window = at(witness.complete_by) - at(witness.call.start);
+        let window = witness.complete_by.0.checked_sub(witness.call.start.0)?;
+        let (window, longest) =
+            (i128::from(window), i128::from(window) + i128::from(window / DRIFT) + RESOLUTION_NS);
         // No real clock is in its first microsecond: drivers that keep no time count 0, 1, 2, 3.
-        if start < RESOLUTION_NS
-            || end < start
-            || window < 0
-            || end - start > window + window / DRIFT + RESOLUTION_NS
-        {
+        if start < RESOLUTION_NS || end < start || window < 0 || end - start > longest {
             return None;
         }
         let duration = (end - start).min(window);
         let hard =
             Bounds { low: at(witness.call.start) - start, high: at(witness.complete_by) - duration - start };
 
-        let queued = stamps
-            .queued
-            .map(i128::from)
-            .filter(|&queued| queued <= start && start - queued <= window + window / DRIFT + RESOLUTION_NS);
+        let queued =
+            stamps.queued.map(i128::from).filter(|&queued| queued <= start && start - queued <= longest);
         let tight = queued.map(|queued| Bounds {
             low: (at(witness.call.start) - queued).clamp(hard.low, hard.high),
             high: (at(witness.call.end) - queued).clamp(hard.low, hard.high),
@@ -121,20 +118,20 @@ impl DeviceClock {
     }
 
     fn calibrate(&mut self, next: Calibration) -> Option<i128> {
-        let Some(current) = self.current else {
+        let Some(current) = &mut self.current else {
             self.current = Some(next);
             return Some(next.bounds.low);
         };
         if let Some(agreed) = current.with(next) {
-            self.current = Some(agreed);
+            *current = agreed;
         } else if let Some(agreed) = self.rival.and_then(|rival| rival.with(next)) {
             // Commands from before the change may yet arrive.
-            (self.current, self.rival) = (Some(agreed), Some(current));
+            self.rival = Some(std::mem::replace(current, agreed));
         } else {
             self.rival = Some(next);
             return None;
         }
-        self.current.map(|current| current.bounds.low)
+        Some(current.bounds.low)
     }
 }
 

@@ -3,6 +3,7 @@
 //! Ticks are paired with `CLOCK_MONOTONIC` at every drain, and placed between the pairs around them, so no
 //! rate is assumed. `CLOCK_REALTIME` is read once: a step in it cannot bend a trace.
 
+use std::cell::Cell;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use xpuprof_report::event::Time;
@@ -14,10 +15,31 @@ const BASE_PERIOD_SECONDS: i64 = 7_889_238;
 /// With this many anchors, the older half is thinned.
 const MAX_ANCHORS: usize = 4096;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Anchor {
     ticks: Ticks,
     time: Time,
+}
+
+/// From one anchor up to the next.
+#[derive(Clone, Copy, Default)]
+struct Stretch {
+    from: Anchor,
+    ticks: u64,
+    ns_per_tick: f64,
+}
+
+impl Stretch {
+    fn between(from: Anchor, to: Anchor) -> Self {
+        let ticks = to.ticks.0 - from.ticks.0;
+        Self { from, ticks, ns_per_tick: (to.time.0 - from.time.0) as f64 / ticks as f64 }
+    }
+
+    #[inline]
+    fn time(self, ticks: Ticks) -> Option<Time> {
+        let passed = ticks.0.wrapping_sub(self.from.ticks.0);
+        (passed < self.ticks).then(|| Time(self.from.time.0 + (passed as f64 * self.ns_per_tick) as i64))
+    }
 }
 
 pub struct HostClock {
@@ -27,6 +49,8 @@ pub struct HostClock {
     monotonic_zero: i64,
     /// Never empty, and strictly rising in both ticks and time.
     anchors: Vec<Anchor>,
+    /// That in which the latest ticks fell, as the next nearly always do.
+    stretch: Cell<Stretch>,
 }
 
 impl HostClock {
@@ -34,8 +58,13 @@ impl HostClock {
         let monotonic = monotonic_ns() as i64;
         let real = SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_nanos() as i64);
         let base_ns = real - real % (BASE_PERIOD_SECONDS * 1_000_000_000);
-        let mut clock =
-            Self { source, base_ns, monotonic_zero: real - base_ns - monotonic, anchors: Vec::new() };
+        let mut clock = Self {
+            source,
+            base_ns,
+            monotonic_zero: real - base_ns - monotonic,
+            anchors: Vec::new(),
+            stretch: Cell::default(),
+        };
         clock.anchors.push(clock.sample());
         clock
     }
@@ -66,6 +95,7 @@ impl HostClock {
 
     fn add(&mut self, anchor: Anchor) {
         if self.anchors.len() == MAX_ANCHORS {
+            self.stretch.take();
             let mut index = 0..;
             self.anchors
                 .retain(|_| index.next().is_some_and(|index| index % 2 == 0 || index >= MAX_ANCHORS / 2));
@@ -83,22 +113,22 @@ impl HostClock {
     /// Never falls as `ticks` rises. Ticks from outside the run are taken to its nearer end.
     #[inline]
     pub fn time(&self, ticks: Ticks) -> Time {
-        // Nearly all are recent.
-        let recent = self.anchors.len().saturating_sub(4);
-        let from = if self.anchors[recent].ticks <= ticks { recent } else { 0 };
-        let after = from + self.anchors[from..].partition_point(|anchor| anchor.ticks <= ticks);
-        match (after.checked_sub(1).map(|index| self.anchors[index]), self.anchors.get(after)) {
-            (Some(before), Some(&after)) => {
-                Time(before.time.0 + scale(ticks.0 - before.ticks.0, before, after) as i64)
-            }
-            (Some(last), None) => last.time,
-            (None, _) => self.anchors[0].time,
+        self.stretch.get().time(ticks).unwrap_or_else(|| self.search(ticks))
+    }
+
+    #[inline(never)]
+    fn search(&self, ticks: Ticks) -> Time {
+        let after = self.anchors.partition_point(|anchor| anchor.ticks <= ticks);
+        let before = self.anchors[after.saturating_sub(1)];
+        if let Some(&after) = self.anchors.get(after).filter(|_| after > 0) {
+            self.stretch.set(Stretch::between(before, after));
         }
+        self.stretch.get().time(ticks).unwrap_or(before.time)
     }
 
     /// A number of ticks in nanoseconds, at the run's mean rate.
     pub fn duration_ns(&self, ticks: u64) -> u64 {
-        scale(ticks, self.anchors[0], self.last())
+        (ticks as f64 * Stretch::between(self.anchors[0], self.last()).ns_per_tick) as u64
     }
 
     /// What the part of a wrapper costs that the library does not time: hardly more than two readings.
@@ -114,11 +144,6 @@ impl HostClock {
     pub fn elapsed_ticks(&self) -> u64 {
         self.last().ticks.0 - self.anchors[0].ticks.0
     }
-}
-
-#[inline]
-fn scale(ticks: u64, from: Anchor, to: Anchor) -> u64 {
-    (ticks as f64 * ((to.time.0 - from.time.0) as f64 / (to.ticks.0 - from.ticks.0) as f64)) as u64
 }
 
 #[cfg(test)]

@@ -9,6 +9,7 @@ mod counter;
 mod device_clock;
 mod host_clock;
 mod image;
+mod in_flight;
 mod listener;
 mod log;
 mod memory;
@@ -34,6 +35,7 @@ use regex::Regex;
 use rustix::event::{PollFd, PollFlags, Timespec};
 use xpuprof_report::Names;
 use xpuprof_report::event::{Sink, Time};
+use xpuprof_report::summary::EVENT_COST_NS;
 use xpuprof_wire::clock::{Clock, Ticks, monotonic_ns};
 use xpuprof_wire::ring::Frame;
 use xpuprof_wire::segment::Mode;
@@ -133,7 +135,9 @@ impl Collector {
             uid: rustix::process::geteuid().as_raw(),
             clock: clock.source,
             host_only: capture.host_only,
-            sample_ppm: capture.sample_percent.map_or(0, |percent| (percent * 1e4) as u32),
+            sample_period_ns: capture
+                .sample_percent
+                .map_or(0, |percent| (EVENT_COST_NS as f64 * 100.0 / percent) as u64),
             // A process in another time namespace has another idea of now, so zero stands for at once.
             window: if from == now { 0 } else { from }..until,
             stacks: capture.stacks,

@@ -1,8 +1,6 @@
 //! Turns one process's records into events: handles into ids, ticks into times, and each command and its
 //! completion into one piece of work. A record that makes no sense is refused, and changes nothing.
 
-use std::collections::BTreeMap;
-
 use rustc_hash::{FxHashMap, FxHashSet};
 use xpuprof_report::buffers::Check;
 use xpuprof_report::event::*;
@@ -13,6 +11,7 @@ use xpuprof_wire::ring::Frame;
 use super::catalog::{Catalog, next, text};
 use super::counter::Counter;
 use super::device_clock::{DeviceClock, Placed, QueueEnd, Stamps, Witness};
+use super::in_flight::InFlight;
 use super::memory::{Allocation, Allocations};
 use super::origin::{Entered, Origins};
 use super::ranges::{Edge, Ranges};
@@ -51,7 +50,7 @@ struct KnownQueue {
 }
 
 /// A command that awaits its completion.
-struct InFlight {
+struct Awaited {
     /// `None` for a kernel that the user has left out.
     work: Option<Work>,
     call: Span,
@@ -64,11 +63,12 @@ pub struct Translator {
     pub logged: super::log::Calls,
     process: ProcessId,
     devices: FxHashMap<u64, DeviceId>,
-    clocks: FxHashMap<DeviceId, DeviceClock>,
+    /// By device id.
+    clocks: Vec<DeviceClock>,
     counters: FxHashMap<u64, Counter>,
     queues: FxHashMap<u64, KnownQueue>,
     kernels: FxHashMap<u64, Option<KernelId>>,
-    in_flight: BTreeMap<u64, InFlight>,
+    in_flight: InFlight<Awaited>,
     allocations: Allocations,
     ranges: Ranges,
     origins: Origins,
@@ -83,11 +83,11 @@ impl Translator {
             logged: super::log::Calls::new(pid),
             process,
             devices: FxHashMap::default(),
-            clocks: FxHashMap::default(),
+            clocks: Vec::new(),
             counters: FxHashMap::default(),
             queues: FxHashMap::default(),
             kernels: FxHashMap::default(),
-            in_flight: BTreeMap::new(),
+            in_flight: InFlight::new(),
             allocations: Allocations::default(),
             ranges: Ranges::default(),
             origins: Origins::default(),
@@ -218,15 +218,17 @@ impl Translator {
         Some(())
     }
 
+    #[inline]
     pub fn thread(&self, run: &mut Catalog, sink: &mut impl Sink, speaker: &mut Speaker) -> ThreadId {
-        *speaker.id.get_or_insert_with(|| {
-            let id = ThreadId(next(&mut run.threads));
-            sink.event(Event::Thread(
-                id,
-                Thread { process: self.process, tid: speaker.tid, name: speaker.name.clone() },
-            ));
-            id
-        })
+        speaker.id.unwrap_or_else(|| self.define_thread(run, sink, speaker))
+    }
+
+    #[cold]
+    fn define_thread(&self, run: &mut Catalog, sink: &mut impl Sink, speaker: &mut Speaker) -> ThreadId {
+        let thread = Thread { process: self.process, tid: speaker.tid, name: speaker.name.clone() };
+        let id = *speaker.id.insert(ThreadId(next(&mut run.threads)));
+        sink.event(Event::Thread(id, thread));
+        id
     }
 
     /// No two edges of a thread share a time, nor does one share it with the start of an earlier call.
@@ -351,7 +353,7 @@ impl Translator {
         });
         self.copies.command(sink, &mut speaker.announced, work.as_ref());
         if let Some(one_in) = command.expect.one_in() {
-            self.in_flight.insert(command.id, InFlight { work, call, queue: command.queue, device, one_in });
+            self.in_flight.insert(command.id, Awaited { work, call, queue: command.queue, device, one_in });
         } else if let Some(work) = work {
             self.origins.report(sink, work);
         }
@@ -359,6 +361,7 @@ impl Translator {
     }
 
     /// The inner `None` is for a kernel that the user has left out.
+    #[inline]
     fn describe(&mut self, action: Action) -> Option<Option<Command>> {
         Some(Some(match action {
             Action::Kernel { kernel, global, local } => {
@@ -393,43 +396,43 @@ impl Translator {
         complete_by: Time,
         outcome: Outcome,
     ) -> Option<()> {
-        let InFlight { work, call, queue, device, one_in } = self.in_flight.remove(&id)?;
-        let timing = match outcome {
-            Outcome::Failed => Timing::Untimed(Untimed::Failed),
-            Outcome::Counts { counter, start, end } => {
-                let (witness, queue_end) =
-                    (Witness { call, complete_by }, &mut self.queues.get_mut(&queue)?.end);
-                match self.counters.get(&counter).map(|counter| counter.place(start, end, witness, queue_end))
-                {
-                    Some(Some(Placed { span, queued_ns })) => Timing::Timed { span, queued_ns, one_in },
-                    Some(None) => Timing::Untimed(Untimed::BadStamps),
-                    None => Timing::Untimed(Untimed::NoStamps),
+        let Self { in_flight, queues, counters, clocks, origins, .. } = self;
+        let complete = |&Awaited { ref work, call, queue, device, one_in }: &Awaited| {
+            let witness = Witness { call, complete_by };
+            let timed = |Placed { span, queued_ns }| Timing::Timed { span, queued_ns, one_in };
+            let timing = match outcome {
+                Outcome::Failed => Timing::Untimed(Untimed::Failed),
+                Outcome::NoStamps => Timing::Untimed(Untimed::NoStamps),
+                Outcome::Counts { counter, start, end } => {
+                    let queue_end = &mut queues.get_mut(&queue)?.end;
+                    match counters.get(&counter).map(|counter| counter.place(start, end, witness, queue_end))
+                    {
+                        Some(placed) => placed.map_or(Timing::Untimed(Untimed::BadStamps), timed),
+                        None => Timing::Untimed(Untimed::NoStamps),
+                    }
                 }
-            }
-            Outcome::NoStamps => Timing::Untimed(Untimed::NoStamps),
-            Outcome::Stamps { queued, start, end } => {
-                let (stamps, queue_end) =
-                    (Stamps { queued, start, end }, &mut self.queues.get_mut(&queue)?.end);
-                match self.clocks.entry(device).or_default().place(
-                    stamps,
-                    Witness { call, complete_by },
-                    queue_end,
-                ) {
-                    Some(Placed { span, queued_ns }) => Timing::Timed { span, queued_ns, one_in },
-                    None => Timing::Untimed(Untimed::BadStamps),
+                Outcome::Stamps { queued, start, end } => {
+                    let queue_end = &mut queues.get_mut(&queue)?.end;
+                    if clocks.len() <= device.index() {
+                        clocks.resize_with(device.index() + 1, DeviceClock::default);
+                    }
+                    let placed =
+                        clocks[device.index()].place(Stamps { queued, start, end }, witness, queue_end);
+                    placed.map_or(Timing::Untimed(Untimed::BadStamps), timed)
                 }
+            };
+            if let Some(work) = work {
+                origins.report(sink, Work { timing, ..*work });
             }
+            Some(())
         };
-        if let Some(work) = work {
-            self.origins.report(sink, Work { timing, ..work });
-        }
-        Some(())
+        in_flight.remove(id, complete)?
     }
 
     /// No work that is yet to be reported was submitted before this.
     pub fn oldest_in_flight(&self) -> Option<Time> {
         // Ids rise with the calls' ends, so a long call of another thread's may have begun a little earlier.
-        self.in_flight.values().take(64).map(|command| command.call.start).min()
+        self.in_flight.iter().take(64).map(|command| command.call.start).min()
     }
 
     pub fn free_memory(&mut self, run: &mut Catalog, sink: &mut impl Sink, time: Time) {
@@ -440,7 +443,7 @@ impl Translator {
     pub fn finish(mut self, sink: &mut impl Sink, now: Time) {
         self.ranges.finish(sink, now);
         self.in_flight
-            .into_values()
+            .iter()
             .filter_map(|command| command.work)
             .for_each(|work| self.origins.report(sink, work));
     }

@@ -49,7 +49,7 @@ pub fn prepare(role: Role, program: &[OsString], library: &Path) -> Result<(Comm
         uid: rustix::process::geteuid().as_raw(),
         clock: Clock::Monotonic,
         host_only: true,
-        sample_ppm: 0,
+        sample_period_ns: 0,
         window: 0..0,
         stacks: false,
         annotations: Default::default(),

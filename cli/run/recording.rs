@@ -70,6 +70,7 @@ impl Write for Unwritable {
 }
 
 impl Sink for Recording {
+    #[inline(always)]
     fn event(&mut self, event: Event) {
         // Relaxed: the flag stands alone, and publishes no other data.
         if self.hurry.load(Ordering::Relaxed)

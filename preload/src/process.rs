@@ -74,7 +74,8 @@ impl Process {
         let settings = entry::settings()?;
         let process = Box::into_raw(Box::new(Self {
             settings,
-            sampler: (settings.sample_ppm != 0).then(|| Sampler::new(settings.sample_ppm, monotonic_ns())),
+            sampler: (settings.sample_period_ns != 0)
+                .then(|| Sampler::new(settings.sample_period_ns, monotonic_ns())),
             ours: wiped_on_fork()?,
             opencl: opencl::State::default(),
             level_zero: level_zero::State::default(),

@@ -12,8 +12,6 @@ use std::sync::atomic::{AtomicU32, AtomicU64};
 
 use xpuprof_wire::record::Expect;
 
-/// What a driver charges for timing a launch, as measured on GPUs.
-const EVENT_COST_NS: f32 = 5000.0;
 /// The first launches run cold, and say nothing of the rest.
 const COLD_LAUNCHES: u64 = 4;
 /// So many are timed in full, and at least about as many again each time that the count triples.
@@ -42,8 +40,8 @@ pub struct Kind {
 }
 
 pub struct Sampler {
-    /// The share of a kernel's time that timing it may add.
-    budget: f32,
+    /// How much of a kernel's time there must be for each timing, to keep to the overhead budget.
+    period_ns: f32,
     seed: u64,
     kinds: Box<[Kind]>,
 }
@@ -87,8 +85,8 @@ pub fn name_key(name: &[u8]) -> u64 {
 }
 
 impl Sampler {
-    pub fn new(budget_ppm: u32, seed: u64) -> Self {
-        Self { budget: budget_ppm as f32 / 1e6, seed, kinds: (0..KINDS).map(|_| Kind::default()).collect() }
+    pub fn new(period_ns: u64, seed: u64) -> Self {
+        Self { period_ns: period_ns as f32, seed, kinds: (0..KINDS).map(|_| Kind::default()).collect() }
     }
 
     pub fn choose(&'static self, name_key: u64, global: [u64; 3], local: [u32; 3]) -> Choice {
@@ -124,7 +122,7 @@ impl Sampler {
         } else {
             kind.launches.load(Relaxed) as f32 / wanted_timings
         };
-        let for_budget = (EVENT_COST_NS / (self.budget * mean)).round();
+        let for_budget = (self.period_ns / mean).round();
         kind.one_in.store(for_precision.min(for_budget).min(MAX_ONE_IN) as u32, Relaxed);
     }
 }
@@ -133,9 +131,9 @@ impl Sampler {
 mod tests {
     use super::*;
 
-    /// Which of 100,000 launches are timed, under a budget of 1%.
+    /// Which of 100,000 launches are timed, under a budget of 1% for events of 5 µs.
     fn timed(duration_ns: impl Fn(u64) -> u64) -> Vec<u64> {
-        let sampler = Box::leak(Box::new(Sampler::new(10_000, 7)));
+        let sampler = Box::leak(Box::new(Sampler::new(500_000, 7)));
         let is_timed = |&launch: &u64| {
             let choice = sampler.choose(name_key(b"gemm"), [1024, 1, 1], [0; 3]);
             choice.timed.then(|| sampler.learn(choice.kind.unwrap(), duration_ns(launch))).is_some()

@@ -58,9 +58,10 @@ impl<T: Copy> Arrows<T> {
     #[inline]
     pub fn place(&mut self, work: &Work, track: T, start: Time) -> Vec<Arrow<T>> {
         // Only a run that records sites records dependencies.
-        if work.site.is_none() {
-            return Vec::new();
-        }
+        if work.site.is_none() { Vec::new() } else { self.place_with_site(work, track, start) }
+    }
+
+    fn place_with_site(&mut self, work: &Work, track: T, start: Time) -> Vec<Arrow<T>> {
         let mut arrows = Vec::new();
         for dependency in self.waiting.extract_if(.., |dependency| dependency.after == work.flow) {
             if let Some((from, at, first)) =

@@ -13,6 +13,7 @@ pub struct Lanes {
 
 impl Lanes {
     /// The first lane that is free. Lanes count up from zero.
+    #[inline]
     pub fn place(&mut self, span: Span) -> usize {
         let lane = self.ends.iter().position(|&end| end <= span.start).unwrap_or(self.ends.len());
         if lane == self.ends.len() {

@@ -15,6 +15,11 @@ struct Ticket {
     turn: u64,
 }
 
+impl Ticket {
+    /// Later than any event's.
+    const LAST: Self = Self { start: Time(i64::MAX), turn: u64::MAX };
+}
+
 pub struct Order {
     /// Host events and device work. Each kind comes mostly in order, and then needs no sorting.
     lines: [VecDeque<(Ticket, Event)>; 2],
@@ -58,14 +63,15 @@ impl Order {
         Self { lines, heap, slots, free, arrivals: 0, capacity }
     }
 
+    #[inline]
     fn len(&self) -> usize {
         self.lines[0].len() + self.lines[1].len() + self.heap.len()
     }
 
-    /// Takes an event, and returns one that cannot wait: itself if it has no time, or the earliest if full.
-    #[inline]
-    pub fn push(&mut self, event: Event) -> Option<Event> {
-        let Some(start) = start_of(&event) else { return Some(event) };
+    /// Takes an event, and releases one that cannot wait: itself if it has no time, or the earliest if full.
+    #[inline(always)]
+    pub fn push(&mut self, event: Event, mut release: impl FnMut(&Event)) {
+        let Some(start) = start_of(&event) else { return release(&event) };
         self.arrivals += 1;
         let is_work = matches!(event, Event::Work(_));
         let ticket = Ticket { start, turn: u64::from(is_work) << 63 | self.arrivals };
@@ -73,43 +79,54 @@ impl Order {
         if line.len() < self.capacity && line.back().is_none_or(|(last, _)| *last < ticket) {
             line.push_back((ticket, event));
         } else {
-            let slot = self.free.pop().unwrap_or_else(|| {
-                self.slots.push(None);
-                self.slots.len() - 1
-            });
-            self.slots[slot] = Some(event);
-            self.heap.push(Reverse((ticket, slot)));
+            self.push_out_of_turn(ticket, event);
         }
-        if self.len() > self.capacity { self.pop() } else { None }
-    }
-
-    /// The earliest event, if it starts before `watermark`.
-    #[inline]
-    pub fn pop_before(&mut self, watermark: Time) -> Option<Event> {
-        let (_, line) = self.earliest().filter(|(ticket, _)| ticket.start < watermark)?;
-        self.take(line)
-    }
-
-    pub fn pop(&mut self) -> Option<Event> {
-        self.take(self.earliest()?.1)
-    }
-
-    /// The first ticket, and its line unless it is in the heap.
-    #[inline]
-    fn earliest(&self) -> Option<(Ticket, Option<usize>)> {
-        let front = |line: usize| self.lines[line].front().map(|(ticket, _)| (*ticket, Some(line)));
-        let sorted = self.heap.peek().map(|Reverse((ticket, _))| (*ticket, None));
-        [front(0), front(1), sorted].into_iter().flatten().min_by_key(|(ticket, _)| *ticket)
-    }
-
-    #[inline]
-    fn take(&mut self, line: Option<usize>) -> Option<Event> {
-        if let Some(line) = line {
-            return self.lines[line].pop_front().map(|(_, event)| event);
+        if self.len() > self.capacity {
+            self.release_some(Ticket::LAST, 1, &mut release);
         }
-        let Reverse((_, slot)) = self.heap.pop()?;
-        self.free.push(slot);
-        self.slots[slot].take()
+    }
+
+    #[inline(never)]
+    fn push_out_of_turn(&mut self, ticket: Ticket, event: Event) {
+        let slot = self.free.pop().unwrap_or_else(|| {
+            self.slots.push(None);
+            self.slots.len() - 1
+        });
+        self.slots[slot] = Some(event);
+        self.heap.push(Reverse((ticket, slot)));
+    }
+
+    /// Releases all that start before `watermark`.
+    pub fn release_before(&mut self, watermark: Time, mut release: impl FnMut(&Event)) {
+        self.release_some(Ticket { start: watermark, turn: 0 }, usize::MAX, &mut release);
+    }
+
+    pub fn release_all(&mut self, mut release: impl FnMut(&Event)) {
+        self.release_some(Ticket::LAST, usize::MAX, &mut release);
+    }
+
+    /// Releases the earliest events whose tickets are under `bound`. Each is shown where it is, since it is large.
+    #[inline(never)]
+    fn release_some(&mut self, bound: Ticket, most: usize, release: &mut impl FnMut(&Event)) {
+        let front =
+            |line: &VecDeque<(Ticket, Event)>| line.front().map_or(Ticket::LAST, |(ticket, _)| *ticket);
+        for _ in 0..most {
+            let [host, device] = &mut self.lines;
+            let line = if front(host) < front(device) { host } else { device };
+            match (self.heap.peek(), line.front()) {
+                (Some(&Reverse((ticket, slot))), _) if ticket < front(line).min(bound) => {
+                    self.slots[slot].iter().for_each(&mut *release);
+                    self.slots[slot] = None;
+                    self.free.push(slot);
+                    self.heap.pop();
+                }
+                (_, Some((ticket, event))) if *ticket < bound => {
+                    release(event);
+                    line.pop_front().into_iter().for_each(|(_, event)| event.discard());
+                }
+                _ => return,
+            }
+        }
     }
 }
 
@@ -126,16 +143,18 @@ mod tests {
     fn releases_only_what_is_behind_the_watermark_in_order() {
         let mut order = Order::new(8);
         for time in [30, 10, 20] {
-            assert_eq!(order.push(at(time)), None);
+            order.push(at(time), |event| panic!("{event:?} did not wait"));
         }
-        let released: Vec<_> = std::iter::from_fn(|| order.pop_before(Time(30))).collect();
+        let mut released = Vec::new();
+        order.release_before(Time(30), |event| released.push(event.clone()));
         assert_eq!(released, [at(10), at(20)]);
     }
 
     #[test]
     fn a_stuck_watermark_does_not_grow_memory() {
         let mut order = Order::new(4);
-        let released: Vec<_> = (0..100).filter_map(|time| order.push(at(time))).collect();
+        let mut released = Vec::new();
+        (0..100).for_each(|time| order.push(at(time), |event| released.push(event.clone())));
         assert_eq!(released, (0..96).map(at).collect::<Vec<_>>());
         assert_eq!(order.len(), 4);
         assert!(order.slots.len() <= 5);

@@ -23,9 +23,14 @@ pub type Destination = (Format, Box<dyn Write + Send>);
 pub struct Recorder {
     start: Start,
     order: Order,
+    takers: Takers,
+    flushed: Instant,
+}
+
+/// All that an event goes to once its place is settled.
+struct Takers {
     totaller: Totaller,
     writers: Vec<(Format, Box<dyn TraceWriter>)>,
-    flushed: Instant,
     /// By function id.
     tallies: Vec<CallTotals>,
 }
@@ -47,21 +52,14 @@ impl Recorder {
     pub fn writing(start: Start, destinations: Vec<Destination>, max_size: u64) -> Self {
         let writers =
             destinations.into_iter().map(|(format, out)| (format, format.writer(&start, out, max_size)));
-        Self {
-            writers: writers.collect(),
-            start,
-            order: Order::new(ORDER_CAPACITY),
-            totaller: Totaller::default(),
-            flushed: Instant::now(),
-            tallies: Vec::new(),
-        }
+        let takers =
+            Takers { totaller: Totaller::default(), writers: writers.collect(), tallies: Vec::new() };
+        Self { start, order: Order::new(ORDER_CAPACITY), takers, flushed: Instant::now() }
     }
 
     pub fn finish(mut self, end: End) -> Recorded {
-        while let Some(event) = self.order.pop() {
-            self.release(&event);
-        }
-        let tallies = self.tallies.drain(..).filter(|tally| tally.durations.count > 0).collect();
+        self.order.release_all(|event| self.takers.take(event));
+        let tallies = self.takers.tallies.drain(..).filter(|tally| tally.durations.count > 0).collect();
         self.close(Closing { end, tallies, capped: None })
     }
 
@@ -69,10 +67,10 @@ impl Recorder {
     pub(crate) fn close(self, Closing { end, tallies, capped }: Closing) -> Recorded {
         let (mut earliest_cap, totals) = match capped {
             Some(Capped { time, totals }) => (Some(time), totals),
-            None => (None, self.totaller.finish(&self.start, &end, &tallies)),
+            None => (None, self.takers.totaller.finish(&self.start, &end, &tallies)),
         };
         let (source_cap, mut files) = (earliest_cap, Vec::new());
-        for (_, writer) in self.writers {
+        for (_, writer) in self.takers.writers {
             let cap = writer.capped_at().or(source_cap);
             earliest_cap = earliest_cap.into_iter().chain(cap).min();
             let capped = cap.map(|time| Capped { time, totals: totals.clone() });
@@ -87,6 +85,12 @@ impl Recorder {
 
     /// Takes an event whose place in the files is settled.
     pub(crate) fn release(&mut self, event: &Event) {
+        self.takers.take(event);
+    }
+}
+
+impl Takers {
+    fn take(&mut self, event: &Event) {
         match event {
             Event::Function(_, function) => {
                 self.tallies.push(CallTotals { name: function.name.clone(), ..CallTotals::default() });
@@ -105,21 +109,20 @@ impl Recorder {
 }
 
 impl Sink for Recorder {
+    #[inline(always)]
     fn event(&mut self, event: Event) {
-        if let Some(event) = self.order.push(event) {
-            self.release(&event);
-        }
+        self.order.push(event, |event| self.takers.take(event));
     }
 
     fn advance(&mut self, watermark: Time) {
-        while let Some(event) = self.order.pop_before(watermark) {
-            self.release(&event);
-        }
+        self.order.release_before(watermark, |event| self.takers.take(event));
         let is_due = self.flushed.elapsed() >= COMPRESSED_FLUSH_PERIOD;
         if is_due {
             self.flushed = Instant::now();
         }
-        for (_, writer) in self.writers.iter_mut().filter(|(format, _)| is_due || *format == Format::Json) {
+        for (_, writer) in
+            self.takers.writers.iter_mut().filter(|(format, _)| is_due || *format == Format::Json)
+        {
             writer.flush();
         }
     }

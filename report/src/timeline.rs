@@ -30,7 +30,7 @@ impl Timeline {
     }
 
     /// Whether `event` is to be written to a file that has `size` bytes.
-    #[inline]
+    #[inline(always)]
     pub fn admits(&mut self, event: &Event, size: u64) -> bool {
         let start = start_of(event);
         if self.capped_at.is_none() && size + self.reserved >= self.max_size {

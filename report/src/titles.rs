@@ -18,6 +18,7 @@ pub fn spellings(direction: Direction) -> (&'static str, &'static str) {
 }
 
 /// A command's category, the start of its name unless it is a kernel, its direction and its size.
+#[inline]
 pub fn describe(command: Command) -> (&'static str, &'static str, Option<Direction>, Option<u64>) {
     match command {
         Command::Kernel { .. } | Command::Batch { .. } => ("kernel", "", None, None),

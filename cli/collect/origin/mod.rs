@@ -114,7 +114,10 @@ impl Origins {
     /// Takes the thread's next command, which has no flow if the user has left it out. Returns its site.
     #[inline]
     pub fn command(&mut self, thread: &mut Entered, queue: u64, flow: Option<Correlation>) -> Option<SiteId> {
-        let entry = thread.0.last_mut()?;
+        self.command_of(thread.0.last_mut()?, queue, flow)
+    }
+
+    fn command_of(&mut self, entry: &mut Entry, queue: u64, flow: Option<Correlation>) -> Option<SiteId> {
         entry.queue = queue;
         let recorded = self.next_recorded_work(entry);
         let mut waits = std::mem::take(&mut entry.waits);
@@ -162,7 +165,7 @@ impl Origins {
     }
 
     /// Reports a command, after its dependencies.
-    #[inline]
+    #[inline(always)]
     pub fn report(&mut self, sink: &mut impl Sink, work: Work) {
         if let Some(before) = work.site.and_then(|_| self.waited_for.remove(&work.flow)) {
             let time = match work.timing {

@@ -16,8 +16,8 @@ pub struct Settings {
     pub clock: Clock,
     /// Add nothing to the device's work.
     pub host_only: bool,
-    /// The overhead that sampling aims for, in parts per million. Zero to time every launch.
-    pub sample_ppm: u32,
+    /// Sampling aims for one timing in this much of a kernel's time. Zero to time every launch.
+    pub sample_period_ns: u64,
     /// When to capture, in nanoseconds of `CLOCK_MONOTONIC`.
     pub window: std::ops::Range<u64>,
     /// Tell where calls come from, and what they wait for.
@@ -62,7 +62,7 @@ impl Settings {
             uid: number()?.try_into().ok()?,
             clock: if number()? == 1 { Clock::Counter } else { Clock::Monotonic },
             host_only: number()? == 1,
-            sample_ppm: number()?.try_into().ok()?,
+            sample_period_ns: number()?,
             window: number()?..number()?,
             stacks: number()? == 1,
             annotations: Annotations {
@@ -76,12 +76,22 @@ impl Settings {
 
 impl fmt::Display for Settings {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Self { socket, role, watch, uid, clock, host_only, sample_ppm, window, stacks, annotations } =
-            self;
+        let Self {
+            socket,
+            role,
+            watch,
+            uid,
+            clock,
+            host_only,
+            sample_period_ns,
+            window,
+            stacks,
+            annotations,
+        } = self;
         let (counter, host_only) = (u8::from(*clock == Clock::Counter), u8::from(*host_only));
         write!(
             f,
-            "{socket},{watch},{},{uid},{counter},{host_only},{sample_ppm},{},{}",
+            "{socket},{watch},{},{uid},{counter},{host_only},{sample_period_ns},{},{}",
             *role as u8, window.start, window.end
         )?;
         write!(f, ",{}", u8::from(*stacks))?;

@@ -16,11 +16,8 @@ use xpuprof_wire::{Bystander, Greeting, Settings};
 const WORDS: usize = 32;
 
 fn frames() -> impl Strategy<Value = Frame> {
-    (any::<u64>(), vec(any::<u64>(), 0..8), vec(any::<u8>(), 0..40)).prop_map(|(stamp, fields, text)| Frame {
-        stamp: Ticks(stamp),
-        fields,
-        text,
-    })
+    (any::<u64>(), vec(any::<u64>(), 0..8), prop_oneof![Just(Vec::new()), vec(any::<u8>(), 0..40)])
+        .prop_map(|(stamp, fields, text)| Frame { stamp: Ticks(stamp), fields, text })
 }
 
 fn encode(record: Record) -> Vec<u64> {
@@ -34,6 +31,9 @@ fn words_of(frame: &Frame) -> usize {
 }
 
 fn write(writer: &mut Writer, ring: &Ring<WORDS>, frame: &Frame) -> Result<(), Full> {
+    if frame.text.is_empty() && writer.write_short::<10, WORDS>(ring, frame.stamp, &frame.fields[..]) {
+        return Ok(());
+    }
     writer.write(ring, frame.stamp, &frame.fields[..], &frame.text)
 }
 
@@ -127,7 +127,7 @@ proptest! {
     fn settings_survive_the_environment(uid: u32, host_only: bool, from: u64, until: u64, capture_range: Option<String>, cut in 0..20usize) {
         let annotations = xpuprof_wire::Annotations { start_paused: !host_only, capture_range, all_domains: host_only };
         let watch = xpuprof_wire::watch::Watch { lock: host_only, block: uid & 1 == 1, check_transfers: uid & 2 == 2, logged: (0..32).map(|bit| uid >> bit & 1 == 1).collect() };
-        let settings = Settings { socket: "xpuprof-1".into(), role: { use xpuprof_wire::Role::*; [Profile, Record, Replay] }[uid as usize % 3], watch, uid, clock: Clock::Counter, host_only, sample_ppm: uid, window: from..until, stacks: !host_only, annotations };
+        let settings = Settings { socket: "xpuprof-1".into(), role: { use xpuprof_wire::Role::*; [Profile, Record, Replay] }[uid as usize % 3], watch, uid, clock: Clock::Counter, host_only, sample_period_ns: uid.into(), window: from..until, stacks: !host_only, annotations };
         let text = settings.to_string();
         prop_assert_eq!(Settings::parse(&text), Some(settings));
         prop_assert_eq!(Settings::parse(&text[..cut.min(text.rfind(',').unwrap())]), None);

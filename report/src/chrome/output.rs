@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::digits::Digits;
 use crate::event::Time;
 use crate::outlet::{Outlet, Written};
 
@@ -10,6 +11,7 @@ const FLUSH_BYTES: usize = 128 << 10;
 pub struct Output {
     outlet: Outlet,
     buffer: Vec<u8>,
+    digits: Digits,
 }
 
 /// The JSON text of a string, or of a struct with string keys: neither can fail.
@@ -19,11 +21,11 @@ pub fn json(value: &(impl Serialize + ?Sized)) -> String {
 
 impl Output {
     pub fn new(outlet: Outlet) -> Self {
-        Self { outlet, buffer: Vec::with_capacity(2 * FLUSH_BYTES) }
+        Self { outlet, buffer: Vec::with_capacity(2 * FLUSH_BYTES), digits: Digits::default() }
     }
 
     /// Appends text that is JSON already.
-    #[inline]
+    #[inline(always)]
     pub fn raw(&mut self, text: &str) -> &mut Self {
         self.buffer.extend_from_slice(text.as_bytes());
         self
@@ -31,7 +33,8 @@ impl Output {
 
     #[inline]
     pub fn int(&mut self, value: impl Into<u64>) -> &mut Self {
-        self.raw(itoa::Buffer::new().format(value.into()))
+        self.digits.integer(&mut self.buffer, value.into());
+        self
     }
 
     pub fn triple<T: Into<u64>>(&mut self, [x, y, z]: [T; 3]) -> &mut Self {
@@ -39,12 +42,13 @@ impl Output {
     }
 
     /// Appends nanoseconds as microseconds with three decimals, with no float between.
+    #[inline]
     pub fn micros(&mut self, ns: u64) -> &mut Self {
-        let digit = |place| b'0' + (ns % 1000 / place % 10) as u8;
-        self.int(ns / 1000).buffer.extend_from_slice(&[b'.', digit(100), digit(10), digit(1)]);
+        self.digits.thousandths(&mut self.buffer, ns);
         self
     }
 
+    #[inline]
     pub fn time(&mut self, time: Time) -> &mut Self {
         if time.0 < 0 {
             self.raw("-");
@@ -60,6 +64,7 @@ impl Output {
         self.outlet.has_failed()
     }
 
+    #[inline]
     pub fn flush_if_full(&mut self) {
         if self.buffer.len() >= FLUSH_BYTES {
             self.drain();

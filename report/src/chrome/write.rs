@@ -167,6 +167,7 @@ impl Writer {
         self.metadata(&format!("{kind}_sort_index"), track, &json!({ "sort_index": sort_index }));
     }
 
+    #[cold]
     fn definition(&mut self, event: &Event) {
         match event {
             Event::Process(id, process) => {
@@ -344,8 +345,11 @@ impl Writer {
         };
         let (out, direction) = (&mut self.out, direction.map(spellings));
         // Scripts that sum `dur` over a category must not meet events that have none.
-        let prefix = if matches!(work.timing, Timing::Untimed(_)) { "untimed_" } else { "" };
-        out.raw(r#","cat":""#).raw(prefix).raw(category).raw(r#"","name":"#);
+        out.raw(r#","cat":""#);
+        if let Timing::Untimed(_) = work.timing {
+            out.raw("untimed_");
+        }
+        out.raw(category).raw(r#"","name":"#);
         match kernel {
             Some(kernel) => out.raw(&kernel.name),
             None => out.raw("\"").raw(verb).raw(direction.map_or("", |names| names.0)).raw("\""),

@@ -3,7 +3,7 @@
 
 use super::units::{bytes, count, duration, estimate, percent};
 use crate::event::Engine;
-use crate::summary::sum;
+use crate::summary::{EVENT_COST_NS, sum};
 use crate::view::{DeviceRow, RunRow, View, engine_label};
 
 const SIGNALS: [&str; 15] = [
@@ -146,7 +146,6 @@ pub fn host(view: &View, run: &RunRow) -> Vec<String> {
 
 /// Whether what a GPU's driver charges to time short kernels comes to over a twentieth of the run.
 fn would_gain_by_sampling(view: &View, run: &RunRow) -> bool {
-    const EVENT_COST_NS: u64 = 5000;
     let is_short = |device: &&DeviceRow| {
         device.not_sampled == 0 && device.kernel_ns / 20 < device.timed.saturating_mul(EVENT_COST_NS)
     };

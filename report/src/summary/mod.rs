@@ -17,7 +17,7 @@ use crate::findings::Findings;
 pub use crate::ranges::{Commands, RangeTotals, Ranges};
 pub use busy::Busy;
 pub use durations::{Durations, Spread};
-pub use sample::{Estimate, Sample};
+pub use sample::{EVENT_COST_NS, Estimate, Sample};
 pub use sites::{SiteCalls, SiteTotals};
 pub(crate) use totaller::Totaller;
 

@@ -11,6 +11,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Durations;
 
+/// What a driver charges for timing a launch, as measured on GPUs.
+pub const EVENT_COST_NS: u64 = 5000;
 /// With fewer chance timings than this, their spread says too little of the error.
 const ENOUGH_TIMINGS: u64 = 8;
 
