@@ -3,10 +3,10 @@
 use rustc_hash::FxHashMap;
 
 use super::{Ledger, Open, Visitor};
-use crate::event::{Event, LabelId, QueueId, Span, ThreadId, Time};
+use crate::event::{Event, LabelId, Span, ThreadId, Time};
 use crate::summary::add;
 
-/// Its notes are a ledger's commands, with a tag in place of the queue.
+/// Its notes are a ledger's commands, with tags of its own.
 #[derive(Default)]
 pub struct Blame(Ledger);
 
@@ -22,7 +22,7 @@ impl Blame {
     #[inline]
     pub fn note(&mut self, thread: ThreadId, time: Time, tag: u32, ns: u64) {
         let end = Time(time.0.saturating_add_unsigned(ns));
-        self.0.command(thread, time, QueueId(tag), Some(Span { start: time, end }));
+        self.0.command(thread, time, tag.into(), Some(Span { start: time, end }));
     }
 
     /// The time of each tag in each label's ranges. Empty unless every note could be placed.
@@ -37,8 +37,8 @@ impl Visitor for Sums {
 
     fn begin(&mut self, _: LabelId, _: Span) {}
 
-    fn command(&mut self, innermost: &mut Open<()>, QueueId(tag): QueueId, ran: Option<Span>) {
-        add(self.0.entry((tag, innermost.label)).or_default(), ran.map_or(0, Span::duration_ns));
+    fn command(&mut self, innermost: &mut Open<()>, tag: u64, ran: Option<Span>) {
+        add(self.0.entry((tag as u32, innermost.label)).or_default(), ran.map_or(0, Span::duration_ns));
     }
 
     fn end(&mut self, _: Open<()>, _: &mut [Open<()>], _: usize) {}

@@ -6,11 +6,12 @@
 
 mod blame;
 mod projection;
+mod sampled;
 mod totals;
 
 use std::io;
 
-use crate::event::{Event, LabelId, QueueId, Range, Span, ThreadId, Time, Timing, Work};
+use crate::event::{Event, LabelId, Range, Span, ThreadId, Time, Timing, Work};
 use crate::sorter::Sorter;
 pub use blame::Blame;
 pub use projection::{Projected, project};
@@ -63,7 +64,8 @@ trait Visitor {
     type Kept;
 
     fn begin(&mut self, label: LabelId, span: Span) -> Self::Kept;
-    fn command(&mut self, innermost: &mut Open<Self::Kept>, queue: QueueId, ran: Option<Span>);
+    /// `tag` is what the ledger was given with it: its queue's id, unless its owner chose otherwise.
+    fn command(&mut self, innermost: &mut Open<Self::Kept>, tag: u64, ran: Option<Span>);
     /// `depth` is the place that `range` had in `open`.
     fn end(&mut self, range: Open<Self::Kept>, open: &mut [Open<Self::Kept>], depth: usize);
 }
@@ -74,18 +76,18 @@ impl Ledger {
         match event {
             Event::Label(..) => self.has_labels = true,
             Event::Range(range) => self.range(range),
-            Event::Work(work) => self.work(work),
+            Event::Work(work) => self.work(work, work.queue.0.into()),
             _ => {}
         }
     }
 
     #[inline(never)]
-    fn work(&mut self, work: &Work) {
+    fn work(&mut self, work: &Work, tag: u64) {
         let ran = match work.timing {
             Timing::Timed { span, .. } => Some(span),
             Timing::Untimed(_) => None,
         };
-        self.command(work.thread, work.submitted, work.queue, ran);
+        self.command(work.thread, work.submitted, tag, ran);
     }
 
     fn range(&mut self, range: &Range) {
@@ -96,8 +98,9 @@ impl Ledger {
         self.notes.push([range.thread.0.into(), start, length, self.ranges, range.label.0.into(), 0]);
     }
 
+    /// `tag` has at most 63 bits.
     #[inline(always)]
-    fn command(&mut self, thread: ThreadId, submitted: Time, queue: QueueId, ran: Option<Span>) {
+    fn command(&mut self, thread: ThreadId, submitted: Time, tag: u64, ran: Option<Span>) {
         if !self.has_labels {
             if self.notes.is_full() {
                 self.forget();
@@ -111,14 +114,7 @@ impl Ledger {
         let (timed, delay, ns) = ran.map_or((0, 0, 0), |span| {
             (1, word(span.start).wrapping_sub(word(submitted)), span.duration_ns())
         });
-        self.notes.push([
-            thread.0.into(),
-            word(submitted),
-            COMMAND,
-            u64::from(queue.0) << 1 | timed,
-            delay,
-            ns,
-        ]);
+        self.notes.push([thread.0.into(), word(submitted), COMMAND, tag << 1 | timed, delay, ns]);
     }
 
     /// Most runs have no ranges, and must not pay with a file for the chance of one.
@@ -133,7 +129,7 @@ impl Ledger {
             return Ok(());
         }
         let (mut stack, mut current) = (Stack { open: Vec::new(), first_ends: Vec::new() }, 0);
-        self.notes.finish(|[thread, at, length, queue, label_or_delay, ns]| {
+        self.notes.finish(|[thread, at, length, tag, label_or_delay, ns]| {
             let same_thread = std::mem::replace(&mut current, thread) == thread;
             stack.end_until(visitor, if same_thread { time(at) } else { Time(i64::MAX) });
             if length != COMMAND {
@@ -141,8 +137,8 @@ impl Ledger {
                 stack.push(Open { label, span, kept: visitor.begin(label, span) });
             } else if let Some(innermost) = stack.open.last_mut() {
                 let start = at.wrapping_add(label_or_delay);
-                let ran = (queue & 1 == 1).then(|| Span { start: time(start), end: time(start + ns) });
-                visitor.command(innermost, QueueId((queue >> 1) as u32), ran);
+                let ran = (tag & 1 == 1).then(|| Span { start: time(start), end: time(start + ns) });
+                visitor.command(innermost, tag >> 1, ran);
             }
         })?;
         stack.end_until(visitor, Time(i64::MAX));

@@ -34,8 +34,8 @@ impl Visitor for Projector {
         Extents::new()
     }
 
-    fn command(&mut self, innermost: &mut Open<Extents>, queue: QueueId, ran: Option<Span>) {
-        ran.iter().for_each(|span| widen(&mut innermost.kept, (&queue, span)));
+    fn command(&mut self, innermost: &mut Open<Extents>, queue: u64, ran: Option<Span>) {
+        ran.iter().for_each(|span| widen(&mut innermost.kept, (&QueueId(queue as u32), span)));
     }
 
     fn end(&mut self, mut range: Open<Extents>, open: &mut [Open<Extents>], depth: usize) {

@@ -3,9 +3,10 @@
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use super::sampled::{Draw, Kind, Kinds, Samples};
 use super::{Ledger, Open, Visitor};
-use crate::event::{Event, Label, LabelId, QueueId, Span, Time};
-use crate::summary::{Durations, add};
+use crate::event::{Event, Label, LabelId, Span, Time};
+use crate::summary::{Durations, Estimate, add};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Ranges {
@@ -33,6 +34,11 @@ pub struct RangeTotals {
     pub inclusive: Commands,
     /// The commands of which it was the innermost range.
     pub own: Commands,
+    /// The launches among each of those two that sampling passed over. They are counted as untimed there.
+    #[serde(default, skip_serializing_if = "Estimate::is_empty")]
+    pub skipped: Estimate,
+    #[serde(default, skip_serializing_if = "Estimate::is_empty")]
+    pub own_skipped: Estimate,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -66,6 +72,8 @@ impl RangeTotals {
         self.each.merge(&other.each);
         self.inclusive.merge(other.inclusive);
         self.own.merge(other.own);
+        self.skipped = self.skipped + other.skipped;
+        self.own_skipped = self.own_skipped + other.own_skipped;
     }
 }
 
@@ -78,6 +86,9 @@ pub struct RangeTotaller {
     rows: Vec<Row>,
     /// Every command that the walk has passed.
     passed: Commands,
+    kinds: Kinds,
+    /// The rows of the ranges that the walk is in, each once.
+    open_rows: Vec<usize>,
 }
 
 #[derive(Default)]
@@ -86,11 +97,16 @@ struct Row {
     /// How many of them the walk is in, and where it entered the first.
     open: u64,
     entered: (Time, Commands),
+    samples: Samples,
+    own_samples: Samples,
 }
 
 impl RangeTotaller {
     #[inline(always)]
     pub fn event(&mut self, event: &Event) {
+        if let Event::Work(work) = event {
+            return self.ledger.work(work, self.kinds.tag(work));
+        }
         self.ledger.event(event);
         match event {
             Event::Label(_, label) => self.label(label),
@@ -116,7 +132,8 @@ impl RangeTotaller {
         &mut self.rows[self.labels[label.index()]]
     }
 
-    pub fn finish(mut self) -> Ranges {
+    /// `timed` gives the timings of a kind of launch in the whole run.
+    pub fn finish(mut self, timed: impl Fn(&Kind) -> Durations) -> Ranges {
         let ledger = std::mem::take(&mut self.ledger);
         let late = "Device times of ranges are too low: the trace names its first range long after its work.";
         let mut gap = ledger.has_gaps.then(|| late.to_owned());
@@ -126,10 +143,14 @@ impl RangeTotaller {
                  with room."
             ));
         }
-        Ranges {
-            rows: self.rows.into_iter().map(|row| row.totals).filter(|row| row.count > 0).collect(),
-            gap,
-        }
+        self.rows.retain(|row| row.totals.count > 0);
+        let timed: Vec<_> = self.kinds.iter().filter(|_| !self.rows.is_empty()).map(timed).collect();
+        let estimated = |row: Row| RangeTotals {
+            skipped: row.samples.estimate(&timed),
+            own_skipped: row.own_samples.estimate(&timed),
+            ..row.totals
+        };
+        Ranges { rows: self.rows.into_iter().map(estimated).collect(), gap }
     }
 }
 
@@ -137,25 +158,30 @@ impl Visitor for RangeTotaller {
     type Kept = Commands;
 
     fn begin(&mut self, label: LabelId, span: Span) -> Commands {
-        let passed = self.passed;
-        let row = self.row(label);
+        let (passed, index) = (self.passed, self.labels[label.index()]);
+        let row = &mut self.rows[index];
         if row.open == 0 {
+            self.open_rows.push(index);
             row.entered = (span.start, passed);
         }
         row.open += 1;
         passed
     }
 
-    fn command(&mut self, innermost: &mut Open<Commands>, _: QueueId, ran: Option<Span>) {
+    fn command(&mut self, innermost: &mut Open<Commands>, tag: u64, ran: Option<Span>) {
         let command =
             Commands { count: 1, untimed: ran.is_none().into(), total_ns: ran.map_or(0, Span::duration_ns) };
         self.passed.merge(command);
         self.row(innermost.label).totals.own.merge(command);
+        if let Some(draw) = Draw::of_tag(tag) {
+            self.row(innermost.label).own_samples.record(draw, ran);
+            self.open_rows.iter().for_each(|&row| self.rows[row].samples.record(draw, ran));
+        }
     }
 
     fn end(&mut self, range: Open<Commands>, _: &mut [Open<Commands>], _: usize) {
-        let passed = self.passed;
-        let Row { totals, open, entered: (start, before) } = self.row(range.label);
+        let (passed, index) = (self.passed, self.labels[range.label.index()]);
+        let Row { totals, open, entered: (start, before), .. } = &mut self.rows[index];
         let held = passed.since(range.kept);
         // One that holds only untimed commands has no device time, not one of zero.
         if held.untimed == 0 || held.untimed < held.count {
@@ -163,6 +189,8 @@ impl Visitor for RangeTotaller {
         }
         *open -= 1;
         if *open == 0 {
+            let place = self.open_rows.iter().rposition(|&row| row == index);
+            self.open_rows.swap_remove(place.expect("it was open"));
             totals.inclusive.merge(passed.since(*before));
             add(&mut totals.host_ns, Span { start: *start, end: range.span.end }.duration_ns());
         }
@@ -205,7 +233,7 @@ mod tests {
     fn total(events: impl IntoIterator<Item = Event>) -> Ranges {
         let mut totaller = RangeTotaller::default();
         events.into_iter().for_each(|event| totaller.event(&event));
-        totaller.finish()
+        totaller.finish(|_| Durations::default())
     }
 
     proptest! {

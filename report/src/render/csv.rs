@@ -11,7 +11,7 @@ const HEADER: &str = "kind,name,device,rank,shape,count,timed,total_ns,mean_ns,m
                       queued_mean_ns,bytes,errors,simd_width,local_bytes,spill_bytes,full_name,error_ns,\
                       self_ns\n";
 const RANGE_HEADER: &str = "name,domain,count,total_ns,self_ns,host_ns,commands,self_commands,untimed_commands,\
-                            unfinished,mean_ns,min_ns,p50_ns,p99_ns,max_ns\n";
+                            unfinished,mean_ns,min_ns,p50_ns,p99_ns,max_ns,error_ns,self_error_ns\n";
 
 #[derive(Default)]
 struct Extras<'a> {
@@ -44,6 +44,7 @@ fn range_line(row: &RangeRow) -> String {
         [row.commands, row.self_commands, row.untimed_commands, row.unfinished].map(|n| n.to_string()),
     );
     cells.extend([mean_ns, min_ns, p50_ns, p99_ns, max_ns].map(number));
+    cells.extend([row.error_ns, row.self_error_ns].map(|ns| ns.to_string()));
     cells.join(",") + "\n"
 }
 

@@ -98,6 +98,16 @@ pub struct Totals {
 }
 
 impl Totals {
+    /// Those of one shape on any device, or of all the shapes that it is counted among.
+    fn timings(&self, operation: Operation, shape: Option<Shape>) -> Durations {
+        let mut timed = Durations::default();
+        for work in self.work.iter().filter(|work| work.operation == operation) {
+            let stats = work.shapes.iter().find(|(known, _)| Some(*known) == shape);
+            timed.merge(&stats.map_or(&work.rest, |(_, stats)| stats).timed);
+        }
+        timed
+    }
+
     /// Whether every index points at something. Only totals that came from a file can fail.
     pub(crate) fn is_consistent(&self) -> bool {
         self.work.iter().all(|work| {

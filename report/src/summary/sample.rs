@@ -29,7 +29,7 @@ pub struct Sample {
 }
 
 /// A sum of durations that is known only roughly.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Estimate {
     pub launches: u64,
     ns: f64,
@@ -81,6 +81,10 @@ impl Sample {
 }
 
 impl Estimate {
+    pub fn is_empty(&self) -> bool {
+        self.launches == 0
+    }
+
     pub fn ns(self) -> u64 {
         self.ns.round() as u64
     }

@@ -290,12 +290,15 @@ impl Totaller {
             peak_bytes: state.peak.map(|(bytes, _)| bytes),
             peak_is_upper_bound: state.peak.is_some_and(|(_, exact)| !exact),
         });
+        let ranges = self.ranges.finish(|&(kernel, shape)| {
+            self.totals.timings(Operation::Kernel(self.kernels[kernel.index()]), shape)
+        });
         Totals {
             devices: devices.collect(),
             waited: self.waited.busy(),
             findings: self.relay.map_or(self.finder, Relay::finish).finish(run, end, tallies),
             built: self.built.busy(),
-            ranges: self.ranges.finish(),
+            ranges,
             sites: self.sites.rows,
             runtime_calls: self.runtime_calls.into_values().collect(),
             ..self.totals

@@ -77,6 +77,7 @@ pub struct View {
     pub ranges: Vec<RangeRow>,
     /// The time of the commands that no range holds.
     pub outside_ranges_ns: u64,
+    pub outside_ranges_estimated: bool,
     pub builds: Vec<BuildRow>,
     pub in_flight: Vec<InFlightRow>,
     pub open_calls: Vec<OpenCallRow>,
@@ -200,6 +201,7 @@ impl View {
         }
         builds.sort_by_key(|build| std::cmp::Reverse(build.duration_ns));
         open_calls.sort_by_key(|call| std::cmp::Reverse(call.max_ns));
+        let (outside_ranges_ns, outside_ranges_estimated) = ranges::outside(summary, &work);
         let lost = Lost {
             records: sum(summary.runs.iter().map(|run| run.end.lost_records)),
             processes: sum(summary.runs.iter().map(|run| run.end.untraced_processes)),
@@ -222,9 +224,10 @@ impl View {
             omitted_runtime_calls: Omitted::default(),
             origins: Origins::new(summary, options),
             ranges: ranges::rows(summary, options),
-            outside_ranges_ns: work.all.timed.total_ns.saturating_sub(ranges::held_ns(summary)),
+            outside_ranges_ns,
+            outside_ranges_estimated,
             omitted_ranges: Omitted::default(),
-            work_ns: work.all.timed.total_ns,
+            work_ns: work.all.timed.total_ns.saturating_add(work.all_skipped.ns()),
             by_range: options.by_range,
             builds,
             in_flight: work.in_flight,

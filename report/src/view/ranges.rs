@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use super::rows::Work;
 use super::{Figures, Options, Sort};
 use crate::ranges::RangeTotals;
-use crate::summary::{Summary, add, sum};
+use crate::summary::{Durations, Estimate, Summary, add, sum};
 
 #[derive(Debug, Serialize)]
 pub struct RangeRow {
@@ -15,7 +16,10 @@ pub struct RangeRow {
     /// Of device time, with that of the ranges inside.
     #[serde(flatten)]
     pub figures: Figures,
+    pub estimated: bool,
+    pub error_ns: u64,
     pub self_ns: u64,
+    pub self_error_ns: u64,
     pub host_ns: u64,
     pub commands: u64,
     pub self_commands: u64,
@@ -27,9 +31,30 @@ fn all(summary: &Summary) -> impl Iterator<Item = &RangeTotals> {
     summary.runs.iter().flat_map(|run| &run.totals.ranges.rows)
 }
 
-/// The device time that some range holds.
-pub fn held_ns(summary: &Summary) -> u64 {
-    sum(all(summary).map(|range| range.own.total_ns))
+/// The device time that no range holds, and whether some of it is estimated.
+pub fn outside(summary: &Summary, work: &Work) -> (u64, bool) {
+    let timed_ns = work.all.timed.total_ns.saturating_sub(sum(all(summary).map(|range| range.own.total_ns)));
+    let held: Estimate = all(summary).map(|range| range.own_skipped).sum();
+    let estimated = work.all_skipped.launches > held.launches;
+    let skipped_ns = if estimated { work.all_skipped.ns().saturating_sub(held.ns()) } else { 0 };
+    (timed_ns.saturating_add(skipped_ns), estimated)
+}
+
+fn figures(range: &RangeTotals) -> Figures {
+    let RangeTotals { count, skipped, .. } = *range;
+    let total_ns = range.inclusive.total_ns.saturating_add(skipped.ns());
+    if skipped.is_empty() {
+        return Figures { total_ns, ..Figures::new(count, &range.each) };
+    }
+    // A single range holds too few timings to estimate, so there are no extremes or percentiles.
+    let mean_ns = total_ns.saturating_add(count / 2).checked_div(count);
+    Figures {
+        total_ns,
+        mean_ns,
+        skipped,
+        timed: range.each.count,
+        ..Figures::new(count, &Durations::default())
+    }
 }
 
 pub fn unfinished(summary: &Summary) -> Vec<(String, u64)> {
@@ -48,12 +73,15 @@ pub fn rows(summary: &Summary, options: &Options) -> Vec<RangeRow> {
     let row = |((name, domain), range): ((&str, &str), RangeTotals)| RangeRow {
         name: name.to_owned(),
         domain: domain.to_owned(),
-        figures: Figures { total_ns: range.inclusive.total_ns, ..Figures::new(range.count, &range.each) },
-        self_ns: range.own.total_ns,
+        figures: figures(&range),
+        estimated: !range.skipped.is_empty(),
+        error_ns: range.skipped.error_ns(),
+        self_ns: range.own.total_ns.saturating_add(range.own_skipped.ns()),
+        self_error_ns: range.own_skipped.error_ns(),
         host_ns: range.host_ns,
         commands: range.inclusive.count,
         self_commands: range.own.count,
-        untimed_commands: range.inclusive.untimed,
+        untimed_commands: range.inclusive.untimed.saturating_sub(range.skipped.launches),
         unfinished: range.unfinished,
     };
     let mut rows: Vec<_> = merged.into_iter().map(row).collect();

@@ -160,6 +160,7 @@ pub struct Work {
     pub in_flight: Vec<InFlightRow>,
     /// Every command, whatever the filter keeps.
     pub all: WorkStats,
+    pub all_skipped: Estimate,
 }
 
 /// What gives work a row of its own. The operation's index is zeroed: it means nothing outside its run.
@@ -223,6 +224,7 @@ impl Work {
                     );
                     add(&mut in_flight, stats.untimed.get(&Untimed::InFlight).copied().unwrap_or(0));
                     work.all.merge(stats);
+                    work.all_skipped = work.all_skipped + stats.skipped();
                 }
                 if in_flight > 0 {
                     let name =

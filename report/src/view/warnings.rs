@@ -50,10 +50,6 @@ pub fn of(summary: &Summary, rows: &[RunRow], lost: &Lost, not_sampled: u64) -> 
             count(not_sampled)
         ));
     }
-    if not_sampled > 0 && summary.runs.iter().any(|run| !run.totals.ranges.is_empty()) {
-        warnings
-            .push("Device times of ranges are too low: they hold only the launches that were timed.".into());
-    }
     if lost.stalled_ns > 0 {
         warnings.push(format!("The program waited {} for xpuprof to catch up.", duration(lost.stalled_ns)));
     }

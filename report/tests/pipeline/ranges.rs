@@ -55,6 +55,48 @@ fn the_table_and_csv_give_device_time_by_range() {
 }
 
 #[test]
+fn sampled_launches_are_estimated_from_the_timings_in_ranges_of_their_own_name() {
+    let mut script = Script::new(102 * MS);
+    label(&mut script, &["step", "forward", "backward", "rare"]);
+    let command = Command::Kernel { kernel: script.add_kernel("gemm", None), shape: None };
+    for step in 0..100 {
+        let at = (step + 1) * MS;
+        for (label, at, length) in [(1, at + 100 * US, 10 * US), (2, at + 500 * US, 30 * US)] {
+            let timing = match step % 10 {
+                0 => Timing::Timed { span: span(at + 5 * US, length), queued_ns: None, one_in: 10 },
+                _ => Timing::Untimed(Untimed::NotSampled),
+            };
+            script.submit(at, command, timing);
+            range(&mut script, label, at - US, 100 * US);
+        }
+        range(&mut script, 0, at, 900 * US);
+    }
+    script.submit(101 * MS, command, Timing::Untimed(Untimed::NotSampled));
+    range(&mut script, 3, 101 * MS - US, 100 * US);
+
+    let summary = script.summary();
+    let report = json(&summary);
+    let row =
+        |name: &str| report["ranges"].as_array().unwrap().iter().find(|row| row["name"] == name).unwrap();
+    let times = |name| ["total_ns", "self_ns", "mean_ns"].map(|key| row(name)[key].as_i64().unwrap());
+    assert_eq!(times("forward"), [MS, MS, 10 * US]);
+    assert_eq!(times("backward"), [3 * MS, 3 * MS, 30 * US]);
+    assert_eq!(times("step"), [4 * MS, 0, 40 * US]);
+    // It has no timing of its own, so it may have been as slow or as fast as any.
+    assert_eq!((times("rare"), row("rare")["error_ns"].as_i64()), ([20 * US; 3], Some(10 * US)));
+    let step = row("step");
+    assert!(step["estimated"] == true && step["max_ns"].is_null() && step["untimed_commands"] == 0);
+    assert_eq!(report["outside_ranges_ns"], 0);
+    assert!(
+        table(&summary, &Options { by_range: true, ..Options::default() }, 100).contains("20.0 µs ± 10.0 µs")
+    );
+    assert_eq!(
+        read(&script.record_within(4096, usize::MAX).1).runs[0].totals.ranges,
+        summary.runs[0].totals.ranges
+    );
+}
+
+#[test]
 fn ranges_take_their_room_from_the_other_tables() {
     let mut script = training(20);
     let plain = table(&script.summary(), &Options::default(), 100);

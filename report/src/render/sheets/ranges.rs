@@ -1,6 +1,6 @@
 //! The table of ranges. It has columns of device time only if some range holds a timed command.
 
-use super::{Builder, ESSENTIAL, Omitted, Sheet, bar, count, duration, percent};
+use super::{Builder, ESSENTIAL, Omitted, Sheet, bar, count, duration, estimate, percent};
 use crate::view::{RangeRow, View};
 
 pub fn sheet(view: &View) -> Sheet {
@@ -17,8 +17,10 @@ pub fn sheet(view: &View) -> Sheet {
     let any_timed = view.ranges.iter().any(is_timed);
     table.column("", 4, true, |row| any_timed.then(|| bar(row.figures.total_ns, view.work_ns)));
     table.number("Share", 8, |row| is_timed(row).then(|| percent(row.figures.total_ns, view.work_ns)));
-    table.number("Device", ESSENTIAL, |row| time(row, Some(row.figures.total_ns)));
-    table.number("Self", ESSENTIAL, |row| time(row, Some(row.self_ns)));
+    table.number("Device", ESSENTIAL, |row| {
+        is_timed(row).then(|| estimate(row.figures.total_ns, row.error_ns))
+    });
+    table.number("Self", ESSENTIAL, |row| is_timed(row).then(|| estimate(row.self_ns, row.self_error_ns)));
     table.number("Count", ESSENTIAL, |row| Some(count(row.figures.count)));
     table.number("Open", ESSENTIAL, |row| some(row.unfinished));
     table.number("Mean", 9, |row| time(row, row.figures.mean_ns));
@@ -31,7 +33,8 @@ pub fn sheet(view: &View) -> Sheet {
     table.omitted(Omitted { total_ns: 0, ..view.omitted_ranges }, "opened");
     if view.by_range && view.outside_ranges_ns > 0 && !view.ranges.is_empty() {
         let outside = duration(view.outside_ranges_ns);
-        table.sheet.notes.push(format!("and {outside} of device time outside any range"));
+        let about = if view.outside_ranges_estimated { "about " } else { "" };
+        table.sheet.notes.push(format!("and {about}{outside} of device time outside any range"));
     }
     table.sheet
 }
