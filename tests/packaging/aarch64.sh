@@ -15,6 +15,8 @@ conda_packages "$cache/rust-aarch64" --no-deps "rust=$rust" "rust-std-$target=$r
 use_old_glibc "$cache" aarch64
 [[ ${1-} == --setup ]] && exit
 
+# With or without tests/run.sh, the build scripts are linked alike, and so stay fresh.
+unset CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_LINKER CC_x86_64_unknown_linux_gnu
 export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$PWD/target}/aarch64
 export XPUPROF_TEST_LIBRARY_BUILD=$CARGO_TARGET_DIR/library
 export CARGO_PROFILE_DEV_DEBUG=false CARGO_PROFILE_PRELOAD_OPT_LEVEL=0 CARGO_PROFILE_PRELOAD_LTO=off
