@@ -142,8 +142,9 @@ impl Image {
 
     /// Once an image that has ended is drained, its memory is free: from `time`, or from when it was last alive.
     pub fn free_memory_if_over(&mut self, run: &mut Catalog, sink: &mut impl Sink, time: Ticks) {
+        // A brief process may be drained before any look has found it alive. Its records show that it was.
+        self.alive_at = self.alive_at.max(run.clock.time(time));
         if self.ended && self.is_drained() {
-            self.alive_at = self.alive_at.max(run.clock.time(time));
             self.translator.free_memory(run, sink, self.alive_at);
         }
     }
