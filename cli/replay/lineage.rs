@@ -2,7 +2,9 @@
 //! debugger or a shell stands above it.
 
 use std::fs;
+use std::sync::LazyLock;
 
+use regex::Regex;
 use serde::{Deserialize, Serialize};
 use xpuprof_tape::Hello;
 
@@ -23,9 +25,15 @@ pub struct Census(Vec<(Lineage, Birth)>);
 /// When a process started, in the kernel's ticks, and its pid.
 type Birth = (u64, u32);
 
+/// Without the descriptors that Python gives the children that it spawns, since a driver holds some of its own.
 fn words(command: &[u8]) -> Vec<String> {
     let words = command.strip_suffix(&[0]).unwrap_or(command).split(|&byte| byte == 0);
-    words.map(|word| String::from_utf8_lossy(word).into()).collect()
+    static DESCRIPTOR: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\b(pipe_handle|tracker_fd)=\d+").expect("it is valid"));
+    let plain = |word: String| {
+        if word.contains("multiprocessing") { DESCRIPTOR.replace_all(&word, "$1=N").into() } else { word }
+    };
+    words.map(|word| plain(String::from_utf8_lossy(word).into())).collect()
 }
 
 /// Its parent, and its birth.
@@ -45,7 +53,9 @@ fn twins(parent: u32, command: &[u8]) -> Vec<Birth> {
         .filter_map(|entry| entry.file_name().to_str()?.parse().ok());
     let children = pids.filter_map(origin).filter(|&(of, _)| of == parent).map(|(_, birth)| birth);
     children
-        .filter(|(_, pid)| fs::read(format!("/proc/{pid}/cmdline")).is_ok_and(|found| found == command))
+        .filter(|(_, pid)| {
+            fs::read(format!("/proc/{pid}/cmdline")).is_ok_and(|found| words(&found) == words(command))
+        })
         .collect()
 }
 

@@ -33,7 +33,7 @@ Examples:
   xpuprof replay bug.rec -- gdb ./app    step through its host code";
 
 #[derive(clap::Args)]
-#[command(after_help = RECORD_EXAMPLES)]
+#[command(override_usage = "xpuprof record -o FILE -- PROGRAM [ARGUMENT]...", after_help = RECORD_EXAMPLES)]
 pub struct RecordArgs {
     /// The recording to write
     #[arg(short, long, value_name = "FILE")]
@@ -45,7 +45,7 @@ pub struct RecordArgs {
 }
 
 #[derive(clap::Args)]
-#[command(after_help = REPLAY_EXAMPLES)]
+#[command(override_usage = "xpuprof replay [OPTIONS] FILE -- PROGRAM [ARGUMENT]...", after_help = REPLAY_EXAMPLES)]
 pub struct ReplayArgs {
     /// A recording that `xpuprof record` wrote
     #[arg(value_name = "FILE")]

@@ -49,3 +49,8 @@ def test_two_drivers_keep_their_answers(recorder, loader):
 def test_a_program_that_uses_both_apis_replays(recorder):
     program = builds.program("both_apis", PROGRAMS / "opencl/queue.c", libraries=["-lOpenCL"])
     recorder.round_trip(opencl("pocl3") | on_test_driver() | BUILT_IN, program)
+
+
+def test_a_fill_of_shared_memory_that_has_moved_to_the_device_replays(recorder):
+    recording = recorder.record(on_test_driver() | BUILT_IN, ze_program("migration"), env={"MIGRATE": "1"})
+    assert recorder.replay(recording).stdout == recording.result.stdout == "7\n"

@@ -68,3 +68,21 @@ def test_a_recording_replays_under_another_loader(recorder, driver, icd2_first):
 def test_a_loader_opened_at_run_time_finds_the_replay(recorder, flags):
     program = build("launches.c", "opencl/queue.c", "opencl/own_loader.c", flags=[f"-DOPEN_FLAGS={flags}"])
     assert recorder.round_trip(opencl("pocl3"), program, 7) == "result 7\n"
+
+
+def test_refused_calls_and_rare_uses_of_lent_memory_replay(recorder):
+    scenes = ["refused_calls", "constant_memory", "lent_twice"]
+    stdout = recorder.round_trip(opencl("pocl3"), cl_program("mistakes"), *scenes)
+    shown = [line for line in stdout.splitlines() if not line.startswith("played")]
+    assert shown == ["too long: -30", "too many events: -57", "constant: 5", "lent: 7 7"]
+
+
+def test_other_data_in_a_written_map_diverges(recorder):
+    recording = recorder.record(opencl("pocl3"), cl_program("mistakes"), "written_map")
+    recorder.assert_replays(recording)
+    assert "differs:  mapped_ptr" in recorder.replay(recording, env={"INPUT": "5"}, status=125).stderr
+
+
+@pytest.mark.parametrize("command", [["run"], ["record", "-o", "bug.rec"]], ids=["run", "record"])
+def test_an_allocator_may_start_a_thread_before_main(xpuprof, command):
+    assert xpuprof(*command, "--", build("hazards/threaded_allocator.c", flags=[])).stdout == "ran\n"

@@ -63,8 +63,12 @@ pub struct Answering<'a> {
 
 impl Answering<'_> {
     pub fn reply(mut self) -> Result<Reply> {
-        let made =
-            self.leave.made.map(|made| self.space.make(self.peer, self.leave.call, made)).transpose()?;
+        let lent = self.objects.lent_to(self.live);
+        let made = self
+            .leave
+            .made
+            .map(|made| self.space.make(self.peer, self.leave.call, made, lent))
+            .transpose()?;
         let output = self.word(self.live.layout.returns, self.leave.output, made)?;
         let mut reply = Reply { writes: Vec::new(), output };
         let (query, key) = (ROLES[usize::from(self.live.function)].query, self.live.argument("param_name"));
@@ -139,7 +143,10 @@ impl Answering<'_> {
             Type::Address if self.live.name().contains("ExtensionFunctionAddress") => {
                 self.peer.order(&Order::Function(self.leave.found))?
             }
-            Type::Address => made.unwrap_or_else(|| self.space.live(recorded)),
+            Type::Address => {
+                let lent = self.objects.lent_to(self.live).and_then(|lent| lent.rest_from(recorded));
+                made.or(lent.map(|lent| lent.address)).unwrap_or_else(|| self.space.live(recorded))
+            }
             Type::Text => {
                 let text = self.written_at(recorded);
                 self.space.keep(self.peer, &text)?

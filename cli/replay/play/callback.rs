@@ -2,13 +2,14 @@
 //! once the program has come as far as it had then.
 
 use std::sync::MutexGuard;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use xpuprof_api::plan::CallbackForm;
 use xpuprof_tape::entry::StreamId;
 use xpuprof_tape::order::Order;
 
+use super::divergence::Divergence;
 use super::manner::Manner;
 use super::peer::Peer;
 use super::script::Stream;
@@ -18,6 +19,9 @@ use crate::replay::step::Step;
 
 /// The recording is read ahead for callbacks until it is this many ordered calls beyond the program.
 const LOOKAHEAD: usize = 256;
+
+/// A program that has played all of a recording that ends early, and makes no call for this long, waits for a callback.
+const STUCK: Duration = Duration::from_secs(10);
 
 /// A function that the program has given.
 #[derive(Clone, Copy)]
@@ -123,7 +127,7 @@ impl Session {
 
     /// Serves the library's thread for callbacks, until its process ends.
     pub fn serve_callbacks(&self, peer: &mut Peer) -> Result<()> {
-        let mut state = self.lock();
+        let (mut state, mut progress) = (self.lock(), (0, Instant::now()));
         loop {
             while !state.registrations.is_empty()
                 && state.script.ordered < LOOKAHEAD
@@ -131,8 +135,22 @@ impl Session {
             {}
             state = match state.script.streams.iter().find(|(_, stream)| state.is_due(stream)) {
                 Some((&id, _)) => self.call_back(state, peer, id, false)?,
-                None => self.wait(state, Duration::from_secs(60)),
+                None => self.wait(state, STUCK / 5),
             };
+            if progress.0 != state.progress {
+                progress = (state.progress, Instant::now());
+            }
+            let is_awaited =
+                || state.registrations.values().any(|registration| registration.form == CallbackForm::Status);
+            if let Some(cause) = self.survey.sudden_end().filter(|_| progress.1.elapsed() >= STUCK)
+                && state.script.ordered == 0
+                && is_awaited()
+                && !self.is_debugged()
+            {
+                bail!(Divergence::new(&format!(
+                    "the recording ends before an event's callback has run: {cause}"
+                )));
+            }
         }
     }
 }

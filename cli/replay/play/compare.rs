@@ -81,7 +81,8 @@ impl Comparison<'_> {
                 (_, Some((count, array))) if self.leeway.races && (at == count || at == array) => true,
                 _ => false,
             };
-            let is_recycled = self.leeway.races && roles.event == Some(at) && field.form == Form::Value;
+            let signals = roles.event == Some(at) || self.live.name() == "zeEventHostSignal";
+            let is_recycled = self.leeway.races && signals && field.form == Form::Value;
             if is_recycled && !words.contains(&0) && self.objects.get(words[0]).is_some() {
                 likeness.bindings.push(words.into());
             } else if !is_free && self.field(parents, field, 0, &mut likeness).is_none() {
@@ -151,6 +152,11 @@ impl Comparison<'_> {
                     .live
                     .count(parents[0], count)
                     .map_or(usize::MAX, |count| (count as usize).saturating_mul(size));
+                // A driver reads no further than a handle that is none, as when the count is too high.
+                let is_none = |handle: &[u8; 8]| self.objects.get(u64::from_le_bytes(*handle)).is_none();
+                let checks = matches!(field.kind, Type::Handle(_)) && !self.leeway.inherited;
+                let end = live.as_chunks().0.iter().position(is_none).filter(|_| checks);
+                let wanted = end.map_or(wanted, |index| wanted.min((index + 1) * size));
                 let [live, recorded] = [live, recorded].map(|piece| &piece[..piece.len().min(wanted)]);
                 (live.len() == recorded.len()).then_some(())?;
                 let mut pairs = live.chunks_exact(size.max(1)).zip(recorded.chunks_exact(size.max(1)));
@@ -268,7 +274,7 @@ impl Comparison<'_> {
         let may_be_struct = is_for_kernel && ![2, 4, 8].contains(&live.len());
         live.chunks(8).zip(recorded.chunks(8)).all(|(a, b)| match [a, b].map(|word| number_at(word, 0, 8)) {
             [Some(a), Some(b)]
-                if self.objects.get(a).is_some() || self.space.find(a).is_some() && !may_be_struct =>
+                if (self.objects.get(a).is_some() || self.space.find(a).is_some()) && !may_be_struct =>
             {
                 self.same_word([a, b])
             }

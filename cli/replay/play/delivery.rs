@@ -88,6 +88,11 @@ impl Deliveries {
             space.note_results(target.address);
         }
         let bytes = self.store.get(&data.bytes)?;
+        if data.offset.saturating_add(bytes.len() as u64) >= target.bytes()
+            && space.single_use.remove(&data.target)
+        {
+            space.targets.remove(&data.target);
+        }
         let mask = data.mask.as_ref().map(|mask| self.store.get(mask)).transpose()?;
         let is_written = |at: usize| {
             mask.as_ref().is_none_or(|mask| mask.get(at / 8).is_some_and(|bits| bits >> (at % 8) & 1 != 0))

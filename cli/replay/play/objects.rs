@@ -10,6 +10,8 @@ use xpuprof_tape::order::{OBJECT_BYTES, OBJECTS, Order};
 
 use super::peer::Peer;
 use super::script::Moment;
+use super::space::Lent;
+use crate::call::Copied;
 
 #[derive(Default)]
 pub struct Object {
@@ -23,6 +25,7 @@ pub struct Object {
     pub vain_polls: Option<(Instant, u32)>,
     /// For a program: how much room the program has been told to make for each binary.
     pub binary_sizes: Vec<u64>,
+    pub lent: Option<Lent>,
 }
 
 #[derive(Default)]
@@ -40,6 +43,11 @@ impl Objects {
 
     pub fn get_mut(&mut self, live: u64) -> Option<&mut Object> {
         self.live.get_mut(&live)
+    }
+
+    /// The memory that has been lent to the buffer or the image that a call is about.
+    pub fn lent_to(&self, call: Copied) -> Option<Lent> {
+        self.get(["buffer", "image", "memobj"].into_iter().find_map(|name| call.argument(name))?)?.lent
     }
 
     pub fn find(&self, recorded: u64) -> Option<u64> {

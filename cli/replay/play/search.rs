@@ -1,6 +1,8 @@
 //! Finds the recorded step that a live call is.
 
 use anyhow::Result;
+use xpuprof_api::Class;
+use xpuprof_tape::Region;
 use xpuprof_tape::entry::{Question, StreamId};
 use xpuprof_tape::order::{Caller, Order};
 
@@ -131,9 +133,23 @@ impl State {
         let mut likeness = comparison
             .run()
             .and_then(|likeness| other_value.map(Difference::Value).map_or(Ok(likeness), Err));
-        if let (Ok(_), Some(recorded), false) = (&likeness, step.enter.digest, self.leeway.data)
-            && !question.sources.iter().any(|source| self.space.has_results(source.address))
-            && peer.order(&Order::Digest(question.sources.clone()))? != recorded
+        // What was written to a map is an upload. Only the recorder knows how long the map was.
+        let map = ["mapped_ptr", "svm_ptr"]
+            .into_iter()
+            .find_map(|name| live.argument(name))
+            .zip(step.enter.question.sources.first());
+        let sources = map.map_or_else(
+            || question.sources.clone(),
+            |(address, recorded)| vec![Region::run(address, recorded.bytes())],
+        );
+        // A call that the driver refused may have named memory that is not the program's to give.
+        let digest = step.enter.digest.filter(|_| {
+            !self.leeway.data
+                && step.code().is_none_or(|code| code == 0 || step.roles().class == Class::Build)
+        });
+        if let (Ok(_), Some(recorded)) = (&likeness, digest)
+            && !sources.iter().any(|source| self.space.has_results(source.address))
+            && peer.order(&Order::Digest(sources))? != recorded
         {
             likeness = Err(Difference::Data);
         }

@@ -21,7 +21,7 @@ use super::objects::Objects;
 use super::peer::Peer;
 use super::script::{Cue, Moment, Script};
 use super::search::{Found, Part};
-use super::space::{HOST_END, Space};
+use super::space::{HOST_END, Lent, Space};
 use super::survey::{Process, Survey};
 use crate::call::Copied;
 
@@ -30,7 +30,7 @@ const GRACE: Duration = Duration::from_secs(2);
 
 pub struct Session {
     pub pid: u32,
-    survey: Arc<Survey>,
+    pub survey: Arc<Survey>,
     /// Which of the recording's it plays.
     pub process: usize,
     /// A debugger held it when it began.
@@ -174,7 +174,7 @@ impl Session {
         let leave = step.leave.as_ref().expect("the caller has checked");
         let State { objects, space, .. } = &mut *state;
         let reply = Answering { live, recorded: step.copied(), leave, peer, objects, space }.reply()?;
-        state.begin(&cue, live, question);
+        state.begin(&cue, live, question, reply.output);
         if state.registrations.contains_key(&leave.call)
             && !std::mem::replace(&mut state.serves_callbacks, true)
         {
@@ -288,7 +288,7 @@ impl Session {
 
 impl State {
     /// Takes note of what a matched call has set going.
-    fn begin(&mut self, cue: &Cue, live: Copied, question: &Question) {
+    fn begin(&mut self, cue: &Cue, live: Copied, question: &Question, output: u64) {
         let Some(leave) = &cue.step.leave else { return };
         self.deliveries.note_made(leave.call);
         self.returning.insert(cue.left);
@@ -296,9 +296,19 @@ impl State {
         leave.armed.iter().for_each(|&event| self.objects.arm(event, cue.entered));
         self.registrations
             .extend(Registration::of(&cue.step, live).map(|registration| (leave.call, registration)));
-        if let Some((recorded, live)) = cue.step.enter.question.lent.zip(question.lent) {
-            self.space.lend(recorded, live);
+        if cue.step.code() != Some(0) {
+            return;
         }
+        let lent = cue
+            .step
+            .enter
+            .question
+            .lent
+            .zip(question.lent)
+            .map(|(recorded, live)| Lent { recorded: recorded.address, live });
+        // A sub-buffer has its parent's.
+        let lent = lent.or(self.objects.lent_to(live));
+        self.objects.get_mut(output).into_iter().for_each(|object| object.lent = lent);
         let told = live
             .argument("program")
             .and_then(|program| self.objects.get(program))
@@ -310,6 +320,10 @@ impl State {
             };
             if (1..HOST_END).contains(&target.address) {
                 self.space.targets.insert((leave.call, index), target);
+                // A list or a command buffer may run again.
+                if !live.name().starts_with("zeCommandList") && !live.name().starts_with("clCommand") {
+                    self.space.single_use.insert((leave.call, index));
+                }
             }
         }
         self.leeway.padding |=

@@ -3,7 +3,7 @@
 //! It lies where the recorded memory lay, if that is free. Pointers that the program or a kernel stored in its data
 //! then hold, and a runtime's pools split it in the same way.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use anyhow::{Result, ensure};
 use xpuprof_tape::Region;
@@ -24,16 +24,31 @@ pub struct Allocation {
     has_results: bool,
 }
 
+/// Memory that the program has lent to an object.
+#[derive(Clone, Copy)]
+pub struct Lent {
+    pub recorded: u64,
+    pub live: Region,
+}
+
+impl Lent {
+    /// What is left of it from a recorded address on.
+    pub fn rest_from(self, recorded: u64) -> Option<Region> {
+        let offset = recorded.checked_sub(self.recorded).filter(|&offset| offset < self.live.span())?;
+        Some(Region::run(self.live.address.wrapping_add(offset), self.live.span() - offset))
+    }
+}
+
 #[derive(Default)]
 pub struct Space {
     /// By live address.
     allocations: BTreeMap<u64, Allocation>,
     /// The starts and ends of the pages that orders have made. They are kept for good, and are zero while unused.
     pages: BTreeMap<u64, u64>,
-    /// By recorded address, memory that the program has lent to an object.
-    lent: BTreeMap<u64, Region>,
     /// Where each call's data may go. All of it is memory that the program named, or that an order made.
     pub targets: HashMap<(CallId, u32), Region>,
+    /// The targets that are the program's again once they have been filled.
+    pub single_use: HashSet<(CallId, u32)>,
     texts: HashMap<Vec<u8>, u64>,
     /// The unused part of the memory for texts.
     spare: std::ops::Range<u64>,
@@ -70,14 +85,6 @@ impl Space {
             .is_some_and(|(start, allocation)| live - start < allocation.made.bytes && allocation.has_results)
     }
 
-    /// What is left of lent memory from a recorded address on.
-    fn in_lent(&self, recorded: u64) -> Option<Region> {
-        let (start, region) = self.lent.range(..=recorded).next_back()?;
-        let offset = recorded - start;
-        (offset < region.span())
-            .then(|| Region::run(region.address.wrapping_add(offset), region.span() - offset))
-    }
-
     /// The live address for a recorded one. One that the host cannot have used stays as it is.
     pub fn live(&self, recorded: u64) -> u64 {
         let within = |(&live, allocation): (&u64, &Allocation)| {
@@ -86,24 +93,14 @@ impl Space {
                 .filter(|&offset| offset < allocation.made.bytes);
             offset.map(|offset| (allocation.call, live.wrapping_add(offset)))
         };
-        let allocated = || self.allocations.iter().filter_map(within).max().map(|(_, live)| live);
-        self.in_lent(recorded).map(|region| region.address).or_else(allocated).unwrap_or(recorded)
-    }
-
-    pub fn lend(&mut self, recorded: Region, live: Region) {
-        let overlapped: Vec<u64> = self
-            .lent
-            .range(recorded.address..)
-            .map(|(&start, _)| start)
-            .take_while(|start| start - recorded.address < live.span())
-            .collect();
-        overlapped.iter().for_each(|start| _ = self.lent.remove(start));
-        self.lent.insert(recorded.address, live);
+        self.allocations.iter().filter_map(within).max().map_or(recorded, |(_, live)| live)
     }
 
     /// Gives memory in place of what `call` was given, and makes it that call's target. Returns its address.
-    pub fn make(&mut self, peer: &mut Peer, call: CallId, made: Made) -> Result<u64> {
-        if let Some(lent) = self.in_lent(made.address).filter(|_| made.kind == MemoryKind::Lent) {
+    pub fn make(&mut self, peer: &mut Peer, call: CallId, made: Made, lent: Option<Lent>) -> Result<u64> {
+        if let Some(lent) =
+            lent.and_then(|lent| lent.rest_from(made.address)).filter(|_| made.kind == MemoryKind::Lent)
+        {
             self.targets.insert((call, 0), Region::run(lent.address, lent.bytes().min(made.bytes)));
             return Ok(lent.address);
         }

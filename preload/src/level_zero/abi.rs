@@ -25,7 +25,6 @@ pub const COUNTER_HOST_VISIBLE: u32 = 4;
 pub const COUNTER_IPC: u32 = 8;
 pub const COUNTER_TIMESTAMPS: u32 = 16;
 pub const COUNTER_MAPPED_TIMESTAMPS: u32 = 32;
-pub const ACCESS_CONCURRENT: u32 = 4;
 pub const INDIRECT_HOST_OR_SHARED: u32 = 5;
 pub const SCOPE_HOST: u32 = 4;
 pub const MUTABLE_SIGNAL_EVENT: u32 = 16;
@@ -104,7 +103,6 @@ linked! {
         ticks_per_second: u64, device_bits: u32, kernel_bits: u32, uuid: [u8; 16], name: [u8; 256]
     }
     MemoryProperties = 0x7 { flags: u32, clock_rate: u32, bus_width: u32, bytes: u64, name: [u8; 256] }
-    AccessProperties = 0x8 { host: u32, device: u32, shared: u32, across_devices: u32, system: u32 }
     GroupProperties = 0x6 { flags: u32, longest_pattern: usize, engines: u32 }
     KernelProperties = 0x1e {
         demands: [u32; 6], simd_width: u32, subgroups: u32, local_bytes: u32, private_bytes: u32,

@@ -8,11 +8,10 @@ use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::ffi::{CStr, c_int, c_void};
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize};
 
 use xpuprof_tape::entry::{CallId, StreamId};
 use xpuprof_tape::order::Caller;
-use xpuprof_wire::Role;
 
 use crate::entry::Next;
 use crate::outlet::Thread;
@@ -24,6 +23,8 @@ const MAX_FORKS: usize = 8;
 static FORKS: [AtomicU32; MAX_FORKS] = [const { AtomicU32::new(0) }; MAX_FORKS];
 static DEPTH: AtomicUsize = AtomicUsize::new(0);
 static CHILDREN: AtomicU32 = AtomicU32::new(0);
+/// Not had from the settings: to read those allocates, and an allocator may start a thread.
+static IS_ON: AtomicBool = AtomicBool::new(false);
 static NUMBERS: AtomicU64 = AtomicU64::new(0);
 
 thread_local! {
@@ -49,21 +50,18 @@ impl Actor {
         Self { caller, stream: Cell::new(stream), call: Cell::new(None), started: RefCell::default() }
     }
 
-    /// It is never freed, since the thread may make calls up to its last instruction.
-    fn become_thread(name: String) -> *const Self {
-        let caller = Caller::Thread { name, number: NUMBERS.fetch_add(1, Relaxed) };
-        CURRENT.set(Box::into_raw(Box::new(Self::new(caller, None))));
-        CURRENT.get()
+    fn thread(name: String) -> Self {
+        Self::new(Caller::Thread { name, number: NUMBERS.fetch_add(1, Relaxed) }, None)
     }
 
     pub fn with<T>(work: impl FnOnce(&Self) -> T) -> T {
-        let mut current = CURRENT.get();
-        if current.is_null() {
-            current =
-                Self::become_thread(if tid() == std::process::id() { "main" } else { "unnamed" }.into());
+        if CURRENT.get().is_null() {
+            let name = if tid() == std::process::id() { "main" } else { "unnamed" };
+            // It is never freed, since the thread may make calls up to its last instruction.
+            CURRENT.set(Box::into_raw(Box::new(Self::thread(name.into()))));
         }
         // SAFETY: it is leaked, or belongs to a frame of `as_callback` that outlives this one.
-        work(unsafe { &*current })
+        work(unsafe { &*CURRENT.get() })
     }
 
     pub fn as_callback(stream: StreamId, callback: impl FnOnce()) {
@@ -99,7 +97,8 @@ pub fn forks() -> Vec<u32> {
     FORKS.iter().take(DEPTH.load(Relaxed)).map(|number| number.load(Relaxed)).collect()
 }
 
-pub fn count_forks() {
+/// Starts to name threads and to count forks.
+pub fn start() {
     extern "C" fn before() {
         FORKING.set(if Thread::current().inside.get() { 0 } else { CHILDREN.fetch_add(1, Relaxed) + 1 });
     }
@@ -110,6 +109,7 @@ pub fn count_forks() {
         CHILDREN.store(0, Relaxed);
         CURRENT.set(std::ptr::null());
     }
+    IS_ON.store(true, Relaxed);
     // SAFETY: the handlers are async-signal-safe, and the library is never unloaded.
     unsafe { libc::pthread_atfork(Some(before), None, Some(in_child)) };
 }
@@ -162,13 +162,14 @@ unsafe extern "C" fn pthread_create(
         Routine,
         *mut c_void,
     ) -> c_int;
-    struct Birth(String, Routine, *mut c_void);
+    struct Birth(Actor, Routine, *mut c_void);
     unsafe extern "C-unwind" fn begin(birth: *mut c_void) -> *mut c_void {
-        // SAFETY: it is the box below. Nothing is left to drop when the thread exits through this frame.
+        // SAFETY: it is the box below, which is never freed. A sanitizer may not have set the thread up yet, so
+        // nothing is allocated here.
         unsafe {
-            let Birth(name, routine, argument) = *Box::from_raw(birth.cast());
-            Actor::become_thread(name);
-            routine(argument)
+            let Birth(actor, routine, argument) = &*birth.cast();
+            CURRENT.set(actor);
+            routine(*argument)
         }
     }
     static NEXT: Next = Next::new(c"pthread_create");
@@ -177,11 +178,11 @@ unsafe extern "C" fn pthread_create(
         let Some(next) = std::mem::transmute::<usize, Option<Create>>(NEXT.address()) else {
             return libc::ENOSYS;
         };
-        if super::role() == Role::Profile || Thread::current().inside.get() {
+        if !IS_ON.load(Relaxed) || Thread::current().inside.get() {
             return next(thread, attributes, routine, argument);
         }
         let name = Actor::with(|parent| parent.name_child(library_stem(routine as usize)));
-        let birth = Box::into_raw(Box::new(Birth(name, routine, argument)));
+        let birth = Box::into_raw(Box::new(Birth(Actor::thread(name), routine, argument)));
         let result = next(thread, attributes, begin, birth.cast());
         if result != 0 {
             drop(Box::from_raw(birth));

@@ -52,7 +52,7 @@ pub fn role() -> Role {
 
 pub fn prepare(settings: &Settings) {
     if settings.role != Role::Profile {
-        identity::count_forks();
+        identity::start();
     }
 }
 

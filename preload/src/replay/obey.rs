@@ -81,7 +81,10 @@ unsafe fn carry_out(order: &Order) -> u64 {
         match order {
             Order::Write(writes) | Order::Return { writes, .. } => {
                 for Write { address, bytes } in writes {
-                    std::ptr::copy_nonoverlapping(bytes.as_ptr(), *address as *mut u8, bytes.len());
+                    // Memory that the program has lent may be constant.
+                    if std::slice::from_raw_parts(*address as *const u8, bytes.len()) != bytes {
+                        std::ptr::copy_nonoverlapping(bytes.as_ptr(), *address as *mut u8, bytes.len());
+                    }
                 }
             }
             &Order::Map { address, bytes } => return map(address, bytes as usize),

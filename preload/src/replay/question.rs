@@ -16,7 +16,6 @@ use crate::level_zero::abi::{self, Linked, ModuleDesc, ModuleProgramDesc};
 use crate::level_zero::rows::*;
 use crate::opencl::constants::{CL_MEM_COPY_HOST_PTR, CL_MEM_USE_HOST_PTR, CL_PROGRAM_BINARIES};
 use crate::opencl::rows::*;
-use crate::row::array;
 use crate::watch::{Arguments, Capture, Probe, by_row};
 
 /// Also returns the copy, from which what the driver writes can be had.
@@ -54,6 +53,11 @@ pub fn digest(regions: &[Region]) -> u64 {
     hasher.digest()
 }
 
+/// As many of the words at `first` as can be read. The driver has yet to accept the count.
+pub fn probed<T>(first: *const T, count: u32) -> Vec<u64> {
+    Arguments::probe_words(first.cast(), count).into_iter().map(Handle::key).collect()
+}
+
 fn run<T>(address: *const T, bytes: usize) -> Region {
     Region::run(address as u64, if address.is_null() { 0 } else { bytes as u64 })
 }
@@ -87,22 +91,22 @@ unsafe fn measure_opencl(arguments: Arguments, images: &Formats, question: &mut 
                 sources.extend(give(a.flags, format.region(a.host_ptr as u64, format.extent, pitches)))
             },
             clCreateProgramWithSource => {
-                let lengths = array(a.lengths, a.count);
-                for (index, &text) in array(a.strings, a.count).iter().enumerate() {
-                    let given = lengths.get(index).copied().filter(|&length| length != 0);
+                let lengths = probed(a.lengths, a.count);
+                for (index, &text) in probed(a.strings, a.count).iter().enumerate() {
+                    let given = lengths.get(index).copied().filter(|&length| length != 0).map(|length| length as usize);
                     let measured = || Probe::new().read_text(text as usize, usize::MAX).len().saturating_sub(1);
-                    sources.push(run(text, given.unwrap_or_else(measured)));
+                    sources.push(run(text as *const u8, given.unwrap_or_else(measured)));
                 }
             },
             clCreateProgramWithBinary => {
-                let binaries = array(a.binaries, a.num_devices).iter().zip(array(a.lengths, a.num_devices));
-                sources.extend(binaries.map(|(&binary, &length)| run(binary, length)))
+                let binaries = probed(a.binaries, a.num_devices).into_iter().zip(probed(a.lengths, a.num_devices));
+                sources.extend(binaries.map(|(binary, length)| Region::run(binary, length)))
             },
             clCreateProgramWithIL | clCreateProgramWithILKHR => sources.push(run(a.il, a.length)),
             // Their sizes are those that the program was told before, which whoever fills them must know.
             clGetProgramInfo => if a.param_name == CL_PROGRAM_BINARIES {
-                let places = array(a.param_value.cast::<*const u8>(), (a.param_value_size / 8) as u32);
-                targets.extend(places.iter().map(|&place| run(place, 0)))
+                let places = probed(a.param_value, (a.param_value_size / 8) as u32);
+                targets.extend(places.iter().map(|&place| Region::run(place, 0)))
             },
             clEnqueueWriteBuffer => sources.push(run(a.ptr, a.size)),
             clEnqueueReadBuffer => targets.push(run(a.ptr, a.size)),
@@ -165,15 +169,15 @@ unsafe fn measure_level_zero(arguments: Arguments, state: &State, question: &mut
                 targets.extend(pixels(a.hSrcImage, a.dstptr, a.pSrcRegion, [a.destRowPitch, a.destSlicePitch])),
             zeCommandListAppendWriteGlobalTimestamp => targets.push(run(a.dstptr, size_of::<u64>())),
             zeCommandListAppendQueryKernelTimestamps => {
-                let (offsets, size) = (array(a.pOffsets, a.numEvents), size_of::<abi::Timestamps>());
-                let offset = |index: usize| offsets.get(index).copied().unwrap_or(index * size);
-                targets.extend((0..a.numEvents as usize).map(|at| run(a.dstptr.wrapping_byte_add(offset(at)), size)))
+                let (offsets, size) = (probed(a.pOffsets, a.numEvents), size_of::<abi::Timestamps>());
+                let offset = |index: usize| offsets.get(index).map_or(index * size, |&offset| offset as usize);
+                targets.extend((0..probed(a.phEvents, a.numEvents).len()).map(|at| run(a.dstptr.wrapping_byte_add(offset(at)), size)))
             },
             zeModuleCreate => match ModuleProgramDesc::all_in(a.desc).next() {
                 Some(parts) => {
-                    let sizes = array(parts.sizes as *const usize, parts.count);
-                    let inputs = array(parts.inputs as *const *const u8, parts.count);
-                    sources.extend(inputs.iter().zip(sizes).map(|(&input, &size)| run(input, size)))
+                    let sizes = probed(parts.sizes as *const u8, parts.count);
+                    let inputs = probed(parts.inputs as *const u8, parts.count);
+                    sources.extend(inputs.iter().zip(sizes).map(|(&input, size)| Region::run(input, size)))
                 }
                 None => sources.extend(ModuleDesc::read(a.desc).map(|desc| run(desc.input as *const u8, desc.bytes))),
             },

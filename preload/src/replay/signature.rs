@@ -8,10 +8,10 @@ use std::sync::Mutex;
 use xpuprof_api::Handle;
 use xpuprof_tape::Region;
 
+use super::question::probed;
 use crate::level_zero::abi::{KernelDesc, Linked};
 use crate::level_zero::rows::*;
 use crate::process::lock;
-use crate::row::array;
 use crate::spirv::{self, Signatures};
 use crate::watch::{Arguments, Probe, by_row};
 
@@ -48,14 +48,14 @@ impl Sizes {
     }
 
     /// The values that a launch passes; none if the kernel is not from SPIR-V.
-    ///
-    /// # Safety
-    /// `pointers` is null, or has one for each of the kernel's arguments.
-    pub unsafe fn values(&self, kernel: Handle, pointers: *const usize) -> Vec<Vec<u8>> {
+    pub fn values(&self, kernel: Handle, pointers: *const usize) -> Vec<Vec<u8>> {
         let (sizes, mut probe) =
             (lock(&self.kernels).get(&kernel.key()).cloned().unwrap_or_default(), Probe::new());
-        // SAFETY: the caller's promise.
-        let pointers = unsafe { array(pointers, sizes.len() as u32) };
-        pointers.iter().zip(sizes).map(|(&pointer, size)| probe.read(pointer, size as usize).into()).collect()
+        let pointers = probed(pointers, sizes.len() as u32);
+        pointers
+            .iter()
+            .zip(sizes)
+            .map(|(&pointer, size)| probe.read(pointer as usize, size as usize).into())
+            .collect()
     }
 }

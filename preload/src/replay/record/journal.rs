@@ -1,6 +1,8 @@
 //! The entries on their way to the CLI. All that a call has to tell is sent before the call returns, so a crash
 //! loses none of it.
 
+use std::collections::BTreeSet;
+
 use xpuprof_tape::entry::{Bytes, CallId, Data, Entry, Sent};
 use xpuprof_tape::{CHUNK, Region, frame};
 
@@ -12,6 +14,7 @@ use crate::watch::Probe;
 pub struct Journal {
     channel: Option<Channel>,
     unsent: Vec<u8>,
+    notices: BTreeSet<String>,
     /// The CLI has gone, or we have failed.
     pub is_closed: bool,
     /// Counts the data entries.
@@ -21,6 +24,13 @@ pub struct Journal {
 impl Journal {
     pub fn add(&mut self, entry: Sent) {
         frame(&mut self.unsent, &entry);
+    }
+
+    /// Each sentence is added once.
+    pub fn notice(&mut self, sentence: String) {
+        if self.notices.insert(sentence.clone()) {
+            self.add(Entry::Notice(sentence));
+        }
     }
 
     pub fn flush(&mut self, process: &Process) {
@@ -40,15 +50,17 @@ impl Journal {
         }
     }
 
-    /// Adds what a region holds, as far as it can be read.
+    /// Adds what a region holds.
     pub fn contents(&mut self, process: &Process, target: (CallId, u32), region: Region) {
         let (mut probe, mut bytes) = (Probe::new(), Vec::new());
-        for offset in (0..region.bytes()).step_by(CHUNK) {
+        for offset in (0..if region.address == 0 { 0 } else { region.bytes() }).step_by(CHUNK) {
             bytes.clear();
             for (address, length) in region.runs(offset, CHUNK) {
                 let found = probe.read(address as usize, length);
                 if found.len() < length {
-                    return;
+                    return self.notice(
+                        "The target of a copy could not be read, so replay leaves it as it is.".into(),
+                    );
                 }
                 bytes.extend_from_slice(found);
             }

@@ -11,7 +11,7 @@ use super::meaning::{Change, Command, Intent, Outcome, words};
 use crate::level_zero::abi::*;
 use crate::level_zero::hook;
 use crate::level_zero::rows::*;
-use crate::row::array;
+use crate::replay::question::probed;
 use crate::scope::Scope;
 use crate::watch::{Arguments, Probe, by_row};
 
@@ -23,38 +23,39 @@ pub unsafe fn intent(scope: &Scope, arguments: Arguments) -> Intent {
     unsafe {
         // A command's first argument is its list or its queue.
         let command = || Command {
-            waits: arguments.handles(roles.waits).into(),
+            waits: arguments.unchecked_handles(roles.waits),
             signal: Handle(roles.event.map_or(0, |at| arguments.word(at))),
-            scripts: arguments.handles(roles.lists).into(),
+            scripts: arguments.unchecked_handles(roles.lists),
             ..Command::on(Handle(arguments.word(0)))
         };
         Intent::Command(by_row! { arguments, |a|
-            zeEventHostSynchronize | zeEventQueryStatus | zeFenceHostSynchronize | zeFenceQueryStatus =>
+            zeEventHostSynchronize | zeEventQueryStatus | zeEventQueryKernelTimestamp | zeFenceHostSynchronize | zeFenceQueryStatus =>
                 Command::wait(&[Handle(arguments.word(0))]),
             zeCommandQueueSynchronize | zeCommandListHostSynchronize => Command::finish(Handle(arguments.word(0))),
             zeDeviceSynchronize => return Intent::AwaitDevice(a.hDevice),
             zeCommandQueueExecuteCommandLists => Command { signal: a.hFence, after_all: true, ..command() },
             zeCommandListAppendGraphExt | zeCommandListAppendGraphExp => Command { scripts: vec![a.hGraph], ..command() },
+            // The specification promises this only with no wait list. Intel's driver always does it, and programs count on that.
             zeCommandListAppendBarrier | zeCommandListAppendMemoryRangesBarrier =>
                 Command { after_all: true, before_all: true, ..command() },
             zeCommandListAppendSignalEvent => Command { after_all: true, ..command() },
             zeCommandListAppendWaitOnEvents => Command { before_all: true, ..command() },
             zeCommandListAppendEventReset => Command { reset: a.hEvent, ..command() },
             zeCommandListAppendQueryKernelTimestamps =>
-                Command { waits: array(a.phWaitEvents, a.numWaitEvents).into(), ..command() },
+                Command { waits: Arguments::probe_words(a.phWaitEvents.cast(), a.numWaitEvents), ..command() },
             zeCommandListAppendHostFunction => Command { calls_back: true, ..command() },
             zeCommandListAppendLaunchKernel
             | zeCommandListAppendLaunchCooperativeKernel
             | zeCommandListAppendLaunchKernelIndirect
             | zeCommandListAppendLaunchKernelWithParameters => Command { kernels: vec![a.hKernel], ..command() },
             zeCommandListAppendLaunchMultipleKernelsIndirect =>
-                Command { kernels: array(a.phKernels, a.numKernels).into(), ..command() },
+                Command { kernels: Arguments::probe_words(a.phKernels.cast(), a.numKernels), ..command() },
             zeCommandListAppendLaunchKernelWithArguments => {
                 // Of a native module, the arguments' sizes are unknown. One that is a pointer is its first word.
                 let (mut properties, mut probe) = (KernelProperties::new(), Probe::new());
                 scope.ask(zeKernelGetProperties { hKernel: a.hKernel, pKernelProperties: properties.as_out() });
-                let first_word = |&value: &usize| Some(u64::from_ne_bytes(probe.read(value, 8).try_into().ok()?));
-                let pointers = array(a.pArguments.cast::<usize>(), properties.demands[0]).iter().filter_map(first_word).collect();
+                let first_word = |&value: &u64| Some(u64::from_ne_bytes(probe.read(value as usize, 8).try_into().ok()?));
+                let pointers = probed(a.pArguments, properties.demands[0]).iter().filter_map(first_word).collect();
                 Command { kernels: vec![a.hKernel], pointers, ..command() }
             },
             zeEventHostSignal => return Intent::Signal(a.hEvent),
@@ -126,15 +127,8 @@ pub unsafe fn outcome(scope: &Scope, arguments: Arguments, code: i32, outcome: &
             zeKernelSetIndirectAccess =>
                 outcome.change = (a.flags & INDIRECT_HOST_OR_SHARED != 0).then_some(Change::Indirect(a.hKernel)),
             zeMemAllocDevice | zeVirtualMemReserve => outcome.made = made(a.pptr, a.size, MemoryKind::Device),
-            zeMemAllocHost => (outcome.made, outcome.concurrent) = (made(a.pptr, a.size, MemoryKind::Shared), true),
-            zeMemAllocShared => {
-                let mut access = AccessProperties::new();
-                if a.hDevice != Handle::NULL {
-                    scope.ask(zeDeviceGetMemoryAccessProperties { hDevice: a.hDevice, pMemAccessProperties: access.as_out() });
-                }
-                outcome.concurrent = access.shared & ACCESS_CONCURRENT != 0;
-                outcome.made = made(a.pptr, a.size, MemoryKind::Shared)
-            },
+            zeMemAllocHost => outcome.made = made(a.pptr, a.size, MemoryKind::Shared),
+            zeMemAllocShared => (outcome.made, outcome.migrates) = (made(a.pptr, a.size, MemoryKind::Shared), true),
             zeModuleGetGlobalPointer => {
                 let mut bytes = 0;
                 scope.ask(zeModuleGetGlobalPointer { pSize: &mut bytes, pptr: std::ptr::null_mut(), ..a });

@@ -35,6 +35,8 @@ pub struct Command {
     pub blocks: bool,
     /// The host may read its target even if that is device memory.
     pub maps: bool,
+    /// The address of the map that it ends.
+    pub unmaps: u64,
     /// It is the running of the call's callback.
     pub calls_back: bool,
     pub kernels: Vec<Handle>,
@@ -68,8 +70,10 @@ pub struct Outcome {
     /// The event that the driver made for the command.
     pub event: Handle,
     pub made: Option<Made>,
-    /// The host may use `made` while a kernel does.
-    pub concurrent: bool,
+    /// The driver moves `made` to wherever it is used.
+    pub migrates: bool,
+    /// A map that the program may write, and that is an upload when it ends.
+    pub written_map: Option<Region>,
     /// The call's targets, if it has filled them itself.
     pub answers: Vec<Region>,
     pub found: Option<u16>,

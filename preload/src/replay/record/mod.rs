@@ -11,6 +11,7 @@ mod meaning;
 mod memory;
 mod opencl;
 mod recorder;
+mod shadow;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::AtomicU32;

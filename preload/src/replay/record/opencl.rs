@@ -12,6 +12,7 @@ use crate::driver::{DRIVERS, Driver};
 use crate::opencl::constants::*;
 use crate::opencl::query::{Object, devices_of};
 use crate::opencl::rows::*;
+use crate::replay::question::probed;
 use crate::row::{Row, array};
 use crate::scope::Scope;
 use crate::watch::{Arguments, by_row};
@@ -24,31 +25,33 @@ pub unsafe fn intent(arguments: Arguments) -> Intent {
     unsafe {
         // A command's first argument is its queue, or its command buffer.
         let command = || Command {
-            waits: arguments.handles(roles.waits).into(),
+            waits: arguments.unchecked_handles(roles.waits),
             blocks: roles.blocking.is_some_and(|at| arguments.count(at) != 0),
             ..Command::on(Handle(arguments.word(0)))
         };
         Intent::Command(by_row! { arguments, |a|
             clFinish => Command::finish(a.command_queue),
-            clWaitForEvents => Command::wait(array(a.event_list, a.num_events)),
+            clWaitForEvents => Command::wait(&Arguments::probe_words(a.event_list.cast(), a.num_events)),
             clGetEventInfo | clGetEventProfilingInfo => match a.param_name {
-                CL_EVENT_COMMAND_EXECUTION_STATUS | CL_PROFILING_COMMAND_END => Command::wait(&[a.event]),
+                CL_EVENT_COMMAND_EXECUTION_STATUS | CL_PROFILING_COMMAND_START | CL_PROFILING_COMMAND_END => Command::wait(&[a.event]),
                 _ => return Intent::Nothing,
             },
             clEnqueueNDRangeKernel | clEnqueueTask | clCommandNDRangeKernelKHR => Command { kernels: vec![a.kernel], ..command() },
             clEnqueueSVMMap => Command { maps: true, ..command() },
+            clEnqueueUnmapMemObject => Command { unmaps: a.mapped_ptr as u64, ..command() },
+            clEnqueueSVMUnmap => Command { unmaps: a.svm_ptr as u64, ..command() },
             clEnqueueMarker => Command { after_all: true, ..command() },
             clEnqueueBarrier => Command { after_all: true, before_all: true, ..command() },
             clEnqueueMarkerWithWaitList => Command { after_all: a.num_events_in_wait_list == 0, ..command() },
             clEnqueueBarrierWithWaitList => Command { after_all: a.num_events_in_wait_list == 0, before_all: true, ..command() },
-            clEnqueueWaitForEvents => Command { waits: array(a.event_list, a.num_events).into(), before_all: true, ..command() },
+            clEnqueueWaitForEvents => Command { waits: Arguments::probe_words(a.event_list.cast(), a.num_events), before_all: true, ..command() },
             clEnqueueCommandBufferKHR => {
-                let queue = array(a.queues, a.num_queues).first().copied().unwrap_or_default();
+                let queue = Arguments::probe_words(a.queues.cast(), a.num_queues).first().copied().unwrap_or_default();
                 Command { queue, scripts: vec![a.command_buffer], ..command() }
             },
             clCommandSVMMemcpyKHR | clCommandSVMMemcpyKHR_0 | clCommandSVMMemFillKHR | clCommandSVMMemFillKHR_0 => command(),
             clEnqueueSVMFree => match a.pfn_free_func {
-                0 => return Intent::Free(array(a.svm_pointers.cast::<u64>(), a.num_svm_pointers).into()),
+                0 => return Intent::Free(probed(a.svm_pointers, a.num_svm_pointers)),
                 _ => Command { calls_back: true, ..command() },
             },
             clSetUserEventStatus => return Intent::Signal(a.event),
@@ -115,18 +118,16 @@ pub unsafe fn outcome(
             clSetKernelExecInfo => outcome.change = Some(Change::Indirect(a.kernel)),
             clSVMAlloc => {
                 let is_fine = a.flags & CL_MEM_SVM_FINE_GRAIN_BUFFER != 0;
-                outcome.made = made(a.size as u64, if is_fine { MemoryKind::Shared } else { MemoryKind::Device });
-                outcome.concurrent = true
+                outcome.made = made(a.size as u64, if is_fine { MemoryKind::Shared } else { MemoryKind::Device })
             },
             clDeviceMemAllocINTEL => outcome.made = made(a.size as u64, MemoryKind::Device),
-            clHostMemAllocINTEL => (outcome.made, outcome.concurrent) = (made(a.size as u64, MemoryKind::Shared), true),
-            clSharedMemAllocINTEL => {
-                let abilities = || Object::device(scope, a.device).get::<u64>(CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL);
-                let abilities = (a.device != Handle::NULL).then(abilities).flatten().unwrap_or(0);
-                outcome.concurrent = abilities & CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL != 0;
-                outcome.made = made(a.size as u64, MemoryKind::Shared)
+            clHostMemAllocINTEL => outcome.made = made(a.size as u64, MemoryKind::Shared),
+            clSharedMemAllocINTEL => (outcome.made, outcome.migrates) = (made(a.size as u64, MemoryKind::Shared), true),
+            clEnqueueSVMMap => outcome.written_map = (a.flags != CL_MAP_READ).then(|| Region::run(a.svm_ptr as u64, a.size as u64)),
+            clEnqueueMapBuffer => {
+                outcome.made = mapped(a.buffer, a.size as u64);
+                outcome.written_map = (a.map_flags != CL_MAP_READ).then(|| Region::run(output, a.size as u64))
             },
-            clEnqueueMapBuffer => outcome.made = mapped(a.buffer, a.size as u64),
             clEnqueueMapImage => {
                 let pitches = [a.image_row_pitch, a.image_slice_pitch].map(|pitch| *pitch.as_ref().unwrap_or(&0) as u64);
                 let format = scope.process().replay.images.of(a.image);

@@ -2,7 +2,7 @@
 //!
 //! It is behind one lock, which is never held across a call to a driver or to the program.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::sync::atomic::Ordering::Relaxed;
 
 use xpuprof_api::plan::ROLES;
@@ -31,7 +31,8 @@ pub struct Recorder {
     retained: HashMap<u64, u32>,
     /// By registration, what is over when a callback runs.
     watched: HashMap<CallId, Node>,
-    notices: BTreeSet<String>,
+    /// By address, the sizes of the maps that the program may write.
+    written_maps: HashMap<u64, u64>,
     calls: u64,
     streams: u64,
     completions: u64,
@@ -86,9 +87,7 @@ impl Recorder {
     }
 
     pub fn notice(&mut self, sentence: String) {
-        if self.notices.insert(sentence.clone()) {
-            self.journal.add(Entry::Notice(sentence));
-        }
+        self.journal.notice(sentence);
     }
 
     fn next_stream(&mut self) -> StreamId {
@@ -101,7 +100,7 @@ impl Recorder {
         &mut self,
         process: &Process,
         actor: &Actor,
-        question: Question,
+        mut question: Question,
         mut intent: Intent,
     ) -> Option<Ticket> {
         if self.journal.is_closed {
@@ -118,8 +117,14 @@ impl Recorder {
 
         let is_read_later = matches!(&intent, Intent::Command(command)
             if self.scripts.contains_key(&command.queue.key()) || self.graph.is_pending(&command.waits) && !command.blocks);
+        let unmapped = if let Intent::Command(command) = &intent {
+            self.written_maps.remove_entry(&command.unmaps)
+        } else {
+            None
+        };
         let is_known =
             !is_read_later && question.sources.iter().all(|&source| self.memory.is_settled(source));
+        question.sources.extend(unmapped.map(|(address, bytes)| Region::run(address, bytes)));
         let digest = (is_known && !question.sources.is_empty()).then(|| digest(&question.sources));
         let (class, targets) = (ROLES[usize::from(question.function)].class, question.targets.clone());
         if let Intent::Command(command) = &mut intent {
@@ -166,10 +171,10 @@ impl Recorder {
             kernels().flat_map(|kernel| kernel.arguments.values().flatten().copied()).collect();
         command.pointers.extend(words);
         command.pointers.retain(|&word| self.memory.is_allocated(word));
-        let seen = (0..)
+        let fills = (0..)
             .zip(targets)
-            .filter(|(_, region)| command.maps || !self.memory.is_on_device(region.address));
-        let fills = seen.map(|(index, &region)| Effect::Fills { target: (call, index), region }).collect();
+            .filter_map(|(index, &region)| self.memory.fill((call, index), region, command.maps, stream))
+            .collect();
 
         if command.queue == Handle::NULL {
             let script = command.scripts.first().and_then(|script| self.scripts.get(&script.key()));
@@ -262,8 +267,20 @@ impl Recorder {
 
     pub fn leave(&mut self, process: &Process, ticket: Ticket, mut leave: Leave, outcome: Outcome) {
         let Work { mut batch, blocks, deferred, needs } = std::mem::ManuallyDrop::into_inner(ticket.work);
-        let Outcome { succeeded, change, event, made, concurrent, answers, found, partial, notice } = outcome;
+        let Outcome {
+            succeeded,
+            change,
+            event,
+            made,
+            migrates,
+            written_map,
+            answers,
+            found,
+            partial,
+            notice,
+        } = outcome;
         (leave.needs, leave.made, leave.found, leave.partial) = (needs, made, found, partial);
+        self.written_maps.extend(written_map.map(|map| (map.address, map.bytes())));
         notice.into_iter().for_each(|sentence| self.notice(sentence));
         if let Some(change) = change {
             leave.armed.extend(self.apply(change));
@@ -279,9 +296,7 @@ impl Recorder {
                 self.memory.begin(&effect);
                 node.add_effect(effect);
             }
-            (Some(made), _) => {
-                self.memory.allocated(process, &mut self.journal, ticket.call, made, concurrent)
-            }
+            (Some(made), _) => self.memory.allocated(process, &mut self.journal, ticket.call, made, migrates),
             _ => {}
         }
         if pieces != self.journal.pieces {

@@ -1,0 +1,187 @@
+//! An allocation that both the host and kernels use, and a copy of it that tells which bytes have changed.
+//!
+//! Only those bytes are recorded: the rest may hold pointers, or be another thread's. The copy is brought up to date at
+//! each launch, so that a kernel that undoes a write of the host's is seen.
+
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
+
+use xpuprof_tape::CHUNK;
+use xpuprof_tape::entry::{CallId, CompletionId, Made, StreamId};
+
+use crate::watch::Probe;
+
+/// Changes are looked for in blocks of this size.
+const BLOCK: usize = 4096;
+/// A larger allocation that kernels can only come upon is not compared again at each of their launches.
+const SMALL: usize = 1 << 20;
+
+pub struct Shared {
+    pub call: CallId,
+    address: usize,
+    /// The driver moves it to wherever it is used.
+    pub migrates: bool,
+    /// Empty once it has been freed.
+    shadow: Vec<u8>,
+    /// By block, one bit for each byte that has changed while a command was in flight.
+    touched: BTreeMap<usize, [u8; BLOCK / 8]>,
+    /// Commands in flight, by who gave them.
+    users: HashMap<StreamId, u32>,
+    /// From each offset on, who last gave a command a pointer there. Threads that share an allocation mostly keep to
+    /// their slices.
+    slices: BTreeMap<usize, StreamId>,
+    /// The last completion that had changes of it, which a later one builds on.
+    pub completion: Option<CompletionId>,
+}
+
+impl Shared {
+    pub fn new(call: CallId, made: Made, migrates: bool) -> Self {
+        let (address, shadow) = (made.address as usize, vec![0; made.bytes as usize]);
+        let (touched, users, slices) = Default::default();
+        let mut this = Self { call, address, migrates, shadow, touched, users, slices, completion: None };
+        this.refresh(0..made.bytes as usize, false);
+        this
+    }
+
+    /// What it held when it was last looked at.
+    pub fn contents(&self) -> &[u8] {
+        &self.shadow
+    }
+
+    pub fn free(&mut self) {
+        (self.shadow, self.touched) = Default::default();
+    }
+
+    /// Whether no command has ever been given it, and none may be writing it.
+    pub fn is_the_hosts(&self) -> bool {
+        self.users.is_empty() && self.slices.is_empty()
+    }
+
+    /// A driver that migrates memory makes it unreadable while it is on the device, and fetches it back at a fault.
+    /// To read it under a command would lose what that writes.
+    fn is_readable(&self) -> bool {
+        !self.migrates || self.users.is_empty() || !Probe::new().read(self.address, 1).is_empty()
+    }
+
+    /// A command is about to be submitted that has a pointer into it at `offset`, or may come upon it.
+    pub fn begin(&mut self, offset: Option<usize>, stream: StreamId) {
+        let owner = |offset| self.slices.range(..=offset).next_back().map(|(_, &owner)| owner);
+        let claimed = offset.filter(|&offset| owner(offset) != Some(stream));
+        self.slices.extend(claimed.map(|offset| (offset, stream)));
+        if self.users.is_empty() {
+            self.refresh(0..self.shadow.len(), false);
+        } else if offset.is_some() || self.shadow.len() <= SMALL {
+            self.look(offset, stream);
+        }
+        *self.users.entry(stream).or_default() += 1;
+    }
+
+    /// Notes what has changed so far, if a command is in flight.
+    pub fn look(&mut self, offset: Option<usize>, stream: StreamId) {
+        if !self.users.is_empty() && self.is_readable() {
+            self.parts(offset, stream, |_| true).into_iter().for_each(|part| self.refresh(part, true));
+        }
+    }
+
+    /// Equal for offsets from which [`Self::harvest`] looks at the same parts.
+    pub fn slice_of(&self, offset: Option<usize>) -> Option<usize> {
+        offset.map(|offset| if self.slices.len() == 1 && self.users.is_empty() { 0 } else { offset })
+    }
+
+    pub fn end(&mut self, stream: StreamId) {
+        let count = self.users.remove(&stream).unwrap_or(0);
+        self.users.extend((count > 1).then(|| (stream, count - 1)));
+    }
+
+    /// Gives `record` the offset, the bytes and the mask of each change that a command of `stream` may have made.
+    /// Returns false if that has to wait for a later command's end.
+    pub fn harvest(
+        &mut self,
+        offset: Option<usize>,
+        stream: StreamId,
+        busy: impl Fn(StreamId) -> bool,
+        mut record: impl FnMut(u64, &[u8], &[u8]),
+    ) -> bool {
+        let is_readable = self.shadow.is_empty() || self.is_readable();
+        for part in if is_readable { self.parts(offset, stream, busy) } else { Vec::new() } {
+            self.refresh(part.clone(), true);
+            self.hand_over(part, &mut record);
+        }
+        is_readable
+    }
+
+    fn live(&self) -> &'static [u8] {
+        // SAFETY: the driver gave this memory to the host, and the shadow is emptied before the program frees it.
+        // A device may be writing it. Such bytes are only copied and compared, and are read again when it is done.
+        unsafe { std::slice::from_raw_parts(self.address as *const u8, self.shadow.len()) }
+    }
+
+    /// Brings part of the shadow up to date, and if `remember`, notes which bytes that changed.
+    fn refresh(&mut self, part: Range<usize>, remember: bool) {
+        let live = self.live();
+        for block in part.start / BLOCK..part.end.div_ceil(BLOCK) {
+            let range = part.start.max(block * BLOCK)..part.end.min((block + 1) * BLOCK);
+            if self.shadow[range.clone()] == live[range.clone()] {
+                continue;
+            }
+            if !remember {
+                self.shadow[range.clone()].copy_from_slice(&live[range]);
+                continue;
+            }
+            let bits = self.touched.entry(block).or_insert([0; BLOCK / 8]);
+            for at in range {
+                let now = live[at];
+                bits[at % BLOCK / 8] |=
+                    u8::from(std::mem::replace(&mut self.shadow[at], now) != now) << (at % 8);
+            }
+        }
+    }
+
+    /// Records the touched bytes of a part, and forgets that they were.
+    fn hand_over(&mut self, part: Range<usize>, mut record: impl FnMut(u64, &[u8], &[u8])) {
+        let blocks: Vec<usize> =
+            self.touched.range(part.start / BLOCK..part.end.div_ceil(BLOCK)).map(|(&at, _)| at).collect();
+        for run in blocks.chunk_by(|a, b| a + 1 == *b && b % (CHUNK / BLOCK) != 0) {
+            let (start, mut mask) = (run[0] * BLOCK, Vec::new());
+            for &block in run {
+                let mut bits = self.touched.remove(&block).unwrap_or([0; BLOCK / 8]);
+                let mut others = [0; BLOCK / 8];
+                let (first, end) = (block * BLOCK, (block + 1) * BLOCK);
+                for at in (first..part.start.max(first)).chain(part.end.min(end)..end) {
+                    others[at % BLOCK / 8] |= bits[at % BLOCK / 8] & 1 << (at % 8);
+                    bits[at % BLOCK / 8] &= !(1 << (at % 8));
+                }
+                self.touched.extend((others != [0; BLOCK / 8]).then_some((block, others)));
+                mask.extend(bits);
+            }
+            if mask.iter().any(|&bits| bits != 0) {
+                let end = self.shadow.len().min(start + run.len() * BLOCK);
+                record(start as u64, &self.shadow[start..end], &mask);
+            }
+        }
+    }
+
+    /// All but the slices of other threads that are `busy`, and in any case the one from `offset` on.
+    fn parts(
+        &self,
+        offset: Option<usize>,
+        stream: StreamId,
+        busy: impl Fn(StreamId) -> bool,
+    ) -> Vec<Range<usize>> {
+        let is_ours = |owner| owner == stream || !(self.users.contains_key(&owner) || busy(owner));
+        let (mut parts, mut open, end) = (Vec::new(), Some(0), self.shadow.len());
+        for (&start, &owner) in &self.slices {
+            match (open, is_ours(owner)) {
+                (Some(first), false) => parts.extend(open.take().map(|_| first..start)),
+                (None, true) => open = Some(start),
+                _ => {}
+            }
+        }
+        parts.extend(open.map(|first| first..end));
+        if let Some(offset) = offset.filter(|offset| !parts.iter().any(|part| part.contains(offset))) {
+            parts.push(offset..self.slices.range(offset + 1..).next().map_or(end, |(&next, _)| next));
+        }
+        parts.retain(|part| part.start < part.end && part.end <= end);
+        parts
+    }
+}
