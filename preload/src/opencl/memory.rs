@@ -77,20 +77,28 @@ impl clCreateSubBuffer {
 
 impl clReleaseMemObject {
     /// Some drivers call back from another thread, after the program has allocated again. So a buffer that
-    /// nothing else can be using is counted as free at once.
+    /// nothing else can be using is counted as free at once. The last release may take as long
+    /// as any free, and so is on the timeline.
     pub unsafe fn intercept(self, scope: &Scope) -> i32 {
-        let state = &scope.process().opencl;
+        let (state, mut frees) = (&scope.process().opencl, false);
         if let Some(key) = state.buffers.get(self.memobj).filter(|key| key.load(Relaxed) != 0) {
             scope.contain(|| {
-                let is_last = Object::memory(scope, self.memobj).get(CL_MEM_REFERENCE_COUNT) == Some(1_u32);
-                let key = if is_last { key.swap(0, Relaxed) } else { 0 };
+                frees = Object::memory(scope, self.memobj).get(CL_MEM_REFERENCE_COUNT) == Some(1_u32);
+                let key = if frees { key.swap(0, Relaxed) } else { 0 };
                 if key != 0 && state.queues.values().all(|queue| queue.pending.is_empty()) {
                     scope.outlet.define(Record::Free { key }, &[]);
                 }
             });
         }
         // SAFETY: the program's arguments.
-        unsafe { scope.call(self) }
+        let (code, mut answer) = unsafe { scope.forward(self) };
+        if frees {
+            answer.cheap = false;
+            scope.contain(|| scope.record(answer));
+        } else {
+            scope.record(answer);
+        }
+        code
     }
 }
 

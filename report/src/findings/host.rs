@@ -82,7 +82,13 @@ impl Host {
 
     pub fn define_function(&mut self, Function { name, role }: &Function) {
         let (shares_memory, replays) = (vocabulary::shares_memory(name), vocabulary::replays(name));
-        self.functions.push(Entry { name: name.clone(), role: *role, shares_memory, replays, plain: (0, 0) });
+        self.functions.push(Entry {
+            name: name.clone(),
+            role: if vocabulary::releases_memory(name) { Role::Free } else { *role },
+            shares_memory,
+            replays,
+            plain: (0, 0),
+        });
     }
 
     pub fn function(&self, function: FunctionId) -> &Entry {

@@ -28,7 +28,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::event::{Command, End, Event, Kernel, Queue, Span, Time, Timing, Work};
 use crate::render::units::duration;
-use crate::summary::{CallTotals, add};
+use crate::summary::add;
 use book::{Book, Claim, Topic};
 use host::Host;
 pub(crate) use relay::Relay;
@@ -166,7 +166,6 @@ pub struct Finder {
     needless_sync: needless_sync::Watch,
     small_copies: small_copies::Watch,
     pageable_copy: pageable_copy::Watch,
-    alloc_churn: alloc_churn::Watch,
     rebuild: rebuild::Watch,
     register_spill: register_spill::Watch,
 }
@@ -243,10 +242,6 @@ impl Finder {
                 }
                 Topic::SmallCopies(_) => self.small_copies.hold(&mut self.book, *claim),
                 Topic::PageableCopy => self.pageable_copy.enter(&mut self.book, &step, *claim),
-                Topic::AllocChurn => {
-                    self.alloc_churn.credit(&step, claim, self.sizes.freed_at());
-                    self.book.enter(claim);
-                }
                 _ => self.book.enter(claim),
             }
         }
@@ -259,7 +254,7 @@ impl Finder {
         self.previous = Some((*work, busy_until.max(span.end)));
     }
 
-    pub fn finish(mut self, run: Span, end: &End, tallies: &[CallTotals]) -> Findings {
+    pub fn finish(mut self, run: Span, end: &End) -> Findings {
         // The check may take longer than the program, and must not make its waste look small.
         let checking_ns = self.host.checks.total_ns;
         let tracing_ns = end.tracing_ns.unwrap_or(0).saturating_sub(checking_ns);
@@ -280,9 +275,6 @@ impl Finder {
                 _ => 0,
             };
             entry.ns = entry.ns.saturating_sub(unsaved_ns);
-            if entry.topic == Topic::AllocChurn {
-                add(&mut entry.ns, self.alloc_churn.tallied_ns(tallies));
-            }
             let finding = match entry.topic {
                 Topic::RegisterSpill(kernel) => {
                     self.register_spill.finding(&entry, &self.kernels[kernel.index()])

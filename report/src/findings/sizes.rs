@@ -37,10 +37,6 @@ pub struct Sizes {
 }
 
 impl Sizes {
-    pub fn freed_at(&self) -> Option<Time> {
-        self.freed.map(|(time, ..)| time)
-    }
-
     #[inline]
     pub fn call(&mut self, host: &Host, call: &Call, number: u64) {
         if let Some(bytes) = call.bytes.filter(|_| host.function(call.function).role == Role::Allocate) {

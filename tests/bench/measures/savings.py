@@ -25,9 +25,9 @@ CASES = [
     ("pageable-copy", 500, 200_000),
     ("pageable-copy", 70, 3_000_000),
     ("pageable-copy", 12, 50_000_000),
-    ("alloc-churn", 4000, 200_000),
-    ("alloc-churn", 700, 10_000_000),
-    ("alloc-churn", 400, 150_000_000),
+    ("alloc-churn", 3500, 300_000),
+    ("alloc-churn", 600, 14_000_000),
+    ("alloc-churn", 350, 220_000_000),
     ("launch-bound", 15_000, 0),
 ]
 

@@ -6,9 +6,9 @@
  *
  * NULL_DRIVER_CLOCK   how the profiling clock misbehaves; see `stamp`
  * NULL_DRIVER_TIMES   as in "gemm=200,read=5": those kernels and reads take so many microseconds, give or take 2%
- * NULL_DRIVER_DELAYS  as in "launch=30,wait=5": so many microseconds that a launch, read, write, wait, allocate or
- *                     build call spins for, with the device idle; and for "event", any call that makes one.
- *                     If it is set, buffers also take destructor callbacks.
+ * NULL_DRIVER_DELAYS  as in "launch=30,wait=5": so many microseconds that a launch, read, write, wait,
+ *                     allocate, free or build call spins for, with the device idle; and for "event", any call
+ *                     that makes one. If it is set, buffers also take destructor callbacks.
  * NULL_DRIVER_GPU     if set, the device says that it is a GPU with memory of its own
  * NULL_DRIVER_STATS   if set, what the driver was asked for is printed at exit */
 #pragma once

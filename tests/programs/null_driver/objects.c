@@ -121,6 +121,11 @@ static cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size,
     return buffer;
 }
 
+static cl_int release_buffer(cl_mem buffer) {
+    if (OBJECT(buffer)->references == 1) delay("free");
+    return release(buffer);
+}
+
 static cl_int buffer_info(cl_mem buffer, QUERY) {
     switch (name) {
     case CL_MEM_TYPE: return ANSWER(cl_mem_object_type, CL_MEM_OBJECT_BUFFER);
@@ -193,7 +198,7 @@ cl_icd_dispatch dispatch = {
     .clGetCommandQueueInfo = queue_info,
     .clCreateBuffer = create_buffer,
     .clRetainMemObject = (void *)retain,
-    .clReleaseMemObject = (void *)release,
+    .clReleaseMemObject = release_buffer,
     .clGetMemObjectInfo = buffer_info,
     .clCreateProgramWithSource = create_program,
     .clReleaseProgram = (void *)release,
