@@ -2,7 +2,6 @@
 //!
 //! A build whose inputs are not all in its arguments has no digest, and so repeats none.
 
-use std::ffi::CStr;
 use std::hash::{Hash, Hasher};
 use std::num::NonZeroU64;
 
@@ -17,20 +16,6 @@ pub fn of(inputs: impl Hash) -> Option<Digest> {
     let mut hasher = Xxh3Default::new();
     inputs.hash(&mut hasher);
     Digest::new(hasher.finish())
-}
-
-/// # Safety
-/// `first` is null, or the driver has accepted it with this `length`.
-pub unsafe fn bytes<'a>(first: *const u8, length: usize) -> &'a [u8] {
-    // SAFETY: the caller's promise.
-    if first.is_null() { &[] } else { unsafe { std::slice::from_raw_parts(first, length) } }
-}
-
-/// # Safety
-/// `first` is null, or the driver has accepted it as a string.
-pub unsafe fn text<'a>(first: *const u8) -> &'a [u8] {
-    // SAFETY: the caller's promise.
-    if first.is_null() { &[] } else { unsafe { CStr::from_ptr(first.cast()) }.to_bytes() }
 }
 
 /// Whether source code takes in a file, which may change between two builds.

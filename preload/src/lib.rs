@@ -1,12 +1,14 @@
 //! The library that `xpuprof run` preloads. It only captures: naming, clocks and statistics are the CLI's.
 //!
-//! It lives in someone else's process. It does next to nothing until the first GPU call or annotation,
-//! prints nothing,
-//! installs no signal handler, starts no thread, keeps no descriptor open, and keeps `errno`.
+//! It lives in someone else's process. While it profiles, it does next to nothing until the first GPU call or
+//! annotation, prints nothing, installs no signal handler, starts no thread, keeps no descriptor open, and keeps
+//! `errno`.
 //!
 //! * [`entry`] is how it gets in: `dlsym`, `exec*`, and load and exit.
 //! * [`opencl`] and [`level_zero`] each wrap an API's entry points, with the wrappers of [`row`].
 //! * [`annotations`] takes the program's ranges, and its pauses, as an ITT collector.
+//! * [`watch`] logs and serialises calls, and hands them to [`transfers`], which checks copies.
+//! * [`origin`] tells who made a call and what it waits for, and [`runtime`] times SYCL's calls around it.
 //! * [`replay`] is `xpuprof record` and `xpuprof replay`, under which nothing is profiled.
 //! * [`scope`] is one call in progress. It writes to its thread's [`outlet`], which the [`process`] hands
 //!   out and has told the CLI of through the [`link`].
@@ -19,9 +21,11 @@ mod entry;
 mod handle_map;
 mod level_zero;
 mod link;
+mod mappings;
 mod opencl;
 mod origin;
 mod outlet;
+mod pages;
 mod pending;
 mod process;
 mod replay;

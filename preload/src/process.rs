@@ -3,8 +3,7 @@
 //! Nothing here is ever freed, and a child never touches its parent's copy, so a lock that another thread
 //! held at the fork does not matter.
 
-use std::io;
-use std::os::fd::{AsFd, AsRawFd, OwnedFd};
+use std::os::fd::AsFd;
 use std::ptr::{from_ref, null_mut};
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64};
@@ -15,13 +14,13 @@ use xpuprof_wire::segment::{Mode, SLOTS, Segment};
 use xpuprof_wire::{Greeting, Role, Settings};
 
 use crate::annotations::Gate;
-use crate::link::{self, check};
 use crate::origin::Stacks;
 use crate::outlet::{self, Outlet};
+use crate::pages::{closed_segment, sealed_memory, wiped_on_fork};
 use crate::sampler::Sampler;
-use crate::{entry, level_zero, opencl};
+use crate::{entry, level_zero, link, opencl};
 
-/// For tests: panic in this many'th piece of our own work.
+/// For tests: the number of the piece of our own work that is to panic.
 const TEST_PANIC: &str = "XPUPROF_TEST_PANIC";
 
 static CURRENT: AtomicPtr<Process> = AtomicPtr::new(null_mut());
@@ -53,7 +52,8 @@ struct Outlets {
     closed: bool,
 }
 
-/// Takes a lock that is held only for a moment, and never across a call to a driver.
+/// Takes a lock, even one that a panic has poisoned. Unless its owner says otherwise, a lock is held only for a
+/// moment, and never across a call to a driver.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
@@ -165,56 +165,6 @@ impl Process {
         }
         Some(segment)
     }
-}
-
-fn sealed_memory() -> io::Result<OwnedFd> {
-    let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
-    // SAFETY: plain system calls, on a writable struct and on a descriptor that we own.
-    unsafe {
-        check(libc::getrlimit(libc::RLIMIT_FSIZE, &mut limit))?;
-        // Growing a memfd past the limit would kill the program with SIGXFSZ.
-        if limit.rlim_cur < Segment::BYTES as u64 {
-            let needed = Segment::BYTES.div_ceil(1 << 20);
-            return Err(io::Error::other(format!("its file size limit (ulimit -f) is under {needed} MiB")));
-        }
-        let memory =
-            link::own(libc::memfd_create(c"xpuprof".as_ptr(), libc::MFD_CLOEXEC | libc::MFD_ALLOW_SEALING))?;
-        check(libc::ftruncate(memory.as_raw_fd(), Segment::BYTES as i64))?;
-        let seals = libc::F_SEAL_SHRINK | libc::F_SEAL_GROW | libc::F_SEAL_SEAL;
-        check(libc::fcntl(memory.as_raw_fd(), libc::F_ADD_SEALS, seals))?;
-        Ok(memory)
-    }
-}
-
-/// New private memory that lasts for ever, at `wanted` if that is free.
-///
-/// # Safety
-/// All zeroes is a `T`.
-unsafe fn zeroed_mapping<T>(wanted: *mut T) -> Option<&'static T> {
-    let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
-    // SAFETY: without `MAP_FIXED`, nothing is replaced.
-    unsafe {
-        let address =
-            libc::mmap(wanted.cast(), size_of::<T>(), libc::PROT_READ | libc::PROT_WRITE, flags, -1, 0);
-        (address != libc::MAP_FAILED).then(|| &*address.cast())
-    }
-}
-
-fn closed_segment(wanted: *mut Segment) -> Option<&'static Segment> {
-    // SAFETY: a segment is all atomics.
-    unsafe { zeroed_mapping(wanted) }.inspect(|segment| segment.set_mode(Mode::Closed))
-}
-
-/// A flag that is true here and false in any child, even one made by a bare `clone`.
-fn wiped_on_fork() -> Option<&'static AtomicBool> {
-    // SAFETY: zero is `false`, and the advice covers only the new page.
-    let flag = unsafe {
-        let flag = zeroed_mapping::<AtomicBool>(null_mut())?;
-        libc::madvise(flag.as_ptr().cast(), 1, libc::MADV_WIPEONFORK);
-        flag
-    };
-    flag.store(true, Relaxed);
-    Some(flag)
 }
 
 extern "C" fn after_fork() {

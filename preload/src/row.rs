@@ -3,6 +3,8 @@
 //! Each row becomes a struct of its arguments, named as the function is. A call that needs logic of its
 //! own gets an inherent `intercept` on that struct, which hides the default [`Row::intercept`].
 
+use std::ffi::CStr;
+
 use xpuprof_api::Class;
 
 use crate::scope::Scope;
@@ -37,6 +39,24 @@ pub trait Row: Copy {
 pub unsafe fn array<'a, T>(first: *const T, count: u32) -> &'a [T] {
     // SAFETY: the caller's promise.
     if first.is_null() { &[] } else { unsafe { std::slice::from_raw_parts(first, count as usize) } }
+}
+
+/// As [`array`], for a length in bytes.
+///
+/// # Safety
+/// `first` is null, or the driver has accepted it with this `length`.
+pub unsafe fn bytes<'a>(first: *const u8, length: usize) -> &'a [u8] {
+    // SAFETY: the caller's promise.
+    if first.is_null() { &[] } else { unsafe { std::slice::from_raw_parts(first, length) } }
+}
+
+/// A string argument, without its NUL.
+///
+/// # Safety
+/// `first` is null, or a C string that lasts for `'a`.
+pub unsafe fn text<'a>(first: *const u8) -> &'a [u8] {
+    // SAFETY: the caller's promise.
+    if first.is_null() { &[] } else { unsafe { CStr::from_ptr(first.cast()) }.to_bytes() }
 }
 
 /// Makes a call in one of the ways in which a function tells of failure.

@@ -152,6 +152,26 @@ impl Scope {
         output
     }
 
+    /// Makes the program's call. If it succeeds, `follow` does work of our own, and gives the size to record
+    /// it with.
+    ///
+    /// # Safety
+    /// As for [`Row::intercept`].
+    #[inline(always)]
+    pub unsafe fn call_sized<R: Row>(
+        &self,
+        args: R,
+        follow: impl FnOnce(R::Output) -> Option<u64>,
+    ) -> R::Output {
+        // SAFETY: the caller's promise.
+        let (output, answer) = unsafe { self.forward(args) };
+        self.contain(|| {
+            let bytes = if answer.error == 0 { follow(output) } else { None };
+            self.record(Answer { bytes, ..answer });
+        });
+        output
+    }
+
     /// Makes the program's call, and times it.
     ///
     /// # Safety

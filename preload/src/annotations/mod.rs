@@ -200,7 +200,7 @@ thread_local! {
 /// Runtimes name every thread of their pools, so this must not be what attaches a thread.
 unsafe extern "C" fn thread_set_name(name: *const c_char) {
     // SAFETY: ITT's names are C strings.
-    let (name, mut padded) = (unsafe { names::text(name) }, [0; 64]);
+    let (name, mut padded) = (unsafe { crate::row::text(name.cast()) }, [0; 64]);
     padded.iter_mut().take(63).zip(name).for_each(|(to, from)| *to = *from);
     THREAD_NAME.set(padded);
 }

@@ -35,17 +35,10 @@ pub struct StringHandle {
     next: *const c_void,
 }
 
-/// # Safety
-/// `pointer` is null, or a C string that lasts for `'a`.
-pub unsafe fn text<'a>(pointer: *const c_char) -> &'a [u8] {
-    // SAFETY: the caller's promise.
-    if pointer.is_null() { &[] } else { unsafe { CStr::from_ptr(pointer) }.to_bytes() }
-}
-
 impl StringHandle {
     pub fn text(&self) -> &[u8] {
         // SAFETY: a handle owns a copy of its name.
-        unsafe { text(self.text) }
+        unsafe { crate::row::text(self.text.cast()) }
     }
 
     #[inline]

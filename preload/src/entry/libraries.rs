@@ -1,10 +1,27 @@
 //! Questions about the loaded libraries, and the few changes that we make to them.
 
-use std::ffi::{CStr, c_char, c_void};
-use std::sync::Mutex;
+use std::ffi::{CStr, c_char, c_int, c_void};
 
-use crate::link::{check, uncancelled};
-use crate::process::lock;
+use libc::dl_phdr_info;
+
+use crate::mappings::while_writable;
+
+/// The first answer that `ask` gives for a loaded object. Unlike `dladdr`, this waits for no constructor.
+pub fn find_object<T>(mut ask: impl FnMut(&dl_phdr_info) -> Option<T>) -> Option<T> {
+    type Visit<'a> = &'a mut dyn FnMut(&dl_phdr_info) -> bool;
+    unsafe extern "C" fn each(object: *mut dl_phdr_info, _: usize, visit: *mut c_void) -> c_int {
+        // SAFETY: the loader passes an object, and the closure below.
+        unsafe { (*visit.cast::<Visit>())(&*object).into() }
+    }
+    let mut answer = None;
+    let mut visit: Visit = &mut |object| {
+        answer = ask(object);
+        answer.is_some()
+    };
+    // SAFETY: `each` takes its last argument for what it is.
+    unsafe { libc::dl_iterate_phdr(Some(each), (&raw mut visit).cast()) };
+    answer
+}
 
 fn locate(address: usize) -> Option<libc::Dl_info> {
     // SAFETY: `dladdr` takes any address, and fills the struct.
@@ -78,36 +95,6 @@ pub fn rebind(address: usize, name: &CStr, function: usize) -> Option<()> {
         }
     }
     Some(())
-}
-
-/// Runs `write` with those of the range's pages writable that were not.
-pub fn while_writable(start: usize, bytes: usize, write: impl FnOnce()) -> std::io::Result<()> {
-    /// Two threads must not change one page's protection at once.
-    static TURN: Mutex<()> = Mutex::new(());
-    let _turn = lock(&TURN);
-    // SAFETY: a plain query.
-    let page = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as usize;
-    let (start, end) = (start / page * page, (start + bytes).next_multiple_of(page));
-    let read_only = |line: &str| {
-        let (range, access) = line.split_once(' ')?;
-        let [from, to] =
-            <[&str; 2]>::from(range.split_once('-')?).map(|hex| usize::from_str_radix(hex, 16).ok());
-        let (from, to) = (from?.max(start), to?.min(end));
-        let protection = libc::PROT_READ | if access.starts_with("r-x") { libc::PROT_EXEC } else { 0 };
-        (from < to && access.starts_with("r-")).then(|| (from, to - from, protection))
-    };
-    let ranges: Vec<_> = String::from_utf8_lossy(&uncancelled(|| std::fs::read("/proc/self/maps"))?)
-        .lines()
-        .filter_map(read_only)
-        .collect();
-    let protect = |extra| {
-        ranges.iter().try_for_each(|&(from, bytes, protection)| {
-            // SAFETY: the pages keep all the access that they had.
-            check(unsafe { libc::mprotect(from as _, bytes, protection | extra) }).map(drop)
-        })
-    };
-    let written = protect(libc::PROT_WRITE).map(|()| write());
-    protect(0).and(written)
 }
 
 /// Whether the library that holds `address` itself defines `name`.

@@ -6,12 +6,12 @@ mod libraries;
 mod next;
 mod shell;
 
-use std::ffi::{CStr, c_int, c_void};
+use std::ffi::CStr;
 use std::sync::OnceLock;
 
 use xpuprof_wire::{Bystander, Greeting, Role, Settings};
 
-pub use libraries::{library_exports, library_of, pin_library, symbol_at, while_writable};
+pub use libraries::{find_object, library_exports, library_of, pin_library, symbol_at};
 pub use next::Next;
 
 use crate::process::Process;
@@ -53,17 +53,14 @@ static AT_EXIT: extern "C" fn() = {
 
 /// The loaded libraries that may explain why no call was seen.
 fn bystanders() -> Vec<Bystander> {
-    unsafe extern "C" fn visit(object: *mut libc::dl_phdr_info, _: usize, found: *mut c_void) -> c_int {
-        // SAFETY: the loader passes an object with a name, and the vector below.
-        let (path, found) =
-            unsafe { (CStr::from_ptr((*object).dlpi_name), &mut *found.cast::<Vec<Bystander>>()) };
+    let mut found = Vec::new();
+    find_object(|object| {
+        // SAFETY: every object has a name.
+        let path = unsafe { CStr::from_ptr(object.dlpi_name) };
         let file = path.to_bytes().rsplit(|&byte| byte == b'/').next().unwrap_or_default();
         let known = Bystander::ALL.iter().find(|(_, name)| file.starts_with(name.as_bytes()));
         found.extend(known.map(|(library, _)| library));
-        0
-    }
-    let mut found = Vec::new();
-    // SAFETY: `visit` takes its last argument for what it is.
-    unsafe { libc::dl_iterate_phdr(Some(visit), (&raw mut found).cast()) };
+        None::<()>
+    });
     found
 }

@@ -37,6 +37,17 @@ pub struct Link {
     pub next: usize,
 }
 
+impl Link {
+    /// `first`, and each that follows it.
+    ///
+    /// # Safety
+    /// `first` is null or starts a chain, which lasts for `'a`.
+    pub unsafe fn chain<'a>(first: *const c_void) -> impl Iterator<Item = &'a Self> {
+        // SAFETY: the caller's promise.
+        unsafe { successors(first.cast::<Self>().as_ref(), |link| (link.next as *const Self).as_ref()) }
+    }
+}
+
 /// A struct that starts with a [`Link`].
 pub trait Linked: Copy {
     const KIND: u32;
@@ -73,9 +84,7 @@ pub trait Linked: Copy {
     unsafe fn all_in(first: *const c_void) -> impl Iterator<Item = Self> {
         // SAFETY: the caller's promise, and a link's kind says what it is the start of.
         unsafe {
-            successors(first.cast::<Link>().as_ref(), |link| (link.next as *const Link).as_ref())
-                .filter(|link| link.kind == Self::KIND)
-                .map(|link| *from_ref(link).cast())
+            Link::chain(first).filter(|link| link.kind == Self::KIND).map(|link| *from_ref(link).cast())
         }
     }
 }

@@ -18,7 +18,8 @@ use super::abi::{
 use super::rows::*;
 use super::{Handle, SEATS, for_seat};
 use crate::driver::{DRIVERS, Seats};
-use crate::entry::{library_exports, library_of, pin_library, while_writable};
+use crate::entry::{library_exports, library_of, pin_library};
+use crate::mappings::while_writable;
 use crate::replay;
 use crate::row::{Row, array};
 use crate::scope::Scope;
@@ -176,7 +177,7 @@ unsafe fn patch_carried_tables(scope: &Scope, hDriver: Handle) -> std::io::Resul
     let Some((first, last)) = addresses().min().zip(addresses().max()) else { return Ok(()) };
     // Release: a caller that finds the thunk finds the function behind it.
     let write = || patches.iter().for_each(|&(entry, thunk)| entry.store(thunk, Release));
-    crate::link::uncancelled(|| while_writable(first, last - first + size_of::<usize>(), write))
+    while_writable(first, last - first + size_of::<usize>(), write)
 }
 
 /// Makes a call with which the loader also probes every driver that is installed.

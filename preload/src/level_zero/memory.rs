@@ -71,6 +71,17 @@ unsafe fn describe_image(scope: &Scope, image: Handle, desc: *const c_void) -> O
     format.and_then(|(pixel, pixels)| pixel.checked_mul(pixels))
 }
 
+/// The start and the size of the allocation that holds `ptr`.
+///
+/// # Safety
+/// The context is alive.
+pub unsafe fn range_of(scope: &Scope, hContext: Handle, ptr: *const c_void) -> Option<(*mut c_void, usize)> {
+    let (mut base, mut bytes) = (std::ptr::null_mut(), 0);
+    // SAFETY: the caller's promise, and there is room for both answers.
+    unsafe { scope.ask(zeMemGetAddressRange { hContext, ptr, pBase: &mut base, pSize: &mut bytes }) }?;
+    Some((base, bytes))
+}
+
 /// Memory with no `device` counts towards none. Returns its size.
 fn allocated(scope: &Scope, key: u64, bytes: usize, kind: MemoryKind, device: Handle) -> Option<u64> {
     let root = (device != Handle::NULL).then(|| Device::find(scope, device)).flatten();
@@ -89,14 +100,7 @@ macro_rules! allocations {
                 let $args = self;
                 // SAFETY: the program's arguments. On success the driver has read and written what they point
                 // to.
-                unsafe {
-                    let (result, mut answer) = $scope.forward(self);
-                    $scope.contain(|| {
-                        answer.bytes = (result == 0).then(|| $follow).flatten();
-                        $scope.record(answer);
-                    });
-                    result
-                }
+                unsafe { $scope.call_sized(self, |_| $follow) }
             }
         }
     )+)*};
@@ -120,9 +124,7 @@ allocations! { |scope, a|
     // These two give addresses to memory that is counted elsewhere.
     zeVirtualMemMap => allocated(scope, a.ptr as u64, a.size, MemoryKind::Device, Handle::NULL).and(None),
     zeMemOpenIpcHandle => {
-        let (mut base, mut bytes) = (std::ptr::null_mut(), 0);
-        let (hContext, ptr) = (a.hContext, *a.pptr);
-        scope.ask(zeMemGetAddressRange { hContext, ptr, pBase: &mut base, pSize: &mut bytes })?;
+        let (base, bytes) = range_of(scope, a.hContext, *a.pptr)?;
         allocated(scope, base as u64, bytes, MemoryKind::Device, Handle::NULL).and(None)
     },
 }

@@ -1,10 +1,15 @@
-//! The size and the [`digest`] of what a module is built from.
+//! What a module is built from: its code, and the size and the [`digest`] of that.
 
-use super::abi::{Linked, ModuleDesc, ModuleProgramDesc};
+use std::ffi::c_void;
+
+use super::abi::{Link, Linked, ModuleDesc, ModuleProgramDesc};
 use super::rows::zeModuleCreate;
-use crate::digest::{self, Digest, bytes, text};
-use crate::row::array;
+use crate::digest::{self, Digest};
+use crate::row::{array, bytes, text};
 use crate::scope::Scope;
+
+/// The last of the API's own formats. Drivers add others, for source code.
+const NATIVE: u32 = 1;
 
 /// One piece of a module's code.
 #[derive(Hash)]
@@ -36,6 +41,17 @@ unsafe fn parts<'a>(desc: ModuleDesc, several: Option<ModuleProgramDesc>) -> Vec
     }
 }
 
+/// Each piece of code that `desc` gives.
+///
+/// # Safety
+/// The driver has accepted `desc`, which outlives the result.
+pub unsafe fn code<'a>(desc: *const c_void) -> Vec<&'a [u8]> {
+    // SAFETY: the caller's promise.
+    let parts =
+        unsafe { ModuleDesc::read(desc).map(|first| parts(first, ModuleProgramDesc::all_in(desc).next())) };
+    parts.into_iter().flatten().map(|part| part.code).collect()
+}
+
 impl zeModuleCreate {
     pub unsafe fn intercept(self, scope: &Scope) -> i32 {
         // SAFETY: the program's arguments, which are read once the driver has accepted them.
@@ -58,9 +74,10 @@ impl zeModuleCreate {
             let (desc, several) = (ModuleDesc::read(self.desc)?, ModuleProgramDesc::all_in(self.desc).next());
             let parts = parts(desc, several);
             // Any other link in the chain is an input that we do not know.
-            let is_all = desc.link.next == 0
-                || several.is_some_and(|all| all.link.next == 0)
-                    && *(desc.link.next as *const u32) == ModuleProgramDesc::KIND;
+            let is_all = Link::chain(self.desc)
+                .skip(1)
+                .map(|link| link.kind)
+                .eq(several.map(|_| ModuleProgramDesc::KIND));
             let is_known = |part: &Part| {
                 !part.has_constants && (desc.format <= NATIVE || !digest::includes_a_file(part.code))
             };
@@ -70,6 +87,3 @@ impl zeModuleCreate {
         }
     }
 }
-
-/// The last of the API's own formats. Drivers add others, for source code.
-const NATIVE: u32 = 1;

@@ -3,6 +3,7 @@
 //! What we append is ordered by barriers alone, since an event might never come. But Intel's driver has a query
 //! wait for each counter-based event in it, so none is named before the command that signals it is submitted.
 
+use std::ffi::c_void;
 use std::ptr::{null, null_mut};
 use std::sync::Arc;
 
@@ -42,6 +43,24 @@ pub unsafe fn barrier(scope: &Scope, list: Handle, event: Handle) -> Option<i32>
 #[inline]
 pub fn barrier_args(hCommandList: Handle, hSignalEvent: Handle) -> zeCommandListAppendBarrier {
     zeCommandListAppendBarrier { hCommandList, hSignalEvent, numWaitEvents: 0, phWaitEvents: null_mut() }
+}
+
+/// Of a copy that neither waits for an event nor signals one.
+pub fn copy_args(
+    hCommandList: Handle,
+    srcptr: *const c_void,
+    dstptr: *mut c_void,
+    size: usize,
+) -> zeCommandListAppendMemoryCopy {
+    zeCommandListAppendMemoryCopy {
+        hCommandList,
+        dstptr,
+        srcptr,
+        size,
+        hSignalEvent: Handle::NULL,
+        numWaitEvents: 0,
+        phWaitEvents: null_mut(),
+    }
 }
 
 impl Snapshot {
@@ -128,15 +147,8 @@ impl Snapshot {
                 self.query(scope, hCommandList, run, Handle::NULL)?;
             }
             for &(index, cell) in &sources.cells {
-                scope.ask(zeCommandListAppendMemoryCopy {
-                    hCommandList,
-                    dstptr: self.cells.at(index).cast(),
-                    srcptr: cell.cast(),
-                    size: size_of::<Timestamps>(),
-                    hSignalEvent: Handle::NULL,
-                    numWaitEvents: 0,
-                    phWaitEvents: null_mut(),
-                })?;
+                let (from, to) = (cell.cast(), self.cells.at(index).cast());
+                scope.ask(copy_args(hCommandList, from, to, size_of::<Timestamps>()))?;
             }
             barrier(scope, hCommandList, Handle::NULL)?;
             for &hEvent in &sources.resets {

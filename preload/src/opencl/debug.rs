@@ -1,15 +1,14 @@
 //! OpenCL's part in [`crate::watch`]: the compiler's log, and waiting for a command.
 
 use std::ptr::null_mut;
-use std::time::{Duration, Instant};
 
 use xpuprof_api::Class;
 use xpuprof_wire::record::Waited;
 
-use super::Handle;
 use super::constants::*;
 use super::query::Object;
 use super::rows::*;
+use super::{Handle, poll};
 use crate::process::lock;
 use crate::scope::Scope;
 use crate::watch::{Arguments, patience};
@@ -60,7 +59,7 @@ pub fn build_log(scope: &Scope, arguments: Arguments, result: i32, output: u64) 
     logs.join(&b'\n')
 }
 
-/// Waits for an enqueued command by polling its event, since OpenCL has no wait with a limit.
+/// Waits for an enqueued command, for as long as [`patience`] allows.
 ///
 /// # Safety
 /// The driver has accepted the call.
@@ -104,28 +103,16 @@ pub unsafe fn wait(scope: &Scope, arguments: Arguments, own_event: bool, announc
     let (limit, otherwise) = patience(before.as_ref().is_some_and(is_pending), awaits_the_host);
     before.into_iter().for_each(release);
 
-    let started = Instant::now();
-    let waited = loop {
-        match status(event) {
-            Some(CL_COMPLETE) => break Waited::Ended,
-            Some(error @ ..CL_COMPLETE) => break Waited::Failed { error },
-            None => break Waited::Unable,
-            Some(_) if started.elapsed() >= limit => {
-                let displaced = lock(&state.held).insert(queue, event);
-                displaced.into_iter().for_each(release);
-                return otherwise;
-            }
-            Some(_) => nap(started),
+    let waited = match poll::until_over(limit, || status(event)) {
+        Some(CL_COMPLETE) => Waited::Ended,
+        Some(error @ ..CL_COMPLETE) => Waited::Failed { error },
+        None => Waited::Unable,
+        Some(_) => {
+            let displaced = lock(&state.held).insert(queue, event);
+            displaced.into_iter().for_each(release);
+            return otherwise;
         }
     };
     release(event);
     waited
-}
-
-/// Passes the time between two polls of a wait that began at `started`.
-pub fn nap(started: Instant) {
-    match started.elapsed() {
-        waited if waited < Duration::from_micros(200) => std::thread::yield_now(),
-        waited => std::thread::sleep((waited / 8).min(Duration::from_millis(1))),
-    }
 }

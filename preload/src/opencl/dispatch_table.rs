@@ -11,7 +11,7 @@ use super::constants::{CL_ICD2_TAG_KHR, CL_PLATFORM_VERSION};
 use super::query::Object;
 use super::rows::thunk;
 use crate::driver::{self, DRIVERS};
-use crate::entry::while_writable;
+use crate::mappings::while_writable;
 
 /// A table has no length of its own. From each version of the platform, it has at least this many entries.
 const LENGTHS: [(&str, usize); 7] =

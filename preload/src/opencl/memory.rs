@@ -109,12 +109,7 @@ macro_rules! allocations {
             pub unsafe fn intercept(self, $scope: &Scope) -> <Self as crate::row::Row>::Output {
                 let $args = self;
                 // SAFETY: the program's arguments.
-                let ($memory, mut answer) = unsafe { $scope.forward(self) };
-                $scope.contain(|| {
-                    answer.bytes = if answer.error == 0 { $follow } else { None };
-                    $scope.record(answer);
-                });
-                $memory
+                unsafe { $scope.call_sized(self, |$memory| $follow) }
             }
         }
     )+)*};

@@ -15,6 +15,7 @@ mod icd;
 mod kernel;
 mod loader;
 mod memory;
+mod poll;
 mod program;
 pub mod query;
 mod queue;

@@ -6,9 +6,9 @@ use super::constants::{CL_CONTEXT_DEVICES, CL_PROGRAM_DEVICES};
 use super::query::Object;
 use super::rows::*;
 use super::{Handle, array, callback};
-use crate::digest::{self, Digest, bytes, text};
+use crate::digest::{self, Digest};
 use crate::process::lock;
-use crate::row::Row;
+use crate::row::{Row, bytes, text};
 use crate::scope::Scope;
 
 pub type Program = Mutex<Digests>;

@@ -2,13 +2,14 @@
 //!
 //! Nothing here takes the lock that `dlopen` holds while constructors run.
 
-use std::ffi::{OsStr, c_int, c_void};
+use std::ffi::OsStr;
 use std::ops::Range;
 use std::os::unix::ffi::OsStrExt;
 
-use libc::dl_phdr_info;
 use xpuprof_wire::record::{Edition, Record};
 
+use crate::entry::find_object;
+use crate::mappings;
 use crate::outlet::Outlet;
 use crate::row::array;
 
@@ -23,23 +24,6 @@ struct Segment {
 #[derive(Default)]
 pub struct Libraries(Vec<Segment>);
 
-/// The first answer that `ask` gives for a loaded object.
-fn find_object<T>(mut ask: impl FnMut(&dl_phdr_info) -> Option<T>) -> Option<T> {
-    type Visit<'a> = &'a mut dyn FnMut(&dl_phdr_info) -> bool;
-    unsafe extern "C" fn each(object: *mut dl_phdr_info, _: usize, visit: *mut c_void) -> c_int {
-        // SAFETY: the loader passes an object, and the closure below.
-        unsafe { (*visit.cast::<Visit>())(&*object).into() }
-    }
-    let mut answer = None;
-    let mut visit: Visit = &mut |object| {
-        answer = ask(object);
-        answer.is_some()
-    };
-    // SAFETY: `each` takes its last argument for what it is.
-    unsafe { libc::dl_iterate_phdr(Some(each), (&raw mut visit).cast()) };
-    answer
-}
-
 /// How many libraries the process has unloaded.
 pub fn unloads() -> u64 {
     find_object(|object| Some(object.dlpi_subs)).unwrap_or(0)
@@ -47,12 +31,7 @@ pub fn unloads() -> u64 {
 
 /// The loader's own name for a file may be empty, or relative to a folder that the program has left.
 fn path_at(address: usize) -> Option<Vec<u8>> {
-    std::fs::read("/proc/self/maps").ok()?.split(|&byte| byte == b'\n').find_map(|line| {
-        let mut fields = line.splitn(6, |&byte| byte == b' ');
-        let (from, to) = str::from_utf8(fields.next()?).ok()?.split_once('-')?;
-        let addresses = usize::from_str_radix(from, 16).ok()?..usize::from_str_radix(to, 16).ok()?;
-        Some(fields.nth(4).filter(|_| addresses.contains(&address))?.trim_ascii_start().to_vec())
-    })
+    Some(mappings::read().ok()?.into_iter().find(|mapping| mapping.addresses.contains(&address))?.path)
 }
 
 impl Libraries {

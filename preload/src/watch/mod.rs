@@ -1,5 +1,5 @@
-//! What `--log-calls`, `--serialize` and `--check-transfers` do around a call. It wraps the wrapper, so it sees the program's own
-//! arguments and results, and none of ours.
+//! What `--log-calls`, `--serialize` and `--check-transfers` do around a call, and the way to [`replay`]. It wraps
+//! the wrapper, so it sees the program's own arguments and results, and none of ours.
 //!
 //! One function serves every row, by interpreting the row's plan. Without those options, all that a wrapper
 //! does for this module is to test [`is_on`].

@@ -1,14 +1,13 @@
 //! Follows allocations, kernels, lists and events from their making to their end.
 
 use std::ffi::c_void;
-use std::slice::from_raw_parts;
 
 use xpuprof_wire::transfers::Mode;
 
 use super::lists;
-use crate::level_zero::abi::{Link, Linked, ModuleDesc, ModuleProgramDesc};
+use crate::level_zero::abi::Link;
 use crate::level_zero::rows::*;
-use crate::level_zero::{Handle, kernel};
+use crate::level_zero::{Handle, kernel, memory, module};
 use crate::row::array;
 use crate::scope::Scope;
 use crate::transfers::{Allocation, Kernels, Op, Spot, free, ledger};
@@ -49,19 +48,14 @@ pub unsafe fn after(scope: &Scope, arguments: Arguments) {
             |first: *const c_void| first.cast::<Link>().as_ref().is_some_and(|link| link.next != 0);
         by_row! { arguments, |a|
             zeMemAllocDevice => {
-                let next = |link: &Link| (link.next as *const Link).as_ref();
-                let first = a.device_desc.cast::<Link>().as_ref();
-                let mut extensions = std::iter::successors(first, |link| next(link)).skip(1);
+                let mut extensions = Link::chain(a.device_desc).skip(1);
                 add(*a.pptr, a.size, a.hContext, a.hDevice, extensions.any(|link| link.kind != RELAXED_LIMITS));
             },
             zeMemAllocShared => add(*a.pptr, a.size, a.hContext, a.hDevice, true),
             // Other addresses, and other processes, may lead to the same memory as these two.
             zeVirtualMemMap => add(a.ptr, a.size, a.hContext, Handle::NULL, true),
-            zeMemOpenIpcHandle => {
-                let (mut base, mut bytes) = (std::ptr::null_mut(), 0);
-                let (hContext, ptr) = (a.hContext, *a.pptr);
-                let range = zeMemGetAddressRange { hContext, ptr, pBase: &mut base, pSize: &mut bytes };
-                scope.ask(range).inspect(|_| add(base, bytes, a.hContext, a.hDevice, true));
+            zeMemOpenIpcHandle => if let Some((base, bytes)) = memory::range_of(scope, a.hContext, *a.pptr) {
+                add(base, bytes, a.hContext, a.hDevice, true);
             },
             zeMemGetIpcHandle | zeMemGetIpcHandleWithProperties => ledger(scope).buffers.expose(Spot::of(a.ptr)),
             // An extension of this query exports the memory as a file descriptor.
@@ -75,7 +69,7 @@ pub unsafe fn after(scope: &Scope, arguments: Arguments) {
             zeContextMakeMemoryResident => ledger(scope).has_residents = true,
 
             zeModuleCreate => {
-                let signatures = Kernels::read(inputs(a.desc));
+                let signatures = Kernels::read(module::code(a.desc));
                 ledger(scope).kernels.define_module(*a.phModule, signatures);
             },
             zeKernelCreate => {
@@ -101,25 +95,5 @@ pub unsafe fn after(scope: &Scope, arguments: Arguments) {
             },
             ; ()
         }
-    }
-}
-
-/// The code that a module was made from.
-///
-/// # Safety
-/// The driver has accepted `desc`, which outlives the result.
-unsafe fn inputs<'a>(desc: *const c_void) -> Vec<&'a [u8]> {
-    // SAFETY: the caller's promise.
-    unsafe {
-        let bytes = |input: usize, size| (input != 0).then(|| from_raw_parts(input as *const u8, size));
-        let Some(ModuleProgramDesc { count, sizes, inputs, .. }) = ModuleProgramDesc::all_in(desc).next()
-        else {
-            return ModuleDesc::read(desc)
-                .and_then(|desc| bytes(desc.input, desc.bytes))
-                .into_iter()
-                .collect();
-        };
-        let [inputs, sizes] = [inputs, sizes].map(|first| array(first as *const usize, count));
-        inputs.iter().zip(sizes).filter_map(|(&input, &size)| bytes(input, size)).collect()
     }
 }

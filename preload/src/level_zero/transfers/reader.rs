@@ -7,7 +7,7 @@ use crate::level_zero::abi::{EventDesc, Linked, POOL_HOST_VISIBLE, PoolDesc, Que
 use crate::level_zero::event::Event;
 use crate::level_zero::queue::Site;
 use crate::level_zero::rows::*;
-use crate::level_zero::snapshot::barrier_args;
+use crate::level_zero::snapshot::{barrier_args, copy_args};
 use crate::level_zero::{Handle, id};
 use crate::scope::Scope;
 use crate::transfers::{Fetched, Reader, Spot};
@@ -115,15 +115,7 @@ impl Reader for Beside {
         let Some(hCommandList) = self.list(scope, device) else {
             return Fetched::Refused;
         };
-        let copy = zeCommandListAppendMemoryCopy {
-            hCommandList,
-            dstptr: into.as_mut_ptr().cast(),
-            srcptr: from.at as _,
-            size: into.len(),
-            hSignalEvent: Handle::NULL,
-            numWaitEvents: 0,
-            phWaitEvents: null_mut(),
-        };
+        let copy = copy_args(hCommandList, from.at as _, into.as_mut_ptr().cast(), into.len());
         // SAFETY: the bytes are within a live allocation, and `into` lasts until they have come.
         match unsafe { scope.ask(copy).map(|_| self.drain(scope, hCommandList, limit.as_nanos() as u64)) } {
             None => Fetched::Refused,

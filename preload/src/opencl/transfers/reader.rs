@@ -1,14 +1,13 @@
 //! Reads buffers back through the program's own queue, with commands that do not block and are not recorded.
 
 use std::ptr::{null, null_mut};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use crate::opencl::constants::*;
-use crate::opencl::debug::nap;
 use crate::opencl::query::Object;
 use crate::opencl::queue::Queue;
 use crate::opencl::rows::*;
-use crate::opencl::{Handle, callback};
+use crate::opencl::{Handle, callback, poll};
 use crate::scope::Scope;
 use crate::transfers::{Fetched, Reader, Spot};
 
@@ -19,18 +18,15 @@ pub struct OnQueue {
     pub is_svm: bool,
 }
 
-/// Waits for an event of ours, and releases it. OpenCL has no wait with a limit.
+/// Waits for an event of ours, and releases it.
 fn wait(scope: &Scope, command_queue: Handle, event: Handle, limit: Duration) -> Fetched {
     // SAFETY: the queue has just taken the event's command.
     unsafe { scope.ask(clFlush { command_queue }) };
-    let since = Instant::now();
-    let fetched = loop {
-        match Object::event(scope, event).get::<i32>(CL_EVENT_COMMAND_EXECUTION_STATUS) {
-            Some(CL_COMPLETE) => break Fetched::Done,
-            Some(..CL_COMPLETE) => break Fetched::Refused,
-            Some(_) if since.elapsed() < limit => nap(since),
-            _ => break Fetched::Pending,
-        }
+    let status = || Object::event(scope, event).get(CL_EVENT_COMMAND_EXECUTION_STATUS);
+    let fetched = match poll::until_over(limit, status) {
+        Some(CL_COMPLETE) => Fetched::Done,
+        Some(..CL_COMPLETE) => Fetched::Refused,
+        _ => Fetched::Pending,
     };
     // SAFETY: the reference is ours.
     unsafe { scope.ask(clReleaseEvent { event }) };
