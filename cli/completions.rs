@@ -4,7 +4,7 @@ use anyhow::Result;
 use clap::{Command, CommandFactory, ValueEnum};
 use clap_complete::aot;
 
-use crate::report;
+use crate::printing::print;
 
 const EXAMPLES: &str = "\
 The packages and install.sh install all three.
@@ -40,5 +40,5 @@ pub fn run(args: Args) -> Result<()> {
     };
     let mut script = Vec::new();
     aot::generate(shell, &mut command, "xpuprof", &mut script);
-    report::print(&String::from_utf8(script)?, report::Format::Table, Vec::new)
+    print(&String::from_utf8(script)?)
 }

@@ -10,7 +10,8 @@ use xpuprof_report::diff::Diff;
 use xpuprof_report::render::{diff as render, printable};
 
 use crate::message::say;
-use crate::report::{Format, print, read, screen};
+use crate::printing::{Format, print, screen};
+use crate::report::read;
 
 const REGRESSION: u8 = 3;
 const EXAMPLES: &str = "\
@@ -58,7 +59,8 @@ pub fn run(args: Args) -> anyhow::Result<u8> {
         Format::Csv => render::csv(&diff),
         Format::Markdown => render::markdown(&diff),
     };
-    print(&text, args.format, || diff.warnings.clone())?;
+    args.format.warn(|| diff.warnings.clone());
+    print(&text)?;
     if let (Some(_), Some(cause)) = (args.fail_above, &diff.inconclusive) {
         bail!("cannot apply --fail-above, since {}", printable(cause));
     }

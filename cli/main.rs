@@ -12,6 +12,7 @@ mod input;
 #[cfg(test)]
 mod manual;
 mod message;
+mod printing;
 mod quantity;
 mod replay;
 mod report;

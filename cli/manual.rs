@@ -10,7 +10,13 @@ use clap::{Command, CommandFactory};
 use clap_mangen::Man;
 use clap_mangen::roff::{Roff, bold, roman};
 
-type Section = (&'static str, &'static [(&'static str, &'static str)]);
+/// A term, and what it means.
+type Entry = (&'static str, &'static str);
+type Section = (&'static str, &'static [Entry]);
+
+const CANNOT_RUN: Entry = ("126", "The program cannot be run.");
+const NOT_FOUND: Entry = ("127", "The program was not found.");
+const BAD_USAGE: Entry = ("2", "Bad usage.");
 
 const RUN_STATUS: Section = (
     "EXIT STATUS",
@@ -18,8 +24,8 @@ const RUN_STATUS: Section = (
         ("the program's", "The program ran, even if the trace could not be completed."),
         ("128+N", "Signal N ended the program."),
         ("125", "Bad usage, or another failure of xpuprof, before the program started."),
-        ("126", "The program cannot be run."),
-        ("127", "The program was not found."),
+        CANNOT_RUN,
+        NOT_FOUND,
     ],
 );
 const STATUS: Section = (
@@ -35,7 +41,7 @@ const DIFF_STATUS: Section = (
     &[
         ("0", "The traces were compared, and nothing exceeded --fail-above."),
         ("1", "Bad input. With --fail-above, also a trace that is cut off or has no timed device work."),
-        ("2", "Bad usage."),
+        BAD_USAGE,
         ("3", "A regression exceeded --fail-above."),
     ],
 );
@@ -44,7 +50,7 @@ const EXPORT_STATUS: Section = (
     &[
         ("0", "Success."),
         ("1", "Bad input, or a file could not be written."),
-        ("2", "Bad usage."),
+        BAD_USAGE,
         ("130", "Ctrl-C ended the export. The files are valid, and hold what was read until then."),
     ],
 );
@@ -55,8 +61,7 @@ const VIEW_ENVIRONMENT: Section = (
         ("TMPDIR", "Where a trace is converted for the UI."),
     ],
 );
-const COLOUR: (&str, &str) =
-    ("NO_COLOR", "Turns colour off. It is also off when the output is not a terminal.");
+const COLOUR: Entry = ("NO_COLOR", "Turns colour off. It is also off when the output is not a terminal.");
 const ENVIRONMENT: Section = ("ENVIRONMENT", &[COLOUR]);
 const RUN_ENVIRONMENT: Section = (
     "ENVIRONMENT",
@@ -83,8 +88,8 @@ const RECORD_STATUS: Section = (
         ("the program's", "The program ran, and was recorded."),
         ("128+N", "Signal N ended the program. The recording replays up to there."),
         ("125", "Bad usage, a file that could not be written, or another failure of xpuprof."),
-        ("126", "The program cannot be run."),
-        ("127", "The program was not found."),
+        CANNOT_RUN,
+        NOT_FOUND,
     ],
 );
 const REPLAY_STATUS: Section = (
@@ -93,11 +98,11 @@ const REPLAY_STATUS: Section = (
         ("the program's", "The program kept to the recording."),
         ("128+N", "Signal N ended the program."),
         ("125", "The program diverged. Also bad usage, a damaged file, or another failure of xpuprof."),
-        ("126", "The program cannot be run."),
-        ("127", "The program was not found."),
+        CANNOT_RUN,
+        NOT_FOUND,
     ],
 );
-const CACHES: (&str, &str) = (
+const CACHES: Entry = (
     "CCACHE, PYOPENCL_NO_CACHE, OPENCV_OPENCL_CACHE_ENABLE, SYCL_CACHE_PERSISTENT",
     "Unless you have set them, they turn off the caches of compiled kernels that tinygrad, pyopencl, OpenCV \
      and SYCL keep, since a cache that one run fills changes the calls of the next.",
@@ -113,11 +118,12 @@ const REPLAY_ENVIRONMENT: Section = (
         ),
     ],
 );
-const LIBRARY_FILES: Section = ("FILES", FILES.1.split_at(4).1);
-const DOCTOR_STATUS: Section = (
-    "EXIT STATUS",
-    &[("0", "At least one device passed every check."), ("1", "None did."), ("2", "Bad usage.")],
-);
+const LIBRARY: Entry = ("PREFIX/lib/xpuprof/libxpuprof.so", "The library that is loaded into the program.");
+const LIBRARY_COPIES: Entry =
+    ("~/.cache/xpuprof/, /tmp/xpuprof-UID/", "Copies of that library, which may be deleted between runs.");
+const LIBRARY_FILES: Section = ("FILES", &[LIBRARY, LIBRARY_COPIES]);
+const DOCTOR_STATUS: Section =
+    ("EXIT STATUS", &[("0", "At least one device passed every check."), ("1", "None did."), BAD_USAGE]);
 const DRIVER_ENVIRONMENT: Section = (
     "ENVIRONMENT",
     &[
@@ -144,11 +150,8 @@ const FILES: Section = (
         ("out.json.old", "The xpuprof trace that was out.json before."),
         ("out-N.json", "The trace, when out.json is some other file."),
         ("out-unfinished-*.json", "The trace while the program runs. It stays if xpuprof is killed."),
-        ("PREFIX/lib/xpuprof/libxpuprof.so", "The library that is loaded into the program."),
-        (
-            "~/.cache/xpuprof/, /tmp/xpuprof-UID/",
-            "Copies of that library, which may be deleted between runs.",
-        ),
+        LIBRARY,
+        LIBRARY_COPIES,
     ],
 );
 

@@ -1,24 +1,19 @@
 //! The `report` command, and the summary that `run` prints, which is the same one.
 
-use std::io::{self, ErrorKind, IsTerminal, Write};
-use std::os::fd::AsFd;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, anyhow};
+use anyhow::anyhow;
 use clap::ValueEnum;
 use regex::Regex;
-use xpuprof_report::render::{self, Screen, TraceFile, printable};
+use xpuprof_report::render::{self, TraceFile, printable};
 use xpuprof_report::summary::Run;
 use xpuprof_report::view::{self, Options, View};
 use xpuprof_report::{Summary, read_run};
 
 use crate::input::{self, Progress};
+use crate::printing::{Format, print, screen};
 use crate::replay;
-
-/// The width of a summary that does not go to a terminal.
-const DEFAULT_WIDTH: usize = 100;
-/// Any wider, and the eye loses the row between a name and its figures.
-const MAX_WIDTH: usize = 120;
 
 const ROWS: &str = "Rows";
 const EXAMPLES: &str = "\
@@ -62,14 +57,6 @@ pub struct Args {
     /// List the calls of a recording, as the call log would
     #[arg(long, conflicts_with_all = ["format", "sort", "limit", "filter", "by", "findings"])]
     calls: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum Format {
-    Table,
-    Json,
-    Csv,
-    Markdown,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -137,23 +124,11 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     };
     // With several files, a warning already says whose it is.
     let source = if let [file] = &files[..] { format!("{}: ", file.path) } else { String::new() };
-    print(&text, args.format, || {
+    args.format.warn(|| {
         let caveats = if args.findings { render::findings::caveats(&summary) } else { Vec::new() };
         View::warnings(&summary).iter().chain(&caveats).map(|warning| source.clone() + warning).collect()
-    })
-}
-
-pub fn print(text: &str, format: Format, warnings: impl FnOnce() -> Vec<String>) -> anyhow::Result<()> {
-    // Programs read these two formats, and the person who runs them must still hear of gaps.
-    if matches!(format, Format::Json | Format::Csv) {
-        for warning in warnings() {
-            _ = writeln!(io::stderr(), "xpuprof: warning: {}", printable(&warning));
-        }
-    }
-    match io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush()) {
-        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
-        outcome => outcome.context("cannot write the report"),
-    }
+    });
+    print(&text)
 }
 
 /// Prints a run's summary on stderr, if there still is one.
@@ -176,15 +151,4 @@ fn read_showing(path: &Path, progress: &Progress) -> anyhow::Result<(Run, TraceF
     }
     let run = read_run(&mut file).map_err(|error| anyhow!("{name} {}", printable(&error.to_string())))?;
     Ok((run, TraceFile { path: name, bytes: file.bytes, is_recording: false }))
-}
-
-pub fn screen(stream: impl IsTerminal + AsFd) -> Screen {
-    let set = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
-    let measured =
-        rustix::termios::tcgetwinsize(&stream).ok().map(|size| usize::from(size.ws_col).min(MAX_WIDTH));
-    let asked = set("COLUMNS").and_then(|columns| columns.parse().ok());
-    Screen {
-        width: asked.or(measured).filter(|&width| width > 0).unwrap_or(DEFAULT_WIDTH),
-        colour: stream.is_terminal() && set("NO_COLOR").is_none() && set("TERM").as_deref() != Some("dumb"),
-    }
 }

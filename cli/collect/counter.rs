@@ -9,6 +9,7 @@ use std::collections::VecDeque;
 use xpuprof_report::event::{Span, Time};
 
 use super::device_clock::{Placed, QueueEnd, Witness};
+use super::thinning;
 
 /// With this many readings, every other one of the older half is forgotten.
 const MAX_READINGS: usize = 1024;
@@ -57,9 +58,7 @@ impl Counter {
         let expected = self.count_at(pair.time).0;
         pair.count = self.at_or_after(expected - self.lap / 2, shown);
         if self.pairs.len() == MAX_READINGS {
-            let mut index = 0..;
-            self.pairs
-                .retain(|_| index.next().is_some_and(|index| index % 2 == 0 || index >= MAX_READINGS / 2));
+            self.pairs.retain(thinning::older_half(MAX_READINGS));
         }
         self.pairs.push_back(pair);
     }

@@ -6,11 +6,10 @@
 use std::cell::Cell;
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use xpuprof_report::event::Time;
+use xpuprof_report::event::{Start, Time};
 use xpuprof_wire::clock::{Clock, Ticks, monotonic_ns};
 
-/// Kineto's traces count from a multiple of this many seconds, so that nanoseconds fit in a double.
-const BASE_PERIOD_SECONDS: i64 = 7_889_238;
+use super::thinning;
 
 /// With this many anchors, the older half is thinned.
 const MAX_ANCHORS: usize = 4096;
@@ -57,7 +56,7 @@ impl HostClock {
     pub fn new(source: Clock) -> Self {
         let monotonic = monotonic_ns() as i64;
         let real = SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_nanos() as i64);
-        let base_ns = real - real % (BASE_PERIOD_SECONDS * 1_000_000_000);
+        let base_ns = Start::base_before(real);
         let mut clock = Self {
             source,
             base_ns,
@@ -96,9 +95,7 @@ impl HostClock {
     fn add(&mut self, anchor: Anchor) {
         if self.anchors.len() == MAX_ANCHORS {
             self.stretch.take();
-            let mut index = 0..;
-            self.anchors
-                .retain(|_| index.next().is_some_and(|index| index % 2 == 0 || index >= MAX_ANCHORS / 2));
+            self.anchors.retain(thinning::older_half(MAX_ANCHORS));
         }
         let last = self.last();
         if anchor.ticks > last.ticks && anchor.time > last.time {

@@ -10,7 +10,7 @@ use xpuprof_wire::ring::{Frame, Reader};
 use xpuprof_wire::segment::{self, Mode, Slot};
 
 use super::catalog::{Catalog, next};
-use super::listener::Mapping;
+use super::mapping::Mapping;
 use super::translator::{Speaker, Translator};
 use crate::call::error_name;
 

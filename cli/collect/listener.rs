@@ -5,11 +5,8 @@
 
 use std::io::{self, IoSliceMut};
 use std::mem::MaybeUninit;
-use std::ops::Deref;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
-use std::ptr::NonNull;
 
-use rustix::fs::SealFlags;
 use rustix::io::Errno;
 use rustix::net::{
     self, AddressFamily, RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SocketAddrUnix, SocketFlags,
@@ -17,7 +14,6 @@ use rustix::net::{
 };
 use xpuprof_wire::Greeting;
 use xpuprof_wire::clock::monotonic_ns;
-use xpuprof_wire::segment::Segment;
 
 const FLAGS: SocketFlags = SocketFlags::CLOEXEC.union(SocketFlags::NONBLOCK);
 
@@ -117,35 +113,4 @@ fn read((connection, pid): &(OwnedFd, u32)) -> Result<Packet, Errno> {
         _ => None,
     });
     Ok(Packet { pid: *pid, bytes, descriptor })
-}
-
-/// A process's segment, mapped here until this is dropped.
-pub struct Mapping(NonNull<Segment>);
-
-impl Mapping {
-    pub fn new(memory: Option<OwnedFd>) -> io::Result<Self> {
-        let memory = memory.ok_or_else(|| io::Error::other("its descriptor did not arrive"))?;
-        // Memory that could shrink would let the program fault us.
-        let sealed = rustix::fs::fcntl_get_seals(&memory)?.contains(SealFlags::SHRINK);
-        if !sealed || rustix::fs::fstat(&memory)?.st_size as u64 != Segment::BYTES as u64 {
-            return Err(io::Error::other("it has the library of another xpuprof"));
-        }
-        Segment::map(memory.as_fd()).map(Self)
-    }
-}
-
-impl Deref for Mapping {
-    type Target = Segment;
-
-    fn deref(&self) -> &Segment {
-        // SAFETY: it is mapped, cannot shrink, and is all atomics, so the program may change any of it.
-        unsafe { self.0.as_ref() }
-    }
-}
-
-impl Drop for Mapping {
-    fn drop(&mut self) {
-        // SAFETY: the mapping is ours, and nothing borrows it any more.
-        let _ = unsafe { rustix::mm::munmap(self.0.as_ptr().cast(), Segment::BYTES) };
-    }
 }

@@ -4,6 +4,7 @@
 //! of their stamps. The moment is picked before the rings are looked at, so whatever a record depends on,
 //! in any thread, has been seen before it.
 
+mod capture;
 mod catalog;
 mod counter;
 mod device_clock;
@@ -12,9 +13,11 @@ mod image;
 mod in_flight;
 mod listener;
 mod log;
+mod mapping;
 mod memory;
 mod origin;
 mod ranges;
+mod thinning;
 mod transfers;
 mod translator;
 
@@ -25,21 +28,22 @@ use std::io;
 use std::os::fd::BorrowedFd;
 use std::time::Duration;
 
+pub use capture::Capture;
 use catalog::{Catalog, text};
 use host_clock::HostClock;
 use image::Image;
-use listener::{Listener, Mapping, Packet};
+use listener::{Listener, Packet};
 pub use listener::{peer_pid, socket_name};
 pub use log::{Detail, Log};
-use regex::Regex;
+use mapping::Mapping;
 use rustix::event::{PollFd, PollFlags, Timespec};
-use xpuprof_report::Names;
-use xpuprof_report::event::{Sink, Time};
+use xpuprof_report::event::{End, Sink, Time};
+use xpuprof_report::render::shell_line;
 use xpuprof_report::summary::EVENT_COST_NS;
 use xpuprof_wire::clock::{Clock, Ticks, monotonic_ns};
 use xpuprof_wire::ring::Frame;
 use xpuprof_wire::segment::Mode;
-use xpuprof_wire::{Annotations, Bystander, Greeting, Settings};
+use xpuprof_wire::{Bystander, Greeting, Settings};
 
 const _: () = assert!(xpuprof_api::COUNT <= xpuprof_wire::segment::FUNCTIONS);
 
@@ -56,52 +60,10 @@ const SKEW_TICKS: u64 = 1_000_000;
 const NO_RUNTIME_CALLS: &str = "No call of Unified Runtime was seen. If the program uses SYCL, set \
                                 XPTI_FRAMEWORK_DISPATCHER to the path of its runtime's libxptifw.so.";
 
-/// What to capture.
-#[derive(Clone, Debug, Default)]
-pub struct Capture {
-    pub watch: xpuprof_wire::watch::Watch,
-    pub host_only: bool,
-    pub stacks: bool,
-    pub runtime_calls: bool,
-    /// Sample launches, aiming for this overhead.
-    pub sample_percent: Option<f64>,
-    pub delay: Option<Duration>,
-    pub duration: Option<Duration>,
-    pub include: Option<Regex>,
-    pub exclude: Option<Regex>,
-    pub annotations: Annotations,
-}
-
-impl Capture {
-    /// Whether it leaves commands out, or slows the program.
-    fn alters(&self) -> bool {
-        let Annotations { start_paused, capture_range, .. } = &self.annotations;
-        let is_window = self.delay.or(self.duration).is_some() || *start_paused || capture_range.is_some();
-        is_window || self.include.is_some() || self.exclude.is_some() || self.watch.debugs()
-    }
-
-    /// A pattern may match the name as the driver gave it, demangled, or as summaries show it.
-    fn wants_kernel(&self, symbol: &str) -> bool {
-        let matches = |pattern: &Regex| {
-            let name = Names::default().of(symbol).clone();
-            [symbol, &name.full, &name.short].iter().any(|name| pattern.is_match(name))
-        };
-        self.include.as_ref().is_none_or(matches) && !self.exclude.as_ref().is_some_and(matches)
-    }
-}
-
 /// What collecting found, beyond the events.
-#[derive(Clone, Debug, Default)]
 pub struct Outcome {
-    pub time: Time,
-    pub lost_records: u64,
-    pub untraced_processes: u64,
-    pub stalled_ns: u64,
-    pub tracing_ns: u64,
-    pub timing_cost_ns: Option<u64>,
-    /// See [`xpuprof_report::event::End::altered`].
-    pub altered: bool,
-    pub notices: Vec<String>,
+    /// All but how the program ended.
+    pub end: End,
     /// Some process made a GPU call or an annotation.
     pub saw_calls: bool,
     /// Sentences on why no process did, from what the library saw in them.
@@ -250,23 +212,19 @@ impl Collector {
                 run.notice(format!("No Level Zero or OpenCL call was seen. {}", hint(library)));
             }
         }
-        let tracing_ns = run.tracing_ns + run.calls * run.clock.wrapper_cost_ns();
-        let altered = run.capture.alters() || run.labels.paused;
-        let (lost_records, stalled_ns, notices) =
-            (run.lost_records, run.stalled_ns, run.notices.into_iter().collect());
-        let hints = self.bystanders.into_iter().map(hint).map(String::from).collect();
-        Outcome {
+        let end = End {
             time,
-            lost_records,
+            exit: None,
+            lost_records: run.lost_records,
             untraced_processes: run.untraced_pids.len() as u64,
-            stalled_ns,
-            tracing_ns,
+            stalled_ns: run.stalled_ns,
+            tracing_ns: Some(run.tracing_ns + run.calls * run.clock.wrapper_cost_ns()),
             timing_cost_ns: run.timing_cost_ns,
-            altered,
-            notices,
-            saw_calls: self.saw_calls,
-            hints,
-        }
+            altered: run.capture.alters() || run.labels.paused,
+            notices: run.notices.into_iter().collect(),
+        };
+        let hints = self.bystanders.into_iter().map(hint).map(String::from).collect();
+        Outcome { end, saw_calls: self.saw_calls, hints }
     }
 
     fn greet(&mut self, sink: &mut impl Sink) {
@@ -298,9 +256,7 @@ impl Collector {
         let index = known.unwrap_or_else(|| {
             // An earlier image with this pid has gone, by `exec` or otherwise.
             self.images.iter_mut().for_each(|image| image.ended |= pid != 0 && image.pid == pid);
-            let arguments = command.strip_suffix(b"\0").unwrap_or(command).split(|&byte| byte == 0);
-            let command = arguments.map(text).collect::<Vec<_>>().join(" ");
-            self.images.push(Image::new(&mut self.run, sink, pid, token, command));
+            self.images.push(Image::new(&mut self.run, sink, pid, token, command_line(command)));
             self.images.len() - 1
         });
         &mut self.images[index]
@@ -341,6 +297,14 @@ impl Collector {
     }
 }
 
+/// Of the bytes in `/proc/PID/cmdline`. A process that gives itself a title pads that with NULs.
+fn command_line(bytes: &[u8]) -> String {
+    match text(bytes).trim_end_matches('\0') {
+        "" => String::new(),
+        words => shell_line(words.split('\0')),
+    }
+}
+
 fn note_if_given_up(run: &mut Catalog, image: &Image) {
     if image.has_given_up() {
         run.untraced(image.pid, "stopped being traced early, and ran on");
@@ -356,5 +320,16 @@ fn hint(library: Bystander) -> &'static str {
         }
         Bystander::OpenClLoader => "It loaded an OpenCL loader, but reached no driver through it.",
         Bystander::LevelZeroLoader => "It loaded a Level Zero loader, but reached no driver through it.",
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::command_line;
+
+    #[test]
+    fn a_process_has_its_command_as_a_shell_would_take_it() {
+        assert_eq!(command_line(b"python\0-c\0a b\0\0--lr=0.1\0"), "python -c 'a b' '' --lr=0.1");
+        assert_eq!(command_line(b"worker\0\0\0\0"), "worker");
     }
 }

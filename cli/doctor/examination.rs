@@ -66,7 +66,7 @@ impl Examination {
             |command| _ = command.envs(environment::preloading(library)).envs(link),
             |news| collector.step(&mut trace, news),
         )?;
-        let outcome = collector.finish(&mut trace);
+        let end = collector.finish(&mut trace).end;
 
         let log = match answer {
             Ok(log) => log,
@@ -80,7 +80,7 @@ impl Examination {
         };
         trace.work.sort_by_key(|work| work.submitted);
         let seen: Vec<_> = trace.work.iter().map(|work| task_of(work.command)).collect();
-        let complete = checks::complete(&log, &seen, outcome.lost_records);
+        let complete = checks::complete(&log, &seen, end.lost_records);
         let sample = |(index, &step): (usize, &Step)| {
             let (traced_ns, untimed) =
                 match trace.work.get(index).filter(|_| complete.passed).map(|work| work.timing) {
@@ -95,7 +95,7 @@ impl Examination {
         let samples: Vec<_> = log.iter().enumerate().map(sample).collect();
         let checks: Vec<_> = [complete].into_iter().chain(checks::of_times(&samples)).collect();
         let passed = checks.iter().all(|check| check.passed);
-        Ok(Self { passed, checks, notices: outcome.notices, samples, ..Self::default() })
+        Ok(Self { passed, checks, notices: end.notices, samples, ..Self::default() })
     }
 }
 

@@ -25,7 +25,7 @@ use self::examination::Examination;
 pub use self::survey::Survey;
 use crate::device::Api;
 use crate::run::library;
-use crate::{quantity, report};
+use crate::{printing, quantity};
 
 /// How long a driver may take over one step. A first kernel build may take several seconds.
 pub const PATIENCE: Duration = Duration::from_secs(30);
@@ -88,12 +88,12 @@ pub fn run(args: Args) -> Result<u8> {
 
     let (passed, advice) = (survey.devices().any(survey::Device::passed), survey.advice());
     let text = match args.format {
-        Format::Table => page::render(&survey, &advice, report::screen(io::stdout())),
+        Format::Table => page::render(&survey, &advice, printing::screen(io::stdout())),
         Format::Json => {
             let version = env!("CARGO_PKG_VERSION");
             safe_json(&Json { schema: 1, version, passed, survey: &survey, advice: &advice })
         }
     };
-    report::print(&text, report::Format::Table, Vec::new)?;
+    printing::print(&text)?;
     Ok(if passed { 0 } else { NO_DEVICE_PASSED })
 }

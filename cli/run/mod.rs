@@ -23,7 +23,7 @@ use std::{env, io};
 use anyhow::{Context, Result};
 use xpuprof_report::Written;
 use xpuprof_report::event::{End, Exit, Start};
-use xpuprof_report::render::{TraceFile, shell_word};
+use xpuprof_report::render::{TraceFile, shell_line};
 
 pub use self::args::Args;
 pub use self::environment::preloading;
@@ -42,7 +42,7 @@ const NOT_FOUND: u8 = 127;
 
 /// Returns the status to exit with.
 pub fn run(args: Args) -> Result<u8> {
-    let host = rustix::system::uname().nodename().to_string_lossy().into_owned();
+    let host = host_name();
     let rank = rank::detect(|name| env::var(name).ok());
     // Opening a named pipe waits for its reader, so Ctrl-C has to work until this is done.
     let outputs = Output::prepare(&args.output, &host, rank)?;
@@ -91,17 +91,7 @@ fn record(program: &Program, mut collector: Collector, mut recording: Recording,
         collector.step(&mut recording, program.end_notice());
     }
     let outcome = collector.finish(&mut recording);
-    let end = End {
-        time: outcome.time,
-        exit: program.wait(),
-        lost_records: outcome.lost_records,
-        untraced_processes: outcome.untraced_processes,
-        stalled_ns: outcome.stalled_ns,
-        tracing_ns: Some(outcome.tracing_ns),
-        timing_cost_ns: outcome.timing_cost_ns,
-        altered: outcome.altered,
-        notices: outcome.notices.clone(),
-    };
+    let end = End { exit: program.wait(), ..outcome.end };
 
     if outcome.saw_calls {
         let (recorded, paths) = recording.finish(end);
@@ -120,7 +110,7 @@ fn record(program: &Program, mut collector: Collector, mut recording: Recording,
 
     let kept = recording.earlier_trace();
     say(hints::no_calls(&args.program[0], &outcome.hints, kept.as_deref()));
-    outcome.notices.iter().for_each(say);
+    end.notices.iter().for_each(say);
     // An empty trace is there for scripts that read one next, but is not worth an earlier one.
     if kept.is_none() {
         let (recorded, paths) = recording.finish(end);
@@ -144,10 +134,13 @@ pub fn explain_failed_start(program: &OsString, error: &io::Error) -> u8 {
     }
 }
 
+pub fn host_name() -> String {
+    rustix::system::uname().nodename().to_string_lossy().into_owned()
+}
+
 /// A command line as a shell would take it.
 pub fn quote(words: &[OsString]) -> String {
-    let quoted = words.iter().map(|word| shell_word(&word.to_string_lossy()));
-    quoted.collect::<Vec<_>>().join(" ")
+    shell_line(words.iter().map(|word| word.to_string_lossy()))
 }
 
 #[cfg(test)]

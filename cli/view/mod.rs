@@ -52,7 +52,7 @@ pub fn run(args: Args) -> Result<()> {
     let port = listener.local_addr()?.port();
     let served = Served { name: url_name(&args.selection), file: prepare(&args.selection)? };
     let address = format!("{UI}/#!/?url=http://127.0.0.1:{UI_PORT}/{}", served.name);
-    let host = rustix::system::uname().nodename().to_string_lossy().into_owned();
+    let host = crate::run::host_name();
     // With stdout closed, a browser may still open.
     _ = writeln!(
         io::stdout(),

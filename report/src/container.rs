@@ -125,7 +125,6 @@ impl<W: Write> Writer<W> {
 
 pub struct Reader<R> {
     input: R,
-    version: u32,
     /// Where the latest block began, and how much has been read.
     block_offset: u64,
     offset: u64,
@@ -139,16 +138,8 @@ impl<R: Read> Reader<R> {
     /// Takes any version of `content` up to the one given.
     pub fn new(input: R, content: Content) -> Result<Self, Error> {
         let (decompressor, stored, payload) = (Decompressor::new()?, Vec::new(), Vec::new());
-        let mut this = Self {
-            input,
-            version: 0,
-            block_offset: 0,
-            offset: 0,
-            decompressor,
-            stored,
-            kind: Kind([0; 4]),
-            payload,
-        };
+        let mut this =
+            Self { input, block_offset: 0, offset: 0, decompressor, stored, kind: Kind([0; 4]), payload };
         let filled = this.fill(HEAD_BYTES);
         if this.stored.iter().zip(MAGIC).any(|(&found, wanted)| found != wanted) {
             return Err(Error::NotOurs);
@@ -164,11 +155,7 @@ impl<R: Read> Reader<R> {
         if version > content.version {
             return Err(Error::Newer { found: version, known: content.version });
         }
-        Ok(Self { version, ..this })
-    }
-
-    pub fn version(&self) -> u32 {
-        self.version
+        Ok(this)
     }
 
     /// How many bytes have been read.

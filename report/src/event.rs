@@ -77,6 +77,14 @@ pub struct Start {
     pub rank: Option<Rank>,
 }
 
+impl Start {
+    /// The base time that torch.profiler takes for a run at `ns` of `CLOCK_REALTIME`: the latest multiple of about
+    /// three months, so that nanoseconds from it fit in a double.
+    pub fn base_before(ns: i64) -> i64 {
+        ns - ns % 7_889_238_000_000_000
+    }
+}
+
 /// A run's place in a job of several.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Rank {
@@ -170,6 +178,7 @@ impl Event {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Process {
     pub pid: u32,
+    /// Quoted, as [`Start::command`] is.
     pub command: String,
 }
 

@@ -6,7 +6,7 @@
 //!                                        └── view ── render: table, JSON, CSV, Markdown
 //! ```
 //!
-//! This crate knows nothing of how events are captured, or of any GPU API.
+//! This crate knows nothing of how events are captured. What it knows of the GPU APIs' names is in `foreign`.
 #![forbid(unsafe_code)]
 
 mod arrows;
@@ -29,6 +29,7 @@ mod outlet;
 mod perfetto;
 mod ranges;
 mod read;
+mod read_error;
 mod recorder;
 pub mod render;
 pub mod site;
@@ -39,10 +40,10 @@ mod titles;
 mod varint;
 pub mod view;
 
-pub use chrome::ReadError;
 pub use format::{Format, is_xpuprof_trace};
 pub use names::Names;
 pub use outlet::Written;
 pub use read::{Consumer, Trace, read_run, read_trace};
+pub use read_error::ReadError;
 pub use recorder::{Destination, Recorded, Recorder};
 pub use summary::Summary;

@@ -5,13 +5,12 @@
 
 use std::io::Read;
 
-use crate::chrome::{self, ReadError};
 use crate::closing::Closing;
 use crate::event::{Event, Start, Time};
 use crate::format::{self, Format};
 use crate::order::span_of;
 use crate::summary::{Coverage, Run, Totaller};
-use crate::{compact, perfetto};
+use crate::{ReadError, chrome, compact, perfetto};
 
 /// Where a reader's events go, nearly in order of start. Tallies come in the [`Closing`] instead.
 pub trait Consumer {

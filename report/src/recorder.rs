@@ -43,11 +43,6 @@ pub struct Recorded {
 }
 
 impl Recorder {
-    /// Writes one JSON file.
-    pub fn new(start: Start, out: impl Write + Send + 'static, max_size: u64) -> Self {
-        Self::writing(start, vec![(Format::Json, Box::new(out))], max_size)
-    }
-
     /// A timeline for viewers stops once it has reached `max_size` bytes. Its closing comes on top of that.
     pub fn writing(start: Start, destinations: Vec<Destination>, max_size: u64) -> Self {
         let writers =

@@ -6,7 +6,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::fs::File;
-use std::io::{self, BufReader, Read, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::ops::Range;
 use std::os::unix::fs::FileExt;
 
@@ -112,17 +112,13 @@ impl Read for Run<'_> {
 
 /// The record that follows `record`, unless the run is over.
 fn next<const N: usize>(run: &mut BufReader<Run>, mut record: [u64; N]) -> io::Result<Option<[u64; N]>> {
+    if run.fill_buf()?.is_empty() {
+        return Ok(None);
+    }
     let mut bytes = run.bytes();
     for word in &mut record {
-        let mut digits = [0; 10];
-        for digit in &mut digits {
-            let Some(byte) = bytes.next().transpose()? else { return Ok(None) };
-            *digit = byte;
-            if byte < 0x80 {
-                break;
-            }
-        }
-        let step = varint::take(&mut digits.as_slice()).ok_or(io::ErrorKind::InvalidData)?;
+        let step = varint::read(|| bytes.next().unwrap_or_else(|| Err(io::ErrorKind::UnexpectedEof.into())))?;
+        let step = step.ok_or(io::ErrorKind::InvalidData)?;
         *word = varint::stepped(*word as i64, step) as u64;
     }
     Ok(Some(record))

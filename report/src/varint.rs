@@ -24,6 +24,19 @@ pub fn take(bytes: &mut &[u8]) -> Option<u64> {
     Some(value)
 }
 
+/// Reads one from a source of bytes. `None` if it has over ten.
+#[inline]
+pub fn read<E>(mut next: impl FnMut() -> Result<u8, E>) -> Result<Option<u64>, E> {
+    let mut bytes = [0; 10];
+    for byte in &mut bytes {
+        *byte = next()?;
+        if *byte < 0x80 {
+            break;
+        }
+    }
+    Ok(take(&mut bytes.as_slice()))
+}
+
 /// The first value and its length, which is more than that of `bytes` if there is none.
 #[inline(never)]
 fn long(bytes: &[u8]) -> (u64, usize) {

@@ -15,12 +15,12 @@ use serde::{Deserialize, Serialize};
 use crate::closing::Closing;
 pub use entry::nanoseconds;
 pub use output::json;
-pub use read::{ReadError, read};
+pub use read::read;
 pub use stream::{MAX_EXPANSION, Stop, Stream, cause, first_value};
 pub use write::Writer;
 
 /// Goes up when a reader of the old version would misread a new file.
-const VERSION: u64 = 1;
+pub const VERSION: u64 = 1;
 
 /// Above any pid that Linux hands out.
 const FIRST_DEVICE_PID: u64 = 5_000_000;

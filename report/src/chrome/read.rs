@@ -4,14 +4,15 @@
 //! Keys may come in any order. A file that ends early gives its whole events; a file that is anything else
 //! gives an error that says what it is.
 
-use std::io::{self, Read};
+use std::io::Read;
 
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::VERSION;
 use super::decode::Decoder;
-use super::stream::{MAX_EXPANSION, MAX_VALUE_BYTES, Stop, Stream, cause, first_value};
+use super::stream::{MAX_VALUE_BYTES, Stop, Stream, cause, first_value};
+use crate::ReadError;
 use crate::closing::Closing;
 use crate::event::{Event, Start};
 use crate::foreign::Foreign;
@@ -21,42 +22,6 @@ use crate::read::{Consumer, Ending};
 const MAX_MEMBERS: usize = 256;
 /// The closing block of a capped trace holds every kernel's name and histograms.
 const MAX_BLOCK_BYTES: usize = 64 << 20;
-
-/// Each message reads on from the file's name.
-#[derive(Debug, thiserror::Error)]
-pub enum ReadError {
-    #[error("cannot be read: {0}")]
-    Io(#[from] io::Error),
-    #[error("is empty; record a trace with `xpuprof run -- PROGRAM`")]
-    Empty,
-    #[error("is in UTF-16; save it as UTF-8")]
-    Utf16,
-    #[error("is not a trace: {0}; give a file that `xpuprof run` wrote")]
-    NotATrace(&'static str),
-    #[error(
-        "is not a trace of xpuprof, torch.profiler, unitrace or cliloader; if another tool wrote it, open it at \
-         https://ui.perfetto.dev"
-    )]
-    UnknownTool,
-    #[error("is a {0} trace with no kernel, copy, call or operator in it; record it again")]
-    NothingRecorded(&'static str),
-    #[error("cannot be sorted in a temporary file: {0}; set TMPDIR to a folder with room")]
-    Scratch(io::Error),
-    #[error("has trace format {0}, and this xpuprof reads formats up to {VERSION}; upgrade xpuprof")]
-    Newer(u64),
-    #[error("ends at byte {0}, before its first event; record it again")]
-    NoEvents(u64),
-    #[error("is damaged at byte {offset}: {what}; copy it or record it again")]
-    Damaged { offset: u64, what: String },
-    #[error("is not a trace: the value at byte {offset} is longer than {} MiB", limit >> 20)]
-    TooLong { offset: u64, limit: usize },
-    #[error("expands over {MAX_EXPANSION} times, which no trace does; if you trust it, gunzip it first")]
-    Bomb,
-    #[error(transparent)]
-    Container(#[from] crate::container::Error),
-    #[error("has an event that this xpuprof does not know, in the block at byte {0}; upgrade xpuprof")]
-    UnknownEvent(u64),
-}
 
 /// Reads JSON, which may be gzipped.
 pub fn read(input: impl Read, consumer: &mut impl Consumer) -> Result<Ending, ReadError> {

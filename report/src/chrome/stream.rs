@@ -7,7 +7,7 @@ use std::io::{self, BufRead, BufReader, ErrorKind, Read};
 use flate2::bufread::MultiGzDecoder;
 use serde::Deserialize;
 
-use super::ReadError;
+use crate::ReadError;
 
 const CHUNK_BYTES: usize = 256 << 10;
 /// For one value, with the white space before it.

@@ -6,7 +6,8 @@ use serde::de::DeserializeOwned;
 
 use super::decode::{Decoder, Fault};
 use super::{CLOSING, CONTENT, EVENTS, START};
-use crate::chrome::{MAX_EXPANSION, ReadError, cause};
+use crate::ReadError;
+use crate::chrome::{MAX_EXPANSION, cause};
 use crate::closing::Closing;
 use crate::container::{Error, Reader};
 use crate::read::{Consumer, Ending};

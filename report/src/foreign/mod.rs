@@ -17,7 +17,8 @@ use std::io::Read;
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
-use crate::chrome::{ReadError, Stop, Stream};
+use crate::ReadError;
+use crate::chrome::{Stop, Stream};
 use crate::closing::Closing;
 use crate::event::{Start, Time};
 use crate::read::{Consumer, Ending};
@@ -29,8 +30,6 @@ use facts::{Facts, Track};
 use timeline::{Slice, Submission, Timeline};
 use vocabulary::Meaning;
 
-/// torch.profiler's base time is a multiple of this, and a trace with none gets such a one.
-const BASE_STEP_NS: i64 = 7_889_238_000_000_000;
 const MAX_UNKNOWN_CATEGORIES: usize = 4;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -209,7 +208,7 @@ impl Foreign {
                 (None, _) => ReadError::UnknownTool,
             });
         };
-        let shift_ns = if self.facts.base_ns.is_some() { 0 } else { first / BASE_STEP_NS * BASE_STEP_NS };
+        let shift_ns = if self.facts.base_ns.is_some() { 0 } else { Start::base_before(first) };
         let main_pid = self.main_pid.unwrap_or_default();
         let program = self.facts.processes.get(&main_pid).filter(|_| tool != Tool::Unitrace);
         consumer.start(&Start {

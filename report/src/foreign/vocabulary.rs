@@ -1,4 +1,5 @@
-//! What the names in other tools' traces mean. No other reader knows how a GPU API spells its calls.
+//! What the names of GPU APIs' calls mean, for reading other tools' traces and for the few findings that need
+//! more than a [`Role`].
 
 use std::sync::LazyLock;
 

@@ -4,9 +4,8 @@ use std::io::{self, BufRead, BufReader, ErrorKind, Read};
 
 use super::message::length_key;
 use super::{CAPTURE, PACKET};
-use crate::chrome::ReadError;
 use crate::read::{Consumer, Ending};
-use crate::{compact, container, varint};
+use crate::{ReadError, compact, container, varint};
 
 /// A packet begins with a line feed, but JSON has no other control characters than white space.
 pub fn is_any(head: &[u8]) -> bool {
@@ -59,14 +58,7 @@ impl<R: Read> Carried<R> {
     }
 
     fn int(&mut self) -> io::Result<u64> {
-        let mut bytes = [0; 10];
-        for byte in &mut bytes {
-            *byte = self.byte()?;
-            if *byte < 0x80 {
-                break;
-            }
-        }
-        varint::take(&mut &bytes[..]).ok_or_else(not_a_packet)
+        varint::read(|| self.byte())?.ok_or_else(not_a_packet)
     }
 
     fn skip_to(&mut self, end: u64) -> io::Result<()> {

@@ -2,8 +2,8 @@
 
 use super::csv::{number, text};
 use super::markdown::{escape, list, table};
-use super::sheets::{Builder, ESSENTIAL, Sheet};
-use super::terminal::{BOLD, Page, RED, Screen};
+use super::page::{BOLD, Page, RED, Screen};
+use super::sheet::{Builder, ESSENTIAL, Sheet};
 use super::units::{bytes, count, duration, plural};
 use crate::diff::{Diff, Row, Side, Verdict};
 

@@ -1,7 +1,7 @@
 //! Findings in words: the few that end a summary, and the whole list in each format.
 
 use super::csv::{number, text};
-use super::terminal::{BOLD, Page, Screen};
+use super::page::{BOLD, Page, Screen};
 use super::units::duration;
 use crate::summary::Summary;
 use crate::view::{Advice, FindingRow, Options, View};

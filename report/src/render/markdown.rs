@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use super::sheet::{Column, Sheet};
 use super::text::printable;
 use super::{overview, sheets};
 use crate::summary::Summary;
@@ -52,10 +53,10 @@ pub fn markdown(summary: &Summary, options: &Options) -> String {
     page
 }
 
-pub fn table(page: &mut String, mut sheet: sheets::Sheet) {
+pub fn table(page: &mut String, mut sheet: Sheet) {
     // The column with no header holds bars.
     sheet.columns.retain(|column| !column.header.is_empty());
-    let line = |cell: &dyn Fn(&sheets::Column) -> String| {
+    let line = |cell: &dyn Fn(&Column) -> String| {
         format!("| {} |\n", sheet.columns.iter().map(cell).collect::<Vec<_>>().join(" | "))
     };
     *page += "\n";

@@ -6,6 +6,8 @@ pub mod diff;
 pub mod findings;
 mod markdown;
 mod overview;
+mod page;
+mod sheet;
 mod sheets;
 mod terminal;
 mod text;
@@ -13,8 +15,9 @@ pub mod units;
 
 pub use csv::csv;
 pub use markdown::markdown;
-pub use terminal::{BOLD, Page, RED, Screen, TraceFile, terminal};
-pub use text::{printable, shell_word};
+pub use page::{BOLD, Page, RED, Screen};
+pub use terminal::{TraceFile, terminal};
+pub use text::{printable, shell_line, shell_word};
 
 use crate::summary::Summary;
 use crate::view::{Options, View};

@@ -1,11 +1,10 @@
-//! The tables of a summary as cells of text, for the terminal and Markdown alike. Nothing here is escaped yet.
-//!
-//! A column in which no row has anything to say is left out.
+//! The tables of a summary, each as a [`Sheet`].
 
 mod origins;
 mod ranges;
 
 use super::overview::{ending, peak_memory, used_devices};
+use super::sheet::{Builder, ESSENTIAL, Sheet};
 use super::units::{bytes, count, duration, estimate, percent, significant};
 use crate::event::Shape;
 use crate::summary::sum;
@@ -13,73 +12,14 @@ use crate::view::{CallRow, Figures, KernelRow, Omitted, RunRow, TransferRow, Vie
 
 const BAR_CELLS: u64 = 8;
 const MAX_RANK_ROWS: usize = 16;
-/// The importance of a column that a narrow screen must not drop.
-pub const ESSENTIAL: u8 = u8::MAX;
 
-pub struct Column {
-    pub header: &'static str,
-    pub cells: Vec<String>,
-    /// A narrow screen drops the lowest first.
-    pub importance: u8,
-    /// Text goes to the left, and numbers to the right.
-    pub is_text: bool,
-}
-
-/// The first column holds the rows' names, and its header is the sheet's title.
-pub struct Sheet {
-    pub columns: Vec<Column>,
-    /// By row: it must stand out.
-    pub alerts: Vec<bool>,
-    pub notes: Vec<String>,
-}
-
-pub struct Builder<'a, T> {
-    rows: Vec<&'a T>,
-    pub sheet: Sheet,
-}
-
-impl<'a, T> Builder<'a, T> {
-    pub fn new(
-        title: &'static str,
-        rows: impl IntoIterator<Item = &'a T>,
-        name: impl Fn(&T) -> String,
-    ) -> Self {
-        let rows: Vec<_> = rows.into_iter().collect();
-        let cells = rows.iter().map(|row| name(row)).collect();
-        let names = Column { header: title, cells, importance: ESSENTIAL, is_text: true };
-        Self {
-            sheet: Sheet { columns: vec![names], alerts: vec![false; rows.len()], notes: Vec::new() },
-            rows,
-        }
-    }
-
-    pub fn column(
-        &mut self,
-        header: &'static str,
-        importance: u8,
-        is_text: bool,
-        cell: impl Fn(&T) -> Option<String>,
-    ) {
-        let cells: Vec<_> = self.rows.iter().map(|row| cell(row)).collect();
-        if cells.iter().any(Option::is_some) {
-            let cells = cells.into_iter().map(|cell| cell.unwrap_or_else(|| "-".to_owned())).collect();
-            self.sheet.columns.push(Column { header, cells, importance, is_text });
-        }
-    }
-
-    pub fn number(&mut self, header: &'static str, importance: u8, cell: impl Fn(&T) -> Option<String>) {
-        self.column(header, importance, false, cell);
-    }
-
+impl<T> Builder<'_, T> {
     fn figures(&mut self, of: impl Fn(&T) -> &Figures, percentiles: bool) {
         self.number("Total", ESSENTIAL, |row| {
             (of(row).timed > 0).then(|| estimate(of(row).total_ns, of(row).skipped.error_ns()))
         });
         self.number("Count", ESSENTIAL, |row| Some(count(of(row).count)));
-        let untimed = |figures: &Figures| {
-            figures.count.saturating_sub(figures.timed).saturating_sub(figures.skipped.launches)
-        };
-        self.number("Untimed", ESSENTIAL, |row| Some(untimed(of(row))).filter(|&n| n > 0).map(count));
+        self.number("Untimed", ESSENTIAL, |row| Some(of(row).untimed()).filter(|&n| n > 0).map(count));
         self.number("Sampled", 5, |row| (of(row).skipped.launches > 0).then(|| count(of(row).timed)));
         self.number("Mean", 9, |row| of(row).mean_ns.map(duration));
         if percentiles {
@@ -87,10 +27,6 @@ impl<'a, T> Builder<'a, T> {
             self.number("p99", 3, |row| of(row).p99_ns.map(duration));
         }
         self.number("Max", 6, |row| of(row).max_ns.map(duration));
-    }
-
-    pub fn alert(&mut self, when: impl Fn(&T) -> bool) {
-        self.sheet.alerts = self.rows.iter().map(|row| when(row)).collect();
     }
 
     fn omitted(&mut self, omitted: Omitted, verb: &str) {

@@ -12,6 +12,11 @@ pub fn shell_word(word: &str) -> String {
     }
 }
 
+/// A command line as a shell would take it.
+pub fn shell_line(words: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    words.into_iter().map(|word| shell_word(word.as_ref())).collect::<Vec<_>>().join(" ")
+}
+
 /// Whether a terminal or an editor would act on the character: controls, line separators, and direction marks.
 pub fn is_active(c: char) -> bool {
     c.is_control()

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::{Figures, Omitted, Options, Sort, truncate};
+use super::{Figures, Omitted, Options, truncate};
 use crate::event::{Frame, Site};
 use crate::names::Names;
 use crate::summary::{Durations, Estimate, Operation, SiteCalls, SiteTotals, Summary, Totals, add, sum};
@@ -171,10 +171,10 @@ impl Origins {
         for rows in [&mut libraries, &mut sites] {
             rows.retain(|row| options.keeps(&row.name) || options.keeps(row.library()));
             rows.sort_by(|a, b| {
-                let by_time =
-                    (b.figures.total_ns, b.calls.host_ns).cmp(&(a.figures.total_ns, a.calls.host_ns));
-                let chosen = options.compare((&a.name, &a.figures), (&b.name, &b.figures));
-                if options.sort == Sort::Total { by_time.then(chosen) } else { chosen }
+                options.compare_with_host(
+                    (&a.name, &a.figures, a.calls.host_ns),
+                    (&b.name, &b.figures, b.calls.host_ns),
+                )
             });
         }
         Self { libraries, sites, asked: options.by_origin, omitted: Omitted::default(), total_ns }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::rows::Work;
-use super::{Figures, Options, Sort};
+use super::{Figures, Options};
 use crate::ranges::RangeTotals;
 use crate::summary::{Durations, Estimate, Summary, add, sum};
 
@@ -86,9 +86,7 @@ pub fn rows(summary: &Summary, options: &Options) -> Vec<RangeRow> {
     };
     let mut rows: Vec<_> = merged.into_iter().map(row).collect();
     rows.sort_by(|a, b| {
-        let by_time = (b.figures.total_ns, b.host_ns).cmp(&(a.figures.total_ns, a.host_ns));
-        let chosen = options.compare((&a.name, &a.figures), (&b.name, &b.figures));
-        if options.sort == Sort::Total { by_time.then(chosen) } else { chosen }
+        options.compare_with_host((&a.name, &a.figures, a.host_ns), (&b.name, &b.figures, b.host_ns))
     });
     rows
 }

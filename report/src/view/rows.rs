@@ -52,6 +52,11 @@ impl Figures {
         Self { total_ns, mean_ns: total_ns.saturating_add(covered / 2).checked_div(covered), skipped, ..self }
     }
 
+    /// How many have no time, for any reason but sampling.
+    pub(crate) fn untimed(&self) -> u64 {
+        self.count.saturating_sub(self.timed).saturating_sub(self.skipped.launches)
+    }
+
     /// `None` if there are no durations.
     pub(super) fn of(durations: &Durations) -> Option<Self> {
         (durations.count > 0).then(|| Self::new(durations.count, durations))
@@ -294,6 +299,13 @@ pub fn calls(summary: &Summary, options: &Options) -> Vec<CallRow> {
 impl Options {
     pub(crate) fn keeps(&self, name: &str) -> bool {
         self.filter.as_ref().is_none_or(|filter| filter.is_match(name))
+    }
+
+    /// As [`Self::compare`], for rows that also have a host time. That settles ties of total.
+    pub(super) fn compare_with_host(&self, a: (&str, &Figures, u64), b: (&str, &Figures, u64)) -> Ordering {
+        let time = |(_, figures, host_ns): (_, &Figures, u64)| (figures.total_ns, host_ns);
+        let by_time = if self.sort == Sort::Total { time(b).cmp(&time(a)) } else { Ordering::Equal };
+        by_time.then(self.compare((a.0, a.1), (b.0, b.1)))
     }
 
     /// Largest first. Ties go by total, then count, then name.

@@ -27,9 +27,7 @@ pub fn sheet(view: &View) -> Sheet {
     table.number("Launches", 11, |row| some(row.launches));
     table.number("Copies", 9, |row| some(row.copies));
     table.number("Copied", 3, |row| (row.copied_bytes > 0).then(|| bytes(row.copied_bytes)));
-    table.number("Untimed", ESSENTIAL, |OriginRow { figures, .. }| {
-        some(figures.count.saturating_sub(figures.timed).saturating_sub(figures.skipped.launches))
-    });
+    table.number("Untimed", ESSENTIAL, |row| some(row.figures.untimed()));
     table.number("Syncs", 6, |row| some(row.calls.syncs));
     table.number("Waited", 8, |row| (row.calls.syncs > 0).then(|| duration(row.calls.waited_ns)));
     table.number("Allocated", 5, |row| (row.calls.allocations > 0).then(|| bytes(row.calls.allocated_bytes)));
