@@ -12,21 +12,17 @@ SLURM_STEP = SLURM_JOB | {"SLURM_STEP_ID": "0", "SLURM_PROCID": "5", "SLURM_STEP
 TORCHRUN = {"RANK": "3", "WORLD_SIZE": "16", "TORCHELASTIC_RUN_ID": "none"}
 
 
-def files(shell):
-    return sorted(path.name for path in shell.folder.iterdir())
-
-
 def test_real_open_mpi_gives_one_trace_for_each_rank_and_one_report(xpuprof, shell, launches):
     mpirun = ["mpirun", "--allow-run-as-root", "--oversubscribe", "-n", 4]
     program = ["sh", "-c", 'exec "$0" $((10 + OMPI_COMM_WORLD_RANK))', launches]
     result = shell.run(*mpirun, xpuprof.binary, "run", "--", *program)
     assert sorted(result.stdout.splitlines()) == [f"result {count}" for count in range(10, 14)]
-    assert files(shell) == [f"out.rank{rank}.json" for rank in range(4)]
-    for rank, name in enumerate(files(shell)):
+    assert shell.files() == [f"out.rank{rank}.json" for rank in range(4)]
+    for rank, name in enumerate(shell.files()):
         report = xpuprof.report(name)
         assert [process["rank"] for process in report["processes"]] == [rank]
         assert [kernel["timed"] for kernel in report["kernels"]] == [10 + rank]
-    job = xpuprof.report(*files(shell))
+    job = xpuprof.report(*shell.files())
     assert sorted(process["rank"] for process in job["processes"]) == [0, 1, 2, 3]
     assert sum(kernel["count"] for kernel in job["kernels"]) == 46
 
@@ -49,7 +45,7 @@ def test_real_open_mpi_gives_one_trace_for_each_rank_and_one_report(xpuprof, she
 )
 def test_the_rank_comes_from_the_innermost_launcher(xpuprof, shell, env, name):
     xpuprof("run", "--", "true", env=env)
-    assert files(shell) == [name]
+    assert shell.files() == [name]
 
 
 @pytest.mark.parametrize(
@@ -66,11 +62,11 @@ def test_the_rank_comes_from_the_innermost_launcher(xpuprof, shell, env, name):
 def test_a_chosen_name_gets_the_rank_unless_it_differs_by_rank(xpuprof, shell, pattern, name):
     run = xpuprof.start("true", options=["-o", pattern], env=OPEN_MPI)
     finish(run)
-    assert files(shell) == [name.format(pid=run.pid, host=socket.gethostname())]
+    assert shell.files() == [name.format(pid=run.pid, host=socket.gethostname())]
 
 
 def test_a_second_job_moves_each_ranks_trace_aside(xpuprof, shell, launches):
     for count in (1, 2):
         xpuprof("run", "--", launches, count, env=OPEN_MPI)
-    assert files(shell) == ["out.rank2.json", "out.rank2.json.old"]
-    assert [xpuprof.report(name)["kernels"][0]["count"] for name in files(shell)] == [2, 1]
+    assert shell.files() == ["out.rank2.json", "out.rank2.json.old"]
+    assert [xpuprof.report(name)["kernels"][0]["count"] for name in shell.files()] == [2, 1]

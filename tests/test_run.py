@@ -23,10 +23,6 @@ def work(light_api):
     return light_api.build("launches.c")
 
 
-def files(shell):
-    return sorted(path.name for path in shell.folder.iterdir())
-
-
 def count_in(xpuprof, name):
     return sum(kernel["count"] for kernel in xpuprof.report(name)["kernels"])
 
@@ -43,7 +39,7 @@ def test_the_summary_goes_to_stderr_and_the_status_is_the_programs(xpuprof, shel
     assert profile.stdout == "result 5\n"
     assert "increment" in profile.stderr
     assert "exit 42" in profile.stderr
-    assert files(shell) == ["out.json"]
+    assert shell.files() == ["out.json"]
     profile.assert_complete({"increment": 5})
 
 
@@ -78,7 +74,7 @@ def test_a_failed_start_names_its_cause(xpuprof, shell, options, program, conten
     [line] = xpuprof.run(program, options=options, status=status).stderr.splitlines()
     assert line.startswith(f"xpuprof: cannot run {program}: ")
     assert advice in line
-    assert files(shell) == ["job.sh"]
+    assert shell.files() == ["job.sh"]
 
 
 @pytest.mark.parametrize(
@@ -101,7 +97,7 @@ def test_a_failed_start_names_its_cause(xpuprof, shell, options, program, conten
 def test_bad_options_are_refused_before_the_program_starts(xpuprof, shell, options, message):
     profile = xpuprof.run("echo", "started", options=options, status=125)
     assert message in profile.stderr
-    assert (profile.stdout, files(shell)) == ("", [])
+    assert (profile.stdout, shell.files()) == ("", [])
 
 
 def test_an_unwritable_folder_is_refused_before_the_program_starts(xpuprof):
@@ -119,13 +115,13 @@ def test_bad_usage_is_125_for_run_and_2_for_the_rest(xpuprof):
 def test_the_output_name_expands_its_fields(xpuprof, shell):
     run = xpuprof.start("true", options=["-o", "%p %h %r %q{TAG} 100%%.json"], env={"TAG": "%h"})
     finish(run)
-    assert files(shell) == [f"{run.pid} {socket.gethostname()} 0 %h 100%.json"]
+    assert shell.files() == [f"{run.pid} {socket.gethostname()} 0 %h 100%.json"]
 
 
 def test_an_earlier_trace_moves_to_old(xpuprof, shell, work):
     for count in (1, 2, 3):
         xpuprof.run(work, count)
-    assert {name: count_in(xpuprof, name) for name in files(shell)} == {"out.json": 3, "out.json.old": 2}
+    assert {name: count_in(xpuprof, name) for name in shell.files()} == {"out.json": 3, "out.json.old": 2}
 
 
 @pytest.mark.parametrize("kind", ["file", "folder", "pipe", "dangling_link"])
@@ -142,7 +138,7 @@ def test_anything_else_with_the_default_name_stays(xpuprof, shell, work, kind):
         assert f"out.json is taken, so the trace is in out-{count}.json" in xpuprof.run(work, count).stderr
         assert count_in(xpuprof, f"out-{count}.json") == count
     assert (path.lstat().st_ino, path.lstat().st_mtime_ns) == (before.st_ino, before.st_mtime_ns)
-    assert files(shell) == ["out-1.json", "out-2.json", "out.json"]
+    assert shell.files() == ["out-1.json", "out-2.json", "out.json"]
 
 
 def test_a_foreign_old_file_stays(xpuprof, shell, work):
@@ -164,7 +160,7 @@ def test_a_run_with_nothing_to_show_spares_a_good_trace(xpuprof, shell, work, op
     trace = xpuprof.run(work, 4).path.read_bytes()
     xpuprof.run("./absent", options=options, status=127)
     assert "out.json is from another run" in xpuprof.run("true", options=options).stderr
-    assert files(shell) == ["out.json"]
+    assert shell.files() == ["out.json"]
     assert (shell.folder / "out.json").read_bytes() == trace
 
 
@@ -176,7 +172,7 @@ def test_concurrent_runs_each_keep_their_trace(xpuprof, shell, work):
         run.stdin = None
     for run in runs:
         finish(run)
-    assert sorted(count_in(xpuprof, name) for name in files(shell)) == [1, 2, 3, 4, 5, 9]
+    assert sorted(count_in(xpuprof, name) for name in shell.files()) == [1, 2, 3, 4, 5, 9]
 
 
 def test_a_chosen_file_that_another_run_is_writing_is_refused(xpuprof, work):

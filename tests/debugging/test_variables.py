@@ -13,10 +13,6 @@ def on_the_null_driver(shell):
     shell.env |= opencl("null")
 
 
-def files(shell):
-    return sorted(path.name for path in shell.folder.iterdir())
-
-
 def test_every_option_in_the_help_is_read_from_its_variable(xpuprof):
     options = set(re.findall(r"^ +(?:-\w, )?--([\w-]+)", xpuprof("run", "--help").stdout, re.M)) - {"help"}
     env = {f"XPUPROF_{option.upper().replace('-', '_')}": "(" for option in options}
@@ -33,8 +29,8 @@ def test_a_variable_sets_its_option_and_a_flag_wins(xpuprof, shell, launches):
     xpuprof("run", "--", launches, 3, env=env)
     xpuprof("run", "-o", "flag.json", "--sample", "--", launches, 3, env=env)
 
-    assert files(shell) == ["flag.json", "variable.json"]
-    assert [xpuprof.report(name)["kernels"][0]["timed"] for name in files(shell)] == [3, 0]
+    assert shell.files() == ["flag.json", "variable.json"]
+    assert [xpuprof.report(name)["kernels"][0]["timed"] for name in shell.files()] == [3, 0]
 
 
 @pytest.mark.parametrize(
@@ -43,13 +39,13 @@ def test_a_variable_sets_its_option_and_a_flag_wins(xpuprof, shell, launches):
 def test_an_optional_value_may_be_a_yes_or_a_no(xpuprof, shell, launches, value, on_stderr, made):
     profile = xpuprof.run(launches, 1, env={"XPUPROF_LOG_CALLS": value})
 
-    assert ("clFinish(" in profile.stderr, files(shell)) == (on_stderr, [*made, "out.json"])
+    assert ("clFinish(" in profile.stderr, shell.files()) == (on_stderr, [*made, "out.json"])
 
 
 def test_the_programs_own_flags_do_not_hide_a_variable(xpuprof, shell):
     xpuprof("run", "true", "--output", "theirs.json", env={"XPUPROF_OUTPUT": "ours.json"})
 
-    assert files(shell) == ["ours.json"]
+    assert shell.files() == ["ours.json"]
 
 
 def test_an_inner_xpuprof_does_not_take_the_outer_ones_files(xpuprof, shell, launches):

@@ -125,7 +125,7 @@ def test_a_crash_is_ours_only_if_the_trial_works_untraced(xpuprof, shell):
     assert all(device["failure"]["message"].endswith("in clBuildProgram") for device in devices)
     assert "fails only under xpuprof" in result["advice"][-2]
     assert "fails without xpuprof too" in result["advice"][-1]
-    assert [path.name for path in shell.folder.iterdir()] == ["vendors"]
+    assert shell.files() == ["vendors"]
 
 
 def test_what_a_driver_says_cannot_steer_the_terminal(xpuprof, shell):

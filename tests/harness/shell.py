@@ -43,6 +43,10 @@ class Shell:
         """Runs a command to its end, which must be `status` unless that is None."""
         return finish(self.start(*words, env=env, **popen), status, stdin)
 
+    def files(self) -> list[str]:
+        """The names in its folder, sorted."""
+        return sorted(path.name for path in self.folder.iterdir())
+
     def close(self) -> None:
         for process in self._started:
             # Until it is reaped, its pid cannot have gone to a stranger.
@@ -56,9 +60,9 @@ class Shell:
 
 
 def finish(
-    process: subprocess.Popen[str], status: int | None = 0, stdin: str = ""
+    process: subprocess.Popen[str], status: int | None = 0, stdin: str = "", deadline_s: int = DEADLINE_S
 ) -> subprocess.CompletedProcess[str]:
-    stdout, stderr = process.communicate(stdin or None, timeout=DEADLINE_S)
+    stdout, stderr = process.communicate(stdin or None, timeout=deadline_s)
     assert status in (None, process.returncode), (
         f"{process.args!r} ended with {process.returncode}, not {status}\n{stdout}\n{stderr}"
     )
@@ -71,9 +75,7 @@ def run_build(
     """Runs a command that may compile, and so may take long. All share the checkout's target folder."""
     target = ROOT / os.environ.get("CARGO_TARGET_DIR", "target")
     process = shell.start(*words, env={"CARGO_TARGET_DIR": str(target)} | dict(env or {}), **popen)
-    stdout, stderr = process.communicate(timeout=BUILD_DEADLINE_S)
-    assert process.returncode == status, stderr
-    return subprocess.CompletedProcess(process.args, status, stdout, stderr)
+    return finish(process, status, deadline_s=BUILD_DEADLINE_S)
 
 
 def read_line(process: subprocess.Popen[str]) -> str:

@@ -8,7 +8,7 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-HOST_CATEGORIES = ("xpu_runtime", "xpu_driver", "xpu_sync")
+HOST_CATEGORIES = ("xpu_runtime", "xpu_sync")
 RANGE_CATEGORIES = ("user_annotation", "gpu_user_annotation")
 
 
