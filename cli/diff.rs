@@ -9,6 +9,7 @@ use xpuprof_report::Summary;
 use xpuprof_report::diff::Diff;
 use xpuprof_report::render::{diff as render, printable};
 
+use crate::input;
 use crate::message::say;
 use crate::printing::{Format, print, screen};
 use crate::report::read;
@@ -48,6 +49,7 @@ fn percent(text: &str) -> Result<f64, &'static str> {
 }
 
 pub fn run(args: Args) -> anyhow::Result<u8> {
+    input::refuse_mixture(&[&args.before, &args.after])?;
     let (before, before_file) = read(&args.before)?;
     let (after, after_file) = read(&args.after)?;
     let [before, after] = [before, after].map(|run| Summary::of(vec![run]));

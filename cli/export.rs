@@ -68,8 +68,14 @@ pub struct Selection {
 /// The format that a name asks for.
 pub fn format_of(path: &Path) -> Result<Format, String> {
     let extensions = || Format::ALL.map(Format::extension).join(", ");
-    Format::of_name(path)
-        .ok_or_else(|| format!("the extension picks the format, and is one of {}", extensions()))
+    let other_command = match path.extension().and_then(|extension| extension.to_str()) {
+        Some("csv") => "; for a table, use `xpuprof report --format csv`",
+        Some("rec") => "; for a recording, use `xpuprof record`",
+        _ => "",
+    };
+    Format::of_name(path).ok_or_else(|| {
+        format!("the extension picks the format, and is one of {}{other_command}", extensions())
+    })
 }
 
 fn output(name: &str) -> Result<(PathBuf, Format), String> {
@@ -87,6 +93,7 @@ impl Selection {
 
     /// Also tells the user what the new files lack.
     pub fn export(&self, destinations: Vec<Destination>) -> Result<Recorded> {
+        self.files.iter().try_for_each(|path| input::refuse_recording(path))?;
         let progress = Progress::through(&self.files);
         let open =
             |path: &PathBuf| Ok(Source { name: input::name(path), input: Box::new(progress.open(path)?) });

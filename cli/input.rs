@@ -32,6 +32,28 @@ pub fn name(path: &Path) -> String {
     printable(&path.display().to_string())
 }
 
+/// For what needs a trace: a recording has the host's calls alone.
+pub fn refuse_recording(path: &Path) -> Result<()> {
+    if crate::replay::file::is_recording(path) {
+        let name = name(path);
+        bail!(
+            "{name} is a recording, which has no timeline and times no device; \
+             `xpuprof report {name}` shows its calls, and `xpuprof run` writes a trace"
+        );
+    }
+    Ok(())
+}
+
+/// Beside a trace, a recording would pass for a run that did nothing on its device.
+pub fn refuse_mixture(paths: &[impl AsRef<Path>]) -> Result<()> {
+    let paths = || paths.iter().map(AsRef::as_ref);
+    // A missing file has an error of its own to come.
+    if paths().any(|path| path.exists() && !crate::replay::file::is_recording(path)) {
+        paths().try_for_each(refuse_recording)?;
+    }
+    Ok(())
+}
+
 impl Progress {
     pub fn through(paths: &[impl AsRef<Path>]) -> Self {
         let size =

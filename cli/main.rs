@@ -22,7 +22,10 @@ mod view;
 use std::env;
 use std::process::ExitCode;
 
+use clap::error::{ContextKind, ContextValue};
 use clap::{Parser, Subcommand};
+use xpuprof_report::Format;
+use xpuprof_report::render::{printable, shell_word};
 
 use crate::message::say;
 
@@ -94,7 +97,8 @@ fn main() -> ExitCode {
     let variables = run::variables::apply(&mut words);
     ExitCode::from(match Cli::try_parse_from(words) {
         Ok(cli) => execute(cli.command),
-        Err(error) => {
+        Err(mut error) => {
+            suggest_command(&mut error);
             let status = explain_usage(&error);
             if status != 0 && !variables.is_empty() {
                 say(format_args!("the environment gave these options: {}", variables.join(" ")));
@@ -139,6 +143,20 @@ fn execute(command: Command) -> u8 {
         say(format_args!("{error:#}"));
         failure
     })
+}
+
+/// For a program or a file where the command should be.
+fn suggest_command(error: &mut clap::Error) {
+    let Some(ContextValue::String(word)) = error.get(ContextKind::InvalidSubcommand) else { return };
+    let shown = printable(&shell_word(word));
+    let tip = if run::is_program(word.as_ref()) {
+        format!("to profile it, use 'xpuprof run -- {shown} ...'")
+    } else if Format::of_file(word.as_ref()).is_some() {
+        format!("to read it, use 'xpuprof report {shown}'")
+    } else {
+        return;
+    };
+    error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
 }
 
 /// Prints clap's error, or the help or version that was asked for.

@@ -81,6 +81,10 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     if args.calls {
         return args.files.iter().try_for_each(|path| replay::summary::list_calls(path));
     }
+    if args.findings || args.by != By::Kernel {
+        args.files.iter().try_for_each(|path| input::refuse_recording(path))?;
+    }
+    input::refuse_mixture(&args.files)?;
     let progress = Progress::through(&args.files);
     let read: Vec<_> =
         args.files.iter().map(|path| read_showing(path, &progress)).collect::<Result<_, _>>()?;

@@ -10,6 +10,7 @@ import re
 import select
 import signal
 import socket
+import sys
 import termios
 
 import pytest
@@ -169,6 +170,34 @@ def test_a_slow_export_shows_progress_and_ctrl_c_leaves_a_valid_file(xpuprof, sh
     )
     os.close(screen)
     os.close(terminal)
+
+
+# Runs a command on a loopback of its own, where the UI's port is free. The ioctl brings `lo` up.
+OWN_LOOPBACK = """import fcntl, os, socket, struct, sys
+fcntl.ioctl(socket.socket(), 0x8914, struct.pack("16sH22x", b"lo", 1))
+os.execv(sys.argv[1], sys.argv[1:])"""
+# Fetches what the UI's page would, and tells what it was given and what it got.
+BROWSER = """import json, os, sys, urllib.request
+direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+trace = direct.open(sys.argv[1].split("?url=")[1]).read()
+with open("visit", "w") as visit:
+    json.dump([sys.argv[1:], trace.hex(), os.getpgrp() == os.getpid()], visit)"""
+
+
+@pytest.mark.parametrize("env", [{"BROWSER": "xdg-open"}, {"DISPLAY": ":0"}], ids=["BROWSER", "desktop"])
+def test_view_opens_a_browser_that_finds_the_trace_and_outlives_ctrl_c(xpuprof, shell, tmp_path, env):
+    (tmp_path / "xdg-open").write_text(f"#!{sys.executable}\n{BROWSER}")
+    (tmp_path / "xdg-open").chmod(0o755)
+    os.mkfifo(tmp_path / "visit")
+    unset = dict.fromkeys(["BROWSER", "DISPLAY", "WAYLAND_DISPLAY", "SSH_CONNECTION"], "")
+    env = unset | env | {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
+    trace = FIXTURES / "format-1.pftrace"
+    shell.start("unshare", "-rn", sys.executable, "-c", OWN_LOOPBACK, xpuprof.binary, "view", trace, env=env)
+
+    arguments, fetched, has_own_group = json.loads(shell.run("cat", "visit").stdout)
+    assert arguments == ["https://ui.perfetto.dev/#!/?url=http://127.0.0.1:9001/format-1.pftrace"]
+    assert bytes.fromhex(fetched) == trace.read_bytes()
+    assert has_own_group
 
 
 def test_view_serves_one_converted_file_on_loopback_to_the_ui_alone(xpuprof, shell, tmp_path):

@@ -128,6 +128,10 @@ impl Catalog {
         })
     }
 
+    pub fn left_out_every_kernel(&self) -> bool {
+        self.kernel_ids == 0 && !self.kernels.is_empty()
+    }
+
     pub fn saw_runtime_calls(&self) -> bool {
         !self.runtime_functions.is_empty()
     }

@@ -202,6 +202,11 @@ impl Collector {
         if self.saw_calls && monotonic_ns() < self.settings.window.start {
             run.notice("The program ended before --delay had passed, so nothing was captured.".into());
         }
+        if run.left_out_every_kernel() {
+            run.notice(
+                "--include or --exclude left out every kernel. A run without them lists the names.".into(),
+            );
+        }
         run.labels.notices(&self.settings.annotations).into_iter().for_each(|notice| run.notice(notice));
         if run.capture.runtime_calls && run.saw_functions() && !run.saw_runtime_calls() {
             run.notice(NO_RUNTIME_CALLS.into());

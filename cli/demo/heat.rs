@@ -28,10 +28,7 @@ pub fn run(device: &dyn Device) -> Result<()> {
         );
     }
     let steps = ROUNDS * STEPS_PER_ROUND;
-    writeln!(
-        io::stdout(),
-        "Spread heat over a {SIDE}x{SIDE} plate for {steps} steps on {name}: results are correct."
-    )?;
+    writeln!(io::stdout(), "Spread heat over a {SIDE}x{SIDE} plate for {steps} steps: results are correct.")?;
     Ok(())
 }
 

@@ -36,7 +36,9 @@ pub fn run(args: Args) -> Result<()> {
         ["internal", "demo", api.get_name(), &driver.to_string(), &device.to_string()].map(OsString::from);
     let words = ["run".into(), this.into()].into_iter().chain(step);
     let matches = run::Args::augment_args(clap::Command::new("run")).try_get_matches_from(words)?;
-    let status = run::run(run::Args::from_arg_matches(&matches)?)?;
+    let mut args = run::Args::from_arg_matches(&matches)?;
+    args.title = Some("xpuprof demo".into());
+    let status = run::run(args)?;
     ensure!(
         status == 0,
         "the demo's workload ended with status {status}; `xpuprof doctor` tries each device"

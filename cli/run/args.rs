@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use anyhow::{Result, ensure};
 use regex::Regex;
 use xpuprof_wire::Annotations;
 use xpuprof_wire::watch::Watch;
@@ -97,9 +98,30 @@ pub struct Args {
 
     #[command(flatten)]
     pub(super) debugging: super::debugging::Debugging,
+
+    /// What the summary and the trace call the run, if not its command line.
+    #[arg(skip)]
+    pub title: Option<String>,
 }
 
 impl Args {
+    /// An optional value needs its `=`, so in `--sample 5 -- ./app` the program would be `5`.
+    /// `words` is the whole command line, which ends with the program.
+    pub(super) fn refuse_detached_value(&self, words: &[OsString]) -> Result<()> {
+        let before = words.len().checked_sub(self.program.len() + 1).map(|at| words[at].to_string_lossy());
+        let Some(flag) = before.filter(|_| self.program.len() > 1) else { return Ok(()) };
+        let command = <Self as clap::Args>::augment_args(clap::Command::new("run"));
+        let needs_equals = command
+            .get_arguments()
+            .any(|option| option.is_require_equals_set() && option.get_long() == flag.strip_prefix("--"));
+        let value = self.program[0].display();
+        ensure!(
+            !needs_equals || super::is_program(&self.program[0]),
+            "{value} is no program; if it is the value of {flag}, write {flag}={value}"
+        );
+        Ok(())
+    }
+
     pub(super) fn capture(&self) -> Capture {
         Capture {
             watch: Watch { check_transfers: self.check_transfers, ..self.debugging.watch() },

@@ -35,11 +35,7 @@ pub fn failed_start(program: &OsStr, error: &io::Error) -> String {
             Some(interpreter) => format!("its interpreter {interpreter} is missing; check its first line"),
             None => "its dynamic linker is missing; was it built for another system?".to_owned(),
         },
-        (io::ErrorKind::NotFound, None) if has_folder(program) => "no such file".to_owned(),
-        (io::ErrorKind::NotFound, None) if path.is_file() => {
-            format!("it is not on PATH; for the file in this folder, write ./{}", path.display())
-        }
-        (io::ErrorKind::NotFound, None) => "it is not on PATH".to_owned(),
+        (io::ErrorKind::NotFound, None) => not_found(program),
         (io::ErrorKind::PermissionDenied, _) if path.is_dir() => "it is a folder".to_owned(),
         (io::ErrorKind::PermissionDenied, None) if path.is_file() => {
             "it is not executable; use chmod +x, or put its interpreter before it".to_owned()
@@ -47,6 +43,30 @@ pub fn failed_start(program: &OsStr, error: &io::Error) -> String {
         _ => error.to_string(),
     };
     format!("cannot run {}: {advice}", path.display())
+}
+
+fn not_found(program: &OsStr) -> String {
+    let (path, word) = (Path::new(program), program.to_string_lossy());
+    let cause = if has_folder(program) { "no such file" } else { "it is not on PATH" };
+    let is_variable =
+        |name: &str| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    let remedy = if path.is_file() {
+        match find(Path::new(".").join(path).as_os_str()) {
+            Some(_) => format!("for the file in this folder, write ./{word}"),
+            None => format!("if it is a script, put its interpreter before it, as in `python {word}`"),
+        }
+    } else if word.split_once('=').is_some_and(|(name, _)| is_variable(name)) {
+        "set a variable before `xpuprof`, or put `env` before it".to_owned()
+    } else if word.split_once(' ').is_some_and(|(first, _)| is_program(first.as_ref())) {
+        "leave out the quotes, or put `sh -c` before them".to_owned()
+    } else {
+        return cause.to_owned();
+    };
+    format!("{cause}; {remedy}")
+}
+
+pub fn is_program(word: &OsStr) -> bool {
+    find(word).is_some()
 }
 
 fn has_folder(program: &OsStr) -> bool {

@@ -27,6 +27,7 @@ use xpuprof_report::render::{TraceFile, shell_line};
 
 pub use self::args::Args;
 pub use self::environment::preloading;
+pub use self::hints::is_program;
 use self::output::Output;
 pub use self::output::lock as lock_output;
 pub use self::program::witness;
@@ -42,6 +43,7 @@ const NOT_FOUND: u8 = 127;
 
 /// Returns the status to exit with.
 pub fn run(args: Args) -> Result<u8> {
+    args.refuse_detached_value(&env::args_os().collect::<Vec<_>>())?;
     let host = host_name();
     let rank = rank::detect(|name| env::var(name).ok());
     // Opening a named pipe waits for its reader, so Ctrl-C has to work until this is done.
@@ -54,7 +56,7 @@ pub fn run(args: Args) -> Result<u8> {
     for sentence in args.debugging.distortions(|name| env::var(name).ok()) {
         collector.notice(sentence);
     }
-    let command_line = quote(&args.program);
+    let command_line = args.title.clone().unwrap_or_else(|| quote(&args.program));
     let start =
         Start { base_ns: collector.base_ns(), time: collector.now(), command: command_line, host, rank };
 

@@ -14,6 +14,7 @@ def assert_profiled(xpuprof, result, api):
     assert "results are correct" in result.stdout
     assert all(name in result.stderr for name in [*kernels, api])
     report = xpuprof.report("out.json")
+    assert report["runs"][0]["command"] == "xpuprof demo"
     assert {kernel["name"]: kernel["timed"] for kernel in report["kernels"]} == kernels
     copies = {row["direction"]: row["bytes"] for row in report["copies"]}
     assert copies == {"host_to_device": 10 * 512 * 512 * 4, "device_to_host": 10 * 512 * 4}

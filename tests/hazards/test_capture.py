@@ -56,6 +56,7 @@ def test_kernels_are_chosen_by_name(xpuprof, api, options, expected):
     assert profile.stdout == "result 10\nresult 6\n"
     profile.assert_complete(expected)
     assert {kernel.name for kernel in profile.trace.kernels} == set(expected)
+    assert ("left out every kernel" in profile.stderr) == (not expected)
 
 
 def test_host_only_counts_launches_and_times_none(xpuprof, api):

@@ -12,6 +12,8 @@ use crate::names::tag;
 
 /// Columns are dropped to leave this much for names that need it.
 const NAME_WIDTH: usize = 30;
+/// Names that need this much get it, even if the line must then be clipped.
+const LEAST_NAME_WIDTH: usize = 12;
 const GAP: usize = 2;
 pub const SEPARATOR: &str = " · ";
 
@@ -117,13 +119,14 @@ impl Page {
             column.cells.iter().map(|cell| cell.width()).max().unwrap_or(0).max(column.header.width())
         };
         let wanted = widest(&sheet.columns[0]).min(NAME_WIDTH);
+        let narrowest = sheet.columns[0].header.len().max(wanted.min(LEAST_NAME_WIDTH));
         let name_width = loop {
             let figures: usize = sheet.columns[1..].iter().map(|column| GAP + widest(column)).sum();
             let room = self.screen.width.saturating_sub(figures);
             let least = (1..sheet.columns.len()).min_by_key(|&index| sheet.columns[index].importance);
             match least.filter(|&index| room < wanted && sheet.columns[index].importance < ESSENTIAL) {
                 Some(index) => _ = sheet.columns.remove(index),
-                None => break room.clamp(sheet.columns[0].header.len().max(12), u16::MAX.into()),
+                None => break room.clamp(narrowest, u16::MAX.into()),
             }
         };
         sheet.columns[0].cells = clip_names(&sheet.columns[0].cells, name_width);

@@ -172,6 +172,19 @@ fn names_that_clip_alike_stay_distinct() {
     assert!(rows.len() == 2 && rows[0] != rows[1], "{text}");
 }
 
+#[test]
+fn short_names_cost_no_figure_its_end_at_any_width() {
+    let mut script = Script::new(MS);
+    let kernel = script.add_kernel("gemm", None);
+    script.launch(kernel, 10 * US, 15 * US);
+    let summary = script.summary();
+    for width in 60..=120 {
+        let text = table(&summary, &Options::default(), width);
+        let row = text.lines().find(|line| line.starts_with("gemm")).unwrap();
+        assert!(!row.contains('…'), "{text}");
+    }
+}
+
 /// A run in which every string that a program or driver controls is `name`.
 fn named(name: &str) -> Summary {
     let mut script = Script::new(MS);
