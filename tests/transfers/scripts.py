@@ -1,5 +1,6 @@
 """Runs programs/transfers/script.c on each kind of memory, and reads the verdicts of `--check-transfers`."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import pytest
@@ -13,6 +14,7 @@ from level_zero.builds import program
 from level_zero.environment import BUILT_IN, on_test_driver
 
 SOURCE = PROGRAMS / "transfers/script.c"
+CHECK = ["--check-transfers"]
 COPIES = ("up", "down", "copy")
 
 
@@ -27,9 +29,7 @@ class Memory:
             built, env = program(SOURCE, LEVEL_ZERO / "memory.c"), on_test_driver() | BUILT_IN | env
         else:
             built, env = build(SOURCE, "transfers/opencl.c"), opencl(self.driver) | env
-        return xpuprof.run_unchanged(
-            built, self.kind, *steps, env=env, options=["--check-transfers", *options]
-        )
+        return xpuprof.run_unchanged(built, self.kind, *steps, env=env, options=[*CHECK, *options])
 
 
 def on(*memories: str) -> pytest.MarkDecorator:
@@ -39,6 +39,13 @@ def on(*memories: str) -> pytest.MarkDecorator:
         for name in memories
     ]
     return pytest.mark.parametrize("memory", cases)
+
+
+def kinds(profile: Profile) -> Counter[str]:
+    assert "panicked" not in profile.stderr
+    return Counter(
+        event["args"]["kind"] for event in profile.trace.of_phase("M") if event["name"] == "xpuprof_waste"
+    )
 
 
 def verdicts(profile: Profile, steps: list[str]) -> list[str]:

@@ -1,7 +1,6 @@
 """Under `--check-transfers`, programs do what they do alone, and other people's get only true findings."""
 
 import sys
-from collections import Counter
 
 import pytest
 
@@ -11,15 +10,7 @@ from harness.runtimes import drivers, opencl
 from level_zero.cases import CASES
 from level_zero.driver_log import DriverLog
 from level_zero.environment import ADAPTERS, on_test_driver
-
-CHECK = ["--check-transfers"]
-
-
-def kinds(profile):
-    assert "panicked" not in profile.stderr
-    return Counter(
-        event["args"]["kind"] for event in profile.trace.of_phase("M") if event["name"] == "xpuprof_waste"
-    )
+from transfers.scripts import CHECK, kinds
 
 
 @pytest.mark.parametrize("form", ["buffers", "images"])
@@ -77,3 +68,4 @@ def test_dpnp_has_a_round_trip_only_where_numpy_changes_nothing(xpuprof, api):
     profile = xpuprof.run(sys.executable, PROGRAMS / "clients/dpnp_round_trips.py", env=env, options=CHECK)
 
     assert kinds(profile) == {"outward": 3, "return": 3}
+    assert "cannot follow" not in profile.stderr

@@ -50,6 +50,8 @@ ROUND_TRIP = [
     f"fill a, down h a, poke h, up a h, {USE_A}",
     f"fill a, down h a now, {USE_A}, up a h, {USE_A}",
     f"fill a, down h a now, {USE_A}, up b h, {USE_B}",
+    # A kernel that may write the first buffer could still be running, were it on another queue.
+    f"fill a, {USE_A}, down h a now, {UNCHANGED_A}, up b h, {USE_B}",
     f"fill a, down h a now, set i 0, up b i, {USE_B}",
 ]
 UNUSED = [
@@ -85,9 +87,15 @@ def test_the_host_may_read_what_is_copied_to_memory_that_is_mapped(xpuprof, memo
     assert_judged(xpuprof, memory, *scenes("map a, up a h, up a i, map a, up a j = unused"))
 
 
+@on("pocl7/svm")
+def test_memory_that_is_mapped_is_not_read_back_for_a_copy_to_another_buffer(xpuprof, memory):
+    assert_judged(xpuprof, memory, *scenes(f"fill a, {USE_A}, map a, down h a now, up b h, map a, {USE_B}"))
+
+
 @on("pocl7/svm", "intel/usm", "level-zero/immediate")
-def test_a_kernel_with_indirect_access_may_read_what_it_does_not_take(xpuprof, memory):
-    assert_judged(xpuprof, memory, *scenes("up a h, run increment b indirect, up a h = redundant"))
+def test_a_kernel_with_indirect_access_may_read_or_make_anew_what_it_does_not_take(xpuprof, memory):
+    upload = "up a h, run increment b indirect, up a h = redundant"
+    assert_judged(xpuprof, memory, *scenes(upload, "fill a, down h a, run increment b indirect, down h a"))
 
 
 @on("pocl3/buffer", "intel/buffer")

@@ -19,10 +19,10 @@ use super::{Handle, array, command_buffer, dispatch_table, loader};
 use crate::driver::{DRIVERS, SEATS, Seats, for_seat};
 use crate::entry::{library_of, pin_library};
 use crate::process::lock;
-use crate::replay;
 use crate::row::Row;
 use crate::scope::Scope;
 use crate::watch::Arguments;
+use crate::{replay, transfers};
 
 const ENTRIES: [&CStr; 3] =
     [c"clGetExtensionFunctionAddress", c"clIcdGetPlatformIDsKHR", c"clIcdGetFunctionAddressForPlatformKHR"];
@@ -219,7 +219,11 @@ fn wrap_extension(scope: &Scope, platform: Platform, name: &CStr, found: usize) 
         return wrap_driver_entry(name, found);
     }
     // A loader asks for a few core functions in this way, for its own use.
-    if !name.to_bytes().last().is_some_and(u8::is_ascii_uppercase) || rows_named(name).next().is_none() {
+    if !name.to_bytes().last().is_some_and(u8::is_ascii_uppercase) {
+        return found;
+    }
+    if rows_named(name).next().is_none() {
+        transfers::handed_out(scope, name.to_bytes());
         return found;
     }
     let fits = |(_, binding): &(u16, Binding)| match *binding {
@@ -235,6 +239,7 @@ fn wrap_extension(scope: &Scope, platform: Platform, name: &CStr, found: usize) 
         None => "this version of cl_khr_command_buffer is unknown",
     };
     scope.outlet.notice(&format!("Calls to {} are not traced: {why}.", name.to_string_lossy()));
+    transfers::handed_out(scope, name.to_bytes());
     found
 }
 

@@ -50,6 +50,8 @@ pub struct Buffer {
     /// How many maps of it are open.
     pub maps: u32,
     pub address: Option<u64>,
+    /// Where the host's memory starts that the program has given to be its storage.
+    lent: Option<u64>,
     pub history: History,
     mode: Mode,
     /// How many memory objects stand for it.
@@ -76,8 +78,19 @@ impl Buffers {
         let Allocation { bytes, context, device, mode, exposed } = asked;
         let (roams, history) = (device == Handle::NULL, History::default());
         self.made += 1;
-        let buffer =
-            Buffer { bytes, context, device, roams, exposed, maps: 0, address, history, mode, views: 0 };
+        let buffer = Buffer {
+            bytes,
+            context,
+            device,
+            roams,
+            exposed,
+            maps: 0,
+            address,
+            lent: None,
+            history,
+            mode,
+            views: 0,
+        };
         self.all.insert(BufferId(self.made), buffer);
         BufferId(self.made)
     }
@@ -115,14 +128,14 @@ impl Buffers {
         self.views.entry(object).and_modify(|view| view.references += 1);
     }
 
-    /// Returns the buffer if nothing stands for it any more. So do the next two.
+    /// Returns the buffer if it has lost a name. So do the next two.
     pub fn release(&mut self, object: Handle) -> Option<BufferId> {
         let view = self.views.get_mut(&object)?;
         view.references -= 1;
         let buffer = (view.references == 0).then_some(view.start.buffer)?;
         self.views.remove(&object);
         self[buffer].views -= 1;
-        (self[buffer].views == 0).then_some(buffer)
+        Some(buffer)
     }
 
     pub fn release_at(&mut self, address: u64) -> Option<BufferId> {
@@ -135,8 +148,33 @@ impl Buffers {
         addresses.into_iter().filter_map(|address| self.release_at(address)).collect()
     }
 
+    /// Unless a memory object still stands for it.
     pub fn remove(&mut self, buffer: BufferId) -> Option<Buffer> {
+        self.all.get(&buffer).filter(|buffer| buffer.views == 0)?;
         self.all.remove(&buffer)
+    }
+
+    pub fn lend(&mut self, object: Handle, address: u64) {
+        if let End::Device(place) = self.resolve(Spot::within(object, 0)) {
+            self[place.buffer].lent = Some(address);
+        }
+    }
+
+    /// Whether the bytes at an address may be the very storage of the memory object `other`: lent to it, or a map of it.
+    pub fn may_alias(&self, Spot { object, at }: Spot, bytes: u64, other: Spot) -> bool {
+        let (Handle::NULL, Some(view)) = (object, self.views.get(&other.object)) else { return false };
+        let buffer = &self[view.start.buffer];
+        let overlaps =
+            |start: u64| at < start.saturating_add(buffer.bytes) && start < at.saturating_add(bytes);
+        buffer.maps > 0 || buffer.lent.is_some_and(overlaps)
+    }
+
+    /// Whether `bytes` from `end` stay within its buffer, if it has one.
+    pub fn fits(&self, end: End, bytes: u64) -> bool {
+        let End::Device(Place { buffer, offset }) = end else { return true };
+        self.all
+            .get(&buffer)
+            .is_some_and(|buffer| offset.checked_add(bytes).is_some_and(|end| end <= buffer.bytes))
     }
 
     pub fn expose(&mut self, spot: Spot) {

@@ -9,6 +9,10 @@ use super::buffers::End;
 use super::ledger::Ledger;
 use super::step::{Op, Spot};
 use crate::spirv::{self, Signatures};
+use crate::watch::Probe;
+
+/// How much of an argument is searched for buffers.
+const LARGEST_ARGUMENT: usize = 64 << 10;
 
 #[derive(Clone, Default)]
 struct Kernel {
@@ -55,6 +59,10 @@ impl Kernels {
         self.all.get(&kernel).map(|kernel| kernel.sizes.clone())
     }
 
+    pub fn size(&self, kernel: Handle, index: u32) -> Option<usize> {
+        Some(*self.all.get(&kernel)?.sizes.as_ref()?.get(index as usize)? as usize)
+    }
+
     pub fn is_declared(&self, kernel: Handle, index: u32) -> bool {
         self.all.get(&kernel).is_some_and(|kernel| kernel.declared.contains_key(&index))
     }
@@ -80,6 +88,15 @@ impl Kernels {
 }
 
 impl Ledger {
+    /// As [`Self::set_argument`], with as much of the value as can be read: a driver need not have checked its size.
+    pub fn set_argument_at(&mut self, kernel: Handle, index: u32, address: usize, bytes: usize) -> bool {
+        let value = Probe::new().read(address, bytes.min(LARGEST_ARGUMENT));
+        if value.len() == LARGEST_ARGUMENT {
+            self.kernels.allow_indirect(kernel);
+        }
+        self.set_argument(kernel, index, value)
+    }
+
     /// Any word of `value` that is a buffer's handle, or an address in one, is taken for that. Returns whether one is.
     pub fn set_argument(&mut self, kernel: Handle, index: u32, value: &[u8]) -> bool {
         let mut spots = Vec::new();

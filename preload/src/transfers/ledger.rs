@@ -93,7 +93,7 @@ pub struct Ledger {
     pub kernels: Kernels,
     /// The latest last.
     pub(super) downloads: VecDeque<Download>,
-    /// Those that a look is reading, and that its own call does not keep alive.
+    /// Those that a read-back may be reading, and that no call of the program's keeps alive. Once for each.
     pub(super) pinned: Vec<BufferId>,
     /// To be published once the lock is given up.
     pub(super) verdicts: Vec<(u64, Verdict)>,
@@ -101,6 +101,8 @@ pub struct Ledger {
     pub(super) gates: BTreeSet<Handle>,
     /// Submission has not told all of what runs, or in what order.
     pub is_disordered: bool,
+    /// The program has a function that may use any buffer, and whose calls we do not see.
+    pub(super) has_blind_spot: bool,
     /// The program has made memory resident, which any kernel may then reach.
     pub has_residents: bool,
     now: Moment,
@@ -140,25 +142,40 @@ impl Ledger {
         self.is_disordered = true;
     }
 
-    pub fn open_gate(&mut self, event: Handle) {
-        self.gates.remove(&event);
+    /// Returns whether it was shut.
+    pub fn open_gate(&mut self, event: Handle) -> bool {
+        self.gates.remove(&event)
+    }
+
+    pub fn is_shut(&self, event: Handle) -> bool {
+        self.gates.contains(&event)
+    }
+
+    pub(super) fn unpin(&mut self, buffer: BufferId) {
+        if let Some(index) = self.pinned.iter().position(|&pinned| pinned == buffer) {
+            self.pinned.swap_remove(index);
+        }
     }
 
     pub(super) fn is_indirect(&self, op: &Op) -> bool {
         matches!(*op, Op::Launch { indirect, .. } if indirect || self.has_residents)
     }
 
-    /// By a command that names the buffer. A look finds out the others.
+    /// When a command may last have used `buffer` without naming it.
+    fn reached(&self, buffer: &Buffer) -> Moment {
+        if buffer.address.is_some() { self.anything.max(self.indirect) } else { self.anything }
+    }
+
+    /// By the declarations. A look finds out a kernel that breaks them.
     pub(super) fn may_be_written(&self, buffer: BufferId, since: Moment) -> bool {
         let buffer = &self.buffers[buffer];
-        buffer.history.written > since || buffer.exposed || self.anything > since
+        buffer.history.written.max(self.reached(buffer)) > since || buffer.exposed || self.has_blind_spot
     }
 
     /// The copy that made `part`, if nothing can have read it.
     fn unused(&self, buffer: &Buffer, part: &Part) -> Option<(u64, Verdict)> {
         let (copy, since) = part.unread.filter(|_| !self.is_disordered)?;
-        let reached = if buffer.address.is_some() { self.indirect } else { Moment::default() };
-        let read = buffer.history.read.max(self.anything).max(reached);
+        let read = buffer.history.read.max(self.reached(buffer));
         (read <= since && !buffer.exposed && buffer.maps == 0).then_some((copy, Verdict::Unused))
     }
 

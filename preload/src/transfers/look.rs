@@ -6,14 +6,14 @@
 use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use xpuprof_api::Handle;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::buffers::End;
+use super::late::{Late, Unfinished};
 use super::ledger;
-use super::step::Spot;
+use super::step::{Spot, Step};
 use super::suspicion::{Bytes, Suspicion};
 use crate::process::lock;
 use crate::scope::Scope;
@@ -26,8 +26,8 @@ const PIECE: usize = 4 << 20;
 pub enum Fetched {
     Done,
     Refused,
-    /// The device may yet write there, so the memory must never be freed.
-    Pending,
+    /// The device may yet read the source, and write where it was told to.
+    Pending(Box<dyn Unfinished>),
 }
 
 /// An API's way to the bytes, for one call.
@@ -62,14 +62,40 @@ pub struct Looks {
     /// A long wait has run out, so the program may be holding its queues up in a way that we do not see.
     is_weary: AtomicBool,
     has_told: AtomicBool,
+    pub late: Late,
 }
 
-/// The host's memory, unless its first or last byte cannot be read: the driver has yet to accept the pointer.
+/// How far the looks of one call have come.
+pub struct Visit {
+    pub reader: Box<dyn Reader>,
+    /// The events that its steps so far wait for, and that have not been seen to happen.
+    waits: Vec<Handle>,
+    is_settled: bool,
+    /// A look has failed, or could only come too early. No more are made.
+    is_over: bool,
+}
+
+impl Visit {
+    pub fn new(reader: Box<dyn Reader>) -> Self {
+        Self { reader, waits: Vec::new(), is_settled: false, is_over: false }
+    }
+
+    pub fn reach(&mut self, step: &Step) {
+        self.waits.extend(&step.waits);
+        self.is_over |= step.is_gated;
+    }
+
+    fn settle(&mut self, scope: &Scope, limit: Duration) -> bool {
+        let waits = std::mem::take(&mut self.waits);
+        self.is_settled = self.is_settled && waits.is_empty() || self.reader.settle(scope, &waits, limit);
+        self.is_settled
+    }
+}
+
+/// The host's memory, unless some of it cannot be read: the driver has yet to accept the pointer. If the device is
+/// writing it, a hash is merely wrong.
 fn host<'a>(address: u64, bytes: u64) -> Option<&'a [u8]> {
-    let (mut probe, last) = (Probe::new(), address.checked_add(bytes.checked_sub(1)?)?);
-    let is_readable = [address, last].into_iter().all(|at| !probe.read(at as usize, 1).is_empty());
-    // SAFETY: the program has given these bytes to a copy. If the device is writing them, a hash is merely wrong.
-    is_readable.then(|| unsafe { std::slice::from_raw_parts(address as *const u8, bytes as usize) })
+    Probe::new().read_whole(address as usize, bytes as usize)
 }
 
 pub fn hash(address: u64, bytes: u64) -> Option<u64> {
@@ -88,28 +114,48 @@ impl Looks {
     pub fn prove(
         &self,
         scope: &Scope,
-        reader: &mut dyn Reader,
-        waits: &[Handle],
+        visit: &mut Visit,
         bytes: u64,
         suspicions: Vec<Suspicion>,
     ) -> Option<Suspicion> {
         if suspicions.is_empty() {
             return None;
         }
+        let proved =
+            (!visit.is_over && self.late.collect(scope)).then(|| self.look(scope, visit, bytes, suspicions));
+        proved.flatten().unwrap_or_else(|| {
+            visit.is_over = true;
+            self.tell(scope)
+        })
+    }
+
+    /// The outer `None` is for bytes that cannot be had.
+    fn look(
+        &self,
+        scope: &Scope,
+        visit: &mut Visit,
+        bytes: u64,
+        suspicions: Vec<Suspicion>,
+    ) -> Option<Option<Suspicion>> {
         let is_held =
-            reader.is_in_callback() || self.is_weary.load(Relaxed) || !ledger(scope).gates.is_empty();
-        let ((limit, _), since) = (patience(false, || is_held), std::time::Instant::now());
-        if !reader.settle(scope, waits, limit) {
-            self.is_weary.fetch_or(!is_held && since.elapsed() >= limit, Relaxed);
-            return self.tell(scope);
-        }
+            visit.reader.is_in_callback() || self.is_weary.load(Relaxed) || !ledger(scope).gates.is_empty();
+        let ((limit, _), since) = (patience(false, || is_held), Instant::now());
         let mut spare = std::mem::take(&mut *lock(&self.spare));
-        let proved = suspicions.into_iter().find(|suspicion| {
-            let compare = || compare(scope, reader, suspicion.pair, bytes, &mut spare, limit);
-            pinning(scope, suspicion, compare).or_else(|| self.tell(scope)).unwrap_or(false)
-                && (!suspicion.needs_variety || has_variety(suspicion.pair[0], bytes))
-        });
+        let search = || {
+            visit.settle(scope, limit).then_some(())?;
+            for suspicion in suspicions {
+                let compare = || compare(scope, &mut *visit.reader, suspicion.pair, bytes, &mut spare, limit);
+                if pinning(scope, &suspicion, compare)?
+                    && (!suspicion.needs_variety || has_variety(suspicion.pair[0], bytes))
+                {
+                    return Some(Some(suspicion));
+                }
+            }
+            Some(None)
+        };
+        let proved = search();
         *lock(&self.spare) = spare;
+        self.is_weary.fetch_or(proved.is_none() && !is_held && since.elapsed() >= limit, Relaxed);
         proved
     }
 
@@ -124,19 +170,19 @@ impl Looks {
     }
 }
 
-/// Keeps other threads from freeing the suspicion's holder during `look`.
+/// Keeps other threads from freeing the suspicion's holder during `look`. If one writes it, the look shows nothing.
 fn pinning(scope: &Scope, suspicion: &Suspicion, look: impl FnOnce() -> Option<bool>) -> Option<bool> {
-    let Some((spot, place)) = suspicion.holder else { return look() };
+    let Some(holder) = &suspicion.holder else { return look() };
     let mut known = ledger(scope);
-    if known.buffers.resolve(spot) != End::Device(place) {
+    if !known.still_holds(holder) {
         return Some(false);
     }
-    known.pinned.push(place.buffer);
+    known.pinned.push(holder.place.buffer);
     drop(known);
     let is_equal = look();
-    let pinned = &mut ledger(scope).pinned;
-    pinned.iter().position(|&buffer| buffer == place.buffer).map(|index| pinned.swap_remove(index));
-    is_equal
+    let mut known = ledger(scope);
+    known.unpin(holder.place.buffer);
+    Some(is_equal? && known.still_holds(holder))
 }
 
 /// `None` if the bytes cannot be had.
@@ -155,14 +201,20 @@ fn compare(
         for ((side, room), piece) in pair.into_iter().zip(spare.iter_mut()).zip(&mut pieces) {
             *piece = match side {
                 Bytes::Host(address) => host(address + done, length)?,
-                Bytes::Device(spot, device) => {
+                Bytes::Device { spot, buffer, device } => {
                     room.resize(room.len().max(length as usize), 0);
                     let from = Spot { at: spot.at + done, ..spot };
                     match reader.fetch(scope, from, device, &mut room[..length as usize], limit) {
                         Fetched::Done => &room[..length as usize],
                         Fetched::Refused => return None,
-                        Fetched::Pending => {
-                            std::mem::take(room).leak();
+                        Fetched::Pending(work) => {
+                            let source = (spot.object == Handle::NULL).then_some(buffer);
+                            scope.process().transfers.looks.late.keep(
+                                scope,
+                                work,
+                                source,
+                                std::mem::take(room),
+                            );
                             return None;
                         }
                     }

@@ -9,6 +9,7 @@
 
 mod buffers;
 mod kernels;
+mod late;
 mod ledger;
 mod look;
 mod step;
@@ -23,6 +24,7 @@ use xpuprof_wire::transfers::Taken;
 pub use self::buffers::Allocation;
 use self::buffers::{BufferId, End};
 pub use self::kernels::Kernels;
+pub use self::late::Unfinished;
 pub use self::ledger::Ledger;
 use self::ledger::Outcome;
 pub use self::look::{Fetched, Reader};
@@ -33,7 +35,7 @@ use crate::scope::Scope;
 use crate::watch::Arguments;
 use crate::{level_zero, opencl};
 
-/// How long a free waits for another thread's look at the same buffer.
+/// How long a free waits for a read-back of the same buffer.
 const PATIENCE: Duration = Duration::from_secs(30);
 const NOTICEABLE: Duration = Duration::from_micros(10);
 
@@ -70,13 +72,15 @@ pub fn before(scope: &Scope, arguments: Arguments) -> Option<Check> {
 }
 
 fn examine(scope: &Scope, arguments: Arguments) -> Option<Check> {
-    let (submission, mut reader) = match arguments.is_level_zero() {
+    let (submission, reader) = match arguments.is_level_zero() {
         true => level_zero::transfers::before(scope, arguments)?,
         false => opencl::transfers::before(scope, arguments)?,
     };
-    let (mut written, mut waits) = (suspicion::Written::default(), Vec::new());
+    // A list may hold commands that we did not see appended.
+    let written = suspicion::Written::at_first(submission.is_recorded && ledger(scope).has_blind_spot);
+    let (mut written, mut visit) = (written, look::Visit::new(reader));
     let check = |step: &Step| {
-        waits.extend(&step.waits);
+        visit.reach(step);
         let mut outcome = Outcome::default();
         let (Some(index), true) = (step.index, scope.capturing()) else {
             written.add(&ledger(scope), &step.op);
@@ -85,12 +89,14 @@ fn examine(scope: &Scope, arguments: Arguments) -> Option<Check> {
         if let Op::Copy { from, to, bytes } = step.op {
             outcome.copy = Some(scope.process().next_id());
             let ends = [from, to].map(|spot| ledger(scope).buffers.resolve(spot));
-            if let [End::Host(address), End::Device(_)] = ends {
+            if let [End::Host(address), end @ End::Device(_)] = ends
+                && ledger(scope).buffers.fits(end, bytes)
+            {
                 outcome.hash = look::hash(address, bytes);
             }
             let suspicions = ledger(scope).suspect(from, to, bytes, outcome.hash, &written);
             let looks = &scope.process().transfers.looks;
-            outcome.proved = uncancelled(|| looks.prove(scope, &mut *reader, &waits, bytes, suspicions));
+            outcome.proved = uncancelled(|| looks.prove(scope, &mut visit, bytes, suspicions));
         }
         announce(scope, arguments.function, index, outcome.copy, &step.op);
         written.add(&ledger(scope), &step.op);
@@ -99,7 +105,7 @@ fn examine(scope: &Scope, arguments: Arguments) -> Option<Check> {
     let mut outcomes: Vec<_> = submission.steps.iter().map(check).collect();
     let since = ledger(scope).foresee(submission.steps.iter().map(|step| &step.op));
     outcomes.iter_mut().for_each(|outcome| outcome.since = since);
-    reader.close(scope);
+    visit.reader.close(scope);
     Some(Check { submission, outcomes })
 }
 
@@ -135,7 +141,7 @@ pub unsafe fn after(scope: &Scope, arguments: Arguments, check: Option<Check>, o
     });
 }
 
-fn commit(scope: &Scope, Check { submission: Submission { steps, device, blocks }, outcomes }: Check) {
+fn commit(scope: &Scope, Check { submission: Submission { steps, device, blocks, .. }, outcomes }: Check) {
     for (step, mut outcome) in steps.iter().zip(outcomes) {
         if let (Op::Copy { from, to, bytes }, true) = (&step.op, blocks && outcome.copy.is_some()) {
             let ends = [*from, *to].map(|spot| ledger(scope).buffers.resolve(spot));
@@ -154,7 +160,26 @@ pub fn filled(scope: &Scope, to: Spot, address: u64, bytes: u64) {
     ledger(scope).commit(&Op::Copy { from: Spot::at(address), to, bytes }, Default::default(), outcome);
 }
 
-/// Comes before the call that frees the buffers that `release` gives up, after which their names may be reused.
+/// Comes after the driver has handed out a function that has no row, and whose calls we therefore do not see.
+pub fn handed_out(scope: &Scope, name: &[u8]) {
+    let name = String::from_utf8_lossy(name);
+    let may_use_buffers = ["Append", "Enqueue", "clCommand", "Mem"].iter().any(|word| name.contains(word));
+    if !may_use_buffers || !scope.process().settings.watch.check_transfers {
+        return;
+    }
+    let mut ledger = ledger(scope);
+    ledger.is_disordered = true;
+    if !std::mem::replace(&mut ledger.has_blind_spot, true) {
+        drop(ledger);
+        scope.outlet.notice(&format!(
+            "--check-transfers cannot follow {}, which the program has looked up. From then on, it leaves out the \
+             findings that rest on seeing every use of a buffer.",
+            name.escape_debug()
+        ));
+    }
+}
+
+/// Comes before the call that frees the names that `release` gives up, after which they may be reused.
 pub fn free<I: IntoIterator<Item = BufferId>>(
     scope: &Scope,
     release: impl FnOnce(&mut buffers::Buffers) -> I,
@@ -162,12 +187,20 @@ pub fn free<I: IntoIterator<Item = BufferId>>(
     let freed = release(&mut ledger(scope).buffers);
     for buffer in freed {
         ledger(scope).free(buffer);
-        let since = Instant::now();
-        while ledger(scope).pinned.contains(&buffer) && since.elapsed() < PATIENCE {
-            uncancelled(|| std::thread::sleep(Duration::from_micros(100)));
-        }
+        uncancelled(|| await_reads(scope, buffer));
     }
     publish(scope);
+}
+
+fn await_reads(scope: &Scope, buffer: BufferId) {
+    let (late, since) = (&scope.process().transfers.looks.late, Instant::now());
+    while ledger(scope).pinned.contains(&buffer) {
+        if since.elapsed() >= PATIENCE {
+            return late.abandon(buffer);
+        }
+        late.collect(scope);
+        std::thread::sleep(Duration::from_micros(100));
+    }
 }
 
 fn publish(scope: &Scope) {

@@ -61,6 +61,8 @@ pub struct Step {
     pub index: Option<u32>,
     /// The events that it waits for, less those of the call's earlier steps.
     pub waits: Vec<Handle>,
+    /// It waits for something that can only happen after the call, whatever its events say now.
+    pub is_gated: bool,
 }
 
 /// All that one call gives to a queue.
@@ -69,4 +71,6 @@ pub struct Submission {
     pub device: Handle,
     /// The call returns once its work has ended.
     pub blocks: bool,
+    /// Its steps were recorded earlier, in lists.
+    pub is_recorded: bool,
 }

@@ -18,8 +18,12 @@ const TELLING_BYTES: u64 = 1 << 10;
 #[derive(Clone, Copy)]
 pub enum Bytes {
     Host(u64),
-    /// With the device that has them, or null for the queue's.
-    Device(Spot, Handle),
+    /// `device` has them, or is null for the queue's.
+    Device {
+        spot: Spot,
+        buffer: BufferId,
+        device: Handle,
+    },
 }
 
 #[derive(Clone, Copy)]
@@ -29,8 +33,8 @@ pub struct Suspicion {
     pub pair: [Bytes; 2],
     /// The copy that brought the data to the host.
     pub outward: Option<u64>,
-    /// The buffer that the second of `pair` is in, if that is not the copy's own destination.
-    pub holder: Option<(Spot, Place)>,
+    /// The download from the buffer that the second of `pair` is in, if that is not the copy's own destination.
+    pub holder: Option<Download>,
     /// Only their likeness links the two, so bytes that are all one value, such as zeroes, prove nothing.
     pub needs_variety: bool,
 }
@@ -44,6 +48,10 @@ pub struct Written {
 }
 
 impl Written {
+    pub fn at_first(all: bool) -> Self {
+        Self { all, ..Self::default() }
+    }
+
     pub fn add(&mut self, ledger: &Ledger, op: &Op) {
         // A kernel counts as a writer of all that it takes: a finding must not rest on a declaration.
         let is_launch = matches!(op, Op::Launch { .. });
@@ -83,20 +91,22 @@ impl Ledger {
         written: &Written,
     ) -> Vec<Suspicion> {
         let ends = [from, to].map(|spot| self.buffers.resolve(spot));
-        let fits = |end| match end {
-            End::Device(Place { buffer, offset }) => {
-                offset.checked_add(bytes).is_some_and(|end| end <= self.buffers[buffer].bytes)
-            }
-            _ => true,
-        };
-        if bytes == 0 || !ends.into_iter().all(|end| written.spares(end) && fits(end)) {
+        let is_fit = |end| end != End::Foreign && written.spares(end) && self.buffers.fits(end, bytes);
+        // Memory is always equal to itself.
+        let may_alias = self.buffers.may_alias(from, bytes, to) || self.buffers.may_alias(to, bytes, from);
+        if bytes == 0 || may_alias || !ends.into_iter().all(is_fit) {
             return Vec::new();
         }
         let pair = [from, to].map(|spot| self.bytes_at(spot));
         let plain = |verdict| Suspicion { verdict, pair, outward: None, holder: None, needs_variety: false };
         match ends {
             [End::Host(address), End::Device(place)] if hash.is_some() => {
-                let again = self.was_uploaded(address, place, bytes, hash).then(|| plain(Verdict::Redundant));
+                let uploaded = self.was_uploaded(address, place, bytes, hash);
+                // A flag is being reset, and it is chance if no kernel has set it.
+                if uploaded.is_some_and(|since| !self.is_telling(place, bytes, since)) {
+                    return Vec::new();
+                }
+                let again = uploaded.map(|_| plain(Verdict::Redundant));
                 let Some(trip) = self.came_from(address, place, bytes, hash) else {
                     return again.into_iter().collect();
                 };
@@ -105,7 +115,7 @@ impl Ledger {
                 if trip.place == place {
                     return vec![back];
                 }
-                let (pair, holder) = ([pair[0], self.bytes_at(trip.spot)], Some((trip.spot, trip.place)));
+                let (pair, holder) = ([pair[0], self.bytes_at(trip.spot)], Some(*trip));
                 let back =
                     written.spares(End::Device(trip.place)).then_some(Suspicion { pair, holder, ..back });
                 again.into_iter().chain(back).collect()
@@ -122,12 +132,25 @@ impl Ledger {
 
     fn bytes_at(&self, spot: Spot) -> Bytes {
         match self.buffers.resolve(spot) {
-            End::Device(Place { buffer, .. }) if !self.buffers[buffer].roams => {
-                Bytes::Device(spot, self.buffers[buffer].device)
+            End::Device(Place { buffer, .. }) => {
+                let device =
+                    if self.buffers[buffer].roams { Handle::NULL } else { self.buffers[buffer].device };
+                Bytes::Device { spot, buffer, device }
             }
-            End::Device(_) | End::Foreign => Bytes::Device(spot, Handle::NULL),
-            End::Host(address) => Bytes::Host(address),
+            _ => Bytes::Host(spot.at),
         }
+    }
+
+    /// Whether it would be more than chance if the bytes at `place` were as they were at `since`.
+    fn is_telling(&self, place: Place, bytes: u64, since: Moment) -> bool {
+        bytes >= TELLING_BYTES || !self.may_be_written(place.buffer, since)
+    }
+
+    /// Whether a download's source is as it was, with nothing on any queue, nor the host, about to change it.
+    pub(super) fn still_holds(&self, &Download { spot, place, at, .. }: &Download) -> bool {
+        self.buffers.resolve(spot) == End::Device(place)
+            && self.buffers[place.buffer].maps == 0
+            && !self.may_be_written(place.buffer, at)
     }
 
     /// The part that holds all of these bytes, and how far into it they start.
@@ -150,13 +173,16 @@ impl Ledger {
         }
     }
 
-    /// `redundant-copy`, to a device: the last copy there had this hash, or was of a larger block around the source.
-    fn was_uploaded(&self, address: u64, place: Place, bytes: u64, hash: Option<u64>) -> bool {
-        self.part(place, bytes).is_some_and(|(part, into)| match part.source {
+    /// `redundant-copy`, to a device: when the last copy there was, if it had this hash, or was of a larger block around
+    /// the source.
+    fn was_uploaded(&self, address: u64, place: Place, bytes: u64, hash: Option<u64>) -> Option<Moment> {
+        let (part, into) = self.part(place, bytes)?;
+        let is_alike = match part.source {
             Source::Host { hash: before, .. } if part.bytes == bytes => before == hash,
             Source::Host { address: start, .. } => start + into == address,
             Source::Device { .. } => false,
-        })
+        };
+        is_alike.then_some(part.at)
     }
 
     /// `redundant-copy`, to the host: the bytes came from there, or went there and no command has written since.
@@ -174,11 +200,12 @@ impl Ledger {
     }
 
     /// `round-trip`: the download that an upload from `address` to `place` may be taking back. That is the latest to
-    /// that address or from that place. Failing those, it is the latest of that size, which the host may have copied.
+    /// that address. For enough bytes to tell, it may be the latest from that place, and failing those the latest of that
+    /// size, which the host may have copied.
     fn came_from(&self, address: u64, place: Place, bytes: u64, hash: Option<u64>) -> Option<&Download> {
         let is_near = |download: &&Download| {
-            download.place == place
-                || self.buffers.resolve(download.spot) == End::Device(download.place)
+            download.place == place && self.is_telling(place, bytes, download.at)
+                || self.still_holds(download)
                     && self.buffers[download.place.buffer].context == self.buffers[place.buffer].context
                     && !self.are_apart(download.place, place)
         };
@@ -189,7 +216,8 @@ impl Ledger {
             self.downloads.iter().rev().filter(fits)
         };
         let is_linked = |download: &&Download| {
-            download.address == address || download.place == place && download.hash.is_some()
+            download.address == address
+                || bytes >= TELLING_BYTES && download.place == place && download.hash.is_some()
         };
         let is_fresh = |download: &&Download| {
             !download.was_needless && !self.may_be_written(download.place.buffer, download.at)
@@ -211,9 +239,10 @@ impl Ledger {
         let source = &self.buffers[from.buffer];
         let was_lent =
             |(at, sender)| at == since && source.history.launched > at && differ(sender, source.device);
-        if self.are_apart(from, to) && arrival(from).is_some_and(was_lent) {
+        if bytes >= TELLING_BYTES && self.are_apart(from, to) && arrival(from).is_some_and(was_lent) {
             return Some(Verdict::Unchanged);
         }
-        (!self.may_be_written(from.buffer, since)).then_some(Verdict::Redundant)
+        (!self.may_be_written(from.buffer, since) && self.is_telling(to, bytes, since))
+            .then_some(Verdict::Redundant)
     }
 }

@@ -46,6 +46,18 @@ impl Probe {
         }
     }
 
+    /// All of a block, or nothing. A large one costs one system call on Linux 5.14 and later, and not one a page.
+    pub fn read_whole<'a>(&mut self, address: usize, length: usize) -> Option<&'a [u8]> {
+        let (first, end) = (address / PAGE * PAGE, address.checked_add(length)?);
+        // SAFETY: the request does what reading each page would, but fails where that would raise a signal.
+        unsafe {
+            if length > PAGE && libc::madvise(first as _, end - first, libc::MADV_POPULATE_READ) == 0 {
+                return Some(std::slice::from_raw_parts(address as *const u8, length));
+            }
+        }
+        Some(self.read(address, length)).filter(|bytes| bytes.len() == length)
+    }
+
     /// A string with its NUL, or as much of it as `limit` allows and can be read.
     pub fn read_text<'a>(&mut self, address: usize, limit: usize) -> &'a [u8] {
         let mut length = 0;

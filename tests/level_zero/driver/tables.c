@@ -243,6 +243,13 @@ static ze_result_t zexDriverReleaseImportedPointer(ze_driver_handle_t driver, vo
     return ZE_RESULT_SUCCESS;
 }
 
+static ze_result_t zeIntelMemMapDeviceMemToHost(ze_context_handle_t context, const void *pointer, void **out,
+                                                void *next) {
+    ENTER;
+    *out = (void *)pointer;
+    return ZE_RESULT_SUCCESS;
+}
+
 #define NAMED(function) {#function, function}
 #define RENAMED(stem) {#stem "Exp", stem##Ext}
 
@@ -254,6 +261,7 @@ ze_result_t zeDriverGetExtensionFunctionAddress(ze_driver_handle_t driver, const
         NAMED(zexCounterBasedEventCreate2),
         NAMED(zexDriverImportExternalPointer),
         NAMED(zexDriverReleaseImportedPointer),
+        NAMED(zeIntelMemMapDeviceMemToHost),
         NAMED(zeCommandListAppendHostFunction),
         NAMED(zeGraphCreateExp),
         NAMED(zeCommandListEndGraphCaptureExp),

@@ -1,5 +1,6 @@
 //! Level Zero's part in [`crate::transfers`]: what each append does to memory, now or whenever its list is run.
 
+mod events;
 mod objects;
 mod reader;
 
@@ -18,7 +19,7 @@ use super::{Handle, graph, id};
 use crate::process::lock;
 use crate::scope::Scope;
 use crate::transfers::{Op, Reader, Spot, Step, Submission, ledger};
-use crate::watch::{Arguments, Probe, by_row};
+use crate::watch::{Arguments, by_row};
 
 #[derive(Clone)]
 struct Append {
@@ -32,8 +33,7 @@ struct Append {
 #[derive(Default)]
 pub struct Lists {
     recorded: BTreeMap<Handle, Vec<Append>>,
-    /// The events that the host or a submitted command has signalled, or will, since they were last reset.
-    signalled: BTreeSet<Handle>,
+    fates: BTreeMap<Handle, events::Fate>,
 }
 
 fn lists(scope: &Scope) -> MutexGuard<'static, Lists> {
@@ -46,7 +46,8 @@ pub fn before(scope: &Scope, arguments: Arguments) -> Option<(Submission, Box<dy
     let site = (*lock(&Queue::find(scope, target)?.site))?;
     let mut appends = vec![describe(scope, arguments)];
     let run = arguments.unchecked_handles(arguments.roles().lists);
-    if !run.is_empty() {
+    let is_recorded = !run.is_empty();
+    if is_recorded {
         // The call's own event follows its lists.
         let last = Append { waits: Vec::new(), ..appends[0].clone() };
         appends[0].event = None;
@@ -60,8 +61,12 @@ pub fn before(scope: &Scope, arguments: Arguments) -> Option<(Submission, Box<dy
         ledger(scope).is_disordered = true;
         appends = vec![Append { op: Op::Unknown, is_command: false, waits: Vec::new(), event: None }];
     }
-    let submission =
-        Submission { steps: in_order(scope, appends), device: site.device.handle, blocks: site.synchronous };
+    let submission = Submission {
+        steps: in_order(scope, appends),
+        device: site.device.handle,
+        blocks: site.synchronous,
+        is_recorded,
+    };
     let is_queue = arguments.function == id::zeCommandQueueExecuteCommandLists;
     Some((submission, Box::new(reader::Beside::new(site, is_queue))))
 }
@@ -88,21 +93,25 @@ fn is_submitted(arguments: Arguments) -> bool {
 
 /// Numbers the commands, and tells the ledger of each wait for an event that nothing submitted will signal.
 fn in_order(scope: &Scope, appends: Vec<Append>) -> Vec<Step> {
-    let (mut own, mut commands) = (BTreeSet::new(), 0);
+    let (mut own, mut commands, mut has_opened) = (BTreeSet::new(), 0, false);
     let step = |Append { op, is_command, mut waits, event }| {
         waits.retain(|event| !own.contains(event));
-        for &hEvent in &waits {
-            let is_coming = lists(scope).signalled.contains(&hEvent);
-            if !is_coming && !reader::has_happened(scope, hEvent, 0) {
-                ledger(scope).shut_gate(hEvent);
+        // What is waited for may itself be behind a gate that only this call opens.
+        let mut is_gated = has_opened && !waits.is_empty();
+        waits.iter().for_each(|&event| is_gated |= events::wait(scope, event));
+        match event {
+            Some((event, true)) => {
+                own.insert(event);
+                has_opened |= events::signal(scope, event);
             }
-        }
-        if let Some((event, signals)) = event {
-            own.insert(event);
-            objects::set_event(scope, event, signals);
+            Some((event, false)) => {
+                own.remove(&event);
+                events::reset_by_command(scope, event);
+            }
+            None => {}
         }
         commands += u32::from(is_command);
-        Step { op, index: is_command.then(|| commands - 1), waits }
+        Step { op, index: is_command.then(|| commands - 1), waits, is_gated }
     };
     appends.into_iter().map(step).collect()
 }
@@ -171,10 +180,10 @@ fn launch_with(scope: &Scope, hKernel: Handle, values: *mut *mut c_void) -> Opti
         let [arguments, ..] = found.demands;
         Some(vec![size_of::<usize>() as u32; arguments as usize])
     })?;
-    let (mut ledger, mut probe) = (ledger(scope), Probe::new());
+    let mut ledger = ledger(scope);
     let values = Arguments::probe_words(values.cast(), sizes.len() as u32);
     for (index, (value, bytes)) in (0..).zip(values.into_iter().zip(sizes)) {
-        ledger.set_argument(hKernel, index, probe.read(value.0, bytes as usize));
+        ledger.set_argument_at(hKernel, index, value.0, bytes as usize);
     }
     Some(ledger.kernels.launch(hKernel))
 }

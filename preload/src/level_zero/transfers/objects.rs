@@ -1,26 +1,19 @@
 //! Follows allocations, kernels, lists and events from their making to their end.
 
-use std::ffi::c_void;
+use std::ffi::{CStr, c_void};
 
 use xpuprof_wire::transfers::Mode;
 
-use super::lists;
+use super::{events, lists};
 use crate::level_zero::abi::Link;
 use crate::level_zero::rows::*;
-use crate::level_zero::{Handle, kernel, memory, module};
-use crate::row::array;
+use crate::level_zero::{Handle, hook, kernel, memory, module};
 use crate::scope::Scope;
-use crate::transfers::{Allocation, Kernels, Op, Spot, free, ledger};
+use crate::transfers::{Allocation, Kernels, Op, Spot, free, handed_out, ledger};
 use crate::watch::{Arguments, by_row};
 
 /// The one descriptor that can follow an allocation's without letting others at its memory.
 const RELAXED_LIMITS: u32 = 0x20001;
-
-pub fn set_event(scope: &Scope, event: Handle, is_signalled: bool) {
-    ledger(scope).open_gate(event);
-    let signalled = &mut lists(scope).signalled;
-    _ = if is_signalled { signalled.insert(event) } else { signalled.remove(&event) };
-}
 
 pub fn before(scope: &Scope, arguments: Arguments) {
     by_row! { arguments, |a|
@@ -29,8 +22,9 @@ pub fn before(scope: &Scope, arguments: Arguments) {
         zeContextDestroy => free(scope, |buffers| buffers.release_context(a.hContext)),
         zeCommandListReset | zeCommandListDestroy => _ = lists(scope).recorded.remove(&a.hCommandList),
         zeModuleDestroy => ledger(scope).kernels.define_module(a.hModule, Default::default()),
-        zeEventHostSignal => set_event(scope, a.hEvent, true),
-        zeEventHostReset | zeEventDestroy => set_event(scope, a.hEvent, false),
+        zeEventHostSignal => _ = events::signal(scope, a.hEvent),
+        zeEventHostReset => events::reset_by_host(scope, a.hEvent),
+        zeEventDestroy => events::destroy(scope, a.hEvent),
         ; ()
     }
 }
@@ -67,6 +61,12 @@ pub unsafe fn after(scope: &Scope, arguments: Arguments) {
                 ledger(scope).is_disordered = true;
             },
             zeContextMakeMemoryResident => ledger(scope).has_residents = true,
+            zeDriverGetExtensionFunctionAddress => {
+                let name = CStr::from_ptr(a.name.cast());
+                if !(*a.ppFunctionAddress).is_null() && hook::row_named(name).is_none() {
+                    handed_out(scope, name.to_bytes());
+                }
+            },
 
             zeModuleCreate => {
                 let signatures = Kernels::read(module::code(a.desc));
@@ -76,8 +76,12 @@ pub unsafe fn after(scope: &Scope, arguments: Arguments) {
                 let name = kernel::name_of(scope, *a.phKernel);
                 ledger(scope).kernels.define(*a.phKernel, a.hModule, &name);
             },
-            zeKernelSetArgumentValue =>
-                _ = ledger(scope).set_argument(a.hKernel, a.argIndex, array(a.pArgValue.cast(), a.argSize as u32)),
+            // Intel's driver takes a pointer whatever size it is told.
+            zeKernelSetArgumentValue => {
+                let mut ledger = ledger(scope);
+                let bytes = ledger.kernels.size(a.hKernel, a.argIndex).unwrap_or(a.argSize.max(size_of::<usize>()));
+                ledger.set_argument_at(a.hKernel, a.argIndex, a.pArgValue as usize, bytes);
+            },
             zeKernelSetIndirectAccess => if a.flags != 0 {
                 ledger(scope).kernels.allow_indirect(a.hKernel);
             },

@@ -1,4 +1,5 @@
-//! Reads allocations back on immediate lists of our own, which last for one call of the program's.
+//! Reads allocations back on immediate lists of our own, which last for one call of the program's, or until
+//! their work has ended.
 
 use std::ptr::null_mut;
 use std::time::{Duration, Instant};
@@ -10,7 +11,7 @@ use crate::level_zero::rows::*;
 use crate::level_zero::snapshot::{barrier_args, copy_args};
 use crate::level_zero::{Handle, id};
 use crate::scope::Scope;
-use crate::transfers::{Fetched, Reader, Spot};
+use crate::transfers::{Fetched, Reader, Spot, Unfinished};
 
 pub struct Beside {
     /// Where the program's copy goes: a queue, or an immediate list.
@@ -27,42 +28,72 @@ pub fn has_happened(scope: &Scope, hEvent: Handle, timeout: u64) -> bool {
     is_known && unsafe { scope.ask(zeEventHostSynchronize { hEvent, timeout }) } == Some(0)
 }
 
+/// A wait for the work that an immediate list has so far.
+struct Drain {
+    list: Handle,
+    /// The pool and the event of a barrier, for loaders before Level Zero 1.6, which cannot wait for a list.
+    barrier: Option<(Handle, Handle)>,
+}
+
+impl Drain {
+    /// # Safety
+    /// The list is in `hContext`, is this thread's to use, and outlives the result.
+    unsafe fn new(scope: &Scope, hContext: Handle, list: Handle) -> Option<Self> {
+        if scope.driver.function(id::zeCommandListHostSynchronize) != 0 {
+            return Some(Self { list, barrier: None });
+        }
+        let pool = PoolDesc { flags: POOL_HOST_VISIBLE, count: 1, ..PoolDesc::new() };
+        let event = EventDesc { signal: SCOPE_HOST, wait: SCOPE_HOST, ..EventDesc::new() };
+        let (mut hEventPool, mut hEvent) = (Handle::NULL, Handle::NULL);
+        // SAFETY: the caller's promise, and there is room for the handles.
+        unsafe {
+            let (desc, phEventPool) = (pool.as_in(), &raw mut hEventPool);
+            scope.ask(zeEventPoolCreate {
+                hContext,
+                desc,
+                numDevices: 0,
+                phDevices: null_mut(),
+                phEventPool,
+            })?;
+            scope.ask(zeEventCreate { hEventPool, desc: event.as_in(), phEvent: &raw mut hEvent })?;
+            scope.ask(barrier_args(list, hEvent))?;
+        }
+        Some(Self { list, barrier: Some((hEventPool, hEvent)) })
+    }
+
+    /// Returns whether the work has ended, after which it must not be called again.
+    fn wait(&self, scope: &Scope, timeout: u64) -> bool {
+        // SAFETY: the promise made to `new`. An event that the list has yet to signal is never destroyed.
+        unsafe {
+            let Some((hEventPool, hEvent)) = self.barrier else {
+                return scope.ask(zeCommandListHostSynchronize { hCommandList: self.list, timeout })
+                    == Some(0);
+            };
+            let has_ended = scope.ask(zeEventHostSynchronize { hEvent, timeout }) == Some(0);
+            if has_ended {
+                scope.ask(zeEventDestroy { hEvent });
+                scope.ask(zeEventPoolDestroy { hEventPool });
+            }
+            has_ended
+        }
+    }
+}
+
+/// A list of ours with a read-back in it. With no `Drain`, there is no telling when that ends.
+struct Busy(Option<Drain>);
+
+impl Unfinished for Busy {
+    fn has_ended(&self, scope: &Scope) -> bool {
+        let Some(drain) = self.0.as_ref().filter(|drain| drain.wait(scope, 0)) else { return false };
+        // SAFETY: the list is ours, and idle.
+        unsafe { scope.ask(zeCommandListDestroy { hCommandList: drain.list }) };
+        true
+    }
+}
+
 impl Beside {
     pub fn new(site: Site, is_queue: bool) -> Self {
         Self { site, is_queue, lists: Vec::new() }
-    }
-
-    /// Waits for an immediate list. Returns whether its work has ended.
-    ///
-    /// # Safety
-    /// The list is alive, in the site's context, and this thread's to use.
-    unsafe fn drain(&self, scope: &Scope, hCommandList: Handle, timeout: u64) -> bool {
-        let pool = PoolDesc { flags: POOL_HOST_VISIBLE, count: 1, ..PoolDesc::new() };
-        let event = EventDesc { signal: SCOPE_HOST, wait: SCOPE_HOST, ..EventDesc::new() };
-        let (hContext, mut hEventPool, mut hEvent) = (self.site.context, Handle::NULL, Handle::NULL);
-        // SAFETY: the caller's promise. An event that the list has yet to signal is never destroyed.
-        unsafe {
-            if scope.driver.function(id::zeCommandListHostSynchronize) != 0 {
-                return scope.ask(zeCommandListHostSynchronize { hCommandList, timeout }) == Some(0);
-            }
-            // Loaders before Level Zero 1.6 lack that.
-            let mut by_barrier = || {
-                let (desc, phEventPool) = (pool.as_in(), &raw mut hEventPool);
-                scope.ask(zeEventPoolCreate {
-                    hContext,
-                    desc,
-                    numDevices: 0,
-                    phDevices: null_mut(),
-                    phEventPool,
-                })?;
-                scope.ask(zeEventCreate { hEventPool, desc: event.as_in(), phEvent: &raw mut hEvent })?;
-                scope.ask(barrier_args(hCommandList, hEvent))?;
-                scope.ask(zeEventHostSynchronize { hEvent, timeout }).filter(|&result| result == 0)?;
-                scope.ask(zeEventDestroy { hEvent });
-                scope.ask(zeEventPoolDestroy { hEventPool })
-            };
-            by_barrier().is_some()
-        }
     }
 
     fn list(&mut self, scope: &Scope, hDevice: Handle) -> Option<Handle> {
@@ -97,7 +128,8 @@ impl Reader for Beside {
                 true => {
                     scope.ask(zeCommandQueueSynchronize { hCommandQueue: target, timeout: left() }) == Some(0)
                 }
-                false => self.drain(scope, target, left()),
+                false => Drain::new(scope, self.site.context, target)
+                    .is_some_and(|drain| drain.wait(scope, left())),
             }
         };
         waits.iter().all(|&event| has_happened(scope, event, left())) && (self.site.synchronous || is_idle())
@@ -117,15 +149,17 @@ impl Reader for Beside {
         };
         let copy = copy_args(hCommandList, from.at as _, into.as_mut_ptr().cast(), into.len());
         // SAFETY: the bytes are within a live allocation, and `into` lasts until they have come.
-        match unsafe { scope.ask(copy).map(|_| self.drain(scope, hCommandList, limit.as_nanos() as u64)) } {
-            None => Fetched::Refused,
-            Some(true) => Fetched::Done,
-            // A list with work in it must not be destroyed.
-            Some(false) => {
-                self.lists.retain(|&(_, list)| list != hCommandList);
-                Fetched::Pending
-            }
+        let Some(drain) =
+            (unsafe { scope.ask(copy).map(|_| Drain::new(scope, self.site.context, hCommandList)) })
+        else {
+            return Fetched::Refused;
+        };
+        if drain.as_ref().is_some_and(|drain| drain.wait(scope, limit.as_nanos() as u64)) {
+            return Fetched::Done;
         }
+        // A list with work in it must not be destroyed.
+        self.lists.retain(|&(_, list)| list != hCommandList);
+        Fetched::Pending(Box::new(Busy(drain)))
     }
 
     fn close(&mut self, scope: &Scope) {

@@ -31,9 +31,10 @@ pub fn before(scope: &Scope, arguments: Arguments) -> Option<(Submission, Box<dy
     };
     let waits = if let Op::Copy { .. } = op { arguments.unchecked_handles(roles.waits) } else { Vec::new() };
     let submission = Submission {
-        steps: vec![Step { op, index: Some(0), waits }],
+        steps: vec![Step { op, index: Some(0), waits, is_gated: false }],
         device: device.unwrap_or_default(),
         blocks: roles.blocking.is_some_and(|at| arguments.count(at) != 0),
+        is_recorded: false,
     };
     Some((
         submission,

@@ -25,7 +25,7 @@ pub fn before(scope: &Scope, arguments: Arguments) {
             let pointers = Arguments::probe_words(a.svm_pointers.cast(), a.num_svm_pointers);
             pointers.into_iter().for_each(|pointer| free_at(pointer.0 as _));
         },
-        clSetUserEventStatus => ledger(scope).open_gate(a.event),
+        clSetUserEventStatus => _ = ledger(scope).open_gate(a.event),
         ; ()
     }
 }
@@ -85,9 +85,13 @@ pub unsafe fn after(scope: &Scope, arguments: Arguments, output: u64) {
                 }
             },
             clCloneKernel => ledger(scope).kernels.define_twin(made, a.source_kernel),
-            clSetKernelArg => set_argument(scope, a.kernel, a.arg_index, array(a.arg_value.cast(), a.arg_size as u32)),
+            clSetKernelArg => if ledger(scope).set_argument_at(a.kernel, a.arg_index, a.arg_value as usize, a.arg_size) {
+                declare(scope, a.kernel, a.arg_index);
+            },
             clSetKernelArgSVMPointer | clSetKernelArgMemPointerINTEL =>
-                set_argument(scope, a.kernel, a.arg_index, &(a.arg_value as usize).to_ne_bytes()),
+                if ledger(scope).set_argument(a.kernel, a.arg_index, &(a.arg_value as usize).to_ne_bytes()) {
+                    declare(scope, a.kernel, a.arg_index);
+                },
             clSetKernelExecInfo => ledger(scope).kernels.allow_indirect(a.kernel),
             clCreateUserEvent => ledger(scope).shut_gate(made),
             // A command buffer keeps what it uses alive, after the program has released that.
@@ -121,6 +125,7 @@ fn add_buffer(
     };
     ledger(scope).buffers.add_object(made, asked);
     if is_lent {
+        ledger(scope).buffers.lend(made, host as u64);
         ledger(scope).buffers.expose(Spot::of(host));
     } else if flags & CL_MEM_COPY_HOST_PTR != 0 {
         filled(scope, Spot::within(made, 0), host as u64, bytes);
@@ -133,9 +138,8 @@ fn define_kernel(scope: &Scope, kernel: Handle, program: Handle) {
 }
 
 /// Many drivers tell an argument's qualifiers only if the program was built with `-cl-kernel-arg-info`.
-fn set_argument(scope: &Scope, kernel: Handle, arg_indx: u32, value: &[u8]) {
-    let has_buffers = ledger(scope).set_argument(kernel, arg_indx, value);
-    if !has_buffers || ledger(scope).kernels.is_declared(kernel, arg_indx) {
+fn declare(scope: &Scope, kernel: Handle, arg_indx: u32) {
+    if ledger(scope).kernels.is_declared(kernel, arg_indx) {
         return;
     }
     let ask = |param_name, param_value_size| {

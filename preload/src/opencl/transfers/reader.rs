@@ -1,7 +1,7 @@
 //! Reads buffers back through the program's own queue, with commands that do not block and are not recorded.
 
 use std::ptr::{null, null_mut};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crate::opencl::constants::*;
 use crate::opencl::query::Object;
@@ -9,7 +9,7 @@ use crate::opencl::queue::Queue;
 use crate::opencl::rows::*;
 use crate::opencl::{Handle, callback, poll};
 use crate::scope::Scope;
-use crate::transfers::{Fetched, Reader, Spot};
+use crate::transfers::{Fetched, Reader, Spot, Unfinished};
 
 pub struct OnQueue {
     /// `None` if the program has given something else.
@@ -18,19 +18,49 @@ pub struct OnQueue {
     pub is_svm: bool,
 }
 
-/// Waits for an event of ours, and releases it.
-fn wait(scope: &Scope, command_queue: Handle, event: Handle, limit: Duration) -> Fetched {
-    // SAFETY: the queue has just taken the event's command.
+/// The event of a command of ours.
+struct Ours(Handle);
+
+impl Unfinished for Ours {
+    fn has_ended(&self, scope: &Scope) -> bool {
+        self.end(scope, Duration::ZERO).is_some()
+    }
+}
+
+impl Ours {
+    /// As [`outcome`]. An event that has ended is released.
+    fn end(&self, scope: &Scope, limit: Duration) -> Option<bool> {
+        outcome(scope, self.0, limit).inspect(|_| self.release(scope))
+    }
+
+    fn release(&self, scope: &Scope) {
+        // SAFETY: the reference is ours.
+        unsafe { scope.ask(clReleaseEvent { event: self.0 }) };
+    }
+}
+
+/// Whether the event has ended well, or `None` if it has not ended within the limit.
+fn outcome(scope: &Scope, event: Handle, limit: Duration) -> Option<bool> {
+    match poll::until_over(limit, || Object::event(scope, event).get(CL_EVENT_COMMAND_EXECUTION_STATUS)) {
+        Some(CL_COMPLETE) => Some(true),
+        Some(..CL_COMPLETE) | None => Some(false),
+        Some(_) => None,
+    }
+}
+
+fn flush(scope: &Scope, command_queue: Handle) {
+    // SAFETY: the program holds each queue that this is given.
     unsafe { scope.ask(clFlush { command_queue }) };
-    let status = || Object::event(scope, event).get(CL_EVENT_COMMAND_EXECUTION_STATUS);
-    let fetched = match poll::until_over(limit, status) {
-        Some(CL_COMPLETE) => Fetched::Done,
-        Some(..CL_COMPLETE) => Fetched::Refused,
-        _ => Fetched::Pending,
-    };
-    // SAFETY: the reference is ours.
-    unsafe { scope.ask(clReleaseEvent { event }) };
-    fetched
+}
+
+/// Waits for a read-back's command, which the queue has just taken.
+fn wait(scope: &Scope, queue: Handle, event: Handle, limit: Duration) -> Fetched {
+    flush(scope, queue);
+    match Ours(event).end(scope, limit) {
+        Some(true) => Fetched::Done,
+        Some(false) => Fetched::Refused,
+        None => Fetched::Pending(Box::new(Ours(event))),
+    }
 }
 
 /// The arguments of an enqueue that waits for nothing, and gives an event.
@@ -49,6 +79,18 @@ macro_rules! plain {
 impl Reader for OnQueue {
     fn settle(&mut self, scope: &Scope, waits: &[Handle], limit: Duration) -> bool {
         let (Some(command_queue), mut event) = (self.queue, Handle::NULL) else { return false };
+        // The program need not have flushed the queues that it waits for yet.
+        waits
+            .iter()
+            .filter_map(|&event| Object::event(scope, event).get(CL_EVENT_COMMAND_QUEUE))
+            .filter(|&queue| Queue::known(scope, queue).is_some_and(Queue::is_defined))
+            .for_each(|queue| flush(scope, queue));
+        // The driver may refuse the program's copy, so our marker must not be left waiting in its place.
+        let since = Instant::now();
+        let ends_well = |event| outcome(scope, event, limit.saturating_sub(since.elapsed())) == Some(true);
+        if !waits.iter().copied().all(ends_well) {
+            return false;
+        }
         let marker = clEnqueueMarkerWithWaitList {
             command_queue,
             num_events_in_wait_list: waits.len() as u32,
@@ -59,15 +101,10 @@ impl Reader for OnQueue {
         if unsafe { scope.ask(marker) }.is_none() {
             return false;
         }
-        // The program need not have flushed the queues that it waits for yet.
-        let others =
-            waits.iter().filter_map(|&event| Object::event(scope, event).get(CL_EVENT_COMMAND_QUEUE));
-        for command_queue in others.filter(|&queue| Queue::known(scope, queue).is_some_and(Queue::is_defined))
-        {
-            // SAFETY: the program holds the queue.
-            unsafe { scope.ask(clFlush { command_queue }) };
-        }
-        matches!(wait(scope, command_queue, event, limit), Fetched::Done)
+        flush(scope, command_queue);
+        let is_reached = ends_well(event);
+        Ours(event).release(scope);
+        is_reached
     }
 
     fn fetch(&mut self, scope: &Scope, from: Spot, _: Handle, into: &mut [u8], limit: Duration) -> Fetched {
@@ -96,8 +133,13 @@ impl Reader for OnQueue {
             match from.object {
                 Handle::NULL if self.is_svm => svm(),
                 Handle::NULL => usm().or_else(svm),
-                buffer => read(buffer, from.at as usize)
-                    .or_else(|| through_a_copy(scope, queue, from, size, limit, read)),
+                buffer => match read(buffer, from.at as usize) {
+                    None => match through_a_copy(scope, queue, from, size, limit, read) {
+                        Some(Fetched::Done) => Some(0),
+                        failed => return failed.unwrap_or(Fetched::Refused),
+                    },
+                    taken => taken,
+                },
             }
         };
         taken.map_or(Fetched::Refused, |_| wait(scope, queue, event, limit))
@@ -109,6 +151,7 @@ impl Reader for OnQueue {
 }
 
 /// For a buffer whose flags keep the host from reading it: has `read` take the bytes from a buffer of our own.
+/// `Done` says that the queue has taken that read.
 ///
 /// # Safety
 /// The bytes are within a live buffer of the queue's context.
@@ -119,7 +162,7 @@ unsafe fn through_a_copy(
     size: usize,
     limit: Duration,
     read: impl FnOnce(Handle, usize) -> Option<i32>,
-) -> Option<i32> {
+) -> Option<Fetched> {
     let (context, mut event) = (Object::queue(scope, queue).get(CL_QUEUE_CONTEXT)?, Handle::NULL);
     // SAFETY: the caller's promise. The driver keeps our buffer until its commands have ended.
     unsafe {
@@ -134,8 +177,10 @@ unsafe fn through_a_copy(
             clEnqueueCopyBuffer, queue, &raw mut event,
             src_buffer: from.object, dst_buffer: memobj, src_offset: from.at as usize, dst_offset: 0, size: size
         );
-        let copied = scope.ask(copy).filter(|_| matches!(wait(scope, queue, event, limit), Fetched::Done));
-        let taken = copied.and_then(|_| read(memobj, 0));
+        let taken = scope.ask(copy).and_then(|_| match wait(scope, queue, event, limit) {
+            Fetched::Done => read(memobj, 0).map(|_| Fetched::Done),
+            failed => Some(failed),
+        });
         scope.ask(clReleaseMemObject { memobj });
         taken
     }
