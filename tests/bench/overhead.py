@@ -26,6 +26,7 @@ MEASURES = {
     "logging": call_log.measure,
     "start": command_line.start,
     "throughput": command_line.throughput,
+    "capture": command_line.capture,
     "memory": memory.measure,
     "recording": recording.measure,
 }

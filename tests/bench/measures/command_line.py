@@ -7,10 +7,11 @@ from pathlib import Path
 from harness.compiler import build_on_opencl
 from harness.runtimes import opencl
 from harness.shell import Word, finish, read_line
-from measures.bench import Bench, header, row
+from measures.bench import Bench, Prefix, Spread, header, row
 
 # The larger makes a trace of about 1 GB.
 LAUNCHES = [150_000, 1_500_000]
+CAPTURED = [1_000_000, 10_000_000]
 
 
 def start(bench: Bench) -> None:
@@ -57,3 +58,18 @@ def throughput(bench: Bench) -> None:
         speeds = (f"{value:,.0f}" for value in (launches, drained, megabytes, megabytes / seconds, peak))
         row(*speeds, f"{python / seconds:.1f}")
         trace.unlink()
+
+
+def capture(bench: Bench) -> None:
+    print("Device: the tests' null OpenCL driver\n")
+    program, path = build_on_opencl("hazards/long_run.c"), bench.shell.folder / "out.xpuprof"
+    header("Launches", "Bytes for each", "Millions reported a second", "On one core", "report, MB")
+    for launches in CAPTURED:
+        bench.xpuprof.run(program, "sync", launches, options=["-o", path], env=opencl("null"))
+        report: Prefix = [bench.binary, "report", path]
+        one_core: Prefix = ["taskset", "--cpu-list", min(os.sched_getaffinity(0))]
+        found = bench.time_under({"all": [], "one": one_core}, report)
+        rates = (Spread([launches / 1e6 / seconds for seconds in spread.values]) for spread in found.values())
+        size, (_, peak) = path.stat().st_size / launches, cost(bench, *report)
+        row(f"{launches:,}", f"{size:.1f}", *(rate.show(1) for rate in rates), f"{peak:.0f}")
+        path.unlink()
