@@ -52,7 +52,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Profile a program: print a summary and write a trace
-    Run(run::Args),
+    Run(Box<run::Args>),
     /// Print the summary of a trace, or of the traces of one job's ranks
     Report(report::Args),
     /// Convert traces, merge them, or cut a window of time out of them
@@ -110,7 +110,7 @@ fn main() -> ExitCode {
 
 fn execute(command: Command) -> u8 {
     let (result, failure) = match command {
-        Command::Run(args) => (run::run(args), run::OWN_FAILURE),
+        Command::Run(args) => (run::run(*args), run::OWN_FAILURE),
         Command::Record(args) => (replay::record(args), run::OWN_FAILURE),
         Command::Replay(args) => (replay::replay(args), run::OWN_FAILURE),
         Command::Report(args) => (report::run(args).map(|()| 0), BAD_INPUT),

@@ -82,12 +82,10 @@ pub unsafe fn call(
         // SAFETY: the caller's promise.
         let (mut question, mut copy) = unsafe { question::pose(arguments, state) };
         question.aside |= aside;
-        // SAFETY: as above.
-        let intent = unsafe {
-            match arguments.is_level_zero() {
-                true => level_zero::intent(&scope, arguments),
-                false => opencl::intent(arguments),
-            }
+        let intent = match arguments.is_level_zero() {
+            // SAFETY: as above.
+            true => unsafe { level_zero::intent(&scope, arguments) },
+            false => opencl::intent(arguments),
         };
         let (prints, sources) = (has_printf(&question), question.sources.clone());
         let mut recorder = lock(&state.recorder);

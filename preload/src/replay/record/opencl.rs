@@ -17,52 +17,47 @@ use crate::row::{Row, array};
 use crate::scope::Scope;
 use crate::watch::{Arguments, by_row};
 
-/// # Safety
-/// The arguments are as valid as OpenCL requires.
-pub unsafe fn intent(arguments: Arguments) -> Intent {
+pub fn intent(arguments: Arguments) -> Intent {
     let roles = arguments.roles();
-    // SAFETY: the caller's promise.
-    unsafe {
-        // A command's first argument is its queue, or its command buffer.
-        let command = || Command {
-            waits: arguments.unchecked_handles(roles.waits),
-            blocks: roles.blocking.is_some_and(|at| arguments.count(at) != 0),
-            ..Command::on(Handle(arguments.word(0)))
-        };
-        Intent::Command(by_row! { arguments, |a|
-            clFinish => Command::finish(a.command_queue),
-            clWaitForEvents => Command::wait(&Arguments::probe_words(a.event_list.cast(), a.num_events)),
-            clGetEventInfo | clGetEventProfilingInfo => match a.param_name {
-                CL_EVENT_COMMAND_EXECUTION_STATUS | CL_PROFILING_COMMAND_START | CL_PROFILING_COMMAND_END => Command::wait(&[a.event]),
-                _ => return Intent::Nothing,
-            },
-            clEnqueueNDRangeKernel | clEnqueueTask | clCommandNDRangeKernelKHR => Command { kernels: vec![a.kernel], ..command() },
-            clEnqueueSVMMap => Command { maps: true, ..command() },
-            clEnqueueUnmapMemObject => Command { unmaps: a.mapped_ptr as u64, ..command() },
-            clEnqueueSVMUnmap => Command { unmaps: a.svm_ptr as u64, ..command() },
-            clEnqueueMarker => Command { after_all: true, ..command() },
-            clEnqueueBarrier => Command { after_all: true, before_all: true, ..command() },
-            clEnqueueMarkerWithWaitList => Command { after_all: a.num_events_in_wait_list == 0, ..command() },
-            clEnqueueBarrierWithWaitList => Command { after_all: a.num_events_in_wait_list == 0, before_all: true, ..command() },
-            clEnqueueWaitForEvents => Command { waits: Arguments::probe_words(a.event_list.cast(), a.num_events), before_all: true, ..command() },
-            clEnqueueCommandBufferKHR => {
-                let queue = Arguments::probe_words(a.queues.cast(), a.num_queues).first().copied().unwrap_or_default();
-                Command { queue, scripts: vec![a.command_buffer], ..command() }
-            },
-            clCommandSVMMemcpyKHR | clCommandSVMMemcpyKHR_0 | clCommandSVMMemFillKHR | clCommandSVMMemFillKHR_0 => command(),
-            clEnqueueSVMFree => match a.pfn_free_func {
-                0 => return Intent::Free(probed(a.svm_pointers, a.num_svm_pointers)),
-                _ => Command { calls_back: true, ..command() },
-            },
-            clSetUserEventStatus => return Intent::Signal(a.event),
-            clSetEventCallback => return Intent::Watch(a.event),
-            clReleaseEvent | clReleaseKernel | clReleaseCommandQueue | clReleaseCommandBufferKHR =>
-                return Intent::Release(Handle(arguments.word(0))),
-            clSVMFree => return Intent::Free(vec![a.svm_pointer as u64]),
-            clMemFreeINTEL | clMemBlockingFreeINTEL => return Intent::Free(vec![a.ptr as u64]),
-            ; if roles.class == Class::Submit { command() } else { return Intent::Nothing }
-        })
-    }
+    // A command's first argument is its queue, or its command buffer.
+    let command = || Command {
+        waits: arguments.unchecked_handles(roles.waits),
+        blocks: roles.blocking.is_some_and(|at| arguments.count(at) != 0),
+        ..Command::on(Handle(arguments.word(0)))
+    };
+    Intent::Command(by_row! { arguments, |a|
+        clFinish => Command::finish(a.command_queue),
+        clWaitForEvents => Command::wait(&Arguments::probe_words(a.event_list.cast(), a.num_events)),
+        clGetEventInfo | clGetEventProfilingInfo => match a.param_name {
+            CL_EVENT_COMMAND_EXECUTION_STATUS | CL_PROFILING_COMMAND_START | CL_PROFILING_COMMAND_END => Command::wait(&[a.event]),
+            _ => return Intent::Nothing,
+        },
+        clEnqueueNDRangeKernel | clEnqueueTask | clCommandNDRangeKernelKHR => Command { kernels: vec![a.kernel], ..command() },
+        clEnqueueSVMMap => Command { maps: true, ..command() },
+        clEnqueueUnmapMemObject => Command { unmaps: a.mapped_ptr as u64, ..command() },
+        clEnqueueSVMUnmap => Command { unmaps: a.svm_ptr as u64, ..command() },
+        clEnqueueMarker => Command { after_all: true, ..command() },
+        clEnqueueBarrier => Command { after_all: true, before_all: true, ..command() },
+        clEnqueueMarkerWithWaitList => Command { after_all: a.num_events_in_wait_list == 0, ..command() },
+        clEnqueueBarrierWithWaitList => Command { after_all: a.num_events_in_wait_list == 0, before_all: true, ..command() },
+        clEnqueueWaitForEvents => Command { waits: Arguments::probe_words(a.event_list.cast(), a.num_events), before_all: true, ..command() },
+        clEnqueueCommandBufferKHR => {
+            let queue = Arguments::probe_words(a.queues.cast(), a.num_queues).first().copied().unwrap_or_default();
+            Command { queue, scripts: vec![a.command_buffer], ..command() }
+        },
+        clCommandSVMMemcpyKHR | clCommandSVMMemcpyKHR_0 | clCommandSVMMemFillKHR | clCommandSVMMemFillKHR_0 => command(),
+        clEnqueueSVMFree => match a.pfn_free_func {
+            0 => return Intent::Free(probed(a.svm_pointers, a.num_svm_pointers)),
+            _ => Command { calls_back: true, ..command() },
+        },
+        clSetUserEventStatus => return Intent::Signal(a.event),
+        clSetEventCallback => return Intent::Watch(a.event),
+        clReleaseEvent | clReleaseKernel | clReleaseCommandQueue | clReleaseCommandBufferKHR =>
+            return Intent::Release(Handle(arguments.word(0))),
+        clSVMFree => return Intent::Free(vec![a.svm_pointer as u64]),
+        clMemFreeINTEL | clMemBlockingFreeINTEL => return Intent::Free(vec![a.ptr as u64]),
+        ; if roles.class == Class::Submit { command() } else { return Intent::Nothing }
+    })
 }
 
 /// # Safety
