@@ -41,6 +41,10 @@ def test_resetting_a_flag_that_happens_to_be_clear_is_no_waste(xpuprof):
     assert kinds(on_opencl(xpuprof, "flag")) == {}
 
 
+def test_contents_that_the_program_has_given_up_must_be_copied_again(xpuprof):
+    assert kinds(on_opencl(xpuprof, "discarded")) == {}
+
+
 def test_a_few_bytes_that_nothing_could_have_changed_are_waste(xpuprof):
     assert kinds(on_opencl(xpuprof, "counter")) == {"redundant": 1, "outward": 1, "return": 1}
 
@@ -52,7 +56,24 @@ def test_an_event_that_a_list_resets_is_neither_trusted_nor_waited_for(xpuprof, 
 
     assert kinds(profile) == {}
     assert "could not read back" in profile.stderr
-    assert profile.report["runs"][0]["wall_ns"] < 9e9
+    # A wait that runs out its whole limit takes 10 s.
+    assert profile.report["runs"][0]["wall_ns"] < 10e9
+
+
+@pytest.mark.large
+def test_an_event_is_not_trusted_for_the_signal_of_the_round_before(xpuprof, log):
+    assert kinds(on_level_zero(xpuprof, log, "pipeline", ZE_TEST_MIN_DURATION_US="50000")) == {}
+
+
+@pytest.mark.large
+def test_a_read_back_runs_on_the_engine_that_the_program_has_chosen(xpuprof, log):
+    assert kinds(on_level_zero(xpuprof, log, "second_engine")) == {"unused": 1, "redundant": 1}
+    assert {run["index"] for run in log.runs("copy")} == {1}
+
+
+@pytest.mark.large
+def test_no_copy_is_unused_once_a_host_function_may_hold_its_reader_up(xpuprof, log):
+    assert kinds(on_level_zero(xpuprof, log, "held_reader")) == {}
 
 
 @pytest.mark.large

@@ -52,6 +52,8 @@ ROUND_TRIP = [
     f"fill a, down h a now, {USE_A}, up b h, {USE_B}",
     # A kernel that may write the first buffer could still be running, were it on another queue.
     f"fill a, {USE_A}, down h a now, {UNCHANGED_A}, up b h, {USE_B}",
+    # A download that was not waited for may not have ended, and nor may the kernel before it.
+    f"poke h, up a h, {UNCHANGED_A}, down i a, up b h, {USE_B}",
     f"fill a, down h a now, set i 0, up b i, {USE_B}",
 ]
 UNUSED = [
@@ -138,7 +140,8 @@ def test_a_queue_that_the_program_holds_up_is_not_waited_for(xpuprof, memory):
     profile = assert_judged(xpuprof, memory, *scenes(scene))
 
     assert "could not read back" in profile.stderr
-    assert profile.report["runs"][0]["wall_ns"] < 5e9
+    # A wait that runs out its whole limit takes 10 s.
+    assert profile.report["runs"][0]["wall_ns"] < 10e9
 
 
 @on("level-zero/batched")
@@ -151,6 +154,7 @@ def test_in_a_list_only_copies_that_nothing_before_them_could_change_are_judged(
             f"up a h, {UNCHANGED_A}, wait, {USE_A}, up a h, {USE_A}",
             f"up a h, {UNCHANGED_A}, fill b, wait, down h b, up a h, {USE_A}",
             f"up a h = unused, up a i, {USE_A}",
+            "new c shared, new d shared, up d h, wait, fill c, up d h, free c, free d",
         ),
     )
 

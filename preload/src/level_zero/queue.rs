@@ -25,6 +25,8 @@ pub struct Site {
     pub stock: &'static Stock,
     pub device: &'static Device,
     pub group: u32,
+    /// Its engine in that group. A regular list has none, and this is zero.
+    pub index: u32,
     /// Its engine cannot copy timestamps.
     pub copy_engine: bool,
     pub in_order: bool,
@@ -44,7 +46,17 @@ impl Site {
     ) -> Option<Self> {
         let (device, stock) = (Device::find(scope, device)?, Stock::of(scope, context, device));
         let copy_engine = device.engine(group, 0).is_none_or(|engine| engine.copy);
-        Some(Self { handle, context, stock, device, group, copy_engine, in_order, synchronous: false })
+        Some(Self {
+            handle,
+            context,
+            stock,
+            device,
+            group,
+            index: 0,
+            copy_engine,
+            in_order,
+            synchronous: false,
+        })
     }
 }
 
@@ -97,7 +109,7 @@ impl Queue {
     ) -> Option<(&'static Self, Site)> {
         let in_order = desc.flags & QUEUE_IN_ORDER != 0;
         let site = Site::new(scope, handle, context, device, desc.group, in_order)?;
-        let site = Site { synchronous: desc.mode == QUEUE_SYNCHRONOUS, ..site };
+        let site = Site { index: desc.index, synchronous: desc.mode == QUEUE_SYNCHRONOUS, ..site };
         let (device, tile, engine) =
             (site.device.root.key(), site.device.tile, site.device.engine(desc.group, desc.index));
         scope.outlet.define(Record::Queue { handle: handle.key(), device, in_order, tile, engine }, &[]);

@@ -72,6 +72,8 @@ pub struct Download {
     pub hash: Option<u64>,
     /// The host had the bytes already.
     pub was_needless: bool,
+    /// Its queue, until that has been seen with nothing in flight.
+    pub running_on: Option<Handle>,
     pub at: Moment,
 }
 
@@ -85,6 +87,8 @@ pub struct Outcome {
     pub proved: Option<Suspicion>,
     /// When its call was about to be made.
     pub since: Moment,
+    /// The queue that it was given to, unless its call waited for it.
+    pub running_on: Option<Handle>,
 }
 
 #[derive(Default)]
@@ -188,6 +192,20 @@ impl Ledger {
         }
     }
 
+    pub fn end_downloads(&mut self, is_drained: impl Fn(Handle) -> bool) {
+        self.downloads
+            .iter_mut()
+            .for_each(|download| _ = download.running_on.take_if(|queue| is_drained(*queue)));
+    }
+
+    /// The program has given up a buffer's contents, so it must copy them again even if the driver has kept them.
+    pub fn discard(&mut self, spot: Spot) {
+        if let End::Device(Place { buffer, .. }) = self.buffers.resolve(spot) {
+            self.buffers[buffer].history.parts.clear();
+            self.downloads.retain(|download| download.place.buffer != buffer);
+        }
+    }
+
     /// Enters what a call may read, before it is made: once the driver has its commands, another thread may wait for
     /// them and go on before they are committed.
     pub(super) fn foresee<'a>(&mut self, ops: impl Iterator<Item = &'a Op>) -> Moment {
@@ -251,7 +269,8 @@ impl Ledger {
         }
     }
 
-    fn copy(&mut self, from: Spot, to: Spot, bytes: u64, Outcome { copy, hash, proved, since }: Outcome) {
+    fn copy(&mut self, from: Spot, to: Spot, bytes: u64, outcome: Outcome) {
+        let Outcome { copy, hash, proved, since, running_on } = outcome;
         self.verdicts.extend(copy.zip(proved.map(|proved| proved.verdict)));
         if let Some(outward) = proved.and_then(|proved| proved.outward) {
             self.verdicts.push((outward, Verdict::Outward));
@@ -279,6 +298,7 @@ impl Ledger {
                     copy,
                     spot: from,
                     was_needless: proved.is_some(),
+                    running_on,
                     place,
                     address,
                     bytes,

@@ -141,7 +141,10 @@ pub unsafe fn after(scope: &Scope, arguments: Arguments, check: Option<Check>, o
     });
 }
 
-fn commit(scope: &Scope, Check { submission: Submission { steps, device, blocks, .. }, outcomes }: Check) {
+fn commit(
+    scope: &Scope,
+    Check { submission: Submission { steps, queue, device, blocks, .. }, outcomes }: Check,
+) {
     for (step, mut outcome) in steps.iter().zip(outcomes) {
         if let (Op::Copy { from, to, bytes }, true) = (&step.op, blocks && outcome.copy.is_some()) {
             let ends = [*from, *to].map(|spot| ledger(scope).buffers.resolve(spot));
@@ -149,6 +152,7 @@ fn commit(scope: &Scope, Check { submission: Submission { steps, device, blocks,
                 outcome.hash = look::hash(address, *bytes);
             }
         }
+        outcome.running_on = (!blocks).then_some(queue);
         ledger(scope).commit(&step.op, device, outcome);
     }
     publish(scope);
@@ -190,6 +194,11 @@ pub fn free<I: IntoIterator<Item = BufferId>>(
         uncancelled(|| await_reads(scope, buffer));
     }
     publish(scope);
+}
+
+/// Comes before a call that may end a context, which the events of late read-backs would keep alive.
+pub fn let_go(scope: &Scope) {
+    uncancelled(|| scope.process().transfers.looks.late.collect(scope));
 }
 
 fn await_reads(scope: &Scope, buffer: BufferId) {

@@ -68,6 +68,7 @@ pub struct Step {
 /// All that one call gives to a queue.
 pub struct Submission {
     pub steps: Vec<Step>,
+    pub queue: Handle,
     pub device: Handle,
     /// The call returns once its work has ended.
     pub blocks: bool,

@@ -43,6 +43,8 @@ pub struct Suspicion {
 #[derive(Default)]
 pub struct Written {
     buffers: BTreeSet<BufferId>,
+    /// One of them is exposed. Others that are may adjoin it, as virtual mappings do, or be the same memory.
+    exposed: bool,
     host: bool,
     all: bool,
 }
@@ -56,7 +58,10 @@ impl Written {
         // A kernel counts as a writer of all that it takes: a finding must not rest on a declaration.
         let is_launch = matches!(op, Op::Launch { .. });
         let taken = ledger.buffers.taken_by(op).into_iter();
-        self.buffers.extend(taken.filter(|(_, mode)| mode.writes || is_launch).map(|(buffer, _)| buffer));
+        for (buffer, _) in taken.filter(|(_, mode)| mode.writes || is_launch) {
+            self.buffers.insert(buffer);
+            self.exposed |= ledger.buffers[buffer].exposed;
+        }
         self.all |= ledger.is_indirect(op) || matches!(op, Op::Unknown) || is_launch && ledger.is_disordered;
         self.host |= match op {
             Op::Copy { to, .. } | Op::Fill { to, .. } => matches!(ledger.buffers.resolve(*to), End::Host(_)),
@@ -65,11 +70,13 @@ impl Written {
         };
     }
 
-    fn spares(&self, end: End) -> bool {
+    fn spares(&self, ledger: &Ledger, end: End) -> bool {
         !self.all
             && match end {
                 End::Host(_) => !self.host,
-                End::Device(place) => !self.buffers.contains(&place.buffer),
+                End::Device(Place { buffer, .. }) => {
+                    !(self.buffers.contains(&buffer) || self.exposed && ledger.buffers[buffer].exposed)
+                }
                 End::Foreign => false,
             }
     }
@@ -91,7 +98,7 @@ impl Ledger {
         written: &Written,
     ) -> Vec<Suspicion> {
         let ends = [from, to].map(|spot| self.buffers.resolve(spot));
-        let is_fit = |end| end != End::Foreign && written.spares(end) && self.buffers.fits(end, bytes);
+        let is_fit = |end| end != End::Foreign && written.spares(self, end) && self.buffers.fits(end, bytes);
         // Memory is always equal to itself.
         let may_alias = self.buffers.may_alias(from, bytes, to) || self.buffers.may_alias(to, bytes, from);
         if bytes == 0 || may_alias || !ends.into_iter().all(is_fit) {
@@ -116,8 +123,11 @@ impl Ledger {
                     return vec![back];
                 }
                 let (pair, holder) = ([pair[0], self.bytes_at(trip.spot)], Some(*trip));
-                let back =
-                    written.spares(End::Device(trip.place)).then_some(Suspicion { pair, holder, ..back });
+                let back = written.spares(self, End::Device(trip.place)).then_some(Suspicion {
+                    pair,
+                    holder,
+                    ..back
+                });
                 again.into_iter().chain(back).collect()
             }
             [End::Device(place), End::Host(address)] => {
@@ -201,7 +211,7 @@ impl Ledger {
 
     /// `round-trip`: the download that an upload from `address` to `place` may be taking back. That is the latest to
     /// that address. For enough bytes to tell, it may be the latest from that place, and failing those the latest of that
-    /// size, which the host may have copied.
+    /// size, which the host may have copied. Those two must have ended, since nothing orders them before the upload.
     fn came_from(&self, address: u64, place: Place, bytes: u64, hash: Option<u64>) -> Option<&Download> {
         let is_near = |download: &&Download| {
             download.place == place && self.is_telling(place, bytes, download.at)
@@ -220,7 +230,9 @@ impl Ledger {
                 || bytes >= TELLING_BYTES && download.place == place && download.hash.is_some()
         };
         let is_fresh = |download: &&Download| {
-            !download.was_needless && !self.may_be_written(download.place.buffer, download.at)
+            download.running_on.is_none()
+                && !download.was_needless
+                && !self.may_be_written(download.place.buffer, download.at)
         };
         alike()
             .filter(is_linked)

@@ -1,5 +1,6 @@
 /* transfer_hazards CASE: uses of memory and events that `--check-transfers` could trip over, or take for waste. */
 #include "gpu.h"
+#include <semaphore.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -51,6 +52,49 @@ static void turnstile(void) {
         CHECK(zeEventHostSignal(go.handle));
         finish();
     }
+}
+
+/* Two engines take turns: a kernel changes the buffer, and an upload restores it. The host runs ahead of both. */
+static void pipeline(void) {
+    ze_command_list_handle_t copier = list_on(&gpu, queue_desc(1, ZE_COMMAND_QUEUE_FLAG_IN_ORDER));
+    CHECK(zeKernelSetArgumentValue(gpu.increment, 0, sizeof buffer, &buffer));
+    CHECK(zeEventHostSignal(go.handle));
+    for (int round = 0; round < 3; round++) {
+        CHECK(zeCommandListAppendWaitOnEvents(now, 1, &go.handle));
+        CHECK(zeCommandListAppendEventReset(now, go.handle));
+        launch(now, gpu.twice, NULL);
+        launch(now, gpu.increment, ready.handle);
+        CHECK(zeCommandListAppendMemoryCopy(copier, buffer, host, SIZE, NULL, 1, &ready.handle));
+        CHECK(zeCommandListAppendEventReset(copier, ready.handle));
+        CHECK(zeCommandListAppendSignalEvent(copier, go.handle));
+    }
+    drain(&gpu, copier);
+    buffer = NULL;
+}
+
+/* A needless upload on an engine that is not the first of its group. */
+static void second_engine(void) {
+    ze_command_queue_desc_t desc = queue_desc(0, ZE_COMMAND_QUEUE_FLAG_IN_ORDER);
+    desc.index = 1;
+    now = list_on(&gpu, desc);
+    copy_now(buffer, host);
+    copy_now(buffer, host);
+}
+
+static void wait_for(void *semaphore) { sem_wait(semaphore); }
+
+/* A kernel is submitted before the upload that it reads, behind a host function that waits for that. */
+static void held_reader(void) {
+    static sem_t uploaded;
+    sem_init(&uploaded, 0, 0);
+    CHECK(zeKernelSetArgumentValue(gpu.increment, 0, sizeof buffer, &buffer));
+    CHECK(zeCommandListAppendHostFunction(now, wait_for, &uploaded, NULL, NO_EVENTS));
+    launch(now, gpu.increment, NULL);
+    ze_command_list_handle_t copier = list_on(&gpu, queue_desc(1, 0));
+    CHECK(zeCommandListAppendMemoryCopy(copier, buffer, host, SIZE, NO_EVENTS));
+    drain(&gpu, copier);
+    sem_post(&uploaded);
+    drain(&gpu, now);
 }
 
 /* A list of needless uploads, each of which waits for an event that has been signalled. */
@@ -116,6 +160,7 @@ int main(int argc, char **argv) {
     go = plain_event(&gpu), ready = plain_event(&gpu);
     buffer = device_memory(&gpu, SIZE);
 #define CASE(name) if (argc == 2 && !strcmp(argv[1], #name)) name(); else
-    CASE(handshake) CASE(turnstile) CASE(long_list) CASE(early_free) CASE(argument_size) CASE(unseen_reader) return 2;
+    CASE(handshake) CASE(turnstile) CASE(pipeline) CASE(second_engine) CASE(held_reader) CASE(long_list)
+    CASE(early_free) CASE(argument_size) CASE(unseen_reader) return 2;
     if (buffer) CHECK(zeMemFree(gpu.context, buffer));
 }

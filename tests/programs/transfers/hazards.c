@@ -77,6 +77,14 @@ static void counter(void) {
     CHECK(up(count, host, sizeof *host));
 }
 
+/* A migration makes a buffer's contents undefined, between two equal uploads. */
+static void discarded(void) {
+    cl_mem buffer = CREATE(clCreateBuffer, s.context, 0, SIZE, NULL);
+    CHECK(up(buffer, host, SIZE));
+    CHECK(clEnqueueMigrateMemObjects(queue, 1, &buffer, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, NO_EVENTS));
+    CHECK(up(buffer, host, SIZE));
+}
+
 int main(int argc, char **argv) {
     REQUIRE(argc == 2);
     s = set_up();
@@ -87,5 +95,6 @@ int main(int argc, char **argv) {
     CASE(lent);
     CASE(flag);
     CASE(counter);
+    CASE(discarded);
     return 2;
 }

@@ -26,6 +26,9 @@ static cl_command_queue queues[2], queue;
 static cl_event gate;
 static int current;
 static cl_mem objects[BUFFERS];
+/* References that last until the next wait. PoCL 7 may crash if a sub-buffer is released with a command in flight. */
+static cl_mem held[1024];
+static size_t held_count;
 static char *pointers[BUFFERS], lent[BUFFERS][SIZE] __attribute__((aligned(4096)));
 
 static bool is(const char *name) { return !strcmp(kind, name); }
@@ -45,7 +48,10 @@ void memory_open(const char *name) {
 
 void memory_close(void) { CHECK(clReleaseProgram(program)); }
 
-void memory_wait(void) { CHECK(clFinish(queue)); }
+void memory_wait(void) {
+    CHECK(clFinish(queue));
+    while (held_count) CHECK(clReleaseMemObject(held[--held_count]));
+}
 
 void memory_use(int device) {
     memory_wait();
@@ -85,9 +91,10 @@ static char *at(struct range range) { return pointers[range.buffer] + range.offs
 static cl_mem hold(struct range *range) {
     cl_mem whole = objects[range->buffer];
     cl_buffer_region region = {range->offset, range->bytes};
-    if (!is("parts") || range->bytes == SIZE) return CHECK(clRetainMemObject(whole)), whole;
+    REQUIRE(held_count < sizeof held / sizeof *held);
+    if (!is("parts") || range->bytes == SIZE) return CHECK(clRetainMemObject(whole)), held[held_count++] = whole;
     range->offset = 0;
-    return CREATE(clCreateSubBuffer, whole, 0, CL_BUFFER_CREATE_TYPE_REGION, &region);
+    return held[held_count++] = CREATE(clCreateSubBuffer, whole, 0, CL_BUFFER_CREATE_TYPE_REGION, &region);
 }
 
 static void copy_pointers(void *to, const void *from, size_t bytes, bool blocks) {
@@ -98,14 +105,12 @@ void memory_up(struct range to, const void *from, bool blocks) {
     if (has_pointers()) return copy_pointers(at(to), from, to.bytes, blocks);
     cl_mem object = hold(&to);
     CHECK(clEnqueueWriteBuffer(queue, object, blocks, to.offset, to.bytes, from, NO_EVENTS));
-    CHECK(clReleaseMemObject(object));
 }
 
 void memory_down(void *to, struct range from, bool blocks) {
     if (has_pointers()) return copy_pointers(to, at(from), from.bytes, blocks);
     cl_mem object = hold(&from);
     CHECK(clEnqueueReadBuffer(queue, object, blocks, from.offset, from.bytes, to, NO_EVENTS));
-    CHECK(clReleaseMemObject(object));
 }
 
 void memory_copy(struct range to, struct range from) {

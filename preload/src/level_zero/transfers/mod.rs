@@ -61,8 +61,11 @@ pub fn before(scope: &Scope, arguments: Arguments) -> Option<(Submission, Box<dy
         ledger(scope).is_disordered = true;
         appends = vec![Append { op: Op::Unknown, is_command: false, waits: Vec::new(), event: None }];
     }
+    ledger(scope)
+        .end_downloads(|queue| Queue::find(scope, queue).is_some_and(|queue| queue.pending.is_empty()));
     let submission = Submission {
         steps: in_order(scope, appends),
+        queue: target,
         device: site.device.handle,
         blocks: site.synchronous,
         is_recorded,

@@ -60,6 +60,8 @@ pub unsafe fn after(scope: &Scope, arguments: Arguments) {
             zeImageCreate => if is_extended(a.desc) {
                 ledger(scope).is_disordered = true;
             },
+            // What follows these may be held up until after work that is submitted later.
+            zeCommandListAppendHostFunction | zeCommandListAppendWaitExternalSemaphoreExt => ledger(scope).is_disordered = true,
             zeContextMakeMemoryResident => ledger(scope).has_residents = true,
             zeDriverGetExtensionFunctionAddress => {
                 let name = CStr::from_ptr(a.name.cast());

@@ -100,9 +100,11 @@ impl Beside {
         if let Some(&(_, list)) = self.lists.iter().find(|(device, _)| *device == hDevice) {
             return Some(list);
         }
-        // Another device need not have the program's group of engines. Each has a first.
-        let group = if hDevice == self.site.device.handle { self.site.group } else { 0 };
-        let (desc, mut list) = (QueueDesc { group, ..QueueDesc::new() }, Handle::NULL);
+        // The program's engine has just been seen to run, and any other may be held up. Another device need not
+        // have that engine, but each has a first.
+        let Site { device, group, index, .. } = self.site;
+        let (group, index) = if hDevice == device.handle { (group, index) } else { (0, 0) };
+        let (desc, mut list) = (QueueDesc { group, index, ..QueueDesc::new() }, Handle::NULL);
         let (hContext, altdesc) = (self.site.context, desc.as_in());
         // SAFETY: the context has memory on this device, and there is room for the handle.
         unsafe {
@@ -132,7 +134,8 @@ impl Reader for Beside {
                     .is_some_and(|drain| drain.wait(scope, left())),
             }
         };
-        waits.iter().all(|&event| has_happened(scope, event, left())) && (self.site.synchronous || is_idle())
+        // Until the queue is idle, an event may still have an earlier signal, which a command there will reset.
+        (self.site.synchronous || is_idle()) && waits.iter().all(|&event| has_happened(scope, event, left()))
     }
 
     fn fetch(

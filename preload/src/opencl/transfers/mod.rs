@@ -30,8 +30,11 @@ pub fn before(scope: &Scope, arguments: Arguments) -> Option<(Submission, Box<dy
         _ => None,
     };
     let waits = if let Op::Copy { .. } = op { arguments.unchecked_handles(roles.waits) } else { Vec::new() };
+    ledger(scope)
+        .end_downloads(|queue| Queue::known(scope, queue).is_some_and(|queue| queue.pending.is_empty()));
     let submission = Submission {
         steps: vec![Step { op, index: Some(0), waits, is_gated: false }],
+        queue: queue.unwrap_or_default(),
         device: device.unwrap_or_default(),
         blocks: roles.blocking.is_some_and(|at| arguments.count(at) != 0),
         is_recorded: false,

@@ -11,7 +11,7 @@ use crate::opencl::query::Object;
 use crate::opencl::rows::*;
 use crate::opencl::{Handle, array};
 use crate::scope::Scope;
-use crate::transfers::{Allocation, Kernels, Spot, filled, free, ledger};
+use crate::transfers::{Allocation, Kernels, Spot, filled, free, ledger, let_go};
 use crate::watch::{Arguments, by_row};
 
 pub fn before(scope: &Scope, arguments: Arguments) {
@@ -25,6 +25,7 @@ pub fn before(scope: &Scope, arguments: Arguments) {
             let pointers = Arguments::probe_words(a.svm_pointers.cast(), a.num_svm_pointers);
             pointers.into_iter().for_each(|pointer| free_at(pointer.0 as _));
         },
+        clReleaseCommandQueue | clReleaseContext => let_go(scope),
         clSetUserEventStatus => _ = ledger(scope).open_gate(a.event),
         ; ()
     }
@@ -39,6 +40,11 @@ pub unsafe fn after(scope: &Scope, arguments: Arguments, output: u64) {
             ledger(scope)
                 .buffers
                 .add_at(output, Allocation { bytes: bytes as u64, context, device, mode, exposed });
+        }
+    };
+    let migrate = |spot, flags: u64| {
+        if flags & CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED != 0 {
+            ledger(scope).discard(spot);
         }
     };
     // SAFETY: the caller's promise, for all that the arguments point to.
@@ -65,6 +71,13 @@ pub unsafe fn after(scope: &Scope, arguments: Arguments, output: u64) {
             clEnqueueUnmapMemObject => ledger(scope).buffers.map(Spot::within(a.memobj, 0), -1),
             clEnqueueSVMMap => ledger(scope).buffers.map(Spot::of(a.svm_ptr), 1),
             clEnqueueSVMUnmap => ledger(scope).buffers.map(Spot::of(a.svm_ptr), -1),
+            clEnqueueMigrateMemObjects => for &object in array(a.mem_objects, a.num_mem_objects) {
+                migrate(Spot::within(object, 0), a.flags);
+            },
+            clEnqueueSVMMigrateMem => for &pointer in array(a.svm_pointers, a.num_svm_pointers) {
+                migrate(Spot::of(pointer), a.flags);
+            },
+            clEnqueueMigrateMemINTEL => migrate(Spot::of(a.ptr), a.flags),
             clSVMAlloc => {
                 add_at(a.size, a.context, Handle::NULL, declared(a.flags), a.flags & CL_MEM_SVM_FINE_GRAIN_BUFFER != 0);
             },

@@ -39,12 +39,12 @@ impl Ours {
     }
 }
 
-/// Whether the event has ended well, or `None` if it has not ended within the limit.
+/// Whether the event has ended well, or `None` if it is not known to have ended within the limit.
 fn outcome(scope: &Scope, event: Handle, limit: Duration) -> Option<bool> {
     match poll::until_over(limit, || Object::event(scope, event).get(CL_EVENT_COMMAND_EXECUTION_STATUS)) {
         Some(CL_COMPLETE) => Some(true),
-        Some(..CL_COMPLETE) | None => Some(false),
-        Some(_) => None,
+        Some(..CL_COMPLETE) => Some(false),
+        _ => None,
     }
 }
 
