@@ -91,7 +91,7 @@ macro_rules! with_error_code {
 /// The module that uses this has its API's `id` module and its `for_seat` in scope.
 macro_rules! wrappers {
     ($($id:ident $name:literal $class:ident [$binding:expr]
-        ($($param:ident: $type:ty, $c_type:literal, $shape:expr;)*) -> $returns:ty, $fails:ident $(($out:ident))?;
+        ($($param:ident: $type:ty;)*) -> $returns:ty, $fails:ident $(($out:ident))?;
     )*) => {
         $(
             #[allow(non_camel_case_types)]

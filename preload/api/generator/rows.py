@@ -26,7 +26,7 @@ class Row:
     status: str
 
     def render(self) -> str:
-        params = " ".join(f'{p.name}: {p.rust_type}, "{p.c_type}", {p.shape};' for p in self.params)
+        params = " ".join(f"{p.name}: {p.rust_type};" for p in self.params)
         head = f'{self.ident} "{self.name}" {self.call_class} [{self.binding}]'
         return f"{head} ({params}) -> {self.returns}, {self.status};"
 
@@ -57,7 +57,7 @@ def render(api: str, rows: Iterable[Row], errors: Mapping[int, str]) -> str:
 def abi(line: str) -> tuple[str, ...]:
     """What a rendered row says of the calling convention: its place in a table, and its types."""
     place = re.findall(r"(?:Table|Member)\(([\d, ]+)\)", line)
-    types = re.findall(r'\w+: ([^,]+), "', line) + re.findall(r"\) -> ([^,]+),", line)
+    types = re.findall(r"\w+: ([^;]+);", line) + re.findall(r"\) -> ([^,]+),", line)
     return (*place, *("pointer" if "*" in rust_type else rust_type for rust_type in types))
 
 

@@ -5,8 +5,10 @@
 //! with the true signatures. A row reads:
 //!
 //! ```text
-//! ident "name" Class [Binding] (parameter: RustType, "c_type", Shape; ...) -> RustType, how_it_fails;
+//! ident "name" Class [Binding] (parameter: RustType; ...) -> RustType, how_it_fails;
 //! ```
+//!
+//! It also writes each call's [`schema`], which says what the parameters lead to.
 #![forbid(unsafe_code)]
 
 pub mod plan;
@@ -30,7 +32,7 @@ pub struct Function {
     pub name: &'static str,
     pub class: Class,
     pub binding: Binding,
-    pub params: &'static [Param],
+    pub params: &'static [&'static str],
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,46 +60,9 @@ pub enum Binding {
     Revision(u8),
 }
 
-#[derive(Debug)]
-pub struct Param {
-    pub name: &'static str,
-    pub c_type: &'static str,
-    pub shape: Shape,
-}
-
-/// What a parameter is, to whoever must copy or show it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Shape {
-    Value,
-    Handle,
-    /// A pointer that stands for itself.
-    Address,
-    Text,
-    /// A list that ends with a zero.
-    Properties,
-    Callback,
-    /// Where the error code goes.
-    Status,
-    In(Length),
-    Out(Length),
-    InOut(Length),
-}
-
-/// How many elements a pointer leads to; bytes, for `void*`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Length {
-    Fixed(usize),
-    /// The value of the parameter of this name.
-    Param(&'static str),
-    /// The value that the parameter of this name points to.
-    Pointee(&'static str),
-    /// It follows from several parameters, by a rule of the function's own.
-    Derived,
-}
-
 macro_rules! table {
     ($($id:ident $name:literal $class:ident [$binding:expr]
-        ($($param:ident: $type:ty, $c_type:literal, $shape:expr;)*) -> $returns:ty, $status:ident $(($out:ident))?;
+        ($($param:ident: $type:ty;)*) -> $returns:ty, $status:ident $(($out:ident))?;
     )*) => {
         /// The rows' indexes in [`FUNCTIONS`].
         #[allow(non_camel_case_types, clippy::enum_variant_names)]
@@ -111,12 +76,12 @@ macro_rules! table {
         }
 
         pub const FUNCTIONS: &[$crate::Function] = {
-            use $crate::{Binding::*, Length::*, Shape::*};
+            use $crate::Binding::*;
             &[$($crate::Function {
                 name: $name,
                 class: $crate::Class::$class,
                 binding: $binding,
-                params: &[$($crate::Param { name: stringify!($param), c_type: $c_type, shape: $shape },)*],
+                params: &[$(stringify!($param),)*],
             },)*]
         };
     };
@@ -172,23 +137,4 @@ pub const fn function(id: u16) -> Option<&'static Function> {
 pub fn error_name(code: i32) -> Option<&'static str> {
     let mut known = opencl::ERRORS.iter().chain(level_zero::ERRORS).chain(&[(RETURNED_NULL, "NULL")]);
     known.find(|(known, _)| *known == code).map(|(_, name)| *name)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_length_names_a_parameter_of_its_function() {
-        for function in (0..COUNT as u16).map(|id| function(id).unwrap()) {
-            for param in function.params {
-                if let Shape::In(length) | Shape::Out(length) | Shape::InOut(length) = param.shape
-                    && let Length::Param(length) | Length::Pointee(length) = length
-                {
-                    let found = function.params.iter().any(|other| other.name == length);
-                    assert!(found, "{}: {} needs {length}", function.name, param.name);
-                }
-            }
-        }
-    }
 }

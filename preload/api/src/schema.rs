@@ -156,7 +156,7 @@ mod tests {
         for id in 0..crate::COUNT as u16 {
             let (row, (_, layout)) = (crate::function(id).unwrap(), Schema::of(id).unwrap());
             assert_eq!(layout.name.trim_end_matches("_0"), row.name);
-            let (fields, params) = (layout.fields.iter().map(|f| f.name), row.params.iter().map(|p| p.name));
+            let (fields, params) = (layout.fields.iter().map(|f| f.name), row.params.iter().copied());
             assert!(fields.eq(params), "{}", row.name);
         }
     }
