@@ -1,6 +1,7 @@
 """Fixtures for every end-to-end test. docs/testing.md shows how they are used."""
 
 import os
+import signal
 import tempfile
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from harness.compiler import build_on_opencl  # noqa: E402
 from harness.profiler import Profiler  # noqa: E402
 from harness.shell import Shell  # noqa: E402
 
-# Settings of the caller's that would change which driver runs, how files are named, or how text wraps.
+# Settings of the caller's that would change the driver, xpuprof's options, files' names, or how text wraps.
 FOREIGN = (
     "COLUMNS",
     "OCL_ICD_",
@@ -25,7 +26,16 @@ FOREIGN = (
     "SLURM_",
     "RANK",
     "WORLD_SIZE",
+    "XPUPROF_",
+    "ZE_",
 )
+
+
+def pytest_configure():
+    """Under `&` or nohup these are ignored, which every command of a test would inherit. A handler is not."""
+    for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
 
 
 @pytest.fixture

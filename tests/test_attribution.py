@@ -164,6 +164,7 @@ def test_dpnp_on_opencl_is_seen_past_sycl_and_through_its_runtime(xpuprof):
     assert len(profile.trace.kernels) == 7
     for kernel in profile.trace.kernels:
         call = profile.trace.call_of(kernel)
-        [around] = [s for s in profile.trace.runtime_calls if s.start <= call.start and call.end <= s.end]
+        of_thread = (s for s in profile.trace.runtime_calls if s.tid == call.tid)
+        [around] = [s for s in of_thread if s.start <= call.start and call.end <= s.end]
         assert around.name.startswith("urEnqueueKernelLaunch")
         assert kernel.args["library"].startswith("_tensor")

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import subprocess
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,12 +13,23 @@ FLAGS = ["-std=gnu11", "-D_GNU_SOURCE", "-O1", "-g", "-Wall", "-Wextra", "-Werro
 SHARED = ["-shared", "-fPIC"]
 
 
+def _with_includes(sources: Sequence[Path]) -> set[Path]:
+    """The sources, and all that they include by a name in quotes."""
+    found, waiting = set(), list(sources)
+    while waiting:
+        if (path := waiting.pop().resolve()) not in found:
+            found.add(path)
+            names = re.findall(r'^# *include "(.+)"', path.read_text(), re.MULTILINE)
+            places = (folder / name for name in names for folder in (path.parent, PROGRAMS))
+            waiting += filter(Path.is_file, places)
+    return found
+
+
 def build(*sources: str | Path, flags: Sequence[str] = ("-lOpenCL",)) -> Path:
     """Links `sources`, which are relative to tests/programs, into a file named for the first."""
     paths = [PROGRAMS / source for source in sources]
-    headers = {header for path in paths for header in path.parent.glob("*.h")} | set(PROGRAMS.rglob("*.h"))
     digest = hashlib.sha256(repr([*FLAGS, *flags]).encode())
-    for path in [*paths, *sorted(headers)]:
+    for path in sorted(_with_includes(paths)):
         digest.update(path.read_bytes())
     result = CACHE / "programs" / digest.hexdigest()[:16] / paths[0].stem
     if "-shared" in flags:

@@ -1,6 +1,7 @@
 """The OpenCL drivers that tests run on, each as the environment variables that select it alone."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -54,7 +55,7 @@ def opencl(*names: str, icd2_loader: bool = False) -> dict[str, str]:
 def _icd2_loader_folder() -> Path:
     """A folder with only the loader in it, so that the program's other libraries stay the system's."""
     link = CACHE / "icd2-loader/libOpenCL.so.1"
-    if not link.is_symlink():
-        link.parent.mkdir(exist_ok=True)
+    link.parent.mkdir(exist_ok=True)
+    with suppress(FileExistsError):
         link.symlink_to(require(POCL7 / "lib/libOpenCL.so.1"))
     return link.parent

@@ -8,20 +8,23 @@ import pytest
 from harness.runtimes import opencl
 from harness.shell import read_line
 
-WINDOW_S = 2
+WINDOWS_S = [1, 3, 9, 27]
 
 
 def run_across_the_window(xpuprof, api, option):
-    """The first phase falls before WINDOW_S, and the second after it."""
+    """The first phase falls before the time, and the second after it. A busy machine needs a later time."""
     program = api.build("hazards/two_phases.c")
-    started = time.monotonic()
-    run = xpuprof.start(program, 10, 4, options=[option, f"{WINDOW_S}s"])
-    assert read_line(run) == "result 10"
-    assert time.monotonic() - started < WINDOW_S, "this machine is too busy for this test"
-    time.sleep(WINDOW_S)
-    profile = xpuprof.finish(run)
-    assert profile.stdout == "result 6\n"
-    return profile
+    for window_s in WINDOWS_S:
+        started = time.monotonic()
+        run = xpuprof.start(program, 10, 4, options=[option, f"{window_s}s"])
+        assert read_line(run) == "result 10"
+        was_in_time = time.monotonic() - started < window_s
+        time.sleep(window_s * was_in_time)
+        profile = xpuprof.finish(run)
+        assert profile.stdout == "result 6\n"
+        if was_in_time:
+            return profile
+    raise AssertionError(f"ten launches took over {window_s} s")
 
 
 def test_delay_leaves_out_the_start(xpuprof, light_api):

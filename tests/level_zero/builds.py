@@ -27,8 +27,8 @@ def _digest(paths: Iterable[Path]) -> str:
 
 
 def _flags() -> list[str]:
-    # `build` hashes flags and the headers beside a source, and these two files are neither.
-    inputs = _digest([HERE / "ze_newer.h", HERE / "driver/exports.map"])
+    # `build` hashes flags, sources and what they include, and this file is none of those.
+    inputs = _digest([HERE / "driver/exports.map"])
     return ["-Wno-unused-parameter", "-Wno-missing-field-initializers", f"-DINPUTS={inputs}"]
 
 

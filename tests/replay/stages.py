@@ -1,6 +1,5 @@
 """The programs of programs/replay that exist for both APIs, and the drivers that they are recorded on."""
 
-import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,9 +18,7 @@ def cl_program(name: str, *flags: str) -> Path:
 
 
 def ze_program(name: str, *flags: str) -> Path:
-    # The build cache does not see gpu.h by itself.
-    stamp = f"-DGPU_H={zlib.crc32((builds.PROGRAMS / 'gpu.h').read_bytes())}"
-    return builds.program(PROGRAMS / f"replay/ze_{name}.c", libraries=[*flags, stamp])
+    return builds.program(PROGRAMS / f"replay/ze_{name}.c", libraries=flags)
 
 
 @dataclass(frozen=True)
