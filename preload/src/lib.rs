@@ -9,7 +9,8 @@
 //! * [`annotations`] takes the program's ranges, and its pauses, as an ITT collector.
 //! * [`watch`] logs and serialises calls, and hands them to [`transfers`], which checks copies.
 //! * [`origin`] tells who made a call and what it waits for, and [`runtime`] times SYCL's calls around it.
-//! * [`replay`] is `xpuprof record` and `xpuprof replay`, under which nothing is profiled.
+//! * [`replay`] is `xpuprof record` and `xpuprof replay`, under which nothing is profiled. It hooks
+//!   `pthread_create`, to name threads.
 //! * [`scope`] is one call in progress. It writes to its thread's [`outlet`], which the [`process`] hands
 //!   out and has told the CLI of through the [`link`].
 

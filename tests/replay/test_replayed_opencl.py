@@ -9,7 +9,7 @@ from replay.stages import cl_program, played
 SCENES = {
     "answers": ["queries", "handles", "errors", "build_logs", "kernel_names", "timestamps", "binaries"],
     "buffers": ["reads", "gated_read", "rectangles", "images", "maps", "host_pointer"],
-    "pointers": ["coarse_svm", "fine_svm", "indirect_svm", "slices"],
+    "pointers": ["coarse_svm", "fine_svm", "indirect_svm", "enqueued_free", "slices"],
     "completion": [
         *["polling", "other_queue", "waiting_thread"],
         *["event_callback", "relaying_callback", "build_callback", "destructor_callback"],
@@ -77,10 +77,14 @@ def test_refused_calls_and_rare_uses_of_lent_memory_replay(recorder):
     assert shown == ["too long: -30", "too many events: -57", "constant: 5", "lent: 7 7"]
 
 
-def test_other_data_in_a_written_map_diverges(recorder):
-    recording = recorder.record(opencl("pocl3"), cl_program("mistakes"), "written_map")
+@pytest.mark.parametrize(
+    ("scene", "argument"),
+    [("written_map", "mapped_ptr"), ("written_image", "mapped_ptr"), ("filled_image", "fill_color")],
+)
+def test_other_data_in_a_written_map_or_a_fill_diverges(recorder, scene, argument):
+    recording = recorder.record(opencl("pocl3"), cl_program("mistakes"), scene)
     recorder.assert_replays(recording)
-    assert "differs:  mapped_ptr" in recorder.replay(recording, env={"INPUT": "5"}, status=125).stderr
+    assert f"differs:  {argument}" in recorder.replay(recording, env={"INPUT": "5"}, status=125).stderr
 
 
 @pytest.mark.parametrize("command", [["run"], ["record", "-o", "bug.rec"]], ids=["run", "record"])

@@ -14,8 +14,19 @@ use crate::call::{self, Copied, Handles};
 /// How many calls before are shown.
 pub const HISTORY: usize = 4;
 /// The arguments that lead to data or code.
-const SOURCES: [&str; 10] =
-    ["ptr", "src_ptr", "srcptr", "host_ptr", "mapped_ptr", "svm_ptr", "strings", "binaries", "il", "desc"];
+const SOURCES: [&str; 11] = [
+    "ptr",
+    "src_ptr",
+    "srcptr",
+    "host_ptr",
+    "mapped_ptr",
+    "svm_ptr",
+    "fill_color",
+    "strings",
+    "binaries",
+    "il",
+    "desc",
+];
 /// A line is cut after this many characters.
 const MAX_LINE: usize = 1000;
 

@@ -133,14 +133,14 @@ impl State {
         let mut likeness = comparison
             .run()
             .and_then(|likeness| other_value.map(Difference::Value).map_or(Ok(likeness), Err));
-        // What was written to a map is an upload. Only the recorder knows how long the map was.
+        // What was written to a map is an upload. Only the recorder knows the map's shape.
         let map = ["mapped_ptr", "svm_ptr"]
             .into_iter()
             .find_map(|name| live.argument(name))
             .zip(step.enter.question.sources.first());
         let sources = map.map_or_else(
             || question.sources.clone(),
-            |(address, recorded)| vec![Region::run(address, recorded.bytes())],
+            |(address, recorded)| vec![Region { address, ..*recorded }],
         );
         // A call that the driver refused may have named memory that is not the program's to give.
         let digest = step.enter.digest.filter(|_| {

@@ -85,6 +85,9 @@ pub unsafe fn missing<'a>(environment: List) -> Option<Missing<'a>> {
 }
 
 /// Calls `start` with `environment` and what it lacks. Never inlined: only those who need the stack take it.
+///
+/// # Safety
+/// `environment` is null, or a list of C strings that ends with a null.
 #[inline(never)]
 unsafe fn start_with(environment: List, missing: Missing, start: impl FnOnce(List) -> c_int) -> c_int {
     let Missing { preload, settings } = missing;

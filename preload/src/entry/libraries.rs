@@ -1,10 +1,12 @@
 //! Questions about the loaded libraries, and the few changes that we make to them.
 
 use std::ffi::{CStr, c_char, c_int, c_void};
+use std::ops::Range;
 
 use libc::dl_phdr_info;
 
 use crate::mappings::while_writable;
+use crate::row::array;
 
 /// The first answer that `ask` gives for a loaded object. Unlike `dladdr`, this waits for no constructor.
 pub fn find_object<T>(mut ask: impl FnMut(&dl_phdr_info) -> Option<T>) -> Option<T> {
@@ -21,6 +23,16 @@ pub fn find_object<T>(mut ask: impl FnMut(&dl_phdr_info) -> Option<T>) -> Option
     // SAFETY: `each` takes its last argument for what it is.
     unsafe { libc::dl_iterate_phdr(Some(each), (&raw mut visit).cast()) };
     answer
+}
+
+/// The addresses of the part of `object` that holds `address`.
+pub fn segment_at(object: &dl_phdr_info, address: usize) -> Option<Range<usize>> {
+    // SAFETY: the loader gives this many headers.
+    let headers = unsafe { array(object.dlpi_phdr, object.dlpi_phnum.into()) };
+    headers.iter().filter(|header| header.p_type == libc::PT_LOAD).find_map(|header| {
+        let start = object.dlpi_addr.wrapping_add(header.p_vaddr) as usize;
+        Some(start..start + header.p_memsz as usize).filter(|addresses| addresses.contains(&address))
+    })
 }
 
 fn locate(address: usize) -> Option<libc::Dl_info> {

@@ -11,7 +11,7 @@ use std::sync::OnceLock;
 
 use xpuprof_wire::{Bystander, Greeting, Role, Settings};
 
-pub use libraries::{find_object, library_exports, library_of, pin_library, symbol_at};
+pub use libraries::{find_object, library_exports, library_of, pin_library, segment_at, symbol_at};
 pub use next::Next;
 
 use crate::process::Process;

@@ -8,10 +8,9 @@ use std::os::unix::ffi::OsStrExt;
 
 use xpuprof_wire::record::{Edition, Record};
 
-use crate::entry::find_object;
+use crate::entry::{find_object, segment_at};
 use crate::mappings;
 use crate::outlet::Outlet;
-use crate::row::array;
 
 /// A stretch of code that the CLI has been told of.
 struct Segment {
@@ -43,14 +42,7 @@ impl Libraries {
         }
         let handle = *handles + 1;
         let segment = find_object(|object| {
-            let bias = object.dlpi_addr as usize;
-            // SAFETY: the loader gives this many headers.
-            let headers = unsafe { array(object.dlpi_phdr, object.dlpi_phnum.into()) };
-            headers.iter().filter(|header| header.p_type == libc::PT_LOAD).find_map(|header| {
-                let start = bias.wrapping_add(header.p_vaddr as usize);
-                let addresses = start..start + header.p_memsz as usize;
-                addresses.contains(&address).then_some(Segment { addresses, bias, handle })
-            })
+            Some(Segment { addresses: segment_at(object, address)?, bias: object.dlpi_addr as usize, handle })
         });
         let Some((segment, path)) = segment.and_then(|segment| Some((segment, path_at(address)?))) else {
             return Some([0, 0]);

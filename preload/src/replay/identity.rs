@@ -13,7 +13,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize};
 use xpuprof_tape::entry::{CallId, StreamId};
 use xpuprof_tape::order::Caller;
 
-use crate::entry::Next;
+use crate::entry::{Next, find_object, segment_at};
 use crate::outlet::Thread;
 
 /// Deeper forks share their ancestor's name.
@@ -116,34 +116,14 @@ pub fn start() {
 
 /// The name of the library that holds `address`, without its version; `thread` for the executable.
 fn library_stem(address: usize) -> String {
-    struct Search(usize, String);
-    unsafe extern "C" fn visit(object: *mut libc::dl_phdr_info, _: usize, search: *mut c_void) -> c_int {
-        // SAFETY: the loader passes an object with a name and its headers, and the search below.
-        let (object, Search(address, found)) = unsafe { (&*object, &mut *search.cast::<Search>()) };
-        // SAFETY: as above.
-        let (path, headers) = unsafe {
-            (
-                CStr::from_ptr(object.dlpi_name),
-                std::slice::from_raw_parts(object.dlpi_phdr, object.dlpi_phnum.into()),
-            )
-        };
-        let offset = (*address as u64).wrapping_sub(object.dlpi_addr);
-        let holds = |part: &libc::Elf64_Phdr| offset.wrapping_sub(part.p_vaddr) < part.p_memsz;
-        if !headers.iter().any(|part| part.p_type == libc::PT_LOAD && holds(part)) {
-            return 0;
-        }
-        let path = path.to_string_lossy();
-        let stem = path.rsplit('/').next().and_then(|file| file.split(['.', '-']).next());
-        // Python's threads are in its executable or in its library, as it was built.
-        if let Some(stem) = stem.filter(|stem| !stem.is_empty() && !stem.starts_with("libpython")) {
-            *found = stem.into();
-        }
-        1
-    }
-    let mut search = Search(address, "thread".into());
-    // SAFETY: `visit` takes its last argument for what it is. Unlike `dladdr`, this waits for no constructor.
-    unsafe { libc::dl_iterate_phdr(Some(visit), (&raw mut search).cast()) };
-    search.1
+    let path = find_object(|object| {
+        segment_at(object, address)?;
+        // SAFETY: the loader gives each object a name.
+        Some(unsafe { CStr::from_ptr(object.dlpi_name) }.to_string_lossy().into_owned())
+    });
+    let stem = path.as_deref().and_then(|path| path.rsplit('/').next()?.split(['.', '-']).next());
+    // Python's threads are in its executable or in its library, as it was built.
+    stem.filter(|stem| !stem.is_empty() && !stem.starts_with("libpython")).unwrap_or("thread").into()
 }
 
 type Routine = unsafe extern "C-unwind" fn(*mut c_void) -> *mut c_void;

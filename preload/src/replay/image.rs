@@ -16,6 +16,8 @@ use crate::watch::{Arguments, by_row};
 #[derive(Clone, Copy)]
 pub struct Format {
     pub pixel_bytes: u64,
+    /// Of the colour that OpenCL fills it with.
+    pub color_bytes: usize,
     /// In pixels.
     pub extent: [u64; 3],
     /// An OpenCL array of lines, whose slice pitch is what lies between its rows.
@@ -28,6 +30,7 @@ pub struct Formats(Mutex<HashMap<u64, Format>>);
 /// How many channels each order has, from `CL_R` to `CL_ABGR`; zero where that is not plain.
 const CHANNELS: [u64; 20] = [1, 1, 2, 2, 3, 4, 4, 4, 1, 1, 2, 3, 4, 1, 0, 3, 4, 4, 4, 4];
 const FIRST_ORDER: u32 = 0x10b0;
+const CL_DEPTH: u32 = 0x10bd;
 
 /// How many bytes a type of channel takes: for each channel, or for all of a pixel.
 #[derive(Clone, Copy)]
@@ -81,8 +84,14 @@ impl Format {
             CL_MEM_OBJECT_IMAGE1D_ARRAY => [width, image.layers, 1],
             _ => [width, 1, 1],
         };
+        let color_bytes = if order == CL_DEPTH { 4 } else { 16 };
         Some((
-            Self { pixel_bytes, extent, is_line_array: image.kind == CL_MEM_OBJECT_IMAGE1D_ARRAY },
+            Self {
+                pixel_bytes,
+                color_bytes,
+                extent,
+                is_line_array: image.kind == CL_MEM_OBJECT_IMAGE1D_ARRAY,
+            },
             image.pitches,
         ))
     }
@@ -114,7 +123,7 @@ impl Format {
                 },
                 zeImageCreate | zeImageViewCreateExt | zeImageViewCreateExp => {
                     let (pixel_bytes, extent) = level_zero::image_format(a.desc)?;
-                    Some((Self { pixel_bytes, extent, is_line_array: false }, [0; 2]))
+                    Some((Self { pixel_bytes, color_bytes: 0, extent, is_line_array: false }, [0; 2]))
                 },
                 ; None
             }

@@ -75,6 +75,8 @@ pub fn ask(mut message: Ask) -> Order {
 /// The result of starting a callback's thread.
 const SPAWNED: u64 = u64::MAX;
 
+/// # Safety
+/// The order names only memory that the program has offered for answers, or that an earlier order made.
 unsafe fn carry_out(order: &Order) -> u64 {
     // SAFETY: the caller's promise.
     unsafe {

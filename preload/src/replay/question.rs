@@ -67,6 +67,8 @@ unsafe fn triple(numbers: *const usize) -> Option<[u64; 3]> {
     unsafe { numbers.cast::<[u64; 3]>().as_ref().copied() }
 }
 
+/// # Safety
+/// As for [`pose`].
 unsafe fn measure_opencl(arguments: Arguments, images: &Formats, question: &mut Question) -> Option<()> {
     let Question { sources, targets, lent, .. } = question;
     let wide = |pitches: [usize; 2]| pitches.map(|pitch| pitch as u64);
@@ -116,6 +118,8 @@ unsafe fn measure_opencl(arguments: Arguments, images: &Formats, question: &mut 
                 targets.extend(rect(a.ptr, a.host_origin, a.region, [a.host_row_pitch, a.host_slice_pitch])),
             clEnqueueWriteImage =>
                 sources.extend(pixels(a.image, a.ptr, a.region, [a.input_row_pitch, a.input_slice_pitch])),
+            clEnqueueFillImage | clCommandFillImageKHR | clCommandFillImageKHR_0 =>
+                sources.push(run(a.fill_color, images.of(a.image)?.color_bytes)),
             clEnqueueReadImage => targets.extend(pixels(a.image, a.ptr, a.region, [a.row_pitch, a.slice_pitch])),
             clEnqueueSVMMemcpy | clEnqueueMemcpyINTEL | clCommandSVMMemcpyKHR | clCommandSVMMemcpyKHR_0 => {
                 sources.push(run(a.src_ptr, a.size));
@@ -130,6 +134,8 @@ unsafe fn measure_opencl(arguments: Arguments, images: &Formats, question: &mut 
     Some(())
 }
 
+/// # Safety
+/// As for [`pose`].
 unsafe fn measure_level_zero(arguments: Arguments, state: &State, question: &mut Question) -> Option<()> {
     let (Question { sources, targets, values, .. }, images) = (question, &state.images);
     let wide = |numbers: [u32; 3]| numbers.map(u64::from);

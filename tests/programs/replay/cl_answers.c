@@ -162,7 +162,7 @@ static void native(void) {
 }
 
 static void chatty(void) {
-    cl_program program = build_program(s.context, "kernel void chat() { printf(\"from the device\\n\"); }");
+    cl_program program = build_program(s.context, "kernel void chat() { printf (\"from the device\\n\"); }");
     launch(queue, CREATE(clCreateKernel, program, "chat"), NULL, NULL);
     CHECK(clFinish(queue));
 }

@@ -1,4 +1,4 @@
-/* Scenes in which the program errs, or uses memory in ways that are legal and rare. INPUT is what `written_map` writes. */
+/* Scenes in which the program errs, or uses memory in ways that are legal and rare. INPUT is what the last three write. */
 #include "cl_stage.h"
 
 static void refused_calls(void) {
@@ -26,17 +26,40 @@ static void lent_twice(void) {
     printf("lent: %d %d\n", memory[0], memory[2047]);
 }
 
+static int input(void) { return getenv("INPUT") ? atoi(getenv("INPUT")) : 1; }
+
 static void written_map(void) {
     cl_mem buffer = clCreateBuffer(s.context, 0, sizeof(int), NULL, NULL);
     int *mapped = clEnqueueMapBuffer(queue, buffer, CL_TRUE, CL_MAP_WRITE, 0, sizeof(int), 0, NULL, NULL, NULL);
-    *mapped = getenv("INPUT") ? atoi(getenv("INPUT")) : 1;
+    *mapped = input();
     clEnqueueUnmapMemObject(queue, buffer, mapped, 0, NULL, NULL);
     clFinish(queue);
+}
+
+static const size_t ORIGIN[] = {1, 1, 0}, EXTENT[] = {2, 2, 1};
+
+static cl_mem new_image(void) {
+    cl_image_desc desc = {.image_type = CL_MEM_OBJECT_IMAGE2D, .image_width = 4, .image_height = 4};
+    return CREATE(clCreateImage, s.context, 0, &(cl_image_format){CL_RGBA, CL_UNSIGNED_INT8}, &desc, NULL);
+}
+
+static void written_image(void) {
+    cl_mem image = new_image();
+    size_t pitch;
+    char *mapped = CREATE(clEnqueueMapImage, queue, image, CL_TRUE, CL_MAP_WRITE, ORIGIN, EXTENT, &pitch, NULL, NO_EVENTS);
+    mapped[pitch + 7] = input();
+    CHECK(clEnqueueUnmapMemObject(queue, image, mapped, NO_EVENTS));
+    CHECK(clFinish(queue));
+}
+
+static void filled_image(void) {
+    CHECK(clEnqueueFillImage(queue, new_image(), ((int[]){0, 0, 0, input()}), ORIGIN, EXTENT, NO_EVENTS));
+    CHECK(clFinish(queue));
 }
 
 int main(int argc, char **argv) {
     if (argc < 2) return 64;
     open_stage();
     return play(argv + 1, (struct scene[]){SCENE(refused_calls), SCENE(constant_memory), SCENE(lent_twice),
-                                           SCENE(written_map), {0}});
+                                           SCENE(written_map), SCENE(written_image), SCENE(filled_image), {0}});
 }

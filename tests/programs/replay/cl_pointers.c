@@ -85,6 +85,16 @@ static void indirect_svm(void) {
     show_ramp("through a stored pointer", values, 500, 1);
 }
 
+/* The only wait is for a free, which follows the read in the queue. */
+static void enqueued_free(void) {
+    int values[COUNT] = {0};
+    cl_event freed;
+    CHECK(clEnqueueReadBuffer(queue, new_ramp(700), CL_FALSE, 0, SIZE, values, NO_EVENTS));
+    CHECK(clEnqueueSVMFree(queue, 1, (void *[]){svm(0, SIZE)}, NULL, NULL, 0, NULL, &freed));
+    CHECK(clWaitForEvents(1, &freed));
+    show_ramp("before the free", values, 700, 1);
+}
+
 static int *sliced;
 
 static void *work_on_a_slice(void *argument) {
@@ -130,5 +140,6 @@ int main(int argc, char **argv) {
     REQUIRE(argc > 1);
     open_stage();
     return play(argv + 1, (struct scene[]){SCENE(coarse_svm), SCENE(fine_svm), SCENE(indirect_svm),
-                                           SCENE(slices), SCENE(host_usm), SCENE(shared_usm), {0}});
+                                           SCENE(enqueued_free), SCENE(slices), SCENE(host_usm),
+                                           SCENE(shared_usm), {0}});
 }

@@ -62,7 +62,7 @@ pub unsafe fn intent(scope: &Scope, arguments: Arguments) -> Intent {
             zeEventDestroy | zeFenceDestroy | zeKernelDestroy | zeCommandListDestroy | zeCommandQueueDestroy
             | zeGraphDestroyExt | zeGraphDestroyExp | zeExecutableGraphDestroyExt | zeExecutableGraphDestroyExp =>
                 return Intent::Release(Handle(arguments.word(0))),
-            zeMemFree | zeMemFreeExt | zeMemCloseIpcHandle | zeVirtualMemFree => return Intent::Free(vec![a.ptr as u64]),
+            zeMemFree | zeMemFreeExt | zeMemCloseIpcHandle | zeVirtualMemFree => return Intent::Free(a.ptr as u64),
             ; if roles.class == Class::Submit { command() } else { return Intent::Nothing }
         })
     }

@@ -19,7 +19,7 @@ pub enum Intent {
     Watch(Handle),
     /// Another thread may be given the handle or the address before the call has returned.
     Release(Handle),
-    Free(Vec<u64>),
+    Free(u64),
 }
 
 #[derive(Clone, Default)]
@@ -37,6 +37,8 @@ pub struct Command {
     pub maps: bool,
     /// The address of the map that it ends.
     pub unmaps: u64,
+    /// The allocations that it frees.
+    pub frees: Vec<u64>,
     /// It is the running of the call's callback.
     pub calls_back: bool,
     pub kernels: Vec<Handle>,

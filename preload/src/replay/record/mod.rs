@@ -53,6 +53,11 @@ fn contain<T>(process: &Process, work: impl FnOnce() -> Option<T>) -> Option<T> 
     uncancelled(|| catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(give_up))
 }
 
+fn mentions_printf(text: &[u8]) -> bool {
+    let after = |at: usize| text[at..].strip_prefix(b"printf");
+    (0..text.len()).filter_map(after).any(|rest| rest.trim_ascii_start().starts_with(b"("))
+}
+
 /// Whether the call gives source or SPIR-V that prints.
 fn has_printf(question: &Question) -> bool {
     let mut inputs = question
@@ -60,7 +65,7 @@ fn has_printf(question: &Question) -> bool {
         .iter()
         .map(|source| Probe::new().read(source.address as usize, source.bytes() as usize));
     match question.function {
-        cl::clCreateProgramWithSource => inputs.any(|text| text.windows(7).any(|word| word == b"printf(")),
+        cl::clCreateProgramWithSource => inputs.any(mentions_printf),
         cl::clCreateProgramWithIL | cl::clCreateProgramWithILKHR | ze::zeModuleCreate => {
             inputs.any(spirv::calls_printf)
         }

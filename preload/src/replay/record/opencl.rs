@@ -47,15 +47,15 @@ pub fn intent(arguments: Arguments) -> Intent {
         },
         clCommandSVMMemcpyKHR | clCommandSVMMemcpyKHR_0 | clCommandSVMMemFillKHR | clCommandSVMMemFillKHR_0 => command(),
         clEnqueueSVMFree => match a.pfn_free_func {
-            0 => return Intent::Free(probed(a.svm_pointers, a.num_svm_pointers)),
+            0 => Command { frees: probed(a.svm_pointers, a.num_svm_pointers), ..command() },
             _ => Command { calls_back: true, ..command() },
         },
         clSetUserEventStatus => return Intent::Signal(a.event),
         clSetEventCallback => return Intent::Watch(a.event),
         clReleaseEvent | clReleaseKernel | clReleaseCommandQueue | clReleaseCommandBufferKHR =>
             return Intent::Release(Handle(arguments.word(0))),
-        clSVMFree => return Intent::Free(vec![a.svm_pointer as u64]),
-        clMemFreeINTEL | clMemBlockingFreeINTEL => return Intent::Free(vec![a.ptr as u64]),
+        clSVMFree => return Intent::Free(a.svm_pointer as u64),
+        clMemFreeINTEL | clMemBlockingFreeINTEL => return Intent::Free(a.ptr as u64),
         ; if roles.class == Class::Submit { command() } else { return Intent::Nothing }
     })
 }
@@ -126,7 +126,9 @@ pub unsafe fn outcome(
             clEnqueueMapImage => {
                 let pitches = [a.image_row_pitch, a.image_slice_pitch].map(|pitch| *pitch.as_ref().unwrap_or(&0) as u64);
                 let format = scope.process().replay.images.of(a.image);
-                outcome.made = format.and_then(|format| mapped(a.image, format.region(0, *a.region.cast(), pitches).span()));
+                let pixels = format.map(|format| format.region(output, *a.region.cast(), pitches));
+                outcome.made = pixels.and_then(|pixels| mapped(a.image, pixels.span()));
+                outcome.written_map = pixels.filter(|_| a.map_flags != CL_MAP_READ);
                 outcome.lacks(format.is_none(), UNKNOWN_IMAGE)
             },
             clEnqueueReadImage => outcome.lacks(scope.process().replay.images.of(a.image).is_none(), UNKNOWN_IMAGE),

@@ -31,8 +31,8 @@ pub struct Recorder {
     retained: HashMap<u64, u32>,
     /// By registration, what is over when a callback runs.
     watched: HashMap<CallId, Node>,
-    /// By address, the sizes of the maps that the program may write.
-    written_maps: HashMap<u64, u64>,
+    /// By address, the maps that the program may write.
+    written_maps: HashMap<u64, Region>,
     calls: u64,
     streams: u64,
     completions: u64,
@@ -118,13 +118,13 @@ impl Recorder {
         let is_read_later = matches!(&intent, Intent::Command(command)
             if self.scripts.contains_key(&command.queue.key()) || self.graph.is_pending(&command.waits) && !command.blocks);
         let unmapped = if let Intent::Command(command) = &intent {
-            self.written_maps.remove_entry(&command.unmaps)
+            self.written_maps.remove(&command.unmaps)
         } else {
             None
         };
         let is_known =
             !is_read_later && question.sources.iter().all(|&source| self.memory.is_settled(source));
-        question.sources.extend(unmapped.map(|(address, bytes)| Region::run(address, bytes)));
+        question.sources.extend(unmapped);
         let digest = (is_known && !question.sources.is_empty()).then(|| digest(&question.sources));
         let (class, targets) = (ROLES[usize::from(question.function)].class, question.targets.clone());
         if let Intent::Command(command) = &mut intent {
@@ -155,7 +155,7 @@ impl Recorder {
             }
             Intent::Watch(event) => _ = self.watched.insert(call, self.graph.event(event)),
             Intent::Release(handle) => self.release(handle),
-            Intent::Free(addresses) => addresses.into_iter().for_each(|address| self.memory.free(address)),
+            Intent::Free(address) => self.memory.free(address),
         }
         // A query is not worth a system call of its own. Any other may be the one that the process dies in.
         if class != Class::Cheap {
@@ -165,6 +165,7 @@ impl Recorder {
     }
 
     fn submit(&mut self, call: CallId, stream: StreamId, mut command: Command, targets: &[Region]) -> Work {
+        command.frees.iter().for_each(|&address| self.memory.free(address));
         let kernels = || command.kernels.iter().filter_map(|kernel| self.kernels.get(&kernel.key()));
         let indirect = kernels().any(|kernel| kernel.indirect);
         let words: Vec<u64> =
@@ -280,7 +281,7 @@ impl Recorder {
             notice,
         } = outcome;
         (leave.needs, leave.made, leave.found, leave.partial) = (needs, made, found, partial);
-        self.written_maps.extend(written_map.map(|map| (map.address, map.bytes())));
+        self.written_maps.extend(written_map.map(|map| (map.address, map)));
         notice.into_iter().for_each(|sentence| self.notice(sentence));
         if let Some(change) = change {
             leave.armed.extend(self.apply(change));
