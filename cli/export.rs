@@ -87,8 +87,10 @@ impl Selection {
         self.to.is_some_and(|to| to <= self.from.unwrap_or_default())
     }
 
+    /// Whether it is all of one file, which is within the size.
     pub fn is_whole_file(&self) -> bool {
-        self.files.len() == 1 && self.from.is_none() && self.to.is_none()
+        let fits = |file: &PathBuf| file.metadata().is_ok_and(|about| about.len() <= self.max_size);
+        matches!(&self.files[..], [file] if fits(file)) && self.from.is_none() && self.to.is_none()
     }
 
     /// Also tells the user what the new files lack.
@@ -128,20 +130,27 @@ pub fn run(args: Args) -> Result<u8> {
         drafts.push(draft);
     }
     // Relaxed, here and below: the flag stands alone. A second Ctrl-C ends a read that waits on a pipe.
-    ctrlc::set_handler(|| {
+    let unfinished: Vec<_> = drafts.iter().flatten().map(|(draft, _)| draft.to_path_buf()).collect();
+    ctrlc::set_handler(move || {
         if STOP.swap(true, Ordering::Relaxed) {
+            unfinished.iter().for_each(|draft| _ = fs::remove_file(draft));
             std::process::exit(INTERRUPTED.into());
         }
     })?;
     let recorded = args.selection.export(destinations)?;
+    let is_stopped = STOP.load(Ordering::Relaxed);
     for (((path, _), draft), file) in args.output.iter().zip(drafts).zip(recorded.files) {
         let name = input::name(path);
+        if is_stopped && draft.as_ref().is_some_and(|(_, target)| target.exists()) {
+            say(format_args!("{name} is as it was, since the export was stopped"));
+            continue;
+        }
         let publish =
             || draft.map_or(Ok(()), |(draft, target)| draft.persist(target).map_err(|failed| failed.error));
         file.error.map_or_else(publish, Err).map_err(|error| anyhow!("cannot write {name}: {error}"))?;
         say(format_args!("wrote {name} ({})", units::bytes(file.bytes)));
     }
-    Ok(if STOP.load(Ordering::Relaxed) { INTERRUPTED } else { 0 })
+    Ok(if is_stopped { INTERRUPTED } else { 0 })
 }
 
 fn is_same_file(first: &Path, second: &Path) -> bool {

@@ -38,7 +38,7 @@ pub struct Args {
     #[arg(long, value_enum, default_value_t = Sort::Total, help_heading = ROWS)]
     sort: Sort,
 
-    /// Show at most N kernels and N host calls [default: a screenful for the table, else all]
+    /// Show at most N rows of kernels, of calls and of ranges [default: a screenful for the table, else all]
     #[arg(long, value_name = "N", help_heading = ROWS)]
     limit: Option<usize>,
 
@@ -79,7 +79,7 @@ enum By {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     if args.calls {
-        return args.files.iter().try_for_each(|path| replay::summary::list_calls(path));
+        return args.files.iter().try_for_each(|path| replay::list_calls(path));
     }
     if args.findings || args.by != By::Kernel {
         args.files.iter().try_for_each(|path| input::refuse_recording(path))?;

@@ -110,7 +110,12 @@ def test_a_limit_is_never_passed_for_want_of_times(xpuprof, record):
 def test_a_limit_is_never_passed_by_half_a_trace(xpuprof, tmp_path):
     whole = (tmp_path / "a.json").read_bytes()
     (tmp_path / "b.json").write_bytes(whole[: len(whole) * 3 // 4])
-    assert "b.json is cut off" in xpuprof("diff", "a.json", "b.json", "--fail-above", "5", status=1).stderr
+    xpuprof("export", "b.json", "-o", "b.xpuprof")
+    xpuprof("export", "a.json", "-o", "capped.json", "--max-size", "2kB")
+    xpuprof("export", "capped.json", "a.json", "-o", "merged.json")
+    for half in ("b.json", "b.xpuprof", "merged.json"):
+        assert f"{half} is cut off" in xpuprof("diff", "a.json", half, "--fail-above", "5", status=1).stderr
+        assert "nothing lost" not in xpuprof("report", half).stdout
 
 
 def test_every_format_shows_the_regression_and_keeps_names_as_text(xpuprof, record):

@@ -92,16 +92,17 @@ def test_what_timing_adds_to_small_copies_is_measured_once_and_is_no_saving(prof
         delays = {"NULL_DRIVER_DELAYS": "read=100,event=300", "NULL_DRIVER_STATS": "1"}
         run = profile("small-copies", "wasteful", count, **delays)
         elapsed_ns, driver = map(json.loads, run.stdout.splitlines())
-        cost_ns = json.loads(run.path.read_text())["xpuprof"]["end"].get("timing_cost_ns")
+        end = json.loads(run.path.read_text())["xpuprof"]["end"]
+        costs_ns = [end[key] for key in ("timing_cost_ns", "blocking_cost_ns") if key in end]
         commands = sum(row["count"] for row in run.report["kernels"] + run.report["copies"])
         assert driver["live_events"] == 0
-        return found(run, "small-copies"), elapsed_ns, cost_ns, driver["commands"] - commands
+        return found(run, "small-copies"), elapsed_ns, costs_ns, driver["commands"] - commands
 
-    [finding], elapsed_ns, cost_ns, own_commands = run(500)
-    assert 290_000 <= cost_ns <= 330_000
+    [finding], elapsed_ns, costs_ns, own_commands = run(500)
+    assert [cost_ns >= 290_000 for cost_ns in costs_ns] == [True, True]
     assert 499 * 70_000 <= finding["saving_ns"] <= elapsed_ns - 499 * 290_000
-    assert own_commands == 52
-    assert run(20)[2:] == (None, 0)
+    assert own_commands == 100
+    assert run(20)[2:] == ([], 0)
 
 
 def test_idle_gap_counts_the_steps_that_the_host_was_late_with(profile):
@@ -138,7 +139,9 @@ def test_a_sampled_run_has_findings_only_up_to_the_first_launch_passed_over(prof
     shell.env["NULL_DRIVER_TIMES"] = "increment=1"
     report = profile("launch-bound", "wasteful", 3000, "--sample=0.1").report
 
-    assert all(finding["count"] < report["kernels"][0]["timed"] < 3000 for finding in report["findings"])
+    timed = report["kernels"][0]["timed"]
+    assert timed < 3000
+    assert [finding for finding in report["findings"] if finding["count"] >= timed] == []
     [caveat] = report["findings_caveats"]
     assert caveat.startswith("Findings cover only the first")
 

@@ -146,10 +146,11 @@ def test_a_refused_export_leaves_the_folder_as_it_was(xpuprof, tmp_path, words, 
     assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == before
 
 
-def test_a_slow_export_shows_progress_and_ctrl_c_leaves_a_valid_file(xpuprof, shell, tmp_path):
+def test_a_slow_export_shows_progress_and_ctrl_c_leaves_valid_files(xpuprof, shell, tmp_path):
+    (tmp_path / "old.json").write_text("{}")
     screen, terminal = pty.openpty()
     termios.tcsetwinsize(terminal, (24, 100))
-    words = [xpuprof.binary, "export", "/dev/stdin", "-o", "a.json"]
+    words = [xpuprof.binary, "export", "/dev/stdin", *outputs("a.json", "old.json")]
     export = shell.start(*words, stderr=terminal, env={"TERM": "xterm"})
     export.stdin.write((FIXTURES / "format-1.json").read_text().split("\n],")[0] + " " * 300_000)
     for _ in range(DEADLINE_S * 20):
@@ -168,6 +169,8 @@ def test_a_slow_export_shows_progress_and_ctrl_c_leaves_a_valid_file(xpuprof, sh
     assert (
         "was read only up to" in json.loads((tmp_path / "a.json").read_text())["xpuprof"]["end"]["notices"][0]
     )
+    assert (tmp_path / "old.json").read_text() == "{}"
+    assert {path.name for path in tmp_path.iterdir()} == {"a.json", "old.json"}
     os.close(screen)
     os.close(terminal)
 
@@ -198,6 +201,15 @@ def test_view_opens_a_browser_that_finds_the_trace_and_outlives_ctrl_c(xpuprof, 
     assert arguments == ["https://ui.perfetto.dev/#!/?url=http://127.0.0.1:9001/format-1.pftrace"]
     assert bytes.fromhex(fetched) == trace.read_bytes()
     assert has_own_group
+
+
+def test_view_keeps_a_pftrace_to_the_size_that_it_is_given(xpuprof, shell):
+    view = shell.start(
+        xpuprof.binary, "view", FIXTURES / "format-1.pftrace", "--port", 0, "--max-size", "2kB"
+    )
+    assert read_line(view).startswith("Serving")
+    view.terminate()
+    assert "where it reached --max-size" in finish(view, None).stderr
 
 
 def test_view_serves_one_converted_file_on_loopback_to_the_ui_alone(xpuprof, shell, tmp_path):

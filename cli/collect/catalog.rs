@@ -28,6 +28,7 @@ pub struct Catalog {
     /// In the library's own work, and how many calls it wrapped besides.
     pub tracing_ns: u64,
     pub timing_cost_ns: Option<u64>,
+    pub blocking_cost_ns: Option<u64>,
     pub calls: u64,
     pub notices: BTreeSet<String>,
     pub processes: u32,
@@ -67,6 +68,7 @@ impl Catalog {
             stalled_ns: 0,
             tracing_ns: 0,
             timing_cost_ns: None,
+            blocking_cost_ns: None,
             calls: 0,
             notices: BTreeSet::new(),
             processes: 0,

@@ -225,6 +225,8 @@ impl Collector {
             stalled_ns: run.stalled_ns,
             tracing_ns: Some(run.tracing_ns + run.calls * run.clock.wrapper_cost_ns()),
             timing_cost_ns: run.timing_cost_ns,
+            blocking_cost_ns: run.blocking_cost_ns,
+            cut_off: false,
             altered: run.capture.alters() || run.labels.paused,
             notices: run.notices.into_iter().collect(),
         };

@@ -209,9 +209,11 @@ impl Translator {
             }
             Record::Wasted { copy, verdict } => self.copies.judge(sink, copy, verdict),
             Record::Build { digest } => speaker.rebuilt = !self.built.insert(digest),
-            Record::TimingCost { ticks } => {
-                let ns = run.clock.duration_ns(ticks);
-                run.timing_cost_ns = Some(run.timing_cost_ns.map_or(ns, |least| least.min(ns)));
+            Record::TimingCost { ticks, blocking_ticks } => {
+                let costs = [(&mut run.timing_cost_ns, ticks), (&mut run.blocking_cost_ns, blocking_ticks)];
+                for (least, ticks) in costs {
+                    *least = least.iter().copied().chain([run.clock.duration_ns(ticks)]).min();
+                }
             }
             Record::Notice => run.notice(text(&frame.text)),
         }

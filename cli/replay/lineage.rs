@@ -98,6 +98,6 @@ impl Lineage {
     }
 
     pub fn command_line(&self) -> String {
-        self.command.iter().map(|word| xpuprof_report::render::shell_word(word)).collect::<Vec<_>>().join(" ")
+        xpuprof_report::render::shell_line(&self.command)
     }
 }

@@ -6,14 +6,17 @@
 pub mod file;
 mod launch;
 mod lineage;
+mod listing;
 mod play;
 mod record;
 mod step;
 pub mod summary;
+mod walk;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+pub use listing::list_calls;
 pub use play::run as replay;
 pub use record::run as record;
 

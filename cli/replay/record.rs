@@ -105,7 +105,7 @@ fn start(args: &RecordArgs) -> Result<Result<(Program, Socket, Head), u8>> {
     socket.0.set_nonblocking(true)?;
     let head = Head {
         command: run::quote(&args.program),
-        host: rustix::system::uname().nodename().to_string_lossy().into_owned(),
+        host: run::host_name(),
         real_ns: SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_nanos() as i64),
         monotonic_ns: monotonic_ns(),
         functions: function_names().map(String::from).collect(),
@@ -134,12 +134,14 @@ impl Recording {
             let mut received = 0;
             connections.retain_mut(|connection| self.drain(connection, &mut buffer, &mut received));
             if has_ended {
-                if !connections.is_empty() {
-                    let others = plural(connections.len() as u64, "process");
-                    self.notices.insert(format!(
-                        "The program left {others} running, whose later calls are not recorded."
-                    ));
-                }
+                let others = match connections.len() {
+                    0 => return self,
+                    1 => "1 process".to_owned(),
+                    count => format!("{count} processes"),
+                };
+                self.notice(format!(
+                    "The program left {others} running, whose later calls are not recorded."
+                ));
                 return self;
             }
             if flushed.elapsed() >= FLUSH_PERIOD {
@@ -172,7 +174,7 @@ impl Recording {
             let mut rest = &connection.unread[..];
             while let Some((message, more)) = unframe(rest) {
                 if self.take(&mut connection.process, connection.pid, message).is_none() {
-                    self.notices.insert(format!(
+                    self.notice(format!(
                         "The recording of process {} stops early: it sent nonsense.",
                         connection.pid
                     ));
@@ -184,6 +186,14 @@ impl Recording {
             connection.unread.drain(..used);
         }
         true
+    }
+
+    /// One of our own. Notices are of the whole run, so the file has it among the first process's entries.
+    fn notice(&mut self, sentence: String) {
+        if !self.processes.is_empty() {
+            self.writer.entry(0, Sent::Notice(sentence.clone()));
+        }
+        self.notices.insert(sentence);
     }
 
     fn take(&mut self, process: &mut Option<u32>, pid: u32, message: &[u8]) -> Option<()> {

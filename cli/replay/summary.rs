@@ -1,7 +1,6 @@
-//! `xpuprof report` on a recording: the summary of its calls, or the calls themselves.
+//! `xpuprof report` on a recording: the summary of its calls.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::io::{self, BufWriter, ErrorKind, Write};
+use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -9,11 +8,11 @@ use xpuprof_report::Recorder;
 use xpuprof_report::event::*;
 use xpuprof_report::render::units::{bytes, plural};
 use xpuprof_report::summary::Run;
-use xpuprof_tape::entry::{CallId, Entry, StreamId, UNKNOWN_FUNCTION};
+use xpuprof_tape::entry::UNKNOWN_FUNCTION;
 
-use super::file::{Line, Reader};
-use super::step::Step;
-use crate::call::{self, Handles};
+use super::file::Reader;
+use super::walk::{Found, walk};
+use crate::call;
 
 /// The library's notices as sentences.
 pub fn caveats<'a>(notices: impl Iterator<Item = &'a String>) -> Vec<String> {
@@ -27,88 +26,6 @@ pub fn caveats<'a>(notices: impl Iterator<Item = &'a String>) -> Vec<String> {
         ));
     }
     sentences
-}
-
-/// What a walk through a recording comes upon.
-enum Found<'a> {
-    Process(u32, String),
-    /// Once it has returned, or at the end. `process` counts from zero.
-    Call {
-        process: usize,
-        pid: u32,
-        tid: u32,
-        step: &'a Step,
-    },
-    Notice(String),
-}
-
-fn walk(reader: &mut Reader, mut visit: impl FnMut(Found) -> Result<()>) -> Result<()> {
-    let mut processes: HashMap<u32, (usize, u32)> = HashMap::new();
-    let mut tids: HashMap<(u32, StreamId), u32> = HashMap::new();
-    let mut open: BTreeMap<(u32, CallId), (u32, Step)> = BTreeMap::new();
-    while let Some((number, line)) = reader.next(None)? {
-        let entry = match line {
-            Line::Entry(entry) => entry,
-            Line::Process { pid, lineage } => {
-                let next = processes.len();
-                anyhow::ensure!(processes.insert(number, (next, pid)).is_none(), reader.nonsense());
-                visit(Found::Process(pid, lineage.command_line()))?;
-                continue;
-            }
-        };
-        let &(process, pid) = processes.get(&number).ok_or_else(|| reader.nonsense())?;
-        match entry {
-            Entry::Thread { stream, tid, .. } => _ = tids.insert((number, stream), tid),
-            Entry::Callback(callback) => _ = tids.insert((number, callback.stream), callback.tid),
-            Entry::CallbackEnd(stream) => _ = tids.remove(&(number, stream)),
-            Entry::Enter(enter) => {
-                let tid = *tids.get(&(number, enter.stream)).ok_or_else(|| reader.nonsense())?;
-                open.insert((number, enter.call), (tid, Step { enter, leave: None }));
-            }
-            Entry::Leave(leave) => {
-                let (tid, step) = open.remove(&(number, leave.call)).ok_or_else(|| reader.nonsense())?;
-                visit(Found::Call { process, pid, tid, step: &Step { leave: Some(leave), ..step } })?;
-            }
-            Entry::Notice(sentence) => visit(Found::Notice(sentence))?,
-            _ => {}
-        }
-    }
-    open.iter().try_for_each(|((number, _), (tid, step))| {
-        let (process, pid) = processes[number];
-        visit(Found::Call { process, pid, tid: *tid, step })
-    })
-}
-
-/// Prints each of the program's calls as the call log would have.
-pub fn list_calls(path: &Path) -> Result<()> {
-    let mut reader = Reader::open(path)?;
-    let (start_ns, mut handles, mut line) = (reader.head.monotonic_ns, Vec::new(), String::new());
-    let mut out = BufWriter::new(io::stdout().lock());
-    let listed = walk(&mut reader, |found| {
-        match found {
-            Found::Process(..) => handles.push(Handles::default()),
-            Found::Call { process, pid, tid, step } if !step.enter.question.aside => {
-                step.name_handles(&mut handles[process]);
-                line.clear();
-                call::write_stamp(&mut line, step.enter.time_ns.saturating_sub(start_ns), pid, tid);
-                step.write(&mut line, &handles[process]);
-                step.leave.iter().for_each(|leave| call::write_duration(&mut line, leave.duration_ns));
-                writeln!(out, "{line}")?;
-            }
-            _ => {}
-        }
-        Ok(())
-    });
-    match listed.and_then(|()| out.flush().context("cannot write the calls")) {
-        Err(error)
-            if error
-                .downcast_ref::<io::Error>()
-                .is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) =>
-        {
-            Ok(())
-        }
-        outcome => outcome,
-    }
 }
 
 /// A recording as a run that has only host calls.
@@ -186,15 +103,11 @@ pub fn read_run(path: &Path) -> Result<Run> {
     sentences.extend(reader.tail.is_none().then(|| "It is cut off, and replays up to the cut.".into()));
     sentences.extend(caveats(notices.iter()));
     let end = End {
-        time: reader.tail.map_or(latest, |tail| time(tail.monotonic_ns).max(latest)),
         exit: reader.tail.and_then(|tail| tail.exit),
-        lost_records: 0,
-        untraced_processes: 0,
-        stalled_ns: 0,
-        tracing_ns: None,
-        timing_cost_ns: None,
+        cut_off: reader.tail.is_none(),
         altered: true,
         notices: sentences,
+        ..End::at(reader.tail.map_or(latest, |tail| time(tail.monotonic_ns).max(latest)))
     };
     recorder.finish(end).summary.runs.pop().context("the recording gave no run")
 }

@@ -264,18 +264,19 @@ impl Scope {
             work()
         });
         let since = self.outlet.clock.now();
-        let result = catch_unwind(work).map_err(|panic| self.give_up(panic)).ok();
+        let result = catch_unwind(work).map_err(|panic| give_up(self.outlet, panic)).ok();
         self.outlet.slot.own_work.add(self.outlet.clock.now().0.saturating_sub(since.0));
         result
     }
+}
 
-    #[cold]
-    fn give_up(&self, panic: Box<dyn Any + Send>) {
-        let (pid, message) = (std::process::id(), message_of(&*panic));
-        self.outlet.slot.clear_open_call();
-        self.outlet.notice(&format!(
-            "xpuprof's library panicked in process {pid} ({message}). Please report this as a bug."
-        ));
-        self.process().close();
-    }
+/// Stops tracing the process, and says why.
+#[cold]
+pub fn give_up(outlet: &Outlet, panic: Box<dyn Any + Send>) {
+    let (pid, message) = (std::process::id(), message_of(&*panic));
+    outlet.slot.clear_open_call();
+    outlet.notice(&format!(
+        "xpuprof's library panicked in process {pid} ({message}). Please report this as a bug."
+    ));
+    outlet.process.close();
 }

@@ -111,9 +111,15 @@ pub struct End {
     /// What timing adds to a small command, where the tracer measured that; the least if it varied.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub timing_cost_ns: Option<u64>,
+    /// The same for one whose call waits for it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub blocking_cost_ns: Option<u64>,
     /// Commands were left out, by a filter, a window, a pause or a cut, or the program was slowed to debug it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub altered: bool,
+    /// It was made from a file whose timeline lacks the end of its run.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub cut_off: bool,
     /// Whole sentences that the user must see: what was not traced, and why.
     pub notices: Vec<String>,
 }

@@ -6,7 +6,8 @@
 //!                                        └── view ── render: table, JSON, CSV, Markdown
 //! ```
 //!
-//! This crate knows nothing of how events are captured. What it knows of the GPU APIs' names is in `foreign`.
+//! This crate knows nothing of how events are captured. What it knows of the GPU APIs' names is in `foreign`
+//! and `findings::names`.
 #![forbid(unsafe_code)]
 
 mod arrows;

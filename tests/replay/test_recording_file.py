@@ -90,7 +90,7 @@ def test_what_is_no_recording_is_refused(xpuprof, shell, launches):
         assert_refused(xpuprof, shell.folder / name)
 
 
-def test_a_file_that_is_cut_off_replays_up_to_the_cut(recorder, shell, stream):
+def test_a_file_that_is_cut_off_replays_up_to_the_cut(xpuprof, recorder, shell, stream):
     recording = recorder.record(opencl("pocl3"), stream, 24, MEGABYTE, "fresh")
     whole, cut = recording.path.read_bytes(), replace(recording, path=shell.folder / "cut.rec")
     steps = []
@@ -101,6 +101,17 @@ def test_a_file_that_is_cut_off_replays_up_to_the_cut(recorder, shell, stream):
         assert recording.result.stdout.startswith(replayed.stdout)
         steps.append(replayed.stdout.count("step"))
     assert 0 < steps[0] < steps[1] <= 16
+    assert [xpuprof.report(file.path)["runs"][0]["cut_off"] for file in (recording, cut)] == [False, True]
+
+
+def test_the_file_tells_of_processes_that_outlived_the_recording(xpuprof, shell, stream):
+    os.mkfifo(shell.folder / "hold")
+    script = 'for i in 1 2; do ("$0" 1 64 fresh <hold 2>&- &) | grep -q done; done'
+    with open(shell.folder / "hold", "r+b", buffering=0):
+        said = xpuprof("record", "-o", "a.rec", "--", "sh", "-c", script, stream).stderr
+
+    for text in (said, xpuprof("report", "a.rec").stdout):
+        assert "The program left 2 processes running" in text
 
 
 @pytest.mark.parametrize("gpu_api", as_parameters(REAL))

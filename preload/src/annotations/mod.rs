@@ -18,6 +18,7 @@ use names::{Domain, StringHandle};
 use xpuprof_wire::record::{RangeKey, RangeKind, Record};
 
 use crate::outlet::{Outlet, SavedErrno, Thread};
+use crate::scope::give_up;
 
 /// The start of ITT's `__itt_global`.
 #[repr(C)]
@@ -112,8 +113,8 @@ fn with_outlet(work: impl FnOnce(&'static Outlet)) {
     if let Some(outlet) = Some(thread).filter(|thread| !thread.inside.get()).and_then(Thread::outlet) {
         // A signal handler's annotations and calls must not write to the ring in the middle of this.
         thread.inside.set(true);
-        if std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| work(outlet))).is_err() {
-            outlet.process.close();
+        if let Err(panic) = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| work(outlet))) {
+            give_up(outlet, panic);
         }
         thread.inside.set(false);
     }

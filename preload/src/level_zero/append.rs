@@ -218,6 +218,9 @@ impl Plan {
     }
 
     /// Saves the timestamps of an earlier command from this one, which is about to wipe them.
+    ///
+    /// # Safety
+    /// The program is appending to the list of `site`, with this event.
     #[cold]
     unsafe fn rescue(&mut self, scope: &Scope, site: &Site, event: &Event, kind: Kind, same_list: bool) {
         // Intel's driver may answer a poll of such an event only once its command has ended.

@@ -105,6 +105,9 @@ impl Event {
 }
 
 /// Resets or signals an event from the host, which leaves it `spent` or not.
+///
+/// # Safety
+/// As for [`Row::intercept`].
 #[inline(always)]
 unsafe fn overwrite<R: Row<Output = i32>>(scope: &Scope, args: R, handle: Handle, spent: bool) -> i32 {
     if let Some(event) = Event::find(scope, handle) {

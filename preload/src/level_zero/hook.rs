@@ -181,6 +181,9 @@ unsafe fn patch_carried_tables(scope: &Scope, hDriver: Handle) -> std::io::Resul
 }
 
 /// Makes a call with which the loader also probes every driver that is installed.
+///
+/// # Safety
+/// As for [`Row::intercept`].
 unsafe fn probe<R: Row<Output = i32>>(scope: &Scope, args: R, count: *mut u32, drivers: *mut Handle) -> i32 {
     // SAFETY: the caller's promise.
     let room = unsafe { count.as_ref() }.map_or(0, |&room| room);

@@ -74,6 +74,9 @@ pub fn finish_at_exit() {
 
 /// Makes a call that waits for up to `timeout`. Returns its answer too if the wait is over. With no time to
 /// wait it is a poll, of which a program may make millions, so it is only tallied.
+///
+/// # Safety
+/// As for [`Row::intercept`].
 #[inline(always)]
 unsafe fn wait<R: Row<Output = i32>>(scope: &Scope, args: R, timeout: u64) -> (i32, Option<Answer>) {
     // SAFETY: the caller's promise.

@@ -123,6 +123,8 @@ unsafe extern "C-unwind" fn platforms<const SEAT: usize>(
     }
 }
 
+/// # Safety
+/// `real` is a driver's `clIcdGetPlatformIDsKHR`, and the arguments are fit for it.
 unsafe fn list_platforms(real: usize, mut args: clIcdGetPlatformIDsKHR) -> i32 {
     if replay::role() == Role::Replay {
         // A driver that the loader has found in spite of the environment.
@@ -244,6 +246,9 @@ fn wrap_extension(scope: &Scope, platform: Platform, name: &CStr, found: usize) 
 }
 
 /// Makes a lookup that came through a dispatch table, and wraps what it finds.
+///
+/// # Safety
+/// As for [`Row::intercept`].
 unsafe fn look_up<R: Row<Output = *mut c_void>>(
     scope: &Scope,
     args: R,

@@ -1,7 +1,7 @@
 //! Measures what timing adds to a command, which on some GPUs is as much as a small one costs alone.
 //!
 //! The saving from fewer waits or fewer small copies must not include that. So once in a process, after many of
-//! those and when nothing is in flight, a few tiny writes are made with timing and without. They have queues and
+//! those and when nothing is in flight, a few tiny copies are made with timing and without. They have queues and
 //! buffers of their own, so nothing of the program's is behind or ahead of them.
 
 use std::ptr::{null, null_mut};
@@ -21,7 +21,8 @@ const MOST_BYTES: u64 = 16 << 10;
 /// Fewer waits and small copies than this cannot waste a millisecond.
 const DUE: u64 = 64;
 const MEASURED: u64 = u64::MAX;
-const WRITES: usize = 25;
+const COPIES: usize = 25;
+const BYTES: usize = 64;
 
 /// How many waits and small copies the process has made, up to [`DUE`]; and then [`MEASURED`]. Relaxed: it
 /// guards no data.
@@ -65,50 +66,76 @@ fn measure(scope: &Scope, handle: Handle, queue: &Queue) -> Option<()> {
     Object::device(scope, device).get(CL_DEVICE_TYPE).filter(|kind: &u64| kind & CL_DEVICE_TYPE_GPU != 0)?;
     // Profiling that the program asked for is a cost of its own.
     let its_own = if queue.is_hidden() { 0 } else { CL_QUEUE_PROFILING_ENABLE };
-    let alone = ticks_to_write(scope, context, device, its_own, false)?;
-    let timed = ticks_to_write(scope, context, device, CL_QUEUE_PROFILING_ENABLE, true)?;
-    scope.outlet.define(Record::TimingCost { ticks: timed.saturating_sub(alone) }, &[]);
+    let alone = ticks_to_copy(scope, context, device, its_own, false)?;
+    let timed = ticks_to_copy(scope, context, device, CL_QUEUE_PROFILING_ENABLE, true)?;
+    let [ticks, blocking_ticks] = [0, 1].map(|kind| timed[kind].saturating_sub(alone[kind]));
+    scope.outlet.define(Record::TimingCost { ticks, blocking_ticks }, &[]);
     Some(())
 }
 
-/// The median length of a call that submits a write.
-fn ticks_to_write(
+/// The median length of [`COPIES`] calls, unless one fails. Each gets its number, and a place for its event if `timed`.
+fn median_ticks(
+    scope: &Scope,
+    timed: bool,
+    mut call: impl FnMut(usize, *mut Handle) -> Option<i32>,
+) -> Option<u64> {
+    let (mut events, mut ticks) = ([Handle::NULL; COPIES], Vec::with_capacity(COPIES));
+    for (index, event) in events.iter_mut().enumerate() {
+        let begin = scope.outlet.clock.now();
+        let answer = call(index, if timed { event } else { null_mut() });
+        ticks.extend(answer.map(|_| scope.outlet.clock.now().0.saturating_sub(begin.0)));
+    }
+    events.into_iter().for_each(|event| completion::release(scope, event));
+    ticks.sort_unstable();
+    (ticks.len() == COPIES).then(|| ticks[COPIES / 2])
+}
+
+/// How long a call takes that submits a write, and one that waits for a read.
+fn ticks_to_copy(
     scope: &Scope,
     context: Handle,
     device: Handle,
     properties: u64,
     timed: bool,
-) -> Option<u64> {
-    static DATA: [u8; 64] = [0; 64];
-    let (size, errcode_ret) = (DATA.len(), null_mut());
+) -> Option<[u64; 2]> {
+    static DATA: [u8; BYTES] = [0; BYTES];
+    let (size, errcode_ret, mut room) = (BYTES, null_mut(), DATA);
     // SAFETY: the context and the device are those of a queue that the program is using. All else is ours, and
-    // is released only once the last write, which blocks, has been made.
+    // is released only after a copy that blocks.
     unsafe {
         let command_queue = scope.ask(clCreateCommandQueue { context, device, properties, errcode_ret })?;
         let buffer = scope.ask(clCreateBuffer { context, flags: 0, size, host_ptr: null_mut(), errcode_ret });
-        let median = buffer.and_then(|buffer| {
-            let (mut events, mut ticks) = ([Handle::NULL; WRITES + 1], Vec::with_capacity(WRITES + 1));
-            for (index, event) in events.iter_mut().enumerate() {
-                let write = clEnqueueWriteBuffer {
+        let medians = buffer.and_then(|buffer| {
+            let write = median_ticks(scope, timed, |index, event| {
+                scope.ask(clEnqueueWriteBuffer {
                     command_queue,
                     buffer,
-                    blocking_write: u32::from(index == WRITES),
+                    blocking_write: u32::from(index == COPIES - 1),
                     offset: 0,
                     size,
                     ptr: DATA.as_ptr().cast(),
                     num_events_in_wait_list: 0,
                     event_wait_list: null(),
-                    event: if timed { event } else { null_mut() },
-                };
-                let begin = scope.outlet.clock.now();
-                ticks.extend(scope.ask(write).map(|_| scope.outlet.clock.now().0.saturating_sub(begin.0)));
-            }
-            events.into_iter().for_each(|event| completion::release(scope, event));
+                    event,
+                })
+            });
+            let read = median_ticks(scope, timed, |_, event| {
+                scope.ask(clEnqueueReadBuffer {
+                    command_queue,
+                    buffer,
+                    blocking_read: 1,
+                    offset: 0,
+                    size,
+                    ptr: room.as_mut_ptr().cast(),
+                    num_events_in_wait_list: 0,
+                    event_wait_list: null(),
+                    event,
+                })
+            });
             scope.ask(clReleaseMemObject { memobj: buffer });
-            ticks.sort_unstable();
-            (ticks.len() > WRITES).then(|| ticks[WRITES / 2])
+            Some([write?, read?])
         });
         scope.ask(clReleaseCommandQueue { command_queue });
-        median
+        medians
     }
 }

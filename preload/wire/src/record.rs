@@ -33,8 +33,8 @@ enums! {
         Free { key: u64 },
         /// The thread's next `Call` built code. Builds that are given the same have the same `digest`.
         Build { digest: u64 },
-        /// How much longer a call that submits a small copy takes when the copy is timed.
-        TimingCost { ticks: u64 },
+        /// How much longer a call that submits a small copy takes when the copy is timed, and one that also waits for it.
+        TimingCost { ticks: u64, blocking_ticks: u64 },
         /// Text: a sentence for the user.
         Notice,
         /// A call is about to be made. Unless it is to be `shown` in the log, only its handles matter. Text: the

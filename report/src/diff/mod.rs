@@ -11,7 +11,7 @@ use regex::Regex;
 use serde::Serialize;
 
 use crate::event::Direction;
-use crate::summary::{Summary, add};
+use crate::summary::{Summary, add, mean};
 use crate::view::{Figures, Options, View};
 use noise::{Judgement, Sample, judge};
 
@@ -113,7 +113,7 @@ impl Side {
         add(&mut self.error_ns, other.error_ns);
         self.estimated |= other.estimated;
         let covered = if self.estimated { self.count } else { self.timed };
-        self.mean_ns = self.total_ns.saturating_add(covered / 2).checked_div(covered);
+        self.mean_ns = mean(self.total_ns, covered);
     }
 }
 

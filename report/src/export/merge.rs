@@ -170,7 +170,9 @@ fn close(feeds: Vec<Feed>, starts: &[Start], time: Time) -> Closing {
         add(&mut all.end.untraced_processes, end.untraced_processes);
         all.end.tracing_ns = all.end.tracing_ns.into_iter().chain(end.tracing_ns).reduce(u64::saturating_add);
         all.end.timing_cost_ns = all.end.timing_cost_ns.into_iter().chain(end.timing_cost_ns).min();
+        all.end.blocking_cost_ns = all.end.blocking_cost_ns.into_iter().chain(end.blocking_cost_ns).min();
         all.end.altered |= end.altered || capped.is_some();
+        all.end.cut_off |= end.cut_off || capped.is_some();
         all.tallies.extend(tallies);
         all.end.notices.extend(end.notices);
         all.end

@@ -107,7 +107,7 @@ fn read_source(source: Source, stop: &AtomicBool, consumer: &mut impl Consumer) 
         // Relaxed: as above.
         let cause = if stop.load(Ordering::Relaxed) { "was read only up to" } else { "is cut off at" };
         let unknown = "its tallied calls, losses and exit status are unknown";
-        closing.end.altered = true;
+        (closing.end.altered, closing.end.cut_off) = (true, true);
         closing.end.notices.push(format!("{name} {cause} byte {}; {unknown}.", count(bytes)));
     }
     Ok(closing)

@@ -5,10 +5,10 @@
 use std::cell::Cell;
 
 use super::launch_bound::LONGEST_NS;
+use super::names;
 use crate::event::{
     Call, Correlation, Function, FunctionId, ProcessId, Role, SiteId, Span, Thread, ThreadId, Time, Work,
 };
-use crate::foreign::vocabulary;
 
 /// A device that trails the host by more calls than this is not starved.
 const KEPT: u64 = 1 << 14;
@@ -81,10 +81,10 @@ impl Host {
     }
 
     pub fn define_function(&mut self, Function { name, role }: &Function) {
-        let (shares_memory, replays) = (vocabulary::shares_memory(name), vocabulary::replays(name));
+        let (shares_memory, replays) = (names::shares_memory(name), names::replays(name));
         self.functions.push(Entry {
             name: name.clone(),
-            role: if vocabulary::releases_memory(name) { Role::Free } else { *role },
+            role: if names::releases_memory(name) { Role::Free } else { *role },
             shares_memory,
             replays,
             plain: (0, 0),

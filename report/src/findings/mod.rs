@@ -14,6 +14,7 @@ mod idle_gap;
 mod latency;
 mod launch_bound;
 mod leak;
+mod names;
 mod needless_sync;
 mod pageable_copy;
 mod rebuild;
@@ -22,6 +23,7 @@ mod relay;
 mod sizes;
 mod small_copies;
 mod step;
+mod timed;
 mod transfers;
 
 use serde::{Deserialize, Serialize};
@@ -240,7 +242,7 @@ impl Finder {
                     self.needless_sync.credit(&step, claim);
                     self.book.enter(claim);
                 }
-                Topic::SmallCopies(_) => self.small_copies.hold(&mut self.book, *claim),
+                Topic::SmallCopies(_) => self.small_copies.hold(&mut self.book, &step, *claim),
                 Topic::PageableCopy => self.pageable_copy.enter(&mut self.book, &step, *claim),
                 _ => self.book.enter(claim),
             }
@@ -263,14 +265,14 @@ impl Finder {
         if self.late_ns >= least_ns {
             return Findings::withheld("commands were reported too late to tell when the device was idle");
         }
-        let (mut rows, timing_ns) = (Vec::new(), end.timing_cost_ns.unwrap_or(0));
+        let mut rows = Vec::new();
         for mut entry in self.book.finish() {
             let unsaved_ns = match entry.topic {
                 // The tracer works between calls, where it looks like the program's own code.
                 Topic::IdleGap(None) => tracing_ns,
-                Topic::NeedlessSync => self.needless_sync.timing_ns(timing_ns),
-                Topic::SmallCopies(direction) => self.small_copies.timing_ns(direction, timing_ns),
-                Topic::Transfer(subject) => self.transfers.timing_ns(subject, timing_ns),
+                Topic::NeedlessSync => self.needless_sync.timing_ns(end.timing_cost_ns.unwrap_or(0)),
+                Topic::SmallCopies(direction) => self.small_copies.timing_ns(direction, end),
+                Topic::Transfer(subject) => self.transfers.timing_ns(subject, end),
                 Topic::PageableCopy => self.pageable_copy.pinned_ns(),
                 _ => 0,
             };

@@ -65,7 +65,7 @@ impl Watch {
             Command::Unmap { .. } => guarded.maps = guarded.maps.saturating_sub(1),
             _ => {}
         }
-        if !step.call.is_some_and(|call| call.waited) {
+        if !step.blocked() {
             guarded.transfer_end = guarded.transfer_end.max(Some(step.span.end));
         }
         None

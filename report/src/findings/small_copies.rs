@@ -8,8 +8,9 @@ use rustc_hash::FxHashMap;
 
 use super::book::{Book, Claim, Entry, Topic};
 use super::step::Step;
+use super::timed::Timed;
 use super::{Finding, Rule};
-use crate::event::{Command, Direction, Role, Work};
+use crate::event::{Command, Direction, End, Role, Work};
 use crate::render::units::count;
 use crate::view::direction_label;
 
@@ -20,10 +21,10 @@ const LEAST_IN_A_ROW: usize = 8;
 pub struct Watch {
     length: usize,
     /// The claims of a row that is still too short.
-    /// Each has whether it won its gap.
-    held: Vec<(Claim, bool)>,
-    /// How many gaps are in each finding.
-    gaps: FxHashMap<Topic, u64>,
+    /// Each that won its gap has whether its copy blocked.
+    held: Vec<(Claim, Option<bool>)>,
+    /// The copies whose gaps are in each finding.
+    gaps: FxHashMap<Topic, Timed>,
     /// The latest copy's own time, which is no part of any gap.
     copy_ns: u64,
 }
@@ -64,21 +65,25 @@ impl Watch {
         )
     }
 
-    pub fn hold(&mut self, book: &mut Book, claim: Claim) {
+    pub fn hold(&mut self, book: &mut Book, step: &Step, claim: Claim) {
         self.length += 1;
-        self.held.push((Claim { ns: claim.ns.saturating_add(self.copy_ns), ..claim }, claim.ns > 0));
+        self.held.push((
+            Claim { ns: claim.ns.saturating_add(self.copy_ns), ..claim },
+            (claim.ns > 0).then(|| step.blocked()),
+        ));
         if self.length >= LEAST_IN_A_ROW {
-            for (claim, has_gap) in self.held.drain(..) {
-                *self.gaps.entry(claim.topic).or_default() += u64::from(has_gap);
+            for (claim, blocked) in self.held.drain(..) {
+                if let Some(blocked) = blocked {
+                    self.gaps.entry(claim.topic).or_default().add(blocked);
+                }
                 book.enter(&claim);
             }
         }
     }
 
-    /// The part of a finding's gaps that went on timing its copies, at `each_ns` for one.
-    pub fn timing_ns(&self, direction: Direction, each_ns: u64) -> u64 {
-        let gaps = self.gaps.get(&Topic::SmallCopies(direction)).copied().unwrap_or(0);
-        gaps.saturating_mul(each_ns)
+    /// The part of a finding's gaps that went on timing its copies.
+    pub fn timing_ns(&self, direction: Direction, end: &End) -> u64 {
+        self.gaps.get(&Topic::SmallCopies(direction)).map_or(0, |copies| copies.cost_ns(end))
     }
 }
 

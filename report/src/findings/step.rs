@@ -49,6 +49,12 @@ impl<'a> Step<'a> {
         self.idle_calls(|_, ns| own_ns = own_ns.saturating_sub(ns)).then_some(own_ns)
     }
 
+    /// Whether the call that submitted the command also waited for it.
+    #[inline]
+    pub fn blocked(&self) -> bool {
+        self.call.is_some_and(|call| call.waited)
+    }
+
     #[inline]
     pub fn gap_ns(&self) -> u64 {
         length(self.busy_until, self.span.start)

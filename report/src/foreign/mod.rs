@@ -8,7 +8,7 @@ mod emitter;
 mod entry;
 mod facts;
 mod timeline;
-pub mod vocabulary;
+mod vocabulary;
 
 use std::collections::BTreeMap;
 use std::hash::Hash;

@@ -1,5 +1,4 @@
-//! What the names of GPU APIs' calls mean, for reading other tools' traces and for the few findings that need
-//! more than a [`Role`].
+//! What the names of GPU APIs' calls mean, for reading other tools' traces.
 
 use std::sync::LazyLock;
 
@@ -63,23 +62,6 @@ pub fn role(function: &str) -> Role {
     } else {
         Role::Other
     }
-}
-
-/// Whether it gives memory that the host and a device can both touch with no command.
-pub fn shares_memory(function: &str) -> bool {
-    let allocates =
-        has_any(function, &["alloc", "Alloc"]) && has_any(function, &["Host", "Shared", "SVM", "Managed"]);
-    allocates || has_any(function, &["HostRegister", "ImportExternalPointer"])
-}
-
-/// Whether it drops a reference to memory, and so frees it if that was the last.
-pub fn releases_memory(function: &str) -> bool {
-    function == "clReleaseMemObject"
-}
-
-/// Whether it submits commands that were recorded before.
-pub fn replays(function: &str) -> bool {
-    has_any(function, &["CommandLists", "CommandBuffer", "Graph"])
 }
 
 /// CUDA's and HIP's copies return only when they are done, unless their name says otherwise.

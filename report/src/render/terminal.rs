@@ -140,7 +140,8 @@ impl Page {
             }
         };
         let any = |test: fn(&Coverage) -> bool| summary.runs.iter().any(|run| test(&run.coverage));
-        let cut_off = any(|coverage| matches!(coverage, Coverage::CutOff { .. } | Coverage::WriteFailed(_)));
+        let cut_off = view.runs.iter().any(|run| run.cut_off)
+            || any(|coverage| matches!(coverage, Coverage::WriteFailed(_)));
         let mut gaps = Vec::new();
         gaps.extend(cut_off.then(|| "cut off".to_owned()));
         gaps.extend(any(|coverage| matches!(coverage, Coverage::Capped(_))).then(|| "capped".to_owned()));

@@ -92,7 +92,7 @@ impl Durations {
     }
 
     pub fn mean_ns(&self) -> Option<u64> {
-        self.total_ns.saturating_add(self.count / 2).checked_div(self.count)
+        super::mean(self.total_ns, self.count)
     }
 
     pub fn spread(&self) -> Spread {

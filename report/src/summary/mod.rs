@@ -283,6 +283,11 @@ pub(crate) fn add(total: &mut u64, more: u64) {
     *total = total.saturating_add(more);
 }
 
+/// To the nearest. `None` of nothing.
+pub(crate) fn mean(total: u64, count: u64) -> Option<u64> {
+    total.saturating_add(count / 2).checked_div(count)
+}
+
 pub(crate) fn sum(values: impl IntoIterator<Item = u64>) -> u64 {
     values.into_iter().fold(0, u64::saturating_add)
 }

@@ -156,7 +156,7 @@ pub fn runs(summary: &Summary) -> Vec<RunRow> {
             built_ns: run.totals.built.ns,
             built_error_ns: run.totals.built.error_ns,
             layers: Layers::of(&run.totals),
-            cut_off: matches!(run.coverage, Coverage::CutOff { .. }),
+            cut_off: run.end.cut_off || matches!(run.coverage, Coverage::CutOff { .. }),
             capped_at_ns: match run.coverage {
                 Coverage::Capped(time) => Some(time.max(run.start.time).0.abs_diff(run.start.time.0)),
                 _ => None,

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::rows::Work;
 use super::{Figures, Options};
 use crate::ranges::RangeTotals;
-use crate::summary::{Durations, Estimate, Summary, add, sum};
+use crate::summary::{Durations, Estimate, Summary, add, mean, sum};
 
 #[derive(Debug, Serialize)]
 pub struct RangeRow {
@@ -47,7 +47,7 @@ fn figures(range: &RangeTotals) -> Figures {
         return Figures { total_ns, ..Figures::new(count, &range.each) };
     }
     // A single range holds too few timings to estimate, so there are no extremes or percentiles.
-    let mean_ns = total_ns.saturating_add(count / 2).checked_div(count);
+    let mean_ns = mean(total_ns, count);
     Figures {
         total_ns,
         mean_ns,

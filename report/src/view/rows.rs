@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::{InFlightRow, Options, Sort, direction_label, heaviest};
 use crate::event::{Direction, Resources, Shape, Untimed};
 use crate::names::{Name, Names};
-use crate::summary::{CallTotals, Durations, Estimate, Operation, Spread, Summary, WorkStats, add};
+use crate::summary::{CallTotals, Durations, Estimate, Operation, Spread, Summary, WorkStats, add, mean};
 
 /// The columns that every row has. Times are of the timed part of `count`, but that the total and the
 /// mean take in an estimate for launches that sampling passed over.
@@ -49,7 +49,7 @@ impl Figures {
     pub(super) fn with(self, skipped: Estimate) -> Self {
         let (total_ns, covered) =
             (self.total_ns.saturating_add(skipped.ns()), self.timed.saturating_add(skipped.launches));
-        Self { total_ns, mean_ns: total_ns.saturating_add(covered / 2).checked_div(covered), skipped, ..self }
+        Self { total_ns, mean_ns: mean(total_ns, covered), skipped, ..self }
     }
 
     /// How many have no time, for any reason but sampling.

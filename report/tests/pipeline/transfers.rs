@@ -112,4 +112,12 @@ fn a_wasted_copy_saves_neither_its_timing_nor_the_end_of_a_needed_one_before_it(
     }
     script.end.timing_cost_ns = Some(6 * US as u64);
     assert_eq!(figures(&script.summary()), json!([["redundant-copy", 100, 100 * 94 * US]]));
+    script.end.blocking_cost_ns = Some(9 * US as u64);
+    assert_eq!(figures(&script.summary()), json!([["redundant-copy", 100, 100 * 94 * US]]));
+    for event in &mut script.events {
+        if let Event::Call(call) = event {
+            call.waited = true;
+        }
+    }
+    assert_eq!(figures(&script.summary()), json!([["redundant-copy", 100, 100 * 91 * US]]));
 }

@@ -18,8 +18,9 @@ use super::Finding;
 use super::book::{Book, Claim, Entry, Topic};
 use super::small_copies::continues_row;
 use super::step::{Step, length};
+use super::timed::Timed;
 use crate::buffers::{Waste, WasteKind};
-use crate::event::{Command, Correlation, Direction, SiteId, ThreadId, Time};
+use crate::event::{Command, Correlation, Direction, End, SiteId, ThreadId, Time};
 use crate::summary::add;
 
 /// A copy that is found out more than this many copies later is not counted.
@@ -37,6 +38,7 @@ struct Cost {
     direction: Direction,
     bytes: u64,
     ns: u64,
+    blocked: bool,
     thread: ThreadId,
     time: Time,
     site: Option<SiteId>,
@@ -60,8 +62,8 @@ pub struct Watch {
     costs: BTreeMap<Correlation, Cost>,
     verdicts: BTreeMap<Correlation, WasteKind>,
     bytes: FxHashMap<Subject, u64>,
-    /// How many of each subject's copies had a cost.
-    costly: FxHashMap<Subject, u64>,
+    /// Those of each subject's copies that had a cost.
+    costly: FxHashMap<Subject, Timed>,
 }
 
 impl Watch {
@@ -94,7 +96,15 @@ impl Watch {
             add(&mut ns, length(call.start.max(step.busy_until), call.end.min(step.span.start)));
         }
         let (work, from) = (step.work, step.busy_until.max(step.span.start));
-        let cost = Cost { direction, bytes, ns, thread: work.thread, time: work.submitted, site: work.site };
+        let cost = Cost {
+            direction,
+            bytes,
+            ns,
+            blocked: step.blocked(),
+            thread: work.thread,
+            time: work.submitted,
+            site: work.site,
+        };
         let returned = call.map(|call| call.end);
         self.running.push(Running { flow: work.flow, cost, from, until: step.span.end, returned });
     }
@@ -114,7 +124,7 @@ impl Watch {
     }
 
     fn credit(&mut self, book: &mut Book, kind: WasteKind, cost: Cost) {
-        let Cost { direction, bytes, ns, thread, time, site } = cost;
+        let Cost { direction, bytes, ns, blocked, thread, time, site } = cost;
         let subject = match kind {
             WasteKind::Redundant => Subject::Redundant(direction),
             WasteKind::Outward | WasteKind::Return => Subject::RoundTrip,
@@ -124,7 +134,9 @@ impl Watch {
         // The two copies of a round trip are one occurrence.
         let count = u64::from(kind != WasteKind::Outward);
         add(self.bytes.entry(subject).or_default(), bytes * count);
-        add(self.costly.entry(subject).or_default(), u64::from(ns > 0));
+        if ns > 0 {
+            self.costly.entry(subject).or_default().add(blocked);
+        }
         book.take_over(&Claim { topic: Topic::Transfer(subject), count, ns, thread, time, site });
     }
 
@@ -136,9 +148,9 @@ impl Watch {
         }
     }
 
-    /// The part of a finding's time that went on timing its copies, at `each_ns` for one.
-    pub fn timing_ns(&self, subject: Subject, each_ns: u64) -> u64 {
-        self.costly.get(&subject).map_or(0, |copies| copies.saturating_mul(each_ns))
+    /// The part of a finding's time that went on timing its copies.
+    pub fn timing_ns(&self, subject: Subject, end: &End) -> u64 {
+        self.costly.get(&subject).map_or(0, |copies| copies.cost_ns(end))
     }
 
     pub fn finding(&self, entry: &Entry, subject: Subject) -> Finding {

@@ -1,0 +1,59 @@
+//! Goes through a recording in its order, and joins each call's question to its answer.
+
+use std::collections::{BTreeMap, HashMap};
+
+use anyhow::Result;
+use xpuprof_tape::entry::{CallId, Entry, StreamId};
+
+use super::file::{Line, Reader};
+use super::step::Step;
+
+/// What a walk through a recording comes upon.
+pub enum Found<'a> {
+    Process(u32, String),
+    /// Once it has returned, or at the end. `process` counts from zero.
+    Call {
+        process: usize,
+        pid: u32,
+        tid: u32,
+        step: &'a Step,
+    },
+    Notice(String),
+}
+
+pub fn walk(reader: &mut Reader, mut visit: impl FnMut(Found) -> Result<()>) -> Result<()> {
+    let mut processes: HashMap<u32, (usize, u32)> = HashMap::new();
+    let mut tids: HashMap<(u32, StreamId), u32> = HashMap::new();
+    let mut open: BTreeMap<(u32, CallId), (u32, Step)> = BTreeMap::new();
+    while let Some((number, line)) = reader.next(None)? {
+        let entry = match line {
+            Line::Entry(entry) => entry,
+            Line::Process { pid, lineage } => {
+                let next = processes.len();
+                anyhow::ensure!(processes.insert(number, (next, pid)).is_none(), reader.nonsense());
+                visit(Found::Process(pid, lineage.command_line()))?;
+                continue;
+            }
+        };
+        let &(process, pid) = processes.get(&number).ok_or_else(|| reader.nonsense())?;
+        match entry {
+            Entry::Thread { stream, tid, .. } => _ = tids.insert((number, stream), tid),
+            Entry::Callback(callback) => _ = tids.insert((number, callback.stream), callback.tid),
+            Entry::CallbackEnd(stream) => _ = tids.remove(&(number, stream)),
+            Entry::Enter(enter) => {
+                let tid = *tids.get(&(number, enter.stream)).ok_or_else(|| reader.nonsense())?;
+                open.insert((number, enter.call), (tid, Step { enter, leave: None }));
+            }
+            Entry::Leave(leave) => {
+                let (tid, step) = open.remove(&(number, leave.call)).ok_or_else(|| reader.nonsense())?;
+                visit(Found::Call { process, pid, tid, step: &Step { leave: Some(leave), ..step } })?;
+            }
+            Entry::Notice(sentence) => visit(Found::Notice(sentence))?,
+            _ => {}
+        }
+    }
+    open.iter().try_for_each(|((number, _), (tid, step))| {
+        let (process, pid) = processes[number];
+        visit(Found::Call { process, pid, tid: *tid, step })
+    })
+}

@@ -1,0 +1,22 @@
+//! What a call's name tells the few rules that need more than its [`Role`](crate::event::Role).
+
+fn has_any(name: &str, words: &[&str]) -> bool {
+    words.iter().any(|word| name.contains(word))
+}
+
+/// Whether it gives memory that the host and a device can both touch with no command.
+pub fn shares_memory(function: &str) -> bool {
+    let allocates =
+        has_any(function, &["alloc", "Alloc"]) && has_any(function, &["Host", "Shared", "SVM", "Managed"]);
+    allocates || has_any(function, &["HostRegister", "ImportExternalPointer"])
+}
+
+/// Whether it drops a reference to memory, and so frees it if that was the last.
+pub fn releases_memory(function: &str) -> bool {
+    function == "clReleaseMemObject"
+}
+
+/// Whether it submits commands that were recorded before.
+pub fn replays(function: &str) -> bool {
+    has_any(function, &["CommandLists", "CommandBuffer", "Graph"])
+}
