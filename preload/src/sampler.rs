@@ -116,13 +116,12 @@ impl Sampler {
         kind.mean.store(mean.to_bits(), Relaxed);
         kind.variance.store(variance.to_bits(), Relaxed);
 
+        let launches = kind.launches.load(Relaxed) as f32;
         let wanted_timings = LEAST_TIMINGS.max(variance / (mean * PRECISION).powi(2));
-        let for_precision = if (warm as f32) < LEAST_TIMINGS {
-            1.0
-        } else {
-            kind.launches.load(Relaxed) as f32 / wanted_timings
-        };
+        let for_precision = if (warm as f32) < LEAST_TIMINGS { 1.0 } else { launches / wanted_timings };
         let for_budget = (self.period_ns / mean).round();
+        // The first launches were timed beyond the budget. Half its rate pays that back.
+        let for_budget = if warm as f32 * for_budget > launches { 2.0 * for_budget } else { for_budget };
         kind.one_in.store(for_precision.min(for_budget).min(MAX_ONE_IN) as u32, Relaxed);
     }
 }
@@ -147,6 +146,7 @@ mod tests {
         assert_eq!(timed[..64], (0..64).collect::<Vec<_>>());
         let late = timed.iter().filter(|&&launch| launch >= 50_000).count();
         assert!((900..1100).contains(&late), "{late} of 50,000, for one in 50");
+        assert!((1900..2100).contains(&timed.len()), "{} in all, the first included", timed.len());
     }
 
     #[test]
