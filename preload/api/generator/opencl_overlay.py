@@ -27,6 +27,8 @@ CLASSES = {
     r"clCreate(Buffer|Image|Pipe)\w*|clSVMAlloc|cl(Host|Device|Shared)MemAllocINTEL": "Allocate",
     r"clSVMFree|clMem(Blocking)?FreeINTEL": "Free",
     r"clEnqueue\w+": "Submit",
+    # PoCL compiles when it is asked for binaries, which takes seconds.
+    r"clGetProgramInfo|clReleaseProgram": "Other",
     r"cl(Get|Retain|Release|SetKernel|Command)\w+|clSet\w+Callback|clCreate(UserEvent|SubBuffer)": "Cheap",
     r".*": "Other",
 }

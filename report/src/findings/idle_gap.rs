@@ -8,6 +8,7 @@ use super::step::Step;
 use super::{Finding, Rule};
 use crate::event::{FunctionId, Role, Time};
 use crate::render::units::plural;
+use crate::summary::CallTotals;
 
 /// Shorter gaps are the ordinary cost of submitting, and of tracing.
 const LEAST_NS: u64 = 50_000;
@@ -51,10 +52,19 @@ fn amid_own_code(step: &Step) -> Time {
     Time(from.0 + ns / 2)
 }
 
-pub fn finding(entry: &Entry, cause: Cause, host: &Host) -> Finding {
+/// Tallied calls have no times, so a gap cannot tell them from the host's own code. One that may be much of it is named.
+fn outside_calls(entry: &Entry, tallies: &[CallTotals]) -> String {
+    let longest = tallies.iter().max_by_key(|tally| tally.durations.total_ns);
+    match longest.filter(|tally| tally.durations.total_ns > entry.ns / 4) {
+        Some(tally) => format!("ran its own code or was in {}", tally.name),
+        None => "ran its own code".to_owned(),
+    }
+}
+
+pub fn finding(entry: &Entry, cause: Cause, host: &Host, tallies: &[CallTotals]) -> Finding {
     let function = cause.map(|function| host.function(function));
-    let doing =
-        function.map_or("ran its own code".to_owned(), |function| format!("was in {}", function.name));
+    let doing = function
+        .map_or_else(|| outside_calls(entry, tallies), |function| format!("was in {}", function.name));
     let fix = match function.map(|function| function.role) {
         None => "Shorten that code, or submit work ahead of it.",
         Some(Role::Build) => "Cache the binaries, or build while the device works.",

@@ -30,7 +30,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::event::{Command, End, Event, Kernel, Queue, Span, Time, Timing, Work};
 use crate::render::units::duration;
-use crate::summary::add;
+use crate::summary::{CallTotals, add};
 use book::{Book, Claim, Topic};
 use host::Host;
 pub(crate) use relay::Relay;
@@ -256,7 +256,7 @@ impl Finder {
         self.previous = Some((*work, busy_until.max(span.end)));
     }
 
-    pub fn finish(mut self, run: Span, end: &End) -> Findings {
+    pub fn finish(mut self, run: Span, end: &End, tallies: &[CallTotals]) -> Findings {
         // The check may take longer than the program, and must not make its waste look small.
         let checking_ns = self.host.checks.total_ns;
         let tracing_ns = end.tracing_ns.unwrap_or(0).saturating_sub(checking_ns);
@@ -283,7 +283,7 @@ impl Finder {
                 }
                 _ if entry.ns < least_ns => None,
                 Topic::Transfer(subject) => Some(self.transfers.finding(&entry, subject)),
-                Topic::IdleGap(cause) => Some(idle_gap::finding(&entry, cause, &self.host)),
+                Topic::IdleGap(cause) => Some(idle_gap::finding(&entry, cause, &self.host, tallies)),
                 Topic::NeedlessSync => needless_sync::finding(&entry),
                 Topic::SmallCopies(direction) => Some(small_copies::finding(&entry, direction)),
                 Topic::PageableCopy => self.pageable_copy.finding(&entry),

@@ -296,7 +296,7 @@ impl Totaller {
         Totals {
             devices: devices.collect(),
             waited: self.waited.busy(),
-            findings: self.relay.map_or(self.finder, Relay::finish).finish(run, end),
+            findings: self.relay.map_or(self.finder, Relay::finish).finish(run, end, tallies),
             built: self.built.busy(),
             ranges,
             sites: self.sites.rows,

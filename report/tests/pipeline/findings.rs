@@ -44,6 +44,26 @@ fn the_tracers_time_is_not_blamed_on_the_programs_own_code() {
 }
 
 #[test]
+fn a_tallied_call_that_may_be_much_of_the_hosts_own_time_is_named() {
+    let what = |total_ns: i64| {
+        let (mut script, ns) = (synced(101, 85 * US), total_ns as u64);
+        let tally = Tally {
+            function: SET_ARG,
+            count: 1,
+            total_ns: ns,
+            min_ns: ns,
+            max_ns: ns,
+            errors: 0,
+            last_error: None,
+        };
+        script.events.push(Event::Tally(tally));
+        script.summary().runs[0].totals.findings.rows[0].what.clone()
+    };
+    assert!(what(20 * MS).ends_with("ran its own code."));
+    assert!(what(30 * MS).ends_with("ran its own code or was in clSetKernelArg."), "{}", what(30 * MS));
+}
+
+#[test]
 fn waste_under_a_hundredth_of_the_run_is_not_shown() {
     let mut script = synced(101, 980 * US);
     script.end.time = span(201 * MS, 0).end;

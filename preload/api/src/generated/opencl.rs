@@ -32,10 +32,10 @@ clGetSamplerInfo "clGetSamplerInfo" Cheap [Table(25)] (sampler: Handle; param_na
 clCreateProgramWithSource "clCreateProgramWithSource" Other [Table(26)] (context: Handle; count: u32; strings: *const *const u8; lengths: *const usize; errcode_ret: *mut i32;) -> Handle, through(errcode_ret);
 clCreateProgramWithBinary "clCreateProgramWithBinary" Other [Table(27)] (context: Handle; num_devices: u32; device_list: *const Handle; lengths: *const usize; binaries: *const *const u8; binary_status: *mut i32; errcode_ret: *mut i32;) -> Handle, through(errcode_ret);
 clRetainProgram "clRetainProgram" Cheap [Table(28)] (program: Handle;) -> i32, returned;
-clReleaseProgram "clReleaseProgram" Cheap [Table(29)] (program: Handle;) -> i32, returned;
+clReleaseProgram "clReleaseProgram" Other [Table(29)] (program: Handle;) -> i32, returned;
 clBuildProgram "clBuildProgram" Build [Table(30)] (program: Handle; num_devices: u32; device_list: *const Handle; options: *const u8; pfn_notify: usize; user_data: *mut c_void;) -> i32, returned;
 clUnloadCompiler "clUnloadCompiler" Other [Table(31)] () -> i32, returned;
-clGetProgramInfo "clGetProgramInfo" Cheap [Table(32)] (program: Handle; param_name: u32; param_value_size: usize; param_value: *mut c_void; param_value_size_ret: *mut usize;) -> i32, returned;
+clGetProgramInfo "clGetProgramInfo" Other [Table(32)] (program: Handle; param_name: u32; param_value_size: usize; param_value: *mut c_void; param_value_size_ret: *mut usize;) -> i32, returned;
 clGetProgramBuildInfo "clGetProgramBuildInfo" Cheap [Table(33)] (program: Handle; device: Handle; param_name: u32; param_value_size: usize; param_value: *mut c_void; param_value_size_ret: *mut usize;) -> i32, returned;
 clCreateKernel "clCreateKernel" Other [Table(34)] (program: Handle; kernel_name: *const u8; errcode_ret: *mut i32;) -> Handle, through(errcode_ret);
 clCreateKernelsInProgram "clCreateKernelsInProgram" Other [Table(35)] (program: Handle; num_kernels: u32; kernels: *mut Handle; num_kernels_ret: *mut u32;) -> i32, returned;
