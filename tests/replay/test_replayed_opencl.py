@@ -38,6 +38,12 @@ def test_callbacks_fire_at_their_point_however_slow_the_program_is(recorder):
     recorder.assert_replays(recording, env={"SLOW": "1"})
 
 
+def test_a_slow_thread_is_not_given_its_own_writes_before_it_has_read_its_result(recorder):
+    recording = recorder.record(opencl("pocl3"), cl_program("pointers"), "bystander")
+    assert played(recording.result.stdout) == ["bystander"]
+    recorder.assert_replays(recording, env={"SLOW": "1"})
+
+
 @pytest.mark.parametrize("forms", ["buffers", "images", "svm", pytest.param("usm", marks=pytest.mark.large)])
 def test_every_form_of_transfer_replays(recorder, forms):
     machine = opencl("pocl7" if forms == "usm" else "pocl3")

@@ -34,6 +34,16 @@ fn closure(script: &Script, id: Option<CompletionId>) -> BTreeSet<CompletionId> 
     all
 }
 
+/// Whether data that `id` implies may be the writes of a thread that has yet to make them again.
+pub fn lacks_bystander(script: &Script, id: Option<CompletionId>) -> bool {
+    closure(script, id).iter().map(|id| &script.due[id]).any(|due| {
+        due.bystanders
+            .iter()
+            .filter_map(|id| script.streams.get(id))
+            .any(|stream| stream.reached < due.moment)
+    })
+}
+
 impl Deliveries {
     pub fn new(store: Store) -> Self {
         Self { store, made: HashMap::new(), early: Vec::new(), ends: HashMap::new() }

@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 
 use xpuprof_tape::entry::{CompletionId, StreamId};
 
+use super::delivery::lacks_bystander;
 use super::script::Moment;
 use super::session::{Session, State};
 use crate::message::say;
@@ -17,7 +18,9 @@ use crate::message::say;
 pub const PATIENCE: Duration = Duration::from_millis(50);
 const LEAST_PATIENCE: Duration = Duration::from_micros(100);
 /// For a callback that had returned by then. The program may well count on that.
-const CALLBACK_PATIENCE: Duration = Duration::from_secs(2);
+pub const CALLBACK_PATIENCE: Duration = Duration::from_secs(2);
+/// For the next call of a thread whose own writes may be among a wait's data. It halves and doubles as the first does.
+pub const BYSTANDER_PATIENCE: Duration = Duration::from_secs(1);
 /// After this long, the user is told what a thread is waiting for.
 const LONG: Duration = Duration::from_secs(10);
 
@@ -48,7 +51,7 @@ impl Session {
         self.changed.wait_timeout(state, limit).unwrap_or_else(|poisoned| poisoned.into_inner()).0
     }
 
-    /// Waits until the program has given every signal that the completion depends on.
+    /// Waits until the program has given every signal that the completion depends on, and then for its bystanders.
     pub fn await_signals<'a>(
         &self,
         mut state: MutexGuard<'a, State>,
@@ -63,6 +66,27 @@ impl Session {
                     self.pid
                 ));
             }
+        }
+        self.await_bystanders(state, needs)
+    }
+
+    /// To give a thread its own writes early would spoil what it has yet to read. By its next call it has made them.
+    /// But they may be a kernel's after all, and the thread be waiting for this one.
+    fn await_bystanders<'a>(
+        &self,
+        mut state: MutexGuard<'a, State>,
+        needs: Option<CompletionId>,
+    ) -> MutexGuard<'a, State> {
+        let (since, patience, mut has_waited) = (Instant::now(), state.bystander_patience, false);
+        while lacks_bystander(&state.script, needs) {
+            let Some(left) = patience.checked_sub(since.elapsed()) else {
+                state.bystander_patience = (patience / 2).max(LEAST_PATIENCE);
+                return state;
+            };
+            (state, has_waited) = (self.wait(state, left), true);
+        }
+        if has_waited {
+            state.bystander_patience = (state.bystander_patience * 2).min(BYSTANDER_PATIENCE);
         }
         state
     }
@@ -97,8 +121,4 @@ impl Session {
         }
         state
     }
-}
-
-pub fn first_patience() -> (Duration, Duration) {
-    (PATIENCE, CALLBACK_PATIENCE)
 }

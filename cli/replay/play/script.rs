@@ -39,6 +39,8 @@ pub struct Stream {
     pub ordered: VecDeque<Moment>,
     /// How many of the program's calls have been read.
     pub calls: u64,
+    /// When the latest of them that the program has made again was entered.
+    pub reached: Moment,
     /// All of its entries have been read.
     pub is_whole: bool,
     last_call: Option<CallId>,
@@ -57,6 +59,8 @@ pub struct Due {
     pub completion: Completion,
     pub moment: Moment,
     pub data: Vec<Data<Stored>>,
+    /// The streams whose own writes may be among the data.
+    pub bystanders: Vec<StreamId>,
 }
 
 pub struct Script {
@@ -70,6 +74,7 @@ pub struct Script {
     /// The streams of the calls that have not been seen to return.
     open: HashMap<CallId, StreamId>,
     data: Vec<Data<Stored>>,
+    bystanders: Vec<StreamId>,
     pub due: BTreeMap<CompletionId, Due>,
     /// How many ordered cues the streams hold.
     pub ordered: usize,
@@ -89,6 +94,7 @@ impl Script {
             streams: BTreeMap::new(),
             open: HashMap::new(),
             data: Vec::new(),
+            bystanders: Vec::new(),
             due: BTreeMap::new(),
             ordered: 0,
             names: Handles::default(),
@@ -113,7 +119,8 @@ impl Script {
         let (cues, ordered, last_call) =
             (VecDeque::new(), VecDeque::new(), self.last_calls.get(&id).copied().flatten());
         let is_whole = run.is_none() && last_call.is_none();
-        let stream = Stream { born: self.now, cues, ordered, calls: 0, is_whole, last_call, run };
+        let stream =
+            Stream { born: self.now, cues, ordered, calls: 0, reached: self.now, is_whole, last_call, run };
         self.streams.insert(id, stream).is_none().then_some(())
     }
 
@@ -169,12 +176,12 @@ impl Script {
                 stream.into_iter().for_each(|stream| stream.is_whole |= stream.last_call == Some(call));
             }
             Entry::Data(data) => self.data.push(data),
+            Entry::Bystander(stream) => self.bystanders.push(stream),
             Entry::Completion(completion) => {
                 completion.needs.iter().all(|&earlier| earlier < completion.id).then_some(())?;
-                self.due.insert(
-                    completion.id,
-                    Due { completion, moment: now, data: std::mem::take(&mut self.data) },
-                );
+                let (data, bystanders) =
+                    (std::mem::take(&mut self.data), std::mem::take(&mut self.bystanders));
+                self.due.insert(completion.id, Due { completion, moment: now, data, bystanders });
             }
             Entry::Tables { .. } | Entry::Notice(_) => {}
         }

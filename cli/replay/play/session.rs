@@ -18,6 +18,7 @@ use super::divergence::{Divergence, HISTORY, Side};
 use super::improvise::{list_drivers, recorded_drivers};
 use super::manner::Manner;
 use super::objects::Objects;
+use super::order::{BYSTANDER_PATIENCE, CALLBACK_PATIENCE, PATIENCE};
 use super::peer::Peer;
 use super::script::{Cue, Moment, Script};
 use super::search::{Found, Part};
@@ -61,14 +62,14 @@ pub struct State {
     pub excused_callbacks: Moment,
     pub patience: Duration,
     pub callback_patience: Duration,
+    pub bystander_patience: Duration,
     /// It has called `exit`.
     pub has_exited: bool,
 }
 
 impl Session {
     pub fn new(survey: Arc<Survey>, index: usize, pid: u32, ignore_data: bool) -> Result<Self> {
-        let (process, (patience, callback_patience)) =
-            (&survey.processes[index], super::order::first_patience());
+        let process = &survey.processes[index];
         let inherited = !process.lineage.forks.is_empty();
         let state = State {
             script: Script::new(survey.reader.again()?, process),
@@ -90,8 +91,9 @@ impl Session {
             progress: 0,
             excused: Moment::default(),
             excused_callbacks: Moment::default(),
-            patience,
-            callback_patience,
+            patience: PATIENCE,
+            callback_patience: CALLBACK_PATIENCE,
+            bystander_patience: BYSTANDER_PATIENCE,
             has_exited: false,
         };
         let was_debugged = super::server::is_debugged(pid);
@@ -292,6 +294,9 @@ impl State {
         let Some(leave) = &cue.step.leave else { return };
         self.deliveries.note_made(leave.call);
         self.returning.insert(cue.left);
+        if let Some(stream) = self.script.streams.get_mut(&cue.step.enter.stream) {
+            stream.reached = stream.reached.max(cue.entered);
+        }
         self.latest = self.latest.max(if cue.manner == Manner::Ordered { cue.entered } else { self.latest });
         leave.armed.iter().for_each(|&event| self.objects.arm(event, cue.entered));
         self.registrations

@@ -38,6 +38,8 @@ pub enum Entry<Bytes> {
     },
     /// A sentence about something that replay cannot give back.
     Notice(String),
+    /// Some of the next completion's data is in this stream's slice of an allocation, and may be the host's own.
+    Bystander(StreamId),
 }
 
 /// How a notice starts that is no sentence, but goes on with the name of a function that has no row.
@@ -172,6 +174,7 @@ impl<A> Entry<A> {
             Self::CallbackEnd(stream) => Entry::CallbackEnd(stream),
             Self::Tables { version, rows } => Entry::Tables { version, rows },
             Self::Notice(sentence) => Entry::Notice(sentence),
+            Self::Bystander(stream) => Entry::Bystander(stream),
         }
     }
 }

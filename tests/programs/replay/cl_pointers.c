@@ -2,6 +2,7 @@
 #include "cl_stage.h"
 /* After cl_stage.h, which chooses the API's version. */
 #include <CL/cl_ext.h>
+#include <semaphore.h>
 
 #define INTEL(name) ((name##_fn)clGetExtensionFunctionAddressForPlatform(s.platform, #name))
 
@@ -114,6 +115,43 @@ static void slices(void) {
     for (int i = 0; i < THREADS; i++) show_ramp("slice", sliced + i * COUNT, 1000 * i + 30, i);
 }
 
+static sem_t turns[2];
+
+/* Orders the two threads of `bystander`, unless SLOW=1 lets the main one run ahead. */
+static void await_turn(int turn) {
+    if (!setting("SLOW", 0)) sem_wait(&turns[turn]);
+}
+
+static void *stand_by(void *unused) {
+    cl_command_queue own = new_queue(s, 0);
+    run_and_wait(own, "ramp", sliced + COUNT, 800);
+    sem_post(&turns[0]);
+    await_turn(1);
+    usleep(50000 * setting("SLOW", 0));
+    require_ramp("the bystander's result", sliced + COUNT, COUNT, 800, 1);
+    set_ramp(sliced + COUNT, 5, 1);
+    sem_post(&turns[0]);
+    await_turn(1);
+    run_and_wait(own, "add", sliced + COUNT, 900);
+    return unused;
+}
+
+/* A thread writes its slice, with no call, while another's kernel is in flight. */
+static void bystander(void) {
+    sliced = memset(svm(CL_MEM_SVM_FINE_GRAIN_BUFFER, 2 * SIZE), 0, 2 * SIZE);
+    for (int i = 0; i < 2; i++) sem_init(&turns[i], 0, 0);
+    pthread_t other = start_thread(stand_by, NULL);
+    sem_wait(&turns[0]);
+    run_kernel(queue, kernel_on("ramp", sliced), 100, NULL, NULL);
+    sem_post(&turns[1]);
+    await_turn(0);
+    CHECK(clFinish(queue));
+    sem_post(&turns[1]);
+    pthread_join(other, NULL);
+    show_ramp("the first slice", sliced, 100, 1);
+    show_ramp("the second", sliced + COUNT, 905, 1);
+}
+
 static void use_usm(int *values) {
     set_pointer = INTEL(clSetKernelArgMemPointerINTEL);
     take_turns_with_the_device(values);
@@ -141,5 +179,5 @@ int main(int argc, char **argv) {
     open_stage();
     return play(argv + 1, (struct scene[]){SCENE(coarse_svm), SCENE(fine_svm), SCENE(indirect_svm),
                                            SCENE(enqueued_free), SCENE(slices), SCENE(host_usm),
-                                           SCENE(shared_usm), {0}});
+                                           SCENE(bystander), SCENE(shared_usm), {0}});
 }

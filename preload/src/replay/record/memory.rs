@@ -7,7 +7,7 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::rc::Rc;
 
-use xpuprof_tape::entry::{CallId, Data, Made, MemoryKind, StreamId};
+use xpuprof_tape::entry::{CallId, Data, Entry, Made, MemoryKind, StreamId};
 use xpuprof_tape::{CHUNK, Region};
 
 use super::journal::Journal;
@@ -194,8 +194,11 @@ impl Memory {
                     let record = |offset, bytes: &[u8], mask: &[u8]| {
                         journal.data(process, Data { target, writer, offset, bytes, mask: Some(mask) })
                     };
-                    if !shared.borrow_mut().harvest(offset, stream, busy, record) {
-                        journal.notice(LATE.into());
+                    match shared.borrow_mut().harvest(offset, stream, busy, record) {
+                        Some(others) => {
+                            others.into_iter().for_each(|other| journal.add(Entry::Bystander(other)))
+                        }
+                        None => journal.notice(LATE.into()),
                     }
                     looked.push(shared);
                 }

@@ -3,7 +3,7 @@
 //! Only those bytes are recorded: the rest may hold pointers, or be another thread's. The copy is brought up to date at
 //! each launch, so that a kernel that undoes a write of the host's is seen.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Range;
 
 use xpuprof_tape::CHUNK;
@@ -94,20 +94,33 @@ impl Shared {
     }
 
     /// Gives `record` the offset, the bytes and the mask of each change that a command of `stream` may have made.
-    /// Returns false if that has to wait for a later command's end.
+    /// Returns the other streams whose slices had some, or `None` if it has to wait for a later command's end.
     pub fn harvest(
         &mut self,
         offset: Option<usize>,
         stream: StreamId,
         busy: impl Fn(StreamId) -> bool,
         mut record: impl FnMut(u64, &[u8], &[u8]),
-    ) -> bool {
-        let is_readable = self.shadow.is_empty() || self.is_readable();
-        for part in if is_readable { self.parts(offset, stream, busy) } else { Vec::new() } {
+    ) -> Option<BTreeSet<StreamId>> {
+        (self.shadow.is_empty() || self.is_readable()).then_some(())?;
+        let mut bystanders = BTreeSet::new();
+        for part in self.parts(offset, stream, busy) {
             self.refresh(part.clone(), true);
+            let slices = self.slices.range(part.clone());
+            let ends = slices.clone().skip(1).map(|(&start, _)| start).chain([part.end]);
+            for ((&start, &owner), end) in slices.zip(ends) {
+                bystanders.extend((owner != stream && self.is_touched(start..end)).then_some(owner));
+            }
             self.hand_over(part, &mut record);
         }
-        is_readable
+        Some(bystanders)
+    }
+
+    fn is_touched(&self, part: Range<usize>) -> bool {
+        self.touched.range(part.start / BLOCK..part.end.div_ceil(BLOCK)).any(|(&block, bits)| {
+            let mut within = part.start.max(block * BLOCK)..part.end.min((block + 1) * BLOCK);
+            within.any(|at| bits[at % BLOCK / 8] >> (at % 8) & 1 != 0)
+        })
     }
 
     fn live(&self) -> &'static [u8] {
