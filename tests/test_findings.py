@@ -89,7 +89,8 @@ def test_rebuild_counts_the_builds_that_were_given_the_same(profile, variant, dr
 
 def test_what_timing_adds_to_small_copies_is_measured_once_and_is_no_saving(profile):
     def run(count):
-        delays = {"NULL_DRIVER_DELAYS": "read=100,event=300", "NULL_DRIVER_STATS": "1"}
+        # Short enough that most calls are not preempted, since the cost is a median.
+        delays = {"NULL_DRIVER_DELAYS": "read=50,event=60", "NULL_DRIVER_STATS": "1"}
         run = profile("small-copies", "wasteful", count, **delays)
         elapsed_ns, driver = map(json.loads, run.stdout.splitlines())
         end = json.loads(run.path.read_text())["xpuprof"]["end"]
@@ -99,8 +100,8 @@ def test_what_timing_adds_to_small_copies_is_measured_once_and_is_no_saving(prof
         return found(run, "small-copies"), elapsed_ns, costs_ns, driver["commands"] - commands
 
     [finding], elapsed_ns, costs_ns, own_commands = run(500)
-    assert [cost_ns >= 290_000 for cost_ns in costs_ns] == [True, True]
-    assert 499 * 70_000 <= finding["saving_ns"] <= elapsed_ns - 499 * 290_000
+    assert [cost_ns >= 50_000 for cost_ns in costs_ns] == [True, True]
+    assert 499 * 25_000 <= finding["saving_ns"] <= elapsed_ns - 499 * 50_000
     assert own_commands == 100
     assert run(20)[2:] == ([], 0)
 
