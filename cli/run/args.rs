@@ -110,10 +110,11 @@ impl Args {
     pub(super) fn refuse_detached_value(&self, words: &[OsString]) -> Result<()> {
         let before = words.len().checked_sub(self.program.len() + 1).map(|at| words[at].to_string_lossy());
         let Some(flag) = before.filter(|_| self.program.len() > 1) else { return Ok(()) };
+        let Some(long) = flag.strip_prefix("--").filter(|long| !long.is_empty()) else { return Ok(()) };
         let command = <Self as clap::Args>::augment_args(clap::Command::new("run"));
         let needs_equals = command
             .get_arguments()
-            .any(|option| option.is_require_equals_set() && option.get_long() == flag.strip_prefix("--"));
+            .any(|option| option.is_require_equals_set() && option.get_long() == Some(long));
         let value = self.program[0].display();
         ensure!(
             !needs_equals || super::is_program(&self.program[0]),

@@ -7,11 +7,12 @@
 //! ```
 //!
 //! This crate knows nothing of how events are captured. What it knows of the GPU APIs' names is in `foreign`
-//! and `findings::names`.
+//! and `call_names`.
 #![forbid(unsafe_code)]
 
 mod arrows;
 pub mod buffers;
+mod call_names;
 mod chrome;
 pub mod closing;
 mod compact;

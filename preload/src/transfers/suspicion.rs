@@ -98,7 +98,7 @@ impl Ledger {
         written: &Written,
     ) -> Vec<Suspicion> {
         let ends = [from, to].map(|spot| self.buffers.resolve(spot));
-        let is_fit = |end| end != End::Foreign && written.spares(self, end) && self.buffers.fits(end, bytes);
+        let is_fit = |end| written.spares(self, end) && self.buffers.fits(end, bytes);
         // Memory is always equal to itself.
         let may_alias = self.buffers.may_alias(from, bytes, to) || self.buffers.may_alias(to, bytes, from);
         if bytes == 0 || may_alias || !ends.into_iter().all(is_fit) {

@@ -5,7 +5,7 @@
 use std::cell::Cell;
 
 use super::launch_bound::LONGEST_NS;
-use super::names;
+use crate::call_names;
 use crate::event::{
     Call, Correlation, Function, FunctionId, ProcessId, Role, SiteId, Span, Thread, ThreadId, Time, Work,
 };
@@ -81,10 +81,10 @@ impl Host {
     }
 
     pub fn define_function(&mut self, Function { name, role }: &Function) {
-        let (shares_memory, replays) = (names::shares_memory(name), names::replays(name));
+        let (shares_memory, replays) = (call_names::shares_memory(name), call_names::replays(name));
         self.functions.push(Entry {
             name: name.clone(),
-            role: if names::releases_memory(name) { Role::Free } else { *role },
+            role: if call_names::releases_memory(name) { Role::Free } else { *role },
             shares_memory,
             replays,
             plain: (0, 0),

@@ -14,7 +14,6 @@ mod idle_gap;
 mod latency;
 mod launch_bound;
 mod leak;
-mod names;
 mod needless_sync;
 mod pageable_copy;
 mod rebuild;

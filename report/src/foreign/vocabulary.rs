@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::call_names::has_any;
 use crate::event::{Direction, HostMemory, Role};
 
 /// What a slice stands for.
@@ -27,10 +28,6 @@ pub enum Meaning {
 pub static KERNEL_FACTS: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r" (?:SIMD[0-9]|REG[0-9]|SLM=|TPM=|SPILL=|GW[OS]\[|S?LWS\[)").expect("the pattern is valid")
 });
-
-fn has_any(name: &str, words: &[&str]) -> bool {
-    words.iter().any(|word| name.contains(word))
-}
 
 /// Whether it is spelled like an entry point of Level Zero or OpenCL.
 pub fn is_entry_point(name: &str) -> bool {

@@ -26,12 +26,10 @@ static void lent_twice(void) {
     printf("lent: %d %d\n", memory[0], memory[2047]);
 }
 
-static int input(void) { return getenv("INPUT") ? atoi(getenv("INPUT")) : 1; }
-
 static void written_map(void) {
     cl_mem buffer = clCreateBuffer(s.context, 0, sizeof(int), NULL, NULL);
     int *mapped = clEnqueueMapBuffer(queue, buffer, CL_TRUE, CL_MAP_WRITE, 0, sizeof(int), 0, NULL, NULL, NULL);
-    *mapped = input();
+    *mapped = setting("INPUT", 1);
     clEnqueueUnmapMemObject(queue, buffer, mapped, 0, NULL, NULL);
     clFinish(queue);
 }
@@ -47,13 +45,13 @@ static void written_image(void) {
     cl_mem image = new_image();
     size_t pitch;
     char *mapped = CREATE(clEnqueueMapImage, queue, image, CL_TRUE, CL_MAP_WRITE, ORIGIN, EXTENT, &pitch, NULL, NO_EVENTS);
-    mapped[pitch + 7] = input();
+    mapped[pitch + 7] = setting("INPUT", 1);
     CHECK(clEnqueueUnmapMemObject(queue, image, mapped, NO_EVENTS));
     CHECK(clFinish(queue));
 }
 
 static void filled_image(void) {
-    CHECK(clEnqueueFillImage(queue, new_image(), ((int[]){0, 0, 0, input()}), ORIGIN, EXTENT, NO_EVENTS));
+    CHECK(clEnqueueFillImage(queue, new_image(), ((int[]){0, 0, 0, setting("INPUT", 1)}), ORIGIN, EXTENT, NO_EVENTS));
     CHECK(clFinish(queue));
 }
 

@@ -127,7 +127,7 @@ static void *stand_by(void *unused) {
     run_and_wait(own, "ramp", sliced + COUNT, 800);
     sem_post(&turns[0]);
     await_turn(1);
-    usleep(50000 * setting("SLOW", 0));
+    dawdle();
     require_ramp("the bystander's result", sliced + COUNT, COUNT, 800, 1);
     set_ramp(sliced + COUNT, 5, 1);
     sem_post(&turns[0]);

@@ -1,6 +1,6 @@
-//! What a call's name tells the few rules that need more than its [`Role`](crate::event::Role).
+//! What a call's name tells beyond its [`Role`](crate::event::Role).
 
-fn has_any(name: &str, words: &[&str]) -> bool {
+pub fn has_any(name: &str, words: &[&str]) -> bool {
     words.iter().any(|word| name.contains(word))
 }
 
