@@ -57,7 +57,7 @@ def test_an_event_that_a_list_resets_is_neither_trusted_nor_waited_for(xpuprof, 
     assert kinds(profile) == {}
     assert "could not read back" in profile.stderr
     # A wait that runs out its whole limit takes 10 s.
-    assert profile.report["runs"][0]["wall_ns"] < 10e9
+    assert profile.report["runs"][0]["wall_ns"] < 9e9
 
 
 @pytest.mark.large

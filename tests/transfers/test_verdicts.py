@@ -141,7 +141,7 @@ def test_a_queue_that_the_program_holds_up_is_not_waited_for(xpuprof, memory):
 
     assert "could not read back" in profile.stderr
     # A wait that runs out its whole limit takes 10 s.
-    assert profile.report["runs"][0]["wall_ns"] < 10e9
+    assert profile.report["runs"][0]["wall_ns"] < 5e9
 
 
 @on("level-zero/batched")
