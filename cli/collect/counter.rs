@@ -2,7 +2,7 @@
 //!
 //! The library reads the counter beside the host's clock now and then. Those readings say what it showed at
 //! any time, and so which lap a command's timestamps are from, and whether they can be true at all. Durations
-//! are at the rate that the driver states.
+//! are at the rate that the driver states, as far as they fit: see [`MAX_LATE_NS`].
 
 use std::collections::VecDeque;
 
@@ -17,6 +17,9 @@ const MAX_READINGS: usize = 1024;
 const SLACK_NS: f64 = 1e6;
 /// The true rate differs from the stated one by less than this part.
 const DRIFT: f64 = 0.01;
+/// At the stated rate, a fast counter's durations add up to more than the time that passed, and would push a busy
+/// queue's commands ever later. One that would end later than this loses its excess.
+const MAX_LATE_NS: i64 = 20_000;
 /// Counts start here, so that none is negative.
 const ORIGIN_SECONDS: i128 = 1000;
 
@@ -37,6 +40,8 @@ pub struct Counter {
     zero: i128,
     /// Never empty, and rising in time.
     pairs: VecDeque<Pair>,
+    /// The part of each duration that the readings prove to be excess.
+    excess: f64,
 }
 
 impl Counter {
@@ -47,7 +52,7 @@ impl Counter {
         }
         let count = ORIGIN_SECONDS * i128::from(ticks_per_second);
         let (zero, pairs) = (i128::from(shown) - count, [Pair::new(during, count)].into());
-        Some(Self { ticks_per_second, lap: 1 << bits, zero, pairs })
+        Some(Self { ticks_per_second, lap: 1 << bits, zero, pairs, excess: 0.0 })
     }
 
     pub fn add(&mut self, during: Span, shown: u64) {
@@ -61,6 +66,13 @@ impl Counter {
             self.pairs.retain(thinning::older_half(MAX_READINGS));
         }
         self.pairs.push_back(pair);
+
+        let first = self.pairs[0];
+        let longest_ns =
+            (pair.time.0.abs_diff(first.time.0) as f64) + (first.doubt_ns + pair.doubt_ns) as f64;
+        let stated_ns = (pair.count - first.count - 1) as f64 * 1e9 / self.ticks_per_second as f64;
+        let excess = 1.0 - longest_ns / stated_ns;
+        self.excess = if (0.0..DRIFT).contains(&excess) { excess } else { 0.0 };
     }
 
     /// The first count from `floor` on at which the counter shows `shown`.
@@ -116,10 +128,13 @@ impl Counter {
         {
             return None;
         }
-        let duration = duration.min(window.into()) as i64;
         // Neither a new reading nor rounding may make commands overlap that did not.
         let clear = if first as u64 >= queue.device { queue.host } else { call.start };
-        let start = self.time_at(first).max(clear).clamp(call.start, Time(complete_by.0 - duration));
+        let (began, excess) = (self.time_at(first), (duration as f64 * self.excess) as i64);
+        let late = clear.0.saturating_sub(began.0).max(0).saturating_add(excess);
+        let duration =
+            (duration - i128::from((late - MAX_LATE_NS).clamp(0, excess))).min(window.into()) as i64;
+        let start = began.max(clear).clamp(call.start, Time(complete_by.0 - duration));
         let span = Span { start, end: Time(start.0 + duration) };
         *queue = QueueEnd { device: (first + length) as u64, host: span.end };
         Some(Placed { span, queued_ns: Some(start.0.abs_diff(call.start.0)) })
@@ -170,6 +185,37 @@ mod tests {
             assert!(span.start.0.abs_diff(at + 500_000) <= 200, "{span:?} at {at}");
             assert!(span.duration_ns().abs_diff(1_000_500) <= 84, "{span:?} at {at}");
         }
+    }
+
+    /// Kernels of 20 ms, 1 µs apart, which are submitted at once. The counter is read before and after all.
+    fn busy_queue(millionths_fast: i64, last_reading: impl Fn(i64) -> Span) -> Vec<(i64, Span)> {
+        let shown = |ns: i64| (i128::from(ns) * i128::from(1_000_000 + millionths_fast) / 100_000_000) as u64;
+        let (mut counter, end) = (Counter::new(10_000_000, 64, instant(0), 0).unwrap(), 2_000_300_000);
+        counter.add(last_reading(end), shown(end));
+        let witness = Witness { call: instant(1000), complete_by: Time(end) };
+        let mut queue = QueueEnd::default();
+        let mut place = |at| counter.place(shown(at), shown(at + 20_000_000), witness, &mut queue).unwrap();
+        (0..100).map(|n| 100_000 + n * 20_001_000).map(|at| (at, place(at).span)).collect()
+    }
+
+    #[test]
+    fn a_fast_counter_neither_pushes_a_busy_queue_along_nor_makes_it_overlap() {
+        for millionths in [-2000, 100, 2000, 8000] {
+            let kernels = busy_queue(millionths, instant);
+            for (at, span) in &kernels {
+                assert!((-200..=MAX_LATE_NS + 200).contains(&(span.start.0 - at)), "{span:?} at {at}");
+                let (truth, stated) = (20_000_000, 20_000_000 + 20 * millionths);
+                let between = truth.min(stated) - 100..=truth.max(stated) + 100;
+                assert!(between.contains(&(span.duration_ns() as i64)), "{span:?} at {at}");
+            }
+            assert!(kernels.windows(2).all(|two| two[0].1.end <= two[1].1.start), "{millionths}");
+        }
+    }
+
+    #[test]
+    fn an_interrupted_reading_shortens_no_command() {
+        let kernels = busy_queue(0, |end| Span { start: Time(end - 5_000_000), end: Time(end) });
+        assert!(kernels.iter().all(|(_, span)| span.duration_ns() == 20_000_000));
     }
 
     #[test]

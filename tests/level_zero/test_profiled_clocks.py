@@ -27,16 +27,16 @@ def test_stamps_that_are_read_only_after_the_wrap_keep_their_times(xpuprof, driv
     assert_agrees(profile, driver_log, runs)
 
 
-@pytest.mark.parametrize("ppm", [2000, -2000])
+@pytest.mark.parametrize("ppm", [2000, -2000, 8000])
 @pytest.mark.parametrize("line", [("clock", 600), ("no_signal_event", 30)], ids=["waited for", "queued"])
 def test_a_drifting_counter_does_not_carry_kernels_from_their_place(xpuprof, driver_log, line, ppm):
-    """Left alone, the last kernel would be 1.2 ms off."""
+    """Left alone, the last kernel would be 1.2 ms off or more. At 8,000, each overruns the gap after it."""
     profile = xpuprof.run(program(line[0]), line[1], env=LONG_KERNELS | {"ZE_TEST_DRIFT_PPM": str(ppm)})
 
     trace = profile.trace
     for kernel, run in zip(trace.kernels, commands(driver_log), strict=True):
         assert_placed(kernel, trace.call_of(kernel), run)
-        assert kernel.duration == pytest.approx(run["end_ns"] - run["start_ns"], rel=0.0021)
+        assert kernel.duration == pytest.approx(run["end_ns"] - run["start_ns"], rel=abs(ppm) / 1e6 + 0.0001)
     trace.assert_sound()
 
 
