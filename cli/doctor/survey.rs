@@ -77,7 +77,7 @@ impl Stack {
             Ok(path) => Some(path),
             failed => return Ok(Self { api, loader: None, failure: failed.err(), drivers: Vec::new() }),
         };
-        let mut drivers = Vec::new();
+        let mut drivers = Vec::<Driver>::new();
         for (index, registered) in registry::drivers(api).into_iter().enumerate() {
             let (source, name) = (registered.source, registered.library.unwrap_or_default());
             let is_loaders_choice = source.is_none() && name.is_none();
@@ -86,6 +86,8 @@ impl Stack {
             }
             match Question::Driver(api, index).ask::<Listing>(limit)? {
                 Ok((_, found)) if is_loaders_choice && found.is_empty() => {}
+                // Loaders take a library once, however often it is named.
+                Ok((Some(file), _)) if drivers.iter().any(|known| known.library.as_ref() == Some(&file)) => {}
                 Ok((library, found)) => {
                     let device = |(device, description)| Device {
                         address: Address { api, driver: index, device },

@@ -140,6 +140,13 @@ def test_what_a_driver_says_cannot_steer_the_terminal(xpuprof, shell):
     assert not {"\033", "\u009b"} & set(page + text)
 
 
+def test_a_driver_that_is_named_twice_is_listed_once(xpuprof):
+    env = runtimes.opencl("pocl3")
+    _, [alone] = examine(xpuprof, "opencl", env=env)
+    _, drivers = examine(xpuprof, "opencl", env=env | {"OCL_ICD_FILENAMES": alone["library"]})
+    assert [driver["library"] for driver in drivers] == [alone["library"]]
+
+
 @pytest.mark.parametrize("variable", ["OCL_ICD_VENDORS", "OCL_ICD_FILENAMES"])
 def test_a_driver_that_a_variable_names_is_found(xpuprof, variable):
     library = faulty("in_build", "quit")
