@@ -6,7 +6,10 @@ import struct
 import zlib
 from pathlib import Path
 
+import pytest
+
 from harness.compiler import build
+from harness.runtimes import opencl
 
 FIXTURE = Path(__file__).with_name("format-1.rec")
 HEADER = struct.Struct("<4sIII")
@@ -57,3 +60,21 @@ def test_altered_entries_never_make_replay_write_outside_the_programs_buffers(re
     # Some alterations were refused, and some reached the program.
     assert len({stdout for status, stdout in outputs if status == 0}) > 1
     assert any(status == 125 for status, _ in outputs)
+
+
+@pytest.mark.parametrize(
+    ("words", "sound", "wrong", "said"),
+    [
+        (["cl_pointers.c", "coarse_svm"], "8002", "8001", "clSVMAlloc gives less memory than was asked for"),
+        (["cl_pointers.c", "coarse_svm"], "8002018002018002", "01ffffff7f000100", "rows overlap"),
+        (["stream.c", 1, 1 << 20, "fresh"], "00808004", "00818004", "is damaged"),
+    ],
+    ids=["a short allocation", "an endless map", "a long piece"],
+)
+def test_sizes_that_no_recorder_writes_are_refused(recorder, xpuprof, words, sound, wrong, said):
+    program = [build(f"replay/{words[0]}", flags=["-lOpenCL"]), *words[1:]]
+    path = recorder.record(opencl("pocl3"), *program).path
+    file, sound, wrong = path.read_bytes(), bytes.fromhex(sound), bytes.fromhex(wrong)
+    parts = [(kind, data.replace(sound, wrong) if kind == b"LINE" else data) for kind, data in blocks(file)]
+    path.write_bytes(file[:20] + b"".join(sealed(*part) for part in parts))
+    assert said in xpuprof("replay", path, "--", *program, status=125).stderr

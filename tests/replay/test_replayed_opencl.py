@@ -38,9 +38,10 @@ def test_callbacks_fire_at_their_point_however_slow_the_program_is(recorder):
     recorder.assert_replays(recording, env={"SLOW": "1"})
 
 
-def test_a_slow_thread_is_not_given_its_own_writes_before_it_has_read_its_result(recorder):
-    recording = recorder.record(opencl("pocl3"), cl_program("pointers"), "bystander")
-    assert played(recording.result.stdout) == ["bystander"]
+@pytest.mark.parametrize("scene", ["bystander", "hesitant_bystander"])
+def test_a_thread_is_given_its_own_writes_neither_early_nor_over_later_ones(recorder, scene):
+    recording = recorder.record(opencl("pocl3"), cl_program("pointers"), scene)
+    assert played(recording.result.stdout) == [scene]
     recorder.assert_replays(recording, env={"SLOW": "1"})
 
 

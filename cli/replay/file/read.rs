@@ -12,7 +12,7 @@ use anyhow::{Result, anyhow, bail, ensure};
 use xpuprof_report::container::{self, Error};
 use xpuprof_report::render::printable;
 use xpuprof_tape::entry::Entry;
-use xpuprof_tape::{decode, unframe};
+use xpuprof_tape::{CHUNK, decode, unframe};
 
 use super::{DATA, HEAD, Head, LINES, Line, RECORDING, Stored, TAIL, Tail, function_names};
 
@@ -170,14 +170,13 @@ impl Reader {
                 *rows = rows.iter().filter_map(|&number| row(number).ok()).collect()
             }
             Line::Entry(Entry::Data(data)) => {
-                let is_beyond = |stored: &Stored| {
-                    matches!(*stored, Stored::Shared { offset, length }
-                    if offset.saturating_add(length.into()) > self.data_bytes)
+                let is_sound = |stored: &Stored| match *stored {
+                    Stored::Here(ref bytes) => bytes.len() <= CHUNK,
+                    Stored::Shared { offset, length } => {
+                        length as usize <= CHUNK && offset.saturating_add(length.into()) <= self.data_bytes
+                    }
                 };
-                ensure!(
-                    !is_beyond(&data.bytes) && !data.mask.as_ref().is_some_and(is_beyond),
-                    self.nonsense()
-                );
+                ensure!(is_sound(&data.bytes) && data.mask.as_ref().is_none_or(is_sound), self.nonsense());
             }
             _ => {}
         }

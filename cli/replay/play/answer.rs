@@ -3,7 +3,7 @@
 //! Each write starts at a pointer of the live call, and is no longer than the room that the live call gave. The
 //! recording supplies only the bytes.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use xpuprof_api::plan::ROLES;
 use xpuprof_api::schema::{Field, Form, Type};
 use xpuprof_tape::entry::Leave;
@@ -69,6 +69,14 @@ impl Answering<'_> {
             .made
             .map(|made| self.space.make(self.peer, self.leave.call, made, lent))
             .transpose()?;
+        if let Some(promised) = self.promised() {
+            ensure!(
+                made.is_some_and(|made| made.bytes() >= promised),
+                "the recording is damaged: its {} gives less memory than was asked for",
+                self.live.name()
+            );
+        }
+        let made = made.map(|made| made.address);
         let output = self.word(self.live.layout.returns, self.leave.output, made)?;
         let mut reply = Reply { writes: Vec::new(), output };
         let (query, key) = (ROLES[usize::from(self.live.function)].query, self.live.argument("param_name"));
@@ -88,6 +96,15 @@ impl Answering<'_> {
             }
         }
         Ok(reply)
+    }
+
+    /// How many bytes the program may use, if the answer is a pointer to as many as it asked for.
+    fn promised(&self) -> Option<u64> {
+        let gives = match self.live.layout.returns {
+            Type::Address => self.leave.output != 0,
+            _ => self.leave.output as i32 == 0 && self.live.argument("pptr").is_some(),
+        };
+        self.live.argument("size").filter(|_| gives)
     }
 
     fn output(&mut self, field: &Field, made: Option<u64>, reply: &mut Reply) -> Result<()> {

@@ -85,7 +85,7 @@ impl Session {
         };
         let (call, needs) = (run.callback.registration, run.callback.needs);
         let (recorded, text) = (run.callback.arguments.clone(), run.callback.text.clone());
-        state = self.await_signals(state, needs);
+        state = self.await_signals(state, Some(id), needs);
         state = self.await_turn(state, Some(id), born);
 
         let State { script, objects, space, deliveries, registrations, .. } = &mut *state;

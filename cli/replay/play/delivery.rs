@@ -3,11 +3,11 @@
 use std::collections::{BTreeSet, HashMap};
 
 use anyhow::Result;
-use xpuprof_tape::entry::{CallId, CompletionId, Data};
+use xpuprof_tape::entry::{CallId, CompletionId, Data, StreamId};
 use xpuprof_tape::order::{Order, Write};
 
 use super::peer::Peer;
-use super::script::{Moment, Script};
+use super::script::{Moment, Script, Stream};
 use super::space::Space;
 use crate::replay::file::{Store, Stored};
 
@@ -34,14 +34,15 @@ fn closure(script: &Script, id: Option<CompletionId>) -> BTreeSet<CompletionId> 
     all
 }
 
-/// Whether data that `id` implies may be the writes of a thread that has yet to make them again.
-pub fn lacks_bystander(script: &Script, id: Option<CompletionId>) -> bool {
-    closure(script, id).iter().map(|id| &script.due[id]).any(|due| {
-        due.bystanders
-            .iter()
-            .filter_map(|id| script.streams.get(id))
-            .any(|stream| stream.reached < due.moment)
-    })
+/// The other threads whose writes may be among the data that `id` implies, and that have yet to make them again.
+pub fn late_bystanders(script: &Script, own: Option<StreamId>, id: Option<CompletionId>) -> Vec<StreamId> {
+    let mut late = Vec::new();
+    for due in closure(script, id).iter().map(|id| &script.due[id]) {
+        let is_late = |stream: &Stream| !stream.is_idle && stream.reached < due.moment;
+        let others = due.bystanders.iter().filter(|&&other| Some(other) != own);
+        late.extend(others.filter(|other| script.streams.get(other).is_some_and(is_late)));
+    }
+    late
 }
 
 impl Deliveries {

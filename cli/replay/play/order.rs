@@ -9,37 +9,88 @@ use std::time::{Duration, Instant};
 
 use xpuprof_tape::entry::{CompletionId, StreamId};
 
-use super::delivery::lacks_bystander;
+use super::delivery::late_bystanders;
 use super::script::Moment;
 use super::session::{Session, State};
 use crate::message::say;
 
-/// The most and the least that a thread waits for its turn. Each wait in vain halves it, and each other doubles it.
-pub const PATIENCE: Duration = Duration::from_millis(50);
-const LEAST_PATIENCE: Duration = Duration::from_micros(100);
-/// For a callback that had returned by then. The program may well count on that.
-pub const CALLBACK_PATIENCE: Duration = Duration::from_secs(2);
-/// For the next call of a thread whose own writes may be among a wait's data. It halves and doubles as the first does.
-pub const BYSTANDER_PATIENCE: Duration = Duration::from_secs(1);
 /// After this long, the user is told what a thread is waiting for.
 const LONG: Duration = Duration::from_secs(10);
 
+/// How long a thread waits for something that may never come. Each wait in vain halves it, and each other doubles it.
+struct Patience {
+    now: Duration,
+    least: Duration,
+    most: Duration,
+}
+
+impl Patience {
+    fn between(least: Duration, most: Duration) -> Self {
+        Self { now: most, least, most }
+    }
+
+    fn left(&self, since: Instant) -> Option<Duration> {
+        self.now.checked_sub(since.elapsed())
+    }
+
+    fn shrink(&mut self) {
+        self.now = (self.now / 2).max(self.least);
+    }
+
+    fn grow(&mut self) {
+        self.now = (self.now * 2).min(self.most);
+    }
+}
+
+pub struct Patiences {
+    turn: Patience,
+    /// For a callback that had returned by then. The program may well count on that.
+    callback: Patience,
+    /// For the next call of a thread whose own writes may be among a wait's data.
+    bystander: Patience,
+}
+
+impl Default for Patiences {
+    fn default() -> Self {
+        Self {
+            turn: Patience::between(Duration::from_micros(100), Duration::from_millis(50)),
+            callback: Patience::between(Duration::from_millis(50), Duration::from_secs(2)),
+            bystander: Patience::between(Duration::from_micros(100), Duration::from_secs(1)),
+        }
+    }
+}
+
+impl Patiences {
+    fn of(&mut self, earlier: Earlier) -> &mut Patience {
+        match earlier {
+            Earlier::Call => &mut self.turn,
+            Earlier::Callback => &mut self.callback,
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Earlier {
+    Call,
+    Callback,
+}
+
 impl State {
-    /// Whether something that came before `moment` in another stream is still to come; and whether that is a callback.
-    fn is_ahead(&self, own: Option<StreamId>, moment: Moment) -> Option<bool> {
+    /// What came before `moment` in another stream, and is still to come.
+    fn earlier(&self, own: Option<StreamId>, moment: Moment) -> Option<Earlier> {
         let is_earlier = |other: Moment| self.excused < other && other < moment;
-        let mut behind = self.returning.iter().any(|&other| is_earlier(other)).then_some(false);
+        let mut behind = self.returning.iter().any(|&other| is_earlier(other)).then_some(Earlier::Call);
         let streams = self.script.streams.iter().take_while(|(_, stream)| stream.born < moment);
         for (_, stream) in streams.filter(|&(&id, _)| Some(id) != own) {
             if let Some(run) =
                 stream.run.as_ref().filter(|run| self.excused_callbacks < run.ended && run.ended < moment)
                 && (run.has_started || self.registrations.contains_key(&run.callback.registration))
             {
-                return Some(true);
+                return Some(Earlier::Callback);
             }
             let next = stream.cues.get(stream.cues.partition_point(|cue| cue.left <= self.excused));
             if next.is_some_and(|cue| is_earlier(cue.left)) {
-                behind = Some(false);
+                behind = Some(Earlier::Call);
             }
         }
         behind
@@ -55,6 +106,7 @@ impl Session {
     pub fn await_signals<'a>(
         &self,
         mut state: MutexGuard<'a, State>,
+        own: Option<StreamId>,
         needs: Option<CompletionId>,
     ) -> MutexGuard<'a, State> {
         let mut since = Some(Instant::now());
@@ -67,26 +119,30 @@ impl Session {
                 ));
             }
         }
-        self.await_bystanders(state, needs)
+        self.await_bystanders(state, own, needs)
     }
 
     /// To give a thread its own writes early would spoil what it has yet to read. By its next call it has made them.
-    /// But they may be a kernel's after all, and the thread be waiting for this one.
+    /// But they may be a kernel's after all, and the thread be idle, or waiting for this one.
     fn await_bystanders<'a>(
         &self,
         mut state: MutexGuard<'a, State>,
+        own: Option<StreamId>,
         needs: Option<CompletionId>,
     ) -> MutexGuard<'a, State> {
-        let (since, patience, mut has_waited) = (Instant::now(), state.bystander_patience, false);
-        while lacks_bystander(&state.script, needs) {
-            let Some(left) = patience.checked_sub(since.elapsed()) else {
-                state.bystander_patience = (patience / 2).max(LEAST_PATIENCE);
+        let (since, mut has_waited) = (Instant::now(), false);
+        while let late @ [_, ..] = &late_bystanders(&state.script, own, needs)[..] {
+            let Some(left) = state.patiences.bystander.left(since) else {
+                state.patiences.bystander.shrink();
+                for id in late {
+                    state.script.streams.entry(*id).and_modify(|stream| stream.is_idle = true);
+                }
                 return state;
             };
             (state, has_waited) = (self.wait(state, left), true);
         }
         if has_waited {
-            state.bystander_patience = (state.bystander_patience * 2).min(BYSTANDER_PATIENCE);
+            state.patiences.bystander.grow();
         }
         state
     }
@@ -98,27 +154,29 @@ impl Session {
         own: Option<StreamId>,
         moment: Moment,
     ) -> MutexGuard<'a, State> {
-        let (mut since, mut progress, mut has_waited) = (Instant::now(), state.progress, false);
-        while let Some(is_callback) = state.is_ahead(own, moment) {
-            if std::mem::replace(&mut progress, state.progress) != state.progress && !is_callback {
-                since = Instant::now();
+        // What is being waited for, and since when.
+        let (mut waiting, mut progress) = (None, state.progress);
+        loop {
+            let earlier = state.earlier(own, moment);
+            if let Some((came, _)) = waiting.take_if(|(what, _)| Some(*what) != earlier) {
+                state.patiences.of(came).grow();
             }
-            let patience = if is_callback { state.callback_patience } else { state.patience };
-            match patience.checked_sub(since.elapsed()) {
-                Some(left) => (state, has_waited) = (self.wait(state, left), true),
-                None if is_callback => {
-                    (state.excused_callbacks, state.callback_patience) =
-                        (moment, (patience / 2).max(PATIENCE))
-                }
-                None => {
-                    (state.excused, state.patience, has_waited) =
-                        (moment, (patience / 2).max(LEAST_PATIENCE), false)
-                }
+            let Some(earlier) = earlier else { return state };
+            let (_, since) = waiting.get_or_insert_with(|| (earlier, Instant::now()));
+            if std::mem::replace(&mut progress, state.progress) != state.progress && earlier == Earlier::Call
+            {
+                *since = Instant::now();
+            }
+            if let Some(left) = state.patiences.of(earlier).left(*since) {
+                state = self.wait(state, left);
+                continue;
+            }
+            state.patiences.of(earlier).shrink();
+            waiting = None;
+            match earlier {
+                Earlier::Call => state.excused = moment,
+                Earlier::Callback => state.excused_callbacks = moment,
             }
         }
-        if has_waited {
-            state.patience = (state.patience * 2).min(PATIENCE);
-        }
-        state
     }
 }

@@ -41,6 +41,8 @@ pub struct Stream {
     pub calls: u64,
     /// When the latest of them that the program has made again was entered.
     pub reached: Moment,
+    /// It was waited for in vain as a bystander, and has made no call since.
+    pub is_idle: bool,
     /// All of its entries have been read.
     pub is_whole: bool,
     last_call: Option<CallId>,
@@ -119,8 +121,17 @@ impl Script {
         let (cues, ordered, last_call) =
             (VecDeque::new(), VecDeque::new(), self.last_calls.get(&id).copied().flatten());
         let is_whole = run.is_none() && last_call.is_none();
-        let stream =
-            Stream { born: self.now, cues, ordered, calls: 0, reached: self.now, is_whole, last_call, run };
+        let stream = Stream {
+            born: self.now,
+            cues,
+            ordered,
+            calls: 0,
+            reached: self.now,
+            is_idle: false,
+            is_whole,
+            last_call,
+            run,
+        };
         self.streams.insert(id, stream).is_none().then_some(())
     }
 

@@ -1,6 +1,6 @@
 //! Finds the recorded step that a live call is.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use xpuprof_api::Class;
 use xpuprof_tape::Region;
 use xpuprof_tape::entry::{Question, StreamId};
@@ -138,6 +138,10 @@ impl State {
             .into_iter()
             .find_map(|name| live.argument(name))
             .zip(step.enter.question.sources.first());
+        ensure!(
+            !map.is_some_and(|(_, recorded)| recorded.overlaps()),
+            "the recording is damaged: it has a map whose rows overlap"
+        );
         let sources = map.map_or_else(
             || question.sources.clone(),
             |(address, recorded)| vec![Region { address, ..*recorded }],

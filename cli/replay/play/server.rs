@@ -130,7 +130,7 @@ impl Server {
                         }
                     }
                 }
-                (Ask::Unknown(_), _) => bail!(Divergence::new(&format!(
+                (Ask::Unknown, _) => bail!(Divergence::new(&format!(
                     "process {pid} has called a function that xpuprof cannot record"
                 ))),
                 (Ask::Callbacks, Some(session)) => return session.serve_callbacks(peer),

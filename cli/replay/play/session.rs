@@ -18,7 +18,7 @@ use super::divergence::{Divergence, HISTORY, Side};
 use super::improvise::{list_drivers, recorded_drivers};
 use super::manner::Manner;
 use super::objects::Objects;
-use super::order::{BYSTANDER_PATIENCE, CALLBACK_PATIENCE, PATIENCE};
+use super::order::Patiences;
 use super::peer::Peer;
 use super::script::{Cue, Moment, Script};
 use super::search::{Found, Part};
@@ -60,9 +60,7 @@ pub struct State {
     /// Nobody waits any more for calls, and for callbacks, from before these.
     pub excused: Moment,
     pub excused_callbacks: Moment,
-    pub patience: Duration,
-    pub callback_patience: Duration,
-    pub bystander_patience: Duration,
+    pub patiences: Patiences,
     /// It has called `exit`.
     pub has_exited: bool,
 }
@@ -91,9 +89,7 @@ impl Session {
             progress: 0,
             excused: Moment::default(),
             excused_callbacks: Moment::default(),
-            patience: PATIENCE,
-            callback_patience: CALLBACK_PATIENCE,
-            bystander_patience: BYSTANDER_PATIENCE,
+            patiences: Patiences::default(),
             has_exited: false,
         };
         let was_debugged = super::server::is_debugged(pid);
@@ -122,7 +118,8 @@ impl Session {
     pub fn call(&self, peer: &mut Peer, caller: &Caller, live: Copied, question: &Question) -> Result<Reply> {
         let mut state = self.lock();
         let found = state.search(peer, caller, live, question)?;
-        state.progress += 1;
+        let own = state.stream_of(caller);
+        state.note_arrival(own, &found);
         self.changed.notify_all();
         let level_zero = live.function >= xpuprof_api::level_zero::FIRST;
         let drivers = |functions: &[&str]| {
@@ -138,7 +135,7 @@ impl Session {
         let sides = |expected| [expected, Side::Live(live)];
         match found {
             Found::Cue(cue) if cue.step.leave.as_ref().is_some_and(|leave| !leave.partial) => {
-                self.play(state, peer, cue, live, question)
+                self.play(state, peer, own, cue, live, question)
             }
             Found::Cue(cue) if cue.step.leave.is_some() => {
                 let why = Side::Words("the same call, part of whose answer could not be recorded".into());
@@ -154,7 +151,7 @@ impl Session {
                     bail!(self.unanswerable(state, caller, live)?)
                 };
                 for id in needs.into_iter().map(Some) {
-                    state = self.await_signals(state, id);
+                    state = self.await_signals(state, own, id);
                     let State { deliveries, script, space, .. } = &mut *state;
                     deliveries.deliver(peer, script, space, id)?;
                 }
@@ -168,6 +165,7 @@ impl Session {
         &'a self,
         mut state: MutexGuard<'a, State>,
         peer: &mut Peer,
+        own: Option<StreamId>,
         cue: Cue,
         live: Copied,
         question: &Question,
@@ -187,7 +185,7 @@ impl Session {
         for &callback in &cue.callbacks {
             state = self.call_back(state, peer, callback, true)?;
         }
-        state = self.await_signals(state, leave.needs);
+        state = self.await_signals(state, own, leave.needs);
         state = self.await_turn(state, Some(stream), cue.left);
         state.returning.remove(&cue.left);
         state.progress += 1;
@@ -289,14 +287,22 @@ impl Session {
 }
 
 impl State {
+    /// The thread that plays `own` has made a call. To take a floating step of another's moves neither on.
+    fn note_arrival(&mut self, own: Option<StreamId>, found: &Found) {
+        self.progress += 1;
+        if let Found::Cue(cue) = found
+            && Some(cue.step.enter.stream) == own
+            && let Some(stream) = self.script.streams.get_mut(&cue.step.enter.stream)
+        {
+            (stream.reached, stream.is_idle) = (stream.reached.max(cue.entered), false);
+        }
+    }
+
     /// Takes note of what a matched call has set going.
     fn begin(&mut self, cue: &Cue, live: Copied, question: &Question, output: u64) {
         let Some(leave) = &cue.step.leave else { return };
         self.deliveries.note_made(leave.call);
         self.returning.insert(cue.left);
-        if let Some(stream) = self.script.streams.get_mut(&cue.step.enter.stream) {
-            stream.reached = stream.reached.max(cue.entered);
-        }
         self.latest = self.latest.max(if cue.manner == Manner::Ordered { cue.entered } else { self.latest });
         leave.armed.iter().for_each(|&event| self.objects.arm(event, cue.entered));
         self.registrations

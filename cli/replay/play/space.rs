@@ -96,13 +96,14 @@ impl Space {
         self.allocations.iter().filter_map(within).max().map_or(recorded, |(_, live)| live)
     }
 
-    /// Gives memory in place of what `call` was given, and makes it that call's target. Returns its address.
-    pub fn make(&mut self, peer: &mut Peer, call: CallId, made: Made, lent: Option<Lent>) -> Result<u64> {
+    /// Gives memory in place of what `call` was given, and makes it that call's target.
+    pub fn make(&mut self, peer: &mut Peer, call: CallId, made: Made, lent: Option<Lent>) -> Result<Region> {
         if let Some(lent) =
             lent.and_then(|lent| lent.rest_from(made.address)).filter(|_| made.kind == MemoryKind::Lent)
         {
-            self.targets.insert((call, 0), Region::run(lent.address, lent.bytes().min(made.bytes)));
-            return Ok(lent.address);
+            let given = Region::run(lent.address, lent.bytes().min(made.bytes));
+            self.targets.insert((call, 0), given);
+            return Ok(given);
         }
         let bytes = made.bytes.max(1);
         ensure!(bytes < HOST_END, "the recording is damaged: it has an allocation of {bytes} bytes");
@@ -118,10 +119,9 @@ impl Space {
             map(peer, bytes + alignment)?.next_multiple_of(alignment)
         };
         self.allocations.insert(address, Allocation { made, call, has_results: false });
-        if address < HOST_END {
-            self.targets.insert((call, 0), Region::run(address, made.bytes));
-        }
-        Ok(address)
+        let given = Region::run(address, made.bytes);
+        self.targets.extend((address < HOST_END).then_some(((call, 0), given)));
+        Ok(given)
     }
 
     /// Makes the pages of a range ours. Returns false if the program has some of them.

@@ -9,7 +9,7 @@ use xpuprof_api::opencl::id::{clGetExtensionFunctionAddress, clIcdGetPlatformIDs
 use xpuprof_api::{Binding, opencl as cl};
 use xpuprof_tape::order::{Ask, OBJECT_BYTES, OBJECTS, Order};
 
-use super::obey::{ask, caller, stop};
+use super::obey::{ask, stop};
 use crate::entry::library_of;
 use crate::level_zero::hook::{self, ROOM, members};
 use crate::{level_zero, opencl};
@@ -70,7 +70,7 @@ unsafe extern "C-unwind" fn platforms(room: u32, handles: *mut usize, count: *mu
 /// The address of a row's function, or of one that stands for any function with no row.
 pub fn function(row: Option<u16>) -> usize {
     extern "C" fn unknown() -> ! {
-        ask(Ask::Unknown(caller()));
+        ask(Ask::Unknown);
         stop()
     }
     match row {

@@ -17,7 +17,7 @@ pub enum Ask {
     /// Which functions to put in the Level Zero loader's tables.
     Tables,
     /// The program has called a function that has no row.
-    Unknown(Caller),
+    Unknown,
     /// This thread runs the callbacks that no call holds, for as long as the process lives.
     Callbacks,
     CallbackEnd(StreamId),

@@ -44,6 +44,13 @@ impl Region {
         self.row_bytes.saturating_add(reach(self.rows)).saturating_add(reach(self.slices))
     }
 
+    /// Whether its rows or its slices run into each other.
+    pub fn overlaps(&self) -> bool {
+        let slice = Self { slices: Repeat { count: 1, pitch: 0 }, ..*self }.span();
+        let is_tight = |repeat: Repeat, bytes| repeat.count > 1 && repeat.pitch < bytes;
+        is_tight(self.rows, self.row_bytes) || is_tight(self.slices, slice)
+    }
+
     /// Where `length` bytes lie that start `offset` bytes in, gaps not counted: each run's address and length.
     /// What would be outside the region is left out.
     pub fn runs(self, mut offset: u64, length: usize) -> impl Iterator<Item = (u64, usize)> {

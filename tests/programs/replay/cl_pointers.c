@@ -117,7 +117,7 @@ static void slices(void) {
 
 static sem_t turns[2];
 
-/* Orders the two threads of `bystander`, unless SLOW=1 lets the main one run ahead. */
+/* Orders a bystander and the main thread, unless SLOW=1 lets the main one run ahead. */
 static void await_turn(int turn) {
     if (!setting("SLOW", 0)) sem_wait(&turns[turn]);
 }
@@ -152,6 +152,35 @@ static void bystander(void) {
     show_ramp("the second", sliced + COUNT, 905, 1);
 }
 
+static void *clear_and_fill(void *unused) {
+    cl_command_queue own = new_queue(s, 0);
+    int *slice = sliced + COUNT;
+    run_and_wait(own, "ramp", slice, 800);
+    sem_post(&turns[0]);
+    sem_wait(&turns[1]);
+    memset(slice, 0, SIZE);
+    sem_post(&turns[0]);
+    await_turn(1);
+    set_ramp(slice, 0x500, 0);
+    run_and_wait(own, "add", slice, 9);
+    return unused;
+}
+
+/* The other's wait finds the slice half made, and the owner's kernel leaves some of its bytes alone. */
+static void hesitant_bystander(void) {
+    sliced = memset(svm(CL_MEM_SVM_FINE_GRAIN_BUFFER, 2 * SIZE), 0, 2 * SIZE);
+    for (int i = 0; i < 2; i++) sem_init(&turns[i], 0, 0);
+    pthread_t other = start_thread(clear_and_fill, NULL);
+    sem_wait(&turns[0]);
+    run_kernel(queue, kernel_on("ramp", sliced), 100, NULL, NULL);
+    sem_post(&turns[1]);
+    sem_wait(&turns[0]);
+    CHECK(clFinish(queue));
+    sem_post(&turns[1]);
+    pthread_join(other, NULL);
+    show_ramp("the second slice", sliced + COUNT, 0x509, 0);
+}
+
 static void use_usm(int *values) {
     set_pointer = INTEL(clSetKernelArgMemPointerINTEL);
     take_turns_with_the_device(values);
@@ -179,5 +208,5 @@ int main(int argc, char **argv) {
     open_stage();
     return play(argv + 1, (struct scene[]){SCENE(coarse_svm), SCENE(fine_svm), SCENE(indirect_svm),
                                            SCENE(enqueued_free), SCENE(slices), SCENE(host_usm),
-                                           SCENE(bystander), SCENE(shared_usm), {0}});
+                                           SCENE(bystander), SCENE(hesitant_bystander), SCENE(shared_usm), {0}});
 }

@@ -7,6 +7,7 @@ mod callback;
 mod graph;
 mod journal;
 mod level_zero;
+mod marks;
 mod meaning;
 mod memory;
 mod opencl;

@@ -9,10 +9,9 @@ use std::ops::Range;
 use xpuprof_tape::CHUNK;
 use xpuprof_tape::entry::{CallId, CompletionId, Made, StreamId};
 
+use super::marks::{ALL, BLOCK, Marks, NONE};
 use crate::watch::Probe;
 
-/// Changes are looked for in blocks of this size.
-const BLOCK: usize = 4096;
 /// A larger allocation that kernels can only come upon is not compared again at each of their launches.
 const SMALL: usize = 1 << 20;
 
@@ -23,8 +22,11 @@ pub struct Shared {
     pub migrates: bool,
     /// Empty once it has been freed.
     shadow: Vec<u8>,
-    /// By block, one bit for each byte that has changed while a command was in flight.
-    touched: BTreeMap<usize, [u8; BLOCK / 8]>,
+    /// The bytes that have changed while a command was in flight.
+    touched: Marks,
+    /// What was recorded of a slice while its owner may have been writing it. Replay delivers that at the
+    /// owner's next call, so what the host makes of those bytes until its next launch must be recorded too.
+    disputed: Marks,
     /// Commands in flight, by who gave them.
     users: HashMap<StreamId, u32>,
     /// From each offset on, who last gave a command a pointer there. Threads that share an allocation mostly keep to
@@ -37,8 +39,9 @@ pub struct Shared {
 impl Shared {
     pub fn new(call: CallId, made: Made, migrates: bool) -> Self {
         let (address, shadow) = (made.address as usize, vec![0; made.bytes as usize]);
-        let (touched, users, slices) = Default::default();
-        let mut this = Self { call, address, migrates, shadow, touched, users, slices, completion: None };
+        let (touched, disputed, users, slices) = Default::default();
+        let mut this =
+            Self { call, address, migrates, shadow, touched, disputed, users, slices, completion: None };
         this.refresh(0..made.bytes as usize, false);
         this
     }
@@ -49,7 +52,7 @@ impl Shared {
     }
 
     pub fn free(&mut self) {
-        (self.shadow, self.touched) = Default::default();
+        (self.shadow, self.touched, self.disputed) = Default::default();
     }
 
     /// Whether no command has ever been given it, and none may be writing it.
@@ -72,6 +75,11 @@ impl Shared {
             self.refresh(0..self.shadow.len(), false);
         } else if offset.is_some() || self.shadow.len() <= SMALL {
             self.look(offset, stream);
+        }
+        if !self.disputed.is_empty() {
+            for part in self.parts_but(None, |owner| owner != stream) {
+                self.disputed.take(part);
+            }
         }
         *self.users.entry(stream).or_default() += 1;
     }
@@ -109,18 +117,14 @@ impl Shared {
             let slices = self.slices.range(part.clone());
             let ends = slices.clone().skip(1).map(|(&start, _)| start).chain([part.end]);
             for ((&start, &owner), end) in slices.zip(ends) {
-                bystanders.extend((owner != stream && self.is_touched(start..end)).then_some(owner));
+                for (block, bits) in self.touched.within(if owner == stream { 0..0 } else { start..end }) {
+                    bystanders.insert(owner);
+                    self.disputed.add(block, &bits);
+                }
             }
             self.hand_over(part, &mut record);
         }
         Some(bystanders)
-    }
-
-    fn is_touched(&self, part: Range<usize>) -> bool {
-        self.touched.range(part.start / BLOCK..part.end.div_ceil(BLOCK)).any(|(&block, bits)| {
-            let mut within = part.start.max(block * BLOCK)..part.end.min((block + 1) * BLOCK);
-            within.any(|at| bits[at % BLOCK / 8] >> (at % 8) & 1 != 0)
-        })
     }
 
     fn live(&self) -> &'static [u8] {
@@ -129,7 +133,7 @@ impl Shared {
         unsafe { std::slice::from_raw_parts(self.address as *const u8, self.shadow.len()) }
     }
 
-    /// Brings part of the shadow up to date, and if `remember`, notes which bytes that changed.
+    /// Brings part of the shadow up to date, and notes which bytes that changed: all if `remember`, or else the disputed.
     fn refresh(&mut self, part: Range<usize>, remember: bool) {
         let live = self.live();
         for block in part.start / BLOCK..part.end.div_ceil(BLOCK) {
@@ -137,40 +141,27 @@ impl Shared {
             if self.shadow[range.clone()] == live[range.clone()] {
                 continue;
             }
-            if !remember {
+            let Some(wanted) = remember.then_some(&ALL).or_else(|| self.disputed.of(block)) else {
                 self.shadow[range.clone()].copy_from_slice(&live[range]);
                 continue;
-            }
-            let bits = self.touched.entry(block).or_insert([0; BLOCK / 8]);
+            };
+            let mut bits = NONE;
             for at in range {
                 let now = live[at];
-                bits[at % BLOCK / 8] |=
-                    u8::from(std::mem::replace(&mut self.shadow[at], now) != now) << (at % 8);
+                let changed = u8::from(std::mem::replace(&mut self.shadow[at], now) != now) << (at % 8);
+                bits[at % BLOCK / 8] |= changed & wanted[at % BLOCK / 8];
             }
+            self.touched.add(block, &bits);
         }
     }
 
     /// Records the touched bytes of a part, and forgets that they were.
     fn hand_over(&mut self, part: Range<usize>, mut record: impl FnMut(u64, &[u8], &[u8])) {
-        let blocks: Vec<usize> =
-            self.touched.range(part.start / BLOCK..part.end.div_ceil(BLOCK)).map(|(&at, _)| at).collect();
-        for run in blocks.chunk_by(|a, b| a + 1 == *b && b % (CHUNK / BLOCK) != 0) {
-            let (start, mut mask) = (run[0] * BLOCK, Vec::new());
-            for &block in run {
-                let mut bits = self.touched.remove(&block).unwrap_or([0; BLOCK / 8]);
-                let mut others = [0; BLOCK / 8];
-                let (first, end) = (block * BLOCK, (block + 1) * BLOCK);
-                for at in (first..part.start.max(first)).chain(part.end.min(end)..end) {
-                    others[at % BLOCK / 8] |= bits[at % BLOCK / 8] & 1 << (at % 8);
-                    bits[at % BLOCK / 8] &= !(1 << (at % 8));
-                }
-                self.touched.extend((others != [0; BLOCK / 8]).then_some((block, others)));
-                mask.extend(bits);
-            }
-            if mask.iter().any(|&bits| bits != 0) {
-                let end = self.shadow.len().min(start + run.len() * BLOCK);
-                record(start as u64, &self.shadow[start..end], &mask);
-            }
+        let blocks = self.touched.take(part);
+        for run in blocks.chunk_by(|(a, _), (b, _)| a + 1 == *b && b % (CHUNK / BLOCK) != 0) {
+            let (start, mask) = (run[0].0 * BLOCK, Vec::from_iter(run.iter().flat_map(|(_, bits)| *bits)));
+            let end = self.shadow.len().min(start + run.len() * BLOCK);
+            record(start as u64, &self.shadow[start..end], &mask);
         }
     }
 
@@ -181,10 +172,13 @@ impl Shared {
         stream: StreamId,
         busy: impl Fn(StreamId) -> bool,
     ) -> Vec<Range<usize>> {
-        let is_ours = |owner| owner == stream || !(self.users.contains_key(&owner) || busy(owner));
+        self.parts_but(offset, |owner| owner != stream && (self.users.contains_key(&owner) || busy(owner)))
+    }
+
+    fn parts_but(&self, offset: Option<usize>, is_left_out: impl Fn(StreamId) -> bool) -> Vec<Range<usize>> {
         let (mut parts, mut open, end) = (Vec::new(), Some(0), self.shadow.len());
         for (&start, &owner) in &self.slices {
-            match (open, is_ours(owner)) {
+            match (open, !is_left_out(owner)) {
                 (Some(first), false) => parts.extend(open.take().map(|_| first..start)),
                 (None, true) => open = Some(start),
                 _ => {}
