@@ -95,8 +95,14 @@ impl Process {
         HOOKS.call_once(|| {
             // The hook is that of our own copy of std. A panic reaches the user as a notice.
             std::panic::set_hook(Box::new(|_| {}));
-            // SAFETY: the handler is async-signal-safe, and the library is never unloaded.
-            unsafe { libc::pthread_atfork(None, None, Some(after_fork)) };
+            // SAFETY: the handlers are async-signal-safe, and the library is never unloaded.
+            unsafe {
+                libc::pthread_atfork(
+                    Some(entry::forks::before),
+                    Some(entry::forks::in_parent),
+                    Some(after_fork),
+                )
+            };
         });
         Self::current()
     }
@@ -120,7 +126,7 @@ impl Process {
         }
         outlets.opened += 1;
         let segment = outlets.segments.last()?;
-        Some(Box::leak(Box::new(Outlet::new(self, segment, segment.open_slot(index)))))
+        Some(Box::leak(Box::new(Outlet::new(self, segment, segment.slot(index)))))
     }
 
     pub fn return_outlet(&self, outlet: &'static Outlet) {
@@ -168,6 +174,7 @@ impl Process {
 }
 
 extern "C" fn after_fork() {
+    entry::forks::in_child();
     // For kernels that cannot wipe.
     if let Some(parents) = Process::current() {
         parents.ours.store(false, Relaxed);

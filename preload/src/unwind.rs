@@ -3,6 +3,8 @@
 
 use std::ffi::{c_int, c_void};
 
+use crate::entry::forks::between_forks;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Frame {
     /// Within the instruction that made the call, or that a signal interrupted.
@@ -31,6 +33,7 @@ pub fn walk<F: FnMut(Frame) -> bool>(mut visit: F) {
             c_int::from(address == 0 || !(*visit.cast::<F>())(frame()))
         }
     }
+    // Before glibc 2.35 and GCC 12, the unwinder visits the linker's list for each frame.
     // SAFETY: `each` takes its last argument for what it is.
-    unsafe { _Unwind_Backtrace(each::<F>, (&raw mut visit).cast()) };
+    between_forks(|| unsafe { _Unwind_Backtrace(each::<F>, (&raw mut visit).cast()) });
 }

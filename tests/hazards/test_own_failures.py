@@ -76,3 +76,6 @@ def test_a_program_that_scribbles_over_its_ring_cannot_crash_the_cli(xpuprof, li
     assert "panicked" not in profile.stderr
     assert profile.trace.document["traceEvents"]
     assert profile.report["schema"] == 1
+    if seed == 0:
+        # Zeroes make no false records, so each later launch is in the trace or is counted as lost.
+        assert sum(profile.launches.values()) + profile.report["lost"]["records"] >= 100_000

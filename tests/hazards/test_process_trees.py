@@ -5,9 +5,10 @@ import sys
 
 import pytest
 
-from harness.compiler import SHARED, build
+from harness.compiler import SHARED, build, build_on_opencl
 from harness.perfetto_importer import assert_imports_whole
 from harness.places import PROGRAMS
+from harness.runtimes import opencl
 from harness.shell import DEADLINE_S
 
 WAYS_TO_START = [
@@ -106,3 +107,9 @@ def test_xpuprof_inside_xpuprof_records_each_launch_in_the_nearest_trace(xpuprof
     assert outer.stdout == "result 3\nresult 40\nresult 500\n"
     outer.assert_complete({"increment": 503})
     assert [(row["count"], row["timed"]) for row in xpuprof.report("inner.json")["kernels"]] == [(40, 40)]
+
+
+def test_a_child_can_load_a_library_though_another_thread_was_taking_its_stack(xpuprof):
+    program = build_on_opencl("hazards/fork_and_load.c")
+    profile = xpuprof.run(program, options=["--stacks", "--max-size", "1MB"], env=opencl("null"))
+    assert profile.stdout == "result 1\n1000 children loaded it\n"

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use libc::dl_phdr_info;
 
+use super::forks::between_forks;
 use crate::mappings::while_writable;
 use crate::row::array;
 
@@ -21,7 +22,7 @@ pub fn find_object<T>(mut ask: impl FnMut(&dl_phdr_info) -> Option<T>) -> Option
         answer.is_some()
     };
     // SAFETY: `each` takes its last argument for what it is.
-    unsafe { libc::dl_iterate_phdr(Some(each), (&raw mut visit).cast()) };
+    between_forks(|| unsafe { libc::dl_iterate_phdr(Some(each), (&raw mut visit).cast()) });
     answer
 }
 

@@ -2,6 +2,7 @@
 
 mod dlsym;
 mod exec;
+pub mod forks;
 mod libraries;
 mod next;
 mod shell;

@@ -44,6 +44,11 @@ impl<const WORDS: usize> Default for Ring<WORDS> {
 }
 
 impl<const WORDS: usize> Ring<WORDS> {
+    /// Whether anything has ever been written. Relaxed: a [`Reader`] loads the head again.
+    pub fn is_used(&self) -> bool {
+        self.head.0.load(Relaxed) != 0
+    }
+
     #[inline(always)]
     fn word(&self, position: u64) -> &AtomicU64 {
         &self.words[position as usize % WORDS]

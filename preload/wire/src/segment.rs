@@ -1,19 +1,19 @@
 //! The layout of a process's shared memory: a sealed memfd that holds a slot for each of a few threads.
 //!
 //! ```text
-//!   segment:  [ mode | slots in use ] [ slot ] [ slot ] ...
+//!   segment:  [ mode ] [ slot ] [ slot ] ...
 //!   slot:     [ open call | losses ] [ a tally for each entry point ] [ ring ]
 //! ```
 //!
 //! Both sides change `mode`, and the CLI stores the rings' tails.
 //! All else is stored by the thread that has the slot, which
 //! passes it on when it ends. Only the pages that are touched take memory. Everything is an atomic for
-//! which any bits are a value, and `Relaxed` is enough outside the ring: each word stands by itself, and
-//! tallies are read once their writer has stopped.
+//! which any bits are a value, and `Relaxed` is enough outside the ring and the open call: each word stands
+//! by itself, and tallies are read once their writer has stopped.
 
 use std::ptr::NonNull;
 use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use crate::clock::Ticks;
 use crate::ring::Ring;
@@ -31,7 +31,6 @@ const HELD: u64 = 4;
 #[repr(C)]
 pub struct Segment {
     mode: AtomicU64,
-    slots_in_use: AtomicU64,
     slots: [Slot; SLOTS],
 }
 
@@ -86,14 +85,9 @@ impl Segment {
         });
     }
 
-    /// Starts to use a slot, and with it all before it.
-    pub fn open_slot(&self, index: usize) -> &Slot {
-        self.slots_in_use.store(index as u64 + 1, Relaxed);
-        &self.slots[index]
-    }
-
+    /// A thread starts its slot with a record. Each record stores the ring's head anew, so no scribble hides a slot.
     pub fn slots_in_use(&self) -> usize {
-        self.slots_in_use.load(Relaxed).min(SLOTS as u64) as usize
+        self.slots.iter().rposition(|slot| slot.ring.is_used()).map_or(0, |last| last + 1)
     }
 
     pub fn slot(&self, index: usize) -> &Slot {
@@ -104,6 +98,7 @@ impl Segment {
 #[repr(C)]
 pub struct Slot {
     /// When the call that the thread is in began; zero if it is in none.
+    /// Release and Acquire: whoever no longer sees a call here sees its record in the ring.
     open_since: AtomicU64,
     open_function: AtomicU64,
     /// Records that found no room.
@@ -120,16 +115,16 @@ impl Slot {
     #[inline(always)]
     pub fn set_open_call(&self, function: u16, since: Ticks) {
         self.open_function.store(function.into(), Relaxed);
-        self.open_since.store(since.0, Relaxed);
+        self.open_since.store(since.0, Release);
     }
 
     #[inline(always)]
     pub fn clear_open_call(&self) {
-        self.open_since.store(0, Relaxed);
+        self.open_since.store(0, Release);
     }
 
     pub fn open_call(&self) -> Option<(u16, Ticks)> {
-        let since = self.open_since.load(Relaxed);
+        let since = self.open_since.load(Acquire);
         Some((self.open_function.load(Relaxed).try_into().ok()?, Ticks(since))).filter(|_| since != 0)
     }
 }
