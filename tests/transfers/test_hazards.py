@@ -41,8 +41,9 @@ def test_resetting_a_flag_that_happens_to_be_clear_is_no_waste(xpuprof):
     assert kinds(on_opencl(xpuprof, "flag")) == {}
 
 
-def test_contents_that_the_program_has_given_up_must_be_copied_again(xpuprof):
-    assert kinds(on_opencl(xpuprof, "discarded")) == {}
+@pytest.mark.parametrize("case", ["discarded", "discarded_origin"])
+def test_contents_that_the_program_has_given_up_must_be_copied_again(xpuprof, case):
+    assert kinds(on_opencl(xpuprof, case)) == {}
 
 
 def test_a_few_bytes_that_nothing_could_have_changed_are_waste(xpuprof):
@@ -85,9 +86,14 @@ def test_each_wait_of_a_long_list_is_asked_about_once(xpuprof, log):
 @pytest.mark.large
 @pytest.mark.parametrize("loader", LOADERS)
 def test_a_free_waits_for_a_late_read_back_and_no_other_is_begun(xpuprof, log, loader):
-    on_level_zero(xpuprof, log, "early_free", loader, ZE_TEST_MIN_DURATION_US="500000")
+    # A queue is held, so a look waits only 10 ms for its turn. A busy machine may begin none.
+    for _ in range(5):
+        log.path.unlink(missing_ok=True)
+        on_level_zero(xpuprof, log, "early_free", loader, ZE_TEST_MIN_DURATION_US="500000")
+        story = [record.get("from", record["call"]) for record in log.records("run", "call")]
+        if story.count("device") > 1:
+            break
 
-    story = [record.get("from", record["call"]) for record in log.records("run", "call")]
     _download, read_back = (place for place, word in enumerate(story) if word == "device")
     assert "zeMemFree" not in story[:read_back]
     assert "zeCommandListDestroy" in story[read_back : story.index("zeMemFree")]

@@ -23,30 +23,54 @@ struct Read {
 }
 
 #[derive(Default)]
-pub struct Late(Mutex<Vec<Read>>);
+pub struct Late(Mutex<Reads>);
+
+#[derive(Default)]
+struct Reads {
+    waiting: Vec<Read>,
+    /// How many more a thread has taken out to ask about.
+    taken: usize,
+    abandoned: Vec<BufferId>,
+}
+
+impl Reads {
+    fn forget_abandoned(&mut self) {
+        let is_abandoned =
+            |read: &mut Read| read.source.is_some_and(|buffer| self.abandoned.contains(&buffer));
+        self.waiting.extract_if(.., is_abandoned).for_each(std::mem::forget);
+    }
+}
 
 impl Late {
     pub fn keep(&self, scope: &Scope, work: Box<dyn Unfinished>, source: Option<BufferId>, room: Vec<u8>) {
         ledger(scope).pinned.extend(source);
-        lock(&self.0).push(Read { work, driver: scope.driver, source, _room: room });
+        lock(&self.0).waiting.push(Read { work, driver: scope.driver, source, _room: room });
     }
 
     /// Lets go of those that have ended. Returns whether all have.
     pub fn collect(&self, scope: &Scope) -> bool {
         // The lock is not held over a driver's call, which may run a callback of the program's.
-        let mut reads = std::mem::take(&mut *lock(&self.0));
+        let mut all = lock(&self.0);
+        let mut reads = std::mem::take(&mut all.waiting);
+        let count = reads.len();
+        all.taken += count;
+        drop(all);
         for read in
             reads.extract_if(.., |read| scope.with_driver(read.driver, |scope| read.work.has_ended(scope)))
         {
             read.source.into_iter().for_each(|buffer| ledger(scope).unpin(buffer));
         }
         let mut all = lock(&self.0);
-        all.append(&mut reads);
-        all.is_empty()
+        all.waiting.append(&mut reads);
+        all.taken -= count;
+        all.forget_abandoned();
+        all.waiting.is_empty() && all.taken == 0
     }
 
     /// Never asks about the reads of `buffer` again, since their context may go with it.
     pub fn abandon(&self, buffer: BufferId) {
-        lock(&self.0).extract_if(.., |read| read.source == Some(buffer)).for_each(std::mem::forget);
+        let mut all = lock(&self.0);
+        all.abandoned.push(buffer);
+        all.forget_abandoned();
     }
 }

@@ -56,6 +56,8 @@ pub struct History {
     /// When a call that may read it was last about to be made.
     foreseen: Moment,
     pub launched: Moment,
+    /// When the program last gave up its contents.
+    pub discarded: Moment,
     /// It has been made a kernel's argument since its last launch.
     pub is_offered: bool,
 }
@@ -97,6 +99,8 @@ pub struct Ledger {
     pub kernels: Kernels,
     /// The latest last.
     pub(super) downloads: VecDeque<Download>,
+    /// The queues on which some of them may be running.
+    downloading: BTreeSet<Handle>,
     /// Those that a read-back may be reading, and that no call of the program's keeps alive. Once for each.
     pub(super) pinned: Vec<BufferId>,
     /// To be published once the lock is given up.
@@ -193,15 +197,20 @@ impl Ledger {
     }
 
     pub fn end_downloads(&mut self, is_drained: impl Fn(Handle) -> bool) {
-        self.downloads
-            .iter_mut()
-            .for_each(|download| _ = download.running_on.take_if(|queue| is_drained(*queue)));
+        let before = self.downloading.len();
+        self.downloading.retain(|&queue| !is_drained(queue));
+        if self.downloading.len() != before {
+            for download in &mut self.downloads {
+                download.running_on.take_if(|queue| !self.downloading.contains(queue));
+            }
+        }
     }
 
     /// The program has given up a buffer's contents, so it must copy them again even if the driver has kept them.
     pub fn discard(&mut self, spot: Spot) {
         if let End::Device(Place { buffer, .. }) = self.buffers.resolve(spot) {
             self.buffers[buffer].history.parts.clear();
+            self.buffers[buffer].history.discarded = self.now;
             self.downloads.retain(|download| download.place.buffer != buffer);
         }
     }
@@ -293,6 +302,7 @@ impl Ledger {
                 if self.downloads.len() == DOWNLOADS {
                     self.downloads.pop_front();
                 }
+                self.downloading.extend(running_on);
                 let (copy, at) = (copy.unwrap_or(0), self.now);
                 return self.downloads.push_back(Download {
                     copy,

@@ -144,8 +144,7 @@ impl Looks {
         let search = || {
             visit.settle(scope, limit).then_some(())?;
             for suspicion in suspicions {
-                let compare = || compare(scope, &mut *visit.reader, suspicion.pair, bytes, &mut spare, limit);
-                if pinning(scope, &suspicion, compare)?
+                if compare(scope, &mut *visit.reader, &suspicion, bytes, &mut spare, limit)?
                     && (!suspicion.needs_variety || has_variety(suspicion.pair[0], bytes))
                 {
                     return Some(Some(suspicion));
@@ -189,16 +188,14 @@ fn pinning(scope: &Scope, suspicion: &Suspicion, look: impl FnOnce() -> Option<b
 fn compare(
     scope: &Scope,
     reader: &mut dyn Reader,
-    pair: [Bytes; 2],
+    suspicion: &Suspicion,
     bytes: u64,
     spare: &mut [Vec<u8>; 2],
     limit: Duration,
 ) -> Option<bool> {
-    let mut done = 0;
-    while done < bytes {
-        let length = (bytes - done).min(if done == 0 { FIRST_PIECE } else { PIECE } as u64);
+    let mut is_equal = |done: u64, length: u64| {
         let mut pieces = [&[][..]; 2];
-        for ((side, room), piece) in pair.into_iter().zip(spare.iter_mut()).zip(&mut pieces) {
+        for ((side, room), piece) in suspicion.pair.into_iter().zip(spare.iter_mut()).zip(&mut pieces) {
             *piece = match side {
                 Bytes::Host(address) => host(address + done, length)?,
                 Bytes::Device { spot, buffer, device } => {
@@ -221,7 +218,13 @@ fn compare(
                 }
             };
         }
-        if pieces[0] != pieces[1] {
+        Some(pieces[0] == pieces[1])
+    };
+    let mut done = 0;
+    while done < bytes {
+        let length = (bytes - done).min(if done == 0 { FIRST_PIECE } else { PIECE } as u64);
+        // Piece by piece, so that a free waits for only one, and none is read after it.
+        if !pinning(scope, suspicion, || is_equal(done, length))? {
             return Some(false);
         }
         done += length;

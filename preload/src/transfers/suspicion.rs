@@ -248,6 +248,8 @@ impl Ledger {
         };
         let (since, _) =
             arrival(from).max(arrival(to)).filter(|_| self.origin(from, bytes) == self.origin(to, bytes))?;
+        // The origin has no part to lose when it is discarded.
+        (self.buffers[to.buffer].history.discarded < since).then_some(())?;
         let source = &self.buffers[from.buffer];
         let was_lent =
             |(at, sender)| at == since && source.history.launched > at && differ(sender, source.device);

@@ -85,6 +85,15 @@ static void discarded(void) {
     CHECK(up(buffer, host, SIZE));
 }
 
+/* The same, between a copy to another buffer and the copy back. */
+static void discarded_origin(void) {
+    cl_mem buffer = CREATE(clCreateBuffer, s.context, CL_MEM_COPY_HOST_PTR, SIZE, host);
+    cl_mem spare = CREATE(clCreateBuffer, s.context, 0, SIZE, NULL);
+    CHECK(clEnqueueCopyBuffer(queue, buffer, spare, 0, 0, SIZE, NO_EVENTS));
+    CHECK(clEnqueueMigrateMemObjects(queue, 1, &buffer, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, NO_EVENTS));
+    CHECK(clEnqueueCopyBuffer(queue, spare, buffer, 0, 0, SIZE, NO_EVENTS));
+}
+
 int main(int argc, char **argv) {
     REQUIRE(argc == 2);
     s = set_up();
@@ -96,5 +105,6 @@ int main(int argc, char **argv) {
     CASE(flag);
     CASE(counter);
     CASE(discarded);
+    CASE(discarded_origin);
     return 2;
 }
