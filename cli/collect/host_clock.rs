@@ -41,6 +41,15 @@ impl Stretch {
     }
 }
 
+/// Two clocks at one moment: the tightest of a few pairings, since any one may be interrupted.
+fn tightest<T>(one: impl Fn() -> u64, other: impl Fn() -> T) -> (u64, T) {
+    let pairing = |_| {
+        let (before, reading, after) = (one(), other(), one());
+        (after.wrapping_sub(before), (before.midpoint(after), reading))
+    };
+    (0..3).map(pairing).min_by_key(|(width, _)| *width).expect("there are three").1
+}
+
 pub struct HostClock {
     pub source: Clock,
     pub base_ns: i64,
@@ -54,13 +63,13 @@ pub struct HostClock {
 
 impl HostClock {
     pub fn new(source: Clock) -> Self {
-        let monotonic = monotonic_ns() as i64;
-        let real = SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_nanos() as i64);
+        let (monotonic, real) = tightest(monotonic_ns, SystemTime::now);
+        let real = real.duration_since(UNIX_EPOCH).map_or(0, |since| since.as_nanos() as i64);
         let base_ns = Start::base_before(real);
         let mut clock = Self {
             source,
             base_ns,
-            monotonic_zero: real - base_ns - monotonic,
+            monotonic_zero: real - base_ns - monotonic as i64,
             anchors: Vec::new(),
             stretch: Cell::default(),
         };
@@ -76,13 +85,9 @@ impl HostClock {
         Time(self.monotonic_zero.saturating_add_unsigned(ns))
     }
 
-    /// The tightest of a few pairings, since any one may be interrupted.
     fn sample(&self) -> Anchor {
-        let pairing = |_| {
-            let (before, time, after) = (self.source.now_ordered(), self.now(), self.source.now_ordered());
-            (after.0.wrapping_sub(before.0), Anchor { ticks: Ticks(before.0.midpoint(after.0)), time })
-        };
-        (0..3).map(pairing).min_by_key(|(width, _)| *width).expect("there are three").1
+        let (ticks, time) = tightest(|| self.source.now_ordered().0, || self.now());
+        Anchor { ticks: Ticks(ticks), time }
     }
 
     /// Makes all ticks up to now convertible, and returns now.
