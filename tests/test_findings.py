@@ -14,7 +14,7 @@ DELAYS = {
     "small-copies": "read=200",
     "pageable-copy": "write=300",
     "alloc-churn": "allocate=50,free=150",
-    "rebuild": "build=5000",
+    "rebuild": "build=50000",
     "launch-bound": "launch=40",
     "leak": "",
 }
@@ -25,6 +25,9 @@ def profile(xpuprof):
     def run(rule, variant, count, *options, driver="null", **env):
         program = build(f"findings/{rule.replace('-', '_')}.c")
         env = opencl(driver) | {"NULL_DRIVER_DELAYS": DELAYS.get(rule, ""), "NULL_DRIVER_GPU": "1"} | env
+        if rule == "launch-bound":
+            # Steady stamps: a kernel that the machine's noise lengthens is not short.
+            env["NULL_DRIVER_TIMES"] = "increment=1"
         return xpuprof.run(program, variant, count, env=env, options=options)
 
     return run
@@ -43,7 +46,7 @@ def found(profile, rule):
         ("small-copies", 500, 500, 499 * 100_000, ["mended", "large", "interleaved"]),
         ("pageable-copy", 100, 200, 100 * 200_000, ["mended", "small"]),
         ("alloc-churn", 300, 299, 299 * 150_000, ["mended", "sizes"]),
-        ("rebuild", 10, 9, 9 * 5_000_000, ["mended", "options", "sources", "include"]),
+        ("rebuild", 10, 9, 9 * 50_000_000, ["mended", "options", "sources", "include"]),
         ("launch-bound", 2000, 1999, 1999 * 20_000, ["mended", "read-back"]),
         ("leak", 40, 40, 0, ["mended", "freed-last", "up-front"]),
     ],
@@ -135,9 +138,7 @@ def test_a_run_that_may_hide_work_has_no_findings_and_says_why(profile, option):
     assert (report["findings"], len(report["findings_caveats"])) == ([], 1)
 
 
-def test_a_sampled_run_has_findings_only_up_to_the_first_launch_passed_over(profile, shell):
-    # Steady stamps: a kernel that the machine's noise makes erratic is timed in full.
-    shell.env["NULL_DRIVER_TIMES"] = "increment=1"
+def test_a_sampled_run_has_findings_only_up_to_the_first_launch_passed_over(profile):
     report = profile("launch-bound", "wasteful", 3000, "--sample=0.1").report
 
     timed = report["kernels"][0]["timed"]

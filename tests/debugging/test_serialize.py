@@ -81,7 +81,7 @@ def test_a_kernel_that_kills_the_process_is_blamed_on_its_launch_only_with_block
 
     assert first_line("--log-errors").endswith(" clFinish(command_queue=queue#1) ... never returned")
     blamed = first_line("--serialize=block")
-    assert " clEnqueueNDRangeKernel(command_queue=queue#1, kernel=kernel#2(decrement)," in blamed
+    assert " clEnqueueNDRangeKernel(command_queue=queue#1, kernel=kernel#2(stray)," in blamed
     assert blamed.endswith("event=NULL) ... was on the device when the process ended")
 
 

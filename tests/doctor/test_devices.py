@@ -8,6 +8,7 @@ import pytest
 from harness import runtimes
 from harness.compiler import SHARED, build
 from level_zero import builds
+from level_zero.driver_log import DriverLog
 from level_zero.environment import on_test_driver
 
 CHECKS = ["complete", "clock", "timed", "durations", "placement"]
@@ -67,12 +68,24 @@ def test_a_sound_opencl_device_passes_every_check(xpuprof, shell, driver):
 def test_level_zero_is_verified_in_every_form_while_its_counter_wraps(xpuprof, shell):
     # The loader finds this one by its name, as it does Intel's.
     (shell.folder / "libze_intel_gpu.so.1").symlink_to(builds.driver())
-    env = on_test_driver() | {"ZE_ENABLE_ALT_DRIVERS": "", "ZE_TEST_WRAP_MS": "700"}
+    log, wrap_ms = DriverLog(shell.folder / "driver.jsonl"), 700
+    env = on_test_driver(log=log.path) | {"ZE_ENABLE_ALT_DRIVERS": ""}
     env["LD_LIBRARY_PATH"] += f":{shell.folder}"
-    _, [found] = examine(xpuprof, "level-zero", env=env)
-    [device] = found["devices"]
-    assert (found["library"], device["is_gpu"]) == (str(builds.driver()), True)
-    assert_verified(device, {"no_event", "plain_event", "timestamp_event", "counter_event", "regular_list"})
+    # Each run aims the wrap at the middle of the kernels of the one before.
+    for _ in range(8):
+        _, [found] = examine(xpuprof, "level-zero", env=env | {"ZE_TEST_WRAP_MS": str(wrap_ms)})
+        [device] = found["devices"]
+        assert (found["library"], device["is_gpu"]) == (str(builds.driver()), True)
+        assert_verified(
+            device, {"no_event", "plain_event", "timestamp_event", "counter_event", "regular_list"}
+        )
+        first, *_, last = log.runs("kernel")
+        if first["start_ticks"] < 2**36 < last["start_ticks"]:
+            return
+        [init] = (record for record in log.records("init") if record["pid"] == first["pid"])
+        wrap_ms = ((first["start_ns"] + last["start_ns"]) // 2 - init["ns"]) // 1_000_000
+        log.path.unlink()
+    raise AssertionError("the counter never wrapped between two kernels")
 
 
 @pytest.mark.large

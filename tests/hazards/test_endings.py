@@ -57,8 +57,16 @@ def test_launches_in_destructors_and_exit_handlers_are_kept(xpuprof, api):
 
 
 def wait_until_asleep(pid):
+    """While any of its threads can run, the main one may only be waiting for that one's lock."""
+
+    def states():
+        return {
+            task.read_text().rpartition(")")[2].split()[0]
+            for task in Path(f"/proc/{pid}/task").glob("*/stat")
+        }
+
     deadline = time.monotonic() + DEADLINE_S
-    while Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "S":
+    while states() | states() != {"S"}:
         assert time.monotonic() < deadline
         time.sleep(0.001)
 

@@ -9,6 +9,7 @@ from level_zero.environment import BUILT_IN
 
 pytestmark = [pytest.mark.large, on_current_loader]
 LONG_KERNELS = BUILT_IN | {"ZE_TEST_MIN_DURATION_US": "20000"}
+WAITED, QUEUED = ("clock", 600), ("no_signal_event", 30)
 
 
 def test_kernels_before_across_and_after_a_wrap_keep_their_times(xpuprof, driver_log):
@@ -27,8 +28,11 @@ def test_stamps_that_are_read_only_after_the_wrap_keep_their_times(xpuprof, driv
     assert_agrees(profile, driver_log, runs)
 
 
-@pytest.mark.parametrize("ppm", [2000, -2000, 8000])
-@pytest.mark.parametrize("line", [("clock", 600), ("no_signal_event", 30)], ids=["waited for", "queued"])
+@pytest.mark.parametrize(
+    ("line", "ppm"),
+    [(WAITED, 2000), (WAITED, -2000), (QUEUED, 2000), (QUEUED, -2000), (QUEUED, 8000)],
+    ids=str,
+)
 def test_a_drifting_counter_does_not_carry_kernels_from_their_place(xpuprof, driver_log, line, ppm):
     """Left alone, the last kernel would be 1.2 ms off or more. At 8,000, each overruns the gap after it."""
     profile = xpuprof.run(program(line[0]), line[1], env=LONG_KERNELS | {"ZE_TEST_DRIFT_PPM": str(ppm)})

@@ -5,9 +5,11 @@
 
 static cl_program build(int step) {
     char source[200], options[40];
-    FILE *header = fopen("step.h", "w");
-    fprintf(header, "#define STEP %d\n", step);
-    fclose(header);
+    if (is("include")) {
+        FILE *header = fopen("step.h", "w");
+        fprintf(header, "#define STEP %d\n", step);
+        fclose(header);
+    }
     const char *opening = is("include") ? "# include \"step.h\"" : is("failed") ? "#error" : "";
     sprintf(source, "%s\nkernel void add(global int *x) { *x += %d; }", opening, is("sources") ? step : 1);
     sprintf(options, "-I. -DUNUSED=%d", is("options") ? step : 0);
