@@ -20,6 +20,7 @@ MEASURES = {
     "sampling": device_time.sampling,
     "programs": device_time.programs,
     "savings": savings.measure,
+    "held-out-savings": savings.held_out,
     "opencl": instructions.on_opencl,
     "level-zero": instructions.on_level_zero,
     "hashing": transfers.measure,

@@ -9,8 +9,8 @@ from harness.runtimes import opencl
 from harness.shell import Word, finish, read_line
 from measures.bench import Bench, Prefix, Spread, header, row
 
-# The larger makes a trace of about 1 GB.
-LAUNCHES = [150_000, 1_500_000]
+# The larger makes a trace of over 1 GB.
+LAUNCHES = [180_000, 1_800_000]
 CAPTURED = [1_000_000, 10_000_000]
 
 

@@ -30,9 +30,28 @@ CASES = [
     ("alloc-churn", 350, 220_000_000),
     ("launch-bound", 15_000, 0),
 ]
+# Sizes that have guided no rule. One that does belongs above.
+HELD_OUT = [
+    ("redundant-copy", 1200, 30_000),
+    ("redundant-copy", 60, 4_000_000),
+    ("round-trip", 1200, 30_000),
+    ("round-trip", 60, 4_000_000),
+    ("needless-sync", 6000, 10_000),
+    ("needless-sync", 3000, 2_500_000),
+    ("small-copies", 6000, 256),
+    ("small-copies", 3500, 4096),
+    ("pageable-copy", 200, 800_000),
+    ("pageable-copy", 30, 12_000_000),
+    ("alloc-churn", 3000, 100_000),
+    ("alloc-churn", 500, 60_000_000),
+]
 
 
-def measure(bench: Bench) -> None:
+def held_out(bench: Bench) -> None:
+    measure(bench, HELD_OUT)
+
+
+def measure(bench: Bench, cases: list[tuple[str, int, int]] = CASES) -> None:
     def alone(*words: Word) -> float:
         return int(bench.shell.run(*words).stdout) / 1e6
 
@@ -44,7 +63,7 @@ def measure(bench: Bench) -> None:
 
     calibrate(bench, [7])
     header("Rule", "COUNT", "BYTES", "Wasteful, ms", "Mended, ms", "Measured", "Predicted", "Error")
-    for rule, *sizes in CASES:
+    for rule, *sizes in cases:
         program = build(f"findings/{rule.replace('-', '_')}.c")
         trials = {variant: partial(alone, program, variant, *sizes) for variant in ("wasteful", "mended")}
         found = bench.interleave(
