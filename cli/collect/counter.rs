@@ -40,8 +40,10 @@ pub struct Counter {
     zero: i128,
     /// Never empty, and rising in time.
     pairs: VecDeque<Pair>,
-    /// The part of each duration that the readings prove to be excess.
+    /// The part of each duration that is excess by the readings, and that is even if they are [`SLACK_NS`] wrong.
+    /// A command that nothing pushes loses only the second.
     excess: f64,
+    sure_excess: f64,
 }
 
 impl Counter {
@@ -52,7 +54,7 @@ impl Counter {
         }
         let count = ORIGIN_SECONDS * i128::from(ticks_per_second);
         let (zero, pairs) = (i128::from(shown) - count, [Pair::new(during, count)].into());
-        Some(Self { ticks_per_second, lap: 1 << bits, zero, pairs, excess: 0.0 })
+        Some(Self { ticks_per_second, lap: 1 << bits, zero, pairs, excess: 0.0, sure_excess: 0.0 })
     }
 
     pub fn add(&mut self, during: Span, shown: u64) {
@@ -68,11 +70,11 @@ impl Counter {
         self.pairs.push_back(pair);
 
         let first = self.pairs[0];
-        let longest_ns =
-            (pair.time.0.abs_diff(first.time.0) as f64) + (first.doubt_ns + pair.doubt_ns) as f64;
+        let longest_ns = pair.time.0.abs_diff(first.time.0) as f64 + (first.doubt_ns + pair.doubt_ns) as f64;
         let stated_ns = (pair.count - first.count - 1) as f64 * 1e9 / self.ticks_per_second as f64;
-        let excess = 1.0 - longest_ns / stated_ns;
-        self.excess = if (0.0..DRIFT).contains(&excess) { excess } else { 0.0 };
+        let excess =
+            |ns: f64| Some(1.0 - ns / stated_ns).filter(|part| (0.0..DRIFT).contains(part)).unwrap_or(0.0);
+        (self.excess, self.sure_excess) = (excess(longest_ns), excess(longest_ns + SLACK_NS));
     }
 
     /// The first count from `floor` on at which the counter shows `shown`.
@@ -130,7 +132,9 @@ impl Counter {
         }
         // Neither a new reading nor rounding may make commands overlap that did not.
         let clear = if first as u64 >= queue.device { queue.host } else { call.start };
-        let (began, excess) = (self.time_at(first), (duration as f64 * self.excess) as i64);
+        let began = self.time_at(first);
+        let is_pushed = clear > began.max(call.start);
+        let excess = (duration as f64 * if is_pushed { self.excess } else { self.sure_excess }) as i64;
         let late = clear.0.saturating_sub(began.0).max(0).saturating_add(excess);
         let duration =
             (duration - i128::from((late - MAX_LATE_NS).clamp(0, excess))).min(window.into()) as i64;
@@ -202,8 +206,9 @@ mod tests {
     fn a_fast_counter_neither_pushes_a_busy_queue_along_nor_makes_it_overlap() {
         for millionths in [-2000, 100, 2000, 8000] {
             let kernels = busy_queue(millionths, instant);
+            // The first keeps what a wrong reading could explain: 1 ms in 2 s.
             for (at, span) in &kernels {
-                assert!((-200..=MAX_LATE_NS + 200).contains(&(span.start.0 - at)), "{span:?} at {at}");
+                assert!((-200..=MAX_LATE_NS + 11_000).contains(&(span.start.0 - at)), "{span:?} at {at}");
                 let (truth, stated) = (20_000_000, 20_000_000 + 20 * millionths);
                 let between = truth.min(stated) - 100..=truth.max(stated) + 100;
                 assert!(between.contains(&(span.duration_ns() as i64)), "{span:?} at {at}");
@@ -216,6 +221,15 @@ mod tests {
     fn an_interrupted_reading_shortens_no_command() {
         let kernels = busy_queue(0, |end| Span { start: Time(end - 5_000_000), end: Time(end) });
         assert!(kernels.iter().all(|(_, span)| span.duration_ns() == 20_000_000));
+    }
+
+    #[test]
+    fn a_wrong_reading_shortens_no_command_that_has_room() {
+        let mut counter = Counter::new(10_000_000, 64, instant(0), 0).unwrap();
+        counter.add(instant(200_000_000), 2_009_000);
+        let witness = Witness { call: instant(1000), complete_by: Time(200_000_000) };
+        let placed = counter.place(500_000, 1_500_000, witness, &mut QueueEnd::default()).unwrap();
+        assert_eq!(placed.span.duration_ns(), 100_000_000);
     }
 
     #[test]
