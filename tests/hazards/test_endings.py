@@ -4,6 +4,7 @@ import os
 import random
 import signal
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -59,11 +60,12 @@ def test_launches_in_destructors_and_exit_handlers_are_kept(xpuprof, api):
 def wait_until_asleep(pid):
     """While any of its threads can run, the main one may only be waiting for that one's lock."""
 
+    def state(task):
+        with suppress(FileNotFoundError, ProcessLookupError):
+            return task.read_text().rpartition(")")[2].split()[0]
+
     def states():
-        return {
-            task.read_text().rpartition(")")[2].split()[0]
-            for task in Path(f"/proc/{pid}/task").glob("*/stat")
-        }
+        return set(map(state, Path(f"/proc/{pid}/task").glob("*/stat")))
 
     deadline = time.monotonic() + DEADLINE_S
     while states() | states() != {"S"}:

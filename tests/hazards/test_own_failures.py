@@ -76,6 +76,11 @@ def test_a_program_that_scribbles_over_its_ring_cannot_crash_the_cli(xpuprof, li
     assert "panicked" not in profile.stderr
     assert profile.trace.document["traceEvents"]
     assert profile.report["schema"] == 1
-    if seed == 0:
-        # Zeroes make no false records, so each later launch is in the trace or is counted as lost.
-        assert sum(profile.launches.values()) + profile.report["lost"]["records"] >= 100_000
+
+
+def test_a_ring_that_is_zeroed_before_its_first_drain_is_still_read(xpuprof, light_api):
+    program = light_api.build("hazards/scribble.c")
+    profile = xpuprof.run(program, 0, options=["--max-size", "2MB"], env={"EARLY": "1"})
+    assert profile.stdout == "result 1000\nresult 102000\n"
+    # Each later launch is in the trace, or is counted as lost.
+    assert sum(profile.launches.values()) + profile.report["lost"]["records"] >= 100_000

@@ -139,7 +139,7 @@ impl State {
             .find_map(|name| live.argument(name))
             .zip(step.enter.question.sources.first());
         ensure!(
-            !map.is_some_and(|(_, recorded)| recorded.overlaps()),
+            likeness.is_err() || !map.is_some_and(|(_, recorded)| recorded.overlaps()),
             "the recording is damaged: it has a map whose rows overlap"
         );
         let sources = map.map_or_else(

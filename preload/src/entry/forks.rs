@@ -15,14 +15,11 @@ static FORKS: AtomicU32 = AtomicU32::new(0);
 
 pub fn between_forks<T>(visit: impl FnOnce() -> T) -> T {
     VISITS.fetch_add(1, SeqCst);
-    if FORKS.load(SeqCst) != 0 {
-        wait_until(|| {
-            lower(&VISITS);
-            pause();
-            VISITS.fetch_add(1, SeqCst);
-            FORKS.load(SeqCst) == 0
-        });
-    }
+    await_zero(&FORKS, || {
+        lower(&VISITS);
+        pause();
+        VISITS.fetch_add(1, SeqCst);
+    });
     let result = visit();
     lower(&VISITS);
     result
@@ -30,13 +27,7 @@ pub fn between_forks<T>(visit: impl FnOnce() -> T) -> T {
 
 pub extern "C" fn before() {
     FORKS.fetch_add(1, SeqCst);
-    wait_until(|| {
-        let is_clear = VISITS.load(SeqCst) == 0;
-        if !is_clear {
-            pause();
-        }
-        is_clear
-    });
+    await_zero(&VISITS, pause);
 }
 
 pub extern "C" fn in_parent() {
@@ -47,14 +38,20 @@ pub fn in_child() {
     [&VISITS, &FORKS].into_iter().for_each(|count| count.store(0, SeqCst));
 }
 
-/// A child may have cleared it meanwhile.
+/// It may have been cleared meanwhile.
 fn lower(count: &AtomicU32) {
     let _ = count.fetch_update(SeqCst, SeqCst, |count| count.checked_sub(1));
 }
 
-fn wait_until(mut is_over: impl FnMut() -> bool) {
-    let since = Instant::now();
-    while !is_over() && since.elapsed() < PATIENCE {}
+/// A count that stays up is cleared, so that it costs one wait: a fork with no handlers may have left it so.
+fn await_zero(count: &AtomicU32, pause: impl Fn()) {
+    let mut since = None;
+    while count.load(SeqCst) != 0 {
+        if since.get_or_insert_with(Instant::now).elapsed() >= PATIENCE {
+            return count.store(0, SeqCst);
+        }
+        pause();
+    }
 }
 
 fn pause() {

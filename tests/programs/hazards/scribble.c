@@ -1,4 +1,6 @@
-/* scribble SEED: overwrites parts of the memory that it shares with the profiler, as a wild pointer would. */
+/* scribble SEED: overwrites parts of the memory that it shares with the profiler, as a wild pointer would.
+ * With EARLY set, it keeps the profiler, its parent, stopped until then. */
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -24,6 +26,7 @@ int main(int argc, char **argv) {
     if (argc != 2) return 64;
     int seed = atoi(argv[1]), hit = 0;
     srand(seed);
+    if (getenv("EARLY")) kill(getppid(), SIGSTOP);
     struct queue *queue = queue_work(1000);
     queue_launch(queue, INCREMENT, 1000);
 
@@ -34,6 +37,7 @@ int main(int argc, char **argv) {
         if (strstr(line, "memfd:xpuprof") && sscanf(line, "%p-%p %4s", &start, &end, access) == 3 &&
             !strcmp(access, "rw-s"))
             hit += scribble(start, end, seed);
+    if (getenv("EARLY")) kill(getppid(), SIGCONT);
     if (!hit) return 65;
 
     queue_launch(queue, INCREMENT, 100000);
