@@ -58,3 +58,25 @@ fn pause() {
     let _errno = crate::outlet::SavedErrno::new();
     crate::link::uncancelled(|| std::thread::sleep(Duration::from_micros(20)));
 }
+
+#[cfg(test)]
+mod tests {
+    use std::cell::Cell;
+
+    use super::*;
+
+    #[test]
+    fn a_count_that_stays_up_costs_one_wait() {
+        let (count, pauses) = (AtomicU32::new(2), Cell::new(0));
+        let wait = || {
+            pauses.set(pauses.get() + 1);
+            assert_eq!(pauses.get(), 1, "the wait goes on");
+            std::thread::sleep(PATIENCE);
+        };
+        await_zero(&count, wait);
+        // Those who raised it come back late.
+        lower(&count);
+        await_zero(&count, wait);
+        assert_eq!(count.load(SeqCst), 0);
+    }
+}
