@@ -1,7 +1,7 @@
 //! Readable names for kernels.
 //!
-//! A C++ or SYCL name is demangled, then loses its namespaces and parameters. Any other name stays as it is.
-//! Distinct symbols never share a short name.
+//! A C++ or SYCL name is demangled, then loses its namespaces and parameters. An OpenMP target region is named by its
+//! function and line. Any other name stays as it is. Distinct symbols never share a short name.
 
 use std::sync::LazyLock;
 
@@ -32,6 +32,12 @@ const SPELLINGS: [(&str, &str); 9] = [
 
 static IN_LAMBDA: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?-u)\w+(?:::\{lambda#\d+\})+::(\w)").expect("the pattern is valid"));
+/// The two numbers in front are the source file's device and inode, which differ between checkouts. The last is there
+/// when a line has several regions.
+static TARGET_REGION: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?-u)^__omp_offloading_[0-9a-f]+_[0-9a-f]+_([!-~]+)_l(\d{1,10})(?:_(\d{1,10}))?$")
+        .expect("the pattern is valid")
+});
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Name {
@@ -50,25 +56,36 @@ pub struct Names {
 impl Names {
     pub fn of(&mut self, symbol: &str) -> &Name {
         self.by_symbol.entry(symbol.to_owned()).or_insert_with(|| {
-            // Other profilers demangle before they write.
-            let is_demangled = symbol.starts_with("void ") || symbol.contains("::") && symbol.contains('<');
-            let demangled = demangle(symbol).or_else(|| is_demangled.then(|| symbol.to_owned()));
-            let mut short = demangled.as_deref().map_or_else(|| symbol.to_owned(), shorten);
-            // Plain names are cut only when so long that repeating them would swell the trace.
-            let limit = if symbol.starts_with("_Z") || is_demangled { MAX_SHORT_CHARS } else { 1024 };
-            if short.chars().count() > limit {
-                short = format!(
-                    "{}…{}",
-                    short.chars().take(MAX_SHORT_CHARS - 6).collect::<String>(),
-                    tag(symbol)
-                );
-            }
+            let (function, place) = target_region(symbol).unwrap_or((symbol, String::new()));
+            let Name { mut short, full } = of_function(function);
+            short += &place;
             while !self.taken.insert(short.clone()) {
                 short += &tag(symbol);
             }
-            Name { short, full: demangled.unwrap_or_else(|| symbol.to_owned()) }
+            Name { short, full: full + &place }
         })
     }
+}
+
+fn of_function(symbol: &str) -> Name {
+    // Other profilers demangle before they write.
+    let is_demangled = symbol.starts_with("void ") || symbol.contains("::") && symbol.contains('<');
+    let demangled = demangle(symbol).or_else(|| is_demangled.then(|| symbol.to_owned()));
+    let mut short = demangled.as_deref().map_or_else(|| symbol.to_owned(), shorten);
+    // Plain names are cut only when so long that repeating them would swell the trace.
+    let limit = if symbol.starts_with("_Z") || is_demangled { MAX_SHORT_CHARS } else { 1024 };
+    if short.chars().count() > limit {
+        short = format!("{}…{}", short.chars().take(MAX_SHORT_CHARS - 6).collect::<String>(), tag(symbol));
+    }
+    Name { short, full: demangled.unwrap_or_else(|| symbol.to_owned()) }
+}
+
+/// The symbol of the function that holds the region, and what to put after that function's name.
+fn target_region(symbol: &str) -> Option<(&str, String)> {
+    // Most programs need not pay for compiling the pattern.
+    let parts = symbol.starts_with("__omp").then(|| TARGET_REGION.captures(symbol))??;
+    let count = parts.get(3).map_or_else(String::new, |count| format!(".{}", count.as_str()));
+    Some((parts.get(1)?.as_str(), format!(" [line {}{count}]", &parts[2])))
 }
 
 /// A mark that tells similar names apart. It is FNV-1a, so the same in every run and release.
@@ -148,8 +165,21 @@ mod tests {
     }
 
     #[test]
+    fn an_openmp_region_is_named_by_its_function_and_line_alone() {
+        for (rest, short, full) in [
+            ("10303_4e2ec6__Z4main_l21", "main [line 21]", "main [line 21]"),
+            ("fe00_a1__ZN2ns1fEi_l8", "f [line 8]", "ns::f(int) [line 8]"),
+            ("fe00_a1_MAIN___l8", "MAIN__ [line 8]", "MAIN__ [line 8]"),
+            ("fe00_a1_add_l2_l8_1", "add_l2 [line 8.1]", "add_l2 [line 8.1]"),
+        ] {
+            let name = Names::default().of(&format!("__omp_offloading_{rest}")).clone();
+            assert_eq!(name, Name { short: short.into(), full: full.into() });
+        }
+    }
+
+    #[test]
     fn other_names_stay_as_they_are() {
-        for name in ["f", "r_64_16n1", "_Zebra", "a::b(c)", ""] {
+        for name in ["f", "r_64_16n1", "_Zebra", "a::b(c)", "", "__omp_offloading_1_2_f"] {
             assert_eq!(short(name), name);
         }
     }

@@ -3,6 +3,8 @@
 Named so that pytest runs it only when asked to: on first use it downloads a compiler of 3.4 GB.
 """
 
+import json
+import shutil
 import subprocess
 import sys
 
@@ -88,7 +90,19 @@ def test_an_openmp_target_region_is_timed(xpuprof, driver_log, compile_with):
     program = compile_with("icx", "-fiopenmp", "-fopenmp-targets=spir64", PROGRAMS / "openmp.c")
     profile = xpuprof.run(program, env={"OMP_TARGET_OFFLOAD": "MANDATORY"})
     assert_all_timed(profile, driver_log)
-    assert list(profile.launches.values()) == [3]
+    assert profile.launches == {"main [line 8]": 3}
+
+
+def test_diff_matches_an_openmp_region_between_two_checkouts(xpuprof, shell, driver_log, compile_with):
+    for side in "ab":
+        source = shutil.copy(PROGRAMS / "openmp.c", shell.folder / f"{side}.c")
+        program = compile_with("icx", "-fiopenmp", "-fopenmp-targets=spir64", source)
+        xpuprof("run", "-o", f"{side}.json", "--", program)
+    assert len(set(driver_log.kernel_names())) == 2
+    rows = json.loads(xpuprof("diff", "a.json", "b.json", "--format", "json").stdout)["kernels"]
+    assert [(row["name"], row["before"]["count"], row["after"]["count"]) for row in rows] == [
+        ("main [line 8]", 3, 3)
+    ]
 
 
 @pytest.mark.parametrize("part", ["vm", "lapack"])
