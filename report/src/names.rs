@@ -33,16 +33,16 @@ const SPELLINGS: [(&str, &str); 9] = [
 static IN_LAMBDA: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?-u)\w+(?:::\{lambda#\d+\})+::(\w)").expect("the pattern is valid"));
 /// The two numbers in front are the source file's device and inode, which differ between checkouts. The last is there
-/// when a line has several regions.
+/// when a line has several regions: Intel's compiler puts a dot before it.
 static TARGET_REGION: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?-u)^__omp_offloading_[0-9a-f]+_[0-9a-f]+_([!-~]+)_l(\d{1,10})(?:_(\d{1,10}))?$")
+    Regex::new(r"(?-u)^__omp_offloading_[0-9a-f]+_[0-9a-f]+_([!-~]+)_l(\d{1,10})(?:[_.](\d{1,10}))?$")
         .expect("the pattern is valid")
 });
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Name {
     pub short: String,
-    /// Demangled, with nothing left out.
+    /// With namespaces and parameters. `diff` matches kernels by it.
     pub full: String,
 }
 
@@ -171,6 +171,7 @@ mod tests {
             ("fe00_a1__ZN2ns1fEi_l8", "f [line 8]", "ns::f(int) [line 8]"),
             ("fe00_a1_MAIN___l8", "MAIN__ [line 8]", "MAIN__ [line 8]"),
             ("fe00_a1_add_l2_l8_1", "add_l2 [line 8.1]", "add_l2 [line 8.1]"),
+            ("fe00_9a88d6__ZN2ns1fEi_l3.1", "f [line 3.1]", "ns::f(int) [line 3.1]"),
         ] {
             let name = Names::default().of(&format!("__omp_offloading_{rest}")).clone();
             assert_eq!(name, Name { short: short.into(), full: full.into() });
