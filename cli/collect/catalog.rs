@@ -95,8 +95,13 @@ impl Catalog {
 
     /// `fate` finishes a sentence about the process.
     pub fn untraced(&mut self, pid: u32, fate: &str) {
+        self.partly_traced(pid, format!("Process {pid} {fate}."));
+    }
+
+    /// `sentence` says what of the process's GPU work is missing.
+    pub fn partly_traced(&mut self, pid: u32, sentence: String) {
         self.untraced_pids.insert(pid);
-        self.notice(format!("Process {pid} {fate}."));
+        self.notice(sentence);
     }
 
     pub fn correlation(&mut self) -> Correlation {

@@ -62,6 +62,7 @@ struct Awaited {
 pub struct Translator {
     pub logged: super::log::Calls,
     process: ProcessId,
+    pid: u32,
     devices: FxHashMap<u64, DeviceId>,
     /// By device id.
     clocks: Vec<DeviceClock>,
@@ -82,6 +83,7 @@ impl Translator {
         Self {
             logged: super::log::Calls::new(pid),
             process,
+            pid,
             devices: FxHashMap::default(),
             clocks: Vec::new(),
             counters: FxHashMap::default(),
@@ -216,6 +218,7 @@ impl Translator {
                 }
             }
             Record::Notice => run.notice(text(&frame.text)),
+            Record::Untraced => run.partly_traced(self.pid, text(&frame.text)),
         }
         Some(())
     }

@@ -170,6 +170,11 @@ impl Outlet {
         self.define(Record::Notice, sentence.as_bytes());
     }
 
+    /// A notice of GPU work that may go untraced. The summary then does not say that nothing was lost.
+    pub fn untraced(&self, sentence: &str) {
+        self.define(Record::Untraced, sentence.as_bytes());
+    }
+
     #[inline(always)]
     pub fn publish(&self, stamp: Ticks, record: Record) {
         let mut writer = self.writer.get();

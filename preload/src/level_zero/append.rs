@@ -302,7 +302,7 @@ impl Plan {
 pub fn report_unknown_list(scope: &Scope) {
     // Relaxed: the notice may as well come twice.
     if scope.capturing() && !scope.process().level_zero.met_unknown_list.swap(true, Relaxed) {
-        scope.outlet.notice(&format!(
+        scope.outlet.untraced(&format!(
             "Process {} used a Level Zero list or queue that it had not made, as after a fork. \
              Its commands are not traced.",
             std::process::id()

@@ -84,7 +84,7 @@ pub fn wrap_table_getter(name: &CStr, address: usize) -> usize {
             let file = file.to_string_lossy();
             let why =
                 format!("Calls to the Level Zero driver {file} are not traced: there are too many drivers.");
-            scope.contain(|| scope.outlet.notice(&why));
+            scope.contain(|| scope.outlet.untraced(&why));
         }
         return address;
     };
@@ -203,7 +203,7 @@ unsafe fn probe<R: Row<Output = i32>>(scope: &Scope, args: R, count: *mut u32, d
         for &driver in unsafe { array(drivers, room.min(*count)) } {
             // SAFETY: as above.
             if let Err(error) = unsafe { patch_carried_tables(scope, driver) } {
-                scope.outlet.notice(&format!("Some calls to a Level Zero driver are not traced: {error}."));
+                scope.outlet.untraced(&format!("Some calls to a Level Zero driver are not traced: {error}."));
             }
         }
     });

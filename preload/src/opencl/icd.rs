@@ -180,7 +180,7 @@ unsafe fn adopt_platform(scope: &Scope, entry: usize, handle: Handle) {
         }
         Err(error) => {
             let file = library.map_or("?".into(), |(file, _)| file.to_string_lossy());
-            scope.outlet.notice(&format!("Calls to the OpenCL driver {file} are not traced: {error}."));
+            scope.outlet.untraced(&format!("Calls to the OpenCL driver {file} are not traced: {error}."));
         }
     }
 }
@@ -240,7 +240,7 @@ fn wrap_extension(scope: &Scope, platform: Platform, name: &CStr, found: usize) 
         None if command_buffer::version(scope, platform.handle).is_none() => return found,
         None => "this version of cl_khr_command_buffer is unknown",
     };
-    scope.outlet.notice(&format!("Calls to {} are not traced: {why}.", name.to_string_lossy()));
+    scope.outlet.untraced(&format!("Calls to {} are not traced: {why}.", name.to_string_lossy()));
     transfers::handed_out(scope, name.to_bytes());
     found
 }

@@ -37,6 +37,8 @@ enums! {
         TimingCost { ticks: u64, blocking_ticks: u64 },
         /// Text: a sentence for the user.
         Notice,
+        /// The process may do GPU work that is not traced. Text: a sentence that says which.
+        Untraced,
         /// A call is about to be made. Unless it is to be `shown` in the log, only its handles matter. Text: the
         /// [pieces](crate::watch) of memory that are its arguments and what they lead to.
         Enter { function: u16, shown: bool },
