@@ -1,17 +1,23 @@
 #!/usr/bin/env bash
-# on_intel_driver.sh pvc|bmg PROGRAM [ARGUMENTS...]: runs a program on Intel's real driver in its no-hardware
-# mode, as Data Center Max or Battlemage. That driver checks every call and runs nothing. It comes from Debian
-# sid, is unpacked under $XPUPROF_TEST_CACHE on first use, and is never installed. ZE_TEST_WITNESS may name a
-# build of witness.c to put in front of it.
+# on_intel_driver.sh PRODUCT PROGRAM [ARGUMENTS...]: runs a program on Intel's real GPU driver in its no-hardware
+# mode, through Level Zero and OpenCL alike. That driver checks every call and runs nothing. PRODUCT is pvc (Data
+# Center Max), bmg (Battlemage), lnl (Lunar Lake) or dg2 (Arc A-series). PROGRAM is a binary, by path or on PATH.
+#
+# The driver comes from Debian sid, is unpacked under $XPUPROF_TEST_CACHE on first use, and is never installed.
+# ZE_TEST_WITNESS may name a build of witness.c to put in front of it.
 set -euo pipefail
 cache=$(realpath -m "${XPUPROF_TEST_CACHE:-$HOME/.cache/xpuprof-tests}")
 root=$cache/intel-gpu-driver
+libraries=$root/usr/lib/x86_64-linux-gnu
+opencl=$libraries/intel-opencl/libigdrcl.so
 
 case ${2:+$1} in
 pvc) export HardwareInfoOverride=8x8x8 ;;
 bmg) export HardwareInfoOverride=5x4x8 UseExternalAllocatorForSshAndDsh=0 ;;
+lnl) export HardwareInfoOverride=2x4x8 UseExternalAllocatorForSshAndDsh=0 ;;
+dg2) export HardwareInfoOverride=8x4x16 UseExternalAllocatorForSshAndDsh=0 ;;
 *)
-    echo "usage: $0 pvc|bmg PROGRAM [ARGUMENTS...]" >&2
+    echo "usage: $0 pvc|bmg|lnl|dg2 PROGRAM [ARGUMENTS...]" >&2
     exit 2
     ;;
 esac
@@ -30,23 +36,40 @@ unpack() {
     local apt=(apt-get -qq -o "Dir::State=$work" -o "Dir::State::status=$work/status" -o "Dir::Cache=$work"
         -o "Dir::Etc::SourceList=$work/sources.list" -o Dir::Etc::SourceParts=/dev/null -o Debug::NoLocking=1)
     "${apt[@]}" update
-    "${apt[@]}" install --download-only --yes --no-install-recommends libze-intel-gpu1 libigc2 libigdfcl2
+    "${apt[@]}" install --download-only --yes --no-install-recommends \
+        libze-intel-gpu1 intel-opencl-icd libigc2 libigdfcl2
     for package in "$work"/archives/*.deb; do
         dpkg-deb --extract "$package" "$work/root"
     done
+    mkdir "$work/root/compiled-kernels"
+    rm -rf "$root"
     mv "$work/root" "$root"
     rm -rf "$work"
 }
-[[ -d $root ]] || unpack >&2
 
-libraries=$root/usr/lib/x86_64-linux-gnu
-export ProductFamilyOverride=$1 NEO_CACHE_PERSISTENT=0
-export NEOReadDebugKeys=1 SetCommandStreamReceiver=5 UseAubStream=0
-export ZE_ENABLE_ALT_DRIVERS=$libraries/libze_intel_gpu.so.1 ZE_TEST_NO_HARDWARE=1
+if [[ ! -e $opencl ]]; then
+    mkdir -p "$cache"
+    # Of two that start at once, the second waits here and then finds the work done.
+    (
+        flock 9
+        [[ -e $opencl ]] || unpack >&2
+    ) 9>"$root.lock"
+fi
+
+export ProductFamilyOverride=$1 NEOReadDebugKeys=1 SetCommandStreamReceiver=5 UseAubStream=0
+export NEO_CACHE_PERSISTENT=1 NEO_CACHE_DIR=$root/compiled-kernels
+export ZE_ENABLE_ALT_DRIVERS=$libraries/libze_intel_gpu.so.1 OCL_ICD_VENDORS=$opencl ZE_TEST_NO_HARDWARE=1
+# Otherwise clFinish waits for a timestamp that nothing writes.
+export EnableTimestampWaitForQueues=${EnableTimestampWaitForQueues-0}
+export EnableTimestampWaitForEvents=${EnableTimestampWaitForEvents-0}
 if [[ -v ZE_TEST_WITNESS ]]; then
     # A loader would take its tables from the driver's handles, and pass the witness by.
     export ZE_ENABLE_ALT_DRIVERS=$ZE_TEST_WITNESS EnableDdiHandlesExtension=0
 fi
-shift
+program=$(type -P "$2") || {
+    echo "$0: $2 is not a program" >&2
+    exit 127
+}
+shift 2
 # The driver needs sid's C library.
-exec "$libraries/ld-linux-x86-64.so.2" --library-path "$cache/level-zero-loader/lib:$libraries" "$@"
+exec "$libraries/ld-linux-x86-64.so.2" --library-path "$cache/level-zero-loader/lib:$libraries" "$program" "$@"
