@@ -18,6 +18,7 @@ mod memory;
 mod origin;
 mod ranges;
 mod thinning;
+mod tracks;
 mod transfers;
 mod translator;
 

@@ -10,11 +10,12 @@ use xpuprof_wire::ring::Frame;
 
 use super::catalog::{Catalog, next, text};
 use super::counter::Counter;
-use super::device_clock::{DeviceClock, Placed, QueueEnd, Stamps, Witness};
+use super::device_clock::{DeviceClock, Placed, Stamps, Witness};
 use super::in_flight::InFlight;
 use super::memory::{Allocation, Allocations};
 use super::origin::{Entered, Origins};
 use super::ranges::{Edge, Ranges};
+use super::tracks::{Track, TrackIndex, Tracks};
 use super::transfers::{self, Announced, Copies, Takes};
 use crate::call::error_name;
 
@@ -43,18 +44,12 @@ struct LastCall {
     has_work: bool,
 }
 
-struct KnownQueue {
-    id: QueueId,
-    queue: Queue,
-    end: QueueEnd,
-}
-
 /// A command that awaits its completion.
 struct Awaited {
     /// `None` for a kernel that the user has left out.
     work: Option<Work>,
     call: Span,
-    queue: u64,
+    track: TrackIndex,
     device: DeviceId,
     one_in: u32,
 }
@@ -67,7 +62,7 @@ pub struct Translator {
     /// By device id.
     clocks: Vec<DeviceClock>,
     counters: FxHashMap<u64, Counter>,
-    queues: FxHashMap<u64, KnownQueue>,
+    tracks: Tracks,
     kernels: FxHashMap<u64, Option<KernelId>>,
     in_flight: InFlight<Awaited>,
     allocations: Allocations,
@@ -87,7 +82,7 @@ impl Translator {
             devices: FxHashMap::default(),
             clocks: Vec::new(),
             counters: FxHashMap::default(),
-            queues: FxHashMap::default(),
+            tracks: Tracks::default(),
             kernels: FxHashMap::default(),
             in_flight: InFlight::new(),
             allocations: Allocations::default(),
@@ -131,11 +126,12 @@ impl Translator {
                     engine,
                 };
                 self.origins.queue(handle, in_order);
-                if self.queues.get(&handle).is_none_or(|known| known.queue != queue) {
-                    let id = QueueId(next(&mut run.queues));
-                    sink.event(Event::Queue(id, queue.clone()));
-                    self.queues.insert(handle, KnownQueue { id, queue, end: QueueEnd::default() });
-                }
+                self.tracks.define(sink, &mut run.queues, handle, queue);
+            }
+            Record::Released { handle } => {
+                self.tracks.release(handle);
+                self.kernels.remove(&handle);
+                self.origins.release_queue(handle);
             }
             Record::Kernel { handle, resources } => {
                 self.logged.handles.label(handle, &frame.text);
@@ -318,7 +314,8 @@ impl Translator {
         command: record::Command,
         end: Ticks,
     ) -> Option<()> {
-        let (queue, device) = self.queues.get(&command.queue).map(|known| (known.id, known.queue.device))?;
+        let track = self.tracks.find(command.queue)?;
+        let &mut Track { id: queue, queue: Queue { device, .. }, .. } = self.tracks.get(track);
         let mut what = self.describe(command.action)?;
         // Memory may have been mapped while capture was off.
         if let Some(Command::Copy { host: host @ Some(HostMemory::Pageable), .. }) = &mut what
@@ -358,7 +355,8 @@ impl Translator {
         });
         self.copies.command(sink, &mut speaker.announced, work.as_ref());
         if let Some(one_in) = command.expect.one_in() {
-            self.in_flight.insert(command.id, Awaited { work, call, queue: command.queue, device, one_in });
+            self.tracks.hold(track);
+            self.in_flight.insert(command.id, Awaited { work, call, track, device, one_in });
         } else if let Some(work) = work {
             self.origins.report(sink, work);
         }
@@ -401,15 +399,15 @@ impl Translator {
         complete_by: Time,
         outcome: Outcome,
     ) -> Option<()> {
-        let Self { in_flight, queues, counters, clocks, origins, .. } = self;
-        let complete = |&Awaited { ref work, call, queue, device, one_in }: &Awaited| {
+        let Self { in_flight, tracks, counters, clocks, origins, .. } = self;
+        let complete = |&Awaited { ref work, call, track, device, one_in }: &Awaited| {
             let witness = Witness { call, complete_by };
             let timed = |Placed { span, queued_ns }| Timing::Timed { span, queued_ns, one_in };
+            let queue_end = &mut tracks.get(track).end;
             let timing = match outcome {
                 Outcome::Failed => Timing::Untimed(Untimed::Failed),
                 Outcome::NoStamps => Timing::Untimed(Untimed::NoStamps),
                 Outcome::Counts { counter, start, end } => {
-                    let queue_end = &mut queues.get_mut(&queue)?.end;
                     match counters.get(&counter).map(|counter| counter.place(start, end, witness, queue_end))
                     {
                         Some(placed) => placed.map_or(Timing::Untimed(Untimed::BadStamps), timed),
@@ -417,7 +415,6 @@ impl Translator {
                     }
                 }
                 Outcome::Stamps { queued, start, end } => {
-                    let queue_end = &mut queues.get_mut(&queue)?.end;
                     if clocks.len() <= device.index() {
                         clocks.resize_with(device.index() + 1, DeviceClock::default);
                     }
@@ -429,9 +426,9 @@ impl Translator {
             if let Some(work) = work {
                 origins.report(sink, Work { timing, ..*work });
             }
-            Some(())
+            tracks.leave(track);
         };
-        in_flight.remove(id, complete)?
+        in_flight.remove(id, complete)
     }
 
     /// No work that is yet to be reported was submitted before this.

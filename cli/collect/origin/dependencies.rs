@@ -57,6 +57,10 @@ impl Graph {
         self.queues.insert(handle, Queue { in_order, ..Queue::default() });
     }
 
+    pub fn release_queue(&mut self, handle: u64) {
+        self.queues.remove(&handle);
+    }
+
     /// The commands that these events stand for.
     pub fn behind(&self, events: &[u64]) -> Flows {
         let known = events.iter().filter_map(|event| self.events.get(event).or(self.older_events.get(event)));

@@ -77,6 +77,10 @@ impl Origins {
         self.graph.define_queue(handle, in_order);
     }
 
+    pub fn release_queue(&mut self, handle: u64) {
+        self.graph.release_queue(handle);
+    }
+
     pub fn enter(
         &self,
         thread: &mut Entered,

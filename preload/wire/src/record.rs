@@ -21,6 +21,8 @@ enums! {
         Queue { handle: u64, device: u64, in_order: bool, tile: Option<u32>, engine: Option<Engine> },
         /// Text: its name.
         Kernel { handle: u64, resources: Option<Resources> },
+        /// A queue or kernel is gone: no later `Command` names it. Those in flight may still complete.
+        Released { handle: u64 },
         /// Its stamp is when it returned.
         Call { call: Call },
         /// Submitted by the `Call` before it in this ring. Its stamp is when that call returned.
@@ -54,7 +56,7 @@ enums! {
         Name { handle: u64 },
         /// `name` is zero if it has none. These two come during a pause too, and tell whether capture was on.
         RangeBegin { key: RangeKey, name: u64, captured: bool },
-        /// Ends the latest range that has this key.
+        /// Ends the latest range whose key this one [ends](RangeKey::ends).
         RangeEnd { key: RangeKey, captured: bool },
         /// The program has paused or resumed capture.
         Pause { paused: bool },
@@ -257,6 +259,15 @@ impl Order {
             Self::Barrier if has_waits => Self::Wait,
             other => other,
         }
+    }
+}
+
+impl RangeKey {
+    /// Whether an end with this key fits a range that began with `begun`. A frame's end with no id is that of
+    /// its domain's current frame.
+    #[inline]
+    pub fn ends(self, begun: Self) -> bool {
+        self == begun || self.kind == RangeKind::Frame && self == Self { id: [0; 3], ..begun }
     }
 }
 
