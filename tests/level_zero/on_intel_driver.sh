@@ -4,6 +4,7 @@
 # Center Max), bmg (Battlemage), lnl (Lunar Lake) or dg2 (Arc A-series). PROGRAM is a binary, by path or on PATH.
 #
 # The driver comes from Debian sid, is unpacked under $XPUPROF_TEST_CACHE on first use, and is never installed.
+# INTEL_TEST_WITNESS may name the libraries of tests/intel/witness, with which work ends and has timestamps.
 # ZE_TEST_WITNESS may name a build of witness.c to put in front of it.
 set -euo pipefail
 cache=$(realpath -m "${XPUPROF_TEST_CACHE:-$HOME/.cache/xpuprof-tests}")
@@ -38,6 +39,7 @@ unpack() {
     "${apt[@]}" update
     "${apt[@]}" install --download-only --yes --no-install-recommends \
         libze-intel-gpu1 intel-opencl-icd libigc2 libigdfcl2
+    (cd "$work/archives" && "${apt[@]}" download libze-dev opencl-c-headers)
     for package in "$work"/archives/*.deb; do
         dpkg-deb --extract "$package" "$work/root"
     done
@@ -47,21 +49,24 @@ unpack() {
     rm -rf "$work"
 }
 
-if [[ ! -e $opencl ]]; then
+if [[ ! -e $root/usr/include ]]; then
     mkdir -p "$cache"
     # Of two that start at once, the second waits here and then finds the work done.
     (
         flock 9
-        [[ -e $opencl ]] || unpack >&2
+        [[ -e $root/usr/include ]] || unpack >&2
     ) 9>"$root.lock"
 fi
 
 export ProductFamilyOverride=$1 NEOReadDebugKeys=1 SetCommandStreamReceiver=5 UseAubStream=0
 export NEO_CACHE_PERSISTENT=1 NEO_CACHE_DIR=$root/compiled-kernels
 export ZE_ENABLE_ALT_DRIVERS=$libraries/libze_intel_gpu.so.1 OCL_ICD_VENDORS=$opencl ZE_TEST_NO_HARDWARE=1
-# Otherwise clFinish waits for a timestamp that nothing writes.
-export EnableTimestampWaitForQueues=${EnableTimestampWaitForQueues-0}
-export EnableTimestampWaitForEvents=${EnableTimestampWaitForEvents-0}
+if [[ -v INTEL_TEST_WITNESS ]]; then
+    export LD_PRELOAD=${INTEL_TEST_WITNESS%:*}:${LD_PRELOAD:+$LD_PRELOAD:}${INTEL_TEST_WITNESS#*:}
+else
+    # Otherwise clFinish waits for a timestamp that nothing writes.
+    export EnableTimestampWaitForQueues=0 EnableTimestampWaitForEvents=0
+fi
 if [[ -v ZE_TEST_WITNESS ]]; then
     # A loader would take its tables from the driver's handles, and pass the witness by.
     export ZE_ENABLE_ALT_DRIVERS=$ZE_TEST_WITNESS EnableDdiHandlesExtension=0

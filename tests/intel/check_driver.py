@@ -1,0 +1,81 @@
+"""Each program on Intel's real driver with no hardware, bare and then profiled. Any difference is a failure.
+
+Named so that pytest runs it only when asked to: tests/intel/check.sh does. See docs/intel-driver-check.md.
+"""
+
+import pytest
+
+from harness.profiler import Profile
+from harness.shell import finish
+from intel import builds, differences, transcript
+from intel.cases import LEAVE_WORK_UNFINISHED, LONG, SHORT
+from level_zero.builds import kernels
+
+PACES = ["slow", "fast"]
+DEADLINE_S = 120
+
+
+def on_each_product(programs):
+    runs = [pytest.param(each, product, id=f"{each.name}-{product}") for each in programs for product in each.products]
+    return pytest.mark.parametrize(("program", "product"), runs)
+
+
+@pytest.fixture
+def run_both(shell, xpuprof):
+    """Runs a command bare and profiled, and gives both transcripts and the profile."""
+    shell.env |= {
+        "INTEL_TEST_WITNESS": builds.witness(),
+        "ZE_TEST_KERNELS": str(kernels()),
+        "LogWaitingForCompletion": "1",
+    }
+
+    def run(name, *command):
+        log = shell.folder / f"{name}.log"
+        with log.open("a") as stdout:
+            process = shell.start(*command, env={"INTEL_TEST_LOG": str(log)}, stdout=stdout)
+        result = finish(process, None, deadline_s=DEADLINE_S)
+        return transcript.read(result.returncode, log.read_text()), result
+
+    def run_both(product, command, *options):
+        command = [builds.ON_INTEL_DRIVER, product, *command]
+        bare, result = run("bare", *command)
+        assert bare.status == 0, f"It fails with no profiler:\n{result.stderr}"
+        assert bare.calls
+        trace = shell.folder / "out.xpuprof"
+        profiled, result = run("profiled", xpuprof.binary, "run", "-o", trace, *options, "--", *command)
+        return bare, profiled, Profile(xpuprof, trace, result)
+
+    return run_both
+
+
+def fail_on(*found, profile):
+    if found:
+        pytest.fail("\n".join([*found, "", profile.stderr]), pytrace=False)
+
+
+def in_any_run(bare, profiled, profile, program):
+    yield from differences.in_results(bare, profiled)
+    yield from differences.in_calls_and_waits(bare, profiled)
+    yield from differences.in_memory_safety(bare, profiled)
+    yield from differences.in_report(profiled, profile)
+    if program.launches is not None:
+        yield from differences.in_launches(profiled, profile, program.launches, program.name in LEAVE_WORK_UNFINISHED)
+
+
+@pytest.mark.parametrize("pace", PACES)
+@on_each_product(SHORT)
+def test_behaviour(shell, run_both, program, product, pace):
+    shell.env |= {"INTEL_TEST_PACE": pace, "INTEL_TEST_QUARANTINE": "1"}
+    bare, profiled, profile = run_both(product, program.command())
+    assert bare.totals["quarantined"]
+    fail_on(*in_any_run(bare, profiled, profile, program), profile=profile)
+
+
+@on_each_product(LONG)
+def test_growth(shell, run_both, program, product):
+    shell.env["INTEL_TEST_PACE"] = "slow"
+    bare, profiled, profile = run_both(product, program.command())
+    assert "growth" in bare.totals
+    print(bare.totals["growth"], profiled.totals["growth"])
+    found = in_any_run(bare, profiled, profile, program)
+    fail_on(*differences.in_growth(bare, profiled), *found, profile=profile)

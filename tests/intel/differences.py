@@ -1,0 +1,80 @@
+"""The comparisons. Each yields a paragraph for each way in which the profiled run is not the bare one."""
+
+import difflib
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import groupby, islice, zip_longest
+
+from harness.profiler import Profile
+from intel.transcript import Transcript
+
+MEASURED_LAUNCHES = 50_000
+GROWTH_ALLOWANCE = 0
+TICK_NS = 84
+
+
+def _diff(title: str, bare: Sequence[str], profiled: Sequence[str]) -> Iterator[str]:
+    if bare == profiled:
+        return
+    first = next(i for i, (one, other) in enumerate(zip_longest(bare, profiled)) if one != other)
+    nearby = [_runs(lines[max(0, first - 3) : first + 1000]) for lines in (bare, profiled)]
+    lines = difflib.unified_diff(*nearby, "bare", "profiled", n=2, lineterm="")
+    yield "\n    ".join([f"{title}, from line {first + 1}:", *islice(lines, 30)])
+
+
+def _runs(lines: Sequence[str]) -> list[str]:
+    counted = ((line, len(list(repeats))) for line, repeats in groupby(lines))
+    return [line if count == 1 else f"{line} ({count} times)" for line, count in counted]
+
+
+def _tally(title: str, lines: Counter[str]) -> Iterator[str]:
+    if lines:
+        yield "\n    ".join([f"{title}:", *(f"{count} × {line}" for line, count in lines.most_common(10))])
+
+
+def in_results(bare: Transcript, profiled: Transcript) -> Iterator[str]:
+    if bare.status != profiled.status:
+        yield f"The program ends with {profiled.status}, not {bare.status}."
+    yield from _diff("Its output differs", bare.output, profiled.output)
+    yield from _tally("The driver refuses calls that xpuprof adds", profiled.refusals)
+
+
+def in_calls_and_waits(bare: Transcript, profiled: Transcript) -> Iterator[str]:
+    for number, (one, other) in enumerate(zip_longest(bare.threads, profiled.threads, fillvalue=[""])):
+        yield from _diff(f"The calls or waits of thread {number} differ", one, other)
+
+
+def in_memory_safety(bare: Transcript, profiled: Transcript) -> Iterator[str]:
+    yield from _tally("Freed memory is used", profiled.uses_after_free - bare.uses_after_free)
+    fences = [run.totals["system_memory_fences"] for run in (bare, profiled)]
+    if fences[1] < fences[0]:
+        yield f"{fences[1]} kernels are followed by a fence to system memory, not {fences[0]}."
+
+
+def in_growth(bare: Transcript, profiled: Transcript) -> Iterator[str]:
+    grown = [run.totals["growth"] for run in (bare, profiled)]
+    if grown[1] > grown[0] + GROWTH_ALLOWANCE:
+        yield f"Memory grows by {grown[1]:,} bytes, not {grown[0]:,}."
+
+
+def in_report(profiled: Transcript, profile: Profile) -> Iterator[str]:
+    """What xpuprof says, against what the witness saw."""
+    missed = profiled.calls - Counter(profile.calls)
+    del missed["clGetExtensionFunctionAddress"]  # the loader's, as it starts
+    if "nothing lost" in profile.stderr:
+        yield from _tally('xpuprof says "nothing lost", and misses calls', missed)
+    devices = profile.report["devices"]
+    reported = sum(device[part] or 0 for device in devices for part in ("kernel_ns", "copy_ns", "other_ns"))
+    slack = TICK_NS * sum(device["timed"] for device in devices)
+    if reported > profiled.totals["gpu_ns"] + slack:
+        yield f"xpuprof reports {reported:,} ns of work, and the GPU ran for {profiled.totals['gpu_ns']:,}."
+
+
+def in_launches(profiled: Transcript, profile: Profile, expected: int, may_be_unfinished: bool) -> Iterator[str]:
+    counted, timed = sum(profile.launches.values()), sum(profile.timed.values())
+    if counted != expected:
+        yield f"xpuprof counts {counted} launches, not {expected}."
+    # The driver copies timestamps with a kernel, and no kernel runs here.
+    unfinished = profile.report["lost"]["untimed_by_reason"].get("in_flight", 0) if may_be_unfinished else 0
+    if timed + unfinished != counted and not profiled.totals["timestamp_queries"]:
+        yield f"xpuprof times {timed} of {counted} launches: {profile.report['lost']['untimed_by_reason']}."

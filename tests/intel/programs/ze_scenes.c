@@ -1,0 +1,123 @@
+/* ze_scenes SCENE: uses of Level Zero in which Intel's driver would treat a program differently, had a profiler
+ * added a flag to its objects, asked about them too early, or too late. */
+#include "../../level_zero/programs/counter_event.h"
+
+static struct gpu gpu;
+static ze_command_list_handle_t list;
+
+/* More than the 256 commands after which xpuprof collects by itself. */
+enum { MANY = 300 };
+
+static void finish(void) { CHECK(zeCommandListHostSynchronize(list, FOREVER)); }
+
+/* Polls do not wait, whatever they find. */
+static void poll_pool_event(void) {
+    struct event event = plain_event(&gpu);
+    launch(list, gpu.increment, event.handle);
+    zeEventQueryStatus(event.handle);
+    zeEventHostSynchronize(event.handle, 0);
+    zeCommandListHostSynchronize(list, 0);
+    while (zeEventQueryStatus(event.handle) == ZE_RESULT_NOT_READY)
+        ;
+}
+
+/* The driver gives no address for an event with timestamps. */
+static void event_address(void) {
+    ze_result_t (*get)(ze_event_handle_t, uint64_t *, uint64_t *) = extension(&gpu, "zexEventGetDeviceAddress");
+    uint64_t value, address;
+    struct event event = plain_event(&gpu);
+    get(event.handle, &value, &address);
+    launch(list, gpu.increment, event.handle);
+    get(event.handle, &value, &address);
+    finish();
+}
+
+/* Timestamps live in memory that goes with their list. */
+static void destroy_busy_list(void) {
+    for (int round = 0; round < 2; round++) {
+        launch(list, gpu.increment, NULL);
+        CHECK(zeCommandListDestroy(list));
+        list = immediate_list(&gpu);
+    }
+    launch(list, gpu.increment, NULL);
+    finish();
+}
+
+/* A SYCL profiling queue on adapter v2. The driver spins in a poll of such an event until its command ends. */
+static void profiling_queue(void) {
+    ze_command_list_handle_t other = immediate_list(&gpu);
+    struct event events[MANY], earlier = counter_event(&gpu, "intel", false);
+    launch(other, gpu.twice, earlier.handle);
+    for (int i = 0; i < MANY; i++) {
+        events[i] = counter_event(&gpu, "intel", true);
+        launch(list, gpu.increment, events[i].handle);
+    }
+    CHECK(zeEventHostSynchronize(earlier.handle, FOREVER));
+    launch(other, gpu.twice, events[MANY - 2].handle);
+    event_destroy(events[MANY - 1]);
+    print_event(events[MANY - 3].handle);
+    finish();
+    CHECK(zeCommandListHostSynchronize(other, FOREVER));
+}
+
+/* The program ends with such events in flight. */
+static void leave_busy(void) {
+    launch(list, gpu.increment, counter_event(&gpu, "intel", true).handle);
+    launch(list, gpu.increment, plain_event(&gpu).handle);
+    launch(list, gpu.increment, NULL);
+}
+
+/* A kernel that writes to host memory and signals for the host gets a fence to system memory. */
+static void host_scope(void) {
+    struct event events[] = {counter_event(&gpu, "intel", false), plain_event(&gpu),
+                             event_in_pool(&gpu, ZE_EVENT_POOL_FLAG_IPC, NULL)};
+    for (size_t i = 0; i < sizeof events / sizeof *events; i++) {
+        launch(list, gpu.increment, events[i].handle);
+        CHECK(zeEventHostSynchronize(events[i].handle, FOREVER));
+    }
+}
+
+/* An in-order regular list is submitted again, with and without a wait between. */
+static void in_order_list_again(void) {
+    ze_command_list_handle_t regular;
+    ze_command_list_desc_t desc = {ZE_STRUCTURE_TYPE_COMMAND_LIST_DESC, .flags = ZE_COMMAND_LIST_FLAG_IN_ORDER};
+    CHECK(zeCommandListCreate(gpu.context, gpu.device, &desc, &regular));
+    launch(regular, gpu.increment, NULL);
+    launch(regular, gpu.twice, NULL);
+    CHECK(zeCommandListClose(regular));
+    for (int run = 0; run < 4; run++) {
+        CHECK(zeCommandListImmediateAppendCommandListsExp(list, 1, &regular, NO_EVENTS));
+        if (run != 2)
+            finish();
+    }
+    CHECK(zeCommandListDestroy(regular));
+}
+
+/* Work that arrives through functions which are only looked up by name. */
+static void intel_extensions(void) {
+    ze_result_t (*copy)(ze_command_list_handle_t, void *, const void *, size_t, const void *, uint32_t,
+                        ze_event_handle_t *, ze_event_handle_t) =
+        extension(&gpu, "zexCommandListAppendMemoryCopyWithParameters");
+    ze_result_t (*fill)(ze_command_list_handle_t, void *, const void *, size_t, size_t, const void *,
+                        ze_event_handle_t, uint32_t, ze_event_handle_t *) =
+        extension(&gpu, "zexCommandListAppendMemoryFillWithParameters");
+    void *first = device_memory(&gpu, BYTES), *second = device_memory(&gpu, BYTES);
+    CHECK(fill(list, first, &(int){7}, sizeof(int), BYTES, NULL, NO_EVENTS));
+    CHECK(copy(list, second, first, BYTES, NULL, 0, NULL, NULL));
+    finish();
+}
+
+int main(int argc, char **argv) {
+    gpu = gpu_open();
+    list = immediate_list(&gpu);
+#define SCENE(name) if (!strcmp(argv[argc - 1], #name)) return name(), 0
+    SCENE(poll_pool_event);
+    SCENE(event_address);
+    SCENE(destroy_busy_list);
+    SCENE(profiling_queue);
+    SCENE(leave_busy);
+    SCENE(host_scope);
+    SCENE(in_order_list_again);
+    SCENE(intel_extensions);
+    return 2;
+}
