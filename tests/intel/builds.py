@@ -34,7 +34,13 @@ def _generated() -> Path:
 @functools.cache
 def witness() -> str:
     """Its two libraries: the one that goes before xpuprof's in LD_PRELOAD, and the one that goes after."""
-    flags = [*SHARED, "-O2", "-fvisibility=hidden", "-Wno-unused-parameter", "-Wno-missing-field-initializers"]
+    flags = [
+        *SHARED,
+        "-O2",
+        "-fvisibility=hidden",
+        "-Wno-unused-parameter",
+        "-Wno-missing-field-initializers",
+    ]
     above = build(HERE / "witness/dlsym.c", flags=[*flags, "-DSIDE=ABOVE"])
     below = build(*sorted(HERE.glob("witness/*.c")), flags=[*flags, "-DSIDE=BELOW", f"-I{_generated()}"])
     return f"{above}:{below}"

@@ -49,7 +49,10 @@ LEAVE_WORK_UNFINISHED = ["ze-abrupt_exit", "ze-scenes-leave_busy"]
 UNCOUNTED = ("graph", "every_engine", "launch_forms")
 
 SHORT = [
-    *(level_zero(case.line, None if case.line.startswith(UNCOUNTED) else len(case.kernels)) for case in CASES),
+    *(
+        level_zero(case.line, None if case.line.startswith(UNCOUNTED) else len(case.kernels))
+        for case in CASES
+    ),
     level_zero("event_rules", 1),
     level_zero("abrupt_exit", 2),
     level_zero("other_tracer", 10),
@@ -76,7 +79,14 @@ SHORT = [
     opencl("ordering released", 10),
 ]
 
-LEVEL_ZERO_WAYS = ["no_event", "pool_events", "counter_events", "counter_timestamps", "regular_list", "appended_list"]
+LEVEL_ZERO_WAYS = [
+    "no_event",
+    "pool_events",
+    "counter_events",
+    "counter_timestamps",
+    "regular_list",
+    "appended_list",
+]
 LONG = [
     *(level_zero(f"ze_launches {way}", 55_000) for way in LEVEL_ZERO_WAYS),
     *(opencl(f"cl_launches {way}", 55_000) for way in ("no_event", "events")),

@@ -16,7 +16,11 @@ DEADLINE_S = 120
 
 
 def on_each_product(programs):
-    runs = [pytest.param(each, product, id=f"{each.name}-{product}") for each in programs for product in each.products]
+    runs = [
+        pytest.param(each, product, id=f"{each.name}-{product}")
+        for each in programs
+        for product in each.products
+    ]
     return pytest.mark.parametrize(("program", "product"), runs)
 
 
@@ -59,7 +63,9 @@ def in_any_run(bare, profiled, profile, program):
     yield from differences.in_memory_safety(bare, profiled)
     yield from differences.in_report(profiled, profile)
     if program.launches is not None:
-        yield from differences.in_launches(profiled, profile, program.launches, program.name in LEAVE_WORK_UNFINISHED)
+        yield from differences.in_launches(
+            profiled, profile, program.launches, program.name in LEAVE_WORK_UNFINISHED
+        )
 
 
 @pytest.mark.parametrize("pace", PACES)

@@ -70,7 +70,9 @@ def in_report(profiled: Transcript, profile: Profile) -> Iterator[str]:
         yield f"xpuprof reports {reported:,} ns of work, and the GPU ran for {profiled.totals['gpu_ns']:,}."
 
 
-def in_launches(profiled: Transcript, profile: Profile, expected: int, may_be_unfinished: bool) -> Iterator[str]:
+def in_launches(
+    profiled: Transcript, profile: Profile, expected: int, may_be_unfinished: bool
+) -> Iterator[str]:
     counted, timed = sum(profile.launches.values()), sum(profile.timed.values())
     if counted != expected:
         yield f"xpuprof counts {counted} launches, not {expected}."

@@ -28,7 +28,9 @@ def _level_zero_tables(header: str) -> dict[str, str]:
 
 
 def _level_zero(header: str) -> Iterator[str]:
-    returns = {name: kind for kind, name in re.findall(r"typedef (\w+) \(ZE_APICALL \*ze_pfn(\w+)_t\)", header)}
+    returns = {
+        name: kind for kind, name in re.findall(r"typedef (\w+) \(ZE_APICALL \*ze_pfn(\w+)_t\)", header)
+    }
     for getter, struct in _level_zero_tables(header).items():
         for index, name in enumerate(re.findall(r"ze_pfn(\w+)_t ", _members(header, struct))):
             yield _row(f"ze{name}", getter, index, returns[name])
@@ -38,7 +40,9 @@ def _opencl(header: str) -> Iterator[str]:
     # A member is declared once for each branch of the preprocessor.
     table = list(dict.fromkeys(re.findall(r"\*\s*(cl\w+);", _members(header, "cl_icd_dispatch"))))
     types = re.findall(r"typedef ([\w* ]+?) ?CL_API_CALL\s+(cl\w+)_t\((.*?)\);", header, re.DOTALL)
-    for name, (returns, parameters) in {name: rest for name, *rest in ((n, r, p) for r, n, p in types)}.items():
+    for name, (returns, parameters) in {
+        name: rest for name, *rest in ((n, r, p) for r, n, p in types)
+    }.items():
         parameters = re.sub(r"\([^()]*\)", "", parameters)  # those of a callback
         status = parameters.count(",") if "errcode_ret" in parameters else -1
         place = ("icd", table.index(name)) if name in table else (None, 0)
