@@ -9,7 +9,17 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from measures import call_log, command_line, device_time, instructions, memory, recording, savings, transfers
+from measures import (
+    call_log,
+    command_line,
+    device_time,
+    instructions,
+    memory,
+    recording,
+    savings,
+    scale,
+    transfers,
+)
 from measures.bench import Bench
 
 from harness import places
@@ -30,6 +40,7 @@ MEASURES = {
     "capture": command_line.capture,
     "memory": memory.measure,
     "recording": recording.measure,
+    "scale": scale.measure,
 }
 
 
@@ -41,6 +52,8 @@ def main() -> None:
     add("--peer", action="append", default=[], metavar="NAME=COMMAND", help="any other tool's command prefix")
     add("--program", action="append", default=[], help="a command line for `programs` to time")
     add("--rounds", type=int, default=7)
+    add("--only", default="", metavar="REGEX", help="the rows of `scale` to take, such as 'cl forks replay'")
+    add("--size", type=float, default=1, help="what `scale` multiplies its usual sizes by")
     args = parser.parse_args()
     if unknown := set(args.measures) - set(MEASURES):
         parser.error(f"there is no measure called {', '.join(unknown)}")
@@ -52,7 +65,8 @@ def main() -> None:
             # It writes nothing to a relative folder.
             peers["cliloader"] = [str(args.cliloader.resolve()), "--quiet", *timing, "--dump-dir", folder]
         shell = Shell(Path(folder), os.environ)
-        bench = Bench(shell, places.binary(), peers, args.rounds, [shlex.split(p) for p in args.program])
+        programs = [shlex.split(line) for line in args.program]
+        bench = Bench(shell, places.binary(), peers, args.rounds, programs, args.only, args.size)
         try:
             for name in args.measures or MEASURES:
                 print(f"\n## {name}\n", flush=True)

@@ -33,6 +33,8 @@ class Bench:
     peers: Mapping[str, Prefix]
     rounds: int
     programs: list[list[str]]
+    only: str
+    size: float
 
     @property
     def xpuprof(self) -> Profiler:
