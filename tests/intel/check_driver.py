@@ -5,11 +5,13 @@ Named so that pytest runs it only when asked to: tests/intel/check.sh does. See 
 
 import pytest
 
+from harness.places import VENV
 from harness.profiler import Profile
 from harness.shell import finish
 from intel import builds, differences, transcript
-from intel.cases import LEAVE_WORK_UNFINISHED, LONG, SHORT
+from intel.cases import LEAVE_WORK_UNFINISHED, LONG, PRODUCTS, SHORT
 from level_zero.builds import kernels
+from level_zero.environment import ADAPTERS, DPNP
 
 PACES = ["slow", "fast"]
 DEADLINE_S = 120
@@ -85,3 +87,37 @@ def test_growth(shell, run_both, program, product):
     print(bare.totals["growth"], profiled.totals["growth"])
     found = in_any_run(bare, profiled, profile, program)
     fail_on(*differences.in_growth(bare, profiled), *found, profile=profile)
+
+
+SYCL_SCRIPTS = {
+    "dpnp": DPNP,
+    "profiling_queue": [VENV / "bin/python", builds.HERE / "programs/sycl_profiling_queue.py"],
+}
+SYCL_SETTINGS = {name: {"ONEAPI_DEVICE_SELECTOR": "level_zero:*"} | env for name, env in ADAPTERS.items()}
+SYCL_SETTINGS["opencl"] = {"ONEAPI_DEVICE_SELECTOR": "opencl:*"}
+
+
+@pytest.mark.parametrize("product", PRODUCTS)
+@pytest.mark.parametrize(
+    ("script", "adapter"),
+    # The dpnp script asks for Level Zero by name.
+    [
+        (script, adapter)
+        for script in SYCL_SCRIPTS
+        for adapter in SYCL_SETTINGS
+        if (script, adapter) != ("dpnp", "opencl")
+    ],
+)
+def test_sycl(shell, run_both, script, adapter, product):
+    shell.env |= SYCL_SETTINGS[adapter] | {"INTEL_TEST_PACE": "slow", "INTEL_TEST_QUARANTINE": "1"}
+    bare, profiled, profile = run_both(product, SYCL_SCRIPTS[script])
+    launches = sum(count for name, count in bare.calls.items() if "LaunchKernel" in name or "NDRange" in name)
+    assert launches
+    fail_on(
+        *differences.in_results(bare, profiled),
+        *differences.in_calls_and_waits_of_threads(bare, profiled),
+        *differences.in_memory_safety(bare, profiled),
+        *differences.in_report(profiled, profile),
+        *differences.in_launches(profiled, profile, launches, False),
+        profile=profile,
+    )

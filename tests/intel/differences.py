@@ -1,6 +1,7 @@
 """The comparisons. Each yields a paragraph for each way in which the profiled run is not the bare one."""
 
 import difflib
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby, islice, zip_longest
@@ -11,6 +12,10 @@ from intel.transcript import Transcript
 MEASURED_LAUNCHES = 50_000
 GROWTH_ALLOWANCE = 0
 TICK_NS = 84
+SUBMISSION = re.compile(r"zeCommandListAppend(Launch|Memory)|clEnqueue(NDRange|Mem)")
+RACY = re.compile(
+    r"ze\w+(QueryStatus|Synchronize) gave (0|0x1)|waited in (ze\w+Synchronize|clFinish|clWaitForEvents)"
+)
 
 
 def _diff(title: str, bare: Sequence[str], profiled: Sequence[str]) -> Iterator[str]:
@@ -42,6 +47,17 @@ def in_results(bare: Transcript, profiled: Transcript) -> Iterator[str]:
 def in_calls_and_waits(bare: Transcript, profiled: Transcript) -> Iterator[str]:
     for number, (one, other) in enumerate(zip_longest(bare.threads, profiled.threads, fillvalue=[""])):
         yield from _diff(f"The calls or waits of thread {number} differ", one, other)
+
+
+def in_calls_and_waits_of_threads(bare: Transcript, profiled: Transcript) -> Iterator[str]:
+    """For a program whose threads race, so that no two runs need poll, wait or reuse events alike."""
+    submissions = [[line for line in run.threads[0] if SUBMISSION.match(line)] for run in (bare, profiled)]
+    yield from _diff("The main thread's submissions differ", *submissions)
+    kinds = [
+        {line for lines in run.threads for line in lines if not RACY.fullmatch(line)}
+        for run in (bare, profiled)
+    ]
+    yield from _diff("The kinds of call, result and wait differ", *map(sorted, kinds))
 
 
 def in_memory_safety(bare: Transcript, profiled: Transcript) -> Iterator[str]:

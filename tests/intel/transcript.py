@@ -1,6 +1,6 @@
 """What one run of a program did on Intel's driver.
 
-The witness, the driver and the program all append to one file, which puts the driver's lines in order among the calls.
+The witness, the driver and the program append to one file, so the driver's lines lie among the calls.
 """
 
 import re

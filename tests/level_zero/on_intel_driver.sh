@@ -63,6 +63,8 @@ export NEO_CACHE_PERSISTENT=1 NEO_CACHE_DIR=$root/compiled-kernels
 export ZE_ENABLE_ALT_DRIVERS=$libraries/libze_intel_gpu.so.1 OCL_ICD_VENDORS=$opencl ZE_TEST_NO_HARDWARE=1
 if [[ -v INTEL_TEST_WITNESS ]]; then
     export LD_PRELOAD=${INTEL_TEST_WITNESS%:*}:${LD_PRELOAD:+$LD_PRELOAD:}${INTEL_TEST_WITNESS#*:}
+    # Believing that it has hardware, the driver would start its system management, as SYCL asks, and crash.
+    export UR_L0_ENABLE_SYSMAN_ENV_DEFAULT=0
 else
     # Otherwise clFinish waits for a timestamp that nothing writes.
     export EnableTimestampWaitForQueues=0 EnableTimestampWaitForEvents=0
