@@ -35,6 +35,10 @@ class DriverLog:
     def complaints(self) -> list[Record]:
         return self.records("refused", "misuse")
 
+    def hazards(self) -> list[tuple[str, str]]:
+        """Lawful calls that would go wrong on Intel's driver: how, and which."""
+        return [(record["kind"], record["call"]) for record in self.records("hazard")]
+
     def leaked(self) -> dict[str, int]:
         """Events and pools alive at exit, over every process and driver."""
         exits = self.records("exit")

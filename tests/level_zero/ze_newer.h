@@ -146,3 +146,31 @@ ze_result_t zexCounterBasedEventCreate2(ze_context_handle_t, ze_device_handle_t,
 ze_result_t zeGraphCreateExp(ze_context_handle_t, ze_graph_handle_t *, void *);
 ze_result_t zeCommandListEndGraphCaptureExp(ze_command_list_handle_t, ze_graph_handle_t *, void *);
 ze_result_t zeCommandListInstantiateGraphExp(ze_graph_handle_t, ze_executable_graph_handle_t *, void *);
+ze_result_t zexCounterBasedEventCreate(ze_context_handle_t, ze_device_handle_t, uint64_t *, uint64_t *,
+                                       uint64_t, const ze_event_desc_t *, ze_event_handle_t *);
+ze_result_t zexEventGetDeviceAddress(ze_event_handle_t, uint64_t *, uint64_t *);
+ze_result_t zeGraphPauseCaptureExt(ze_graph_handle_t);
+ze_result_t zeGraphResumeCaptureExt(ze_graph_handle_t);
+ze_result_t zexCommandListAppendMemoryCopyWithParameters(ze_command_list_handle_t, void *, const void *,
+                                                         size_t, const void *, uint32_t, ze_event_handle_t *,
+                                                         ze_event_handle_t);
+ze_result_t zexCommandListAppendMemoryFillWithParameters(ze_command_list_handle_t, void *, const void *,
+                                                         size_t, size_t, const void *, ze_event_handle_t,
+                                                         uint32_t, ze_event_handle_t *);
+
+/* Intel's NPU hands out tables of functions. These are their first entries. */
+struct npu_extension {
+    uint32_t stype;
+    const void *pNext;
+    const char *name;
+    uint32_t version;
+    void **table;
+};
+struct npu_driver_table {
+    ze_result_t (*extension)(ze_driver_handle_t, struct npu_extension *);
+};
+struct npu_graph_table {
+    void *others[6];
+    ze_result_t (*execute)(ze_command_list_handle_t, ze_kernel_handle_t, void *, ze_event_handle_t, uint32_t,
+                           ze_event_handle_t *);
+};

@@ -85,6 +85,21 @@ ze_result_t zeCommandListAppendMemoryFillWithParameters(ze_command_list_handle_t
     return append_fill(list, to, pattern, pattern_size, size, EVENTS);
 }
 
+ze_result_t zexCommandListAppendMemoryCopyWithParameters(ze_command_list_handle_t list, void *to,
+                                                         const void *from, size_t size, const void *next,
+                                                         uint32_t wait_count, ze_event_handle_t *waits,
+                                                         ze_event_handle_t signal) {
+    ENTER;
+    return append_copy(list, to, from, size, EVENTS);
+}
+
+ze_result_t zexCommandListAppendMemoryFillWithParameters(ze_command_list_handle_t list, void *to,
+                                                         const void *pattern, size_t pattern_size,
+                                                         size_t size, const void *next, EVENT_PARAMETERS) {
+    ENTER;
+    return append_fill(list, to, pattern, pattern_size, size, EVENTS);
+}
+
 /* Hints: the memory is already where it has to be. */
 
 ze_result_t zeCommandListAppendMemoryPrefetch(ze_command_list_handle_t list, const void *pointer,

@@ -31,6 +31,7 @@ ze_result_t zeCommandListAppendEventReset(ze_command_list_handle_t list, ze_even
     LIVE(EVENT, event);
     REQUIRE(!event->counter_flags, INVALID_ARGUMENT, "a list cannot reset a counter-based event");
     struct command *command = command_new(RESET_EVENT);
+    event->stays_plain = true;
     command->reset = signal_retain(event->signal);
     return list_append(list, command, NULL, 0, NULL);
 }

@@ -7,6 +7,7 @@
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
 static bool forked;
+uint64_t calls_entered;
 _Thread_local const char *current_call, *last_refusal = "";
 
 void lock(void) { pthread_mutex_lock(&mutex); }
@@ -41,6 +42,7 @@ __attribute__((constructor)) static void watch_forks(void) { pthread_atfork(lock
 int enter(const char *call) {
     lock();
     current_call = call;
+    calls_entered++;
     if (switches.log_calls)
         log_record("call", "\"call\":\"%s\"", call);
     if (forked)
@@ -62,6 +64,8 @@ ze_result_t refuse(ze_result_t result, const char *why) {
 void misuse(const char *call, const char *why) {
     log_record("misuse", "\"call\":\"%s\",\"why\":\"%s\"", call, why);
 }
+
+void hazard(const char *kind) { log_record("hazard", "\"call\":\"%s\",\"kind\":\"%s\"", current_call, kind); }
 
 void *chained(const void *next, uint32_t stype) {
     const ze_base_desc_t *link = next;

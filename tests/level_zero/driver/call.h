@@ -14,7 +14,7 @@
 extern struct switches {
     long devices, tiles, ddi_handles, experimental_graphs, wrap_ms, drift_ppm, min_duration_us;
     long junk_timestamps, never_signal, never_ready, spill_bytes, log_calls, built_in, no_threads;
-    long lost_after;
+    long lost_after, lunar_lake, npu, virtual_function;
 } switches;
 
 /* The library's file name, which tells two copies of the driver apart. */
@@ -40,11 +40,28 @@ uint64_t deadline_after(uint64_t timeout_ns);
 int enter(const char *call);
 void leave(int *entered);
 extern _Thread_local const char *current_call, *last_refusal;
+extern uint64_t calls_entered;
 
 /* Logs that the current call is refused, and returns `result`. */
 ze_result_t refuse(ze_result_t result, const char *why);
 /* Logs something that a real driver would let pass, with undefined results. */
 void misuse(const char *call, const char *why);
+/* Logs that a lawful call would go wrong on Intel's driver, in one of the ways that README.md names. */
+void hazard(const char *kind);
+
+/* Waits for `done` inside a call that should not wait. Intel's driver gives up after five seconds. */
+#define STALL_UNTIL(done)                                                                                    \
+    do {                                                                                                     \
+        if (!(done))                                                                                         \
+            hazard("stall");                                                                                 \
+        for (uint64_t deadline = deadline_after(1000000000); !(done) && await_change(deadline);)             \
+            ;                                                                                                \
+    } while (0)
+
+/* Applies the switches that choose a product. */
+void product_describe(ze_device_properties_t *);
+/* NULL for a name that is no table's. */
+void *npu_table(const char *name);
 
 #define REQUIRE(condition, error, why)                                                                       \
     do {                                                                                                     \

@@ -1,5 +1,6 @@
 /* Device counters: a pure function of the host clock, so that the log can give both exactly. */
-#include "device.h"
+#include "engine.h"
+#include <errno.h>
 #include <time.h>
 
 static uint64_t origin_ns;
@@ -36,7 +37,12 @@ uint64_t clock_ticks(ze_device_handle_t device, uint64_t ns) {
 ze_result_t zeDeviceGetGlobalTimestamps(ze_device_handle_t device, uint64_t *host, uint64_t *ticks) {
     ENTER;
     LIVE(DEVICE, device);
+    if (switches.virtual_function) { /* the kernel refuses, so the driver submits a command and waits */
+        STALL_UNTIL(!device_busy(device));
+        errno = EOPNOTSUPP;
+    }
     *host = host_ns();
-    *ticks = low_bits(clock_ticks(device, *host), clock_device_bits());
+    /* The kernel gives 36 bits, however many the device is said to have. */
+    *ticks = low_bits(clock_ticks(device, *host), 36);
     return ZE_RESULT_SUCCESS;
 }

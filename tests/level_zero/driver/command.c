@@ -9,6 +9,8 @@ struct command *command_new(enum action action) {
     return command;
 }
 
+bool command_is_work(const struct command *command) { return command->action <= FILL; }
+
 void command_set_waits(struct command *command, uint32_t count, ze_event_handle_t *events) {
     while (command->wait_count)
         signal_release(command->waits[--command->wait_count]);

@@ -21,6 +21,7 @@ struct command {
     unsigned list; /* id of the list that it was appended to */
     struct signal *signal, **waits;
     uint32_t wait_count;
+    bool chains; /* its list goes on only once it has seen the signal */
     uint64_t mutable_id;
     uint32_t mutable_flags;
     union {
@@ -42,6 +43,10 @@ struct sequence {
 /* A command of the current call, with one reference. */
 struct command *command_new(enum action);
 void command_release(struct command *);
+/* A launch, a copy or a fill. */
+bool command_is_work(const struct command *);
+/* Whether its signal flushes the device's last cache. */
+bool product_flushes(const struct command *);
 void command_set_waits(struct command *, uint32_t count, ze_event_handle_t *events);
 void sequence_add(struct sequence *, struct command *);
 void sequence_clear(struct sequence *);

@@ -42,10 +42,23 @@ static void free_if_done(struct stream *stream) {
     free(stream);
 }
 
+/* An in-order list waits for each pool event that it signals, until its next command starts. */
+static void watch(struct stream *stream, struct signal *signal) {
+    if (stream->watched)
+        stream->watched->watched = false;
+    signal_release(stream->watched);
+    stream->watched = signal ? signal_retain(signal) : NULL;
+    if (signal)
+        signal->watched = true;
+}
+
 static void run_first(struct stream *stream) {
     struct job *job = stream->first;
     jobs_running++;
+    watch(stream, NULL);
     job_run(stream, job);
+    if (job->command->chains && job->next && job->next->submission == job->submission)
+        watch(stream, job->command->signal);
     jobs_running--;
     jobs_finished++;
     stream->finished++;
@@ -131,7 +144,7 @@ void stream_close(struct stream *stream) {
 
 void stream_submit(struct stream *stream, struct command *command) {
     struct job *job = malloc(sizeof *job + command->wait_count * sizeof *job->wait_runs);
-    *job = (struct job){NULL, command, current_call, ++jobs_submitted, host_ns()};
+    *job = (struct job){NULL, command, current_call, ++jobs_submitted, host_ns(), calls_entered};
     for (uint32_t i = 0; i < command->wait_count; i++)
         job->wait_runs[i] = signal_latest_run(command->waits[i]);
     if (command->signal)
@@ -152,7 +165,7 @@ ze_result_t stream_synchronise(struct stream *stream, uint64_t timeout) {
     RETURN_WHEN(stream->finished >= submitted, timeout);
 }
 
-static bool device_busy(ze_device_handle_t device) {
+bool device_busy(ze_device_handle_t device) {
     for (struct stream *stream = streams; stream; stream = stream->next)
         if (stream->first && (stream->device == device || stream->device->root == device))
             return true;

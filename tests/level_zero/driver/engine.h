@@ -14,6 +14,7 @@ struct stream {
     struct engine *engine;
     struct stream *next;
     struct job *first, *last;
+    struct signal *watched;
     bool closed;
 };
 
@@ -23,6 +24,7 @@ struct job {
     struct command *command;
     const char *via; /* the call that submitted it */
     uint64_t order, submit_ns;
+    uint64_t submission; /* the same for all that one call submitted */
     uint64_t wait_runs[];
 };
 
@@ -34,6 +36,7 @@ void stream_submit(struct stream *, struct command *);
 ze_result_t stream_synchronise(struct stream *, uint64_t timeout);
 
 bool engines_idle(void);
+bool device_busy(ze_device_handle_t);
 /* Waits until nothing runs and nothing can. Takes the lock itself. */
 void engines_settle(void);
 /* Under ZE_TEST_NO_THREADS, runs every job that is ready on the calling thread. */

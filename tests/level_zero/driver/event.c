@@ -1,4 +1,4 @@
-/* Event pools, the three ways to make a counter-based event, and what the host may do with an event. */
+/* Event pools, the ways to make a counter-based event, and the ends of their lives. */
 #include "event.h"
 
 struct _ze_event_pool_handle_t {
@@ -28,7 +28,7 @@ void signal_release(struct signal *signal) {
 }
 
 void signal_reset(struct signal *signal) {
-    signal->set = signal->never_ready = false;
+    signal->set = signal->never_ready = signal->spins = false;
     signal->timestamps = (ze_kernel_timestamp_result_t){{1, 1}, {1, 1}}; /* a reset wipes them */
 }
 
@@ -47,6 +47,7 @@ struct signal *event_bind(ze_event_handle_t event) {
     if (event->counter_flags) {
         struct signal *earlier = event->signal;
         event->signal = signal_new(true, earlier->has_timestamps);
+        event->signal->scope = earlier->scope;
         event->unbound = false;
         signal_release(earlier);
     }
@@ -124,6 +125,8 @@ ze_result_t zeEventCreate(ze_event_pool_handle_t pool, const ze_event_desc_t *de
     *out = event_new(pool->context, pool->counter_flags,
                      pool->flags &
                          (ZE_EVENT_POOL_FLAG_KERNEL_TIMESTAMP | ZE_EVENT_POOL_FLAG_KERNEL_MAPPED_TIMESTAMP));
+    (*out)->signal->scope = desc->signal;
+    (*out)->stays_plain = switches.lunar_lake || pool->flags & ZE_EVENT_POOL_FLAG_IPC;
     (*out)->pool = pool;
     (*out)->device = pool->device;
     (*out)->index = desc->index;
@@ -143,6 +146,7 @@ static ze_result_t create_counter_based(ze_context_handle_t context, ze_device_h
             "an IPC event cannot have timestamps");
     REQUIRE(!desc->pNext, UNSUPPORTED_FEATURE, "external counters are not implemented");
     *out = event_new(context, with_default_use(desc->flags), timestamps);
+    (*out)->signal->scope = desc->signal;
     return ZE_RESULT_SUCCESS;
 }
 
@@ -158,6 +162,16 @@ ze_result_t zexCounterBasedEventCreate2(ze_context_handle_t context, ze_device_h
     return create_counter_based(context, device, desc, out);
 }
 
+ze_result_t zexCounterBasedEventCreate(ze_context_handle_t context, ze_device_handle_t device,
+                                       uint64_t *device_counter, uint64_t *host_counter, uint64_t value,
+                                       const ze_event_desc_t *desc, ze_event_handle_t *out) {
+    ENTER;
+    REQUIRE(!device_counter, UNSUPPORTED_FEATURE, "external counters are not implemented");
+    uint32_t any_list = ZE_EVENT_COUNTER_BASED_FLAG_IMMEDIATE | ZE_EVENT_COUNTER_BASED_FLAG_NON_IMMEDIATE;
+    return create_counter_based(
+        context, device, &(ze_event_counter_based_desc_t){.flags = any_list, .signal = desc->signal}, out);
+}
+
 ze_result_t zeEventDestroy(ze_event_handle_t event) {
     ENTER;
     LIVE(EVENT, event);
@@ -168,54 +182,6 @@ ze_result_t zeEventDestroy(ze_event_handle_t event) {
     event->signal->orphaned = !event->counter_flags;
     signal_release(event->signal);
     object_destroy(EVENT, event);
-    return ZE_RESULT_SUCCESS;
-}
-
-ze_result_t zeEventHostSignal(ze_event_handle_t event) {
-    ENTER;
-    LIVE(EVENT, event);
-    REQUIRE(!event->counter_flags, UNSUPPORTED_FEATURE, "the host cannot signal a counter-based event");
-    event->signal->set = true;
-    announce_change();
-    return ZE_RESULT_SUCCESS;
-}
-
-ze_result_t zeEventHostReset(ze_event_handle_t event) {
-    ENTER;
-    LIVE(EVENT, event);
-    REQUIRE(!event->counter_flags, UNSUPPORTED_FEATURE, "the host cannot reset a counter-based event");
-    signal_reset(event->signal);
-    return ZE_RESULT_SUCCESS;
-}
-
-static ze_result_t await_signal(const struct signal *signal, uint64_t timeout) {
-    uint64_t run = signal_latest_run(signal);
-    RETURN_WHEN(signal_reached(signal, run), timeout);
-}
-
-ze_result_t zeEventHostSynchronize(ze_event_handle_t event, uint64_t timeout) {
-    ENTER;
-    LIVE(EVENT, event);
-    struct signal *signal = signal_retain(event->signal);
-    ze_result_t result = await_signal(signal, timeout);
-    signal_release(signal);
-    return result;
-}
-
-static ze_result_t status(ze_event_handle_t event) {
-    LIVE(EVENT, event);
-    return event->signal->never_ready ? ZE_RESULT_NOT_READY : await_signal(event->signal, 0);
-}
-
-ze_result_t zeEventQueryStatus(ze_event_handle_t event) {
-    ENTER;
-    return status(event);
-}
-
-ze_result_t zeEventQueryKernelTimestamp(ze_event_handle_t event, ze_kernel_timestamp_result_t *out) {
-    ENTER;
-    TRY(status(event));
-    *out = signal_timestamps(event->signal);
     return ZE_RESULT_SUCCESS;
 }
 
@@ -230,5 +196,15 @@ ze_result_t zeEventGetCounterBasedFlags(ze_event_handle_t event, uint32_t *flags
     ENTER;
     LIVE(EVENT, event);
     *flags = event->counter_flags;
+    return ZE_RESULT_SUCCESS;
+}
+
+ze_result_t zexEventGetDeviceAddress(ze_event_handle_t event, uint64_t *value, uint64_t *address) {
+    ENTER;
+    LIVE(EVENT, event);
+    REQUIRE(event->counter_flags || !event->signal->has_timestamps, INVALID_ARGUMENT,
+            "a pool event with timestamps has no address");
+    *value = 1;
+    *address = (uintptr_t)&event->signal->set;
     return ZE_RESULT_SUCCESS;
 }

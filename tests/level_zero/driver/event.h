@@ -9,6 +9,9 @@ struct signal {
     bool set;                     /* when not counter-based */
     uint64_t submitted, finished; /* when counter-based: runs of the command that signals it */
     bool never_ready;             /* waits succeed, yet queries say not ready */
+    bool spins;                   /* a poll waits for the command */
+    bool watched;                 /* an in-order list has yet to see it set */
+    ze_event_scope_flags_t scope;
     bool orphaned;                /* its pool event is destroyed */
     ze_graph_handle_t capture;    /* the graph that its command was last captured into */
     ze_kernel_timestamp_result_t timestamps;
@@ -22,7 +25,11 @@ struct _ze_event_handle_t {
     uint32_t index;
     uint32_t counter_flags; /* 0 unless counter-based */
     bool unbound;           /* counter-based, and never yet a signal event */
+    bool stays_plain;       /* a pool event that is never made counter-based */
     struct signal *signal;
+    /* The immediate list that was last told to signal it, until the host has seen it set, and that list's id. */
+    ze_command_list_handle_t list;
+    unsigned list_id;
 };
 
 struct signal *signal_new(bool counter_based, bool has_timestamps);

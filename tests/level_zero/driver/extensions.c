@@ -28,6 +28,13 @@ ze_result_t zeDriverGetExtensionFunctionAddress(ze_driver_handle_t driver, const
         void *function;
     } extensions[] = {
         NAMED(zexCounterBasedEventCreate2),
+        NAMED(zexCounterBasedEventCreate),
+        NAMED(zexEventGetDeviceAddress),
+        NAMED(zexCommandListAppendMemoryCopyWithParameters),
+        NAMED(zexCommandListAppendMemoryFillWithParameters),
+        {"zexCommandListAppendNovelty", zeCommandListAppendLaunchKernel}, /* no profiler knows this one */
+        NAMED(zeGraphPauseCaptureExt),
+        NAMED(zeGraphResumeCaptureExt),
         NAMED(zexDriverImportExternalPointer),
         NAMED(zexDriverReleaseImportedPointer),
         NAMED(zeIntelMemMapDeviceMemToHost),
@@ -48,7 +55,7 @@ ze_result_t zeDriverGetExtensionFunctionAddress(ze_driver_handle_t driver, const
     };
     ENTER;
     LIVE(DRIVER, driver);
-    *out = NULL;
+    *out = npu_table(name);
     for (size_t i = 0; i < COUNT(extensions); i++)
         if (!strcmp(name, extensions[i].name))
             *out = extensions[i].function;

@@ -82,6 +82,29 @@ ze_result_t zeCommandListBeginCaptureIntoGraphExt(ze_command_list_handle_t list,
     return begin(list, graph);
 }
 
+/* While a capture is paused, what its lists are given runs at once. */
+static ze_result_t set_capturing(ze_graph_handle_t graph, bool capturing) {
+    LIVE(GRAPH, graph);
+    REQUIRE(graph->list_count, COMMAND_LIST_NOT_CAPTURING, "the graph is not being captured");
+    REQUIRE(!graph->lists[0]->capture == capturing, INVALID_ARGUMENT, "the capture is in that state already");
+    for (size_t i = 0; i < graph->list_count; i++)
+        graph->lists[i]->capture = capturing ? graph : NULL;
+    for (size_t i = 0; i < graph->captured.count; i++)
+        if (graph->captured.commands[i]->signal)
+            graph->captured.commands[i]->signal->capture = capturing ? graph : NULL;
+    return ZE_RESULT_SUCCESS;
+}
+
+ze_result_t zeGraphPauseCaptureExt(ze_graph_handle_t graph) {
+    ENTER;
+    return set_capturing(graph, false);
+}
+
+ze_result_t zeGraphResumeCaptureExt(ze_graph_handle_t graph) {
+    ENTER;
+    return set_capturing(graph, true);
+}
+
 static ze_result_t end(ze_command_list_handle_t list, ze_graph_handle_t *out) {
     LIVE(LIST, list);
     REQUIRE(list->capture && list->capture->lists[0] == list, COMMAND_LIST_NOT_CAPTURING,

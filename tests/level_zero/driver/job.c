@@ -197,11 +197,13 @@ static void log_run(const struct stream *stream, const struct job *job, const st
         "run",
         "\"kind\":\"%s\"%s,\"call\":\"%s\",\"via\":\"%s\",\"list\":%u,\"device\":%d,\"tile\":%s,"
         "\"engine\":\"%s\",\"ordinal\":%u,\"index\":%u,\"submit_ns\":%lu,\"start_ns\":%lu,\"end_ns\":%lu,"
-        "\"start_ticks\":%lu,\"end_ticks\":%lu,\"timestamped\":%s,\"fault\":%s",
+        "\"start_ticks\":%lu,\"end_ticks\":%lu,\"timestamped\":%s,\"fault\":%s,\"scope\":%u,"
+        "\"flushes\":%s",
         kinds[command->action], details, command->call, job->via, command->list, stream->device->index, tile,
         stream->ordinal ? "copy" : "compute", stream->ordinal, stream->index, job->submit_ns, run->start_ns,
         run->end_ns, run->ticks.kernelStart, run->ticks.kernelEnd,
-        command->signal && command->signal->has_timestamps ? "true" : "false", faults[run->fault]);
+        command->signal && command->signal->has_timestamps ? "true" : "false", faults[run->fault],
+        command->signal ? command->signal->scope : 0, product_flushes(command) ? "true" : "false");
     free(details);
 }
 

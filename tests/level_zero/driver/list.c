@@ -38,8 +38,10 @@ ze_result_t zeCommandListCreateImmediate(ze_context_handle_t context, ze_device_
 ze_result_t zeCommandListDestroy(ze_command_list_handle_t list) {
     ENTER;
     LIVE(LIST, list);
-    if (list->stream)
+    if (list->stream) {
+        stream_synchronise(list->stream, UINT64_MAX);
         stream_close(list->stream);
+    }
     sequence_clear(&list->recorded);
     list->capture = NULL;
     object_destroy(LIST, list);
@@ -135,10 +137,25 @@ static void place(ze_command_list_handle_t list, struct command *command) {
         stream_submit(list->stream, command);
 }
 
+/* Where Intel's driver can, it counts an in-order immediate list's signals in place of writing them. */
+static void note_signal(ze_command_list_handle_t list, struct command *command, ze_event_handle_t event) {
+    bool runs_now = list->stream && !list->capture;
+    event->stays_plain |= !runs_now || !list->in_order;
+    bool counted = event->counter_flags || !event->stays_plain;
+    command->signal->spins = counted && command->signal->has_timestamps && command_is_work(command);
+    command->chains = list->in_order && !runs_now && !list->ordinal && !counted && command_is_work(command);
+    if (runs_now) {
+        event->list = list;
+        event->list_id = list->object.id;
+    }
+}
+
 static void place_new(ze_command_list_handle_t list, struct command *command, EVENT_PARAMETERS) {
     command->list = list->object.id;
     command_set_waits(command, wait_count, waits); /* before the bind: a command may wait for its own event */
     command->signal = signal ? event_bind(signal) : NULL;
+    if (signal)
+        note_signal(list, command, signal);
     if (command->action == LAUNCH && list->next_mutable_flags) {
         command->mutable_id = list->last_mutable_id;
         command->mutable_flags = list->next_mutable_flags;
@@ -159,6 +176,8 @@ ze_result_t list_append(ze_command_list_handle_t list, struct command *command, 
         command_release(command);
         return result;
     }
+    if (command->action == QUERY_TIMESTAMPS && list->stream && !list->capture)
+        hazard("kept_memory");
     place_new(list, command, EVENTS);
     return finish_append(list);
 }

@@ -165,6 +165,10 @@ static void *work(void *first_seed) {
         } else if (choice < 19) {
             launch_on(lists[list], NULL, false);
         } else {
+            /* Intel's driver would write to the freed list in a later wait for one of its events. */
+            for (int i = 0; i < SLOTS; i++)
+                if (slots[i].list == list)
+                    await_slot(&slots[i]);
             close_list(list);
             open_list(list);
         }
