@@ -64,4 +64,6 @@ def symbol_of(profile: Profile, kernel: Slice) -> str:
 def assert_unharmed(log: DriverLog) -> None:
     """For a program that is refused nothing and destroys what it makes."""
     assert log.complaints() == []
+    # Some programs make polls of their own that stall.
+    assert [hazard for hazard in log.hazards() if hazard[0] != "stall"] == []
     assert log.leaked() == {"events": 0, "pools": 0}

@@ -12,10 +12,7 @@ from level_zero.environment import BUILT_IN
 
 pytestmark = pytest.mark.large
 
-TIMED_AS_ONE = {
-    "zeCommandListAppendGraphExt",
-    "zeCommandListAppendLaunchMultipleKernelsIndirect",
-}
+TIMED_AS_ONE = {"zeCommandListAppendLaunchMultipleKernelsIndirect"}
 each_case = pytest.mark.parametrize("case", CASES, ids=lambda case: case.line)
 
 
@@ -25,7 +22,9 @@ def test_every_command_is_timed_and_the_program_keeps_its_timestamps(xpuprof, dr
 
     assert driver_log.kernel_names() == case.kernels
     assert_unharmed(driver_log)
-    ended = driver_log.runs("kernel", "span")
+    # A span with no kernel in it is of a list that xpuprof adds.
+    ways = {run["via"] for run in driver_log.runs("kernel")}
+    ended = [run for run in driver_log.runs("kernel", "span") if run["via"] in ways]
     assert printed("ticks", profile.stdout) == ticks_of(ended[index] for index in case.prints)
     assert_agrees(profile, driver_log, commands(driver_log, TIMED_AS_ONE))
     assert profile.report["lost"]["untimed"] == 0
@@ -98,13 +97,4 @@ def test_a_regular_lists_kernels_are_chosen_by_name(xpuprof, driver_log):
 def test_an_event_that_stands_in_is_waited_for_so_that_its_kernel_prints(xpuprof, driver_log):
     profile = xpuprof.run(program("counter_events"), "intel", env=BUILT_IN | {"ZE_TEST_LOG_CALLS": "1"})
 
-    assert driver_log.calls()["zeEventHostSynchronize"] == profile.calls["zeEventHostSynchronize"] + 3
-
-
-@on_current_loader
-def test_a_counter_based_event_that_its_list_reuses_is_copied_without_a_poll(xpuprof, driver_log):
-    profile = xpuprof.run(program("reused_timestamps"), env=BUILT_IN | {"ZE_TEST_LOG_CALLS": "1"})
-
-    profile.assert_complete({"increment": 3})
-    # The only polls are of the two copies' own events.
-    assert len(driver_log.runs("query_timestamps")) == driver_log.calls()["zeEventQueryStatus"] == 2
+    assert driver_log.calls()["zeEventHostSynchronize"] == profile.calls["zeEventHostSynchronize"] + 4

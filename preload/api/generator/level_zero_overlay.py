@@ -8,6 +8,10 @@ TABLES = """
     FabricEdgeExp Graph ExecutableGraph
 """.split()  # noqa: SIM905
 
+LIST = "ze_command_list_handle_t hCommandList"
+SIGNAL = "ze_event_handle_t hSignalEvent"
+WAITS = "uint32_t numWaitEvents; ze_event_handle_t* phWaitEvents [in][range(0, numWaitEvents)]"
+
 # Intel's extensions, which are looked up by name and which no packaged header declares.
 EXTENSIONS = {
     "zexCounterBasedEventCreate2": """ze_context_handle_t hContext; ze_device_handle_t hDevice;
@@ -21,6 +25,22 @@ EXTENSIONS = {
         ze_graph_handle_t* phGraph [out]; void* pNext""",
     "zeCommandListInstantiateGraphExp": """ze_graph_handle_t hGraph;
         ze_executable_graph_handle_t* phExecutableGraph [out]; void* pNext""",
+    "zeGraphPauseCaptureExt": "ze_graph_handle_t hGraph",
+    "zeGraphResumeCaptureExt": "ze_graph_handle_t hGraph",
+    "zexCounterBasedEventCreate": """ze_context_handle_t hContext; ze_device_handle_t hDevice;
+        void* deviceAddress; void* hostAddress; uint64_t completionValue; const ze_event_desc_t* desc;
+        ze_event_handle_t* phEvent [out]""",
+    "zexCommandListAppendMemoryCopyWithParameters": f"""{LIST}; void* dstptr; const void* srcptr; size_t size;
+        const void* pNext; {WAITS}; {SIGNAL}""",
+    "zexCommandListAppendMemoryFillWithParameters": f"""{LIST}; void* ptr; const void* pattern;
+        size_t pattern_size; size_t size; const void* pNext; {SIGNAL}; {WAITS}""",
+    "zexCommandListAppendWaitOnMemory": f"{LIST}; void* desc; void* ptr; uint32_t data; {SIGNAL}",
+    "zexCommandListAppendWaitOnMemory64": f"{LIST}; void* desc; void* ptr; uint64_t data; {SIGNAL}",
+    "zexCommandListAppendWriteToMemory": f"{LIST}; void* desc; void* ptr; uint64_t data",
+    # Intel's NPU hands these out in tables. Its graph is a compiled network, and none of our objects.
+    "zeDriverGetExtension": "ze_driver_handle_t hDriver; void* pExtension",
+    "zeAppendGraphInitialize": f"{LIST}; void* hGraph; {SIGNAL}; {WAITS}",
+    "zeAppendGraphExecute": f"{LIST}; void* hGraph; void* hProfilingQuery; {SIGNAL}; {WAITS}",
 }
 
 # Core functions that Intel's driver had first, with the same parameters and `Exp` for `Ext`.
@@ -38,9 +58,9 @@ CLASSES = {
     r"zeMemAlloc\w+|ze(Image|PhysicalMem)Create": "Allocate",
     r"zeMemFree\w*|ze(Image|PhysicalMem)Destroy": "Free",
     r"zeCommandListAppend(EventReset|SignalEvent|WaitOnEvents|MemAdvise)": "Cheap",
-    r"ze\w*CommandList(Immediate)?Append\w+|zeCommandQueueExecuteCommandLists": "Submit",
+    r"ze\w*CommandList(Immediate)?Append\w+|zeAppendGraph\w+|zeCommandQueueExecuteCommandLists": "Submit",
     r"ze\w*(Get|Query|Is[A-Z]|CanAccess)\w*|zeKernel(Set|Suggest|Scheduling)\w+": "Cheap",
-    r"zeEvent(Create|Destroy|Host(Reset|Signal)|CounterBasedCreate)|zexCounterBasedEventCreate2": "Cheap",
+    r"zeEvent(Create|Destroy|Host(Reset|Signal)|CounterBasedCreate)|zexCounterBasedEventCreate2?": "Cheap",
     r"zeFenceReset|zeCommandListUpdate\w+": "Cheap",
     r".*": "Other",
 }

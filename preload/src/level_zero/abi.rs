@@ -7,6 +7,7 @@ use std::ptr::{from_mut, from_ref};
 pub const NOT_READY: i32 = 1;
 pub const UNINITIALIZED: i32 = 0x7800_0001;
 
+pub const INTEL: u32 = 0x8086;
 pub const DRIVER_HANDLES_CARRY_TABLES: u32 = 1;
 pub const DEVICE_IS_INTEGRATED: u32 = 1;
 pub const DEVICE_IS_SUBDEVICE: u32 = 2;
@@ -15,18 +16,18 @@ pub const QUEUE_IN_ORDER: u32 = 2;
 pub const QUEUE_SYNCHRONOUS: u32 = 1;
 pub const LIST_IN_ORDER: u32 = 8;
 pub const POOL_HOST_VISIBLE: u32 = 1;
-pub const POOL_IPC: u32 = 2;
 pub const POOL_TIMESTAMPS: u32 = 4;
 pub const POOL_MAPPED_TIMESTAMPS: u32 = 8;
 /// Of a counter-based event, and of a pool of them.
 pub const COUNTER_FOR_IMMEDIATE_LISTS: u32 = 1;
 pub const COUNTER_FOR_REGULAR_LISTS: u32 = 2;
-pub const COUNTER_HOST_VISIBLE: u32 = 4;
-pub const COUNTER_IPC: u32 = 8;
 pub const COUNTER_TIMESTAMPS: u32 = 16;
 pub const COUNTER_MAPPED_TIMESTAMPS: u32 = 32;
+/// Of Intel's: each replay of a graph that signals the event binds it anew.
+pub const COUNTER_EXTERNAL: u32 = 64;
 pub const INDIRECT_HOST_OR_SHARED: u32 = 5;
 pub const SCOPE_HOST: u32 = 4;
+pub const SCOPES: u32 = 7;
 pub const MUTABLE_SIGNAL_EVENT: u32 = 16;
 
 /// How every descriptor and set of properties starts.
@@ -107,10 +108,11 @@ linked! {
     DriverHandleProperties = 0x20027 { flags: u32 }
     /// The form of Level Zero 1.2, which gives the clock's rate and not its rounded period.
     DeviceProperties = 0x20006 {
-        model: [u32; 3], flags: u32, subdevice: u32, clock_rate: u32, largest_allocation: u64,
+        model: u32, vendor: u32, device: u32, flags: u32, subdevice: u32, clock_rate: u32, largest_allocation: u64,
         geometry: [u32; 7],
         ticks_per_second: u64, device_bits: u32, kernel_bits: u32, uuid: [u8; 16], name: [u8; 256]
     }
+    IpVersion = 0x1000f { version: u32 }
     MemoryProperties = 0x7 { flags: u32, clock_rate: u32, bus_width: u32, bytes: u64, name: [u8; 256] }
     GroupProperties = 0x6 { flags: u32, longest_pattern: usize, engines: u32 }
     KernelProperties = 0x1e {
@@ -129,6 +131,7 @@ linked! {
     /// Intel's extension has the same layout and flags, under another kind.
     CounterEventDesc = 0x2003a { flags: u32, signal: u32, wait: u32 }
     HostMemoryDesc = 0x16 { flags: u32 }
+    DeviceMemoryDesc = 0x15 { flags: u32, memory: u32 }
     PhysicalMemoryDesc = 0x20 { flags: u32, bytes: usize }
     ImageDesc = 0x13 {
         flags: u32, shape: u32, layout: u32, channels: [u32; 5], width: u64,
@@ -137,6 +140,8 @@ linked! {
     MutableIdDesc = 0x20017 { flags: u32 }
     MutableGroupCount = 0x2001a { id: u64, count: usize }
     MutableGroupSize = 0x2001b { id: u64, size: [u32; 3] }
+    /// What a program asks of Intel's NPU driver: a table of functions, by name.
+    NpuExtension = 0x1 { name: usize, version: u32, table: usize }
 }
 
 /// Part of an image, in pixels, or of memory, in bytes.

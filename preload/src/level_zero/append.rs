@@ -1,8 +1,9 @@
 //! What every append has in common: finding an event for its timestamps, and keeping the program's right.
 //!
-//! A command that has no event is given ours. One whose event has timestamps keeps it, where that is safe or
-//! the program may read them. Otherwise it is given ours, and a barrier after it signals the program's.
+//! A command that has no event is given ours. One whose event is from a pool with timestamps keeps it. Any other
+//! is given ours as a [`stand_in`].
 
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use xpuprof_wire::record::{Action, Expect};
@@ -11,10 +12,11 @@ use super::abi::{COUNTER_FOR_IMMEDIATE_LISTS, COUNTER_FOR_REGULAR_LISTS};
 use super::completion::{self, Probe, Submitted, Trust, Waited};
 use super::device::Device;
 use super::event::{Event, EventState};
-use super::event_kind::{Kind, Stamps};
+use super::event_kind::Kind;
 use super::list::{self, Form, List};
 use super::queue::{Mark, Queue, Site};
-use super::snapshot::{Snapshot, barrier_args};
+use super::snapshot::Snapshot;
+use super::stand_in::{self, Relay};
 use super::stock::{Lease, Purpose};
 use super::{Handle, graph, sync};
 use crate::process::lock;
@@ -53,12 +55,23 @@ pub enum Choice {
     },
 }
 
+impl Choice {
+    /// Takes out the event of ours, if there is one.
+    #[inline(always)]
+    pub fn take(&mut self) -> Option<Lease> {
+        if let Self::Ours(lease) = std::mem::replace(self, Self::Nowhere) { Some(lease) } else { None }
+    }
+}
+
 /// What is decided before the driver sees an append.
 pub struct Plan {
     pub append: Append,
     target: Target,
     pub event: Option<&'static Event>,
+    /// That event's.
+    pub kind: Kind,
     pub choice: Choice,
+    relay: Relay,
     /// Only a launch on an immediate list is ever passed over: a regular list is timed as it was recorded.
     sample: sampler::Choice,
     /// A command whose timestamps the list has just been told to copy.
@@ -67,7 +80,7 @@ pub struct Plan {
 
 #[derive(Clone, Copy)]
 enum Target {
-    /// A list that is not known, or a graph that is being captured.
+    /// A list that is not known.
     Nothing,
     Immediate {
         queue: &'static Queue,
@@ -76,6 +89,11 @@ enum Target {
         synchronous: bool,
     },
     Regular,
+    /// The graph of this capture. `chains` is as in [`Site::chains`].
+    Graph {
+        capture: u64,
+        chains: bool,
+    },
 }
 
 /// `with_event` gives the program's arguments with another event to signal, and `action` describes the
@@ -103,13 +121,12 @@ pub unsafe fn append<R: Row<Output = i32>>(
     });
     let event = if let Choice::Ours(lease) = &plan.choice { lease.event } else { append.event };
     let (args, address, mut accepted) = (with_event(event), scope.driver.function(R::ID), false);
-    // SAFETY: the caller's promise, and `event` is the program's or ours. Every driver has barriers.
+    // SAFETY: the caller's promise, and `event` is the program's or ours.
     let (result, mut answer) = scope.time::<R>(|| unsafe {
         let outcome = args.call(address);
         accepted = outcome.1 == 0;
         if accepted && event != append.event && append.event != Handle::NULL {
-            let barrier = scope.driver.function(super::id::zeCommandListAppendBarrier);
-            return barrier_args(append.list, append.event).call(barrier);
+            return plan.relay.append(scope, append.list, append.event);
         }
         outcome
     });
@@ -127,7 +144,9 @@ impl Plan {
             append,
             target: Target::Nothing,
             event: None,
+            kind: Kind::default(),
             choice: Choice::Nowhere,
+            relay: Relay::Barrier,
             sample: sampler::Choice::ALWAYS,
             rescued: None,
         }
@@ -143,60 +162,62 @@ impl Plan {
     pub unsafe fn decide(&mut self, scope: &Scope) {
         let mut entry = list::find(scope, self.append.list).map(lock);
         let Some(Some(List { site, form })) = entry.as_deref_mut() else { return report_unknown_list(scope) };
-        let is_work = matches!(self.append.role, Role::Work(_)) && scope.may_time();
+        let is_work =
+            matches!(self.append.role, Role::Work(_)) && scope.may_time() && site.device.clock.exists();
+        let mut graph = None;
         let (is_timed, must_keep) = match form {
-            Form::Immediate { queue, capture } => {
-                // SAFETY: the caller's promise.
-                if graph::is_under_way(scope) && unsafe { graph::captures(scope, &self.append, capture) } {
-                    return;
+            Form::Immediate { queue, capture, .. } => {
+                if graph::is_under_way(scope) {
+                    // SAFETY: the caller's promise.
+                    graph = unsafe { graph::join(scope, &self.append, capture) };
                 }
-                let Site { device, in_order, synchronous, .. } = *site;
-                self.target = Target::Immediate { queue, device, in_order, synchronous };
-                (is_work && scope.capturing() && self.sample.timed, false)
+                if let Some(graph) = &graph {
+                    self.target = Target::Graph { capture: *capture, chains: site.chains() };
+                    (is_work && lock(graph).may_time(site), false)
+                } else {
+                    let Site { device, in_order, synchronous, .. } = *site;
+                    self.target = Target::Immediate { queue, device, in_order, synchronous };
+                    (is_work && scope.capturing() && self.sample.timed, false)
+                }
             }
             Form::Regular(recording) => {
                 self.target = Target::Regular;
                 (is_work, recording.next_may_change_event())
             }
         };
+        let mut purpose = Purpose::TIMING;
         if self.append.event != Handle::NULL {
             let Some(event) = Event::find(scope, self.append.event) else { return };
-            let EventState { kind: Some(kind), spent, claim, life, .. } = event.now() else { return };
+            let state @ EventState { kind: Some(kind), spent, claim, .. } = event.now() else { return };
             // It is left for the driver to refuse, as it would without us.
             if kind.counter_based && !self.suits_counter(site, kind) {
                 return;
             }
-            self.event = Some(event);
+            (self.event, self.kind) = (Some(event), kind);
             // SAFETY: the caller's promise.
             unsafe {
-                match (form, claim) {
-                    (Form::Regular(recording), _) => {
-                        recording.make_way(scope, site, event, self.append.event, kind, life)
+                match (form, graph, claim) {
+                    (Form::Regular(recording), ..) => recording.make_way(scope, Some(site), event, state),
+                    (_, Some(graph), _) => {
+                        // Any other append may be the one by which the list joins the capture.
+                        let site = (self.append.role == Role::Reset).then_some(&*site);
+                        lock(&graph).recording.make_way(scope, site, event, state)
                     }
-                    (Form::Immediate { queue, .. }, Some((mark, _))) => {
-                        self.rescue(scope, site, event, kind, std::ptr::eq(mark.queue, *queue))
+                    (Form::Immediate { queue, .. }, _, Some((mark, _))) => {
+                        self.rescue(scope, site, event, std::ptr::eq(mark.queue, *queue))
                     }
                     _ => {}
                 }
             }
-            // A barrier is harmless where commands cannot overlap, but on an immediate list it is a
-            // submission.
-            let is_better = !kind.counter_based
-                && !kind.in_a_graph
-                && !site.copy_engine
-                && if self.submits() { !spent } else { !site.in_order };
-            if is_timed
-                && (kind.stamps == Stamps::Asked
-                    || (kind.stamps == Stamps::Added && (is_better || must_keep)))
-            {
+            if is_timed && kind.stamps && (must_keep || !kind.counter_based) {
                 return self.choice = Choice::Theirs { spent };
             }
-            if must_keep {
+            if must_keep || !is_timed {
                 return;
             }
+            purpose = stand_in::purpose(site, kind, self.append.role);
+            self.relay = Relay::new(scope, site, kind);
         }
-        let stands_in = self.append.event != Handle::NULL && self.append.role != Role::Work(Handle::NULL);
-        let purpose = if stands_in { Purpose::StandingIn } else { Purpose::Timing };
         if is_timed
             && let Some(lease) =
                 site.stock.lease(scope, purpose).or_else(|| self.lease_after_collecting(scope, site, purpose))
@@ -206,7 +227,11 @@ impl Plan {
     }
 
     fn suits_counter(&self, site: &Site, kind: Kind) -> bool {
-        let list = if self.submits() { COUNTER_FOR_IMMEDIATE_LISTS } else { COUNTER_FOR_REGULAR_LISTS };
+        let list = match self.target {
+            Target::Regular => COUNTER_FOR_REGULAR_LISTS,
+            Target::Graph { .. } => COUNTER_FOR_IMMEDIATE_LISTS | COUNTER_FOR_REGULAR_LISTS,
+            _ => COUNTER_FOR_IMMEDIATE_LISTS,
+        };
         site.in_order && self.append.role != Role::Reset && u32::from(kind.lists) & list != 0
     }
 
@@ -222,21 +247,60 @@ impl Plan {
     /// # Safety
     /// The program is appending to the list of `site`, with this event.
     #[cold]
-    unsafe fn rescue(&mut self, scope: &Scope, site: &Site, event: &Event, kind: Kind, same_list: bool) {
-        // Intel's driver may answer a poll of such an event only once its command has ended.
-        let unpolled = kind.counter_based && same_list && !site.copy_engine;
-        let Some(mut command) = (if unpolled { event.release_unpolled() } else { event.release(scope) })
-        else {
-            return;
-        };
+    unsafe fn rescue(&mut self, scope: &Scope, site: &Site, event: &Event, same_list: bool) {
+        let Some(command) = event.release(scope) else { return };
         // A program must put a reset after the signal. Nothing puts another list's signal there.
         let comes_after = same_list || self.append.role == Role::Reset;
         // SAFETY: the program is appending to this list, with this event.
-        match comes_after.then(|| unsafe { Snapshot::append(scope, site, self.append.event) }).flatten() {
+        match comes_after.then(|| unsafe { Snapshot::take_once(scope, site, self.append.event) }).flatten() {
             Some(snapshot) => self.rescued = Some(Box::new(command.copied_to(snapshot, 0))),
-            None if unpolled => completion::finish_now(scope, &mut command),
             None => completion::give_up(scope, command),
         }
+    }
+
+    /// Follows an append that the driver has accepted, and that does not run now.
+    #[inline(never)]
+    fn record(&mut self, scope: &Scope, action: Option<Action>) {
+        match self.target {
+            Target::Regular => {
+                list::with_recording(scope, self.append.list, |site, recording| {
+                    recording.add(self, site.chains(), action)
+                });
+            }
+            Target::Graph { capture, chains } => {
+                if let Some(graph) = graph::of_capture(scope, capture) {
+                    lock(&graph).recording.add(self, chains, action);
+                }
+                if let Some(event) = self.event.filter(|_| self.append.role != Role::Reset) {
+                    lock(&event.state).capture = capture;
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Notes what the program's event now stands for. Returns where the command's timestamps will be, unless that is
+    /// an event which only the command has.
+    #[inline(never)]
+    fn bind(
+        &mut self,
+        event: &'static Event,
+        mark: Mark,
+        in_order: bool,
+        id: Option<u64>,
+    ) -> Option<(Probe, Trust)> {
+        let covers = in_order || self.append.role == Role::Barrier || matches!(self.choice, Choice::Ours(_));
+        let claimant = id.filter(|_| matches!(self.choice, Choice::Theirs { .. }));
+        event.note_append(covers.then_some(mark), claimant.map(|id| (mark, id)));
+        if let Choice::Theirs { spent } = self.choice {
+            return Some((Probe::Borrowed(event, self.append.event), Trust::unless(spent)));
+        }
+        if !self.kind.borrows_stamps() {
+            return None;
+        }
+        let stand_in = self.choice.take().map(Arc::new);
+        event.lend(stand_in.clone());
+        Some((Probe::Lent(stand_in?), Trust::Always))
     }
 
     #[inline(never)]
@@ -254,14 +318,14 @@ impl Plan {
     /// Follows the append, whose call has been recorded.
     #[inline(always)]
     pub fn carry_out(&mut self, scope: &Scope, answer: &Answer, accepted: bool, action: Option<&Action>) {
-        let Append { list, role, event: handle, .. } = self.append;
+        let Append { list, role, .. } = self.append;
         let Target::Immediate { queue, device, in_order, .. } = self.target else {
-            if accepted && matches!(self.target, Target::Regular) {
-                list::with_recording(scope, list, |_, recording| recording.add(self, action.copied()));
+            if accepted {
+                self.record(scope, action.copied());
             }
             return;
         };
-        let mark = Mark { queue, time: answer.end };
+        let mark = Mark::after(queue, answer.end);
         if let Some(rescued) = self.rescued.take() {
             queue.push(scope, Submitted { submitted: mark.time, ..*rescued });
         }
@@ -275,18 +339,15 @@ impl Plan {
         let id = action
             .filter(|_| scope.capturing())
             .map(|&action| scope.submit(answer, list.key(), expect, action));
-        if let Some(event) = self.event.filter(|_| role != Role::Reset) {
-            let covers = in_order || role == Role::Barrier || matches!(self.choice, Choice::Ours(_));
-            let claimant = id.filter(|_| matches!(self.choice, Choice::Theirs { .. }));
-            event.note_append(covers.then_some(mark), claimant.map(|id| (mark, id)));
-        }
+        let event = self.event.filter(|_| role != Role::Reset);
+        let shared = event.and_then(|event| self.bind(event, mark, in_order, id));
         if let Some(id) = id {
             let (kind, submitted) = (self.sample.kind, mark.time);
             let command =
                 move |probe, trust| Submitted { id, probe, device, kind, submitted, in_order, trust };
-            if let (&Choice::Theirs { spent }, Some(event)) = (&self.choice, self.event) {
-                queue.push(scope, command(Probe::Borrowed(event, handle), Trust::unless(spent)));
-            } else if let Choice::Ours(lease) = std::mem::replace(&mut self.choice, Choice::Nowhere) {
+            if let Some((probe, trust)) = shared {
+                queue.push(scope, command(probe, trust));
+            } else if let Some(lease) = self.choice.take() {
                 queue.push(scope, command(Probe::Own(lease), Trust::Always));
             }
         }

@@ -77,15 +77,17 @@ appends! { |scope, a, before|
     zeCommandListAppendLaunchMultipleKernelsIndirect as TRANSFER,
         scope.contain(|| name_of_many(scope, array(a.phKernels, a.numKernels)))
         => Some(Action::Batch { name: before.unwrap_or(0) }),
-    zeCommandListAppendGraphExt | zeCommandListAppendGraphExp
-        as TRANSFER, kernel::launch(scope, a.hGraph) => Some(Action::Batch { name: before.key }),
+    zeAppendGraphExecute as TRANSFER, scope.contain(|| kernel::key(scope, b"NPU graph".into(), None))
+        => Some(Action::Batch { name: before.unwrap_or(0) }),
 
     zeCommandListAppendMemoryCopy | zeCommandListAppendMemoryCopyWithParameters
         | zeCommandListAppendMemoryCopyFromContext | zeRTASBuilderCommandListAppendCopyExt
+        | zexCommandListAppendMemoryCopyWithParameters
         as TRANSFER, () => copy(at(a.srcptr), at(a.dstptr), Some(a.size as u64)),
     zeCommandListAppendMemoryCopyRegion
         as TRANSFER, () => copy(at(a.srcptr), at(a.dstptr), volume(a.srcRegion)),
     zeCommandListAppendMemoryFill | zeCommandListAppendMemoryFillWithParameters
+        | zexCommandListAppendMemoryFillWithParameters
         as TRANSFER, () => Some(Action::Fill { bytes: Some(a.size as u64) }),
     zeCommandListAppendImageCopy
         as TRANSFER, ()
@@ -99,12 +101,12 @@ appends! { |scope, a, before|
 
     zeCommandListAppendBarrier as if a.numWaitEvents == 0 { Role::Barrier } else { Role::Other }, () => None,
     zeCommandListAppendMemoryRangesBarrier | zeCommandListAppendWriteGlobalTimestamp
-        | zeCommandListAppendQueryKernelTimestamps | zeCommandListAppendHostFunction
+        | zeCommandListAppendHostFunction | zeAppendGraphInitialize
         | zeCommandListAppendSignalExternalSemaphoreExt | zeCommandListAppendWaitExternalSemaphoreExt
         as Role::Other, () => None,
 }
 
-/// Each entry is a row that only handles events: the one that it changes, those that it waits for, its role.
+/// Each entry is a row that is no work: the one that it changes, those that it waits for, its role.
 macro_rules! event_appends {
     (|$args:ident| $($row:ident => $event:expr, $waits:expr, $count:expr, $role:expr;)*) => {$(
         impl $row {
@@ -123,4 +125,6 @@ event_appends! { |a|
     zeCommandListAppendSignalEvent => a.hEvent, std::ptr::null(), 0, Role::Other;
     zeCommandListAppendEventReset => a.hEvent, std::ptr::null(), 0, Role::Reset;
     zeCommandListAppendWaitOnEvents => Handle::NULL, a.phEvents, a.numEvents, Role::Other;
+    zexCommandListAppendWaitOnMemory => a.hSignalEvent, std::ptr::null(), 0, Role::Other;
+    zexCommandListAppendWaitOnMemory64 => a.hSignalEvent, std::ptr::null(), 0, Role::Other;
 }

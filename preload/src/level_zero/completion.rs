@@ -13,9 +13,11 @@ use super::abi::{NOT_READY, Timestamps};
 use super::device::Device;
 use super::event::Event;
 use super::queue::Queue;
-use super::rows::{zeEventDestroy, zeEventHostSynchronize, zeEventQueryKernelTimestamp, zeEventQueryStatus};
+use super::rows::{
+    zeEventHostReset, zeEventHostSynchronize, zeEventQueryKernelTimestamp, zeEventQueryStatus,
+};
 use super::snapshot::Snapshot;
-use super::stock::{Lease, Purpose, Returns};
+use super::stock::{Lease, Returns};
 use crate::process::lock;
 use crate::sampler;
 use crate::scope::Scope;
@@ -27,16 +29,29 @@ const MISSES: usize = 16;
 pub enum Probe {
     /// In an event of ours, which serves this one run.
     Own(Lease),
-    /// In an event of ours, which a regular list signals at each run.
+    /// The same, and the program's queries of its own event read it too.
+    Lent(Arc<Lease>),
+    /// In an event of ours, which a regular list or a graph signals at each run.
     Recorded(Arc<Lease>),
     /// In the program's event, for as long as the command claims it.
     Borrowed(&'static Event, Handle),
-    /// In an event that the program has given up, and that we must destroy.
-    Adopted(Handle),
     /// In this cell of a snapshot.
     Copied(Arc<Snapshot>, usize),
     /// Nowhere: the command's outcome has been published.
     Spent,
+}
+
+impl Probe {
+    /// The event of ours that an immediate list itself signals for it. Intel's driver links such an event to the
+    /// list until it is reset or seen to be signalled, and then writes to the list, freed or not.
+    fn linked_event(&self) -> Option<Handle> {
+        match self {
+            Self::Own(lease) => Some(lease.event),
+            Self::Lent(lease) => Some(lease.event),
+            Self::Copied(snapshot, _) => snapshot.once.as_ref().map(|_| snapshot.done.event),
+            _ => None,
+        }
+    }
 }
 
 pub struct Submitted {
@@ -104,29 +119,27 @@ pub enum Waited {
 /// once the command `has_ended` or its event says so, and never on a device that keeps no time.
 #[inline(always)]
 fn read(scope: &Scope, command: &Submitted, has_ended: bool) -> Option<Outcome> {
-    let (hEvent, cell) = match &command.probe {
-        Probe::Own(lease) => (lease.event, None),
-        Probe::Recorded(lease) => (lease.event, None),
-        Probe::Borrowed(_, event) | Probe::Adopted(event) => (*event, None),
-        Probe::Copied(snapshot, index) => (snapshot.done.event, Some(snapshot.cells.at(*index))),
+    let (hEvent, cell, for_kernel) = match &command.probe {
+        Probe::Own(lease) => (lease.event, None, lease.purpose.for_kernel),
+        Probe::Lent(lease) | Probe::Recorded(lease) => (lease.event, None, lease.purpose.for_kernel),
+        Probe::Borrowed(_, event) => (*event, None, false),
+        Probe::Copied(snapshot, index) => (snapshot.done.event, Some(snapshot.cells.at(*index)), false),
         Probe::Spent => return None,
-    };
-    let stands_in = match &command.probe {
-        Probe::Own(lease) => lease.purpose == Purpose::StandingIn,
-        Probe::Recorded(lease) => lease.purpose == Purpose::StandingIn,
-        _ => false,
     };
     let mut stamps = Timestamps::default();
     // SAFETY: an event is alive while a probe names it, and a snapshot's cells are written before its event.
     let result = unsafe {
-        let status =
-            if has_ended && cell.is_none() { Some(0) } else { scope.ask(zeEventQueryStatus { hEvent }) };
-        if stands_in && status == Some(0) {
+        let status = match command.probe {
+            _ if has_ended && cell.is_none() => Some(0),
+            Probe::Borrowed(event, _) => poll_theirs(scope, event),
+            _ => scope.ask(zeEventQueryStatus { hEvent }),
+        };
+        if for_kernel && status == Some(0) {
             // Intel's driver writes out a kernel's `printf` in a wait for the event that the kernel signals.
             scope.ask(zeEventHostSynchronize { hEvent, timeout: 0 });
         }
         match (status, cell) {
-            (Some(0), _) if !command.device.keeps_time() => return Some(Outcome::NoStamps),
+            (Some(0), _) if !command.device.clock.keeps_time() => return Some(Outcome::NoStamps),
             (Some(0), Some(cell)) => status.inspect(|_| stamps = cell.read_volatile()),
             (Some(0), None) => {
                 scope.ask(zeEventQueryKernelTimestamp { hEvent, dstptr: from_mut(&mut stamps).cast() })
@@ -140,6 +153,22 @@ fn read(scope: &Scope, command: &Submitted, has_ended: bool) -> Option<Outcome> 
         Some(NOT_READY) => None,
         _ => Some(Outcome::Failed),
     }
+}
+
+/// Intel's driver answers `zeEventQueryStatus` only once the command has ended, if the event has timestamps and is
+/// counter-based, as it may have made any pool's. A wait of no time does not spin. But for an event that was made
+/// counter-based, it waits for a cache flush on some products, so such an event is never polled.
+///
+/// # Safety
+/// The event is alive.
+#[cold]
+unsafe fn poll_theirs(scope: &Scope, event: &Event) -> Option<i32> {
+    let state = event.now();
+    if state.kind?.counter_based {
+        return Some(NOT_READY);
+    }
+    // SAFETY: the caller's promise.
+    unsafe { scope.ask(zeEventHostSynchronize { hEvent: state.handle, timeout: 0 }) }
 }
 
 /// Publishes the command's outcome if it has one, as it has if it is known to have ended `by` some time.
@@ -174,7 +203,7 @@ fn teach_sampler(scope: &Scope, command: &Submitted, start: u64, end: u64) {
     if let Some(kind) = command.kind
         && let Some(sampler) = &scope.process().sampler
     {
-        sampler.learn(kind, command.device.duration_ns(start, end));
+        sampler.learn(kind, command.device.clock.duration_ns(start, end));
     }
 }
 
@@ -191,19 +220,40 @@ pub fn give_up(scope: &Scope, mut command: Submitted) {
 
 #[cold]
 fn publish_any(scope: &Scope, command: &mut Submitted, by: Option<Ticks>, outcome: Outcome) {
-    scope.with_driver(command.device.driver, |scope| publish(scope, command, by, outcome));
+    scope.with_driver(command.device.driver, |scope| {
+        let is_unread = by.is_some() && !matches!(outcome, Outcome::Counts { .. });
+        if let Some(hEvent) = command.probe.linked_event().filter(|_| is_unread) {
+            // SAFETY: the event is ours, and its command has ended.
+            unsafe { scope.ask(zeEventHostReset { hEvent }) };
+        }
+        publish(scope, command, by, outcome)
+    });
+}
+
+/// Gives up all of the queue's commands, and never again touches the events that its list is to signal.
+pub fn abandon(scope: &Scope, queue: &Queue) {
+    queue.pending.read(true, |pending| {
+        for mut command in pending.drain(..) {
+            if command.probe.linked_event().is_some() {
+                // Its loans never end.
+                std::mem::forget(std::mem::replace(&mut command.probe, Probe::Spent));
+                let (id, now) = (command.id, scope.outlet.clock.now_ordered());
+                scope.outlet.publish(now, Record::Completion { id, by: now, outcome: Outcome::NoStamps });
+            } else {
+                give_up(scope, command);
+            }
+        }
+    });
 }
 
 #[inline(always)]
 fn publish(scope: &Scope, command: &mut Submitted, by: Option<Ticks>, outcome: Outcome) {
     let (id, now) = (command.id, scope.outlet.clock.now_ordered());
-    command.device.refresh_clock(scope, now);
+    command.device.clock.refresh(scope, now);
     match std::mem::replace(&mut command.probe, Probe::Spent) {
         Probe::Spent => return,
         Probe::Own(lease) => drop(lease),
         Probe::Borrowed(event, _) => _ = lock(&event.state).claim.take_if(|(_, claimant)| *claimant == id),
-        // SAFETY: the program asked for this, and has forgotten the event.
-        Probe::Adopted(hEvent) => _ = unsafe { scope.ask(zeEventDestroy { hEvent }) },
         _ => {}
     }
     scope.outlet.publish(now, Record::Completion { id, by: by.unwrap_or(now), outcome });
@@ -234,7 +284,7 @@ fn sweep(scope: &Scope, pending: &mut VecDeque<Submitted>, horizon: Ticks, by: T
             Some(outcome @ Outcome::Counts { start, end, .. }) => {
                 teach_sampler(scope, command, start, end);
                 let now = scope.outlet.clock.now_ordered();
-                command.device.refresh_clock(scope, now);
+                command.device.clock.refresh(scope, now);
                 scope.outlet.publish(now, Record::Completion { id: command.id, by, outcome });
             }
             other => publish_any(scope, command, Some(by), other.unwrap_or(Outcome::NoStamps)),
@@ -258,7 +308,7 @@ fn sift(scope: &Scope, pending: &mut VecDeque<Submitted>, waited: Waited) -> Opt
             Waited::Until { horizon, by } if command.submitted <= horizon => Some(by),
             _ => None,
         };
-        let (is_ours, in_order) = (matches!(command.probe, Probe::Own(_)), command.in_order);
+        let (is_ours, in_order) = (matches!(command.probe, Probe::Own(_) | Probe::Lent(_)), command.in_order);
         let is_near = std::ptr::eq(scope.driver, command.device.driver);
         let ended = if is_near { attempt(scope, command, by) } else { try_finish(scope, command, by) };
         if ended {

@@ -1,21 +1,16 @@
-//! Tells the CLI of devices and their clocks. A sub-device is a tile of its root, with a clock of its own.
+//! Tells the CLI of devices. A sub-device is a tile of its root, with a clock of its own.
 
 use std::sync::OnceLock;
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU64};
 
-use xpuprof_wire::clock::Ticks;
-use xpuprof_wire::record::{Engine, Reading, Record};
+use xpuprof_wire::record::{Engine, Record};
 
 use super::Handle;
 use super::abi::*;
+use super::clock::Clock;
 use super::rows::*;
 use crate::driver::Driver;
 use crate::row::array;
 use crate::scope::Scope;
-
-/// A clock is read again once this many of the host's ticks have passed: 10 to 50 ms.
-const READING_LASTS: u64 = 50_000_000;
 
 /// A device's handle is never reused.
 #[derive(Default)]
@@ -31,14 +26,10 @@ pub struct Device {
     pub driver: &'static Driver,
     pub root: Handle,
     pub tile: Option<u32>,
-    ticks_per_second: u64,
-    /// How many of the counter's bits both a reading and a command's timestamps have.
-    bits: u32,
+    pub clock: Clock,
+    /// A signal with a scope flushes its last cache, unless a kernel gives it to a counter-based event.
+    pub signals_flush: bool,
     groups: Vec<GroupProperties>,
-    /// When its clock was last read. Relaxed: a second reading does no harm.
-    read_at: AtomicU64,
-    /// Its clock has shown something other than zero. Relaxed: it stands by itself.
-    keeps_time: AtomicBool,
 }
 
 /// Asks for a count, and then for that many.
@@ -50,12 +41,6 @@ fn list<T: Linked>(ask: impl Fn(*mut u32, *mut T) -> Option<i32>) -> Vec<T> {
 }
 
 impl Device {
-    /// Roughly how far apart two timestamps are, if the counter has wrapped at most once.
-    pub fn duration_ns(&self, start: u64, end: u64) -> u64 {
-        let ticks = end.wrapping_sub(start) & u64::MAX >> (64 - self.bits.clamp(1, 64));
-        (ticks as f64 * 1e9 / self.ticks_per_second as f64) as u64
-    }
-
     /// `handle` is one that the driver has accepted.
     pub fn find(scope: &Scope, handle: Handle) -> Option<&'static Self> {
         let entry = scope.process().level_zero.devices.entry(handle);
@@ -67,7 +52,8 @@ impl Device {
 
     #[cold]
     fn describe(scope: &Scope, hDevice: Handle, entry: &Entry) -> Option<Self> {
-        let (mut properties, mut parent) = (DeviceProperties::new(), Handle::NULL);
+        let (mut properties, mut ip, mut parent) = (DeviceProperties::new(), IpVersion::new(), Handle::NULL);
+        properties.link.next = ip.as_out() as usize;
         // SAFETY: the device is the driver's, and each query has room for its answer.
         let groups = unsafe {
             scope.ask(zeDeviceGetProperties { hDevice, pDeviceProperties: properties.as_out() })?;
@@ -95,14 +81,12 @@ impl Device {
             driver: scope.driver,
             root,
             tile,
-            ticks_per_second: properties.ticks_per_second,
-            bits: properties.kernel_bits.min(properties.device_bits),
+            clock: Clock::new(hDevice, &properties),
+            signals_flush: signals_flush(&properties, ip.version),
             groups,
-            read_at: AtomicU64::new(0),
-            keeps_time: AtomicBool::new(false),
         };
         if scope.may_time() {
-            device.read_clock(scope);
+            device.clock.read(scope);
         }
         Some(device)
     }
@@ -114,43 +98,14 @@ impl Device {
         let before = self.groups[..group as usize].iter().filter(|other| copies(other) == copy);
         Some(Engine { copy, index: before.map(|other| other.engines).sum::<u32>() + index })
     }
+}
 
-    #[inline]
-    pub fn keeps_time(&self) -> bool {
-        self.keeps_time.load(Relaxed)
-    }
-
-    /// Makes sure that the CLI has a reading of the clock from shortly before `now`, or later.
-    #[inline]
-    pub fn refresh_clock(&self, scope: &Scope, now: Ticks) {
-        if now.0.saturating_sub(self.read_at.load(Relaxed)) > READING_LASTS {
-            self.read_clock(scope);
-        }
-    }
-
-    /// Publishes the tighter of two readings, since either may be interrupted.
-    #[cold]
-    fn read_clock(&self, scope: &Scope) {
-        let read = |_| {
-            let (mut host, mut count, before) = (0, 0, scope.outlet.clock.now_ordered());
-            let args = zeDeviceGetGlobalTimestamps {
-                hDevice: self.handle,
-                hostTimestamp: &mut host,
-                deviceTimestamp: &mut count,
-            };
-            // SAFETY: the device is the driver's, and both pointers are to words.
-            unsafe { scope.ask(args) }?;
-            let after = scope.outlet.clock.now_ordered();
-            Some(Reading { before, after, count, ticks_per_second: self.ticks_per_second, bits: self.bits })
-        };
-        self.read_at.store(scope.outlet.clock.now().0, Relaxed);
-        if let Some(reading) =
-            (0..2).map_while(read).min_by_key(|reading| reading.after.0.wrapping_sub(reading.before.0))
-        {
-            self.keeps_time.fetch_or(reading.count != 0, Relaxed);
-            scope.outlet.define(Record::Counter { counter: self.handle.key(), reading }, &[]);
-        }
-    }
+/// True of Intel's integrated GPUs before Xe3P, and of its discrete ones before Data Center Max. On the others, a
+/// kernel's own event needs the scope: it fences the kernel's writes to system memory.
+fn signals_flush(properties: &DeviceProperties, ip_version: u32) -> bool {
+    let (architecture, release) = (ip_version >> 22, ip_version >> 14 & 0xff);
+    let first_without = if properties.flags & DEVICE_IS_INTEGRATED != 0 { (35, 0) } else { (12, 60) };
+    properties.vendor == INTEL && ((12, 0)..first_without).contains(&(architecture, release))
 }
 
 /// Returns whether the CLI was told.
@@ -169,6 +124,12 @@ fn announce(scope: &Scope, hDevice: Handle, entry: &Entry, properties: &DevicePr
     let version =
         version.map_or_else(String::new, |v| format!("{}.{}.{}", v >> 24, v >> 16 & 0xff, v & 0xffff));
     let name = properties.name.split(|&byte| byte == 0).next().unwrap_or_default();
+    if properties.kernel_bits.min(properties.device_bits) == 0 {
+        scope.outlet.notice(&format!(
+            "{} has no timestamps. Its work is counted, and only the calls that submit and wait for it are timed.",
+            String::from_utf8_lossy(name)
+        ));
+    }
     let memory_bytes = memories.iter().map(|memory| memory.bytes).reduce(u64::saturating_add);
     let discrete = properties.flags & DEVICE_IS_INTEGRATED == 0;
     let text = [b"Level Zero", name, version.as_bytes(), &properties.uuid].join(&0);

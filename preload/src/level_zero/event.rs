@@ -3,15 +3,16 @@
 //! A command *claims* an event whose timestamps it is yet to read. Whatever would wipe them, on the host or
 //! on a device, first takes the claim away.
 
-use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex};
 
-use super::Handle;
-use super::completion::{self, Probe, Submitted};
+use super::completion::{self, Submitted};
 use super::event_kind::Kind;
 use super::queue::Mark;
 use super::rows::*;
+use super::stock::Lease;
+use super::{Handle, sync};
 use crate::process::lock;
 use crate::row::Row;
 use crate::scope::Scope;
@@ -22,6 +23,8 @@ pub struct Event {
     /// submission before the poll that looks for it.
     pub awaited: AtomicBool,
     pub state: Mutex<EventState>,
+    /// The event of ours that has the timestamps of the command that this one stands for.
+    pub stand_in: Mutex<Option<Arc<Lease>>>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -31,6 +34,8 @@ pub struct EventState {
     pub kind: Option<Kind>,
     /// Rises whenever the handle comes to stand for other timestamps than a recorded command's.
     pub life: u64,
+    /// Its life when it was made.
+    pub born: u64,
     /// It may be signalled already, so that its being signalled says nothing of a new command.
     pub spent: bool,
     /// Where the command that claims it is, and its id.
@@ -54,7 +59,8 @@ impl Event {
 
     pub fn define(scope: &Scope, handle: Handle, kind: Kind) {
         let mut state = lock(&scope.process().level_zero.events.entry(handle).state);
-        *state = EventState { handle, kind: Some(kind), life: state.life + 1, ..EventState::default() };
+        let life = state.life + 1;
+        *state = EventState { handle, kind: Some(kind), life, born: life, ..EventState::default() };
     }
 
     /// Notes that an immediate list is to signal it.
@@ -62,13 +68,19 @@ impl Event {
     pub fn note_append(&self, covers: Option<Mark>, claim: Option<(Mark, u64)>) {
         let mut state = lock(&self.state);
         let Some(kind) = state.kind else { return };
-        (state.covers, state.claim) = (covers.filter(|_| !state.spent && !kind.in_a_graph), claim);
+        (state.covers, state.claim) = (covers.filter(|_| !state.spent), claim);
         state.life += u64::from(kind.counter_based);
         state.spent = !kind.counter_based;
         self.awaited.store(true, Relaxed);
     }
 
-    /// Notes that a run of a regular list is to signal it.
+    /// Notes where the timestamps are of the command that it has just been bound to: in `stand_in`, or in itself.
+    pub fn lend(&self, stand_in: Option<Arc<Lease>>) {
+        let earlier = std::mem::replace(&mut *lock(&self.stand_in), stand_in);
+        drop(earlier);
+    }
+
+    /// Notes that a run of a regular list or of a graph is to signal it.
     pub fn note_run(&self) {
         let mut state = lock(&self.state);
         (state.covers, state.spent) = (None, state.kind.is_some_and(|kind| !kind.counter_based));
@@ -78,18 +90,9 @@ impl Event {
     /// Ends the claim on it. Returns the command if that has not ended; it is then the caller's to finish.
     #[inline]
     pub fn release(&self, scope: &Scope) -> Option<Submitted> {
-        self.end_claim(|command| !completion::try_finish(scope, command, None))
-    }
-
-    /// As [`Self::release`], without asking the driver whether the command has ended.
-    pub fn release_unpolled(&self) -> Option<Submitted> {
-        self.end_claim(|command| !matches!(command.probe, Probe::Spent))
-    }
-
-    #[inline]
-    fn end_claim(&self, mut is_unread: impl FnMut(&mut Submitted) -> bool) -> Option<Submitted> {
         let (mark, id) = lock(&self.state).claim?;
-        let command = mark.withdraw(|command| command.id == id && is_unread(command));
+        let command =
+            mark.withdraw(|command| command.id == id && !completion::try_finish(scope, command, None));
         // One that did end is still in the queue, with nothing left to read.
         lock(&self.state).claim = None;
         command.into_iter().next()
@@ -100,6 +103,18 @@ impl Event {
     fn settle(&self, scope: &Scope) {
         if let Some(mut command) = self.release(scope) {
             completion::finish_now(scope, &mut command);
+        }
+    }
+
+    fn forget(&self, scope: &Scope) {
+        self.settle(scope);
+        let mut state = lock(&self.state);
+        let kind = state.kind;
+        *state = EventState { life: state.life + 1, ..EventState::default() };
+        drop(state);
+        if kind.is_some_and(Kind::borrows_stamps) {
+            self.lend(None);
+            sync::tidy_if_exiting(scope);
         }
     }
 }
@@ -142,31 +157,11 @@ impl zeEventHostSignal {
 
 impl zeEventDestroy {
     pub unsafe fn intercept(self, scope: &Scope) -> i32 {
-        let kept = Event::find(scope, self.hEvent)
-            .and_then(|event| scope.contain(|| self.keep_or_forget(scope, event)));
-        if kept != Some(true) {
-            // SAFETY: the program's arguments.
-            return unsafe { scope.call(self) };
+        // Before the call, after which another thread may be given the same handle.
+        if let Some(event) = Event::find(scope, self.hEvent) {
+            scope.contain(|| event.forget(scope));
         }
-        scope.record(scope.time::<Self>(|| (0, 0)).1);
-        0
-    }
-
-    /// An event with no pool may be destroyed in flight. Its command then keeps it, and destroys it once it
-    /// has been read. Returns whether that is so.
-    fn keep_or_forget(self, scope: &Scope, event: &Event) -> bool {
-        let (mut kept, EventState { claim, kind, life, .. }) = (false, event.now());
-        if let Some((mark, id)) = claim.filter(|_| kind.is_some_and(|kind| !kind.pooled)) {
-            mark.withdraw(|command| {
-                if command.id == id && !completion::try_finish(scope, command, None) {
-                    (command.probe, kept) = (Probe::Adopted(self.hEvent), true);
-                }
-                false
-            });
-        } else {
-            event.settle(scope);
-        }
-        *lock(&event.state) = EventState { life: life + 1, ..EventState::default() };
-        kept
+        // SAFETY: the program's arguments.
+        unsafe { scope.call(self) }
     }
 }

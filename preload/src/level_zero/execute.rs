@@ -1,4 +1,4 @@
-//! Running regular lists, on a queue or from an immediate list. Each run submits each recorded command anew.
+//! Running regular lists, on a queue or from an immediate list, and graphs. Each run submits each recorded command anew.
 
 use std::sync::Arc;
 
@@ -8,7 +8,7 @@ use super::append::{Append, Plan, Role, expectation, report_unknown_list};
 use super::completion::{self, Probe, Submitted, Trust, Waited};
 use super::list::with_recording;
 use super::queue::{Mark, Queue, Site};
-use super::recording::{History, Recording, Source};
+use super::recording::{History, Recording, Source, Touched};
 use super::rows::*;
 use super::snapshot::Snapshot;
 use super::{Handle, sync};
@@ -24,18 +24,18 @@ struct Planned {
 }
 
 /// One call's work.
-struct Run {
+pub struct Run {
     queue: &'static Queue,
-    site: Site,
+    pub site: Site,
     /// The program's lists, with ours before those that would wipe unread timestamps.
-    lists: Vec<Handle>,
+    pub lists: Vec<Handle>,
     commands: Vec<Planned>,
     /// Earlier commands, whose timestamps our lists copy.
     rescued: Vec<Submitted>,
 }
 
 impl Run {
-    fn new(scope: &Scope, queue: Handle, lists: &[Handle]) -> Option<Self> {
+    pub fn new(scope: &Scope, queue: Handle, lists: &[Handle]) -> Option<Self> {
         let Some((queue, site)) =
             Queue::find(scope, queue).and_then(|queue| Some((queue, (*lock(&queue.site))?)))
         else {
@@ -50,7 +50,8 @@ impl Run {
         Some(run)
     }
 
-    fn add(&mut self, scope: &Scope, site: &Site, recording: &mut Recording) {
+    /// `site` is the recording's list, or the immediate list that runs a graph.
+    pub fn add(&mut self, scope: &Scope, site: &Site, recording: &mut Recording) {
         let trust = self.make_way(scope, site, recording);
         recording.has_run = true;
         for command in recording.commands.iter().filter(|_| scope.capturing()) {
@@ -88,8 +89,11 @@ impl Run {
             })
             .collect();
 
+        in_use |= recording.may_be_chained();
+        let must_reset = in_use && scope.capturing() && !recording.has_twin;
+
         let mut snapshot: Option<Arc<Snapshot>> = None;
-        if !earlier.is_empty() || !planned.is_empty() {
+        if must_reset || !earlier.is_empty() || !planned.is_empty() {
             // This frees the snapshots of runs that have ended.
             completion::collect(scope, self.queue, Waited::Perhaps);
             snapshot = recording.snapshot(scope, site).map(|(snapshot, list)| {
@@ -118,9 +122,15 @@ impl Run {
         }
     }
 
-    /// Follows the call, which has been recorded.
-    fn carry_out(self, scope: &Scope, lists: &[Handle], answer: &Answer) {
-        let (mark, accepted) = (Mark { queue: self.queue, time: answer.end }, answer.error == 0);
+    /// The driver would not run our lists, so nothing is copied or reset.
+    pub fn do_without_ours(&mut self, scope: &Scope) {
+        self.rescued.drain(..).for_each(|command| completion::give_up(scope, command));
+        self.commands.iter_mut().for_each(|command| command.trust = Trust::WhenWaited);
+    }
+
+    /// Follows the call, which has been recorded. `recordings` shows each that it ran to its argument.
+    pub fn carry_out(self, scope: &Scope, answer: &Answer, recordings: impl FnOnce(&dyn Fn(&mut Recording))) {
+        let (mark, accepted) = (Mark::after(self.queue, answer.end), answer.error == 0);
         let (submitted, device) = (mark.time, self.site.device);
         let mut commands = self.rescued;
         commands.iter_mut().for_each(|command| command.submitted = submitted);
@@ -140,15 +150,12 @@ impl Run {
                 trust,
             }));
         }
-        for &list in lists {
-            with_recording(scope, list, |_, recording| {
-                recording.has_run = accepted;
-                recording.history =
-                    if accepted && scope.capturing() { History::Followed(mark) } else { History::Unknown };
-                let signalled = recording.touched.iter().filter(|touched| accepted && touched.signalled);
-                signalled.for_each(|touched| touched.event.note_run());
-            });
-        }
+        recordings(&|recording| {
+            recording.has_run = accepted;
+            recording.history =
+                if accepted && scope.capturing() { History::Followed(mark) } else { History::Unknown };
+            recording.touched.iter().filter(|_| accepted).for_each(Touched::note_run);
+        });
         for command in commands {
             if accepted { self.queue.push(scope, command) } else { completion::give_up(scope, command) }
         }
@@ -180,7 +187,9 @@ unsafe fn execute<R: Row<Output = i32>>(
         scope.record(answer);
         let queue = run.as_ref().map(|run| run.queue);
         if let Some(run) = run {
-            run.carry_out(scope, lists, &answer);
+            run.carry_out(scope, &answer, |note| {
+                lists.iter().for_each(|&list| _ = with_recording(scope, list, |_, recording| note(recording)))
+            });
         }
         then(queue, &answer);
     });

@@ -1,101 +1,142 @@
-//! Graphs. What is appended during a capture does not run, and is left as it is. A replay is timed as one
-//! span, which is named for the kernels that were captured.
+//! Graphs. What is appended during a capture does not run, and goes into the graph's [`Recording`] as it would into
+//! a regular list's. All instances of a graph signal the same events, so they share that recording.
 
-use std::sync::Mutex;
+use std::collections::BTreeMap;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex, MutexGuard};
 
-use super::append::{Append, Role};
+use xpuprof_wire::record::Action;
+
+use super::append::{Append, Plan, Role, append};
 use super::event::Event;
+use super::execute::Run;
 use super::list::{self, Form, List};
+use super::queue::Site;
+use super::recording::Recording;
 use super::rows::*;
-use super::{Handle, completion, kernel};
-use crate::batch::Launches;
+use super::{Handle, kernel, snapshot, sync};
 use crate::process::lock;
-use crate::row::array;
+use crate::row::{Row, array};
 use crate::scope::Scope;
 
+pub struct Graph {
+    /// The list that began its capture.
+    site: Site,
+    pub recording: Recording,
+}
+
+impl Graph {
+    /// A replay's timestamps are read by the clock of one device, and our events last as long as one context.
+    pub fn may_time(&self, site: &Site) -> bool {
+        std::ptr::eq(site.stock, self.site.stock)
+    }
+}
+
+type Shared = Arc<Mutex<Graph>>;
+
 #[derive(Default)]
-pub struct Captures {
-    /// Whether there are any. Relaxed: the program orders a capture's start before the appends to it.
-    any: AtomicBool,
-    all: Mutex<Vec<Capture>>,
+pub struct Graphs {
+    /// Whether there is any capture. Relaxed: the program orders a capture's start before the appends to it.
+    any_capture: AtomicBool,
+    captures: Mutex<Vec<Capture>>,
+    /// Graphs that have been captured, and their instances.
+    by_handle: Mutex<BTreeMap<Handle, Shared>>,
 }
 
 struct Capture {
     id: u64,
     /// The list that began it. Another joins it by waiting for an event that was signalled in it.
     list: Handle,
-    /// Null if the driver is to make it.
-    graph: Handle,
-    launches: Launches,
+    /// The graph's handle; null until the driver, if it made the graph, has told the program.
+    handle: Handle,
+    graph: Shared,
+    /// What its lists are given runs at once.
+    is_paused: bool,
+}
+
+fn captures(scope: &Scope) -> MutexGuard<'static, Vec<Capture>> {
+    lock(&scope.process().level_zero.graphs.captures)
+}
+
+fn by_handle(scope: &Scope) -> MutexGuard<'static, BTreeMap<Handle, Shared>> {
+    lock(&scope.process().level_zero.graphs.by_handle)
 }
 
 #[inline]
 pub fn is_under_way(scope: &Scope) -> bool {
-    scope.process().level_zero.captures.any.load(Relaxed)
+    scope.process().level_zero.graphs.any_capture.load(Relaxed)
 }
 
-/// Whether the append goes into a graph. `joined` is the capture that its list last took part in.
+/// The graph that this capture is filling now.
+pub fn of_capture(scope: &Scope, id: u64) -> Option<Shared> {
+    let is_filling = |capture: &&Capture| capture.id == id && !capture.is_paused;
+    captures(scope).iter().find(is_filling).map(|capture| capture.graph.clone())
+}
+
+/// The graph that the append goes into, if any. `joined` is the capture that its list last took part in.
 ///
 /// # Safety
-/// As for [`crate::row::Row::intercept`].
+/// As for [`Row::intercept`].
 #[cold]
-pub unsafe fn captures(scope: &Scope, append: &Append, joined: &mut u64) -> bool {
+pub unsafe fn join(scope: &Scope, append: &Append, joined: &mut u64) -> Option<Shared> {
     // SAFETY: the caller's promise.
     let waits = unsafe { array(append.waits, append.wait_count) };
     let awaited =
         waits.iter().filter_map(|&event| Event::find(scope, event)).map(|event| event.now().capture);
-    let mut all = lock(&scope.process().level_zero.captures.all);
-    let Some(index) =
-        [*joined].into_iter().chain(awaited).find_map(|id| all.iter().position(|capture| capture.id == id))
-    else {
-        return false;
-    };
-    *joined = all[index].id;
-    if let Role::Work(kernel) = append.role
-        && kernel != Handle::NULL
-    {
-        all[index].launches.add(kernel::name_of(scope, kernel));
-    }
+    let (id, graph) =
+        [*joined].into_iter().chain(awaited).find_map(|id| Some((id, of_capture(scope, id)?)))?;
+    *joined = id;
+    Some(graph)
+}
+
+fn begin(scope: &Scope, list: Handle, handle: Handle) {
+    let Some(mut entry) = list::find(scope, list).map(lock) else { return };
+    let Some(List { site, form: Form::Immediate { capture, .. } }) = entry.as_mut() else { return };
+    *capture = scope.process().next_id();
+    let graph = Arc::new(Mutex::new(Graph { site: *site, recording: Recording::default() }));
+    let mut all = captures(scope);
+    all.push(Capture { id: *capture, list, handle, graph, is_paused: false });
+    scope.process().level_zero.graphs.any_capture.store(true, Relaxed);
+}
+
+/// Ends the capture that this list began, or that goes into this graph. `made` is the graph that the driver has
+/// given for it, or null.
+pub fn end(scope: &Scope, list_or_graph: Handle, made: Handle) {
+    let mut all = captures(scope);
+    let is_it = |capture: &Capture| [capture.list, capture.handle].contains(&list_or_graph);
+    let Some(index) = all.iter().position(is_it).filter(|_| list_or_graph != Handle::NULL) else { return };
+    let Capture { handle, graph, .. } = all.swap_remove(index);
+    scope.process().level_zero.graphs.any_capture.store(!all.is_empty(), Relaxed);
     drop(all);
-    if let Some(event) = Event::find(scope, append.event) {
-        if let Some(command) = event.release(scope) {
-            completion::give_up(scope, command);
-        }
-        // Replays will signal and reset it unseen, so it no longer serves for timing unless it must.
-        let mut state = lock(&event.state);
-        state.covers = None;
-        state.capture = if append.role == Role::Reset { state.capture } else { *joined };
-        if let Some(kind) = state.kind.as_mut() {
-            kind.in_a_graph = true;
-        }
+    // With no handle, the graph is never destroyed, and keeps our events for as long as their context lasts.
+    match [made, handle].into_iter().find(|&handle| handle != Handle::NULL) {
+        Some(handle) => drop(by_handle(scope).insert(handle, graph)),
+        None => std::mem::forget(graph),
     }
-    true
 }
 
-fn begin(scope: &Scope, list: Handle, graph: Handle) {
-    let (id, captures) = (scope.process().next_id(), &scope.process().level_zero.captures);
-    if let Some(entry) = list::find(scope, list)
-        && let Some(List { form: Form::Immediate { capture, .. }, .. }) = lock(entry).as_mut()
-    {
-        *capture = id;
+/// Lets `change` alter the capture that goes into this graph, or that this list takes part in.
+fn change_capture(scope: &Scope, graph: Handle, list: Handle, change: impl FnOnce(&mut Capture)) {
+    let joined = list::find(scope, list).and_then(|entry| match *lock(entry) {
+        Some(List { form: Form::Immediate { capture, .. }, .. }) => Some(capture),
+        _ => None,
+    });
+    let is_it = |capture: &&mut Capture| joined.map_or(capture.handle == graph, |id| capture.id == id);
+    if let Some(capture) = captures(scope).iter_mut().find(is_it) {
+        change(capture);
     }
-    let mut all = lock(&captures.all);
-    all.push(Capture { id, list, graph, launches: Launches::default() });
-    captures.any.store(true, Relaxed);
 }
 
-/// Ends the capture that this list began, or that goes into this graph.
-pub fn abandon(scope: &Scope, handle: Handle) -> Option<(Handle, Launches)> {
-    let captures = &scope.process().level_zero.captures;
-    let mut all = lock(&captures.all);
-    let index = all
-        .iter()
-        .position(|capture| handle != Handle::NULL && [capture.list, capture.graph].contains(&handle))?;
-    let Capture { graph, launches, .. } = all.swap_remove(index);
-    captures.any.store(!all.is_empty(), Relaxed);
-    Some((graph, launches))
+/// Before the context is destroyed, with all of its work ended.
+pub fn retire_context(scope: &Scope, context: Handle) {
+    let all: Vec<_> = by_handle(scope).values().cloned().collect();
+    for graph in all {
+        let mut graph = lock(&graph);
+        if graph.site.context == context {
+            std::mem::take(&mut graph.recording).retire(scope);
+        }
+    }
 }
 
 /// Each entry is some rows, and what follows from their success.
@@ -112,18 +153,122 @@ macro_rules! steps {
 }
 
 steps! { |scope, a|
-    zeGraphCreateExt | zeGraphCreateExp => kernel::rename(scope, *a.phGraph, b"graph".into(), false),
     zeCommandListBeginGraphCaptureExt | zeCommandListBeginGraphCaptureExp
         => begin(scope, a.hCommandList, Handle::NULL),
     zeCommandListBeginCaptureIntoGraphExt | zeCommandListBeginCaptureIntoGraphExp
         => begin(scope, a.hCommandList, a.hGraph),
-    zeCommandListEndGraphCaptureExt | zeCommandListEndGraphCaptureExp => {
-        abandon(scope, a.hCommandList).map(|(graph, launches)| {
-            let graph = a.phGraph.as_ref().copied().unwrap_or(graph);
-            kernel::rename(scope, graph, launches.name("graph"), false);
-        })
+    zeCommandListGetGraphExt | zeCommandListGetGraphExp => change_capture(scope, Handle::NULL, a.hCommandList, |capture| {
+        if capture.list == a.hCommandList {
+            capture.handle = *a.phGraph;
+        }
+    }),
+    zeGraphPauseCaptureExt => change_capture(scope, a.hGraph, Handle::NULL, |capture| capture.is_paused = true),
+    zeGraphResumeCaptureExt => change_capture(scope, a.hGraph, Handle::NULL, |capture| capture.is_paused = false),
+    zeCommandListEndGraphCaptureExt | zeCommandListEndGraphCaptureExp
+        => end(scope, a.hCommandList, a.phGraph.as_ref().copied().unwrap_or_default()),
+    zeGraphInstantiateExt | zeCommandListInstantiateGraphExp => {
+        let mut graphs = by_handle(scope);
+        graphs.get(&a.hGraph).cloned().map(|graph| graphs.insert(*a.phExecutableGraph, graph))
     },
-    zeGraphInstantiateExt | zeCommandListInstantiateGraphExp
-        => kernel::rename(scope, *a.phExecutableGraph, kernel::name_of(scope, a.hGraph), false),
-    zeGraphDestroyExt | zeGraphDestroyExp => abandon(scope, a.hGraph),
 }
+
+macro_rules! destroys {
+    ($($row:ident),*) => {$(
+        impl $row {
+            pub unsafe fn intercept(self, scope: &Scope) -> i32 {
+                // Before the call, after which another thread may be given the same handle.
+                let graph = scope.contain(|| {
+                    end(scope, self.hGraph, Handle::NULL);
+                    by_handle(scope).remove(&self.hGraph)
+                });
+                // SAFETY: the program's arguments.
+                let result = unsafe { scope.call(self) };
+                // After it, since Intel's driver writes to the events in a graph as it destroys that.
+                scope.contain(|| {
+                    if let Some(last) = graph.flatten().and_then(Arc::into_inner) {
+                        std::mem::take(&mut lock(&last).recording).retire(scope);
+                        sync::tidy_if_exiting(scope);
+                    }
+                });
+                result
+            }
+        }
+    )*};
+}
+destroys!(zeGraphDestroyExt, zeGraphDestroyExp, zeExecutableGraphDestroyExt, zeExecutableGraphDestroyExp);
+
+/// Plans a replay, and runs the list of ours that must come before it. `None` if its commands cannot be followed.
+///
+/// # Safety
+/// As for [`Row::intercept`].
+unsafe fn prepare(scope: &Scope, append: Append, graph: &Shared) -> Option<Run> {
+    let is_submitted = list::find(scope, append.list).is_some_and(|entry| {
+        matches!(*lock(entry), Some(List { form: Form::Immediate { capture, .. }, .. })
+            if of_capture(scope, capture).is_none())
+    });
+    let mut graph = lock(graph);
+    let run = is_submitted.then(|| Run::new(scope, append.list, &[])).flatten();
+    let Some(mut run) = run.filter(|run| graph.may_time(&run.site)) else {
+        // It will signal our events unseen.
+        graph.recording.has_twin = true;
+        return None;
+    };
+    let site = run.site;
+    run.add(scope, &site, &mut graph.recording);
+    if let Some(&ours) = run.lists.first() {
+        // SAFETY: the caller's promise, and the other list is ours.
+        let (list, waits) = unsafe { (append.list, array(append.waits, append.wait_count)) };
+        // SAFETY: as above.
+        if unsafe { snapshot::run_own(scope, list, ours, Handle::NULL, waits) }.is_none() {
+            run.do_without_ours(scope);
+        }
+    }
+    Some(run)
+}
+
+/// # Safety
+/// As for [`Row::intercept`].
+unsafe fn replay<R: Row<Output = i32>>(
+    scope: &Scope,
+    shared: Append,
+    instance: Handle,
+    with_event: impl FnOnce(Handle) -> R,
+) -> i32 {
+    let mut plan = Plan::new(shared);
+    // SAFETY: the caller's promise.
+    unsafe {
+        let prepared = scope.contain(|| {
+            let graph = by_handle(scope).get(&instance).cloned()?;
+            let run = prepare(scope, shared, &graph)?;
+            plan.decide(scope);
+            Some((graph, run))
+        });
+        let Some((graph, run)) = prepared.flatten() else {
+            let name = scope.contain(|| kernel::key(scope, b"graph".into(), None)).unwrap_or(0);
+            let whole = Append { role: Role::Work(Handle::NULL), ..shared };
+            return append(scope, whole, with_event, || Some(Action::Batch { name }));
+        };
+        let (result, mut answer) = scope.forward(with_event(shared.event));
+        answer.waited = run.site.synchronous;
+        scope.contain(|| {
+            scope.record(answer);
+            run.carry_out(scope, &answer, |note| note(&mut lock(&graph).recording));
+            plan.carry_out(scope, &answer, answer.error == 0, None);
+        });
+        result
+    }
+}
+
+macro_rules! replays {
+    ($($row:ident),*) => {$(
+        impl $row {
+            pub unsafe fn intercept(self, scope: &Scope) -> i32 {
+                let (list, event, waits) = (self.hCommandList, self.hSignalEvent, self.phWaitEvents);
+                let shared = Append { list, event, waits, wait_count: self.numWaitEvents, role: Role::Other };
+                // SAFETY: the program's arguments.
+                unsafe { replay(scope, shared, self.hGraph, |hSignalEvent| Self { hSignalEvent, ..self }) }
+            }
+        }
+    )*};
+}
+replays!(zeCommandListAppendGraphExt, zeCommandListAppendGraphExp);

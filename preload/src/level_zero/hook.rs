@@ -2,9 +2,9 @@
 //!
 //! A loader, shared or static, finds a driver's functions by `dlsym` of a getter for each table. We wrap the
 //! getters, and put thunks in what they fill. A driver whose handles carry its tables has those patched when
-//! it first hands out a handle. Functions that are asked for by name are wrapped at the lookup.
+//! it first hands out a handle. Functions that are asked for by name are wrapped at the [`super::lookup`].
 
-use std::ffi::{CStr, c_void};
+use std::ffi::CStr;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
@@ -142,7 +142,7 @@ unsafe fn fill(version: u32, to: *mut usize, seat: usize, table: usize) -> i32 {
     }
 }
 
-fn seat_of(scope: &Scope) -> usize {
+pub fn seat_of(scope: &Scope) -> usize {
     DRIVERS.iter().position(|driver| std::ptr::eq(driver, scope.driver)).unwrap_or_default()
 }
 
@@ -228,21 +228,5 @@ impl zeDriverGet {
     pub unsafe fn intercept(self, scope: &Scope) -> i32 {
         // SAFETY: the program's arguments.
         unsafe { probe(scope, self, self.pCount, self.phDrivers) }
-    }
-}
-
-impl zeDriverGetExtensionFunctionAddress {
-    pub unsafe fn intercept(self, scope: &Scope) -> i32 {
-        let wrap = |_, _| {
-            // SAFETY: the driver has found a function by that name, and written its address.
-            let (name, found) = unsafe { (CStr::from_ptr(self.name.cast()), &mut *self.ppFunctionAddress) };
-            if let Some(id) = row_named(name).filter(|_| !found.is_null()) {
-                // If a table has given another address, that is of the same function.
-                scope.driver.learn(id, *found as usize);
-                *found = thunk(id, seat_of(scope)) as *mut c_void;
-            }
-        };
-        // SAFETY: the program's arguments.
-        unsafe { scope.call_then(self, wrap) }
     }
 }

@@ -1,4 +1,4 @@
-//! The names and resources of kernels, and the names of graphs.
+//! The names and resources of kernels.
 //!
 //! A recorded launch may outlive its kernel's handle. So the CLI is told of each distinct name once, under a
 //! key of our own.
@@ -23,14 +23,13 @@ const KEY: u64 = 1 << 63;
 /// By name and resources.
 pub type Keys = Mutex<BTreeMap<(Vec<u8>, Option<[u32; 3]>), u64>>;
 
-/// A kernel or a graph.
 #[derive(Default)]
 pub struct Named {
     /// Zero until the CLI has been told.
     key: AtomicU64,
     /// Relaxed: the program must order setting it and launching.
     group_size: [AtomicU32; 3],
-    /// Its name, and whether it is a kernel that is alive.
+    /// Its name, and whether it is alive.
     name: Mutex<(Vec<u8>, bool)>,
 }
 
@@ -69,10 +68,10 @@ fn announce_safely(scope: &Scope, handle: Handle, named: Option<&Named>) -> u64 
 
 fn announce(scope: &Scope, hKernel: Handle, named: Option<&Named>) -> u64 {
     let Some(named) = named else { return key(scope, b"unknown".into(), None) };
-    let (name, is_kernel) = lock(&named.name).clone();
+    let (name, is_alive) = lock(&named.name).clone();
     let mut found = KernelProperties::new();
     // SAFETY: the kernel is alive, and there is room for the answer.
-    let known = is_kernel
+    let known = is_alive
         && unsafe { scope.ask(zeKernelGetProperties { hKernel, pKernelProperties: found.as_out() }) }
             .is_some();
     let key = key(scope, name, known.then_some([found.simd_width, found.local_bytes, found.spill_bytes]));
@@ -103,10 +102,10 @@ pub fn name_of(scope: &Scope, handle: Handle) -> Vec<u8> {
     scope.process().level_zero.named.get(handle).map(|named| lock(&named.name).0.clone()).unwrap_or_default()
 }
 
-/// Notes that `handle` is now a new object's.
-pub fn rename(scope: &Scope, handle: Handle, name: Vec<u8>, is_kernel: bool) {
+/// Notes that `handle` is now a new kernel's.
+fn rename(scope: &Scope, handle: Handle, name: Vec<u8>) {
     let named = scope.process().level_zero.named.entry(handle);
-    *lock(&named.name) = (name, is_kernel);
+    *lock(&named.name) = (name, true);
     // Relaxed: the program hands the new object to other threads with a synchronisation of its own.
     named.key.store(0, Relaxed);
     named.group_size.iter().for_each(|size| size.store(0, Relaxed));
@@ -118,7 +117,7 @@ impl zeKernelCreate {
         unsafe {
             scope.call_then(self, |_, _| {
                 let name = KernelDesc::read(self.desc).map(|desc| CStr::from_ptr(desc.name as _));
-                rename(scope, *self.phKernel, name.unwrap_or_default().to_bytes().into(), true);
+                rename(scope, *self.phKernel, name.unwrap_or_default().to_bytes().into());
             })
         }
     }

@@ -3,13 +3,14 @@
 //! The API lets one thread at a time use a list. So a list's lock, alone of ours, is held across calls that
 //! we make for that list, though never across the program's.
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use super::Handle;
 use super::abi::{LIST_IN_ORDER, Linked, ListDesc, QueueDesc};
 use super::queue::{Mark, Queue, Site};
 use super::recording::Recording;
 use super::rows::*;
+use super::stock::Lease;
 use super::{graph, sync};
 use crate::origin::Step;
 use crate::process::lock;
@@ -24,10 +25,11 @@ pub struct List {
 }
 
 pub enum Form {
-    /// `capture` is the capture into a graph that it last took part in.
+    /// `capture` is the capture into a graph that it last took part in. It may yet read the events that it has `kept`.
     Immediate {
         queue: &'static Queue,
         capture: u64,
+        kept: Vec<Arc<Lease>>,
     },
     Regular(Box<Recording>),
 }
@@ -52,6 +54,19 @@ pub fn with_recording<T>(
 /// Gives `work` a regular list's number of commands, and its steps.
 pub fn with_steps(scope: &Scope, handle: Handle, work: impl FnOnce(usize, &mut Vec<Step>)) -> Option<()> {
     with_recording(scope, handle, |_, recording| work(recording.commands.len(), &mut recording.steps))
+}
+
+/// Keeps events of ours, which the list has been told to read, until it or the graph that it captures is gone.
+pub fn keep(scope: &Scope, handle: Handle, events: Vec<Arc<Lease>>) {
+    let Some(entry) = find(scope, handle) else { return };
+    match lock(entry).as_mut().map(|list| &mut list.form) {
+        Some(Form::Regular(recording)) => recording.keep(events),
+        Some(Form::Immediate { capture, kept, .. }) => match graph::of_capture(scope, *capture) {
+            Some(graph) => lock(&graph).recording.keep(events),
+            None => kept.extend(events),
+        },
+        None => {}
+    }
 }
 
 /// Makes a regular list for commands of our own, on an engine of `group`.
@@ -104,8 +119,10 @@ impl zeCommandListCreateImmediate {
                 let made = QueueDesc::read(self.altdesc).and_then(|desc| {
                     Queue::define(scope, *self.phCommandList, self.hContext, self.hDevice, desc)
                 });
-                let list =
-                    made.map(|(queue, site)| List { site, form: Form::Immediate { queue, capture: 0 } });
+                let list = made.map(|(queue, site)| List {
+                    site,
+                    form: Form::Immediate { queue, capture: 0, kept: Vec::new() },
+                });
                 define(scope, *self.phCommandList, list);
             })
         }
@@ -142,15 +159,17 @@ impl zeCommandListDestroy {
     pub unsafe fn intercept(self, scope: &Scope) -> i32 {
         // Before the call, after which another thread may be given the same handle.
         let list = find(scope, self.hCommandList).and_then(|entry| lock(entry).take());
-        scope.contain(|| graph::abandon(scope, self.hCommandList));
-        // SAFETY: the program's arguments.
-        let result = unsafe { Queue::destroy(scope, self, self.hCommandList) };
-        if let Some(List { form: Form::Regular(recording), .. }) = list {
-            scope.contain(|| {
+        scope.contain(|| graph::end(scope, self.hCommandList, Handle::NULL));
+        // Intel's driver makes this very wait first, and with any other the program has.
+        let wait = zeCommandListHostSynchronize { hCommandList: self.hCommandList, timeout: u64::MAX };
+        // SAFETY: the program's arguments, and only an immediate list is waited for.
+        let result = unsafe { Queue::destroy(scope, self, self.hCommandList, || scope.ask(wait) == Some(0)) };
+        scope.contain(|| {
+            if let Some(Form::Regular(recording)) = list.map(|list| list.form) {
                 recording.retire(scope);
-                sync::tidy_if_exiting(scope);
-            });
-        }
+            }
+            sync::tidy_if_exiting(scope);
+        });
         result
     }
 }
@@ -166,6 +185,11 @@ impl zeContextDestroy {
     fn withdraw(self, scope: &Scope) {
         let (state, now) = (&scope.process().level_zero, scope.outlet.clock.now_ordered());
         let Some(stocks) = state.stocks.get(self.hContext) else { return };
+        for queue in state.queues.values() {
+            if lock(&queue.site).is_some_and(|site| site.context == self.hContext) {
+                sync::collect_until(scope, Mark { queue, time: now }, now);
+            }
+        }
         for entry in state.lists.values() {
             if let Some(List { site, form: Form::Regular(recording) }) = lock(entry).as_mut()
                 && site.context == self.hContext
@@ -173,11 +197,7 @@ impl zeContextDestroy {
                 std::mem::take(recording).retire(scope);
             }
         }
-        for queue in state.queues.values() {
-            if lock(&queue.site).is_some_and(|site| site.context == self.hContext) {
-                sync::collect_until(scope, Mark { queue, time: now }, now);
-            }
-        }
+        graph::retire_context(scope, self.hContext);
         stocks.values().for_each(|stock| stock.destroy(scope, true));
     }
 }

@@ -4,13 +4,14 @@
 //! `intercept`s of those that do more.
 //!
 //! A command's timestamps land in an event. [`append`] chooses which: the program's [`event`], or one from
-//! our [`stock`]. A regular list's [`recording`] keeps the choice for each time that we [`execute`] it. A
-//! command then waits in its [`queue`] until a [`sync`] leads to its [`completion`]. If a device would wipe
-//! the event before that, it first takes a [`snapshot`].
+//! our [`stock`], perhaps as a [`stand_in`]. The [`recording`] of a regular list or a [`graph`] keeps the choice
+//! for each time that we [`execute`] it. A command then waits in its [`queue`] until a [`sync`] leads to its
+//! [`completion`]. If a device would wipe the event before that, it first takes a [`snapshot`].
 #![allow(non_snake_case, reason = "parameters have the names that the API gives them")]
 
 pub mod abi;
 mod append;
+mod clock;
 mod commands;
 mod completion;
 pub mod debug;
@@ -22,12 +23,14 @@ mod graph;
 pub mod hook;
 mod kernel;
 mod list;
+mod lookup;
 mod memory;
 mod module;
 mod mutable;
 mod queue;
 mod recording;
 mod snapshot;
+mod stand_in;
 mod stock;
 mod sync;
 pub mod transfers;
@@ -80,7 +83,7 @@ pub struct State {
     images: HandleMap<memory::Image, 64>,
     named: HandleMap<kernel::Named, 1024>,
     keys: kernel::Keys,
-    captures: graph::Captures,
+    graphs: graph::Graphs,
     dependencies: debug::Dependencies,
     met_unknown_list: AtomicBool,
     /// Our exit handler has run.

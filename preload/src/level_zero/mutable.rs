@@ -5,7 +5,6 @@ use xpuprof_wire::record::Action;
 use super::Handle;
 use super::abi::{Linked, MutableGroupCount, MutableGroupSize, MutableIdDesc};
 use super::event::Event;
-use super::event_kind::Stamps;
 use super::kernel::{self, Launch};
 use super::list::with_recording;
 use super::recording::Recording;
@@ -97,8 +96,8 @@ impl zeCommandListUpdateMutableCommandSignalEventExp {
             recording.settle(scope);
             recording.detach(index);
             let event = Event::find(scope, self.hSignalEvent)?;
-            let timed = scope.may_time() && event.now().kind?.stamps != Stamps::None;
-            recording.commands[index].source = recording.touch(event, true, timed.then_some(index));
+            let timed = scope.may_time() && event.now().kind?.stamps;
+            recording.commands[index].source = recording.touch(event, true, timed.then_some(index), None);
             Some(())
         };
         // SAFETY: the program's arguments.

@@ -1,6 +1,8 @@
 //! Where commands run: a command queue or an immediate list. Each is one track, with its pending commands.
 
 use std::sync::Mutex;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use xpuprof_wire::clock::Ticks;
 use xpuprof_wire::record::Record;
@@ -58,6 +60,12 @@ impl Site {
             synchronous: false,
         })
     }
+
+    /// Whether the device itself waits for each pool event that the list signals, as Intel's driver has it do to
+    /// keep order. A reset between the signal and that wait would hang it.
+    pub fn chains(&self) -> bool {
+        self.in_order && !self.copy_engine
+    }
 }
 
 #[derive(Default)]
@@ -66,6 +74,10 @@ pub struct Queue {
     pub pending: Pending<Submitted>,
     /// `None` once it is destroyed.
     pub site: Mutex<Option<Site>>,
+    /// When it was last given anything, and up to when a wait has shown all of that to have ended. Relaxed: the
+    /// program orders a wait before what it does on the strength of it.
+    submitted: AtomicU64,
+    ended: AtomicU64,
 }
 
 /// A point in a queue: all that had been submitted to it by a time.
@@ -76,6 +88,22 @@ pub struct Mark {
 }
 
 impl Mark {
+    /// The point just after a call that has submitted something.
+    #[inline]
+    pub fn after(queue: &'static Queue, time: Ticks) -> Self {
+        queue.submitted.store(time.0, Relaxed);
+        Self { queue, time }
+    }
+
+    pub fn note_ended(self) {
+        self.queue.ended.fetch_max(self.time.0, Relaxed);
+    }
+
+    /// Whether a wait has shown that all up to here has ended.
+    pub fn has_ended(self) -> bool {
+        self.queue.ended.load(Relaxed) >= self.time.0
+    }
+
     /// Takes out those of the commands submitted at this point that are `wanted`.
     pub fn withdraw(self, mut wanted: impl FnMut(&mut Submitted) -> bool) -> Vec<Submitted> {
         let mut taken = Vec::new();
@@ -97,6 +125,11 @@ impl Queue {
     #[inline]
     pub fn find(scope: &Scope, handle: Handle) -> Option<&'static Self> {
         scope.process().level_zero.queues.get(handle)
+    }
+
+    /// Whether a wait has shown that all of its work has ended.
+    pub fn is_idle(&self) -> bool {
+        self.ended.load(Relaxed) >= self.submitted.load(Relaxed)
     }
 
     /// Tells the CLI of a queue or an immediate list that the driver has just made.
@@ -127,19 +160,44 @@ impl Queue {
         }
     }
 
-    /// Destroys a queue or a list. The API has the program wait for its work first, or the driver does.
+    /// Destroys a queue or a list, once `wait` has said whether its work has ended. Its commands are read first:
+    /// afterwards, Intel's driver would write to the freed list.
     ///
     /// # Safety
     /// As for [`Row::intercept`].
-    pub unsafe fn destroy<R: Row<Output = i32>>(scope: &Scope, args: R, handle: Handle) -> i32 {
+    pub unsafe fn destroy<R: Row<Output = i32>>(
+        scope: &Scope,
+        args: R,
+        handle: Handle,
+        wait: impl FnOnce() -> bool,
+    ) -> i32 {
         // Before the call, after which another thread may be given the same handle.
         let queue = Self::find(scope, handle).filter(|queue| lock(&queue.site).take().is_some());
-        // SAFETY: the caller's promise.
-        unsafe {
-            scope.call_then(args, |_, answer| {
-                sync::after_wait(scope, queue.map(|queue| Mark { queue, time: answer.begin }), &answer)
-            })
+        let (result, answer) = scope.time::<R>(|| {
+            if let Some(queue) = queue {
+                scope.contain(|| completion::collect(scope, queue, completion::Waited::Perhaps));
+                let has_ended = queue.pending.is_empty() || wait();
+                scope.contain(|| queue.close(scope, handle, has_ended));
+            }
+            // SAFETY: the caller's promise.
+            unsafe { args.call(scope.driver.function(R::ID)) }
+        });
+        scope.contain(|| {
+            scope.record(answer);
+            if result == 0 {
+                sync::after_wait(scope, None, &answer);
+            }
+        });
+        result
+    }
+
+    fn close(&'static self, scope: &Scope, handle: Handle, has_ended: bool) {
+        let now = scope.outlet.clock.now_ordered();
+        if has_ended {
+            sync::collect_until(scope, Mark { queue: self, time: now }, now);
         }
+        completion::abandon(scope, self);
+        scope.outlet.define(Record::Released { handle: handle.key() }, &[]);
     }
 }
 
@@ -158,7 +216,7 @@ impl zeCommandQueueCreate {
 
 impl zeCommandQueueDestroy {
     pub unsafe fn intercept(self, scope: &Scope) -> i32 {
-        // SAFETY: the program's arguments.
-        unsafe { Queue::destroy(scope, self, self.hCommandQueue) }
+        // SAFETY: the program's arguments. The API has the program wait for the queue first.
+        unsafe { Queue::destroy(scope, self, self.hCommandQueue, || true) }
     }
 }

@@ -1,4 +1,4 @@
-//! What a regular list holds: its commands, where each leaves its timestamps, and the events that it touches.
+//! What a regular list or a graph holds: its commands, where each leaves its timestamps, and the events that it touches.
 //!
 //! The host reads a run's timestamps straight from the events. Only if the list is to wipe some that are
 //! still unread does a list of ours run first, to take a snapshot and reset our events.
@@ -13,9 +13,8 @@ use super::abi::MUTABLE_SIGNAL_EVENT;
 use super::append::{Choice, Plan, Role};
 use super::completion::{self, Probe, Submitted};
 use super::event::{Event, EventState};
-use super::event_kind::{Kind, Stamps};
 use super::queue::{Mark, Site};
-use super::rows::{zeCommandListDestroy, zeEventHostReset};
+use super::rows::{zeCommandListDestroy, zeEventHostReset, zeEventHostSynchronize};
 use super::snapshot::{Snapshot, Sources};
 use super::stock::Lease;
 use crate::origin::Step;
@@ -46,11 +45,16 @@ pub struct Command {
 }
 
 /// An event of the program's that the list signals or resets.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Touched {
     pub event: &'static Event,
     life: u64,
-    pub signalled: bool,
+    born: u64,
+    signalled: bool,
+    /// Our snapshots copy its timestamps.
+    copied: bool,
+    /// What stood in for it last, if each run binds it anew.
+    stand_in: Option<Arc<Lease>>,
     /// The command whose timestamps it holds at the list's end.
     holds: Option<usize>,
 }
@@ -59,6 +63,17 @@ impl Touched {
     /// `None` if the handle no longer stands for what the list signals.
     pub fn state(&self) -> Option<EventState> {
         Some(self.event.now()).filter(|state| state.life == self.life)
+    }
+
+    /// Notes that a run has been submitted.
+    pub fn note_run(&self) {
+        let state = self.event.now();
+        if self.signalled && state.born == self.born {
+            self.event.note_run();
+            if state.kind.is_some_and(|kind| kind.external && kind.borrows_stamps()) {
+                self.event.lend(self.stand_in.clone());
+            }
+        }
     }
 }
 
@@ -80,12 +95,14 @@ pub struct Recording {
     pub touched: Vec<Touched>,
     /// Indexes into `touched`.
     places: BTreeMap<Handle, usize>,
-    /// What the list may still write to, though no command reads it.
+    /// What the list may still use, though no command reads it.
     detached: Vec<Source>,
     pub history: History,
     /// It has been submitted as it now is. Until then nothing may query its counter-based events: the device
     /// would wait for them, and only this list signals them.
     pub has_run: bool,
+    /// As in [`Site::chains`], of any list that it was appended to.
+    chains: bool,
     /// A clone signals the same events as its original, at times that neither knows.
     pub has_twin: bool,
     /// The id and the flags that the program has asked for its next launch.
@@ -100,7 +117,13 @@ impl Recording {
     pub fn twin(&mut self) -> Self {
         self.has_twin = true;
         let (commands, touched, places) = (self.commands.clone(), self.touched.clone(), self.places.clone());
-        Self { commands, steps: self.steps.clone(), touched, places, has_twin: true, ..Self::default() }
+        let (steps, detached, chains) = (self.steps.clone(), self.detached.clone(), self.chains);
+        Self { commands, steps, touched, places, detached, chains, has_twin: true, ..Self::default() }
+    }
+
+    /// Keeps events of ours that the list reads.
+    pub fn keep(&mut self, events: Vec<Arc<Lease>>) {
+        self.detached.extend(events.into_iter().map(Source::Ours));
     }
 
     /// No flags means all.
@@ -108,41 +131,50 @@ impl Recording {
         self.next_mutable.is_some_and(|(_, flags)| flags == 0 || flags & MUTABLE_SIGNAL_EVENT != 0)
     }
 
-    /// Saves the timestamps in an event from the append that is about to name it.
+    /// Saves the timestamps in an event from the append that is about to name it, if there is a `site` to do it.
     ///
     /// # Safety
-    /// The program is appending to this list, on this thread.
-    pub unsafe fn make_way(
-        &mut self,
-        scope: &Scope,
-        site: &Site,
-        event: &Event,
-        handle: Handle,
-        kind: Kind,
-        life: u64,
-    ) {
+    /// The program is appending to the list of `site`, on this thread.
+    pub unsafe fn make_way(&mut self, scope: &Scope, site: Option<&Site>, event: &Event, state: EventState) {
         // A counter-based event is rebound by the append itself.
-        if kind.counter_based
+        if state.kind.is_some_and(|kind| kind.counter_based)
             && let Some(command) = event.release(scope)
         {
             completion::give_up(scope, command);
         }
-        let touched = self.places.get(&handle).map(|&place| &mut self.touched[place]);
+        let touched = self.places.get(&state.handle).map(|&place| &mut self.touched[place]);
         if let Some(index) =
-            touched.filter(|touched| touched.life == life).and_then(|touched| touched.holds.take())
+            touched.filter(|touched| touched.life == state.life).and_then(|touched| touched.holds.take())
         {
             // SAFETY: the caller's promise, and the event is alive.
-            self.commands[index].source =
-                unsafe { Snapshot::append(scope, site, handle) }.map_or(Source::Nowhere, Source::Copied);
+            let snapshot = site.and_then(|site| unsafe { Snapshot::append(scope, site, state.handle) });
+            self.commands[index].source = snapshot.map_or(Source::Nowhere, Source::Copied);
         }
     }
 
-    /// Notes that the list signals or resets an event, which then `holds` a command's timestamps or none.
-    pub fn touch(&mut self, event: &'static Event, signals: bool, holds: Option<usize>) -> Source {
+    /// Notes that the list signals or resets an event, which then `holds` a command's timestamps, or has a
+    /// `stand_in` for them, or neither.
+    pub fn touch(
+        &mut self,
+        event: &'static Event,
+        signals: bool,
+        holds: Option<usize>,
+        stand_in: Option<&Arc<Lease>>,
+    ) -> Source {
         let mut state = lock(&event.state);
-        state.life += u64::from(state.kind.is_some_and(|kind| kind.counter_based));
-        let new = Touched { event, life: state.life, signalled: signals, holds };
-        let place = *self.places.entry(state.handle).or_insert(self.touched.len());
+        let kind = state.kind.unwrap_or_default();
+        state.life += u64::from(kind.counter_based);
+        state.covers = state.covers.filter(|_| !kind.counter_based);
+        let EventState { handle, life, born, .. } = *state;
+        drop(state);
+        let stand_in = stand_in.filter(|_| kind.borrows_stamps()).cloned();
+        if kind.borrows_stamps() {
+            event.lend(stand_in.clone());
+        }
+        // A pool's event may have another list's timestamps, which this one wipes.
+        let copied = kind.stamps && (holds.is_some() || !kind.counter_based);
+        let new = Touched { event, life, born, signalled: signals, copied, stand_in, holds };
+        let place = *self.places.entry(handle).or_insert(self.touched.len());
         if let Some(old) = self.touched.get_mut(place) {
             if let Some(index) = old.holds.filter(|&index| Some(index) != holds) {
                 self.commands[index].source = Source::Nowhere;
@@ -163,14 +195,13 @@ impl Recording {
         }
     }
 
-    /// Records an append that the driver has accepted.
-    pub fn add(&mut self, plan: &mut Plan, action: Option<Action>) {
+    /// Records an append that the driver has accepted, on a list that `chains` or not.
+    pub fn add(&mut self, plan: &mut Plan, chains: bool, action: Option<Action>) {
         let holds = matches!(plan.choice, Choice::Theirs { .. }).then_some(self.commands.len());
-        let theirs = plan.event.map(|event| self.touch(event, plan.append.role != Role::Reset, holds));
-        let source = match std::mem::replace(&mut plan.choice, Choice::Nowhere) {
-            Choice::Ours(lease) => Source::Ours(Arc::new(lease)),
-            _ => theirs.unwrap_or(Source::Nowhere),
-        };
+        let (ours, signals) = (plan.choice.take().map(Arc::new), plan.append.role != Role::Reset);
+        let theirs = plan.event.map(|event| self.touch(event, signals, holds, ours.as_ref()));
+        let source = ours.map(Source::Ours).or(theirs).unwrap_or(Source::Nowhere);
+        self.chains |= chains;
         if let Some(action) = action {
             let mutable =
                 self.next_mutable.take_if(|_| matches!(action, Action::Kernel { .. })).map(|(id, _)| id);
@@ -184,6 +215,12 @@ impl Recording {
             Source::Copied(snapshot) => Some(snapshot.done.event),
             _ => None,
         })
+    }
+
+    /// Whether a device may yet look at an event of ours that it has signalled.
+    pub fn may_be_chained(&self) -> bool {
+        let may_be_running = matches!(self.history, History::Followed(mark) if !mark.has_ended());
+        self.chains && may_be_running && self.our_events().next().is_some()
     }
 
     /// Once no run is using them. Returns whether they are all reset.
@@ -204,8 +241,8 @@ impl Recording {
             _ => false,
         };
         if let Probe::Borrowed(event, handle) = probe {
-            let place = self.places.get(handle).filter(|_| self.may_query(&event.now()));
-            return place.map(|place| self.commands.len() + place);
+            let place = self.places.get(handle).filter(|&&place| self.touched[place].copied);
+            return place.filter(|_| self.may_query(&event.now())).map(|place| self.commands.len() + place);
         }
         // A run's commands come in order, so the search goes on from the last that was found.
         let mut order = (*cursor..self.commands.len()).chain(0..*cursor);
@@ -224,12 +261,17 @@ impl Recording {
 
     /// A snapshot that nothing else reads, and the list that takes it.
     pub fn snapshot(&mut self, scope: &Scope, site: &Site) -> Option<(Arc<Snapshot>, Handle)> {
-        let states = self.touched.iter().map(Touched::state).collect::<Option<Vec<_>>>()?;
-        let count = self.commands.len() + states.len();
-        let is_whole = states.iter().all(|state| self.may_query(state));
-        if let Some((oldest, _)) =
-            self.snapshots.front().filter(|(oldest, _)| is_whole && Arc::strong_count(oldest) == 1)
-        {
+        let copied = (self.commands.len()..).zip(&self.touched).filter(|(_, touched)| touched.copied);
+        let states =
+            copied.map(|(cell, touched)| Some((cell, touched.state()?))).collect::<Option<Vec<_>>>()?;
+        let count = self.commands.len() + self.touched.len();
+        let is_whole = states.iter().all(|(_, state)| self.may_query(state));
+        let is_free = |snapshot: &Arc<Snapshot>| {
+            let poll = zeEventHostSynchronize { hEvent: snapshot.done.event, timeout: 0 };
+            // SAFETY: the event is ours.
+            Arc::strong_count(snapshot) == 1 && unsafe { scope.ask(poll) } == Some(0)
+        };
+        if let Some((oldest, _)) = self.snapshots.front().filter(|(oldest, _)| is_whole && is_free(oldest)) {
             // SAFETY: the event is ours, and every command that waited for it has been published.
             unsafe { scope.ask(zeEventHostReset { hEvent: oldest.done.event }) }?;
             self.snapshots.rotate_left(1);
@@ -242,15 +284,8 @@ impl Recording {
                     _ => {}
                 }
             }
-            let stamped = |(_, state): &(usize, EventState)| {
-                self.may_query(state) && state.kind.is_some_and(|kind| kind.stamps != Stamps::None)
-            };
-            sources.events.extend(
-                (self.commands.len()..)
-                    .zip(states)
-                    .filter(stamped)
-                    .map(|(index, state)| (index, state.handle)),
-            );
+            let theirs = states.iter().filter(|(_, state)| self.may_query(state));
+            sources.events.extend(theirs.map(|&(cell, state)| (cell, state.handle)));
             // SAFETY: our list runs only just before the program's, which names all of these too.
             let made = unsafe { Snapshot::with_list(scope, site, &sources) }?;
             if !is_whole {

@@ -2,6 +2,8 @@
 //!
 //! What we append is ordered by barriers alone, since an event might never come. But Intel's driver has a query
 //! wait for each counter-based event in it, so none is named before the command that signals it is submitted.
+//!
+//! That driver keeps 64 KB for each query until its list is reset. So none goes into an immediate list.
 
 use std::ffi::c_void;
 use std::ptr::{null, null_mut};
@@ -10,7 +12,7 @@ use std::sync::Arc;
 use super::abi::Timestamps;
 use super::queue::Site;
 use super::rows::*;
-use super::stock::{Cells, Lease, Purpose};
+use super::stock::{Cells, Lease, ListLease, Purpose};
 use super::{Handle, list};
 use crate::scope::Scope;
 
@@ -18,6 +20,8 @@ pub struct Snapshot {
     pub cells: Cells,
     /// Signalled once the cells are written.
     pub done: Lease,
+    /// The list that takes it, if an immediate list runs that once and then signals `done`.
+    pub once: Option<ListLease>,
 }
 
 /// What a list of ours is to copy, each into the cell of its index.
@@ -45,6 +49,30 @@ pub fn barrier_args(hCommandList: Handle, hSignalEvent: Handle) -> zeCommandList
     zeCommandListAppendBarrier { hCommandList, hSignalEvent, numWaitEvents: 0, phWaitEvents: null_mut() }
 }
 
+/// Has an immediate list run a closed list of ours, after `waits`, and then signal `event` unless that is null.
+///
+/// # Safety
+/// The thread may append to `immediate`, and the other handles are alive.
+pub unsafe fn run_own(
+    scope: &Scope,
+    immediate: Handle,
+    mut list: Handle,
+    event: Handle,
+    waits: &[Handle],
+) -> Option<i32> {
+    // SAFETY: the caller's promise. The driver only reads the wait list.
+    unsafe {
+        scope.ask(zeCommandListImmediateAppendCommandListsExp {
+            hCommandListImmediate: immediate,
+            numCommandLists: 1,
+            phCommandLists: &mut list,
+            hSignalEvent: event,
+            numWaitEvents: waits.len() as u32,
+            phWaitEvents: if waits.is_empty() { null_mut() } else { waits.as_ptr().cast_mut() },
+        })
+    }
+}
+
 /// Of a copy that neither waits for an event nor signals one.
 pub fn copy_args(
     hCommandList: Handle,
@@ -64,14 +92,15 @@ pub fn copy_args(
 }
 
 impl Snapshot {
-    fn new(scope: &Scope, site: &Site, count: usize) -> Option<Arc<Self>> {
+    fn new(scope: &Scope, site: &Site, count: usize) -> Option<Self> {
         if site.copy_engine || !scope.may_time() {
             return None;
         }
-        Some(Arc::new(Self {
-            done: site.stock.lease(scope, Purpose::Publishing)?,
+        Some(Self {
+            done: site.stock.lease(scope, Purpose::PUBLISHING)?,
             cells: site.stock.cells(scope, count)?,
-        }))
+            once: None,
+        })
     }
 
     /// Copies events into consecutive cells. It gives no offsets: Intel's driver does not copy them, and the
@@ -103,8 +132,8 @@ impl Snapshot {
         }
     }
 
-    /// Has the program's list copy one event's timestamps, after all that it holds and before all that
-    /// follows.
+    /// Has the program's regular list, or the graph that it captures, copy one event's timestamps: after all that
+    /// it holds and before all that follows.
     ///
     /// # Safety
     /// The program is appending to that list, on this thread, and `event` is alive.
@@ -118,7 +147,26 @@ impl Snapshot {
             snapshot.query(scope, site.handle, &[(0, event)], snapshot.done.event)?;
             order();
         }
-        Some(snapshot)
+        Some(Arc::new(snapshot))
+    }
+
+    /// As [`Self::append`], for an immediate list, which runs a list of ours.
+    ///
+    /// # Safety
+    /// As for [`Self::append`].
+    #[cold]
+    pub unsafe fn take_once(scope: &Scope, site: &Site, event: Handle) -> Option<Arc<Self>> {
+        let (snapshot, once) = (Self::new(scope, site, 1)?, site.stock.list(scope, site.group)?);
+        let hCommandList = once.list;
+        // SAFETY: the caller's promise, and the other list is ours.
+        unsafe {
+            barrier(scope, hCommandList, Handle::NULL)?;
+            snapshot.query(scope, hCommandList, &[(0, event)], Handle::NULL)?;
+            barrier(scope, hCommandList, Handle::NULL)?;
+            scope.ask(zeCommandListClose { hCommandList })?;
+            run_own(scope, site.handle, hCommandList, snapshot.done.event, &[])?;
+        }
+        Some(Arc::new(Self { once: Some(once), ..snapshot }))
     }
 
     /// A snapshot, and a closed list of ours that takes it, for an engine like `site`'s.
@@ -135,7 +183,7 @@ impl Snapshot {
                 scope.ask(zeCommandListDestroy { hCommandList });
                 return None;
             }
-            Some((snapshot, hCommandList))
+            Some((Arc::new(snapshot), hCommandList))
         }
     }
 

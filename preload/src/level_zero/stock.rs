@@ -1,4 +1,4 @@
-//! Our own events and host memory for one device in one context. They are lent out, come back when the loan is
+//! Our own events, lists and memory for one device in one context. They are lent out, come back when the loan is
 //! dropped, and are destroyed before their context is, or at exit.
 //!
 //! An event has the clock and the layout of its pool's device, so devices share none.
@@ -19,23 +19,33 @@ const EVENTS_PER_POOL: u32 = 64;
 const MOST_EVENTS: usize = 1 << 16;
 /// Memory is taken for at least this many timestamps at a time.
 const CELLS_PER_CHUNK: usize = 2048;
+/// Intel's driver fills this much with one kernel. Half as much it may give to a copy engine.
+pub const SCRATCH_BYTES: usize = 16 << 10;
+/// With this many lists of ours unfinished, no further timestamps are copied by one.
+const MOST_LISTS: usize = 64;
 
-/// What an event's being signalled is to tell the host. It fills a word, so that a lease moves as whole words.
-#[derive(Clone, Copy, PartialEq)]
-#[repr(usize)]
-pub enum Purpose {
-    /// Only that its timestamps are there. It has no scope, which would flush caches around each kernel.
-    Timing,
-    /// The same, for a kernel that signals it in place of an event of the program's.
-    StandingIn,
-    /// That what the device wrote before it can be read.
-    Publishing,
+/// What an event is to be like. It fills a word, so that a lease moves as whole words.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Purpose {
+    /// Its signal scope.
+    pub signal: u32,
+    /// It gives its timestamps on the host's clock too.
+    pub mapped: bool,
+    /// A kernel signals it in place of an event of the program's.
+    pub for_kernel: bool,
 }
 
 impl Purpose {
+    /// It tells only that its timestamps are there. A scope would flush caches after each kernel.
+    pub const TIMING: Self = Self { signal: 0, mapped: false, for_kernel: false };
+    /// It tells that what the device wrote before it can be read.
+    pub const PUBLISHING: Self = Self { signal: SCOPE_HOST, ..Self::TIMING };
+    const SHELVES: usize = 2 * (SCOPES as usize + 1);
+
     #[inline]
     fn shelf(self) -> usize {
-        usize::from(self == Self::Publishing)
+        ((self.signal as usize) << 1 | usize::from(self.mapped)) % Self::SHELVES
     }
 }
 
@@ -53,10 +63,15 @@ struct Shelves {
     pools: Vec<Handle>,
     events: Vec<Handle>,
     /// By [`Purpose::shelf`], each with whether it may be signalled.
-    free_events: [Vec<(Handle, bool)>; 2],
+    free_events: [Vec<(Handle, bool)>; Purpose::SHELVES],
     chunks: Vec<usize>,
     /// Addresses, each with its number of cells.
     free_cells: Vec<(usize, usize)>,
+    /// The address of [`SCRATCH_BYTES`] on the device, or zero.
+    scratch: usize,
+    lists: Vec<Handle>,
+    /// Each with its queue group.
+    free_lists: Vec<(Handle, u32)>,
 }
 
 /// A host-visible event with timestamps. It must not be dropped while a device may yet signal it.
@@ -65,6 +80,13 @@ pub struct Lease {
     pub purpose: Purpose,
     stock: &'static Stock,
     era: u64,
+}
+
+impl Lease {
+    /// Whether the event still exists, which it does until its context is destroyed.
+    pub fn is_alive(&self) -> bool {
+        lock(&self.stock.0).era == self.era
+    }
 }
 
 impl Shelves {
@@ -120,6 +142,23 @@ impl Drop for Cells {
     }
 }
 
+/// An empty regular list. It must not be dropped while a device may yet run it.
+pub struct ListLease {
+    pub list: Handle,
+    group: u32,
+    stock: &'static Stock,
+    era: u64,
+}
+
+impl Drop for ListLease {
+    fn drop(&mut self) {
+        let mut shelves = lock(&self.stock.0);
+        if shelves.era == self.era {
+            shelves.free_lists.push((self.list, self.group));
+        }
+    }
+}
+
 impl Stock {
     pub fn of(scope: &Scope, context: Handle, device: Handle) -> &'static Self {
         let stock = scope.process().level_zero.stocks.entry(context).entry(device);
@@ -156,10 +195,10 @@ impl Stock {
             shelves.context.filter(|_| !exiting && !shelves.refused && shelves.events.len() < MOST_EVENTS)?;
         let mut device = shelves.device;
         drop(shelves);
-        let signal = if purpose == Purpose::Publishing { SCOPE_HOST } else { 0 };
+        let Purpose { signal, mapped, .. } = purpose;
         let (mut pool, mut events) = (Handle::NULL, Vec::new());
         let desc = PoolDesc {
-            flags: POOL_HOST_VISIBLE | POOL_TIMESTAMPS,
+            flags: POOL_HOST_VISIBLE | if mapped { POOL_MAPPED_TIMESTAMPS } else { POOL_TIMESTAMPS },
             count: EVENTS_PER_POOL,
             ..PoolDesc::new()
         };
@@ -216,6 +255,44 @@ impl Stock {
         Some(Cells { address, count, stock: self, era })
     }
 
+    /// The address of [`SCRATCH_BYTES`] on the device, which anything may overwrite at any time.
+    pub fn scratch(&self, scope: &Scope) -> Option<usize> {
+        let shelves = lock(&self.0);
+        if shelves.scratch != 0 {
+            return Some(shelves.scratch);
+        }
+        let ((hContext, _), hDevice) = (shelves.context?, shelves.device);
+        drop(shelves);
+        let (desc, mut memory) = (DeviceMemoryDesc::new(), null_mut());
+        let (device_desc, size, pptr) = (desc.as_in(), SCRATCH_BYTES, &raw mut memory);
+        // SAFETY: the program is using the context, and the descriptor outlives the call.
+        unsafe { scope.ask(zeMemAllocDevice { hContext, device_desc, size, alignment: 64, hDevice, pptr }) }?;
+        let mut shelves = lock(&self.0);
+        shelves.scratch = memory as usize;
+        shelves.chunks.push(memory as usize);
+        Some(memory as usize)
+    }
+
+    /// A list for an engine of `group`. Resetting one gives back what the driver keeps for its commands.
+    pub fn list(&'static self, scope: &Scope, group: u32) -> Option<ListLease> {
+        let mut shelves = lock(&self.0);
+        let ((context, _), device, era) = (shelves.context?, shelves.device, shelves.era);
+        let free = shelves.free_lists.iter().position(|&(_, of)| of == group);
+        let free = free.map(|index| shelves.free_lists.swap_remove(index).0);
+        let may_make = shelves.lists.len() < MOST_LISTS;
+        drop(shelves);
+        // SAFETY: the program is using the context. A free list is ours, and no device is running it.
+        let list = unsafe {
+            match free {
+                Some(hCommandList) => scope.ask(zeCommandListReset { hCommandList }).map(|_| hCommandList),
+                None if may_make => list::make_own(scope, context, device, group)
+                    .inspect(|&made| lock(&self.0).lists.push(made)),
+                None => None,
+            }
+        }?;
+        Some(ListLease { list, group, stock: self, era })
+    }
+
     /// Gives everything back to the driver: if nothing is lent out, or `regardless`.
     pub fn destroy(&self, scope: &Scope, regardless: bool) {
         let mut shelves = lock(&self.0);
@@ -231,6 +308,7 @@ impl Stock {
         drop(shelves);
         // SAFETY: all of these are ours, and the context that they are in is alive.
         scope.with_driver(driver, |scope| unsafe {
+            old.lists.iter().for_each(|&hCommandList| _ = scope.ask(zeCommandListDestroy { hCommandList }));
             old.events.iter().for_each(|&hEvent| _ = scope.ask(zeEventDestroy { hEvent }));
             old.pools.iter().for_each(|&hEventPool| _ = scope.ask(zeEventPoolDestroy { hEventPool }));
             old.chunks.iter().for_each(|&chunk| _ = scope.ask(zeMemFree { hContext, ptr: chunk as _ }));

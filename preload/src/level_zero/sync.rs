@@ -8,11 +8,11 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use xpuprof_wire::clock::Ticks;
 
-use super::Handle;
 use super::completion::{self, Trust, Waited, collect};
 use super::event::{Event, EventState};
-use super::queue::{Mark, Queue};
+use super::queue::{Mark, Queue, Site};
 use super::rows::*;
+use super::{Handle, stand_in};
 use crate::driver::DRIVERS;
 use crate::process::{Process, lock};
 use crate::row::Row;
@@ -20,12 +20,30 @@ use crate::scope::{Answer, Scope};
 
 /// Collects from a queue whose commands up to `mark` had ended `by` then.
 pub fn collect_until(scope: &Scope, mark: Mark, by: Ticks) {
+    mark.note_ended();
     collect(scope, mark.queue, Waited::Until { horizon: mark.time, by });
+}
+
+/// Reads a clock that only a submission can read, if the wait that has ended at `mark` leaves its device idle.
+#[inline]
+fn read_clock_if_idle(scope: &Scope, mark: Mark, now: Ticks) {
+    let Some(Site { device, .. }) = *lock(&mark.queue.site) else { return };
+    if !device.clock.wants_idle_reading(now) {
+        return;
+    }
+    mark.note_ended();
+    let is_elsewhere = |queue: &Queue| lock(&queue.site).is_none_or(|site| site.device.root != device.root);
+    if scope.process().level_zero.queues.values().all(|queue| queue.is_idle() || is_elsewhere(queue)) {
+        device.clock.read(scope);
+    }
 }
 
 /// Collects after a call that waited, for all up to `mark` and perhaps for more.
 pub fn after_wait(scope: &Scope, mark: Option<Mark>, answer: &Answer) {
     if let Some(mark) = mark {
+        if !answer.cheap {
+            read_clock_if_idle(scope, mark, answer.end);
+        }
         collect_until(scope, mark, answer.end);
     }
     for queue in scope.process().level_zero.queues.values().filter(|queue| !queue.pending.is_empty()) {
@@ -165,12 +183,27 @@ macro_rules! waits {
 waits! { |a|
     zeEventHostSynchronize, a.timeout => event_is_signalled(hEvent),
     zeEventQueryStatus, 0 => event_is_signalled(hEvent),
-    zeEventQueryKernelTimestamp, 0 => event_is_signalled(hEvent),
     zeFenceHostSynchronize, a.timeout => fence_is_signalled(hFence),
     zeFenceQueryStatus, 0 => fence_is_signalled(hFence),
     zeCommandQueueSynchronize, a.timeout => queue_is_idle(hCommandQueue),
     zeCommandListHostSynchronize, a.timeout => queue_is_idle(hCommandList),
     zeDeviceSynchronize, u64::MAX => device_is_idle(hDevice),
+}
+
+impl zeEventQueryKernelTimestamp {
+    #[inline]
+    pub unsafe fn intercept(self, scope: &Scope) -> i32 {
+        // SAFETY: the program's arguments.
+        let (result, answer) = unsafe { wait(scope, self, 0) };
+        if let Some(answer) = answer {
+            event_is_signalled(scope, self.hEvent, &answer);
+            if let Some(lease) = stand_in::of(scope, self.hEvent) {
+                // SAFETY: the event is ours, and the driver has accepted the place for the answer.
+                scope.contain(|| unsafe { scope.ask(Self { hEvent: lease.event, ..self }) });
+            }
+        }
+        result
+    }
 }
 
 impl zeFenceDestroy {

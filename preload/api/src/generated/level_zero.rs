@@ -268,6 +268,17 @@ zeIntelGetDriverVersionString "zeIntelGetDriverVersionString" Cheap [Lookup] (hD
 zeGraphCreateExp "zeGraphCreateExp" Other [Lookup] (hContext: Handle; phGraph: *mut Handle; pNext: *mut c_void;) -> i32, returned;
 zeCommandListEndGraphCaptureExp "zeCommandListEndGraphCaptureExp" Other [Lookup] (hCommandList: Handle; phGraph: *mut Handle; pNext: *mut c_void;) -> i32, returned;
 zeCommandListInstantiateGraphExp "zeCommandListInstantiateGraphExp" Other [Lookup] (hGraph: Handle; phExecutableGraph: *mut Handle; pNext: *mut c_void;) -> i32, returned;
+zeGraphPauseCaptureExt "zeGraphPauseCaptureExt" Other [Lookup] (hGraph: Handle;) -> i32, returned;
+zeGraphResumeCaptureExt "zeGraphResumeCaptureExt" Other [Lookup] (hGraph: Handle;) -> i32, returned;
+zexCounterBasedEventCreate "zexCounterBasedEventCreate" Cheap [Lookup] (hContext: Handle; hDevice: Handle; deviceAddress: *mut c_void; hostAddress: *mut c_void; completionValue: u64; desc: *const c_void; phEvent: *mut Handle;) -> i32, returned;
+zexCommandListAppendMemoryCopyWithParameters "zexCommandListAppendMemoryCopyWithParameters" Submit [Lookup] (hCommandList: Handle; dstptr: *mut c_void; srcptr: *const c_void; size: usize; pNext: *const c_void; numWaitEvents: u32; phWaitEvents: *mut Handle; hSignalEvent: Handle;) -> i32, returned;
+zexCommandListAppendMemoryFillWithParameters "zexCommandListAppendMemoryFillWithParameters" Submit [Lookup] (hCommandList: Handle; ptr: *mut c_void; pattern: *const c_void; pattern_size: usize; size: usize; pNext: *const c_void; hSignalEvent: Handle; numWaitEvents: u32; phWaitEvents: *mut Handle;) -> i32, returned;
+zexCommandListAppendWaitOnMemory "zexCommandListAppendWaitOnMemory" Submit [Lookup] (hCommandList: Handle; desc: *mut c_void; ptr: *mut c_void; data: u32; hSignalEvent: Handle;) -> i32, returned;
+zexCommandListAppendWaitOnMemory64 "zexCommandListAppendWaitOnMemory64" Submit [Lookup] (hCommandList: Handle; desc: *mut c_void; ptr: *mut c_void; data: u64; hSignalEvent: Handle;) -> i32, returned;
+zexCommandListAppendWriteToMemory "zexCommandListAppendWriteToMemory" Submit [Lookup] (hCommandList: Handle; desc: *mut c_void; ptr: *mut c_void; data: u64;) -> i32, returned;
+zeDriverGetExtension "zeDriverGetExtension" Cheap [Lookup] (hDriver: Handle; pExtension: *mut c_void;) -> i32, returned;
+zeAppendGraphInitialize "zeAppendGraphInitialize" Submit [Lookup] (hCommandList: Handle; hGraph: *mut c_void; hSignalEvent: Handle; numWaitEvents: u32; phWaitEvents: *mut Handle;) -> i32, returned;
+zeAppendGraphExecute "zeAppendGraphExecute" Submit [Lookup] (hCommandList: Handle; hGraph: *mut c_void; hProfilingQuery: *mut c_void; hSignalEvent: Handle; numWaitEvents: u32; phWaitEvents: *mut Handle;) -> i32, returned;
 } }; }
 
 pub const ERRORS: &[(i32, &str)] = &[

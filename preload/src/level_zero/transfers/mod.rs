@@ -137,9 +137,11 @@ fn describe(scope: &Scope, arguments: Arguments) -> Append {
             Some(launch_sized_at(a.hKernel, Spot::of(a.pLaunchArgumentsBuffer))),
         zeCommandListAppendLaunchKernelWithArguments =>
             launch_with(scope, a.hKernel, a.pArguments).or(Some(Op::Unknown)),
-        zeCommandListAppendMemoryCopy | zeCommandListAppendMemoryCopyWithParameters =>
+        zeCommandListAppendMemoryCopy | zeCommandListAppendMemoryCopyWithParameters
+            | zexCommandListAppendMemoryCopyWithParameters =>
             Some(Op::Copy { from: at(a.srcptr), to: at(a.dstptr), bytes: a.size as u64 }),
-        zeCommandListAppendMemoryFill | zeCommandListAppendMemoryFillWithParameters =>
+        zeCommandListAppendMemoryFill | zeCommandListAppendMemoryFillWithParameters
+            | zexCommandListAppendMemoryFillWithParameters =>
             Some(Op::Fill { to: at(a.ptr), bytes: a.size as u64 }),
         zeCommandListAppendMemoryCopyRegion | zeCommandListAppendMemoryCopyFromContext
             | zeRTASBuilderCommandListAppendCopyExt => Some(Op::between(at(a.srcptr), at(a.dstptr))),
@@ -149,7 +151,7 @@ fn describe(scope: &Scope, arguments: Arguments) -> Append {
             Some(Op::between(at(a.srcptr), image)),
         zeCommandListAppendImageCopy | zeCommandListAppendImageCopyRegion => Some(Op::NOTHING),
         zeCommandListAppendLaunchMultipleKernelsIndirect | zeCommandListAppendGraphExt | zeCommandListAppendGraphExp
-            => Some(Op::Unknown),
+            | zeAppendGraphExecute => Some(Op::Unknown),
         ; None
     };
     let other = || {
@@ -157,7 +159,9 @@ fn describe(scope: &Scope, arguments: Arguments) -> Append {
             zeCommandListAppendWriteGlobalTimestamp | zeCommandListAppendQueryKernelTimestamps =>
                 Op::between(image, Spot::of(a.dstptr)),
             zeCommandListAppendHostFunction | zeCommandListAppendSignalExternalSemaphoreExt
-                | zeCommandListAppendWaitExternalSemaphoreExt => Op::Unknown,
+                | zeCommandListAppendWaitExternalSemaphoreExt | zexCommandListAppendWaitOnMemory
+                | zexCommandListAppendWaitOnMemory64 | zexCommandListAppendWriteToMemory | zeAppendGraphInitialize
+                => Op::Unknown,
             ; Op::NOTHING
         }
     };

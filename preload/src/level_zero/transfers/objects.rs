@@ -61,7 +61,8 @@ pub unsafe fn after(scope: &Scope, arguments: Arguments) {
                 ledger(scope).is_disordered = true;
             },
             // What follows these may be held up until after work that is submitted later.
-            zeCommandListAppendHostFunction | zeCommandListAppendWaitExternalSemaphoreExt => ledger(scope).is_disordered = true,
+            zeCommandListAppendHostFunction | zeCommandListAppendWaitExternalSemaphoreExt
+                | zexCommandListAppendWaitOnMemory | zexCommandListAppendWaitOnMemory64 => ledger(scope).is_disordered = true,
             zeContextMakeMemoryResident => ledger(scope).has_residents = true,
             zeDriverGetExtensionFunctionAddress => {
                 let name = CStr::from_ptr(a.name.cast());

@@ -1,0 +1,141 @@
+//! An event of ours that a command signals in place of the program's, and what keeps the program from noticing.
+//!
+//! Right after the command, the list signals the program's event. Where that has timestamps, they are then not the
+//! command's, so the program's queries go to the stand-in.
+
+use std::ptr::{from_ref, null_mut};
+use std::sync::Arc;
+
+use super::append::{Append, Role, append};
+use super::event::Event;
+use super::event_kind::Kind;
+use super::queue::Site;
+use super::rows::*;
+use super::snapshot::barrier_args;
+use super::stock::{Lease, Purpose, SCRATCH_BYTES};
+use super::{Handle, id, list};
+use crate::process::lock;
+use crate::row::{Row, array};
+use crate::scope::Scope;
+
+fn signals_flush(site: &Site) -> bool {
+    site.device.signals_flush && !site.copy_engine
+}
+
+/// The stand-in for an event of this `kind`. It has that event's scope, on which it depends whether the command's
+/// writes to system memory are fenced. But where a scope means a flush, the program's event brings that about.
+pub fn purpose(site: &Site, kind: Kind, role: Role) -> Purpose {
+    let signal = if signals_flush(site) { 0 } else { kind.signal.into() };
+    Purpose { signal, mapped: kind.mapped, for_kernel: role != Role::Work(Handle::NULL) }
+}
+
+/// How the list signals the program's event.
+#[derive(Clone, Copy)]
+pub enum Relay {
+    Barrier,
+    /// By filling this address on the device. A barrier would flush a cache that the command does not, and a fill
+    /// is a kernel, so the driver signals for it as it would have for the command.
+    Fill(usize),
+}
+
+impl Relay {
+    pub fn new(scope: &Scope, site: &Site, kind: Kind) -> Self {
+        let would_flush = signals_flush(site) && kind.counter_based && kind.signal != 0;
+        would_flush.then(|| site.stock.scratch(scope)).flatten().map_or(Self::Barrier, Self::Fill)
+    }
+
+    /// Returns as [`Row::call`] does.
+    ///
+    /// # Safety
+    /// The thread is appending to `list`, which may signal `event`.
+    pub unsafe fn append(self, scope: &Scope, list: Handle, event: Handle) -> (i32, i32) {
+        let pattern = 0_u32;
+        let fill = |address| zeCommandListAppendMemoryFill {
+            hCommandList: list,
+            ptr: address as _,
+            pattern: from_ref(&pattern).cast(),
+            pattern_size: size_of_val(&pattern),
+            size: SCRATCH_BYTES,
+            hSignalEvent: event,
+            numWaitEvents: 0,
+            phWaitEvents: null_mut(),
+        };
+        // SAFETY: the caller's promise, and the memory is ours. Every driver has barriers.
+        unsafe {
+            match self {
+                Self::Fill(address) if scope.ask(fill(address)).is_some() => (0, 0),
+                _ => barrier_args(list, event).call(scope.driver.function(id::zeCommandListAppendBarrier)),
+            }
+        }
+    }
+}
+
+/// The event of ours that has the timestamps which the program expects of this one.
+#[inline]
+pub fn of(scope: &Scope, event: Handle) -> Option<Arc<Lease>> {
+    lock(&Event::find(scope, event)?.stand_in).clone().filter(|lease| lease.is_alive())
+}
+
+macro_rules! host_queries {
+    ($($row:ident),*) => {$(
+        impl $row {
+            pub unsafe fn intercept(self, scope: &Scope) -> i32 {
+                let stand_in = of(scope, self.hEvent);
+                let hEvent = stand_in.as_ref().map_or(self.hEvent, |lease| lease.event);
+                // SAFETY: the program's arguments, with an event of ours that is like its own.
+                let result = unsafe { scope.call(Self { hEvent, ..self }) };
+                scope.contain(|| drop(stand_in));
+                result
+            }
+        }
+    )*};
+}
+host_queries!(zeEventQueryTimestampsExp, zeEventQueryKernelTimestampsExt);
+
+/// A query on the device, with stand-ins in place of the events that have them.
+struct Redirected {
+    events: Vec<Handle>,
+    /// The driver has a query wait for its counter-based events, and ours are not.
+    waits: Vec<Handle>,
+    stand_ins: Vec<Arc<Lease>>,
+}
+
+impl zeCommandListAppendQueryKernelTimestamps {
+    /// # Safety
+    /// As for [`Row::intercept`].
+    unsafe fn redirect(self, scope: &Scope) -> Option<Redirected> {
+        // SAFETY: the caller's promise.
+        let (events, waits) =
+            unsafe { (array(self.phEvents, self.numEvents), array(self.phWaitEvents, self.numWaitEvents)) };
+        let mut query = Redirected { events: events.to_vec(), waits: waits.to_vec(), stand_ins: Vec::new() };
+        for event in &mut query.events {
+            if let Some(lease) = of(scope, *event) {
+                query.waits.push(std::mem::replace(event, lease.event));
+                query.stand_ins.push(lease);
+            }
+        }
+        (!query.stand_ins.is_empty()).then_some(query)
+    }
+
+    pub unsafe fn intercept(mut self, scope: &Scope) -> i32 {
+        // SAFETY: the program's arguments, and the same with arrays that outlive the call.
+        unsafe {
+            let mut query = scope.contain(|| self.redirect(scope)).flatten();
+            if let Some(Redirected { events, waits, .. }) = &mut query {
+                (self.phEvents, self.phWaitEvents) = (events.as_mut_ptr(), waits.as_mut_ptr());
+                self.numWaitEvents = waits.len() as u32;
+            }
+            let (list, event) = (self.hCommandList, self.hSignalEvent);
+            let shared = Append {
+                list,
+                event,
+                waits: self.phWaitEvents,
+                wait_count: self.numWaitEvents,
+                role: Role::Other,
+            };
+            let result = append(scope, shared, |_| self, || None);
+            scope.contain(|| query.map(|query| list::keep(scope, list, query.stand_ins)));
+            result
+        }
+    }
+}
