@@ -44,9 +44,11 @@ CANNOT_RUN = {
     "ze-dependencies": PRODUCTS,
     # Data Center Max has no images, and as Arc A-series the driver aborts.
     "ze-image_copies": ["pvc", "dg2"],
+    "cl-memory": ["pvc"],
+    "cl-transfers-images": ["pvc"],
 }
 LEAVE_WORK_UNFINISHED = ["ze-abrupt_exit", "ze-scenes-leave_busy"]
-UNCOUNTED = ("graph", "every_engine", "launch_forms")
+UNCOUNTED = ("every_engine", "launch_forms")
 
 SHORT = [
     *(
@@ -64,6 +66,7 @@ SHORT = [
     level_zero("ze_scenes host_scope", 3),
     level_zero("ze_scenes in_order_list_again", 8),
     level_zero("ze_scenes intel_extensions", 0),
+    level_zero("ze_scenes paused_capture", 5),
     opencl("cl_scenes release_busy_buffer", 1),
     opencl("cl_scenes poll_and_launch", 601),
     opencl("cl_scenes host_stamped", 0),
@@ -91,3 +94,5 @@ LONG = [
     *(level_zero(f"ze_launches {way}", 55_000) for way in LEVEL_ZERO_WAYS),
     *(opencl(f"cl_launches {way}", 55_000) for way in ("no_event", "events")),
 ]
+# Launches that a program never waits for. The GPU keeps up with them.
+UNWAITED = [level_zero("ze_launches counter_timestamps", 55_000), opencl("cl_launches no_event", 55_000)]

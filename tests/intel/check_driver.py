@@ -9,7 +9,7 @@ from harness.places import VENV
 from harness.profiler import Profile
 from harness.shell import finish
 from intel import builds, differences, transcript
-from intel.cases import LEAVE_WORK_UNFINISHED, LONG, PRODUCTS, SHORT
+from intel.cases import LEAVE_WORK_UNFINISHED, LONG, PRODUCTS, SHORT, UNWAITED
 from level_zero.builds import kernels
 from level_zero.environment import ADAPTERS, DPNP
 
@@ -37,10 +37,8 @@ def run_both(shell, xpuprof):
 
     def run(name, *command):
         log = shell.folder / f"{name}.log"
-        with log.open("a") as stdout:
-            process = shell.start(*command, env={"INTEL_TEST_LOG": str(log)}, stdout=stdout)
-        result = finish(process, None, deadline_s=DEADLINE_S)
-        return transcript.read(result.returncode, log.read_text()), result
+        result = finish(shell.start(*command, env={"INTEL_TEST_LOG": str(log)}), None, deadline_s=DEADLINE_S)
+        return transcript.read(result.returncode, result.stdout, log.read_text()), result
 
     def run_both(product, command, *options):
         command = [builds.ON_INTEL_DRIVER, product, *command]
@@ -79,14 +77,26 @@ def test_behaviour(shell, run_both, program, product, pace):
     fail_on(*in_any_run(bare, profiled, profile, program), profile=profile)
 
 
+def compare_growth(shell, run_both, program, product):
+    # A thread's cache of freed blocks would count as memory in use.
+    shell.env["GLIBC_TUNABLES"] = "glibc.malloc.tcache_count=0"
+    bare, profiled, profile = run_both(product, program.command())
+    print(f"growth in bytes: bare {bare.totals['growth']:,}, profiled {profiled.totals['growth']:,}")
+    assert "growth" in bare.totals
+    found = in_any_run(bare, profiled, profile, program)
+    fail_on(*differences.in_growth(bare, profiled), *found, profile=profile)
+
+
 @on_each_product(LONG)
 def test_growth(shell, run_both, program, product):
     shell.env["INTEL_TEST_PACE"] = "slow"
-    bare, profiled, profile = run_both(product, program.command())
-    assert "growth" in bare.totals
-    print(bare.totals["growth"], profiled.totals["growth"])
-    found = in_any_run(bare, profiled, profile, program)
-    fail_on(*differences.in_growth(bare, profiled), *found, profile=profile)
+    compare_growth(shell, run_both, program, product)
+
+
+@on_each_product(UNWAITED)
+def test_growth_with_no_waits(shell, run_both, program, product):
+    shell.env |= {"INTEL_TEST_PACE": "fast", "NEVER_WAITS": "1"}
+    compare_growth(shell, run_both, program, product)
 
 
 SYCL_SCRIPTS = {
@@ -121,3 +131,18 @@ def test_sycl(shell, run_both, script, adapter, product):
         *differences.in_launches(profiled, profile, launches, False),
         profile=profile,
     )
+
+
+def test_the_witness_sees_harm(shell, run_both):
+    """The driver changes from month to month, and the witness must not go blind unnoticed."""
+    shell.env |= {"INTEL_TEST_PACE": "slow", "INTEL_TEST_QUARANTINE": "1"}
+    bare, _, _ = run_both("bmg", [builds.opencl_program("cl_scenes"), "harm_itself"])
+    assert {"waited in clReleaseMemObject", "the driver logged a wait in clReleaseMemObject"} <= set(
+        bare.threads[0]
+    )
+    assert [line.startswith("write after free, at byte 42 ") for line in bare.uses_after_free] == [True]
+
+    command = [builds.level_zero_program("no_signal_event"), "3"]
+    bare, serialized, _ = run_both("bmg", command, "--serialize", "block")
+    (difference,) = differences.in_calls_and_waits(bare, serialized)
+    assert "added in zeCommandListAppendLaunchKernel" in difference

@@ -12,6 +12,7 @@ from intel.transcript import Transcript
 MEASURED_LAUNCHES = 50_000
 GROWTH_ALLOWANCE = 0
 TICK_NS = 84
+COPY = re.compile(r"MemoryCopy|Memcpy|(Read|Write)Buffer")
 SUBMISSION = re.compile(r"zeCommandListAppend(Launch|Memory)|clEnqueue(NDRange|Mem)")
 RACY = re.compile(
     r"ze\w+(QueryStatus|Synchronize) gave (0|0x1)|waited in (ze\w+Synchronize|clFinish|clWaitForEvents)"
@@ -82,6 +83,8 @@ def in_report(profiled: Transcript, profile: Profile) -> Iterator[str]:
     devices = profile.report["devices"]
     reported = sum(device[part] or 0 for device in devices for part in ("kernel_ns", "copy_ns", "other_ns"))
     slack = TICK_NS * sum(device["timed"] for device in devices)
+    # The driver makes some copies on the CPU, within the call.
+    slack += sum(row["total_ns"] or 0 for row in profile.report["calls"] if COPY.search(row["name"]))
     if reported > profiled.totals["gpu_ns"] + slack:
         yield f"xpuprof reports {reported:,} ns of work, and the GPU ran for {profiled.totals['gpu_ns']:,}."
 

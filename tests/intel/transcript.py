@@ -1,19 +1,13 @@
-"""What one run of a program did on Intel's driver.
-
-The witness, the driver and the program append to one file, so the driver's lines lie among the calls.
-"""
+"""What one run of a program did on Intel's driver, read from the witness's log and the program's output."""
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 
-ENTRY = re.compile(
-    r"\[witness (?P<thread>\d+)\] (?P<line>.*)\n"
-    # The rest is what LogWaitingForCompletion prints.
-    r"|\nWaiting for task count (?P<wanted>\d+) at .* Current value: (?P<reached>\d+)( \d+)*\n"
-    r"|\nWaiting completed\. Current value:( \d+)*\n"
-    r"|\n(Waiting for TS (0x[0-9a-f]+|completed)|Checking TS 0x[0-9a-f]+|TS (not )?ready)"
-)
+# What LogWaitingForCompletion prints, before the task count that has been reached.
+LOGGED_WAIT = re.compile(r"driver: Waiting for task count (\d+) ")
 # The driver logs only one of the ways in which these wait. The witness sees them all.
 IS_A_WAIT = re.compile(r"ze\w+Synchronize |clFinish |clWaitForEvents ")
 
@@ -38,25 +32,40 @@ def _comparable(line: str) -> str:
     """Timestamps and addresses differ from run to run. Whether a program gets any does not."""
     if times := re.fullmatch(r"ticks (\d+) (\d+)", line):
         return "ticks of some work" if 0 < int(times[1]) < int(times[2]) else "no ticks"
+    if line.startswith(("result ", "checksum ")):
+        return "a value that no kernel or copy wrote"
     return re.sub(r"\b0x[0-9a-f]{9,}\b", "ADDRESS", line)
 
 
-def read(status: int, text: str) -> Transcript:
+def _calls_and_waits(lines: list[str]) -> Iterator[str]:
+    has_logged_a_wait = False
+    for line, following in pairwise([*lines, ""]):
+        if wanted := LOGGED_WAIT.match(line):
+            # A wait for a task count that has been reached does not block.
+            has_logged_a_wait |= int(following.split()[-1]) < int(wanted[1])
+        if line.startswith("driver: "):
+            continue
+        if has_logged_a_wait and " gave " in line:
+            has_logged_a_wait = False
+            if not IS_A_WAIT.match(line):
+                yield f"the driver logged a wait in {line.split()[0]}"
+        yield line
+    if has_logged_a_wait:
+        yield "the driver logged a wait after the last call"
+
+
+def read(status: int, stdout: str, log: str) -> Transcript:
     transcript = Transcript(status)
-    for line in ENTRY.sub("", text).splitlines():
+    for line in stdout.splitlines():
         if line.startswith("grew "):
             transcript.totals["growth"] = int(line.split()[1])
         else:
             transcript.output.append(_comparable(line))
 
     threads = defaultdict(list)
-    has_logged_a_wait = False
-    for entry in ENTRY.finditer(text):
-        line = entry["line"]
-        if not line:
-            # A wait for a task count that has been reached does not block.
-            has_logged_a_wait |= bool(entry["wanted"]) and int(entry["reached"]) < int(entry["wanted"])
-        elif line.startswith("total "):
+    for entry in log.splitlines():
+        thread, line = entry.split(" ", 1)
+        if line.startswith("total "):
             _, name, value = line.split()
             transcript.totals[name] += int(value)
         elif line.startswith("refused "):
@@ -64,11 +73,10 @@ def read(status: int, text: str) -> Transcript:
         elif line.startswith(("write after free", "the GPU ran into freed")):
             transcript.uses_after_free[line] += 1
         else:
-            if has_logged_a_wait and " gave " in line:
-                threads[entry["thread"]] += [] if IS_A_WAIT.match(line) else ["the driver logged a wait"]
-                has_logged_a_wait = False
-            threads[entry["thread"]].append(line)
-    transcript.threads = list(threads.values())
-    if has_logged_a_wait:
-        transcript.threads[0].append("the driver logged a wait after the last call")
+            threads[thread].append(line)
+    # The driver's own threads make no call, and hold up nobody.
+    of_the_program = (
+        lines for lines in threads.values() if not all(line.startswith("driver: ") for line in lines)
+    )
+    transcript.threads = [list(_calls_and_waits(lines)) for lines in of_the_program]
     return transcript

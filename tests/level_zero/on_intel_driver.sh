@@ -5,7 +5,6 @@
 #
 # The driver comes from Debian sid, is unpacked under $XPUPROF_TEST_CACHE on first use, and is never installed.
 # INTEL_TEST_WITNESS may name the libraries of tests/intel/witness, with which work ends and has timestamps.
-# ZE_TEST_WITNESS may name a build of witness.c to put in front of it.
 set -euo pipefail
 cache=$(realpath -m "${XPUPROF_TEST_CACHE:-$HOME/.cache/xpuprof-tests}")
 root=$cache/intel-gpu-driver
@@ -68,10 +67,6 @@ if [[ -v INTEL_TEST_WITNESS ]]; then
 else
     # Otherwise clFinish waits for a timestamp that nothing writes.
     export EnableTimestampWaitForQueues=0 EnableTimestampWaitForEvents=0
-fi
-if [[ -v ZE_TEST_WITNESS ]]; then
-    # A loader would take its tables from the driver's handles, and pass the witness by.
-    export ZE_ENABLE_ALT_DRIVERS=$ZE_TEST_WITNESS EnableDdiHandlesExtension=0
 fi
 program=$(type -P "$2") || {
     echo "$0: $2 is not a program" >&2

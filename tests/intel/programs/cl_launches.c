@@ -1,4 +1,5 @@
-/* cl_launches no_event|events: launches `increment` in rounds, waits after each, and prints the growth of memory. */
+/* cl_launches no_event|events: launches `increment` in rounds, and prints the growth of memory. It waits after
+ * each round, unless NEVER_WAITS is set. */
 #include "growth.h"
 #include "opencl/setup.h"
 #include <string.h>
@@ -8,7 +9,7 @@ static cl_kernel increment;
 
 static void without_events(void) {
     for (int i = 0; i < LAUNCHES_IN_A_ROUND; i++) launch(queue, increment, NULL, NULL);
-    CHECK(clFinish(queue));
+    if (!getenv("NEVER_WAITS")) CHECK(clFinish(queue));
 }
 
 /* Each launch follows the event of the one before, which is then released. */
@@ -18,7 +19,7 @@ static void with_events(void) {
         launch(queue, increment, last, &next);
         if (last) CHECK(clReleaseEvent(last));
     }
-    CHECK(clWaitForEvents(1, &last));
+    if (!getenv("NEVER_WAITS")) CHECK(clWaitForEvents(1, &last));
     CHECK(clReleaseEvent(last));
 }
 

@@ -24,6 +24,21 @@ static void release_busy_buffer(void) {
     CHECK(clReleaseMemObject(buffer));
 }
 
+static void CL_CALLBACK do_nothing(cl_mem buffer, void *unused) { (void)buffer, (void)unused; }
+
+/* The same, with the harm that a profiler could do, to show that the witness sees it. */
+static void harm_itself(void) {
+    cl_mem buffer = large_buffer();
+    CHECK(clSetMemObjectDestructorCallback(buffer, do_nothing, NULL));
+    cl_kernel increment = new_kernel(s, "increment", buffer);
+    launch(queue, increment, NULL, NULL);
+    CHECK(clReleaseKernel(increment));
+    CHECK(clReleaseMemObject(buffer));
+    volatile char *volatile block = malloc(100);
+    free((void *)block);
+    block[42] = 0;
+}
+
 /* Neither a poll nor a long run of launches waits. */
 static void poll_and_launch(void) {
     cl_kernel increment = new_kernel(s, "increment", new_counter(s));
@@ -73,6 +88,7 @@ int main(int argc, char **argv) {
     queue = new_queue(s, 0);
 #define SCENE(name) if (!strcmp(argv[argc - 1], #name)) return name(), clFinish(queue)
     SCENE(release_busy_buffer);
+    SCENE(harm_itself);
     SCENE(poll_and_launch);
     SCENE(host_stamped);
     SCENE(intel_extensions);

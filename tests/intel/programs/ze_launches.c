@@ -1,4 +1,5 @@
-/* ze_launches WAY: launches `increment` in rounds, waits after each, and prints the growth of memory. */
+/* ze_launches WAY: launches `increment` in rounds, and prints the growth of memory. It waits after each round,
+ * unless NEVER_WAITS is set and the way of launching can do without. */
 #include "../../level_zero/programs/counter_event.h"
 #include "growth.h"
 
@@ -7,10 +8,15 @@ static ze_command_list_handle_t list, regular;
 static ze_command_queue_handle_t queue;
 static ze_event_handle_t events[LAUNCHES_IN_A_ROUND];
 
+static void end_round(void) {
+    if (!getenv("NEVER_WAITS"))
+        CHECK(zeCommandListHostSynchronize(list, FOREVER));
+}
+
 static void without_events(void) {
     for (int i = 0; i < LAUNCHES_IN_A_ROUND; i++)
         launch(list, gpu.increment, NULL);
-    CHECK(zeCommandListHostSynchronize(list, FOREVER));
+    end_round();
 }
 
 /* As SYCL's adapter v1: an event each, reset once it has been waited for. */
@@ -28,7 +34,7 @@ static void with_counter_events(void) {
         CHECK(zeCommandListAppendLaunchKernelWithArguments(list, gpu.increment, one_group,
                                                            (ze_group_size_t){VALUES, 1, 1},
                                                            (void *[]){&gpu.values}, NULL, events[i % 2], 0, NULL));
-    CHECK(zeCommandListHostSynchronize(list, FOREVER));
+    end_round();
 }
 
 enum { LAUNCHES_IN_A_LIST = 10 };

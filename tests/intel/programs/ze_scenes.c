@@ -107,6 +107,29 @@ static void intel_extensions(void) {
     finish();
 }
 
+/* While a capture is paused, a launch runs at once and is no part of the graph. */
+static void paused_capture(void) {
+    ze_result_t (*pause)(ze_graph_handle_t) = extension(&gpu, "zeGraphPauseCaptureExt");
+    ze_result_t (*resume)(ze_graph_handle_t) = extension(&gpu, "zeGraphResumeCaptureExt");
+    ze_graph_handle_t graph;
+    ze_executable_graph_handle_t executable;
+    CHECK(zeGraphCreateExt(gpu.context, NULL, &graph));
+    CHECK(zeCommandListBeginCaptureIntoGraphExt(list, graph, NULL));
+    launch(list, gpu.increment, NULL);
+    CHECK(pause(graph));
+    launch(list, gpu.twice, NULL);
+    CHECK(resume(graph));
+    launch(list, gpu.increment, NULL);
+    CHECK(zeCommandListEndGraphCaptureExt(list, NULL, &graph));
+    CHECK(zeGraphInstantiateExt(graph, NULL, &executable));
+    for (int replay = 0; replay < 2; replay++) {
+        CHECK(zeCommandListAppendGraphExt(list, executable, NULL, NO_EVENTS));
+        finish();
+    }
+    CHECK(zeExecutableGraphDestroyExt(executable));
+    CHECK(zeGraphDestroyExt(graph));
+}
+
 int main(int argc, char **argv) {
     gpu = gpu_open();
     list = immediate_list(&gpu);
@@ -119,5 +142,6 @@ int main(int argc, char **argv) {
     SCENE(host_scope);
     SCENE(in_order_list_again);
     SCENE(intel_extensions);
+    SCENE(paused_capture);
     return 2;
 }

@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -16,7 +17,7 @@ void note(const char *format, ...) {
         return;
     int programs_errno = errno;
     char line[400];
-    int length = snprintf(line, sizeof line, "[witness %d] ", gettid());
+    int length = snprintf(line, sizeof line, "%d ", gettid());
     va_list arguments;
     va_start(arguments, format);
     length += vsnprintf(line + length, sizeof line - length, format, arguments);
@@ -36,6 +37,18 @@ void give_up(const char *format, ...) {
     vdprintf(2, format, arguments);
     dprintf(2, "\n");
     abort();
+}
+
+/* The driver prints its debug messages with this. In the log they lie among the calls of their thread. */
+EXPORTED int vfprintf(FILE *stream, const char *format, va_list arguments) {
+    int __vfprintf_chk(FILE *, int, const char *, va_list);
+    if (log_file < 0 || stream != stdout || !is_in_driver(__builtin_return_address(0)))
+        return __vfprintf_chk(stream, 0, format, arguments);
+    char text[300], *rest;
+    int length = vsnprintf(text, sizeof text, format, arguments);
+    for (char *line = strtok_r(text, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
+        note("driver: %s", line);
+    return length;
 }
 
 static void report(int status, void *unused) {
