@@ -90,6 +90,7 @@ ze_result_t zeDeviceGetProperties(ze_device_handle_t device, ze_device_propertie
         chained(out->pNext, ZE_STRUCTURE_TYPE_RECORD_REPLAY_GRAPH_EXT_PROPERTIES);
     if (graphs)
         graphs->graphFlags = ZE_RECORD_REPLAY_GRAPH_EXT_FLAG_IMMUTABLE_GRAPH;
+    product_describe(out);
     return ZE_RESULT_SUCCESS;
 }
 
