@@ -69,6 +69,17 @@ impl<T> Pending<T> {
         self.len.load(Acquire) == 0
     }
 
+    /// Does `work` in one order with every push, and with the end of every reading.
+    pub fn between_readings<R>(&self, work: impl FnOnce() -> R) -> R {
+        let _incoming = lock(&self.incoming);
+        work()
+    }
+
+    /// Does `work` if nothing is pending, before anything more is pushed. Returns whether it did.
+    pub fn if_empty(&self, work: impl FnOnce()) -> bool {
+        self.between_readings(|| self.is_empty().then(work).is_some())
+    }
+
     /// Lets `read` remove what is complete. If another thread is reading, gives up: at once, or if
     /// `patient`, after a while. A sync is patient, so that what it waited for is published when it returns.
     pub fn read<R>(&self, patient: bool, read: impl FnOnce(&mut VecDeque<T>) -> R) -> Option<R> {

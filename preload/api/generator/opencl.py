@@ -8,7 +8,7 @@ from pathlib import Path
 import opencl_overlay as overlay
 from rows import Param, Row, first_match
 
-HEADERS = ["cl.h", "cl_gl.h", "cl_egl.h", "cl_ext.h"]
+HEADERS = ["cl.h", "cl_gl.h", "cl_egl.h", "cl_ext.h", "cl_va_api_media_sharing_intel.h"]
 PROTOTYPE = re.compile(
     r"extern CL_API_ENTRY (?:CL_API_PREFIX\w+ )?([\w *]+?) ?CL_API_CALL (cl\w+) ?\(((?:[^()]|\([^()]*\))*)\)"
 )
@@ -76,16 +76,22 @@ def row(name: str, returns: str, text: str, binding: str) -> Row:
     return Row(name, name, call_class, binding, parameters, returned, status)
 
 
+def prototypes(folder: Path) -> dict[str, tuple[str, str]]:
+    """Each function's result and parameters, as C."""
+    declared = {name: (returns, text) for returns, name, text in PROTOTYPE.findall(read(folder, HEADERS))}
+    return declared | overlay.UNDECLARED
+
+
 def rows(folder: Path) -> Iterator[Row]:
     """The dispatch table's functions in its order, but for those of Windows, and then the extensions."""
-    prototypes = {name: (returns, text) for returns, name, text in PROTOTYPE.findall(read(folder, HEADERS))}
+    known = prototypes(folder)
     table = (
         read(folder, ["cl_icd.h"]).partition("struct _cl_icd_dispatch {")[2].partition("} cl_icd_dispatch")[0]
     )
     for place, name in enumerate(dict.fromkeys(re.findall(r"\b(cl[A-Z][A-Za-z0-9]+);", table))):
-        if name in prototypes:
-            yield row(name, *prototypes[name], f"Table({place})")
-    for name, prototype in prototypes.items():
+        if name in known:
+            yield row(name, *known[name], f"Table({place})")
+    for name, prototype in known.items():
         if not re.fullmatch(overlay.EXTENSIONS, name):
             continue
         current = row(name, *prototype, "Lookup")

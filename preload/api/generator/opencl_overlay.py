@@ -7,7 +7,11 @@ EXTENSIONS = "|".join(
         "clCreateCommandQueueWithPropertiesKHR",
         "clCreateProgramWithILKHR",
         "clGetKernelSuggestedLocalWorkSizeKHR",
-        "clCreateBufferWithPropertiesINTEL",
+        "clCreate(Buffer|Image)WithPropertiesINTEL",
+        "clCreatePerfCountersCommandQueueINTEL",
+        "clEnqueueNDCountKernelINTEL",
+        "clEnqueue(Acquire|Release)(ExternalMemObjectsKHR|VA_APIMediaSurfacesINTEL)",
+        "clCreateFromVA_APIMediaSurfaceINTEL",
         "cl(Host|Device|Shared)MemAllocINTEL",
         "clMem(Blocking)?FreeINTEL",
         "cl(GetMemAllocInfo|SetKernelArgMemPointer)INTEL",
@@ -17,6 +21,27 @@ EXTENSIONS = "|".join(
         r"clCommand\w+KHR",
     ]
 )
+
+# Functions of Intel's GPU driver that no header of Khronos's declares: the result, and the parameters.
+UNDECLARED = {
+    "clEnqueueNDCountKernelINTEL": (
+        "cl_int",
+        "cl_command_queue command_queue, cl_kernel kernel, cl_uint work_dim, "
+        "const size_t* global_work_offset, const size_t* work_group_count, const size_t* local_work_size, "
+        "cl_uint num_events_in_wait_list, const cl_event* event_wait_list, cl_event* event",
+    ),
+    "clCreateImageWithPropertiesINTEL": (
+        "cl_mem",
+        "cl_context context, const cl_mem_properties_intel* properties, cl_mem_flags flags, "
+        "const cl_image_format* image_format, const cl_image_desc* image_desc, void* host_ptr, "
+        "cl_int* errcode_ret",
+    ),
+    "clCreatePerfCountersCommandQueueINTEL": (
+        "cl_command_queue",
+        "cl_context context, cl_device_id device, cl_command_queue_properties properties, "
+        "cl_uint configuration, cl_int* errcode_ret",
+    ),
+}
 
 # cl_khr_command_buffer 0.9.5 gave these a `properties` parameter. Each has a row with it and one without.
 GAINED_PROPERTIES = r"clCommand(?!NDRange)\w+KHR"
@@ -42,6 +67,7 @@ SCALARS = {
     r"cl_context_properties|cl_device_partition_property|cl_pipe_properties": "isize",
     r"cl_\w+_properties\w*": "u64",
     r"cl_uint|cl_bool|cl_GL(enum|uint)|cl_\w+_(info\w*|type|mode|advice_intel)|cl_sync_point_khr": "u32",
+    r"VASurfaceID": "u32",
     r"cl_(platform_id|device_id|context|command_queue|mem|program|kernel|event|sampler)": "Handle",
     r"cl_(command_buffer|mutable_command)_khr|cl_GLsync|CLegl\w+": "Handle",
 }
@@ -56,10 +82,10 @@ LENGTHS = {
     r".*\.il": 'Param("length")',
     r"clEnqueue(Read|Write)Buffer\.ptr|clCreateBuffer\w*\.host_ptr": 'Param("size")',
     r"clEnqueueNativeKernel\.args": 'Param("cb_args")',
-    r".*\.\w*_work_(size|offset)": 'Param("work_dim")',
+    r".*\.(\w*_work_(size|offset)|work_group_count)": 'Param("work_dim")',
     r".*\.(\w*origin|region)": "Fixed(3)",
     r".*\.(\w+_ret|num_\w+|event|sync_point|mutable_handle|image_format|image_desc)": "Fixed(1)",
-    r".*\.(\w+_timestamp|image_\w+_pitch|old_properties|gl_object_\w+)": "Fixed(1)",
+    r".*\.(\w+_timestamp|image_\w+_pitch|old_properties|gl_object_\w+|surface)": "Fixed(1)",
     r".*\.(\w+_list|platforms|\w*devices|kernels|image_formats)": "count",
     r".*\.(strings|lengths|binaries|binary_status)": "count",
     r".*\.(mem_objects|svm_pointers|sizes|queues|input_\w+s|header_include_names|args_mem_loc)": "count",
@@ -68,7 +94,7 @@ LENGTHS = {
 }
 
 # Pointers that the driver reads although they are not const.
-READ = r".*\.(host_ptr|args|svm_pointers|queues)"
+READ = r".*\.(host_ptr|args|svm_pointers|queues|surface)"
 
 # Pointers that stand for themselves: memory that a device may share, or the program's own cookie.
 ADDRESSES = r".*\.(user_data|(svm|src|dst)_ptr|svm_pointer|ptr|mapped_ptr|arg_value)"

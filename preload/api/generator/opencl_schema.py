@@ -9,7 +9,7 @@ import opencl_overlay as overlay
 from rows import Param, Row, first_match
 from schema import NUMBERS, Enum, Field, Schema, argument
 
-from opencl import HEADERS, rust_type
+from opencl import HEADERS, prototypes, rust_type
 
 # From here up, a constant's value is its own among all of OpenCL's.
 FIRST_UNIQUE = 0x900
@@ -57,11 +57,11 @@ def schema(folder: Path, rows: Iterable[Row]) -> Schema:
 
     for name, members in overlay.STRUCTS.items():
         result.structs[name] = [Field(member, type_of(c_type)) for c_type, member in map(str.split, members)]
-    declared = " ".join("".join((folder / "CL" / name).read_text() for name in HEADERS).split())
+    declared = prototypes(folder)
     for row in rows:
         returns = {"i32": "Signed(4)", "()": "Void"}.get(row.returns, "Address")
         if row.returns == "Handle":
-            returns = type_of(re.findall(rf"(\w+) CL_API_CALL {row.name} ?\(", declared)[0])
+            returns = type_of(declared[row.name][0])
         result.calls[row.ident] = ([field(row, p) for p in row.params], returns, "Get" not in row.name)
     for value, name in unique.items():
         if answer := first_match(overlay.ANSWERS, name):

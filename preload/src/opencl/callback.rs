@@ -55,21 +55,16 @@ unsafe extern "C-unwind" fn of_status(event: Handle, status: i32, boxed: *mut Ca
     // SAFETY: `wrap` made the box, which lasts until the program's function is called.
     unsafe {
         if status <= CL_COMPLETE {
-            sync::collect_in_callback((*boxed).driver, event);
+            sync::collect_in_callback((*boxed).driver, event, status);
         }
         of_event::<true>(event, status, boxed);
     }
 }
 
 fn wrap(scope: &Scope, function: &mut usize, user_data: &mut *mut c_void, trampoline: *const ()) {
-    if *function != 0 {
-        *user_data = Box::into_raw(Box::new(Callback {
-            function: *function,
-            user_data: *user_data,
-            driver: scope.driver,
-        }))
-        .cast();
-        *function = trampoline as usize;
+    let callback = Callback { function: *function, user_data: *user_data, driver: scope.driver };
+    if let Some(boxed) = (*function != 0).then(|| scope.contain(|| Box::new(callback))).flatten() {
+        (*function, *user_data) = (trampoline as usize, Box::into_raw(boxed).cast());
     }
 }
 

@@ -8,6 +8,7 @@ use xpuprof_wire::record::Action;
 
 use super::constants::*;
 use super::kernel::{self, Name};
+use super::objects::retains;
 use super::query::{Object, devices_of};
 use super::queue::Queue;
 use super::rows::*;
@@ -62,9 +63,26 @@ impl clCreateCommandBufferKHR {
             scope.call_then(self, |buffer, _| {
                 let queue = array(self.queues, self.num_queues).first().copied().unwrap_or_default();
                 *lock(contents(scope, buffer)) = Contents { queue, ..Contents::default() };
+                // This entry counts its references.
+                scope.process().opencl.named.entry(buffer);
                 kernel::forget(scope, buffer);
             })
         }
+    }
+}
+
+retains!(clRetainCommandBufferKHR.command_buffer in named);
+
+impl clReleaseCommandBufferKHR {
+    pub unsafe fn intercept(self, scope: &Scope) -> i32 {
+        if kernel::release(scope, self.command_buffer) {
+            scope.contain(|| {
+                *lock(contents(scope, self.command_buffer)) = Contents::default();
+                scope.process().opencl.command_buffers.remove(self.command_buffer);
+            });
+        }
+        // SAFETY: the program's arguments.
+        unsafe { scope.call(self) }
     }
 }
 
@@ -104,7 +122,9 @@ impl Row for Opened<'_> {
 
 impl clEnqueueCommandBufferKHR {
     pub unsafe fn intercept(self, scope: &Scope) -> i32 {
-        let (name, contents) = (Name::of(scope, self.command_buffer), contents(scope, self.command_buffer));
+        let name = Name::of(scope, self.command_buffer);
+        let unseen = CommandBuffer::default();
+        let contents = scope.process().opencl.command_buffers.get(self.command_buffer).unwrap_or(&unseen);
         // SAFETY: the program's arguments.
         unsafe {
             let queue =

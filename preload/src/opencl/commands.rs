@@ -76,44 +76,41 @@ commands! { |scope, a, output|
 
     clEnqueueMapBuffer(blocking_map) => Action::Map { key: output as u64, bytes: size(a.size) },
     clEnqueueMapImage(blocking_map) => Action::Map { key: output as u64, bytes: pixels(scope, a.image, a.region) },
-    clEnqueueSVMMap(blocking_map) => Action::Map { key: a.svm_ptr as u64, bytes: size(a.size) },
     clEnqueueUnmapMemObject => Action::Unmap { key: a.mapped_ptr as u64 },
-    clEnqueueSVMUnmap => Action::Unmap { key: a.svm_ptr as u64 },
-
-    clEnqueueMigrateMemObjects => migrate(
-        a.flags,
-        array(a.mem_objects, a.num_mem_objects).iter().map(|&memory| Object::memory(scope, memory).get::<u64>(CL_MEM_SIZE)).sum(),
-    ),
-    // No size, or one of zero, means the whole allocation.
-    clEnqueueSVMMigrateMem => migrate(
-        a.flags,
-        array(a.sizes, a.num_svm_pointers).iter().map(|&bytes| size(bytes).filter(|_| bytes != 0)).sum::<Option<u64>>().filter(|&sum| sum != 0),
-    ),
-    clEnqueueMigrateMemINTEL => migrate(a.flags, size(a.size)),
 }
 
-impl clEnqueueNDRangeKernel {
-    #[inline(always)]
-    pub unsafe fn intercept(self, scope: &Scope) -> i32 {
-        let name = Name::of(scope, self.kernel);
-        // SAFETY: the program's arguments. Only sampling reads the sizes ahead of the driver, and not if
-        // their number is one that it would refuse.
-        unsafe {
-            let dimensions = if self.work_dim <= 3 { self.work_dim } else { 0 };
-            let shape = || {
-                (
-                    sizes(self.global_work_size, dimensions),
-                    sizes(self.local_work_size, dimensions).map(|size| size as u32),
-                )
-            };
-            let action = |_| {
-                let (global, local) = shape();
-                Action::Kernel { kernel: name.announce_kernel(scope), global, local }
-            };
-            let enqueue = Enqueue { choice: name.choose(scope, shape), ..enqueue!(self) };
-            submit::command(scope, enqueue, Start::Own, |event| Self { event, ..self }, action)
+/// Each entry is a row, its parameter that gives the launch's extent, and the work items that this makes in one
+/// dimension.
+macro_rules! launches {
+    ($($row:ident.$extent:ident => $items:expr,)*) => {$(
+        impl $row {
+            #[inline(always)]
+            pub unsafe fn intercept(self, scope: &Scope) -> i32 {
+                let name = Name::of(scope, self.kernel);
+                // SAFETY: the program's arguments. Only sampling reads the sizes ahead of the driver, and not if
+                // their number is one that it would refuse.
+                unsafe {
+                    let dimensions = if self.work_dim <= 3 { self.work_dim } else { 0 };
+                    let shape = || {
+                        let (extent, local) = (sizes(self.$extent, dimensions), sizes(self.local_work_size, dimensions));
+                        let global = std::array::from_fn(|axis| $items(extent[axis], local[axis]));
+                        (global, local.map(|size| size as u32))
+                    };
+                    let action = |_| {
+                        let (global, local) = shape();
+                        Action::Kernel { kernel: name.announce_kernel(scope), global, local }
+                    };
+                    let enqueue = Enqueue { choice: name.choose(scope, shape), ..enqueue!(self) };
+                    submit::command(scope, enqueue, Start::Own, |event| Self { event, ..self }, action)
+                }
+            }
         }
-    }
+    )*};
+}
+
+launches! {
+    clEnqueueNDRangeKernel.global_work_size => |items, _| items,
+    clEnqueueNDCountKernelINTEL.work_group_count => u64::saturating_mul,
 }
 
 macro_rules! markers {
@@ -131,6 +128,8 @@ macro_rules! markers {
 markers! { |a|
     clEnqueueMarkerWithWaitList | clEnqueueBarrierWithWaitList | clEnqueueMemAdviseINTEL
         | clEnqueueAcquireGLObjects | clEnqueueReleaseGLObjects
+        | clEnqueueAcquireExternalMemObjectsKHR | clEnqueueReleaseExternalMemObjectsKHR
+        | clEnqueueAcquireVA_APIMediaSurfacesINTEL | clEnqueueReleaseVA_APIMediaSurfacesINTEL
         | clEnqueueAcquireEGLObjectsKHR | clEnqueueReleaseEGLObjectsKHR => enqueue!(a),
     clEnqueueMarker => Enqueue { queue: a.command_queue, event: a.event, has_wait_list: false, blocking: false, choice: Choice::ALWAYS },
     clEnqueueWaitForEvents =>
@@ -141,11 +140,6 @@ fn copy(from: Place, to: Place, bytes: Option<u64>) -> Action {
     Action::Copy { from, to, bytes }
 }
 
-fn migrate(flags: u64, bytes: Option<u64>) -> Action {
-    let bytes = bytes.filter(|_| flags & CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED == 0);
-    Action::Migrate { to_host: flags & CL_MIGRATE_MEM_OBJECT_HOST != 0, bytes }
-}
-
 fn host(pointer: *const c_void) -> Place {
     Place::Host { address: pointer as u64 }
 }
@@ -154,7 +148,7 @@ fn at(pointer: *const c_void) -> Place {
     Place::Pointer { address: pointer as u64 }
 }
 
-fn size(bytes: usize) -> Option<u64> {
+pub fn size(bytes: usize) -> Option<u64> {
     Some(bytes as u64)
 }
 

@@ -1,4 +1,5 @@
-//! Reads the device times of a queue's commands that have ended. It only asks, and never waits for the device.
+//! Reads the device times of a queue's commands that have ended. It never waits for the device: where a question
+//! [may do so](QueryWaits), it asks only about commands that are known to have ended.
 
 use std::collections::VecDeque;
 
@@ -9,6 +10,7 @@ use super::Handle;
 use super::constants::*;
 use super::query::Object;
 use super::queue::Queue;
+use super::quirks::QueryWaits;
 use super::rows::clReleaseEvent;
 use crate::sampler::Kind;
 use crate::scope::{Answer, Scope};
@@ -20,6 +22,9 @@ const OUT_OF_ORDER_MISSES: usize = 64;
 /// is still reached, by asking after each command from the oldest.
 const NEAR_AN_END: usize = 32;
 
+/// The same where we may not ask. One that is not found waits for a later sync.
+const NEAR_AN_END_UNASKED: usize = 4096;
+
 /// A command whose event we hold a reference to.
 #[derive(Clone, Copy)]
 pub struct Submitted {
@@ -28,7 +33,7 @@ pub struct Submitted {
     pub opener: Handle,
     /// Under sampling, what to tell of its duration.
     pub kind: Option<&'static Kind>,
-    /// `None` for a marker, which is kept to know what a wait for it has waited for.
+    /// `None` for a marker or an untimed command, which is kept to know what a wait for it has waited for.
     pub id: Option<u64>,
     /// When the call that submitted it began and returned.
     pub begin: Ticks,
@@ -43,48 +48,94 @@ pub enum Waited<'a> {
     Exit,
     /// Perhaps some commands, but we cannot say which.
     Unknown,
-    /// All that was in the queue when the call began.
-    Queue(&'a Answer),
-    /// These, sorted, and what an in-order queue had before them.
-    Events(&'a [Handle], &'a Answer),
+    /// All that was in the queue `at` the first time, and `by` the second.
+    Queue {
+        at: Ticks,
+        by: Ticks,
+    },
+    /// These, sorted, and what an in-order queue had before them, by this time.
+    Events(&'a [Handle], Ticks),
 }
 
-/// Publishes what has become of those of the queue's commands that have ended.
-pub fn collect(scope: &Scope, queue: &Queue, waited: Waited) {
-    let in_order = queue.is_in_order();
-    queue.pending.read(!matches!(waited, Waited::Nothing), |pending| {
-        // Commands whose calls had returned by `horizon` were waited for, as were `events`.
-        let (events, horizon, by, reach) = match waited {
-            Waited::Nothing | Waited::Exit | Waited::Unknown => (&[][..], Ticks(0), Ticks(0), 0),
-            Waited::Queue(answer) => (&[][..], answer.begin, answer.end, 0),
-            Waited::Events(events, answer) => {
-                let (reach, begin) = latest_of(pending, events, in_order);
-                (events, if in_order { begin } else { Ticks(0) }, answer.end, reach)
-            }
-        };
-        let allowed_misses = match waited {
-            Waited::Exit | Waited::Queue(_) => usize::MAX,
-            _ if in_order => 1,
-            Waited::Nothing => usize::MAX,
-            Waited::Unknown | Waited::Events(..) => OUT_OF_ORDER_MISSES,
-        };
-        let stamp = scope.outlet.clock.now_ordered();
-        let (mut seen, mut kept) = (0, 0);
-        while let Some(&command) = pending.get(seen).filter(|_| seen < reach || kept < allowed_misses) {
-            let was_waited_for = command.end <= horizon || events.binary_search(&command.event).is_ok();
-            let ended = (was_waited_for || kept < allowed_misses)
-                && finish(scope, command, was_waited_for.then_some(by), stamp);
-            if !ended {
-                pending[kept] = command;
-                kept += 1;
-            } else if !matches!(waited, Waited::Exit) {
-                release(scope, command.event);
-                release(scope, command.opener);
-            }
-            seen += 1;
-        }
-        pending.drain(kept..seen);
+impl Waited<'_> {
+    /// By a call that waited for its whole queue.
+    pub fn by_finish(answer: &Answer) -> Self {
+        Self::Queue { at: answer.begin, by: answer.end }
+    }
+}
+
+/// Publishes what has become of those of the queue's commands that have ended. Returns how many are left, unless
+/// none was pending or another thread is at it.
+pub fn collect(scope: &Scope, queue: &Queue, waited: Waited) -> Option<usize> {
+    let left = queue.pending.read(!matches!(waited, Waited::Nothing), |pending| {
+        // Read here, where the commands keep the entry from passing to another queue.
+        let (origin, in_order) = (queue.origin(), queue.is_in_order());
+        scope.with_driver(origin.driver.unwrap_or(scope.driver), |scope| {
+            let may_ask = match (origin.quirks.query_waits, waited) {
+                (QueryWaits::Never, _) => true,
+                // Once the newest has ended, there are no later ones to wait for.
+                (QueryWaits::ForLaterCommands, Waited::Exit) => {
+                    pending.back().is_some_and(|newest| status(scope, newest.event) <= Some(CL_COMPLETE))
+                }
+                _ => false,
+            };
+            remove_ended(scope, pending, waited, in_order, may_ask);
+        });
+        pending.len()
     });
+    queue.retire_if_done(scope);
+    left
+}
+
+#[inline(always)]
+fn remove_ended(
+    scope: &Scope,
+    pending: &mut VecDeque<Submitted>,
+    waited: Waited,
+    in_order: bool,
+    may_ask: bool,
+) {
+    // Commands whose calls had returned by `horizon` were waited for, as were `events`.
+    let (events, horizon, by, reach) = match waited {
+        Waited::Nothing | Waited::Exit | Waited::Unknown => (&[][..], Ticks(0), Ticks(0), 0),
+        Waited::Queue { at, by } => (&[][..], at, by, pending.len()),
+        Waited::Events(events, by) => {
+            let near = match (in_order, may_ask) {
+                (true, true) => NEAR_AN_END + events.len(),
+                (true, false) => NEAR_AN_END_UNASKED + events.len(),
+                (false, _) => usize::MAX,
+            };
+            let (reach, begin) = latest_of(pending, events, near);
+            (events, if in_order { begin } else { Ticks(0) }, by, reach)
+        }
+    };
+    let allowed_misses = match waited {
+        _ if !may_ask => 0,
+        Waited::Exit | Waited::Queue { .. } => usize::MAX,
+        _ if in_order => 1,
+        Waited::Nothing => usize::MAX,
+        Waited::Unknown | Waited::Events(..) => OUT_OF_ORDER_MISSES,
+    };
+    let stamp = scope.outlet.clock.now_ordered();
+    let (mut seen, mut kept) = (0, 0);
+    while let Some(&command) = pending.get(seen).filter(|_| seen < reach || kept < allowed_misses) {
+        let was_waited_for = command.end <= horizon || events.binary_search(&command.event).is_ok();
+        let ended = (was_waited_for || kept < allowed_misses)
+            && finish(scope, command, was_waited_for.then_some(by), stamp);
+        if !ended {
+            pending[kept] = command;
+            kept += 1;
+        } else if !matches!(waited, Waited::Exit) {
+            release(scope, command.event);
+            release(scope, command.opener);
+        }
+        seen += 1;
+    }
+    pending.drain(kept..seen);
+}
+
+fn status(scope: &Scope, event: Handle) -> Option<i32> {
+    Object::event(scope, event).get(CL_EVENT_COMMAND_EXECUTION_STATUS)
 }
 
 /// Gives up a reference of ours, unless `event` is null.
@@ -96,9 +147,9 @@ pub fn release(scope: &Scope, event: Handle) {
     }
 }
 
-/// How far into `pending` the last of `events` is, and when the last was submitted.
-fn latest_of(pending: &VecDeque<Submitted>, events: &[Handle], in_order: bool) -> (usize, Ticks) {
-    let near = if in_order { NEAR_AN_END + events.len() } else { usize::MAX }.min(pending.len());
+/// How far into `pending` the last of `events` is, and when the last was submitted. Only those `near` an end count.
+fn latest_of(pending: &VecDeque<Submitted>, events: &[Handle], near: usize) -> (usize, Ticks) {
+    let near = near.min(pending.len());
     let places = (0..near).chain((pending.len() - near).max(near)..pending.len());
     let found =
         places.filter(|&index| events.binary_search(&pending[index].event).is_ok()).take(events.len());
@@ -108,6 +159,9 @@ fn latest_of(pending: &VecDeque<Submitted>, events: &[Handle], in_order: bool) -
 /// Publishes a command's outcome if it has one. `by` is when a sync that waited for it returned.
 #[inline]
 fn finish(scope: &Scope, command: Submitted, by: Option<Ticks>, stamp: Ticks) -> bool {
+    if command.id.is_none() && by.is_some() {
+        return true;
+    }
     let stamps = || {
         let info = Object::stamps(scope, command.event);
         let end = info.get(CL_PROFILING_COMMAND_END)?;
@@ -126,7 +180,7 @@ fn finish(scope: &Scope, command: Submitted, by: Option<Ticks>, stamp: Ticks) ->
         })
     };
     let ask_first = || {
-        let status = Object::event(scope, command.event).get(CL_EVENT_COMMAND_EXECUTION_STATUS);
+        let status = status(scope, command.event);
         let by = scope.outlet.clock.now_ordered();
         match status {
             Some(CL_COMPLETE) => Some((by, command.id.and_then(|_| stamps()).unwrap_or(Outcome::NoStamps))),
@@ -134,9 +188,7 @@ fn finish(scope: &Scope, command: Submitted, by: Option<Ticks>, stamp: Ticks) ->
             _ => Some((by, Outcome::Failed)),
         }
     };
-    let Some((by, outcome)) =
-        by.filter(|_| command.id.is_some()).and_then(|by| Some((by, stamps()?))).or_else(ask_first)
-    else {
+    let Some((by, outcome)) = by.and_then(|by| Some((by, stamps()?))).or_else(ask_first) else {
         return false;
     };
     if let (Some(kind), Some(sampler), Outcome::Stamps { start, end, .. }) =

@@ -1,6 +1,8 @@
 //! Tells the CLI of devices. Work and memory on a sub-device count as its root's.
 
 use std::iter::successors;
+use std::sync::OnceLock;
+use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Acquire, Release};
 
 use xpuprof_wire::record::Record;
@@ -8,7 +10,22 @@ use xpuprof_wire::record::Record;
 use super::Handle;
 use super::constants::*;
 use super::query::{Object, devices_of};
+use super::quirks::Quirks;
 use crate::scope::Scope;
+
+#[derive(Default)]
+pub struct Device {
+    /// The CLI has been told of it.
+    announced: AtomicBool,
+    quirks: OnceLock<Quirks>,
+}
+
+pub fn quirks(scope: &Scope, root: Handle) -> Quirks {
+    let known = &scope.process().opencl.devices.entry(root).quirks;
+    // The driver is asked outside the cell's lock.
+    let quirks = known.get().copied().unwrap_or_else(|| Quirks::of(scope, root));
+    *known.get_or_init(|| quirks)
+}
 
 /// The root of `device`, of which the CLI then knows.
 pub fn announce(scope: &Scope, device: Handle) -> Handle {
@@ -16,7 +33,7 @@ pub fn announce(scope: &Scope, device: Handle) -> Handle {
         Object::device(scope, device).get(CL_DEVICE_PARENT_DEVICE).filter(|&parent| parent != Handle::NULL)
     };
     let root = successors(Some(device), parent).take(8).last().unwrap_or(device);
-    let announced = scope.process().opencl.devices.entry(root);
+    let announced = &scope.process().opencl.devices.entry(root).announced;
     // Acquire and release: a record that names the device is stamped after the one that defines it.
     if !announced.load(Acquire) {
         let info = Object::device(scope, root);

@@ -9,15 +9,42 @@ use xpuprof_api::opencl::{FIRST, FUNCTIONS};
 use super::Handle;
 use super::constants::{CL_ICD2_TAG_KHR, CL_PLATFORM_VERSION};
 use super::query::Object;
-use super::rows::thunk;
+use super::rows::{clGetExtensionFunctionAddressForPlatform, thunk};
 use crate::driver::{self, DRIVERS};
 use crate::mappings::while_writable;
+use crate::row::Row;
 
 /// A table has no length of its own. From each version of the platform, it has at least this many entries.
-const LENGTHS: [(&str, usize); 7] =
-    [("1.0", 75), ("1.1", 89), ("1.2", 109), ("2.0", 136), ("2.1", 144), ("2.2", 146), ("3.0", 149)];
+const LENGTHS: [(&str, usize); 8] = [
+    ("1.0", 75),
+    ("1.1", 89),
+    ("1.2", 109),
+    ("2.0", 136),
+    ("2.1", 144),
+    ("2.2", 146),
+    ("3.0", 149),
+    ("3.1", 150),
+];
 
 const GET_PLATFORM_INFO: usize = 1;
+const GET_EXTENSION_FUNCTION_ADDRESS_FOR_PLATFORM: usize = 107;
+
+/// Whether a 3.0 platform's table has 3.1's entry, as that of Intel's GPU driver does. A driver that knows the
+/// function by its core name was built with the longer table.
+///
+/// # Safety
+/// `table` is the platform's, and has 3.0's entries.
+unsafe fn has_entry_of_3_1(table: *const usize, platform: Handle) -> bool {
+    let func_name = c"clGetKernelSuggestedLocalWorkSize".as_ptr().cast();
+    // SAFETY: the caller's promise.
+    unsafe {
+        let look_up = *table.add(GET_EXTENSION_FUNCTION_ADDRESS_FOR_PLATFORM);
+        look_up != 0 && {
+            let found = clGetExtensionFunctionAddressForPlatform { platform, func_name }.call(look_up).0;
+            !found.is_null() && *table.add(149) == found as usize
+        }
+    }
+}
 
 /// The seat of the platform's driver. Platforms that share a table share a seat.
 ///
@@ -42,6 +69,8 @@ pub unsafe fn patch(platform: Handle, seat: usize) -> std::io::Result<()> {
     let Some(&(_, length)) = LENGTHS.iter().rfind(|(since, _)| version >= since.as_bytes()) else {
         return Ok(());
     };
+    // SAFETY: the table is as long as its version says.
+    let length = length + usize::from(length == 149 && unsafe { has_entry_of_3_1(table, platform) });
     // Some tables are constants.
     while_writable(table as usize, length * size_of::<usize>(), || {
         // SAFETY: the table has this many entries. Other threads may be calling through it.

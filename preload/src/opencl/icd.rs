@@ -15,7 +15,7 @@ use super::constants::CL_PLATFORM_NOT_FOUND_KHR;
 use super::rows::{
     clGetExtensionFunctionAddress, clGetExtensionFunctionAddressForPlatform, clIcdGetPlatformIDsKHR, thunk,
 };
-use super::{Handle, array, command_buffer, dispatch_table, loader};
+use super::{Handle, array, command_buffer, dispatch_table, extensions, loader};
 use crate::driver::{DRIVERS, SEATS, Seats, for_seat};
 use crate::entry::{library_of, pin_library};
 use crate::process::lock;
@@ -215,16 +215,23 @@ fn wrap_table_function(platform: Handle, name: &CStr, found: usize) -> usize {
     thunk(id, seat)
 }
 
-/// Our thunk for an extension's function, if it has a row.
+/// Our thunk for a function that was asked for by name, if it has a row.
 fn wrap_extension(scope: &Scope, platform: Platform, name: &CStr, found: usize) -> usize {
     if is_driver_entry(name) {
         return wrap_driver_entry(name, found);
     }
-    // A loader asks for a few core functions in this way, for its own use.
-    if !name.to_bytes().last().is_some_and(u8::is_ascii_uppercase) {
+    // A loader asks for this in this way, for its own use.
+    if name == c"clGetPlatformInfo" {
         return found;
     }
     if rows_named(name).next().is_none() {
+        let text = name.to_string_lossy();
+        if extensions::may_do_work(&text) {
+            let name = text.escape_debug();
+            scope.outlet.untraced(&format!(
+                "The program looked up {name}, which xpuprof does not know. Any work or memory from it is missing."
+            ));
+        }
         transfers::handed_out(scope, name.to_bytes());
         return found;
     }
@@ -236,6 +243,8 @@ fn wrap_extension(scope: &Scope, platform: Platform, name: &CStr, found: usize) 
         Some((id, _)) if found == thunk(id, platform.seat) || scope.driver.learn(id, found) => {
             return thunk(id, platform.seat);
         }
+        // The table's function does the same.
+        Some((id, Binding::Table(_))) => return thunk(id, platform.seat),
         Some(_) => "the driver has more than one",
         None if command_buffer::version(scope, platform.handle).is_none() => return found,
         None => "this version of cl_khr_command_buffer is unknown",

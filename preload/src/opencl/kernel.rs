@@ -1,12 +1,14 @@
 //! Tells the CLI a kernel's name at its first launch, and again once its handle has been reused.
 
+use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use xpuprof_wire::record::Record;
 
 use super::constants::CL_KERNEL_FUNCTION_NAME;
+use super::objects::retains;
 use super::query::Object;
-use super::rows::{clCloneKernel, clCreateKernel, clCreateKernelsInProgram};
+use super::rows::*;
 use super::{Handle, array};
 use crate::sampler::{Choice, name_key};
 use crate::scope::Scope;
@@ -73,6 +75,27 @@ pub fn forget(scope: &Scope, handle: Handle) {
     if let Some(named) = scope.process().opencl.named.get(handle) {
         // Relaxed: the program hands the new object to other threads with a synchronisation of its own.
         named.store(0, Relaxed);
+    }
+}
+
+/// Comes before the release of a kernel or a command buffer. Returns whether it is the last.
+pub fn release(scope: &Scope, handle: Handle) -> bool {
+    let forget = |key: &AtomicU64| {
+        // Relaxed: the map orders this before the entry's next use.
+        if key.swap(0, Relaxed) != 0 {
+            scope.outlet.define(Record::Released { handle: handle.key() }, &[]);
+        }
+    };
+    scope.process().opencl.named.release(scope, handle, forget).is_some()
+}
+
+retains!(clRetainKernel.kernel in named);
+
+impl clReleaseKernel {
+    pub unsafe fn intercept(self, scope: &Scope) -> i32 {
+        release(scope, self.kernel);
+        // SAFETY: the program's arguments.
+        unsafe { scope.call(self) }
     }
 }
 

@@ -2,17 +2,18 @@
 
 use std::ffi::c_void;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 
 use xpuprof_wire::record::{MemoryKind, Record};
 
 use super::commands::enqueue;
 use super::completion::Waited;
 use super::constants::*;
+use super::objects::retains;
 use super::query::Object;
 use super::rows::*;
 use super::submit::{self, Enqueue};
 use super::{Handle, array, callback, device, sync};
-use crate::driver::DRIVERS;
 use crate::scope::Scope;
 
 /// Set in the keys of buffers, and in no address.
@@ -30,64 +31,54 @@ fn allocated(scope: &Scope, key: u64, bytes: u64, kind: MemoryKind, context: Han
     scope.outlet.define(Record::Allocation { key, bytes, kind }, &text);
 }
 
-/// Follows a new `cl_mem` to its end, which may come long after the program's last release. Returns its size.
+/// A `cl_mem`. It is `Relaxed`: the program shares a buffer with a synchronisation of its own.
+#[derive(Default)]
+pub struct Buffer {
+    /// The CLI counts its bytes.
+    is_allocation: AtomicBool,
+    /// Null, or the buffer that it is a view of, and holds a reference to.
+    parent: AtomicUsize,
+}
+
+/// Follows a new `cl_mem` until the program has released it and all views of it. Returns its size.
 fn follow_buffer(scope: &Scope, context: Handle, memobj: Handle) -> Option<u64> {
-    extern "C" fn destroyed(_: Handle, key: u64) {
-        // No driver is asked anything here.
-        if let Some(scope) = Scope::aside(&DRIVERS[0]) {
-            scope.contain(|| scope.outlet.define(Record::Free { key }, &[]));
-        }
-    }
     let info = Object::memory(scope, memobj);
     let bytes = info.get(CL_MEM_SIZE)?;
-    let parent = info.get(CL_MEM_ASSOCIATED_MEMOBJECT).filter(|&parent| parent != Handle::NULL);
-    let is_a_view = parent.inspect(|&parent| note_view(scope, parent)).is_some()
-        || info.get(CL_MEM_USES_SVM_POINTER).is_some_and(|uses: u32| uses != 0);
-    if !is_a_view && scope.is_open() {
-        // Not the handle, which the driver may hand out again before the callback has run.
-        let key = BUFFER_KEY | scope.process().next_id();
-        let args = clSetMemObjectDestructorCallback {
-            memobj,
-            pfn_notify: destroyed as *const () as usize,
-            user_data: key as _,
-        };
-        // SAFETY: the buffer is alive, and the callback has the right signature.
-        if unsafe { scope.ask(args) }.is_some() {
-            // Relaxed: the program shares a buffer with a synchronisation of its own.
-            scope.process().opencl.buffers.entry(memobj).store(key, Relaxed);
-            allocated(scope, key, bytes, MemoryKind::Buffer, context, Handle::NULL);
-        }
+    if let Some(parent) = info.get(CL_MEM_ASSOCIATED_MEMOBJECT).filter(|&parent| parent != Handle::NULL) {
+        follow_view(scope, memobj, parent);
+    } else if scope.is_open() && info.get(CL_MEM_USES_SVM_POINTER).is_none_or(|uses: u32| uses == 0) {
+        scope.process().opencl.buffers.entry(memobj).is_allocation.store(true, Relaxed);
+        allocated(scope, BUFFER_KEY | memobj.key(), bytes, MemoryKind::Buffer, context, Handle::NULL);
     }
     Some(bytes)
 }
 
-/// A view keeps its buffer alive, and not every driver's reference count shows it.
-fn note_view(scope: &Scope, buffer: Handle) {
-    if let Some(key) = scope.process().opencl.buffers.get(buffer) {
-        key.store(0, Relaxed);
-    }
+fn follow_view(scope: &Scope, view: Handle, parent: Handle) {
+    let buffers = &scope.process().opencl.buffers;
+    buffers.retain(scope, parent);
+    buffers.entry(view).parent.store(parent.0, Relaxed);
 }
 
 impl clCreateSubBuffer {
     pub unsafe fn intercept(self, scope: &Scope) -> Handle {
         // SAFETY: the program's arguments.
-        unsafe { scope.call_then(self, |_, _| note_view(scope, self.buffer)) }
+        unsafe { scope.call_then(self, |view, _| follow_view(scope, view, self.buffer)) }
     }
 }
 
+retains!(clRetainMemObject.memobj in buffers);
+
 impl clReleaseMemObject {
-    /// Some drivers call back from another thread, after the program has allocated again. So a buffer that
-    /// nothing else can be using is counted as free at once. The last release may take as long
-    /// as any free, and so is on the timeline.
+    /// The release that ends an allocation may take as long as any free, and so is on the timeline.
     pub unsafe fn intercept(self, scope: &Scope) -> i32 {
-        let (state, mut frees) = (&scope.process().opencl, false);
-        if let Some(key) = state.buffers.get(self.memobj).filter(|key| key.load(Relaxed) != 0) {
-            scope.contain(|| {
-                frees = Object::memory(scope, self.memobj).get(CL_MEM_REFERENCE_COUNT) == Some(1_u32);
-                let key = if frees { key.swap(0, Relaxed) } else { 0 };
-                if key != 0 && state.queues.values().all(|queue| queue.pending.is_empty()) {
-                    scope.outlet.define(Record::Free { key }, &[]);
+        let (mut next, mut frees) = (Some(self.memobj), false);
+        while let Some(memobj) = next.filter(|&memobj| memobj != Handle::NULL) {
+            next = scope.process().opencl.buffers.release(scope, memobj, |buffer| {
+                if buffer.is_allocation.swap(false, Relaxed) {
+                    frees = true;
+                    scope.outlet.define(Record::Free { key: BUFFER_KEY | memobj.key() }, &[]);
                 }
+                Handle(buffer.parent.swap(0, Relaxed))
             });
         }
         // SAFETY: the program's arguments.
@@ -129,7 +120,8 @@ fn follow_pointer(
 
 allocations! { |scope, a, memory|
     clCreateBuffer | clCreateBufferWithProperties | clCreateBufferWithPropertiesINTEL | clCreatePipe
-        | clCreateImage | clCreateImage2D | clCreateImage3D | clCreateImageWithProperties =>
+        | clCreateImage | clCreateImage2D | clCreateImage3D | clCreateImageWithProperties
+        | clCreateImageWithPropertiesINTEL =>
         follow_buffer(scope, a.context, memory),
     clDeviceMemAllocINTEL | clSharedMemAllocINTEL => follow_pointer(scope, memory, a.size, MemoryKind::Device, a.context, a.device),
     clSVMAlloc => follow_pointer(scope, memory, a.size, MemoryKind::Device, a.context, Handle::NULL),

@@ -3,6 +3,7 @@
 use std::sync::Mutex;
 
 use super::constants::{CL_CONTEXT_DEVICES, CL_PROGRAM_DEVICES};
+use super::objects::retains;
 use super::query::Object;
 use super::rows::*;
 use super::{Handle, array, callback};
@@ -23,6 +24,20 @@ pub struct Digests {
 
 fn entry(scope: &Scope, program: Handle) -> &'static Program {
     scope.process().opencl.programs.entry(program)
+}
+
+retains!(clRetainProgram.program in programs);
+
+impl clReleaseProgram {
+    pub unsafe fn intercept(self, scope: &Scope) -> i32 {
+        scope
+            .process()
+            .opencl
+            .programs
+            .release(scope, self.program, |known| *lock(known) = Digests::default());
+        // SAFETY: the program's arguments.
+        unsafe { scope.call(self) }
+    }
 }
 
 /// Each entry is some rows that make a program, and the digest of its code.

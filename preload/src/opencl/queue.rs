@@ -1,40 +1,94 @@
-//! Turns profiling on for the program's queues, and answers its questions as if it were off.
+//! Follows each queue from its making until the program has released it and its commands have been collected.
 
+use std::collections::BTreeSet;
 use std::sync::Mutex;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use xpuprof_wire::record::Record;
 
-use super::completion::{self, Submitted, Waited};
+use super::completion::Submitted;
 use super::constants::*;
 use super::query::Object;
-use super::rows::*;
+use super::quirks::{QueryWaits, Quirks};
+use super::rows::{clReleaseCommandQueue, clRetainCommandQueue};
 use super::{Handle, device, sync};
 use crate::driver::Driver;
+use crate::handle_map::HandleMap;
 use crate::pending::Pending;
 use crate::process::lock;
-use crate::row::Row;
 use crate::scope::Scope;
 
+/// Of the released queues whose profiling was hidden, at least this many are remembered.
+const REMEMBERED: usize = 1 << 14;
+
+#[derive(Default)]
+pub struct Queues {
+    all: HandleMap<Queue, 64>,
+    /// Every queue that has commands pending, and some that no longer do.
+    busy: Mutex<Vec<&'static Queue>>,
+    /// Released queues whose profiling was hidden, as their events may outlive them: the newer ones, and the older.
+    /// Its lock is held while an entry of `all` is made or removed.
+    gone: Mutex<[BTreeSet<Handle>; 2]>,
+}
+
 /// Its flags are `Relaxed`: they change when the queue is made, before the program can share it.
+///
+/// Once retired it serves another queue, so a reference that outlasts the program's may only be used to collect.
 #[derive(Default)]
 pub struct Queue {
     pub pending: Pending<Submitted>,
-    /// Its driver, for when its commands are collected in a call to another.
-    pub driver: Mutex<Option<&'static Driver>>,
+    origin: Mutex<Origin>,
     /// Since the last sync, a command has waited for events, which may be other queues'.
     pub has_waited: AtomicBool,
     /// The CLI has its definition, and the program has not released it.
     defined: AtomicBool,
+    /// It is to be retired when nothing is pending.
+    released: AtomicBool,
+    /// It is among the busy ones. The lock of `pending` orders this with its commands.
+    listed: AtomicBool,
+    queries_wait: AtomicBool,
     /// The program's references. Zero for a queue that it has released, or that we did not see it make.
     references: AtomicU64,
     /// As the driver has them.
     properties: AtomicU64,
     /// Profiling is on, and the program did not ask for it.
-    hidden: AtomicBool,
+    pub hidden: AtomicBool,
     /// The property list that the program gave, where we gave another.
-    given: Mutex<Option<Vec<u64>>>,
+    pub given: Mutex<Option<Vec<u64>>>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Origin {
+    pub handle: Handle,
+    /// For when its commands are collected in a call to another driver.
+    pub driver: Option<&'static Driver>,
+    pub quirks: Quirks,
+}
+
+impl Queues {
+    /// Those that have commands pending.
+    pub fn busy(&self) -> Vec<&'static Queue> {
+        let mut busy = lock(&self.busy);
+        busy.retain(|queue| queue.stays_listed());
+        busy.clone()
+    }
+
+    pub fn are_idle(&self) -> bool {
+        let mut busy = lock(&self.busy);
+        while busy.pop_if(|queue| !queue.stays_listed()).is_some() {}
+        busy.is_empty()
+    }
+
+    /// Whether the program takes the queue, which it may have released, for one with no profiling.
+    pub fn is_hidden(&self, handle: Handle) -> bool {
+        // An entry is read again under the lock, since it may have been retired meanwhile.
+        if self.all.get(handle).is_some_and(|queue| queue.is_defined() && !queue.is_hidden()) {
+            return false;
+        }
+        let gone = lock(&self.gone);
+        self.all.get(handle).map_or_else(|| gone.iter().any(|set| set.contains(&handle)), Queue::is_hidden)
+    }
 }
 
 impl Queue {
@@ -51,24 +105,91 @@ impl Queue {
 
     #[inline]
     pub fn known(scope: &Scope, handle: Handle) -> Option<&'static Self> {
-        scope.process().opencl.queues.get(handle)
+        scope.process().opencl.queues.all.get(handle)
     }
 
     pub fn of_event(scope: &Scope, event: Handle) -> Option<&'static Self> {
         Self::known(scope, Object::event(scope, event).get(CL_EVENT_COMMAND_QUEUE)?)
     }
 
+    /// Enters a queue that the program has just made.
+    pub fn created(scope: &Scope, handle: Handle, hidden: bool, given: Option<Vec<u64>>) {
+        if let Some(queue) = Self::define(scope, handle) {
+            queue.references.store(1, Relaxed);
+            queue.hidden.store(hidden, Relaxed);
+            *lock(&queue.given) = given;
+        }
+    }
+
     #[cold]
-    fn define(scope: &Scope, handle: Handle) -> Option<&'static Self> {
-        let info = Object::queue(scope, handle);
-        let device = device::announce(scope, info.get(CL_QUEUE_DEVICE)?).key();
-        let queue = scope.process().opencl.queues.entry(handle);
+    pub fn define(scope: &Scope, handle: Handle) -> Option<&'static Self> {
+        let (queues, info) = (&scope.process().opencl.queues, Object::queue(scope, handle));
+        let root = device::announce(scope, info.get(CL_QUEUE_DEVICE)?);
+        let quirks = device::quirks(scope, root);
+        let mut gone = lock(&queues.gone);
+        let queue = queues.all.entry(handle);
+        queue.released.store(false, Relaxed);
+        // The program may have it back from one of its events.
+        if gone.iter_mut().any(|set| set.remove(&handle)) {
+            queue.hidden.store(true, Relaxed);
+        }
+        drop(gone);
         queue.properties.store(info.get(CL_QUEUE_PROPERTIES).unwrap_or(0), Relaxed);
-        *lock(&queue.driver) = Some(scope.driver);
-        let in_order = queue.is_in_order();
+        queue.queries_wait.store(quirks.query_waits != QueryWaits::Never, Relaxed);
+        *lock(&queue.origin) = Origin { handle, driver: Some(scope.driver), quirks };
+        let (device, in_order) = (root.key(), queue.is_in_order());
         let record = Record::Queue { handle: handle.key(), device, in_order, tile: None, engine: None };
         queue.defined.store(scope.outlet.define(record, &[]), Release);
         Some(queue)
+    }
+
+    /// Gives up its entry, if the program has released it and nothing is pending.
+    #[inline]
+    pub fn retire_if_done(&self, scope: &Scope) {
+        if self.released.load(Relaxed) {
+            self.retire(&scope.process().opencl.queues);
+        }
+    }
+
+    #[cold]
+    fn retire(&self, queues: &Queues) {
+        let mut gone = lock(&queues.gone);
+        if !self.pending.is_empty() || !self.released.swap(false, Relaxed) {
+            return;
+        }
+        let (handle, hidden) = (self.origin().handle, self.hidden.swap(false, Relaxed));
+        *lock(&self.given) = None;
+        queues.all.remove(handle);
+        if hidden && gone[0].insert(handle) && gone[0].len() == REMEMBERED {
+            gone[1] = std::mem::take(&mut gone[0]);
+        }
+    }
+
+    /// Adds a command to those that are pending. Returns whether it is time to collect some.
+    #[inline(always)]
+    pub fn push(&'static self, scope: &Scope, command: Submitted) -> bool {
+        let is_due = self.pending.push(command);
+        if !self.listed.load(Relaxed) {
+            self.list(&scope.process().opencl.queues);
+        }
+        is_due
+    }
+
+    #[cold]
+    fn list(&'static self, queues: &Queues) {
+        let mut busy = lock(&queues.busy);
+        if !self.listed.swap(true, Relaxed) {
+            busy.push(self);
+        }
+    }
+
+    /// The caller holds the list's lock, and takes the queue off it if this returns false.
+    fn stays_listed(&self) -> bool {
+        !(self.pending.is_empty() && self.pending.if_empty(|| self.listed.store(false, Relaxed)))
+    }
+
+    pub fn origin(&self) -> Origin {
+        *lock(&self.origin)
     }
 
     /// Whether the program holds it.
@@ -76,8 +197,10 @@ impl Queue {
         self.defined.load(Relaxed)
     }
 
-    fn is_counted(&self) -> bool {
-        self.references.load(Relaxed) != 0
+    /// Whether its driver may be asked only about commands that are known to have ended.
+    #[inline]
+    pub fn queries_wait(&self) -> bool {
+        self.queries_wait.load(Relaxed)
     }
 
     #[inline]
@@ -95,110 +218,12 @@ impl Queue {
     }
 }
 
-fn wants_profiling(scope: &Scope, properties: u64) -> bool {
-    scope.may_time() && properties & (CL_QUEUE_PROFILING_ENABLE | CL_QUEUE_ON_DEVICE) == 0
-}
-
-/// Makes a queue with the `profiled` arguments if there are any and the driver takes them, else with the
-/// program's. `profiled` has no place for an error code: only the last attempt's is the program's.
-unsafe fn create<R: Row<Output = Handle>>(
-    scope: &Scope,
-    args: R,
-    profiled: Option<R>,
-    code: *mut i32,
-    given: Option<Vec<u64>>,
-) -> Handle {
-    let mut hidden = false;
-    // SAFETY: the caller's promise that both sets of arguments are fit, and that `code` is null or writable.
-    let (handle, answer) = scope.time::<R>(|| unsafe {
-        let Some(handle) = profiled.and_then(|args| scope.ask(args)) else {
-            return args.call(scope.driver.function(R::ID));
-        };
-        hidden = true;
-        if let Some(code) = code.as_mut() {
-            *code = 0;
-        }
-        (handle, 0)
-    });
-    scope.contain(|| {
-        scope.record(answer);
-        if let Some(queue) = (answer.error == 0).then(|| Queue::define(scope, handle)).flatten() {
-            queue.references.store(1, Relaxed);
-            queue.hidden.store(hidden, Relaxed);
-            *lock(&queue.given) = given.filter(|_| hidden);
-        }
-    });
-    handle
-}
-
-impl clCreateCommandQueue {
-    pub unsafe fn intercept(self, scope: &Scope) -> Handle {
-        let profiled = Self {
-            properties: self.properties | CL_QUEUE_PROFILING_ENABLE,
-            errcode_ret: std::ptr::null_mut(),
-            ..self
-        };
-        // SAFETY: the program's arguments, and the same with one more flag.
-        unsafe {
-            create(
-                scope,
-                self,
-                wants_profiling(scope, self.properties).then_some(profiled),
-                self.errcode_ret,
-                None,
-            )
-        }
-    }
-}
-
-/// A property list with the zero that ends it, or nothing for a null one; and the same with profiling on.
-///
-/// # Safety
-/// `list` is null, or pairs of names and values followed by a zero.
-unsafe fn with_profiling(scope: &Scope, list: *const u64) -> Option<(Vec<u64>, Vec<u64>)> {
-    // SAFETY: the caller's promise.
-    let given = unsafe {
-        let length = if list.is_null() {
-            0
-        } else {
-            (0..).step_by(2).find(|&index| *list.add(index as usize) == 0)? + 1
-        };
-        super::array(list, length).to_vec()
-    };
-    let mut profiled = if given.is_empty() { vec![0] } else { given.clone() };
-    let name = u64::from(CL_QUEUE_PROPERTIES);
-    let pair = profiled.chunks(2).position(|pair| pair[0] == name).unwrap_or_else(|| {
-        profiled.splice(0..0, [name, 0]);
-        0
-    });
-    let flags = &mut profiled[2 * pair + 1];
-    wants_profiling(scope, *flags).then(|| *flags |= CL_QUEUE_PROFILING_ENABLE)?;
-    Some((given, profiled))
-}
-
-macro_rules! create_with_properties {
-    ($($row:ident),*) => {$(
-        impl $row {
-            pub unsafe fn intercept(self, scope: &Scope) -> Handle {
-                // SAFETY: the program's arguments, and the same with a list that outlives the call.
-                unsafe {
-                    let (given, list) = scope.contain(|| with_profiling(scope, self.properties)).flatten().unzip();
-                    let profiled = list.as_ref().map(|list| Self { properties: list.as_ptr(), errcode_ret: std::ptr::null_mut(), ..self });
-                    create(scope, self, profiled, self.errcode_ret, given)
-                }
-            }
-        }
-    )*};
-}
-create_with_properties!(clCreateCommandQueueWithProperties, clCreateCommandQueueWithPropertiesKHR);
-
 impl clRetainCommandQueue {
     pub unsafe fn intercept(self, scope: &Scope) -> i32 {
         // SAFETY: the program's arguments.
         let code = unsafe { scope.call(self) };
-        if let Some(queue) =
-            Queue::known(scope, self.command_queue).filter(|queue| code == 0 && queue.is_counted())
-        {
+        let is_counted = |queue: &&Queue| code == 0 && queue.references.load(Relaxed) != 0;
+        if let Some(queue) = Queue::known(scope, self.command_queue).filter(is_counted) {
             queue.references.fetch_add(1, Relaxed);
         }
         code
@@ -211,96 +236,17 @@ impl clReleaseCommandQueue {
         let last = |queue: &&Queue| {
             queue.references.fetch_update(AcqRel, Acquire, |count| count.checked_sub(1)) == Ok(1)
         };
-        let released = Queue::known(scope, self.command_queue).filter(last);
-        if let Some(queue) = released {
-            queue.defined.store(false, Relaxed);
-            scope.contain(|| sync::collect_released(scope, queue));
+        if let Some(queue) = Queue::known(scope, self.command_queue).filter(last) {
+            scope.contain(|| {
+                queue.defined.store(false, Relaxed);
+                sync::collect_released(scope, self.command_queue, queue);
+                scope.outlet.define(Record::Released { handle: self.command_queue.key() }, &[]);
+                // A collection that ends after this lock sees the flag, and one that ended before has emptied the queue.
+                queue.pending.between_readings(|| queue.released.store(true, Relaxed));
+                queue.retire_if_done(scope);
+            });
         }
         // SAFETY: the program's arguments.
         unsafe { scope.call(self) }
-    }
-}
-
-impl clGetCommandQueueInfo {
-    pub unsafe fn intercept(self, scope: &Scope) -> i32 {
-        let queue = Queue::known(scope, self.command_queue);
-        if let (Some(queue), CL_QUEUE_REFERENCE_COUNT) = (queue, self.param_name) {
-            // Some drivers count the events that we hold.
-            scope.contain(|| completion::collect(scope, queue, Waited::Nothing));
-        }
-        let Some(queue) = queue.filter(|queue| queue.is_hidden()) else {
-            // SAFETY: the program's arguments.
-            return unsafe { scope.call(self) };
-        };
-        let (code, answer) = scope.time::<Self>(|| {
-            // SAFETY: the program's arguments.
-            let code = unsafe { self.hide_profiling(scope, queue) };
-            (code, code)
-        });
-        scope.record(answer);
-        code
-    }
-
-    unsafe fn hide_profiling(self, scope: &Scope, queue: &Queue) -> i32 {
-        let (real, value) = (scope.driver.function(Self::ID), self.param_value.cast::<u64>());
-        // SAFETY: the program's arguments, for its queue or a twin; the driver has written what is read.
-        unsafe {
-            if self.param_name == CL_QUEUE_PROPERTIES_ARRAY
-                && let Some(command_queue) = scope.contain(|| self.unprofiled_twin(scope, queue)).flatten()
-            {
-                let code = Self { command_queue, ..self }.call(real).0;
-                scope.ask(clReleaseCommandQueue { command_queue });
-                return code;
-            }
-            let code = self.call(real).0;
-            if code == 0 && self.param_name == CL_QUEUE_PROPERTIES && !value.is_null() {
-                value.write_unaligned(value.read_unaligned() & !CL_QUEUE_PROFILING_ENABLE);
-            }
-            code
-        }
-    }
-
-    /// A queue made with the program's own list. Drivers differ in how they give a list back, so one is asked.
-    fn unprofiled_twin(self, scope: &Scope, queue: &Queue) -> Option<Handle> {
-        let (given, info) = (lock(&queue.given).clone()?, Object::queue(scope, self.command_queue));
-        let (context, device) = (info.get(CL_QUEUE_CONTEXT)?, info.get(CL_QUEUE_DEVICE)?);
-        let properties = if given.is_empty() { std::ptr::null() } else { given.as_ptr() };
-        let errcode_ret = std::ptr::null_mut();
-        // SAFETY: the program has made a queue with these arguments.
-        unsafe { scope.ask(clCreateCommandQueueWithProperties { context, device, properties, errcode_ret }) }
-    }
-}
-
-impl clSetCommandQueueProperty {
-    pub unsafe fn intercept(self, scope: &Scope) -> i32 {
-        let queue = Queue::known(scope, self.command_queue);
-        let turns_off = self.enable == 0 && scope.may_time() && queue.is_some_and(Queue::is_profiled);
-        let kept = if turns_off { CL_QUEUE_PROFILING_ENABLE } else { 0 };
-        let changed = |_, _| {
-            let Some(queue) = queue else { return };
-            // SAFETY: the driver has just written there.
-            if let Some(old) = unsafe { self.old_properties.as_mut() }.filter(|_| queue.is_hidden()) {
-                *old &= !CL_QUEUE_PROFILING_ENABLE;
-            }
-            if self.properties & CL_QUEUE_PROFILING_ENABLE != 0 {
-                queue.hidden.store(turns_off, Relaxed);
-            }
-            Queue::define(scope, self.command_queue);
-        };
-        // SAFETY: the program's arguments, less a flag.
-        unsafe { scope.call_then(Self { properties: self.properties & !kept, ..self }, changed) }
-    }
-}
-
-impl clGetEventProfilingInfo {
-    pub unsafe fn intercept(self, scope: &Scope) -> i32 {
-        if !scope.contain(|| Queue::of_event(scope, self.event)).flatten().is_some_and(Queue::is_hidden) {
-            // SAFETY: the program's arguments.
-            return unsafe { scope.call(self) };
-        }
-        let (code, answer) =
-            scope.time::<Self>(|| (CL_PROFILING_INFO_NOT_AVAILABLE, CL_PROFILING_INFO_NOT_AVAILABLE));
-        scope.record(answer);
-        code
     }
 }

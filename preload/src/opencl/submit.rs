@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Release;
 use xpuprof_wire::record::{Action, Expect, Place};
 
 use super::Handle;
-use super::completion::{self, Submitted, Waited};
+use super::completion::{Submitted, Waited};
 use super::queue::Queue;
 use super::rows::clRetainEvent;
 use super::{sync, timing_cost};
@@ -61,8 +61,13 @@ pub unsafe fn command<R: Row>(
     scope.contain(|| {
         scope.record(answer);
         let Some(queue) = queue.filter(|_| answer.error == 0) else { return };
-        // SAFETY: the driver has written the event, if it was given a place.
-        let event = if timed { unsafe { *event } } else { Handle::NULL };
+        let event = match timed {
+            // SAFETY: the driver has written the event.
+            true => unsafe { *event },
+            // SAFETY: the driver has accepted the call.
+            false if queue.queries_wait() => unsafe { event_to_wait_on(queue, enqueue) },
+            false => Handle::NULL,
+        };
         let expect = if timed && event == Handle::NULL { Expect::NoStamps } else { expect };
         let action = scope.capturing().then(|| action(output));
         let id = action.map(|action| scope.submit(&answer, enqueue.queue.key(), expect, action));
@@ -71,6 +76,7 @@ pub unsafe fn command<R: Row>(
         }
         let opener =
             if let (Start::Opener(opener), true) = (start, timed) { opener.take() } else { Handle::NULL };
+        let id = id.filter(|_| timed);
         follow(
             scope,
             queue,
@@ -80,7 +86,12 @@ pub unsafe fn command<R: Row>(
         if enqueue.blocking {
             // A blocking write may return once the data is copied, with the command yet to run.
             let is_write = matches!(action, Some(Action::Copy { from: Place::Host { .. }, .. }));
-            let waited = if is_write { Waited::Unknown } else { Waited::Events(&[event], &answer) };
+            let waited = match queue.queries_wait() {
+                false if is_write => Waited::Unknown,
+                // On these drivers a write waits too. All that they may be asked about is what it waited for.
+                true if event == Handle::NULL && queue.is_in_order() => Waited::by_finish(&answer),
+                _ => Waited::Events(&[event], answer.end),
+            };
             sync::collect_after_sync(scope, queue, waited);
             timing_cost::after_sync(scope, enqueue.queue, queue);
         }
@@ -95,11 +106,8 @@ pub unsafe fn command<R: Row>(
 pub unsafe fn marker<R: Row>(scope: &Scope, enqueue: Enqueue, args: R) -> R::Output {
     let submitted = |_, Answer { begin, end, .. }| {
         let Some(queue) = Queue::known(scope, enqueue.queue) else { return };
-        // Its event matters only as a way to wait for the commands before it.
-        let stands_for_others = queue.is_in_order() && !queue.pending.is_empty();
-        // SAFETY: the driver has written the event, if it was given a place.
-        let event = unsafe { enqueue.event.as_ref() }.filter(|_| stands_for_others);
-        let event = event.copied().unwrap_or_default();
+        // SAFETY: the driver has accepted the call.
+        let event = unsafe { event_to_wait_on(queue, enqueue) };
         follow(
             scope,
             queue,
@@ -111,8 +119,18 @@ pub unsafe fn marker<R: Row>(scope: &Scope, enqueue: Enqueue, args: R) -> R::Out
     unsafe { scope.call_then(args, submitted) }
 }
 
+/// The program's event for a command that is not timed, if a wait for it is a wait for commands that are. Else null.
+///
+/// # Safety
+/// The driver has written the event, if it was given a place.
+unsafe fn event_to_wait_on(queue: &Queue, enqueue: Enqueue) -> Handle {
+    let stands_for_others = queue.is_in_order() && !queue.pending.is_empty();
+    // SAFETY: the caller's promise.
+    unsafe { enqueue.event.as_ref() }.filter(|_| stands_for_others).copied().unwrap_or_default()
+}
+
 /// Keeps the command's event, unless that is null, and collects if many are pending.
-fn follow(scope: &Scope, queue: &Queue, enqueue: Enqueue, command: Submitted) {
+fn follow(scope: &Scope, queue: &'static Queue, enqueue: Enqueue, command: Submitted) {
     if enqueue.has_wait_list {
         // Release: a sync that clears the flag then finds the commands that this one waits for.
         queue.has_waited.store(true, Release);
@@ -125,7 +143,7 @@ fn follow(scope: &Scope, queue: &Queue, enqueue: Enqueue, command: Submitted) {
         unsafe { scope.ask(clRetainEvent { event: command.event }) };
     }
     sync::collect_at_exit();
-    if queue.pending.push(command) {
-        completion::collect(scope, queue, Waited::Nothing);
+    if queue.push(scope, command) {
+        sync::collect_backlog(scope, enqueue.queue, queue);
     }
 }

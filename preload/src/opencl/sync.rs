@@ -3,28 +3,30 @@
 
 use std::borrow::Cow;
 use std::collections::VecDeque;
-use std::ptr::from_ref;
+use std::ptr::null;
 use std::sync::Once;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+
+use xpuprof_wire::clock::Ticks;
 
 use super::completion::{Submitted, Waited, collect, release};
 use super::constants::*;
 use super::query::Object;
 use super::queue::Queue;
-use super::rows::{clFinish, clGetEventInfo, clRetainEvent, clSetEventCallback, clWaitForEvents};
+use super::rows::*;
 use super::{Handle, array, timing_cost};
 use crate::driver::{DRIVERS, Driver};
-use crate::process::{Process, lock};
+use crate::process::Process;
 use crate::scope::{Answer, Scope};
+
+/// Where we may not ask whether commands have ended, a marker is sent after them once this many are pending.
+const MARKER_BACKLOG: usize = 2048;
 
 /// Collects from every queue but `except`, whichever its driver. Returns whether any has commands left.
 pub fn collect_all(scope: &Scope, waited: Waited, except: Option<&Queue>) -> bool {
-    let wanted = |queue: &&Queue| {
-        !queue.pending.is_empty() && except.is_none_or(|except| !std::ptr::eq(except, *queue))
-    };
-    scope.process().opencl.queues.values().filter(wanted).fold(false, |left, queue| {
-        let driver = *lock(&queue.driver);
-        scope.with_driver(driver.unwrap_or(scope.driver), |scope| collect(scope, queue, waited));
+    let wanted = |queue: &&Queue| except.is_none_or(|except| !std::ptr::eq(except, *queue));
+    scope.process().opencl.queues.busy().into_iter().filter(wanted).fold(false, |left, queue| {
+        collect(scope, queue, waited);
         left || !queue.pending.is_empty()
     })
 }
@@ -42,40 +44,72 @@ pub fn collect_after_sync(scope: &Scope, queue: &Queue, waited: Waited) {
     }
 }
 
-/// Collects from a callback that says that `event` has ended.
-pub fn collect_in_callback(driver: &'static Driver, event: Handle) {
+/// Collects from a callback that says that `event` has ended, with this `status`.
+pub fn collect_in_callback(driver: &'static Driver, event: Handle, status: i32) {
     let Some(scope) = Scope::aside(driver) else { return };
     scope.contain(|| {
-        Queue::of_event(&scope, event).map(|queue| collect_after_sync(&scope, queue, Waited::Unknown))
+        let (events, now) = ([event], scope.outlet.clock.now_ordered());
+        let waited = if status == CL_COMPLETE { Waited::Events(&events, now) } else { Waited::Unknown };
+        Queue::of_event(&scope, event).map(|queue| collect_after_sync(&scope, queue, waited))
     });
 }
 
-/// Our events may keep a released queue and its context alive, and no sync is coming. So the driver is asked
-/// to say when they end. That costs too much to do for every command.
-pub fn collect_released(scope: &Scope, queue: &Queue) {
-    extern "C" fn ended(event: Handle, _status: i32, driver: &'static Driver) {
-        collect_in_callback(driver, event);
+/// Collects in an enqueue, when many commands have had no sync.
+pub fn collect_backlog(scope: &Scope, handle: Handle, queue: &'static Queue) {
+    let left = collect(scope, queue, Waited::Nothing);
+    if queue.queries_wait() && left >= Some(MARKER_BACKLOG) {
+        collect_when_ended(scope, handle, queue);
     }
+}
+
+/// Our events may keep a released queue and its context alive, and no sync is coming.
+pub fn collect_released(scope: &Scope, handle: Handle, queue: &'static Queue) {
     collect(scope, queue, Waited::Nothing);
-    let last_to_end = |pending: &mut VecDeque<Submitted>| {
-        let events = pending.iter().rev().take(if queue.is_in_order() { 1 } else { usize::MAX });
-        // SAFETY: we hold a reference to each. Another keeps it alive once the list is unlocked.
-        let kept = |&event: &Handle| unsafe { scope.ask(clRetainEvent { event }) }.is_some();
-        events.map(|command| command.event).filter(kept).collect::<Vec<_>>()
-    };
-    for event in queue.pending.read(true, last_to_end).unwrap_or_default() {
-        let (pfn_notify, user_data) = (ended as *const () as usize, from_ref(scope.driver) as _);
-        // SAFETY: the event is alive, and the callback has the right signature.
-        unsafe {
-            scope.ask(clSetEventCallback {
-                event,
-                command_exec_callback_type: CL_COMPLETE,
-                pfn_notify,
-                user_data,
-            })
-        };
-        release(scope, event);
+    if !queue.pending.is_empty() {
+        collect_when_ended(scope, handle, queue);
     }
+}
+
+/// Has the driver call back when all that is now in the queue has ended. That costs too much to do often.
+///
+/// The callback is on a marker of ours. To set one asks about its event, and a new marker is neither running nor
+/// ahead of other commands.
+fn collect_when_ended(scope: &Scope, command_queue: Handle, queue: &'static Queue) {
+    struct Marked {
+        driver: &'static Driver,
+        queue: &'static Queue,
+        at: Ticks,
+    }
+    extern "C" fn ended(_: Handle, status: i32, marked: Box<Marked>) {
+        let Some(scope) = Scope::aside(marked.driver) else { return };
+        let all = Waited::Queue { at: marked.at, by: scope.outlet.clock.now_ordered() };
+        let waited = if status == CL_COMPLETE { all } else { Waited::Unknown };
+        scope.contain(|| collect_after_sync(&scope, marked.queue, waited));
+    }
+    let marked = Box::new(Marked { driver: scope.driver, queue, at: scope.outlet.clock.now_ordered() });
+    let (user_data, mut event) = (Box::into_raw(marked), Handle::NULL);
+    let marker = clEnqueueMarkerWithWaitList {
+        command_queue,
+        num_events_in_wait_list: 0,
+        event_wait_list: null(),
+        event: &raw mut event,
+    };
+    // SAFETY: the program holds the queue until its call returns. The callback has the right signature, and takes
+    // the box if the driver takes the callback.
+    unsafe {
+        let sent =
+            scope.ask(marker).or_else(|| scope.ask(clEnqueueMarker { command_queue, event: marker.event }));
+        let callback = clSetEventCallback {
+            event,
+            command_exec_callback_type: CL_COMPLETE,
+            pfn_notify: ended as *const () as usize,
+            user_data: user_data.cast(),
+        };
+        if sent.and_then(|_| scope.ask(callback)).is_none() {
+            drop(Box::from_raw(user_data));
+        }
+    }
+    release(scope, event);
 }
 
 /// Exit handlers run newest first. This one is registered at the first submission, when the driver has
@@ -98,8 +132,8 @@ fn collect_events(scope: &Scope, events: &[Handle], answer: &Answer) {
         sorted.to_mut().sort_unstable();
     }
     // A wait that failed says nothing of which events have ended.
-    let waited = if answer.error == 0 { Waited::Events(&sorted, answer) } else { Waited::Unknown };
-    let mut last = std::ptr::null();
+    let waited = if answer.error == 0 { Waited::Events(&sorted, answer.end) } else { Waited::Unknown };
+    let mut last = null();
     for queue in events.iter().filter_map(|&event| Queue::of_event(scope, event)) {
         if !std::ptr::eq(std::mem::replace(&mut last, queue), queue) {
             collect_after_sync(scope, queue, waited);
@@ -111,7 +145,7 @@ impl clFinish {
     pub unsafe fn intercept(self, scope: &Scope) -> i32 {
         let finished = |_, answer| {
             if let Some(queue) = Queue::known(scope, self.command_queue) {
-                collect_after_sync(scope, queue, Waited::Queue(&answer));
+                collect_after_sync(scope, queue, Waited::by_finish(&answer));
                 timing_cost::after_sync(scope, self.command_queue, queue);
             }
         };

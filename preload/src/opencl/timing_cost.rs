@@ -57,8 +57,7 @@ fn measure(scope: &Scope, handle: Handle, queue: &Queue) -> Option<()> {
     let (process, info) = (scope.process(), Object::queue(scope, handle));
     // Unless every command is timed, one may be in flight unseen.
     let sees_all = scope.capturing() && scope.may_time() && process.sampler.is_none();
-    let is_idle = || process.opencl.queues.values().all(|queue| queue.pending.is_empty());
-    if !sees_all || !is_idle() || callback::is_running() {
+    if !sees_all || !process.opencl.queues.are_idle() || callback::is_running() {
         return None;
     }
     process.opencl.occasions.0.compare_exchange(DUE, MEASURED, Relaxed, Relaxed).ok()?;

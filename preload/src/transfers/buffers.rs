@@ -1,6 +1,6 @@
 //! The process's device memory, found by memory object or by address. Memory that is not here is the host's.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::{Index, IndexMut};
 
 use xpuprof_api::Handle;
@@ -69,6 +69,8 @@ struct View {
 pub struct Buffers {
     all: BTreeMap<BufferId, Buffer>,
     by_address: BTreeMap<u64, BufferId>,
+    /// The same addresses, each after its context.
+    by_context: BTreeSet<(Handle, u64)>,
     views: BTreeMap<Handle, View>,
     made: u64,
 }
@@ -96,11 +98,13 @@ impl Buffers {
     }
 
     pub fn add_at(&mut self, address: u64, asked: Allocation) {
-        let buffer = self.add(asked, Some(address));
         // Its free was not seen.
-        if let Some(stale) = self.by_address.insert(address, buffer) {
+        if let Some(stale) = self.release_at(address) {
             self.all.remove(&stale);
         }
+        let buffer = self.add(asked, Some(address));
+        self.by_address.insert(address, buffer);
+        self.by_context.insert((asked.context, address));
     }
 
     pub fn add_object(&mut self, object: Handle, asked: Allocation) {
@@ -139,12 +143,14 @@ impl Buffers {
     }
 
     pub fn release_at(&mut self, address: u64) -> Option<BufferId> {
-        self.by_address.remove(&address)
+        let buffer = self.by_address.remove(&address)?;
+        self.by_context.remove(&(self[buffer].context, address));
+        Some(buffer)
     }
 
     pub fn release_context(&mut self, context: Handle) -> Vec<BufferId> {
-        let within = self.all.values().filter(|buffer| buffer.context == context);
-        let addresses: Vec<_> = within.filter_map(|buffer| buffer.address).collect();
+        let within = self.by_context.range((context, 0)..=(context, u64::MAX));
+        let addresses: Vec<_> = within.map(|&(_, address)| address).collect();
         addresses.into_iter().filter_map(|address| self.release_at(address)).collect()
     }
 

@@ -37,8 +37,12 @@ impl Kernels {
         modules.into_iter().flat_map(spirv::signatures).collect()
     }
 
+    /// A module with no signatures, such as one that is gone, takes no room.
     pub fn define_module(&mut self, module: Handle, signatures: Signatures) {
-        self.modules.insert(module, signatures);
+        match signatures.is_empty() {
+            true => self.modules.remove(&module),
+            false => self.modules.insert(module, signatures),
+        };
     }
 
     pub fn define(&mut self, kernel: Handle, module: Handle, name: &[u8]) {
@@ -47,6 +51,10 @@ impl Kernels {
             (0..).zip(parameters.into_iter().flatten()).filter_map(|(index, one)| Some((index, one.mode?)));
         let sizes = parameters.and_then(|all| all.iter().map(|one| one.bytes).collect());
         self.all.insert(kernel, Kernel { declared: modes.collect(), sizes, ..Kernel::default() });
+    }
+
+    pub fn forget(&mut self, kernel: Handle) {
+        self.all.remove(&kernel);
     }
 
     pub fn define_twin(&mut self, twin: Handle, kernel: Handle) {

@@ -302,6 +302,10 @@ impl Ledger {
                 if self.downloads.len() == DOWNLOADS {
                     self.downloads.pop_front();
                 }
+                if self.downloading.len() >= 2 * DOWNLOADS {
+                    self.downloading =
+                        self.downloads.iter().filter_map(|download| download.running_on).collect();
+                }
                 self.downloading.extend(running_on);
                 let (copy, at) = (copy.unwrap_or(0), self.now);
                 return self.downloads.push_back(Download {

@@ -5,9 +5,10 @@
 #include "null_driver.h"
 
 static const char *clock_fault, *times, *delays;
-static atomic_long commands, events, live_events, most_live_events, waits;
+atomic_long commands;
+static atomic_long events, live_events, most_live_events, waits;
 
-static cl_ulong now(void) {
+cl_ulong now(void) {
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);
     return time.tv_sec * 1000000000ul + time.tv_nsec;
@@ -18,12 +19,6 @@ void delay(const char *call) {
     if (!setting) return;
     cl_ulong until = now() + 1000 * atol(setting + strlen(call) + 1);
     while (now() < until) continue;
-}
-
-static cl_int set_destructor(cl_mem buffer, void (*destructor)(cl_mem, void *), void *data) {
-    OBJECT(buffer)->destructor = destructor;
-    OBJECT(buffer)->destructor_data = data;
-    return CL_SUCCESS;
 }
 
 static bool clock_is(const char *fault) { return clock_fault && !strcmp(clock_fault, fault); }
@@ -50,12 +45,12 @@ static cl_event new_event(cl_context context, cl_int *status) {
 static cl_int release_event(cl_event event) {
     if (--OBJECT(event)->references == 0) {
         live_events--;
-        free(event);
+        free_object(event);
     }
     return CL_SUCCESS;
 }
 
-static cl_int submit(cl_command_queue queue, cl_uint count, const cl_event *after, cl_event *event) {
+cl_int submit(cl_command_queue queue, WAITS) {
     commands++;
     while (count--) OBJECT(queue)->stuck |= OBJECT(after[count])->stuck;
     if (event) {
@@ -164,7 +159,6 @@ __attribute__((constructor)) static void load(void) {
     clock_fault = getenv("NULL_DRIVER_CLOCK");
     times = getenv("NULL_DRIVER_TIMES");
     delays = getenv("NULL_DRIVER_DELAYS");
-    if (delays) dispatch.clSetMemObjectDestructorCallback = set_destructor;
     dispatch.clEnqueueNDRangeKernel = run_kernel;
     dispatch.clEnqueueReadBuffer = read_buffer;
     dispatch.clEnqueueWriteBuffer = write_buffer;

@@ -8,7 +8,8 @@
  * NULL_DRIVER_TIMES   as in "gemm=200,read=5": those kernels and reads take so many microseconds, give or take 2%
  * NULL_DRIVER_DELAYS  as in "launch=30,wait=5": so many microseconds that a launch, read, write, wait,
  *                     allocate, free or build call spins for, with the device idle; and for "event", any call
- *                     that makes one. If it is set, buffers also take destructor callbacks.
+ *                     that makes one
+ * NULL_DRIVER_FRESH   if set, no handle is used twice, and objects are not on the heap
  * NULL_DRIVER_GPU     if set, the device says that it is a GPU with memory of its own
  * NULL_DRIVER_STATS   if set, what the driver was asked for is printed at exit */
 #pragma once
@@ -41,13 +42,25 @@ struct object {
 
 #define OBJECT(handle) ((struct object *)(handle))
 
+/* The table has room for OpenCL 3.1's entry, which older headers lack. */
+enum { ENTRY_OF_3_1 = 149 };
+extern union long_table {
+    cl_icd_dispatch named;
+    void *entries[ENTRY_OF_3_1 + 1];
+} long_table;
 extern cl_icd_dispatch dispatch;
-extern atomic_long profiling_queues;
+extern atomic_long profiling_queues, commands;
 
 void *new_object(cl_context context, cl_int *status);
 cl_int retain(void *handle);
 cl_int release(void *handle);
+void free_object(void *handle);
 void delay(const char *call);
+cl_ulong now(void);
+
+/* The last parameters of an enqueue. */
+#define WAITS cl_uint count, const cl_event *after, cl_event *event
+cl_int submit(cl_command_queue queue, WAITS);
 
 /* For the clGet*Info functions, whose last parameters are named `room`, `out` and `size`. */
 cl_int answer(const void *value, size_t length, size_t room, void *out, size_t *size);

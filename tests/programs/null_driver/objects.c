@@ -1,11 +1,26 @@
 /* The platform, its device, and the objects that only hold state. */
 #include "null_driver.h"
 
+#include <sys/mman.h>
+
 atomic_long profiling_queues;
 static struct object platform = {.dispatch = &dispatch}, device = {.dispatch = &dispatch};
 
+/* Null, or address space for objects that each have a place of their own. */
+static struct object *fresh;
+static atomic_long fresh_used;
+
+__attribute__((constructor)) static void reserve(void) {
+    int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
+    if (getenv("NULL_DRIVER_FRESH")) fresh = mmap(NULL, 1 << 30, PROT_READ | PROT_WRITE, flags, -1, 0);
+}
+
+void free_object(void *handle) {
+    if (!fresh) free(handle);
+}
+
 void *new_object(cl_context context, cl_int *status) {
-    struct object *object = malloc(sizeof *object);
+    struct object *object = fresh ? &fresh[fresh_used++] : malloc(sizeof *object);
     *object = (struct object){.dispatch = &dispatch, .references = 1, .context = context};
     if (status) *status = CL_SUCCESS;
     return object;
@@ -20,7 +35,7 @@ cl_int release(void *handle) {
     if (--OBJECT(handle)->references == 0) {
         if (OBJECT(handle)->destructor) OBJECT(handle)->destructor(handle, OBJECT(handle)->destructor_data);
         free(OBJECT(handle)->bytes);
-        free(handle);
+        free_object(handle);
     }
     return CL_SUCCESS;
 }
@@ -181,7 +196,7 @@ void *clGetExtensionFunctionAddress(const char *name) { return look_up(name); }
 static void *look_up_for(cl_platform_id p, const char *name) { return look_up(name); }
 
 /* Entries that are not named here or in commands.c are NULL, as some are in real drivers. */
-cl_icd_dispatch dispatch = {
+union long_table long_table = {{
     .clGetPlatformIDs = platforms,
     .clGetPlatformInfo = platform_info,
     .clGetExtensionFunctionAddress = look_up,
@@ -209,4 +224,5 @@ cl_icd_dispatch dispatch = {
     .clReleaseKernel = (void *)release,
     .clGetKernelInfo = kernel_info,
     .clSetKernelArg = set_argument,
-};
+}};
+extern cl_icd_dispatch dispatch __attribute__((alias("long_table")));

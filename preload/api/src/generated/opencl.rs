@@ -136,6 +136,7 @@ clSetProgramSpecializationConstant "clSetProgramSpecializationConstant" Other [T
 clCreateBufferWithProperties "clCreateBufferWithProperties" Allocate [Table(146)] (context: Handle; properties: *const u64; flags: u64; size: usize; host_ptr: *mut c_void; errcode_ret: *mut i32;) -> Handle, through(errcode_ret);
 clCreateImageWithProperties "clCreateImageWithProperties" Allocate [Table(147)] (context: Handle; properties: *const u64; flags: u64; image_format: *const c_void; image_desc: *const c_void; host_ptr: *mut c_void; errcode_ret: *mut i32;) -> Handle, through(errcode_ret);
 clSetContextDestructorCallback "clSetContextDestructorCallback" Cheap [Table(148)] (context: Handle; pfn_notify: usize; user_data: *mut c_void;) -> i32, returned;
+clGetKernelSuggestedLocalWorkSize "clGetKernelSuggestedLocalWorkSize" Cheap [Table(149)] (command_queue: Handle; kernel: Handle; work_dim: u32; global_work_offset: *const usize; global_work_size: *const usize; suggested_local_work_size: *mut usize;) -> i32, returned;
 clCreateCommandBufferKHR "clCreateCommandBufferKHR" Other [Lookup] (num_queues: u32; queues: *const Handle; properties: *const u64; errcode_ret: *mut i32;) -> Handle, through(errcode_ret);
 clFinalizeCommandBufferKHR "clFinalizeCommandBufferKHR" Other [Lookup] (command_buffer: Handle;) -> i32, returned;
 clRetainCommandBufferKHR "clRetainCommandBufferKHR" Cheap [Lookup] (command_buffer: Handle;) -> i32, returned;
@@ -167,6 +168,8 @@ clIcdGetPlatformIDsKHR "clIcdGetPlatformIDsKHR" Other [Lookup] (num_entries: u32
 clCreateProgramWithILKHR "clCreateProgramWithILKHR" Other [Lookup] (context: Handle; il: *const c_void; length: usize; errcode_ret: *mut i32;) -> Handle, through(errcode_ret);
 clCreateCommandQueueWithPropertiesKHR "clCreateCommandQueueWithPropertiesKHR" Other [Lookup] (context: Handle; device: Handle; properties: *const u64; errcode_ret: *mut i32;) -> Handle, through(errcode_ret);
 clGetKernelSuggestedLocalWorkSizeKHR "clGetKernelSuggestedLocalWorkSizeKHR" Cheap [Lookup] (command_queue: Handle; kernel: Handle; work_dim: u32; global_work_offset: *const usize; global_work_size: *const usize; suggested_local_work_size: *mut usize;) -> i32, returned;
+clEnqueueAcquireExternalMemObjectsKHR "clEnqueueAcquireExternalMemObjectsKHR" Submit [Lookup] (command_queue: Handle; num_mem_objects: u32; mem_objects: *const Handle; num_events_in_wait_list: u32; event_wait_list: *const Handle; event: *mut Handle;) -> i32, returned;
+clEnqueueReleaseExternalMemObjectsKHR "clEnqueueReleaseExternalMemObjectsKHR" Submit [Lookup] (command_queue: Handle; num_mem_objects: u32; mem_objects: *const Handle; num_events_in_wait_list: u32; event_wait_list: *const Handle; event: *mut Handle;) -> i32, returned;
 clHostMemAllocINTEL "clHostMemAllocINTEL" Allocate [Lookup] (context: Handle; properties: *const u64; size: usize; alignment: u32; errcode_ret: *mut i32;) -> *mut c_void, through(errcode_ret);
 clDeviceMemAllocINTEL "clDeviceMemAllocINTEL" Allocate [Lookup] (context: Handle; device: Handle; properties: *const u64; size: usize; alignment: u32; errcode_ret: *mut i32;) -> *mut c_void, through(errcode_ret);
 clSharedMemAllocINTEL "clSharedMemAllocINTEL" Allocate [Lookup] (context: Handle; device: Handle; properties: *const u64; size: usize; alignment: u32; errcode_ret: *mut i32;) -> *mut c_void, through(errcode_ret);
@@ -180,6 +183,12 @@ clEnqueueMemAdviseINTEL "clEnqueueMemAdviseINTEL" Submit [Lookup] (command_queue
 clEnqueueMigrateMemINTEL "clEnqueueMigrateMemINTEL" Submit [Lookup] (command_queue: Handle; ptr: *const c_void; size: usize; flags: u64; num_events_in_wait_list: u32; event_wait_list: *const Handle; event: *mut Handle;) -> i32, returned;
 clEnqueueMemsetINTEL "clEnqueueMemsetINTEL" Submit [Lookup] (command_queue: Handle; dst_ptr: *mut c_void; value: i32; size: usize; num_events_in_wait_list: u32; event_wait_list: *const Handle; event: *mut Handle;) -> i32, returned;
 clCreateBufferWithPropertiesINTEL "clCreateBufferWithPropertiesINTEL" Allocate [Lookup] (context: Handle; properties: *const u64; flags: u64; size: usize; host_ptr: *mut c_void; errcode_ret: *mut i32;) -> Handle, through(errcode_ret);
+clCreateFromVA_APIMediaSurfaceINTEL "clCreateFromVA_APIMediaSurfaceINTEL" Other [Lookup] (context: Handle; flags: u64; surface: *mut u32; plane: u32; errcode_ret: *mut i32;) -> Handle, through(errcode_ret);
+clEnqueueAcquireVA_APIMediaSurfacesINTEL "clEnqueueAcquireVA_APIMediaSurfacesINTEL" Submit [Lookup] (command_queue: Handle; num_objects: u32; mem_objects: *const Handle; num_events_in_wait_list: u32; event_wait_list: *const Handle; event: *mut Handle;) -> i32, returned;
+clEnqueueReleaseVA_APIMediaSurfacesINTEL "clEnqueueReleaseVA_APIMediaSurfacesINTEL" Submit [Lookup] (command_queue: Handle; num_objects: u32; mem_objects: *const Handle; num_events_in_wait_list: u32; event_wait_list: *const Handle; event: *mut Handle;) -> i32, returned;
+clEnqueueNDCountKernelINTEL "clEnqueueNDCountKernelINTEL" Submit [Lookup] (command_queue: Handle; kernel: Handle; work_dim: u32; global_work_offset: *const usize; work_group_count: *const usize; local_work_size: *const usize; num_events_in_wait_list: u32; event_wait_list: *const Handle; event: *mut Handle;) -> i32, returned;
+clCreateImageWithPropertiesINTEL "clCreateImageWithPropertiesINTEL" Allocate [Lookup] (context: Handle; properties: *const u64; flags: u64; image_format: *const c_void; image_desc: *const c_void; host_ptr: *mut c_void; errcode_ret: *mut i32;) -> Handle, through(errcode_ret);
+clCreatePerfCountersCommandQueueINTEL "clCreatePerfCountersCommandQueueINTEL" Other [Lookup] (context: Handle; device: Handle; properties: u64; configuration: u32; errcode_ret: *mut i32;) -> Handle, through(errcode_ret);
 } }; }
 
 pub const ERRORS: &[(i32, &str)] = &[
@@ -264,4 +273,12 @@ pub const ERRORS: &[(i32, &str)] = &[
     (-1096, "CL_INVALID_ACCELERATOR_DESCRIPTOR_INTEL"),
     (-1097, "CL_ACCELERATOR_TYPE_NOT_SUPPORTED_INTEL"),
     (-1126, "CL_CANCELLED_IMG"),
+    (-1127, "CL_PAGE_FAULT_IMG"),
+    (-1128, "CL_SAFETY_FAULT_IMG"),
+    (-1129, "CL_GENERAL_FAULT_IMG"),
+    (-1130, "CL_ECC_UNRECOVERED_IMG"),
+    (-1098, "CL_INVALID_VA_API_MEDIA_ADAPTER_INTEL"),
+    (-1099, "CL_INVALID_VA_API_MEDIA_SURFACE_INTEL"),
+    (-1100, "CL_VA_API_MEDIA_SURFACE_ALREADY_ACQUIRED_INTEL"),
+    (-1101, "CL_VA_API_MEDIA_SURFACE_NOT_ACQUIRED_INTEL"),
 ];

@@ -30,8 +30,10 @@ pub fn before(scope: &Scope, arguments: Arguments) -> Option<(Submission, Box<dy
         _ => None,
     };
     let waits = if let Op::Copy { .. } = op { arguments.unchecked_handles(roles.waits) } else { Vec::new() };
-    ledger(scope)
-        .end_downloads(|queue| Queue::known(scope, queue).is_some_and(|queue| queue.pending.is_empty()));
+    // A released queue is forgotten once it is drained.
+    ledger(scope).end_downloads(|queue| {
+        queue != Handle::NULL && Queue::known(scope, queue).is_none_or(|queue| queue.pending.is_empty())
+    });
     let submission = Submission {
         steps: vec![Step { op, index: Some(0), waits, is_gated: false }],
         queue: queue.unwrap_or_default(),
@@ -53,7 +55,8 @@ fn describe(scope: &Scope, arguments: Arguments) -> Option<Op> {
     let map =
         |spot, flags| Op::Touch(vec![(spot, if flags == CL_MAP_READ { Mode::READ } else { Mode::BOTH })]);
     Some(by_row! { arguments, |a|
-        clEnqueueNDRangeKernel | clEnqueueTask => ledger(scope).kernels.launch(a.kernel),
+        clEnqueueNDRangeKernel | clEnqueueNDCountKernelINTEL | clEnqueueTask =>
+            ledger(scope).kernels.launch(a.kernel),
         clEnqueueReadBuffer => copy(Spot::within(a.buffer, a.offset), at(a.ptr), a.size),
         clEnqueueWriteBuffer => copy(at(a.ptr), Spot::within(a.buffer, a.offset), a.size),
         clEnqueueCopyBuffer =>

@@ -25,6 +25,12 @@ pub fn before(scope: &Scope, arguments: Arguments) {
             let pointers = Arguments::probe_words(a.svm_pointers.cast(), a.num_svm_pointers);
             pointers.into_iter().for_each(|pointer| free_at(pointer.0 as _));
         },
+        clReleaseKernel => if scope.process().opencl.named.has_one_reference(a.kernel) {
+            ledger(scope).kernels.forget(a.kernel);
+        },
+        clReleaseProgram => if scope.process().opencl.programs.has_one_reference(a.program) {
+            ledger(scope).kernels.define_module(a.program, Default::default());
+        },
         clReleaseCommandQueue | clReleaseContext => let_go(scope),
         clSetUserEventStatus => _ = ledger(scope).open_gate(a.event),
         ; ()
@@ -60,7 +66,8 @@ pub unsafe fn after(scope: &Scope, arguments: Arguments, output: u64) {
                 let start = Spot::within(a.buffer, a.buffer_create_info.cast::<usize>().read_unaligned());
                 ledger(scope).buffers.add_part(made, start, declared(a.flags));
             },
-            clCreateImage | clCreateImageWithProperties | clCreateImage2D | clCreateImage3D => {
+            clCreateImage | clCreateImageWithProperties | clCreateImageWithPropertiesINTEL
+                | clCreateImage2D | clCreateImage3D => {
                 let under = Object::memory(scope, made).get(CL_MEM_ASSOCIATED_MEMOBJECT).unwrap_or_default();
                 for spot in [Spot::within(under, 0), Spot::of(a.host_ptr)] {
                     ledger(scope).buffers.expose(spot);
