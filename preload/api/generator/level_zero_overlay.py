@@ -37,6 +37,10 @@ EXTENSIONS = {
     "zexCommandListAppendWaitOnMemory": f"{LIST}; void* desc; void* ptr; uint32_t data; {SIGNAL}",
     "zexCommandListAppendWaitOnMemory64": f"{LIST}; void* desc; void* ptr; uint64_t data; {SIGNAL}",
     "zexCommandListAppendWriteToMemory": f"{LIST}; void* desc; void* ptr; uint64_t data",
+    "zexDriverGetHostPointerBaseAddress": "ze_driver_handle_t hDriver; void* ptr; void** baseAddress [out]",
+    "zexEventGetDeviceAddress": "ze_event_handle_t hEvent; uint64_t* pValue [out]; uint64_t* pAddress [out]",
+    "zexKernelGetArgumentSize": "ze_kernel_handle_t hKernel; uint32_t argIndex; uint32_t* pArgSize [out]",
+    "zexKernelGetBaseAddress": "ze_kernel_handle_t hKernel; uint64_t* baseAddress [out]",
     # Intel's NPU hands these out in tables. Its graph is a compiled network, and none of our objects.
     "zeDriverGetExtension": "ze_driver_handle_t hDriver; void* pExtension",
     "zeAppendGraphInitialize": f"{LIST}; void* hGraph; {SIGNAL}; {WAITS}",

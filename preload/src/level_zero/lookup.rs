@@ -12,16 +12,12 @@ use super::rows::*;
 use crate::mappings::while_writable;
 use crate::scope::Scope;
 
-/// Intel's functions, and its NPU's tables, that submit no kernel and no copy.
+/// Intel's functions, and its NPU's tables, that have no rows and submit no work. Their calls are not counted.
 const NO_WORK: &str = "
-    zeCommandListGetFlags zeCommandListImmediateGetFlags zeCommandListImmediateGetMode
-    zeCommandListImmediateGetPriority zeCommandListIsMutableExp zeCommandQueueGetFlags zeCommandQueueGetMode
-    zeCommandQueueGetPriority zeDeviceGetPriorityLevels zeGraphGetIdExt zeImageGetDeviceOffsetExp
-    zeIntelKernelGetBinaryExp zeIntelMemMapDeviceMemToHost zeKernelGetModuleHandleExt zeMemGetPitchFor2dImage
-    zeModuleGetDeviceHandleExt zexCommandListSetCleanupCallback zexCounterBasedEventCloseIpcHandle
-    zexCounterBasedEventGetIpcHandle zexCounterBasedEventOpenIpcHandle
-    zexDeviceGetAggregatedCopyOffloadIncrementValue zexDriverGetHostPointerBaseAddress zexEventGetDeviceAddress
-    zexKernelGetArgumentSize zexKernelGetArgumentType zexKernelGetBaseAddress zexMemFreeRegisterCallbackExt
+    zeDeviceGetPriorityLevels zeGraphGetIdExt zeIntelKernelGetBinaryExp zeIntelMemMapDeviceMemToHost
+    zeKernelGetModuleHandleExt zeModuleGetDeviceHandleExt zexCommandListSetCleanupCallback
+    zexCounterBasedEventCloseIpcHandle zexCounterBasedEventGetIpcHandle zexCounterBasedEventOpenIpcHandle
+    zexDeviceGetAggregatedCopyOffloadIncrementValue zexKernelGetArgumentType zexMemFreeRegisterCallbackExt
     zexMemGetIpcHandles zexMemOpenIpcHandles zetDeviceDisableMetricsExp zetDeviceEnableMetricsExp
     ZE_extension_command_queue_npu ZE_extension_context_npu ZE_extension_profiling_data";
 

@@ -1,5 +1,6 @@
 //! Allocations and frees, from which the CLI keeps the memory counters and tells which way a copy went.
 
+use std::collections::BTreeSet;
 use std::ffi::c_void;
 use std::sync::Mutex;
 
@@ -17,6 +18,16 @@ const HANDLE_KEY: u64 = 1 << 63 | 1 << 62;
 
 /// The bytes in a pixel and the pixels in all, where the format has whole pixels.
 pub type Image = Mutex<Option<(u64, u64)>>;
+
+/// Where each mapping of virtual memory starts.
+pub type Mappings = Mutex<BTreeSet<u64>>;
+
+/// The mappings that a call ends, which may be several.
+pub fn unmapped_by(scope: &Scope, call: zeVirtualMemUnmap) -> Vec<u64> {
+    let start = call.ptr as u64;
+    let range = start..start.saturating_add(call.size as u64);
+    lock(&scope.process().level_zero.mappings).range(range).copied().collect()
+}
 
 /// The size of part of an image; of all of it if `region` is null.
 ///
@@ -122,7 +133,10 @@ allocations! { |scope, a|
         allocated(scope, key, bytes, MemoryKind::Buffer, a.hDevice)
     },
     // These two give addresses to memory that is counted elsewhere.
-    zeVirtualMemMap => allocated(scope, a.ptr as u64, a.size, MemoryKind::Device, Handle::NULL).and(None),
+    zeVirtualMemMap => {
+        lock(&scope.process().level_zero.mappings).insert(a.ptr as u64);
+        allocated(scope, a.ptr as u64, a.size, MemoryKind::Device, Handle::NULL).and(None)
+    },
     zeMemOpenIpcHandle => {
         let (base, bytes) = range_of(scope, a.hContext, *a.pptr)?;
         allocated(scope, base as u64, bytes, MemoryKind::Device, Handle::NULL).and(None)
@@ -144,7 +158,21 @@ macro_rules! frees {
 }
 
 frees! { |a|
-    zeMemFree | zeMemFreeExt | zeMemCloseIpcHandle | zeVirtualMemUnmap | zexDriverReleaseImportedPointer => a.ptr as u64,
+    zeMemFree | zeMemFreeExt | zeMemCloseIpcHandle | zexDriverReleaseImportedPointer => a.ptr as u64,
     zeImageDestroy => HANDLE_KEY | a.hImage.key(),
     zePhysicalMemDestroy => HANDLE_KEY | a.hPhysicalMemory.key(),
+}
+
+impl zeVirtualMemUnmap {
+    pub unsafe fn intercept(self, scope: &Scope) -> i32 {
+        // Before the call, after which another thread may map the same addresses.
+        scope.contain(|| {
+            for key in unmapped_by(scope, self) {
+                lock(&scope.process().level_zero.mappings).remove(&key);
+                scope.outlet.define(Record::Free { key }, &[]);
+            }
+        });
+        // SAFETY: the program's arguments.
+        unsafe { scope.call(self) }
+    }
 }

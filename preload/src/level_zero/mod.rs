@@ -75,12 +75,15 @@ pub struct State {
     /// By context, and then by device.
     stocks: HandleMap<HandleMap<stock::Stock, 2>, 8>,
     queues: HandleMap<queue::Queue, 16>,
+    /// Those that may have pending commands.
+    busy: Mutex<Vec<&'static queue::Queue>>,
     lists: HandleMap<list::Entry, 256>,
     /// What has ended once each is signalled.
     fences: HandleMap<Mutex<Option<queue::Mark>>, 256>,
     pools: HandleMap<Mutex<event_kind::Kind>, 256>,
     events: HandleMap<event::Event, 4096>,
     images: HandleMap<memory::Image, 64>,
+    mappings: memory::Mappings,
     named: HandleMap<kernel::Named, 1024>,
     keys: kernel::Keys,
     graphs: graph::Graphs,

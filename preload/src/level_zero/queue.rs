@@ -1,8 +1,8 @@
 //! Where commands run: a command queue or an immediate list. Each is one track, with its pending commands.
 
 use std::sync::Mutex;
-use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use xpuprof_wire::clock::Ticks;
 use xpuprof_wire::record::Record;
@@ -78,6 +78,9 @@ pub struct Queue {
     /// program orders a wait before what it does on the strength of it.
     submitted: AtomicU64,
     ended: AtomicU64,
+    /// It is among the process's busy queues. It changes under their lock. Relaxed: a queue that drops out as it is
+    /// given a command is still read by a wait for it, and at exit.
+    is_listed: AtomicBool,
 }
 
 /// A point in a queue: all that had been submitted to it by a time.
@@ -152,12 +155,35 @@ impl Queue {
     }
 
     #[inline(always)]
-    pub fn push(&self, scope: &Scope, command: Submitted) {
+    pub fn push(&'static self, scope: &Scope, command: Submitted) {
         let is_due = self.pending.push(command);
-        sync::finish_at_exit();
+        if !self.is_listed.load(Relaxed) {
+            self.list_as_busy(scope);
+        }
         if is_due {
             completion::collect(scope, self, completion::Waited::Backlog);
         }
+    }
+
+    #[cold]
+    fn list_as_busy(&'static self, scope: &Scope) {
+        sync::finish_at_exit();
+        let mut busy = lock(&scope.process().level_zero.busy);
+        if !self.is_listed.swap(true, Relaxed) {
+            busy.push(self);
+        }
+    }
+
+    /// The queues that have pending commands, but for one.
+    pub fn busy(scope: &Scope, except: Option<&Self>) -> Vec<&'static Self> {
+        let is_other = |queue: &Self| except.is_none_or(|except| !std::ptr::eq(except, queue));
+        let mut busy = lock(&scope.process().level_zero.busy);
+        busy.retain(|queue| {
+            let stays = !is_other(queue) || !queue.pending.is_empty();
+            queue.is_listed.store(stays, Relaxed);
+            stays
+        });
+        busy.iter().copied().filter(|queue| is_other(queue)).collect()
     }
 
     /// Destroys a queue or a list, once `wait` has said whether its work has ended. Its commands are read first:

@@ -46,10 +46,8 @@ pub fn after_wait(scope: &Scope, mark: Option<Mark>, answer: &Answer) {
         }
         collect_until(scope, mark, answer.end);
     }
-    for queue in scope.process().level_zero.queues.values().filter(|queue| !queue.pending.is_empty()) {
-        if mark.is_none_or(|mark| !std::ptr::eq(mark.queue, queue)) {
-            collect(scope, queue, Waited::Perhaps);
-        }
+    for queue in Queue::busy(scope, mark.map(|mark| mark.queue)) {
+        collect(scope, queue, Waited::Perhaps);
     }
     tidy_if_exiting(scope);
 }

@@ -24,3 +24,15 @@ static inline struct event counter_event(const struct gpu *gpu, const char *way,
     CHECK(create(gpu->context, gpu->device, &desc, &event.handle));
     return event;
 }
+
+/* As the v2 adapter of SYCL makes them: for both kinds of list. `flags` may ask for timestamps. */
+static inline ze_event_handle_t sycl_event(const struct gpu *gpu, uint32_t flags) {
+    ze_event_counter_based_desc_t desc = {
+        .stype = ZE_STRUCTURE_TYPE_EVENT_COUNTER_BASED_DESC,
+        .flags = ZE_EVENT_COUNTER_BASED_FLAG_IMMEDIATE | ZE_EVENT_COUNTER_BASED_FLAG_NON_IMMEDIATE |
+                 ZE_EVENT_COUNTER_BASED_FLAG_HOST_VISIBLE | flags,
+        .signal = ZE_EVENT_SCOPE_FLAG_HOST};
+    ze_event_handle_t event;
+    CHECK(zeEventCounterBasedCreate(gpu->context, gpu->device, &desc, &event));
+    return event;
+}

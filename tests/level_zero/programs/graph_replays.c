@@ -7,7 +7,8 @@ int main(void) {
     struct gpu gpu = gpu_open();
     ze_command_list_handle_t list = immediate_list(&gpu);
     struct event gate = plain_event(&gpu);
-    struct event plain = counter_event(&gpu, "core", false), timed = counter_event(&gpu, "core", true);
+    struct event plain = {.handle = sycl_event(&gpu, 0)};
+    struct event timed = {.handle = sycl_event(&gpu, ZE_EVENT_COUNTER_BASED_FLAG_DEVICE_TIMESTAMP)};
     void *on_device = device_memory(&gpu, BYTES);
 
     ze_graph_handle_t graph;

@@ -18,24 +18,13 @@ static void open_gate(void) {
     CHECK(zeCommandListHostSynchronize(list, FOREVER));
 }
 
-static ze_event_handle_t counter_with(uint32_t flags) {
-    ze_event_counter_based_desc_t desc = {
-        .stype = ZE_STRUCTURE_TYPE_EVENT_COUNTER_BASED_DESC,
-        .flags = ZE_EVENT_COUNTER_BASED_FLAG_IMMEDIATE | ZE_EVENT_COUNTER_BASED_FLAG_NON_IMMEDIATE |
-                 ZE_EVENT_COUNTER_BASED_FLAG_HOST_VISIBLE | flags,
-        .signal = ZE_EVENT_SCOPE_FLAG_HOST};
-    ze_event_handle_t event;
-    CHECK(zeEventCounterBasedCreate(gpu.context, gpu.device, &desc, &event));
-    return event;
-}
-
 /* Launches on two events in turn, and once on a third that it destroys at once. Prints the last two launches. */
 static int reuse(uint32_t flags, int launches) {
-    ze_event_handle_t early = counter_with(flags), events[] = {counter_with(flags), counter_with(flags)};
+    ze_event_handle_t early = sycl_event(&gpu, flags), events[] = {sycl_event(&gpu, flags), sycl_event(&gpu, flags)};
     launch(list, gpu.increment, early);
     drain(&gpu, other); /* on the same engine, so the launch has ended */
     shut_gate();
-    ze_event_handle_t dropped = counter_with(flags);
+    ze_event_handle_t dropped = sycl_event(&gpu, flags);
     launch(list, gpu.increment, dropped);
     CHECK(zeEventDestroy(dropped));
     for (int i = 0; i < launches; i++)
@@ -56,7 +45,7 @@ static int host_timestamps(void) { return reuse(ZE_EVENT_COUNTER_BASED_FLAG_HOST
 
 /* Has a regular list copy a launch's timestamps out of an event that is reused afterwards. Prints them. */
 static int copied_timestamps(void) {
-    ze_event_handle_t event = counter_with(ZE_EVENT_COUNTER_BASED_FLAG_DEVICE_TIMESTAMP);
+    ze_event_handle_t event = sycl_event(&gpu, ZE_EVENT_COUNTER_BASED_FLAG_DEVICE_TIMESTAMP);
     ze_kernel_timestamp_result_t *ticks = host_memory(&gpu, sizeof *ticks);
     ze_command_list_handle_t copying = regular_list(&gpu, NULL);
     ze_command_queue_handle_t queue = new_queue(&gpu);

@@ -1,17 +1,7 @@
 /* Two regular lists, all of whose runs are submitted before any starts. The first launches `increment` on a
  * pool's event. The second resets that event, and launches `increment` on two counter-based events that are made
  * for both kinds of list, one of them with timestamps. It runs twice. */
-#include "gpu.h"
-
-static ze_event_handle_t for_any_list(const struct gpu *gpu, uint32_t flags) {
-    ze_event_counter_based_desc_t desc = {
-        .stype = ZE_STRUCTURE_TYPE_EVENT_COUNTER_BASED_DESC,
-        .flags = ZE_EVENT_COUNTER_BASED_FLAG_IMMEDIATE | ZE_EVENT_COUNTER_BASED_FLAG_NON_IMMEDIATE |
-                 ZE_EVENT_COUNTER_BASED_FLAG_HOST_VISIBLE | flags};
-    ze_event_handle_t event;
-    CHECK(zeEventCounterBasedCreate(gpu->context, gpu->device, &desc, &event));
-    return event;
-}
+#include "counter_event.h"
 
 int main(void) {
     struct gpu gpu = gpu_open();
@@ -20,8 +10,8 @@ int main(void) {
     ze_command_list_desc_t desc = {ZE_STRUCTURE_TYPE_COMMAND_LIST_DESC, .flags = ZE_COMMAND_LIST_FLAG_IN_ORDER};
     CHECK(zeCommandListCreate(gpu.context, gpu.device, &desc, &second));
     struct event gate = plain_event(&gpu), shared = timestamp_event(&gpu);
-    ze_event_handle_t plain = for_any_list(&gpu, 0);
-    ze_event_handle_t timed = for_any_list(&gpu, ZE_EVENT_COUNTER_BASED_FLAG_DEVICE_TIMESTAMP);
+    ze_event_handle_t plain = sycl_event(&gpu, 0);
+    ze_event_handle_t timed = sycl_event(&gpu, ZE_EVENT_COUNTER_BASED_FLAG_DEVICE_TIMESTAMP);
 
     CHECK(zeCommandListAppendWaitOnEvents(first, 1, &gate.handle));
     launch(first, gpu.increment, shared.handle);

@@ -276,6 +276,10 @@ zexCommandListAppendMemoryFillWithParameters "zexCommandListAppendMemoryFillWith
 zexCommandListAppendWaitOnMemory "zexCommandListAppendWaitOnMemory" Submit [Lookup] (hCommandList: Handle; desc: *mut c_void; ptr: *mut c_void; data: u32; hSignalEvent: Handle;) -> i32, returned;
 zexCommandListAppendWaitOnMemory64 "zexCommandListAppendWaitOnMemory64" Submit [Lookup] (hCommandList: Handle; desc: *mut c_void; ptr: *mut c_void; data: u64; hSignalEvent: Handle;) -> i32, returned;
 zexCommandListAppendWriteToMemory "zexCommandListAppendWriteToMemory" Submit [Lookup] (hCommandList: Handle; desc: *mut c_void; ptr: *mut c_void; data: u64;) -> i32, returned;
+zexDriverGetHostPointerBaseAddress "zexDriverGetHostPointerBaseAddress" Cheap [Lookup] (hDriver: Handle; ptr: *mut c_void; baseAddress: *mut *mut c_void;) -> i32, returned;
+zexEventGetDeviceAddress "zexEventGetDeviceAddress" Cheap [Lookup] (hEvent: Handle; pValue: *mut u64; pAddress: *mut u64;) -> i32, returned;
+zexKernelGetArgumentSize "zexKernelGetArgumentSize" Cheap [Lookup] (hKernel: Handle; argIndex: u32; pArgSize: *mut u32;) -> i32, returned;
+zexKernelGetBaseAddress "zexKernelGetBaseAddress" Cheap [Lookup] (hKernel: Handle; baseAddress: *mut u64;) -> i32, returned;
 zeDriverGetExtension "zeDriverGetExtension" Cheap [Lookup] (hDriver: Handle; pExtension: *mut c_void;) -> i32, returned;
 zeAppendGraphInitialize "zeAppendGraphInitialize" Submit [Lookup] (hCommandList: Handle; hGraph: *mut c_void; hSignalEvent: Handle; numWaitEvents: u32; phWaitEvents: *mut Handle;) -> i32, returned;
 zeAppendGraphExecute "zeAppendGraphExecute" Submit [Lookup] (hCommandList: Handle; hGraph: *mut c_void; hProfilingQuery: *mut c_void; hSignalEvent: Handle; numWaitEvents: u32; phWaitEvents: *mut Handle;) -> i32, returned;

@@ -17,8 +17,10 @@ const RELAXED_LIMITS: u32 = 0x20001;
 
 pub fn before(scope: &Scope, arguments: Arguments) {
     by_row! { arguments, |a|
-        zeMemFree | zeMemFreeExt | zeMemCloseIpcHandle | zeVirtualMemUnmap =>
-            free(scope, |buffers| buffers.release_at(a.ptr as u64)),
+        zeMemFree | zeMemFreeExt | zeMemCloseIpcHandle => free(scope, |buffers| buffers.release_at(a.ptr as u64)),
+        zeVirtualMemUnmap => for start in memory::unmapped_by(scope, a) {
+            free(scope, |buffers| buffers.release_at(start));
+        },
         zeContextDestroy => free(scope, |buffers| buffers.release_context(a.hContext)),
         zeCommandListReset | zeCommandListDestroy => _ = lists(scope).recorded.remove(&a.hCommandList),
         zeModuleDestroy => ledger(scope).kernels.define_module(a.hModule, Default::default()),
