@@ -32,7 +32,8 @@ def test_releasing_a_buffer_that_is_in_use_does_not_wait(xpuprof):
 
 @on_each_product
 @pytest.mark.parametrize(
-    ("scene", "launches"), [("pipeline", 200), ("released", 10), ("unsynced", 10), ("mapped", 10)]
+    ("scene", "launches"),
+    [("pipeline", 200), ("released", 10), ("unsynced", 10), ("mapped", 10), ("indirect", 11)],
 )
 def test_launches_are_timed_with_no_query_that_waits(xpuprof, product, scene, launches):
     profile = play(xpuprof, scene, product=product)
@@ -48,6 +49,12 @@ def test_a_backlog_is_collected_with_no_query_that_waits(xpuprof, order):
     assert stats["live_events"] == 0
     assert stats["most_live_events"] < 5000
     assert stats["commands"] < 20_020
+
+
+def test_the_cost_of_timing_is_not_measured_on_the_programs_engine(xpuprof):
+    env = like_intel() | {"NULL_DRIVER_STATS": "1"}
+    stats = json.loads(xpuprof.run(build("opencl/intel_habits.c"), "many_waits", env=env).stdout)
+    assert (stats["commands"], stats["waits"]) == (100, 100)
 
 
 def test_no_call_waits_for_a_command_that_rusticl_is_running(xpuprof):

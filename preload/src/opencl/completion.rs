@@ -48,6 +48,8 @@ pub enum Waited<'a> {
     Exit,
     /// Perhaps some commands, but we cannot say which.
     Unknown,
+    /// The same, and the process has no other command in flight than this queue's.
+    Alone,
     /// All that was in the queue `at` the first time, and `by` the second.
     Queue {
         at: Ticks,
@@ -74,7 +76,7 @@ pub fn collect(scope: &Scope, queue: &Queue, waited: Waited) -> Option<usize> {
             let may_ask = match (origin.quirks.query_waits, waited) {
                 (QueryWaits::Never, _) => true,
                 // Once the newest has ended, there are no later ones to wait for.
-                (QueryWaits::ForLaterCommands, Waited::Exit) => {
+                (QueryWaits::ForLaterCommands, Waited::Exit | Waited::Alone) => {
                     pending.back().is_some_and(|newest| status(scope, newest.event) <= Some(CL_COMPLETE))
                 }
                 _ => false,
@@ -97,7 +99,7 @@ fn remove_ended(
 ) {
     // Commands whose calls had returned by `horizon` were waited for, as were `events`.
     let (events, horizon, by, reach) = match waited {
-        Waited::Nothing | Waited::Exit | Waited::Unknown => (&[][..], Ticks(0), Ticks(0), 0),
+        Waited::Nothing | Waited::Exit | Waited::Unknown | Waited::Alone => (&[][..], Ticks(0), Ticks(0), 0),
         Waited::Queue { at, by } => (&[][..], at, by, pending.len()),
         Waited::Events(events, by) => {
             let near = match (in_order, may_ask) {
@@ -114,7 +116,7 @@ fn remove_ended(
         Waited::Exit | Waited::Queue { .. } => usize::MAX,
         _ if in_order => 1,
         Waited::Nothing => usize::MAX,
-        Waited::Unknown | Waited::Events(..) => OUT_OF_ORDER_MISSES,
+        Waited::Unknown | Waited::Alone | Waited::Events(..) => OUT_OF_ORDER_MISSES,
     };
     let stamp = scope.outlet.clock.now_ordered();
     let (mut seen, mut kept) = (0, 0);

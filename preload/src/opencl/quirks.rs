@@ -23,6 +23,9 @@ pub struct Quirks {
     /// Intel's driver gives the device no work for a migration, or for an SVM map or unmap that copies nothing. It
     /// stamps the start of one in the enqueue, and its end when it is first asked about it.
     pub stamps_on_host: bool,
+    /// On Intel's driver a queue of ours would share an engine with the program's, or change which engines the
+    /// program's next queues get, and the context would keep megabytes for its copies.
+    pub queues_interfere: bool,
 }
 
 impl Quirks {
@@ -35,11 +38,11 @@ impl Quirks {
                 (12, 60 | 61) | (20, 1 | 2) => QueryWaits::Never,
                 _ => QueryWaits::ForLaterCommands,
             };
-            return Self { query_waits, stamps_on_host: true };
+            return Self { query_waits, stamps_on_host: true, queues_interfere: true };
         }
         let name = |platform| Object::platform(scope, platform).text(CL_PLATFORM_NAME);
         match info.get(CL_DEVICE_PLATFORM).map(name).as_deref() {
-            Some(b"rusticl") => Self { query_waits: QueryWaits::ForTheCommand, stamps_on_host: false },
+            Some(b"rusticl") => Self { query_waits: QueryWaits::ForTheCommand, ..Self::default() },
             _ => Self::default(),
         }
     }

@@ -22,10 +22,20 @@ use crate::scope::{Answer, Scope};
 /// Where we may not ask whether commands have ended, a marker is sent after them once this many are pending.
 const MARKER_BACKLOG: usize = 2048;
 
+/// If not, a command may be in flight though none is pending.
+pub fn times_every_command(scope: &Scope) -> bool {
+    scope.capturing() && scope.may_time() && scope.process().sampler.is_none()
+}
+
 /// Collects from every queue but `except`, whichever its driver. Returns whether any has commands left.
 pub fn collect_all(scope: &Scope, waited: Waited, except: Option<&Queue>) -> bool {
     let wanted = |queue: &&Queue| except.is_none_or(|except| !std::ptr::eq(except, *queue));
-    scope.process().opencl.queues.busy().into_iter().filter(wanted).fold(false, |left, queue| {
+    let busy = scope.process().opencl.queues.busy();
+    let waited = match (waited, &busy[..]) {
+        (Waited::Unknown, [only]) if only.is_in_order() && times_every_command(scope) => Waited::Alone,
+        _ => waited,
+    };
+    busy.into_iter().filter(wanted).fold(false, |left, queue| {
         collect(scope, queue, waited);
         left || !queue.pending.is_empty()
     })

@@ -14,7 +14,7 @@ use super::constants::*;
 use super::query::Object;
 use super::queue::Queue;
 use super::rows::*;
-use super::{Handle, callback, completion};
+use super::{Handle, callback, completion, sync};
 use crate::scope::Scope;
 
 const MOST_BYTES: u64 = 16 << 10;
@@ -55,12 +55,11 @@ pub fn after_sync(scope: &Scope, handle: Handle, queue: &Queue) {
 #[cold]
 fn measure(scope: &Scope, handle: Handle, queue: &Queue) -> Option<()> {
     let (process, info) = (scope.process(), Object::queue(scope, handle));
-    // Unless every command is timed, one may be in flight unseen.
-    let sees_all = scope.capturing() && scope.may_time() && process.sampler.is_none();
-    if !sees_all || !process.opencl.queues.are_idle() || callback::is_running() {
+    if !sync::times_every_command(scope) || !process.opencl.queues.are_idle() || callback::is_running() {
         return None;
     }
     process.opencl.occasions.0.compare_exchange(DUE, MEASURED, Relaxed, Relaxed).ok()?;
+    (!queue.origin().quirks.queues_interfere).then_some(())?;
     let (context, device) = (info.get(CL_QUEUE_CONTEXT)?, info.get(CL_QUEUE_DEVICE)?);
     Object::device(scope, device).get(CL_DEVICE_TYPE).filter(|kind: &u64| kind & CL_DEVICE_TYPE_GPU != 0)?;
     // Profiling that the program asked for is a cost of its own.

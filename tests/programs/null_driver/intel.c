@@ -110,6 +110,7 @@ static cl_int unmap_svm(cl_command_queue queue, void *svm, WAITS) {
 
 static cl_int device_info(cl_device_id device, QUERY) {
     switch (name) {
+    case CL_DEVICE_TYPE: return ANSWER(cl_device_type, CL_DEVICE_TYPE_GPU);
     case CL_DEVICE_VERSION: return ANSWER_TEXT("OpenCL 3.0 NEO ");
     case CL_DEVICE_IP_VERSION_INTEL: return ANSWER(cl_version, 20 << 22 | (is_battlemage ? 1 : 4) << 14);
     case CL_DEVICE_HOST_UNIFIED_MEMORY: return ANSWER(cl_bool, !is_battlemage);

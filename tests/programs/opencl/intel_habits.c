@@ -53,6 +53,25 @@ static void mapped(void) {
     _exit(0);
 }
 
+/* Waits for its launches only by way of another queue. */
+static void indirect(void) {
+    cl_command_queue other = new_queue(s, 0);
+    cl_event last;
+    launch_many(9);
+    launch(queue, increment, NULL, &last);
+    launch(other, increment, last, NULL);
+    CHECK(clFinish(other));
+    fflush(stdout);
+    _exit(0);
+}
+
+static void many_waits(void) {
+    for (int i = 0; i < 100; i++) {
+        launch_many(1);
+        CHECK(clFinish(queue));
+    }
+}
+
 static void released(void) {
     launch_many(10);
     CHECK(clReleaseCommandQueue(queue));
@@ -135,6 +154,8 @@ int main(int argc, char **argv) {
     SCENE(backlog);
     SCENE(pipeline);
     SCENE(mapped);
+    SCENE(indirect);
+    SCENE(many_waits);
     SCENE(released);
     SCENE(unsynced);
     SCENE(moves);
