@@ -23,6 +23,7 @@ def profile_client(xpuprof, shell, driver, tmp_path):
         profile = xpuprof.run(*program)
         assert re.sub(varying, "", profile.stdout) == re.sub(varying, "", alone.stdout)
         profile.assert_complete(Counter(log.read_text().splitlines()))
+        assert "looked up" not in profile.stderr
         profile.trace.assert_sound()
         assert len(profile.trace.kernels) == sum(profile.launches.values()) > 0
         return profile
@@ -77,6 +78,7 @@ def test_dpnp_has_the_launches_that_sycl_logs_under_readable_names(xpuprof, shel
     assert profile.stdout == f"sum {32 * sum(range(1000))}\n"
     assert sum(profile.timed.values()) == log.count("<--- urEnqueueKernelLaunch") == 7
     assert profile.launches == profile.timed
+    assert "looked up" not in profile.stderr
     assert profile.calls["clEnqueueMemcpyINTEL"] == log.count("<--- urEnqueueUSMMemcpy(")
     additions = [kernel for kernel in profile.trace.kernels if kernel.name.startswith("add_contig_kernel<")]
     assert len(additions) == 5
