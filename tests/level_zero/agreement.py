@@ -15,12 +15,8 @@ PLACEMENT_NS = 100_000
 def commands(log: DriverLog, as_one: Collection[str] = ()) -> list[Record]:
     """What the program submitted, in that order. What a call in `as_one` submitted is given as its span."""
     runs = [run for run in log.runs(*CATEGORIES) if (run["kind"] == "span") == (run["via"] in as_one)]
-    return sorted((run for run in runs if not _saves_timestamps(run)), key=lambda run: run["submit_ns"])
-
-
-def _saves_timestamps(run: Record) -> bool:
-    """A copy that xpuprof adds. No program here makes one like it."""
-    return (run.get("from"), run.get("to"), run.get("bytes")) == ("host", "host", 32)
+    # No program here copies the results of a timestamp query. xpuprof does.
+    return sorted((run for run in runs if "of_timestamps" not in run), key=lambda run: run["submit_ns"])
 
 
 def unsuffixed(call: str) -> str:

@@ -16,15 +16,20 @@ TIMED_AS_ONE = {"zeCommandListAppendLaunchMultipleKernelsIndirect"}
 each_case = pytest.mark.parametrize("case", CASES, ids=lambda case: case.line)
 
 
+def kernels_and_their_spans(driver_log):
+    """A span with no kernel in it is of a list that xpuprof adds."""
+    starts = [run["start_ns"] for run in driver_log.runs("kernel")]
+    runs = driver_log.runs("kernel", "span")
+    return [run for run in runs if any(run["start_ns"] <= start <= run["end_ns"] for start in starts)]
+
+
 @every_case
 def test_every_command_is_timed_and_the_program_keeps_its_timestamps(xpuprof, driver_log, loader, case):
     profile = xpuprof.run(*case.command(), env=case.quickly() if loader == "1.8" else {})
 
     assert driver_log.kernel_names() == case.kernels
     assert_unharmed(driver_log)
-    # A span with no kernel in it is of a list that xpuprof adds.
-    ways = {run["via"] for run in driver_log.runs("kernel")}
-    ended = [run for run in driver_log.runs("kernel", "span") if run["via"] in ways]
+    ended = kernels_and_their_spans(driver_log)
     assert printed("ticks", profile.stdout) == ticks_of(ended[index] for index in case.prints)
     assert_agrees(profile, driver_log, commands(driver_log, TIMED_AS_ONE))
     assert profile.report["lost"]["untimed"] == 0

@@ -44,11 +44,11 @@ pub enum Probe {
 impl Probe {
     /// The event of ours that an immediate list itself signals for it. Intel's driver links such an event to the
     /// list until it is reset or seen to be signalled, and then writes to the list, freed or not.
-    fn linked_event(&self) -> Option<Handle> {
+    pub fn linked_event(&self) -> Option<Handle> {
         match self {
             Self::Own(lease) => Some(lease.event),
             Self::Lent(lease) => Some(lease.event),
-            Self::Copied(snapshot, _) => snapshot.once.as_ref().map(|_| snapshot.done.event),
+            Self::Copied(snapshot, _) => snapshot.from_immediate.as_ref().map(|_| snapshot.done.event),
             _ => None,
         }
     }
@@ -70,7 +70,8 @@ pub struct Submitted {
 impl Submitted {
     /// The same command, once a device has been told to copy its timestamps.
     pub fn copied_to(self, snapshot: Arc<Snapshot>, cell: usize) -> Self {
-        Self { probe: Probe::Copied(snapshot, cell), in_order: false, trust: Trust::Always, ..self }
+        let trust = if let Trust::After(_) = self.trust { self.trust } else { Trust::Always };
+        Self { probe: Probe::Copied(snapshot, cell), in_order: false, trust, ..self }
     }
 }
 
@@ -186,7 +187,8 @@ fn attempt(scope: &Scope, command: &mut Submitted, by: Option<Ticks>) -> bool {
         Probe::Borrowed(event, _) => lock(&event.state).claim.is_none_or(|(_, id)| id != command.id),
         _ => false,
     };
-    let is_readable = !is_lost && (by.is_some() || command.trust.holds(scope));
+    // The poll comes first, even where a wait makes it needless: it ends the event's link to its list.
+    let is_readable = (command.trust.holds(scope) || by.is_some()) && !is_lost;
     match if is_readable { read(scope, command, by.is_some()) } else { None } {
         Some(counts @ Outcome::Counts { start, end, .. }) => {
             teach_sampler(scope, command, start, end);
@@ -233,11 +235,11 @@ fn publish_any(scope: &Scope, command: &mut Submitted, by: Option<Ticks>, outcom
 /// Gives up all of the queue's commands, and never again touches the events that its list is to signal.
 pub fn abandon(scope: &Scope, queue: &Queue) {
     queue.pending.read(true, |pending| {
-        for mut command in pending.drain(..) {
-            if command.probe.linked_event().is_some() {
-                // Its loans never end.
-                std::mem::forget(std::mem::replace(&mut command.probe, Probe::Spent));
+        for command in pending.drain(..).filter(|command| !matches!(command.probe, Probe::Spent)) {
+            if command.probe.linked_event().is_some() || matches!(command.trust, Trust::After(_)) {
                 let (id, now) = (command.id, scope.outlet.clock.now_ordered());
+                // Its loans never end.
+                std::mem::forget(command);
                 scope.outlet.publish(now, Record::Completion { id, by: now, outcome: Outcome::NoStamps });
             } else {
                 give_up(scope, command);

@@ -109,13 +109,16 @@ impl Event {
     fn forget(&self, scope: &Scope) {
         self.settle(scope);
         let mut state = lock(&self.state);
-        let kind = state.kind;
+        let EventState { kind, handle, .. } = *state;
         *state = EventState { life: state.life + 1, ..EventState::default() };
         drop(state);
         if kind.is_some_and(Kind::borrows_stamps) {
             self.lend(None);
             sync::tidy_if_exiting(scope);
         }
+        // A list that has named it sees by its life that it is gone, whichever handle it comes to serve.
+        self.awaited.store(false, Relaxed);
+        scope.process().level_zero.events.remove(handle);
     }
 }
 

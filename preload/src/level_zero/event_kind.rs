@@ -129,3 +129,12 @@ impl zexCounterBasedEventCreate {
         }
     }
 }
+
+impl zeEventPoolDestroy {
+    pub unsafe fn intercept(self, scope: &Scope) -> i32 {
+        // Before the call, after which another thread may be given the same handle.
+        scope.process().level_zero.pools.remove(self.hEventPool);
+        // SAFETY: the program's arguments.
+        unsafe { scope.call(self) }
+    }
+}

@@ -24,9 +24,11 @@ struct Planned {
 }
 
 /// One call's work.
-pub struct Run {
+pub struct Run<'a> {
     queue: &'static Queue,
     pub site: Site,
+    /// The call's wait list, if it is an append to an in-order immediate list.
+    waits: Option<&'a [Handle]>,
     /// The program's lists, with ours before those that would wipe unread timestamps.
     pub lists: Vec<Handle>,
     commands: Vec<Planned>,
@@ -34,15 +36,24 @@ pub struct Run {
     rescued: Vec<Submitted>,
 }
 
-impl Run {
-    pub fn new(scope: &Scope, queue: Handle, lists: &[Handle]) -> Option<Self> {
+impl<'a> Run<'a> {
+    /// # Safety
+    /// If there are `waits`, the program is appending to the immediate list `queue`, on this thread, with those.
+    pub unsafe fn new(
+        scope: &Scope,
+        queue: Handle,
+        lists: &[Handle],
+        waits: Option<&'a [Handle]>,
+    ) -> Option<Self> {
         let Some((queue, site)) =
             Queue::find(scope, queue).and_then(|queue| Some((queue, (*lock(&queue.site))?)))
         else {
             report_unknown_list(scope);
             return None;
         };
-        let mut run = Self { queue, site, lists: Vec::new(), commands: Vec::new(), rescued: Vec::new() };
+        let waits = waits.filter(|_| site.in_order);
+        let mut run =
+            Self { queue, site, waits, lists: Vec::new(), commands: Vec::new(), rescued: Vec::new() };
         for &list in lists {
             with_recording(scope, list, |site, recording| run.add(scope, site, recording));
             run.lists.push(list);
@@ -96,9 +107,14 @@ impl Run {
         if must_reset || !earlier.is_empty() || !planned.is_empty() {
             // This frees the snapshots of runs that have ended.
             completion::collect(scope, self.queue, Waited::Perhaps);
-            snapshot = recording.snapshot(scope, site).map(|(snapshot, list)| {
+            // What must come between the lists of this call cannot be appended before it.
+            let waits = self.waits.filter(|_| planned.is_empty() && !self.lists.contains(&site.handle));
+            // SAFETY: the promise made to `new`.
+            snapshot = waits.and_then(|waits| unsafe { recording.snapshot_now(scope, &self.site, waits) });
+            snapshot = snapshot.or_else(|| {
+                let (snapshot, list) = recording.snapshot(scope, site)?;
                 self.lists.push(list);
-                snapshot
+                Some(snapshot)
             });
         }
         let copied = |cell| Some(Probe::Copied(snapshot.clone()?, cell));
@@ -157,7 +173,12 @@ impl Run {
             recording.touched.iter().filter(|_| accepted).for_each(Touched::note_run);
         });
         for command in commands {
-            if accepted { self.queue.push(scope, command) } else { completion::give_up(scope, command) }
+            // A copy that was appended before the call is made whatever became of that.
+            if accepted || command.probe.linked_event().is_some() {
+                self.queue.push(scope, command)
+            } else {
+                completion::give_up(scope, command)
+            }
         }
         if accepted && answer.waited {
             sync::after_wait(scope, Some(mark), answer);
@@ -174,10 +195,12 @@ unsafe fn execute<R: Row<Output = i32>>(
     queue: Option<Handle>,
     args: R,
     lists: &[Handle],
+    waits: Option<&[Handle]>,
     with_lists: impl FnOnce(&mut [Handle]) -> R,
     then: impl FnOnce(Option<&'static Queue>, &Answer),
 ) -> i32 {
-    let mut run = scope.contain(|| Run::new(scope, queue?, lists)).flatten();
+    // SAFETY: the caller's promise.
+    let mut run = scope.contain(|| unsafe { Run::new(scope, queue?, lists, waits) }).flatten();
     let longer = run.as_mut().filter(|run| run.lists.len() > lists.len());
     // SAFETY: the caller's promise, and our lists are closed ones for the same engine.
     let (result, mut answer) =
@@ -216,6 +239,7 @@ impl zeCommandQueueExecuteCommandLists {
                 Some(self.hCommandQueue),
                 self,
                 array(self.phCommandLists, self.numCommandLists),
+                None,
                 with_lists,
                 fence,
             )
@@ -238,7 +262,7 @@ macro_rules! append_lists {
                     scope.contain(|| plan.decide(scope));
                     let (queue, lists) =
                         (plan.submits().then_some(list), array(self.phCommandLists, self.numCommandLists));
-                    execute(scope, queue, self, lists, with_lists, |_, answer| {
+                    execute(scope, queue, self, lists, Some(array(waits, self.numWaitEvents)), with_lists, |_, answer| {
                         plan.carry_out(scope, answer, answer.error == 0, None);
                     })
                 }

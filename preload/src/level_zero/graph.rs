@@ -201,13 +201,16 @@ destroys!(zeGraphDestroyExt, zeGraphDestroyExp, zeExecutableGraphDestroyExt, zeE
 ///
 /// # Safety
 /// As for [`Row::intercept`].
-unsafe fn prepare(scope: &Scope, append: Append, graph: &Shared) -> Option<Run> {
+unsafe fn prepare<'a>(scope: &Scope, append: Append, graph: &Shared) -> Option<Run<'a>> {
     let is_submitted = list::find(scope, append.list).is_some_and(|entry| {
         matches!(*lock(entry), Some(List { form: Form::Immediate { capture, .. }, .. })
             if of_capture(scope, capture).is_none())
     });
     let mut graph = lock(graph);
-    let run = is_submitted.then(|| Run::new(scope, append.list, &[])).flatten();
+    // SAFETY: the caller's promise.
+    let waits = unsafe { array(append.waits, append.wait_count) };
+    // SAFETY: as above.
+    let run = is_submitted.then(|| unsafe { Run::new(scope, append.list, &[], Some(waits)) }).flatten();
     let Some(mut run) = run.filter(|run| graph.may_time(&run.site)) else {
         // It will signal our events unseen.
         graph.recording.has_twin = true;
@@ -215,13 +218,11 @@ unsafe fn prepare(scope: &Scope, append: Append, graph: &Shared) -> Option<Run> 
     };
     let site = run.site;
     run.add(scope, &site, &mut graph.recording);
-    if let Some(&ours) = run.lists.first() {
+    if let Some(&ours) = run.lists.first()
         // SAFETY: the caller's promise, and the other list is ours.
-        let (list, waits) = unsafe { (append.list, array(append.waits, append.wait_count)) };
-        // SAFETY: as above.
-        if unsafe { snapshot::run_own(scope, list, ours, Handle::NULL, waits) }.is_none() {
-            run.do_without_ours(scope);
-        }
+        && unsafe { snapshot::run_own(scope, append.list, ours, Handle::NULL, waits) }.is_none()
+    {
+        run.do_without_ours(scope);
     }
     Some(run)
 }

@@ -29,8 +29,7 @@ pub struct Named {
     key: AtomicU64,
     /// Relaxed: the program must order setting it and launching.
     group_size: [AtomicU32; 3],
-    /// Its name, and whether it is alive.
-    name: Mutex<(Vec<u8>, bool)>,
+    name: Mutex<Vec<u8>>,
 }
 
 /// A kernel as it would be launched now.
@@ -68,12 +67,11 @@ fn announce_safely(scope: &Scope, handle: Handle, named: Option<&Named>) -> u64 
 
 fn announce(scope: &Scope, hKernel: Handle, named: Option<&Named>) -> u64 {
     let Some(named) = named else { return key(scope, b"unknown".into(), None) };
-    let (name, is_alive) = lock(&named.name).clone();
+    let name = lock(&named.name).clone();
     let mut found = KernelProperties::new();
     // SAFETY: the kernel is alive, and there is room for the answer.
-    let known = is_alive
-        && unsafe { scope.ask(zeKernelGetProperties { hKernel, pKernelProperties: found.as_out() }) }
-            .is_some();
+    let known =
+        unsafe { scope.ask(zeKernelGetProperties { hKernel, pKernelProperties: found.as_out() }) }.is_some();
     let key = key(scope, name, known.then_some([found.simd_width, found.local_bytes, found.spill_bytes]));
     named.key.store(key, Release);
     key
@@ -99,13 +97,13 @@ pub fn key(scope: &Scope, name: Vec<u8>, resources: Option<[u32; 3]>) -> u64 {
 }
 
 pub fn name_of(scope: &Scope, handle: Handle) -> Vec<u8> {
-    scope.process().level_zero.named.get(handle).map(|named| lock(&named.name).0.clone()).unwrap_or_default()
+    scope.process().level_zero.named.get(handle).map(|named| lock(&named.name).clone()).unwrap_or_default()
 }
 
 /// Notes that `handle` is now a new kernel's.
 fn rename(scope: &Scope, handle: Handle, name: Vec<u8>) {
     let named = scope.process().level_zero.named.entry(handle);
-    *lock(&named.name) = (name, true);
+    *lock(&named.name) = name;
     // Relaxed: the program hands the new object to other threads with a synchronisation of its own.
     named.key.store(0, Relaxed);
     named.group_size.iter().for_each(|size| size.store(0, Relaxed));
@@ -126,9 +124,7 @@ impl zeKernelCreate {
 impl zeKernelDestroy {
     pub unsafe fn intercept(self, scope: &Scope) -> i32 {
         // Before the call, after which another thread may be given the same handle.
-        if let Some(named) = scope.process().level_zero.named.get(self.hKernel) {
-            lock(&named.name).1 = false;
-        }
+        scope.process().level_zero.named.remove(self.hKernel);
         // SAFETY: the program's arguments.
         unsafe { scope.call(self) }
     }

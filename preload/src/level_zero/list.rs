@@ -159,6 +159,7 @@ impl zeCommandListDestroy {
     pub unsafe fn intercept(self, scope: &Scope) -> i32 {
         // Before the call, after which another thread may be given the same handle.
         let list = find(scope, self.hCommandList).and_then(|entry| lock(entry).take());
+        scope.process().level_zero.lists.remove(self.hCommandList);
         scope.contain(|| graph::end(scope, self.hCommandList, Handle::NULL));
         // Intel's driver makes this very wait first, and with any other the program has.
         let wait = zeCommandListHostSynchronize { hCommandList: self.hCommandList, timeout: u64::MAX };
@@ -199,5 +200,6 @@ impl zeContextDestroy {
         }
         graph::retire_context(scope, self.hContext);
         stocks.values().for_each(|stock| stock.destroy(scope, true));
+        state.stocks.remove(self.hContext);
     }
 }

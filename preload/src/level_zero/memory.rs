@@ -1,6 +1,6 @@
 //! Allocations and frees, from which the CLI keeps the memory counters and tells which way a copy went.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::c_void;
 use std::sync::Mutex;
 
@@ -21,6 +21,9 @@ pub type Image = Mutex<Option<(u64, u64)>>;
 
 /// Where each mapping of virtual memory starts.
 pub type Mappings = Mutex<BTreeSet<u64>>;
+
+/// The addresses of those of each module's variables that the program has asked for.
+pub type Globals = Mutex<BTreeMap<Handle, BTreeSet<u64>>>;
 
 /// The mappings that a call ends, which may be several.
 pub fn unmapped_by(scope: &Scope, call: zeVirtualMemUnmap) -> Vec<u64> {
@@ -132,7 +135,14 @@ allocations! { |scope, a|
             (HANDLE_KEY | (*a.phPhysicalMemory).key(), PhysicalMemoryDesc::read(a.desc)?.bytes);
         allocated(scope, key, bytes, MemoryKind::Buffer, a.hDevice)
     },
-    // These two give addresses to memory that is counted elsewhere.
+    // These give addresses to memory that is counted elsewhere, or not at all.
+    zeModuleGetGlobalPointer => {
+        // The program need not have asked for both.
+        let (mut at, mut bytes) = (std::ptr::null_mut(), 0);
+        scope.ask(zeModuleGetGlobalPointer { pSize: &mut bytes, pptr: &mut at, ..a })?;
+        let is_new = lock(&scope.process().level_zero.globals).entry(a.hModule).or_default().insert(at as u64);
+        is_new.then(|| allocated(scope, at as u64, bytes, MemoryKind::Device, Handle::NULL)).and(None)
+    },
     zeVirtualMemMap => {
         lock(&scope.process().level_zero.mappings).insert(a.ptr as u64);
         allocated(scope, a.ptr as u64, a.size, MemoryKind::Device, Handle::NULL).and(None)
@@ -144,22 +154,25 @@ allocations! { |scope, a|
 }
 
 macro_rules! frees {
-    (|$args:ident| $($($row:ident)|+ => $key:expr,)*) => {$($(
+    (|$scope:ident, $args:ident| $($($row:ident)|+ => $key:expr,)*) => {$($(
         impl $row {
-            pub unsafe fn intercept(self, scope: &Scope) -> i32 {
+            pub unsafe fn intercept(self, $scope: &Scope) -> i32 {
                 let $args = self;
                 // Before the call, after which another thread may be given the same address.
-                scope.contain(|| scope.outlet.define(Record::Free { key: $key }, &[]));
+                $scope.contain(|| $scope.outlet.define(Record::Free { key: $key }, &[]));
                 // SAFETY: the program's arguments.
-                unsafe { scope.call(self) }
+                unsafe { $scope.call(self) }
             }
         }
     )+)*};
 }
 
-frees! { |a|
+frees! { |scope, a|
     zeMemFree | zeMemFreeExt | zeMemCloseIpcHandle | zexDriverReleaseImportedPointer => a.ptr as u64,
-    zeImageDestroy => HANDLE_KEY | a.hImage.key(),
+    zeImageDestroy => {
+        scope.process().level_zero.images.remove(a.hImage);
+        HANDLE_KEY | a.hImage.key()
+    },
     zePhysicalMemDestroy => HANDLE_KEY | a.hPhysicalMemory.key(),
 }
 
@@ -171,6 +184,18 @@ impl zeVirtualMemUnmap {
                 lock(&scope.process().level_zero.mappings).remove(&key);
                 scope.outlet.define(Record::Free { key }, &[]);
             }
+        });
+        // SAFETY: the program's arguments.
+        unsafe { scope.call(self) }
+    }
+}
+
+impl zeModuleDestroy {
+    pub unsafe fn intercept(self, scope: &Scope) -> i32 {
+        // Before the call, after which another thread may be given the same addresses.
+        scope.contain(|| {
+            let globals = lock(&scope.process().level_zero.globals).remove(&self.hModule);
+            globals.into_iter().flatten().for_each(|key| _ = scope.outlet.define(Record::Free { key }, &[]));
         });
         // SAFETY: the program's arguments.
         unsafe { scope.call(self) }

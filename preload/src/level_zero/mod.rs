@@ -84,6 +84,7 @@ pub struct State {
     events: HandleMap<event::Event, 4096>,
     images: HandleMap<memory::Image, 64>,
     mappings: memory::Mappings,
+    globals: memory::Globals,
     named: HandleMap<kernel::Named, 1024>,
     keys: kernel::Keys,
     graphs: graph::Graphs,

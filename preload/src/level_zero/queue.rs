@@ -223,6 +223,7 @@ impl Queue {
             sync::collect_until(scope, Mark { queue: self, time: now }, now);
         }
         completion::abandon(scope, self);
+        scope.process().level_zero.queues.remove(handle);
         scope.outlet.define(Record::Released { handle: handle.key() }, &[]);
     }
 }

@@ -21,8 +21,9 @@ use crate::origin::Step;
 use crate::process::lock;
 use crate::scope::Scope;
 
-/// With this many runs of a list unread, or this many of their commands, earlier runs go untimed.
-const MOST_SNAPSHOTS: usize = 4096;
+/// A list of ours takes 2 to 4 MB on Intel's driver. With this many of them unfinished, further runs go untimed.
+const MOST_SNAPSHOTS: usize = 32;
+/// So they do with this many of their commands and events unread.
 const MOST_CELLS: usize = 1 << 20;
 
 /// Where a recorded command leaves its timestamps at each run.
@@ -109,6 +110,8 @@ pub struct Recording {
     pub next_mutable: Option<(u64, u32)>,
     /// Each with the list that takes it; least recently used first.
     snapshots: VecDeque<(Arc<Snapshot>, Handle)>,
+    /// The snapshot that immediate lists take and copy, and its list.
+    original: Option<(Arc<Snapshot>, Handle)>,
     /// The lists of snapshots that leave events out, and so serve only once.
     partial: Vec<(Arc<Snapshot>, Handle)>,
 }
@@ -259,13 +262,45 @@ impl Recording {
         })
     }
 
+    fn cell_count(&self) -> usize {
+        self.commands.len() + self.touched.len()
+    }
+
+    /// The program's events that our snapshots copy, each with its cell. `None` if one of them is gone.
+    fn copied_events(&self) -> Option<Vec<(usize, EventState)>> {
+        let copied = (self.commands.len()..).zip(&self.touched).filter(|(_, touched)| touched.copied);
+        copied.map(|(cell, touched)| Some((cell, touched.state()?))).collect()
+    }
+
+    fn is_whole(&self, theirs: &[(usize, EventState)]) -> bool {
+        theirs.iter().all(|(_, state)| self.may_query(state))
+    }
+
+    fn new_snapshot(
+        &self,
+        scope: &Scope,
+        site: &Site,
+        theirs: &[(usize, EventState)],
+    ) -> Option<(Arc<Snapshot>, Handle)> {
+        let (count, resets) = (self.cell_count(), self.our_events().collect());
+        let mut sources = Sources { count, resets, ..Sources::default() };
+        for (index, command) in self.commands.iter().enumerate() {
+            match &command.source {
+                Source::Ours(lease) => sources.events.push((index, lease.event)),
+                Source::Copied(snapshot) => sources.cells.push((index, snapshot.cells.at(0))),
+                _ => {}
+            }
+        }
+        let theirs = theirs.iter().filter(|(_, state)| self.may_query(state));
+        sources.events.extend(theirs.map(|&(cell, state)| (cell, state.handle)));
+        // SAFETY: our list runs only just before the program's, which names all of these too.
+        unsafe { Snapshot::with_list(scope, site, &sources) }
+    }
+
     /// A snapshot that nothing else reads, and the list that takes it.
     pub fn snapshot(&mut self, scope: &Scope, site: &Site) -> Option<(Arc<Snapshot>, Handle)> {
-        let copied = (self.commands.len()..).zip(&self.touched).filter(|(_, touched)| touched.copied);
-        let states =
-            copied.map(|(cell, touched)| Some((cell, touched.state()?))).collect::<Option<Vec<_>>>()?;
-        let count = self.commands.len() + self.touched.len();
-        let is_whole = states.iter().all(|(_, state)| self.may_query(state));
+        let theirs = self.copied_events()?;
+        let is_whole = self.is_whole(&theirs);
         let is_free = |snapshot: &Arc<Snapshot>| {
             let poll = zeEventHostSynchronize { hEvent: snapshot.done.event, timeout: 0 };
             // SAFETY: the event is ours.
@@ -275,19 +310,8 @@ impl Recording {
             // SAFETY: the event is ours, and every command that waited for it has been published.
             unsafe { scope.ask(zeEventHostReset { hEvent: oldest.done.event }) }?;
             self.snapshots.rotate_left(1);
-        } else if self.snapshots.len() < MOST_SNAPSHOTS.min(MOST_CELLS / count.max(1)) {
-            let mut sources = Sources { count, resets: self.our_events().collect(), ..Sources::default() };
-            for (index, command) in self.commands.iter().enumerate() {
-                match &command.source {
-                    Source::Ours(lease) => sources.events.push((index, lease.event)),
-                    Source::Copied(snapshot) => sources.cells.push((index, snapshot.cells.at(0))),
-                    _ => {}
-                }
-            }
-            let theirs = states.iter().filter(|(_, state)| self.may_query(state));
-            sources.events.extend(theirs.map(|&(cell, state)| (cell, state.handle)));
-            // SAFETY: our list runs only just before the program's, which names all of these too.
-            let made = unsafe { Snapshot::with_list(scope, site, &sources) }?;
+        } else if self.snapshots.len() < MOST_SNAPSHOTS.min(MOST_CELLS / self.cell_count().max(1)) {
+            let made = self.new_snapshot(scope, site, &theirs)?;
             if !is_whole {
                 self.partial.push(made.clone());
                 return Some(made);
@@ -299,11 +323,37 @@ impl Recording {
         self.snapshots.back().cloned()
     }
 
+    /// A snapshot that an in-order immediate list has just been told to take, after `waits`.
+    ///
+    /// # Safety
+    /// The program is appending to the list of `immediate`, on this thread, with these `waits`.
+    pub unsafe fn snapshot_now(
+        &mut self,
+        scope: &Scope,
+        immediate: &Site,
+        waits: &[Handle],
+    ) -> Option<Arc<Snapshot>> {
+        let theirs = self.copied_events().filter(|theirs| self.is_whole(theirs))?;
+        if self.original.is_none() {
+            self.original = self.new_snapshot(scope, immediate, &theirs);
+        }
+        // Each copy that is unread keeps the original.
+        let count = self.cell_count();
+        let (original, list) = self
+            .original
+            .as_ref()
+            .filter(|(original, _)| Arc::strong_count(original) * count <= MOST_CELLS)?;
+        // SAFETY: the caller's promise.
+        unsafe { original.take_and_copy(scope, immediate, *list, count, waits) }
+    }
+
     /// Before the list changes, which the API allows only once it has run.
     pub fn settle(&mut self, scope: &Scope) {
         self.unfinished(scope).iter_mut().for_each(|command| completion::finish_now(scope, command));
         self.has_run = false;
-        for (_, hCommandList) in self.snapshots.drain(..).chain(self.partial.drain(..)) {
+        for (_, hCommandList) in
+            self.snapshots.drain(..).chain(self.partial.drain(..)).chain(self.original.take())
+        {
             // SAFETY: the list is ours, and ran before the program's.
             unsafe { scope.ask(zeCommandListDestroy { hCommandList }) };
         }

@@ -20,8 +20,17 @@ pub struct Snapshot {
     pub cells: Cells,
     /// Signalled once the cells are written.
     pub done: Lease,
-    /// The list that takes it, if an immediate list runs that once and then signals `done`.
-    pub once: Option<ListLease>,
+    /// What takes it, if an immediate list then signals `done` itself.
+    pub from_immediate: Option<Means>,
+}
+
+/// What must last until an immediate list has taken a snapshot.
+#[expect(dead_code, reason = "each is only kept")]
+pub enum Means {
+    /// The list of ours that it runs once.
+    List(ListLease),
+    /// The snapshot that it copies.
+    Original(Arc<Snapshot>),
 }
 
 /// What a list of ours is to copy, each into the cell of its index.
@@ -99,7 +108,7 @@ impl Snapshot {
         Some(Self {
             done: site.stock.lease(scope, Purpose::PUBLISHING)?,
             cells: site.stock.cells(scope, count)?,
-            once: None,
+            from_immediate: None,
         })
     }
 
@@ -166,7 +175,35 @@ impl Snapshot {
             scope.ask(zeCommandListClose { hCommandList })?;
             run_own(scope, site.handle, hCommandList, snapshot.done.event, &[])?;
         }
-        Some(Arc::new(Self { once: Some(once), ..snapshot }))
+        Some(Arc::new(Self { from_immediate: Some(Means::List(once)), ..snapshot }))
+    }
+
+    /// Has an in-order immediate list take this snapshot of `count` cells by running its `list`, after `waits`, and
+    /// then copy it. So one list serves any number of runs in flight.
+    ///
+    /// # Safety
+    /// The program is appending to the list of `site`, on this thread, with these `waits`.
+    #[cold]
+    pub unsafe fn take_and_copy(
+        self: &Arc<Self>,
+        scope: &Scope,
+        site: &Site,
+        list: Handle,
+        count: usize,
+        waits: &[Handle],
+    ) -> Option<Arc<Self>> {
+        let copy = Self::new(scope, site, count)?;
+        let (from, to, bytes) =
+            (self.cells.at(0).cast(), copy.cells.at(0).cast(), count * size_of::<Timestamps>());
+        // SAFETY: the caller's promise, and both snapshots have that many cells.
+        unsafe {
+            run_own(scope, site.handle, list, Handle::NULL, waits)?;
+            scope.ask(zeCommandListAppendMemoryCopy {
+                hSignalEvent: copy.done.event,
+                ..copy_args(site.handle, from, to, bytes)
+            })?;
+        }
+        Some(Arc::new(Self { from_immediate: Some(Means::Original(self.clone())), ..copy }))
     }
 
     /// A snapshot, and a closed list of ours that takes it, for an engine like `site`'s.

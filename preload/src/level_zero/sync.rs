@@ -206,9 +206,10 @@ impl zeEventQueryKernelTimestamp {
 
 impl zeFenceDestroy {
     pub unsafe fn intercept(self, scope: &Scope) -> i32 {
-        // The next fence with this handle may start out signalled.
-        if let Some(entry) = scope.process().level_zero.fences.get(self.hFence) {
+        let fences = &scope.process().level_zero.fences;
+        if let Some(entry) = fences.get(self.hFence) {
             *lock(entry) = None;
+            fences.remove(self.hFence);
         }
         // SAFETY: the program's arguments.
         unsafe { scope.call(self) }

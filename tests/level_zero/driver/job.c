@@ -75,6 +75,24 @@ static struct signal *touch(const struct command *command, struct signal *signal
     return signal;
 }
 
+/* Where timestamp queries have written. */
+static const char **query_results;
+static size_t query_result_count;
+
+static bool holds_timestamps(const char *start, size_t size) {
+    for (size_t i = 0; i < query_result_count; i++)
+        if (start <= query_results[i] && query_results[i] < start + size)
+            return true;
+    return false;
+}
+
+static void note_query(const char *to) {
+    if (holds_timestamps(to, 1))
+        return;
+    query_results = reallocarray(query_results, query_result_count + 1, sizeof to);
+    query_results[query_result_count++] = to;
+}
+
 /* False when the command turns out not to run. */
 static bool perform(struct stream *stream, const struct command *command, struct run *run) {
     switch (command->action) {
@@ -99,6 +117,7 @@ static bool perform(struct stream *stream, const struct command *command, struct
         *command->timestamp = low_bits(clock_ticks(stream->device, run->start_ns), clock_device_bits());
         break;
     case QUERY_TIMESTAMPS:
+        note_query(command->queries.to);
         for (uint32_t i = 0; i < command->queries.count; i++) {
             ze_kernel_timestamp_result_t found =
                 signal_timestamps(touch(command, command->queries.signals[i]));
@@ -173,6 +192,8 @@ static void describe(FILE *text, const struct command *command, const struct run
         fprintf(text, ",\"bytes\":%zu,\"from\":\"%s\",\"to\":\"%s\"",
                 command->copy.width * command->copy.height * command->copy.depth, command->copy.from.memory,
                 command->copy.to.memory);
+        if (holds_timestamps(command->copy.from.start, command->copy.width))
+            fputs(",\"of_timestamps\":true", text);
     } else if (command->action == FILL) {
         fprintf(text, ",\"bytes\":%zu,\"to\":\"%s\"", command->fill.size, command->fill.to.memory);
     }

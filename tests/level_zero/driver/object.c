@@ -44,8 +44,9 @@ __attribute__((destructor)) static void log_survivors(void) {
     if (owner != getpid())
         return;
     lock();
-    log_record("exit", "\"events\":%u,\"pools\":%u,\"lists\":%u,\"events_created\":%u,\"pools_created\":%u",
+    log_record("exit", "\"events\":%u,\"pools\":%u,\"lists\":%u,\"events_created\":%u,\"pools_created\":%u,"
+               "\"lists_created\":%u",
                kinds[EVENT].alive, kinds[POOL].alive, kinds[LIST].alive, kinds[EVENT].created,
-               kinds[POOL].created);
+               kinds[POOL].created, kinds[LIST].created);
     unlock();
 }

@@ -138,6 +138,33 @@ static int run_again(void) {
     return 2;
 }
 
+/* Far more runs of a list are in flight than a profiler can afford a list of its own for. */
+static int run_often(void) {
+    ze_command_list_handle_t regular = regular_list(&gpu, NULL);
+    launch(regular, gpu.increment, NULL);
+    CHECK(zeCommandListClose(regular));
+    shut_gate();
+    for (int i = 0; i < MANY; i++)
+        CHECK(zeCommandListImmediateAppendCommandListsExp(list, 1, &regular, NO_EVENTS));
+    open_gate();
+    CHECK(zeCommandListDestroy(regular));
+    return MANY;
+}
+
+static int queue_often(void) {
+    ze_command_list_handle_t regular = regular_list(&gpu, NULL);
+    ze_command_queue_handle_t queue = new_queue(&gpu);
+    CHECK(zeCommandListAppendLaunchKernel(regular, gpu.increment, &one_group, NULL, 1, &gate.handle));
+    CHECK(zeCommandListClose(regular));
+    for (int i = 0; i < MANY; i++)
+        CHECK(zeCommandQueueExecuteCommandLists(queue, 1, &regular, NULL));
+    open_gate();
+    CHECK(zeCommandQueueSynchronize(queue, FOREVER));
+    CHECK(zeCommandListDestroy(regular));
+    CHECK(zeCommandQueueDestroy(queue));
+    return MANY;
+}
+
 int main(int argc, char **argv) {
 #define SCENE(name) {#name, name}
     static const struct {
@@ -145,7 +172,8 @@ int main(int argc, char **argv) {
         int (*play)(void); /* returns its number of launches */
     } scenes[] = {SCENE(profiling_queue),   SCENE(plain_queue),    SCENE(host_timestamps),
                   SCENE(copied_timestamps), SCENE(plain_poll),     SCENE(timestamp_pool),
-                  SCENE(reset_by_the_list), SCENE(destroyed_list), SCENE(run_again)};
+                  SCENE(reset_by_the_list), SCENE(destroyed_list), SCENE(run_again),
+                  SCENE(run_often),         SCENE(queue_often)};
     for (size_t i = 0; argc == 2 && i < sizeof scenes / sizeof *scenes; i++) {
         if (strcmp(argv[1], scenes[i].name))
             continue;

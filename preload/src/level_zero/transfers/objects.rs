@@ -24,6 +24,7 @@ pub fn before(scope: &Scope, arguments: Arguments) {
         zeContextDestroy => free(scope, |buffers| buffers.release_context(a.hContext)),
         zeCommandListReset | zeCommandListDestroy => _ = lists(scope).recorded.remove(&a.hCommandList),
         zeModuleDestroy => ledger(scope).kernels.define_module(a.hModule, Default::default()),
+        zeKernelDestroy => ledger(scope).kernels.forget(a.hKernel),
         zeEventHostSignal => _ = events::signal(scope, a.hEvent),
         zeEventHostReset => events::reset_by_host(scope, a.hEvent),
         zeEventDestroy => events::destroy(scope, a.hEvent),
