@@ -7,6 +7,7 @@ import pytest
 from harness.shell import finish
 
 OPEN_MPI = {"OMPI_COMM_WORLD_RANK": "2", "OMPI_COMM_WORLD_SIZE": "4"}
+ALONE_IN_OPEN_MPI = {"OMPI_COMM_WORLD_RANK": "0", "OMPI_COMM_WORLD_SIZE": "1", "PMIX_RANK": "0"}
 SLURM_JOB = {"SLURM_JOB_ID": "77", "SLURM_PROCID": "0", "SLURM_NTASKS": "8"}
 SLURM_STEP = SLURM_JOB | {"SLURM_STEP_ID": "0", "SLURM_PROCID": "5", "SLURM_STEP_NUM_TASKS": "6"}
 TORCHRUN = {"RANK": "3", "WORLD_SIZE": "16", "TORCHELASTIC_RUN_ID": "none"}
@@ -33,6 +34,10 @@ def test_real_open_mpi_gives_one_trace_for_each_rank_and_one_report(xpuprof, she
         pytest.param(OPEN_MPI, "out.rank2.json", id="open_mpi"),
         pytest.param({"PMI_RANK": "0", "PMI_SIZE": "2"}, "out.rank0.json", id="mpich"),
         pytest.param({"PALS_RANKID": "11"}, "out.rank11.json", id="pals"),
+        pytest.param({"PMIX_RANK": "6"}, "out.rank6.json", id="pmix"),
+        pytest.param(SLURM_JOB | {"PMIX_RANK": "0"}, "out.rank0.json", id="pmix_in_a_batch_script"),
+        pytest.param(SLURM_STEP | {"PMIX_RANK": "9"}, "out.rank9.json", id="pmix_under_srun"),
+        pytest.param(ALONE_IN_OPEN_MPI, "out.json", id="one_rank_that_pmix_knows_too"),
         pytest.param(SLURM_STEP, "out.rank5.json", id="srun"),
         pytest.param(TORCHRUN, "out.rank3.json", id="torchrun"),
         pytest.param(SLURM_STEP | TORCHRUN, "out.rank3.json", id="torchrun_under_srun"),
