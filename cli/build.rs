@@ -24,6 +24,8 @@ fn main() {
         .args(["build", "--package", "xpuprof-preload", "--lib", "--profile", PROFILE, "--target", &target])
         .env("CARGO_TARGET_DIR", &folder)
         .env("CARGO_BUILD_BUILD_DIR", &folder)
+        // For the one unstable function that the library needs: see its own build script.
+        .env("RUSTC_BOOTSTRAP", "xpuprof")
         // Under `cargo clippy` these would lint the library a second time, and fail this build on a warning.
         .env_remove("RUSTC_WORKSPACE_WRAPPER")
         .env_remove("CLIPPY_ARGS")

@@ -2,14 +2,14 @@
 //!
 //! Nothing that is read from a segment is trusted. What cannot be true is counted as lost.
 
-use rustix::io::Errno;
-use rustix::process::{Pid, test_kill_process};
+use std::sync::atomic::Ordering::Relaxed;
+
 use xpuprof_report::event::{Event, OpenCall, Process, ProcessId, Sink, Span, Tally, Time};
 use xpuprof_wire::clock::Ticks;
 use xpuprof_wire::ring::{Frame, Reader};
 use xpuprof_wire::segment::{self, Mode, Slot};
 
-use super::catalog::{Catalog, next};
+use super::catalog::{Catalog, next, text};
 use super::mapping::Mapping;
 use super::translator::{Speaker, Translator};
 use crate::call::error_name;
@@ -58,21 +58,39 @@ impl Image {
         self.segments.push((segment, 0));
     }
 
-    pub fn check_life(&mut self, now: Time) {
-        self.ended |=
-            Pid::from_raw(self.pid as i32).is_some_and(|pid| test_kill_process(pid) == Err(Errno::SRCH));
+    pub fn note_life(&mut self, has_ended: bool, now: Time) {
+        self.ended = self.ended || has_ended || self.has_been_replaced();
         if !self.ended {
             self.alive_at = now;
         }
     }
 
-    /// A segment that the library has closed stays so.
+    /// Whether the process has gone on as another program, which may never make a GPU call.
+    fn has_been_replaced(&self) -> bool {
+        let lacks_segments =
+            |maps: Vec<u8>| !["/memfd:xpuprof", "/SYSV"].iter().any(|name| text(&maps).contains(name));
+        // Relaxed: the kernel has the last word. It shows no mapping once the main thread has ended.
+        self.segments.first().is_some_and(|(segment, _)| segment.execs.load(Relaxed) != 0)
+            && std::fs::read(format!("/proc/{}/maps", self.pid))
+                .is_ok_and(|maps| !maps.is_empty() && lacks_segments(maps))
+    }
+
+    /// A segment that the library has closed stays so. If it has run out of memory, all are closed.
     pub fn set_mode(&self, mode: Mode) {
+        let mode = if self.is_starved() { Mode::Closed } else { mode };
         self.segments.iter().for_each(|(segment, _)| segment.set_mode(mode));
     }
 
-    pub fn has_given_up(&self) -> bool {
-        self.segments.iter().any(|(segment, _)| segment.mode() == Mode::Closed)
+    fn is_starved(&self) -> bool {
+        self.segments.iter().any(|(segment, _)| segment.is_starved())
+    }
+
+    pub fn note_if_given_up(&self, run: &mut Catalog) {
+        if self.is_starved() {
+            run.untraced(self.pid, "ran out of memory, so it stopped being traced, and ran on");
+        } else if self.segments.iter().any(|(segment, _)| segment.mode() == Mode::Closed) {
+            run.untraced(self.pid, "stopped being traced early, and ran on");
+        }
     }
 
     fn slot(&self, source: usize) -> &Slot {

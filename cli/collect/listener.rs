@@ -1,43 +1,56 @@
-//! The socket on which processes hand over their shared memory.
-//!
-//! It is in the abstract namespace, so it leaves no file behind and any user can reach it. Only the
-//! greetings of our own user are taken, or everyone's when we are root and the program may drop privileges.
+//! Where processes hand over their shared memory: the sockets, the mailbox for those that can use neither, and the
+//! bell for those that have no way at all.
 
 use std::io::{self, IoSliceMut};
 use std::mem::MaybeUninit;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::path::Path;
+use std::sync::atomic::Ordering::Relaxed;
 
 use rustix::io::Errno;
-use rustix::net::{
-    self, AddressFamily, RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SocketAddrUnix, SocketFlags,
-    SocketType,
-};
-use xpuprof_wire::Greeting;
-use xpuprof_wire::clock::monotonic_ns;
+use rustix::net::{self, RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SocketFlags, SocketType};
+use xpuprof_wire::mailbox::{Mailbox, Parcel, Shared};
+use xpuprof_wire::{Address, Greeting};
 
-const FLAGS: SocketFlags = SocketFlags::CLOEXEC.union(SocketFlags::NONBLOCK);
+use super::bell::Bell;
+use super::mapping::Mapping;
+use super::sockets::Sockets;
 
 pub struct Listener {
-    pub name: String,
-    socket: OwnedFd,
+    sockets: Sockets,
     /// Connections whose packet has not come yet, with their processes.
     waiting: Vec<(OwnedFd, u32)>,
+    mailbox: Option<Shared<Mailbox>>,
+    bell: Option<Bell>,
 }
 
 pub struct Packet {
     /// In our namespace; zero if the process has none there.
     pub pid: u32,
+    /// A [`Greeting`].
     pub bytes: Vec<u8>,
-    pub descriptor: Option<OwnedFd>,
+    pub segment: io::Result<Mapping>,
 }
 
 impl Listener {
     pub fn new() -> io::Result<Self> {
-        let name = socket_name();
-        let socket = net::socket_with(AddressFamily::UNIX, SocketType::SEQPACKET, FLAGS, None)?;
-        net::bind(&socket, &SocketAddrUnix::new_abstract_name(name.as_bytes())?)?;
-        net::listen(&socket, i32::MAX)?;
-        Ok(Self { name, socket, waiting: Vec::new() })
+        let sockets = Sockets::bind(SocketType::SEQPACKET)?;
+        let mailbox = Shared::<Mailbox>::new().inspect(|mailbox| mailbox.open(sockets.address().name)).ok();
+        Ok(Self { sockets, waiting: Vec::new(), mailbox, bell: None })
+    }
+
+    pub fn hang_bell(&mut self, library: &Path) {
+        self.bell = Bell::hang(library).ok();
+    }
+
+    /// Whether some process could not reach us, or could not pass the library on to a program that it started.
+    pub fn has_rung(&self) -> bool {
+        self.bell.as_ref().is_some_and(Bell::has_rung)
+    }
+
+    pub fn address(&self) -> Address<'_> {
+        let (mailbox, bell) = (self.mailbox.as_ref(), self.bell.as_ref());
+        Address { mailbox: mailbox.map(|it| it.id), bell: bell.map(|it| it.index), ..self.sockets.address() }
     }
 
     /// The next packet that has arrived.
@@ -45,13 +58,15 @@ impl Listener {
         let mut index = 0;
         loop {
             if index == self.waiting.len() {
-                let accepted = self.accept()?;
-                self.waiting.push(accepted);
+                match self.sockets.accept(SocketFlags::CLOEXEC | SocketFlags::NONBLOCK) {
+                    Some(accepted) => self.waiting.push(accepted),
+                    None => return self.take_parcel(),
+                }
             }
             match read(&self.waiting[index]) {
                 Err(Errno::AGAIN | Errno::INTR) => index += 1,
                 result => {
-                    self.waiting.remove(index);
+                    self.waiting.swap_remove(index);
                     // A connection with no packet only asks whether we are still here.
                     if let Some(packet) = result.ok().filter(|packet| !packet.bytes.is_empty()) {
                         return Some(packet);
@@ -61,44 +76,33 @@ impl Listener {
         }
     }
 
-    fn accept(&self) -> Option<(OwnedFd, u32)> {
-        std::iter::from_fn(|| net::accept_with(&self.socket, FLAGS).ok())
-            .find_map(|connection| peer_pid(&connection).map(|pid| (connection, pid)))
+    /// A process whose parcel cannot be attached sees that, and says so by another way.
+    fn take_parcel(&self) -> Option<Packet> {
+        let mailbox = self.mailbox.as_ref()?;
+        mailbox.posted().find_map(|id| {
+            let packet = Shared::<Parcel>::attach(id).map(|parcel| {
+                // The process may have no descriptor to read this with. It waits until the cell is clear.
+                let pid = parcel.creator();
+                let command = std::fs::read(format!("/proc/{pid}/cmdline")).unwrap_or_default();
+                let greeting = Greeting::Segment { image: parcel.image.load(Relaxed), command: &command };
+                let bytes = greeting.encode(&mut [0; Greeting::MAX_BYTES]).to_vec();
+                Packet { pid, bytes, segment: Ok(Mapping::of_parcel(parcel)) }
+            });
+            mailbox.clear(id);
+            packet.ok()
+        })
     }
 
-    /// Those that are readable when there is something to receive.
+    /// Those that are readable when a socket has something to receive. Nothing tells of a parcel.
     pub fn descriptors(&self) -> impl Iterator<Item = BorrowedFd<'_>> {
-        self.waiting.iter().map(|(connection, _)| connection.as_fd()).chain([self.socket.as_fd()])
+        self.waiting.iter().map(|(connection, _)| connection.as_fd()).chain(self.sockets.descriptors())
     }
 }
 
-pub fn socket_name() -> String {
-    format!("xpuprof-{}-{:x}", std::process::id(), monotonic_ns())
-}
-
-/// `None` if the process at the other end is not to be trusted.
-pub fn peer_pid(connection: impl AsFd) -> Option<u32> {
-    let us = rustix::process::geteuid();
-    credentials(connection.as_fd())
-        .filter(|peer| us.is_root() || peer.uid == us.as_raw())
-        .map(|peer| peer.pid as u32)
-}
-
-/// Through libc, because rustix cannot represent the pid of zero that a peer in another namespace has.
-fn credentials(connection: BorrowedFd) -> Option<libc::ucred> {
-    use std::os::fd::AsRawFd;
-    let (mut peer, mut size) = (libc::ucred { pid: 0, uid: 0, gid: 0 }, size_of::<libc::ucred>() as u32);
-    // SAFETY: `peer` is writable, and `size` is its size.
-    let result = unsafe {
-        libc::getsockopt(
-            connection.as_raw_fd(),
-            libc::SOL_SOCKET,
-            libc::SO_PEERCRED,
-            (&raw mut peer).cast(),
-            &mut size,
-        )
-    };
-    (result == 0).then_some(peer)
+impl Drop for Listener {
+    fn drop(&mut self) {
+        self.mailbox.iter().for_each(|mailbox| mailbox.close());
+    }
 }
 
 fn read((connection, pid): &(OwnedFd, u32)) -> Result<Packet, Errno> {
@@ -112,5 +116,5 @@ fn read((connection, pid): &(OwnedFd, u32)) -> Result<Packet, Errno> {
         RecvAncillaryMessage::ScmRights(mut descriptors) => descriptors.next(),
         _ => None,
     });
-    Ok(Packet { pid: *pid, bytes, descriptor })
+    Ok(Packet { pid: *pid, bytes, segment: Mapping::of_memfd(descriptor) })
 }

@@ -6,20 +6,25 @@ use std::os::fd::{AsFd, OwnedFd};
 use std::ptr::NonNull;
 
 use rustix::fs::SealFlags;
+use xpuprof_wire::mailbox::{Parcel, Shared};
 use xpuprof_wire::segment::Segment;
 
 /// It is unmapped when this is dropped.
-pub struct Mapping(NonNull<Segment>);
+pub struct Mapping(NonNull<Segment>, Option<Shared<Parcel>>);
 
 impl Mapping {
-    pub fn new(memory: Option<OwnedFd>) -> io::Result<Self> {
+    pub fn of_parcel(parcel: Shared<Parcel>) -> Self {
+        Self(NonNull::from(&parcel.segment), Some(parcel))
+    }
+
+    pub fn of_memfd(memory: Option<OwnedFd>) -> io::Result<Self> {
         let memory = memory.ok_or_else(|| io::Error::other("its descriptor did not arrive"))?;
         // Memory that could shrink would let the program fault us.
         let sealed = rustix::fs::fcntl_get_seals(&memory)?.contains(SealFlags::SHRINK);
         if !sealed || rustix::fs::fstat(&memory)?.st_size as u64 != Segment::BYTES as u64 {
             return Err(io::Error::other("it has the library of another xpuprof"));
         }
-        Segment::map(memory.as_fd()).map(Self)
+        Segment::map(memory.as_fd()).map(|address| Self(address, None))
     }
 }
 
@@ -34,7 +39,9 @@ impl Deref for Mapping {
 
 impl Drop for Mapping {
     fn drop(&mut self) {
-        // SAFETY: the mapping is ours, and nothing borrows it any more.
-        let _ = unsafe { rustix::mm::munmap(self.0.as_ptr().cast(), Segment::BYTES) };
+        if self.1.is_none() {
+            // SAFETY: the mapping is ours, and nothing borrows it any more.
+            let _ = unsafe { rustix::mm::munmap(self.0.as_ptr().cast(), Segment::BYTES) };
+        }
     }
 }

@@ -4,10 +4,12 @@
 //! of their stamps. The moment is picked before the rings are looked at, so whatever a record depends on,
 //! in any thread, has been seen before it.
 
+mod bell;
 mod capture;
 mod catalog;
 mod counter;
 mod device_clock;
+mod exits;
 mod host_clock;
 mod image;
 mod in_flight;
@@ -17,6 +19,7 @@ mod mapping;
 mod memory;
 mod origin;
 mod ranges;
+mod sockets;
 mod thinning;
 mod tracks;
 mod transfers;
@@ -27,17 +30,18 @@ use std::collections::{BTreeSet, BinaryHeap};
 use std::ffi::OsString;
 use std::io;
 use std::os::fd::BorrowedFd;
+use std::path::Path;
 use std::time::Duration;
 
 pub use capture::Capture;
 use catalog::{Catalog, text};
+use exits::Exits;
 use host_clock::HostClock;
 use image::Image;
 use listener::{Listener, Packet};
-pub use listener::{peer_pid, socket_name};
 pub use log::{Detail, Log};
-use mapping::Mapping;
 use rustix::event::{PollFd, PollFlags, Timespec};
+pub use sockets::{peer_pid, socket_name};
 use xpuprof_report::event::{End, Sink, Time};
 use xpuprof_report::render::shell_line;
 use xpuprof_report::summary::EVENT_COST_NS;
@@ -51,6 +55,8 @@ const _: () = assert!(xpuprof_api::COUNT <= xpuprof_wire::segment::FUNCTIONS);
 /// How long to sleep after a step that found less than [`BUSY_RECORDS`]. A ring lasts several times as long.
 const NAP: Timespec = Timespec { tv_sec: 0, tv_nsec: 3_000_000 };
 const BUSY_RECORDS: usize = 8192;
+/// With no process attached, only a greeting can bring work. One that comes by the mailbox waits this long at most.
+const IDLE_NAP: Timespec = Timespec { tv_sec: 0, tv_nsec: 25_000_000 };
 
 /// How many records are read between one return of room to a ring's writer and the next.
 const RELEASE_EVERY: usize = 1024;
@@ -61,12 +67,17 @@ const SKEW_TICKS: u64 = 1_000_000;
 const NO_RUNTIME_CALLS: &str = "No call of Unified Runtime was seen. If the program uses SYCL, set \
                                 XPTI_FRAMEWORK_DISPATCHER to the path of its runtime's libxptifw.so.";
 
+const OUT_OF_REACH: &str = "A process could not reach xpuprof or its library, so any GPU work that it did is missing. \
+                            If it is in a sandbox, run xpuprof inside that.";
+
 /// What collecting found, beyond the events.
 pub struct Outcome {
     /// All but how the program ended.
     pub end: End,
-    /// Some process made a GPU call or an annotation.
+    /// Some process made a GPU call or an annotation, or may have done so unseen.
     pub saw_calls: bool,
+    /// No call and no range is among the events.
+    pub is_empty: bool,
     /// Sentences on why no process did, from what the library saw in them.
     pub hints: Vec<String>,
 }
@@ -76,7 +87,7 @@ pub struct Collector {
     listener: Listener,
     run: Catalog,
     images: Vec<Image>,
-    saw_calls: bool,
+    exits: Exits,
     bystanders: BTreeSet<Bystander>,
     /// From the step before: a call that had just begun then may not have shown yet.
     watermark: Time,
@@ -92,7 +103,7 @@ impl Collector {
         let from = after(now, capture.delay.unwrap_or_default());
         let until = after(from, capture.duration.unwrap_or(Duration::MAX));
         let settings = Settings {
-            socket: listener.name.clone(),
+            socket: listener.address().to_string(),
             role: xpuprof_wire::Role::Profile,
             watch: capture.watch.clone(),
             uid: rustix::process::geteuid().as_raw(),
@@ -113,7 +124,7 @@ impl Collector {
             listener,
             run,
             images: Vec::new(),
-            saw_calls: false,
+            exits: Exits::new()?,
             bystanders: BTreeSet::new(),
             watermark,
         })
@@ -123,6 +134,12 @@ impl Collector {
     pub fn log_to(&mut self, mut log: Log) {
         log.start = self.now();
         self.run.log = Some(log);
+    }
+
+    /// Listens also for processes that have loaded `library` and can reach us in no other way.
+    pub fn hang_bell(&mut self, library: &Path) {
+        self.listener.hang_bell(library);
+        self.settings.socket = self.listener.address().to_string();
     }
 
     /// Adds a sentence to the outcome's notices.
@@ -153,16 +170,16 @@ impl Collector {
     /// readable.
     pub fn step(&mut self, sink: &mut impl Sink, wake: BorrowedFd) {
         let now = self.now();
-        self.images.iter_mut().for_each(|image| image.check_life(now));
         let cut = self.run.clock.source.now_ordered();
         self.greet(sink);
+        self.check_lives(now);
         let mode =
             if self.settings.window.contains(&monotonic_ns()) { Mode::Capturing } else { Mode::Paused };
         self.images.iter().for_each(|image| image.set_mode(mode));
         let (records, horizon) = self.drain(sink, cut);
 
         for image in self.images.extract_if(.., |image| image.ended && image.is_drained()) {
-            note_if_given_up(&mut self.run, &image);
+            image.note_if_given_up(&mut self.run);
             image.retire(&mut self.run, sink, now);
         }
         self.images.iter_mut().for_each(|image| image.show_slow_calls(&mut self.run, now));
@@ -173,8 +190,8 @@ impl Collector {
         if records < BUSY_RECORDS {
             let readable = |descriptor| PollFd::from_borrowed_fd(descriptor, PollFlags::IN);
             let mut waits: Vec<_> = self.listener.descriptors().chain([wake]).map(readable).collect();
-            // With no process attached, only a greeting can bring work. An interruption is as good as a wake.
-            let nap = if self.images.is_empty() { Timespec { tv_sec: 1, tv_nsec: 0 } } else { NAP };
+            // An interruption is as good as a wake.
+            let nap = if self.images.is_empty() { IDLE_NAP } else { NAP };
             let _ = rustix::event::poll(&mut waits, Some(&nap));
         }
     }
@@ -182,10 +199,13 @@ impl Collector {
     /// Drains what is left, and tells processes that still live to stop tracing.
     pub fn finish(mut self, sink: &mut impl Sink) -> Outcome {
         self.greet(sink);
-        let now = self.now();
-        for image in &mut self.images {
-            image.check_life(now);
-            note_if_given_up(&mut self.run, image);
+        self.check_lives(self.now());
+        if self.listener.has_rung() {
+            self.run.partly_traced(0, OUT_OF_REACH.into());
+        }
+        let saw_calls = self.run.processes != 0 || !self.run.untraced_pids.is_empty();
+        for image in &self.images {
+            image.note_if_given_up(&mut self.run);
             image.set_mode(Mode::Closed);
         }
         self.drain(sink, Ticks(u64::MAX));
@@ -200,7 +220,7 @@ impl Collector {
             image.retire(&mut run, sink, time);
         }
         run.log.take().into_iter().flat_map(Log::finish).for_each(|sentence| run.notice(sentence));
-        if self.saw_calls && monotonic_ns() < self.settings.window.start {
+        if saw_calls && monotonic_ns() < self.settings.window.start {
             run.notice("The program ended before --delay had passed, so nothing was captured.".into());
         }
         if run.left_out_every_kernel() {
@@ -213,11 +233,12 @@ impl Collector {
             run.notice(NO_RUNTIME_CALLS.into());
         }
         // A program that only annotates has a summary, which must say why it has no device.
-        if self.saw_calls && !run.saw_functions() {
+        if saw_calls && !run.saw_functions() {
             for &library in self.bystanders.intersection(&[Bystander::Cuda, Bystander::Hip].into()) {
                 run.notice(format!("No Level Zero or OpenCL call was seen. {}", hint(library)));
             }
         }
+        let is_empty = !run.saw_functions() && run.labels.is_empty();
         let end = End {
             time,
             exit: None,
@@ -232,42 +253,43 @@ impl Collector {
             notices: run.notices.into_iter().collect(),
         };
         let hints = self.bystanders.into_iter().map(hint).map(String::from).collect();
-        Outcome { end, saw_calls: self.saw_calls, hints }
+        Outcome { end, saw_calls, is_empty, hints }
     }
 
     fn greet(&mut self, sink: &mut impl Sink) {
-        while let Some(Packet { pid, bytes, descriptor }) = self.listener.receive() {
-            let failure = match Greeting::decode(&bytes) {
-                Some(Greeting::Segment { image, command }) => match Mapping::new(descriptor) {
-                    Ok(segment) => {
-                        self.image(sink, pid, image, command).add_segment(segment);
-                        None
-                    }
-                    Err(error) => Some(error.to_string()),
-                },
-                Some(Greeting::Untraced(reason)) => Some(text(reason)),
-                Some(Greeting::Bystander(library)) => {
-                    self.bystanders.insert(library);
-                    continue;
+        while let Some(Packet { pid, bytes, segment }) = self.listener.receive() {
+            match (Greeting::decode(&bytes), segment) {
+                (Some(Greeting::Segment { image, command }), Ok(segment)) => {
+                    self.image(sink, pid, image, command).add_segment(segment)
                 }
-                None => continue,
-            };
-            self.saw_calls = true;
-            if let Some(reason) = failure {
-                self.run.untraced(pid, &format!("is not traced: {reason}"));
+                (Some(Greeting::Segment { .. }), Err(error)) => {
+                    self.run.untraced(pid, &format!("is not traced: {error}"))
+                }
+                (Some(Greeting::Untraced(fate)), _) => self.run.untraced(pid, &text(fate)),
+                (Some(Greeting::Bystander(library)), _) => _ = self.bystanders.insert(library),
+                (None, _) => {}
             }
         }
     }
 
     fn image(&mut self, sink: &mut impl Sink, pid: u32, token: u64, command: &[u8]) -> &mut Image {
-        let known = self.images.iter().position(|image| (image.pid, image.token) == (pid, token));
-        let index = known.unwrap_or_else(|| {
-            // An earlier image with this pid has gone, by `exec` or otherwise.
-            self.images.iter_mut().for_each(|image| image.ended |= pid != 0 && image.pid == pid);
+        let may_be_known = self.exits.watch(pid);
+        let find = || self.images.iter().rposition(|image| (image.pid, image.token) == (pid, token));
+        let index = may_be_known.then(find).flatten().unwrap_or_else(|| {
+            if may_be_known && pid != 0 {
+                // An earlier image with this pid has gone, by `exec` or otherwise.
+                self.images.iter_mut().for_each(|image| image.ended |= image.pid == pid);
+            }
             self.images.push(Image::new(&mut self.run, sink, pid, token, command_line(command)));
             self.images.len() - 1
         });
         &mut self.images[index]
+    }
+
+    /// Notes which processes have ended. The others were alive at `now`.
+    fn check_lives(&mut self, now: Time) {
+        let ended = self.exits.take();
+        self.images.iter_mut().for_each(|image| image.note_life(ended.contains(&image.pid), now));
     }
 
     /// Translates the records up to `cut`. Returns how many, and a time before which no other call began.
@@ -310,12 +332,6 @@ fn command_line(bytes: &[u8]) -> String {
     match text(bytes).trim_end_matches('\0') {
         "" => String::new(),
         words => shell_line(words.split('\0')),
-    }
-}
-
-fn note_if_given_up(run: &mut Catalog, image: &Image) {
-    if image.has_given_up() {
-        run.untraced(image.pid, "stopped being traced early, and ran on");
     }
 }
 

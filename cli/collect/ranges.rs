@@ -4,6 +4,7 @@
 //! over: a forked child ends ranges that are its parent's.
 
 use std::collections::BTreeMap;
+use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
 use xpuprof_report::event::{Event, Label, LabelId, Range, Sink, Span, ThreadId, Time};
@@ -37,6 +38,10 @@ impl Labels {
             sink.event(Event::Label(id, label));
             id
         })
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.count == 0
     }
 
     pub fn note_pause(&mut self, paused: bool) {
@@ -85,12 +90,26 @@ struct Open {
     label: LabelId,
 }
 
+/// What a range has in common with every end that may be its own.
+type Family = (u8, u64, [u64; 3]);
+
+/// `None` for a task, which only its own thread ends.
+fn family(RangeKey { kind, domain, id }: RangeKey) -> Option<Family> {
+    (kind != RangeKind::Task).then_some((
+        kind as u8,
+        domain,
+        if kind == RangeKind::Frame { [0; 3] } else { id },
+    ))
+}
+
 #[derive(Default)]
 pub struct Ranges {
     /// By handle, the id of a text.
     names: FxHashMap<u64, usize>,
     /// In the order in which they began. No list is empty.
     open: BTreeMap<ThreadId, Vec<Open>>,
+    /// The thread of each open range that any thread may end, likewise.
+    holders: FxHashMap<Family, Vec<ThreadId>>,
     /// The latest time at which capture is known to have been on.
     pub captured_at: Option<Time>,
 }
@@ -111,38 +130,56 @@ impl Ranges {
         let label = labels.id(sink, domain, if name == 0 { domain } else { *self.names.get(&name)? });
         self.captured_at = self.captured_at.max(begin.captured.then_some(begin.time));
         // ITT has it that a frame which is open does not begin again.
-        if begin.key.kind == RangeKind::Frame && self.find(begin).is_some() {
+        if begin.key.kind == RangeKind::Frame && self.find(begin, |open| open == begin.key).is_some() {
             return Some(());
+        }
+        if let Some(family) = family(begin.key) {
+            self.holders.entry(family).or_default().push(begin.thread);
         }
         let open = self.open.entry(begin.thread).or_default();
         open.push(Open { begin, label });
         if open.len() > MAX_OPEN_PER_THREAD {
             // The outermost are the likeliest to be meant.
-            let forgotten = open.remove(MAX_OPEN_PER_THREAD / 2);
+            let (forgotten, _) = self.take(begin.thread, MAX_OPEN_PER_THREAD / 2);
             labels.too_deep = true;
             self.report(sink, forgotten, begin.time, true, true);
         }
         Some(())
     }
 
-    /// The latest range that `edge` may be the end of, on its own thread if there is one.
-    fn find(&self, edge: Edge) -> Option<(ThreadId, usize)> {
-        let own = self.open.get_key_value(&edge.thread);
-        let others = self.open.iter().take_while(|_| edge.key.kind != RangeKind::Task);
-        own.into_iter().chain(others).find_map(|(&thread, open)| {
-            Some((thread, open.iter().rposition(|range| range.begin.key == edge.key)?))
+    /// The latest range whose key `fits`, on the thread of `edge` if there is one.
+    fn find(&self, edge: Edge, fits: impl Fn(RangeKey) -> bool) -> Option<(ThreadId, usize)> {
+        let others =
+            family(edge.key).and_then(|family| self.holders.get(&family)).into_iter().flatten().rev();
+        [&edge.thread].into_iter().chain(others).find_map(|&thread| {
+            Some((thread, self.open.get(&thread)?.iter().rposition(|range| fits(range.begin.key))?))
         })
+    }
+
+    /// Takes a range out. Also tells whether its thread has a later one open.
+    fn take(&mut self, thread: ThreadId, at: usize) -> (Open, bool) {
+        let open = self.open.entry(thread).or_default();
+        let (range, has_later) = (open.remove(at), at < open.len());
+        if open.is_empty() {
+            self.open.remove(&thread);
+        }
+        if let Some(Entry::Occupied(mut holders)) =
+            family(range.begin.key).map(|family| self.holders.entry(family))
+        {
+            let threads = holders.get_mut();
+            threads.iter().rposition(|&holder| holder == thread).map(|at| threads.remove(at));
+            if threads.is_empty() {
+                holders.remove();
+            }
+        }
+        (range, has_later)
     }
 
     pub fn end(&mut self, sink: &mut impl Sink, end: Edge) {
         self.captured_at = self.captured_at.max(end.captured.then_some(end.time));
-        let Some((thread, at)) = self.find(end) else { return };
-        let open = self.open.entry(thread).or_default();
-        let (range, crosses) = (open.remove(at), at < open.len() || thread != end.thread);
-        if open.is_empty() {
-            self.open.remove(&thread);
-        }
-        self.report(sink, range, end.time, false, crosses);
+        let Some((thread, at)) = self.find(end, |begun| end.key.ends(begun)) else { return };
+        let (range, has_later) = self.take(thread, at);
+        self.report(sink, range, end.time, false, has_later || thread != end.thread);
     }
 
     fn report(&self, sink: &mut impl Sink, open: Open, end: Time, unfinished: bool, crosses: bool) {

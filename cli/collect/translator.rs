@@ -19,6 +19,9 @@ use super::tracks::{Track, TrackIndex, Tracks};
 use super::transfers::{self, Announced, Copies, Takes};
 use crate::call::error_name;
 
+/// With this many distinct builds, all are forgotten: a rebuild may then be missed, but none is made up.
+const MAX_BUILDS: usize = 1 << 16;
+
 /// The thread that is writing a ring.
 #[derive(Default)]
 pub struct Speaker {
@@ -206,7 +209,12 @@ impl Translator {
                 }));
             }
             Record::Wasted { copy, verdict } => self.copies.judge(sink, copy, verdict),
-            Record::Build { digest } => speaker.rebuilt = !self.built.insert(digest),
+            Record::Build { digest } => {
+                if self.built.len() == MAX_BUILDS {
+                    self.built.clear();
+                }
+                speaker.rebuilt = !self.built.insert(digest);
+            }
             Record::TimingCost { ticks, blocking_ticks } => {
                 let costs = [(&mut run.timing_cost_ns, ticks), (&mut run.blocking_cost_ns, blocking_ticks)];
                 for (least, ticks) in costs {

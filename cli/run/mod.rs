@@ -52,6 +52,7 @@ pub fn run(args: Args) -> Result<u8> {
     let inheritance = Inheritance::take_over_signals();
     let library = library::locate()?;
     let mut collector = Collector::new(args.capture()).context("cannot set up the link to the program")?;
+    collector.hang_bell(&library);
     log.into_iter().for_each(|log| collector.log_to(log));
     for sentence in args.debugging.distortions(|name| env::var(name).ok()) {
         collector.notice(sentence);

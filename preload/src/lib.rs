@@ -12,14 +12,20 @@
 //! * [`replay`] is `xpuprof record` and `xpuprof replay`, under which nothing is profiled. It hooks
 //!   `pthread_create`, to name threads.
 //! * [`scope`] is one call in progress. It writes to its thread's [`outlet`], which the [`process`] hands
-//!   out and has told the CLI of through the [`link`].
+//!   out and has shared with the CLI in a [`handover`].
+//! * [`heap`] survives a failed allocation, and [`checkers`] keeps our work from the sanitizers.
+
+#![cfg_attr(alloc_error_hook, feature(alloc_error_hook))]
 
 mod annotations;
 mod batch;
+mod checkers;
 mod digest;
 mod driver;
 mod entry;
 mod handle_map;
+mod handover;
+mod heap;
 mod level_zero;
 mod link;
 mod mappings;

@@ -1,12 +1,13 @@
-//! The CLI's socket. Each message has a connection of its own, so no descriptor stays open.
+//! The CLI's sockets, and its bell. Each message has a connection of its own, so no descriptor stays open.
 
-use std::io::{Error, Result};
+use std::fmt;
+use std::io::{Cursor, Error, ErrorKind, Result, Write};
 use std::mem::zeroed;
-use std::os::fd::{AsRawFd, BorrowedFd, FromRawFd, OwnedFd};
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, FromRawFd, OwnedFd};
 use std::ptr::{from_mut, from_ref};
 
 use libc::c_int;
-use xpuprof_wire::{Greeting, Settings};
+use xpuprof_wire::{Address, Greeting, Role, Settings};
 
 /// How long the CLI may leave us waiting, as it does while it is stopped, before we go on without it.
 pub const PATIENCE_SECONDS: i64 = 10;
@@ -30,17 +31,33 @@ pub fn uncancelled<T>(work: impl FnOnce() -> T) -> T {
     unsafe extern "C" {
         fn pthread_setcancelstate(state: c_int, old: *mut c_int) -> c_int;
     }
-    let mut old = 0;
-    // SAFETY: `old` is writable.
-    unsafe { pthread_setcancelstate(DISABLE, &mut old) };
-    let result = work();
+    /// Puts the state back, even if `work` unwinds.
+    struct Old(c_int);
+    impl Drop for Old {
+        fn drop(&mut self) {
+            // SAFETY: the field is writable.
+            unsafe { pthread_setcancelstate(self.0, &mut self.0) };
+        }
+    }
+    let mut old = Old(0);
     // SAFETY: as above.
-    unsafe { pthread_setcancelstate(old, &mut old) };
-    result
+    unsafe { pthread_setcancelstate(DISABLE, &mut old.0) };
+    work()
 }
 
 /// `kind` is the socket's type, with any flags.
 pub fn connect(settings: &Settings, kind: c_int) -> Result<OwnedFd> {
+    let Address { name, path, .. } = Address::parse(&settings.socket);
+    let is_busy = |error: &Error| error.kind() == ErrorKind::WouldBlock;
+    // A name in the abstract namespace starts with a NUL.
+    connect_to(settings, kind, ["\0", name]).or_else(|error| match path.filter(|_| !is_busy(&error)) {
+        Some(path) => connect_to(settings, kind, [path, "\0"])
+            .map_err(|other| if is_busy(&other) { other } else { error }),
+        None => Err(error),
+    })
+}
+
+fn connect_to(settings: &Settings, kind: c_int, name: [&str; 2]) -> Result<OwnedFd> {
     // SAFETY: zeroes are a value of each C struct here, and each pointer goes with its object's size.
     unsafe {
         let socket = own(libc::socket(libc::AF_UNIX, kind | libc::SOCK_CLOEXEC, 0))?;
@@ -50,9 +67,9 @@ pub fn connect(settings: &Settings, kind: c_int) -> Result<OwnedFd> {
         libc::setsockopt(fd, libc::SOL_SOCKET, libc::SO_SNDTIMEO, from_ref(&timeout).cast(), size);
 
         let mut address = libc::sockaddr_un { sun_family: libc::AF_UNIX as _, ..zeroed() };
-        let name = address.sun_path[1..].iter_mut().zip(settings.socket.bytes());
+        let name = address.sun_path.iter_mut().zip(name.into_iter().flat_map(str::bytes));
         let length = name.map(|(to, from)| *to = from as _).count();
-        let size = (std::mem::offset_of!(libc::sockaddr_un, sun_path) + 1 + length) as u32;
+        let size = (std::mem::offset_of!(libc::sockaddr_un, sun_path) + length) as u32;
         while let Err(error) = check(libc::connect(fd, from_ref(&address).cast(), size)) {
             if error.raw_os_error() != Some(libc::EINTR) {
                 return Err(error);
@@ -75,13 +92,18 @@ pub fn connect(settings: &Settings, kind: c_int) -> Result<OwnedFd> {
     }
 }
 
-pub fn send(settings: &Settings, greeting: Greeting, descriptor: Option<BorrowedFd>) -> Result<()> {
-    #[repr(C)]
-    struct Rights(libc::cmsghdr, c_int);
+pub fn send(settings: &Settings, greeting: Greeting) -> Result<()> {
+    uncancelled(|| send_on(connect(settings, libc::SOCK_SEQPACKET)?.as_fd(), greeting, None))
+}
 
-    let mut packet = greeting.encode();
-    let mut data = libc::iovec { iov_base: packet.as_mut_ptr().cast(), iov_len: packet.len() };
-    let socket = connect(settings, libc::SOCK_SEQPACKET)?;
+pub fn send_on(socket: BorrowedFd, greeting: Greeting, descriptor: Option<BorrowedFd>) -> Result<()> {
+    /// The last field takes the place of padding, which valgrind would find undefined.
+    #[repr(C)]
+    struct Rights(libc::cmsghdr, c_int, c_int);
+
+    let mut room = [0; Greeting::MAX_BYTES];
+    let packet = greeting.encode(&mut room);
+    let mut data = libc::iovec { iov_base: packet.as_ptr().cast_mut().cast(), iov_len: packet.len() };
     // SAFETY: zeroes are a value of both structs, and all that `message` points to outlives the call.
     unsafe {
         let mut message = libc::msghdr { msg_iov: &mut data, msg_iovlen: 1, ..zeroed() };
@@ -97,8 +119,27 @@ pub fn send(settings: &Settings, greeting: Greeting, descriptor: Option<Borrowed
     }
 }
 
-/// Whether it is certain that nobody listens.
-pub fn collector_is_gone(settings: &Settings) -> bool {
-    connect(settings, libc::SOCK_SEQPACKET | libc::SOCK_NONBLOCK)
-        .is_err_and(|error| error.raw_os_error() == Some(libc::ECONNREFUSED))
+/// Tells the CLI of GPU work that it may miss, where there is no ring to say so in. `fate` finishes a sentence about
+/// the process. If that cannot be sent, rings the bell.
+pub fn tell_untraced(settings: &Settings, fate: fmt::Arguments) {
+    let mut text = Cursor::new([0; 512]);
+    // What does not fit is cut.
+    let _ = text.write_fmt(fate);
+    let greeting = Greeting::Untraced(&text.get_ref()[..text.position() as usize]);
+    if settings.role == Role::Profile && send(settings, greeting).is_err() {
+        ring_bell(settings);
+    }
+}
+
+/// Says that something is untraced, by the one way that no sandbox blocks. This is async-signal-safe.
+pub fn ring_bell(settings: &Settings) {
+    unsafe extern "C" {
+        /// The linker's name for the start of the library's file.
+        static __ehdr_start: u32;
+    }
+    if let Some(index) = Address::parse(&settings.socket).bell {
+        let word = (&raw const __ehdr_start).wrapping_add(index.into());
+        // SAFETY: waking a futex touches no memory of ours.
+        unsafe { libc::syscall(libc::SYS_futex, word, libc::FUTEX_WAKE, c_int::MAX) };
+    }
 }

@@ -16,8 +16,10 @@ use xpuprof_wire::record::{MAX_TEXT, Record};
 use xpuprof_wire::ring::{Words, Writer};
 use xpuprof_wire::segment::{Mode, RING_WORDS, Segment, Slot};
 
+use crate::heap::guarded;
 use crate::link::{self, PATIENCE_SECONDS};
 use crate::process::Process;
+use crate::{checkers, entry, handover};
 
 /// No frame without text has more words.
 const SHORT_FRAME: usize = 32;
@@ -50,14 +52,25 @@ impl Thread {
 
     #[cold]
     fn take_outlet(&self) -> Option<&'static Outlet> {
-        let _errno = SavedErrno::new();
+        /// Relaxed: it stands alone.
+        static TOLD: AtomicBool = AtomicBool::new(false);
         let take = || {
             let outlet = Process::attach()?.take_outlet()?;
             outlet.introduce_thread();
             return_at_thread_exit(outlet);
             Some(outlet)
         };
-        self.outlet.set(link::uncancelled(|| std::panic::catch_unwind(take)).ok().flatten());
+        self.outlet.set(link::uncancelled(|| guarded(take)).flatten());
+        if let Some(settings) =
+            entry::settings().filter(|_| self.outlet.get().is_none() && !TOLD.swap(true, Relaxed))
+        {
+            guarded(|| {
+                link::tell_untraced(
+                    settings,
+                    format_args!("ran out of memory, and made calls that are not traced"),
+                )
+            });
+        }
         self.outlet.get()
     }
 }
@@ -112,9 +125,11 @@ pub struct Outlet {
     pub process: &'static Process,
     pub segment: &'static Segment,
     pub slot: &'static Slot,
-    /// These three are the process's, one load nearer.
+    /// These four are the process's, one load nearer.
     pub clock: Clock,
     pub stacks: bool,
+    /// A sanitizer or a test has a part in our own work.
+    pub is_examined: bool,
     ours: &'static AtomicBool,
     /// The ticks that its threads have spent in calls, wrapping, and the error of the latest.
     pub in_calls: Cell<u64>,
@@ -122,6 +137,8 @@ pub struct Outlet {
     writer: Cell<Writer>,
     /// The last wait for room ran out, so there is no other until a record has gone through.
     dropping: Cell<bool>,
+    /// Its slot is another's, so it writes no record.
+    is_muted: bool,
 }
 
 // SAFETY: only the thread that has an outlet touches its cells, and it changes hands under a lock.
@@ -136,12 +153,19 @@ impl Outlet {
             slot,
             clock,
             stacks: process.settings.stacks,
+            is_examined: process.test_panic.is_some() || checkers::is_sanitized(),
             ours,
             in_calls: Cell::new(0),
             last_error: Cell::new(0),
             writer: Cell::default(),
             dropping: Cell::new(false),
+            is_muted: false,
         }
+    }
+
+    /// For a thread that there is no memory for. `segment` is closed.
+    pub fn muted(process: &'static Process, segment: &'static Segment) -> Self {
+        Self { is_muted: true, ..Self::new(process, segment, segment.slot(0)) }
     }
 
     fn introduce_thread(&self) {
@@ -204,7 +228,7 @@ impl Outlet {
 
     #[inline(never)]
     fn write(&self, stamp: Ticks, fields: &[u64], text: &[u8]) {
-        if !self.try_write(stamp, fields, text) {
+        if !self.is_muted && !self.try_write(stamp, fields, text) {
             self.write_when_there_is_room(stamp, fields, text);
         }
     }
@@ -236,7 +260,7 @@ impl Outlet {
                     return self.slot.lost.add(1);
                 }
                 naps += 1;
-                if naps % NAPS_PER_PROBE == 10 && link::collector_is_gone(self.process.settings) {
+                if naps % NAPS_PER_PROBE == 10 && handover::collector_is_gone(self.process.settings) {
                     return self.segment.set_mode(Mode::Closed);
                 }
                 std::thread::sleep(NAP);

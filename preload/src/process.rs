@@ -3,25 +3,26 @@
 //! Nothing here is ever freed, and a child never touches its parent's copy, so a lock that another thread
 //! held at the fork does not matter.
 
-use std::os::fd::AsFd;
 use std::ptr::{from_ref, null_mut};
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64};
-use std::sync::{Mutex, MutexGuard, Once, PoisonError};
+use std::sync::{Mutex, MutexGuard, Once, OnceLock, PoisonError};
 
 use xpuprof_wire::clock::monotonic_ns;
 use xpuprof_wire::segment::{Mode, SLOTS, Segment};
-use xpuprof_wire::{Greeting, Role, Settings};
+use xpuprof_wire::{Role, Settings};
 
 use crate::annotations::Gate;
 use crate::origin::Stacks;
 use crate::outlet::{self, Outlet};
-use crate::pages::{closed_segment, sealed_memory, wiped_on_fork};
+use crate::pages::{closed_segment, wiped_on_fork};
 use crate::sampler::Sampler;
-use crate::{entry, level_zero, link, opencl};
+use crate::{entry, handover, heap, level_zero, opencl};
 
 /// For tests: the number of the piece of our own work that is to panic.
 const TEST_PANIC: &str = "XPUPROF_TEST_PANIC";
+/// For tests: how many of our allocations are to succeed.
+const TEST_ALLOCATIONS: &str = "XPUPROF_TEST_ALLOCATIONS";
 
 static CURRENT: AtomicPtr<Process> = AtomicPtr::new(null_mut());
 
@@ -39,8 +40,11 @@ pub struct Process {
     pub test_panic: Option<AtomicU64>,
     pub replay: crate::replay::State,
     pub image: u64,
+    pid: u32,
     ids: AtomicU64,
     outlets: Mutex<Outlets>,
+    /// The first that the CLI was given, which can be had with no lock.
+    first_segment: OnceLock<&'static Segment>,
 }
 
 #[derive(Default)]
@@ -50,6 +54,13 @@ struct Outlets {
     /// Those whose threads have ended.
     free: Vec<&'static Outlet>,
     closed: bool,
+}
+
+impl Outlets {
+    fn close(&mut self) {
+        self.closed = true;
+        self.segments.iter().for_each(|segment| segment.set_mode(Mode::Closed));
+    }
 }
 
 /// Takes a lock, even one that a panic has poisoned. Unless its owner says otherwise, a lock is held only for a
@@ -72,21 +83,27 @@ impl Process {
             return Some(process);
         }
         let settings = entry::settings()?;
+        let number = |name| std::env::var(name).ok()?.parse().ok();
+        let test_panic = number(TEST_PANIC).map(AtomicU64::new);
+        number(TEST_ALLOCATIONS).into_iter().for_each(heap::fail_after);
         let process = Box::into_raw(Box::new(Self {
             settings,
             sampler: (settings.sample_period_ns != 0)
                 .then(|| Sampler::new(settings.sample_period_ns, monotonic_ns())),
-            ours: wiped_on_fork()?,
             opencl: opencl::State::default(),
             level_zero: level_zero::State::default(),
             gate: Gate::default(),
             watch: crate::watch::State::default(),
             stacks: Stacks::default(),
             transfers: crate::transfers::State::default(),
-            test_panic: std::env::var(TEST_PANIC).ok().and_then(|n| n.parse().ok()).map(AtomicU64::new),
+            test_panic,
+            first_segment: OnceLock::new(),
             image: monotonic_ns(),
+            pid: std::process::id(),
             ids: AtomicU64::new(1),
             replay: crate::replay::State::default(),
+            // Last, since the page is lost if anything after it fails.
+            ours: wiped_on_fork()?,
             outlets: Mutex::new(Outlets { closed: settings.role != Role::Profile, ..Outlets::default() }),
         }));
         // A thread that loses this race leaks its attempt, and uses the winner's.
@@ -119,25 +136,58 @@ impl Process {
         if let Some(outlet) = outlets.free.pop() {
             return Some(outlet);
         }
-        let index = outlets.opened % SLOTS;
+        let (index, opened) = (outlets.opened % SLOTS, outlets.opened);
+        // Memory comes first, so that no segment is shared and then lost, and a thread's end needs none.
+        outlets.segments.reserve(1);
+        outlets.free.reserve(opened + 1);
+        let place = Box::new_uninit();
         if index == 0 {
             let shared = if outlets.closed { None } else { self.share_segment() };
-            outlets.segments.push(shared.or_else(|| closed_segment(null_mut()))?);
+            let Some(segment) = shared.or_else(|| closed_segment(null_mut())) else {
+                // The thread's calls must still be wrapped, since other threads' objects may be ours in part.
+                outlets.close();
+                self.starve();
+                return Some(Box::leak(Box::write(place, Outlet::muted(self, outlets.segments.last()?))));
+            };
+            outlets.segments.push(segment);
+        }
+        if heap::has_failed() {
+            self.starve();
         }
         outlets.opened += 1;
         let segment = outlets.segments.last()?;
-        Some(Box::leak(Box::new(Outlet::new(self, segment, segment.slot(index)))))
+        Some(Box::leak(Box::write(place, Outlet::new(self, segment, segment.slot(index)))))
     }
 
     pub fn return_outlet(&self, outlet: &'static Outlet) {
-        lock(&self.outlets).free.push(outlet);
+        // Only a muted outlet can find no room.
+        let free = &mut lock(&self.outlets).free;
+        if free.len() < free.capacity() {
+            free.push(outlet);
+        }
     }
 
     /// Stops all tracing in this process. Its calls pass through from now on.
     pub fn close(&self) {
-        let mut outlets = lock(&self.outlets);
-        outlets.closed = true;
-        outlets.segments.iter().for_each(|segment| segment.set_mode(Mode::Closed));
+        lock(&self.outlets).close();
+    }
+
+    /// Stops tracing for want of memory. The allocator calls this, so it takes no lock: the CLI closes the other
+    /// segments.
+    pub fn starve(&self) {
+        self.first_segment.get().inspect(|segment| segment.starve());
+    }
+
+    /// Runs `exec`, and lets the CLI know meanwhile that this image may be gone though its process lives.
+    pub fn during_exec<T>(exec: impl FnOnce() -> T) -> T {
+        // The child of a `vfork` sees its parent's state.
+        let ours = Self::current().filter(|process| process.pid == std::process::id());
+        let execs = ours.and_then(|process| process.first_segment.get()).map(|segment| &segment.execs);
+        // Relaxed: it only tells the CLI to ask the kernel.
+        execs.inspect(|execs| _ = execs.fetch_add(1, Relaxed));
+        let failure = exec();
+        execs.inspect(|execs| _ = execs.fetch_sub(1, Relaxed));
+        failure
     }
 
     /// Pauses or resumes every thread, as the gate now stands.
@@ -148,28 +198,13 @@ impl Process {
     }
 
     fn share_segment(&self) -> Option<&'static Segment> {
-        let made = sealed_memory().and_then(|memory| Ok((Segment::map(memory.as_fd())?, memory)));
-        let (address, memory) = made
-            .inspect_err(|error| {
-                let _ = link::send(self.settings, Greeting::Untraced(error.to_string().as_bytes()), None);
-            })
-            .ok()?;
-        // SAFETY: the mapping is a segment's size, and is never unmapped. A child has no use for it.
-        let segment = unsafe {
-            libc::madvise(address.as_ptr().cast(), Segment::BYTES, libc::MADV_DONTFORK);
-            libc::madvise(address.as_ptr().cast(), Segment::BYTES, libc::MADV_DONTDUMP);
-            address.as_ref()
-        };
-        if !self.settings.window.contains(&monotonic_ns()) {
-            segment.set_mode(Mode::Paused);
-        }
-        segment.set_held(self.gate.is_shut(self.settings));
-        let command = std::fs::read("/proc/self/cmdline").unwrap_or_default();
-        let greeting = Greeting::Segment { image: self.image, command: &command };
-        if link::send(self.settings, greeting, Some(memory.as_fd())).is_err() {
-            segment.set_mode(Mode::Closed);
-        }
-        Some(segment)
+        handover::share_segment(self.settings, self.image, |segment| {
+            if !self.settings.window.contains(&monotonic_ns()) {
+                segment.set_mode(Mode::Paused);
+            }
+            segment.set_held(self.gate.is_shut(self.settings));
+        })
+        .inspect(|segment| _ = self.first_segment.set(segment))
     }
 }
 

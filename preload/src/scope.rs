@@ -12,7 +12,9 @@ use xpuprof_wire::clock::Ticks;
 use xpuprof_wire::record::{Action, Call, Command, Expect, Record};
 use xpuprof_wire::segment::Mode;
 
+use crate::checkers::Unseen;
 use crate::driver::Driver;
+use crate::heap::{OutOfMemory, guarded};
 use crate::outlet::{Outlet, SavedErrno, Thread};
 use crate::process::Process;
 use crate::row::Row;
@@ -64,7 +66,7 @@ pub fn message_of(panic: &(dyn Any + Send)) -> &str {
         .downcast_ref::<String>()
         .map(String::as_str)
         .or(panic.downcast_ref().copied())
-        .unwrap_or("no message")
+        .unwrap_or(if panic.is::<OutOfMemory>() { "out of memory" } else { "no message" })
 }
 
 impl Scope {
@@ -253,14 +255,13 @@ impl Scope {
         work(&Self { driver, _inside: Inside::set(self._inside.thread, true), ..*self })
     }
 
-    /// Does work of our own, timing it and keeping `errno`. If it panics, tracing stops and the program goes on.
+    /// Does work of our own, timing it and keeping `errno`. If it panics or runs out of memory, tracing stops
+    /// and the program goes on.
     #[inline(always)]
     pub fn contain<T>(&self, work: impl FnOnce() -> T) -> Option<T> {
         let _errno = SavedErrno::new();
         let work = AssertUnwindSafe(|| {
-            if let Some(countdown) = &self.process().test_panic {
-                assert!(countdown.fetch_sub(1, Relaxed) != 1, "a test asked for a panic");
-            }
+            let _unseen = self.outlet.is_examined.then(|| examine(self.outlet));
             work()
         });
         let since = self.outlet.clock.now();
@@ -270,13 +271,26 @@ impl Scope {
     }
 }
 
+#[cold]
+fn examine(outlet: &Outlet) -> Unseen {
+    if let Some(countdown) = &outlet.process.test_panic {
+        assert!(countdown.fetch_sub(1, Relaxed) != 1, "a test asked for a panic");
+    }
+    Unseen::begin()
+}
+
 /// Stops tracing the process, and says why.
 #[cold]
 pub fn give_up(outlet: &Outlet, panic: Box<dyn Any + Send>) {
     let (pid, message) = (std::process::id(), message_of(&*panic));
     outlet.slot.clear_open_call();
-    outlet.notice(&format!(
-        "xpuprof's library panicked in process {pid} ({message}). Please report this as a bug."
-    ));
+    // Of a want of memory the allocator has told.
+    if !panic.is::<OutOfMemory>() {
+        guarded(|| {
+            outlet.notice(&format!(
+                "xpuprof's library panicked in process {pid} ({message}). Please report this as a bug."
+            ))
+        });
+    }
     outlet.process.close();
 }

@@ -1,12 +1,16 @@
 """When the profiler fails, the program runs on to its right result."""
 
 import json
+import os
 import random
 import re
 
 import pytest
 
 from harness.shell import finish, read_line
+
+# A sweep passes over one in this many of the allocations that it has got to. A large number tries them all.
+SPARSENESS = int(os.environ.get("XPUPROF_TEST_SWEEP", "3"))
 
 
 def test_the_program_outlives_a_killed_cli(xpuprof, light_api):
@@ -84,3 +88,34 @@ def test_a_ring_that_is_zeroed_before_its_first_drain_is_still_read(xpuprof, lig
     assert profile.stdout == "result 1000\nresult 102000\n"
     # Each later launch is in the trace, or is counted as lost.
     assert sum(profile.launches.values()) + profile.report["lost"]["records"] >= 100_000
+
+
+def test_a_program_that_has_used_up_its_memory_runs_on(xpuprof, light_api):
+    # With one arena, what the program has freed is there for each of its threads.
+    profile = xpuprof.run_unchanged(
+        light_api.build("hazards/exhaust_memory.c"), env={"MALLOC_ARENA_MAX": "1"}
+    )
+    assert profile.stdout == "result 10\nresult 430\n"
+    assert "ran out of memory" in profile.stderr
+    assert "nothing lost" not in profile.stderr
+    assert profile.timed["increment"] >= 10
+
+
+@pytest.mark.parametrize(
+    "options",
+    [[], ["--stacks", "--check-transfers", "--log-calls=log", "--serialize=all"]],
+    ids=["plain", "features"],
+)
+def test_any_allocation_of_ours_may_be_the_first_to_fail(xpuprof, light_api, options):
+    """The variable also takes the reserve away, so each failure unwinds. The last run has memory enough."""
+    program, allocations = light_api.build("hazards/threads.c"), 0
+    while True:
+        env = {"XPUPROF_TEST_ALLOCATIONS": str(allocations)}
+        profile = xpuprof.run(program, 2, 2, 5, options=[*options, "-o", f"{allocations}.json"], env=env)
+        assert profile.stdout == "result 20\n"
+        if "ran out of memory" not in " ".join(profile.stderr.split()):
+            break
+        assert "nothing lost" not in profile.stderr
+        allocations += 1 + allocations // SPARSENESS
+    assert allocations > 10
+    assert xpuprof.report(profile.path.with_name(f"{allocations}.json"))["kernels"][0]["timed"] == 20

@@ -113,3 +113,13 @@ def test_a_child_can_load_a_library_though_another_thread_was_taking_its_stack(x
     program = build_on_opencl("hazards/fork_and_load.c")
     profile = xpuprof.run(program, options=["--stacks", "--max-size", "1MB"], env=opencl("null"))
     assert profile.stdout == "result 1\n1000 children loaded it\n"
+
+
+@pytest.mark.parametrize("how", ["exit", "exec"])
+def test_a_childs_device_memory_goes_when_its_program_does_though_nobody_has_reaped_it(xpuprof, how):
+    profile = xpuprof.run(
+        build_on_opencl("hazards/in_turn.c"), how, env=opencl("null") | {"NULL_DRIVER_GPU": "1"}
+    )
+    profile.assert_complete({"increment": 3})
+    [device] = profile.report["devices"]
+    assert device["peak_memory_bytes"] == 4

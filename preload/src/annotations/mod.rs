@@ -17,6 +17,7 @@ pub use gate::Gate;
 use names::{Domain, StringHandle};
 use xpuprof_wire::record::{RangeKey, RangeKind, Record};
 
+use crate::checkers::Unseen;
 use crate::outlet::{Outlet, SavedErrno, Thread};
 use crate::scope::give_up;
 
@@ -113,6 +114,7 @@ fn with_outlet(work: impl FnOnce(&'static Outlet)) {
     if let Some(outlet) = Some(thread).filter(|thread| !thread.inside.get()).and_then(Thread::outlet) {
         // A signal handler's annotations and calls must not write to the ring in the middle of this.
         thread.inside.set(true);
+        let _unseen = outlet.is_examined.then(Unseen::begin);
         if let Err(panic) = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| work(outlet))) {
             give_up(outlet, panic);
         }
@@ -128,6 +130,7 @@ fn address<T>(handle: Option<&T>) -> u64 {
 fn begin(kind: RangeKind, domain: Option<&Domain>, id: Id, name: Option<&StringHandle>) {
     let Some(domain) = domain.filter(|domain| domain.is_enabled()) else { return };
     with_outlet(|outlet| {
+        let domain = domain.interned();
         let key = RangeKey { kind, domain: address(Some(domain)), id: id.0 };
         domain.define(outlet);
         name.inspect(|name| name.define(outlet));
@@ -140,7 +143,7 @@ fn begin(kind: RangeKind, domain: Option<&Domain>, id: Id, name: Option<&StringH
 fn end(kind: RangeKind, domain: Option<&Domain>, id: Id) {
     let Some(domain) = domain.filter(|domain| domain.is_enabled()) else { return };
     with_outlet(|outlet| {
-        let key = RangeKey { kind, domain: address(Some(domain)), id: id.0 };
+        let key = RangeKey { kind, domain: address(Some(domain.interned())), id: id.0 };
         outlet.publish(outlet.clock.now_ordered(), Record::RangeEnd { key, captured: outlet.is_capturing() });
         outlet.process.gate.range_ends(outlet, key);
     });

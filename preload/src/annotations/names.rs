@@ -2,7 +2,7 @@
 //!
 //! One name has one handle for ever, since PyTorch asks anew for each operator. The tables take no lock, so a
 //! forked child can go on with its parent's. A static part also makes handles itself before it calls on us, so
-//! nothing here depends on who made one.
+//! one name can have several. Those of a domain all stand for ours, so that a range may end through any of them.
 
 use std::ffi::{CStr, CString, c_char, c_void};
 use std::hash::{DefaultHasher, Hasher};
@@ -12,7 +12,8 @@ use std::sync::atomic::{AtomicI32, AtomicPtr, AtomicUsize};
 
 use xpuprof_wire::record::Record;
 
-use crate::outlet::{Outlet, SavedErrno};
+use crate::heap::guarded;
+use crate::outlet::Outlet;
 
 /// `__itt_domain`.
 #[repr(C)]
@@ -27,13 +28,23 @@ pub struct Domain {
 pub struct StringHandle {
     text: *const c_char,
     wide_text: *const c_void,
-    /// Not zero for a domain that we leave out. Its flags cannot tell that, since TBB sets its own. ITT leaves
-    /// this word and the next to the collector, and starts them at zero.
-    is_noise: AtomicI32,
-    /// The `Process` that has told the CLI of it.
+    /// [`NOISE`] and [`INTERNED`]. ITT leaves this word and the next to the collector, and starts them at zero.
+    marks: AtomicI32,
+    /// The `Process` that has told the CLI of it. In a static part's domain, the interned one of its name instead.
     defined_in: AtomicUsize,
     next: *const c_void,
 }
+
+/// A domain that we leave out. Its flags cannot tell that, since TBB sets its own.
+const NOISE: i32 = 1;
+const INTERNED: i32 = 2;
+
+// SAFETY: the pointers are never changed, and lead to text that never is.
+unsafe impl Sync for StringHandle {}
+
+static DOMAINS: AtomicPtr<Node> = AtomicPtr::new(null_mut());
+/// What a name gets when there is no memory for it. Emitters do not expect a null.
+static SILENT: Domain = Domain::new(c"".as_ptr(), 0, NOISE | INTERNED);
 
 impl StringHandle {
     pub fn text(&self) -> &[u8] {
@@ -57,19 +68,42 @@ impl StringHandle {
 }
 
 impl Domain {
+    const fn new(text: *const c_char, flags: i32, marks: i32) -> Self {
+        let (marks, defined_in) = (AtomicI32::new(marks), AtomicUsize::new(0));
+        let handle = StringHandle { text, wide_text: null(), marks, defined_in, next: null() };
+        Self { flags: AtomicI32::new(flags), handle }
+    }
+
+    /// The one domain of this name that the CLI is told of.
+    #[inline]
+    pub fn interned(&self) -> &Self {
+        if self.handle.marks.load(Relaxed) & INTERNED != 0 {
+            return self;
+        }
+        // SAFETY: the word is zero or an interned domain's address, and the text is a C string. Acquire and
+        // Release: whoever finds the address finds the domain.
+        unsafe {
+            (self.handle.defined_in.load(Acquire) as *const Self).as_ref().unwrap_or_else(|| {
+                let interned = intern(&DOMAINS, self.handle.text).unwrap_or(&SILENT);
+                self.handle.defined_in.store(from_ref(interned) as usize, Release);
+                interned
+            })
+        }
+    }
+
     pub fn text(&self) -> &[u8] {
         self.handle.text()
     }
 
     pub fn is_enabled(&self) -> bool {
         // Relaxed, here and below: each flag stands alone.
-        self.flags.load(Relaxed) != 0 && self.handle.is_noise.load(Relaxed) == 0
+        self.flags.load(Relaxed) != 0 && self.handle.marks.load(Relaxed) & NOISE == 0
     }
 
     fn silence_if_noise(&self) {
         if is_noise(self.text()) {
             self.flags.store(0, Relaxed);
-            self.handle.is_noise.store(1, Relaxed);
+            self.handle.marks.fetch_or(NOISE, Relaxed);
         }
     }
 
@@ -107,25 +141,22 @@ struct Node {
 /// `name` is null or a C string.
 unsafe fn intern(root: &AtomicPtr<Node>, name: *const c_char) -> Option<&Domain> {
     // SAFETY: the caller's promise.
-    let (name, _errno) = (unsafe { CStr::from_ptr(name.as_ref()?) }, SavedErrno::new());
+    let name = unsafe { CStr::from_ptr(name.as_ref()?) };
+    Some(guarded(|| find_or_add(root, name)).unwrap_or(&SILENT))
+}
+
+fn find_or_add<'a>(root: &'a AtomicPtr<Node>, name: &CStr) -> &'a Domain {
     let mut hasher = DefaultHasher::new();
     hasher.write(name.to_bytes());
     let (mut link, mut way) = (root, hasher.finish());
     loop {
         // SAFETY: a link is null or a leaked box. Acquire: pairs with the exchange that set it.
         match unsafe { link.load(Acquire).as_ref() } {
-            Some(node) if *node.name == *name => return Some(&node.domain),
+            Some(node) if *node.name == *name => return &node.domain,
             Some(node) => (link, way) = (&node.children[way as usize % 4], way.rotate_right(2)),
             None => {
-                let (name, defined_in) = (name.to_owned(), AtomicUsize::new(0));
-                let handle = StringHandle {
-                    text: name.as_ptr(),
-                    wide_text: null(),
-                    is_noise: AtomicI32::new(0),
-                    defined_in,
-                    next: null(),
-                };
-                let domain = Domain { flags: AtomicI32::new(1), handle };
+                let name = name.to_owned();
+                let domain = Domain::new(name.as_ptr(), 1, INTERNED);
                 let node = Box::into_raw(Box::new(Node { name, domain, children: Default::default() }));
                 // A thread that loses this race leaks its node, and looks again.
                 let _ = link.compare_exchange(null_mut(), node, AcqRel, Acquire);
@@ -135,7 +166,6 @@ unsafe fn intern(root: &AtomicPtr<Node>, name: *const c_char) -> Option<&Domain>
 }
 
 pub unsafe extern "C" fn domain_create(name: *const c_char) -> Option<&'static Domain> {
-    static DOMAINS: AtomicPtr<Node> = AtomicPtr::new(null_mut());
     // SAFETY: ITT's names are C strings.
     unsafe { intern(&DOMAINS, name) }.inspect(|domain| domain.silence_if_noise())
 }

@@ -4,67 +4,63 @@
 //! would break other preloaded libraries. The exported symbol is a stub that picks a function and jumps to
 //! it, leaving the caller's return address in place.
 
-use std::arch::naked_asm;
 use std::ffi::{CStr, c_char, c_void};
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 use xpuprof_wire::Role;
 
-use crate::outlet::SavedErrno;
+use super::isolated;
+use crate::heap::guarded;
 use crate::replay::{self, stand_in};
 use crate::{level_zero, opencl};
 
 type Dlsym = unsafe extern "C" fn(*mut c_void, *const c_char) -> *mut c_void;
 
-/// Given what a lookup found, returns what the caller gets.
-pub type Substitute = fn(&CStr, usize) -> usize;
+/// Given a lookup's name, what it found and the handle that it searched, returns what the caller gets.
+type Substitute = fn(&CStr, usize, usize) -> usize;
 
-/// # Safety
-/// As for glibc's.
-#[unsafe(naked)]
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn dlsym(handle: *mut c_void, name: *const c_char) -> *mut c_void {
-    // The third push keeps the stack aligned.
-    #[cfg(target_arch = "x86_64")]
-    naked_asm!(
-        "endbr64", "push rdi", "push rsi", "push rax", "call {route}", "pop rsi", "pop rsi", "pop rdi", "jmp rax",
-        route = sym route,
-    );
-    // `hint 34` is `bti c`, and a jump through x16 may land on one.
-    #[cfg(target_arch = "aarch64")]
-    naked_asm!(
-        "hint 34", "stp x29, x30, [sp, -32]!", "stp x0, x1, [sp, 16]", "bl {route}", "mov x16, x0",
-        "ldp x0, x1, [sp, 16]", "ldp x29, x30, [sp], 32", "br x16",
-        route = sym route,
-    );
+/// Exports a function of two arguments that calls `route` with them, and jumps to the address that it returns.
+macro_rules! jumping_stub {
+    ($name:ident => $route:ident) => {
+        #[unsafe(naked)]
+        #[unsafe(no_mangle)]
+        unsafe extern "C" fn $name() {
+            // The third push keeps the stack aligned.
+            #[cfg(target_arch = "x86_64")]
+            std::arch::naked_asm!(
+                "endbr64", "push rdi", "push rsi", "push rax", "call {route}", "pop rsi", "pop rsi", "pop rdi", "jmp rax",
+                route = sym $route,
+            );
+            // `hint 34` is `bti c`, and a jump through x16 may land on one.
+            #[cfg(target_arch = "aarch64")]
+            std::arch::naked_asm!(
+                "hint 34", "stp x29, x30, [sp, -32]!", "stp x0, x1, [sp, 16]", "bl {route}", "mov x16, x0",
+                "ldp x0, x1, [sp, 16]", "ldp x29, x30, [sp], 32", "br x16",
+                route = sym $route,
+            );
+        }
+    };
 }
+pub(super) use jumping_stub;
+
+jumping_stub!(dlsym => route);
 
 fn substitute_for(name: &CStr) -> Option<Substitute> {
-    if LOADER_ENTRIES.contains(&name) {
-        return Some(undo_deep_binding);
-    }
     if level_zero::is_table_getter(name) {
         return Some(level_zero::wrap_table_getter);
     }
-    opencl::is_driver_entry(name).then_some(opencl::wrap_driver_entry)
+    opencl::is_driver_entry(name).then_some(|name, found, _| opencl::wrap_driver_entry(name, found))
 }
 
-/// A program that opens a loader itself looks up one of these before it calls anything.
-const LOADER_ENTRIES: [&CStr; 3] = [c"clGetPlatformIDs", c"zeInit", c"zeInitDrivers"];
-
-/// A loader that was opened with `RTLD_DEEPBIND`, as Julia's are, is bound straight to glibc's `dlsym`. This
-/// gives it the one that every other library has.
-fn undo_deep_binding(_: &CStr, entry: usize) -> usize {
-    // SAFETY: the name is a C string.
-    super::libraries::rebind(entry, c"dlsym", unsafe { next()(libc::RTLD_DEFAULT, c"dlsym".as_ptr()) }
-        as usize);
-    entry
-}
-
-/// This runs before constructors, and inside allocators that look up `malloc`: it must not allocate.
+/// This runs before constructors, and inside allocators that look up `malloc`: for those it must not allocate.
 unsafe extern "C" fn route(handle: *mut c_void, name: *const c_char) -> Dlsym {
     let in_a_library = handle != libc::RTLD_NEXT && handle != libc::RTLD_DEFAULT && !name.is_null();
+    if in_a_library {
+        isolated::rebind_new_objects();
+        // SAFETY: `dlsym` requires a handle.
+        unsafe { isolated::check_namespace(handle) };
+    }
     let is_wanted = |name| substitute_for(name).is_some() || stand_in::is_entry(name);
     // SAFETY: `name` is a C string, as `dlsym` requires.
     if in_a_library && is_wanted(unsafe { CStr::from_ptr(name) }) { look_up_and_wrap } else { next() }
@@ -78,17 +74,16 @@ unsafe extern "C" fn look_up_and_wrap(handle: *mut c_void, name: *const c_char) 
     }
     // SAFETY: these are the caller's arguments.
     let found = unsafe { next()(handle, name.as_ptr()) };
-    let _errno = SavedErrno::new();
     match substitute_for(name) {
         Some(substitute) if !found.is_null() && super::settings().is_some() => {
-            substitute(name, found as usize) as _
+            guarded(|| substitute(name, found as usize, handle as usize) as _).unwrap_or(found)
         }
         _ => found,
     }
 }
 
 /// The `dlsym` that the program would have called without us.
-fn next() -> Dlsym {
+pub(super) fn next() -> Dlsym {
     // Relaxed: every thread that finds it unset works out the same address.
     static NEXT: AtomicUsize = AtomicUsize::new(0);
     // SAFETY: each address that is cast is that of a `dlsym`, and glibc has one of these versions.

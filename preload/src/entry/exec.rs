@@ -12,6 +12,9 @@ use libc::{pid_t, posix_spawn_file_actions_t as Actions, posix_spawnattr_t as At
 use xpuprof_wire::Settings;
 
 use super::next::Next;
+use crate::link;
+use crate::outlet::SavedErrno;
+use crate::process::Process;
 
 type Text = *const c_char;
 type List = *const Text;
@@ -104,6 +107,16 @@ unsafe fn start_with(environment: List, missing: Missing, start: impl FnOnce(Lis
     start(if text_fits && fill(&mut list, entries) { list.as_ptr().cast() } else { environment })
 }
 
+/// A sandbox may have hidden the library, and then nothing in the new program could say that it is untraced.
+fn check_library() {
+    let _errno = SavedErrno::new();
+    // SAFETY: the path is a C string.
+    let is_hidden = |needs: &&Needs| unsafe { libc::access(needs.library.as_ptr(), libc::R_OK) } != 0;
+    if let Some(settings) = NEEDS.get().filter(is_hidden).and_then(|_| super::settings()) {
+        link::ring_bell(settings);
+    }
+}
+
 /// Hooks functions that take an environment, between the parameters in the two brackets.
 macro_rules! follow {
     ($($name:ident $symbol:literal ($($param:ident: $type:ty),*) ($($last:ident: $last_type:ty)?);)*) => {
@@ -125,7 +138,8 @@ macro_rules! follow {
                     *libc::__errno_location() = libc::ENOSYS;
                     return -1;
                 };
-                let start = |environment| next($($param,)* environment, $($last)?);
+                check_library();
+                let start = |environment| Process::during_exec(|| next($($param,)* environment, $($last)?));
                 match missing(environment) {
                     Some(missing) => start_with(environment, missing, start),
                     None => start(environment),

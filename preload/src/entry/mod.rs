@@ -3,9 +3,11 @@
 mod dlsym;
 mod exec;
 pub mod forks;
+mod isolated;
 mod libraries;
 mod next;
 mod shell;
+mod symbols;
 
 use std::ffi::CStr;
 use std::sync::OnceLock;
@@ -15,6 +17,7 @@ use xpuprof_wire::{Bystander, Greeting, Role, Settings};
 pub use libraries::{find_object, library_exports, library_of, pin_library, segment_at, symbol_at};
 pub use next::Next;
 
+use crate::heap::guarded;
 use crate::process::Process;
 use crate::{annotations, link, replay};
 
@@ -39,14 +42,14 @@ static AT_LOAD: extern "C" fn() = {
 #[unsafe(link_section = ".fini_array")]
 static AT_EXIT: extern "C" fn() = {
     extern "C" fn at_exit() {
+        isolated::rebind_new_objects();
         if replay::role() != Role::Profile {
             replay::at_exit();
         } else if let Some(settings) =
             settings().filter(|_| Process::current().is_none() || annotations::are_in_use())
         {
-            for library in bystanders() {
-                let _ = link::uncancelled(|| link::send(settings, Greeting::Bystander(library), None));
-            }
+            let tell = |library| _ = link::send(settings, Greeting::Bystander(library));
+            guarded(|| bystanders().into_iter().for_each(tell));
         }
     }
     at_exit

@@ -5,6 +5,7 @@ use std::ffi::{CStr, CString, c_char, c_int};
 
 use super::exec::{environ, missing};
 use super::next::Next;
+use crate::heap::guarded;
 
 /// `command`, after an `export` of what is missing from the environment. `None` if nothing is.
 ///
@@ -33,7 +34,7 @@ macro_rules! follow {
             static NEXT: Next = Next::new($symbol);
             // SAFETY: every libc has the function, and it gets the caller's arguments or a longer command.
             unsafe {
-                let script = with_exports(command);
+                let script = guarded(|| with_exports(command)).flatten();
                 std::mem::transmute::<usize, Function>(NEXT.address())(script.as_deref().map_or(command, CStr::as_ptr), $($param),*)
             }
         }

@@ -27,7 +27,7 @@ use crate::scope::Scope;
 /// No table has this many entries.
 pub const ROOM: usize = 512;
 
-/// Drivers, by where they are loaded.
+/// Drivers, by the handle under which the loader has opened them. Their getters may lie in several libraries.
 static SEATED: Seats = Seats::new();
 static GETTERS: [[AtomicUsize; TABLES.len()]; SEATS] =
     [const { [const { AtomicUsize::new(0) }; TABLES.len()] }; SEATS];
@@ -68,8 +68,8 @@ pub fn is_table_getter(name: &CStr) -> bool {
 }
 
 /// Our stand-in for a driver's getter. The loader and its layers export the same names, and keep theirs.
-pub fn wrap_table_getter(name: &CStr, address: usize) -> usize {
-    let Some((table, (file, base))) = table_of(name).zip(library_of(address)) else { return address };
+pub fn wrap_table_getter(name: &CStr, address: usize, handle: usize) -> usize {
+    let Some((table, (file, _))) = table_of(name).zip(library_of(address)) else { return address };
     if [c"zelLoaderGetVersion", c"zelLoaderGetVersions"].iter().any(|name| library_exports(address, name)) {
         return address;
     }
@@ -79,7 +79,7 @@ pub fn wrap_table_getter(name: &CStr, address: usize) -> usize {
     }
     // A loader unloads a driver that finds no device, and the next might be loaded in its place.
     pin_library(address);
-    let Some(seat) = SEATED.take(base).filter(|&seat| seat < SEATS) else {
+    let Some(seat) = SEATED.take(handle).filter(|&seat| seat < SEATS) else {
         if let Some(scope) = Scope::aside(&DRIVERS[0]) {
             let file = file.to_string_lossy();
             let why =

@@ -9,8 +9,8 @@ use std::os::unix::ffi::OsStrExt;
 use xpuprof_wire::record::{Edition, Record};
 
 use crate::entry::{find_object, segment_at};
-use crate::mappings;
 use crate::outlet::Outlet;
+use crate::{digest, mappings};
 
 /// A stretch of code that the CLI has been told of.
 struct Segment {
@@ -35,16 +35,14 @@ fn path_at(address: usize) -> Option<Vec<u8>> {
 
 impl Libraries {
     /// The library's handle and the offset in it; zeroes for code in no library. `None` if the CLI could not be told.
-    pub fn locate(&mut self, outlet: &Outlet, address: usize, handles: &mut u64) -> Option<[u64; 2]> {
+    pub fn locate(&mut self, outlet: &Outlet, address: usize) -> Option<[u64; 2]> {
         let place = |segment: &Segment| [segment.handle, address.wrapping_sub(segment.bias) as u64];
         if let Some(segment) = self.0.iter().find(|segment| segment.addresses.contains(&address)) {
             return Some(place(segment));
         }
-        let handle = *handles + 1;
-        let segment = find_object(|object| {
-            Some(Segment { addresses: segment_at(object, address)?, bias: object.dlpi_addr as usize, handle })
-        });
-        let Some((segment, path)) = segment.and_then(|segment| Some((segment, path_at(address)?))) else {
+        let segment = find_object(|object| Some((segment_at(object, address)?, object.dlpi_addr as usize)));
+        let Some(((addresses, bias), path)) = segment.and_then(|segment| Some((segment, path_at(address)?)))
+        else {
             return Some([0, 0]);
         };
         // Whatever has taken a deleted file's name is another file.
@@ -52,7 +50,9 @@ impl Libraries {
             Some(path) => (path, None),
             None => (&path[..], Edition::of(OsStr::from_bytes(&path).as_ref())),
         };
-        *handles = handle;
+        let handle =
+            digest::of((path, edition.map(|Edition { bytes, modified_ns }| (bytes, modified_ns))))?.get();
+        let segment = Segment { addresses, bias, handle };
         let found = place(&segment);
         outlet.define(Record::Library { handle, edition }, path).then(|| self.0.push(segment))?;
         Some(found)

@@ -1,4 +1,6 @@
-//! Unwinds the calling thread, and gives each distinct stack a handle, which is never used again for another.
+//! Unwinds the calling thread, and gives each distinct stack a handle.
+//!
+//! A handle is a hash of what it stands for, so a stack that is forgotten and told again adds nothing to the CLI's tables.
 
 use std::collections::HashMap;
 use std::hash::{BuildHasherDefault, DefaultHasher};
@@ -7,6 +9,7 @@ use std::sync::Mutex;
 use xpuprof_wire::record::Record;
 
 use super::library::{self, Libraries};
+use crate::digest;
 use crate::link::uncancelled;
 use crate::outlet::Outlet;
 use crate::process::lock;
@@ -26,7 +29,6 @@ struct Known {
     libraries: Libraries,
     /// [`library::unloads`], when all these were true.
     unloads: u64,
-    handles: u64,
 }
 
 impl Stacks {
@@ -42,7 +44,7 @@ impl Stacks {
         let mut known = lock(&self.0);
         // Another library may now be where one was.
         if unloads > known.unloads || known.stacks.len() == MAX_STACKS {
-            *known = Known { unloads, handles: known.handles, ..Known::default() };
+            *known = Known { unloads, ..Known::default() };
         }
         if let Some(&handle) = known.stacks.get(addresses) {
             return handle;
@@ -55,13 +57,13 @@ impl Known {
     fn define(&mut self, outlet: &Outlet, addresses: &[usize]) -> Option<u64> {
         let mut text = Vec::new();
         for &address in addresses {
-            let place = self.libraries.locate(outlet, address, &mut self.handles)?;
+            let place = self.libraries.locate(outlet, address)?;
             text.extend(place.into_iter().flat_map(u64::to_le_bytes));
         }
-        self.handles += 1;
-        outlet.define(Record::Stack { handle: self.handles }, &text).then(|| {
-            self.stacks.insert(addresses.into(), self.handles);
-            self.handles
+        let handle = digest::of(&text)?.get();
+        outlet.define(Record::Stack { handle }, &text).then(|| {
+            self.stacks.insert(addresses.into(), handle);
+            handle
         })
     }
 }

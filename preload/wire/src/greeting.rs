@@ -9,7 +9,7 @@ pub enum Greeting<'a> {
         /// The arguments, each ended by a NUL.
         command: &'a [u8],
     },
-    /// The process makes GPU calls, but cannot record them. The text says why.
+    /// Some GPU calls of the process may not be recorded. The text finishes a sentence about the process.
     Untraced(&'a [u8]),
     /// The process is ending with no GPU call seen, and has this loaded.
     Bystander(Bystander),
@@ -40,14 +40,15 @@ impl<'a> Greeting<'a> {
     /// Longer packets are cut.
     pub const MAX_BYTES: usize = 4096;
 
-    pub fn encode(self) -> Vec<u8> {
-        let mut packet = match self {
-            Self::Segment { image, command } => [&[0][..], &image.to_le_bytes(), command].concat(),
-            Self::Untraced(reason) => [&[1], reason].concat(),
-            Self::Bystander(library) => vec![2, library as u8],
+    /// This allocates nothing, since a process may have to say that it has no memory left.
+    pub fn encode(self, packet: &mut [u8; Greeting::MAX_BYTES]) -> &[u8] {
+        let parts: [&[u8]; 3] = match self {
+            Self::Segment { image, command } => [&[0], &image.to_le_bytes(), command],
+            Self::Untraced(fate) => [&[1], fate, &[]],
+            Self::Bystander(library) => [&[2], &[library as u8], &[]],
         };
-        packet.truncate(Self::MAX_BYTES);
-        packet
+        let length = packet.iter_mut().zip(parts.into_iter().flatten()).map(|(to, from)| *to = *from).count();
+        &packet[..length]
     }
 
     pub fn decode(packet: &'a [u8]) -> Option<Self> {

@@ -4,9 +4,12 @@
 //! [`Greeting`] with a [`segment`] of shared memory, and each of its threads writes [`record`]s to a
 //! [`ring`] in there. Both ends are always the same build, so nothing here is versioned.
 
+mod address;
 pub mod clock;
 mod field;
 mod greeting;
+#[cfg(not(loom))]
+pub mod mailbox;
 pub mod record;
 pub mod ring;
 #[cfg(not(loom))]
@@ -15,5 +18,6 @@ mod settings;
 pub mod transfers;
 pub mod watch;
 
+pub use address::Address;
 pub use greeting::{Bystander, Greeting};
 pub use settings::{Annotations, Role, Settings};

@@ -1,7 +1,7 @@
 //! The layout of a process's shared memory: a sealed memfd that holds a slot for each of a few threads.
 //!
 //! ```text
-//!   segment:  [ mode ] [ slot ] [ slot ] ...
+//!   segment:  [ mode | starved | execs ] [ slot ] [ slot ] ...
 //!   slot:     [ open call | losses ] [ a tally for each entry point ] [ ring ]
 //! ```
 //!
@@ -27,10 +27,15 @@ pub const FUNCTIONS: usize = 1024;
 const CLOSED: u64 = Mode::Closed as u64;
 /// The bit of `mode` by which the process pauses itself.
 const HELD: u64 = 4;
+/// A value that no stray write is likely to leave.
+const STARVED: u64 = u64::from_le_bytes(*b"starved!");
 
 #[repr(C)]
 pub struct Segment {
     mode: AtomicU64,
+    starved: AtomicU64,
+    /// How many threads of the process are in `exec`. After one that succeeds it stays above zero.
+    pub execs: AtomicU64,
     slots: [Slot; SLOTS],
 }
 
@@ -75,6 +80,16 @@ impl Segment {
     /// The process's own pause. While it is held, the segment is paused whatever the CLI sets.
     pub fn set_held(&self, held: bool) {
         self.change_mode(|mode| mode & !HELD | if held { HELD } else { 0 });
+    }
+
+    /// Closes the segment, and tells the CLI that the library has run out of memory.
+    pub fn starve(&self) {
+        self.starved.store(STARVED, Relaxed);
+        self.set_mode(Mode::Closed);
+    }
+
+    pub fn is_starved(&self) -> bool {
+        self.starved.load(Relaxed) == STARVED
     }
 
     /// The CLI and the process each have their bit, and neither undoes the other's. A closed segment stays so.

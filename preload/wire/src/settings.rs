@@ -7,7 +7,7 @@ use crate::watch::Watch;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Settings {
-    /// The name of the CLI's socket, in the abstract namespace.
+    /// An [`Address`](crate::Address), as text.
     pub socket: String,
     pub role: Role,
     pub watch: Watch,

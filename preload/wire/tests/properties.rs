@@ -119,7 +119,7 @@ proptest! {
     #[test]
     fn packets_that_decode_encode_to_themselves(packet in vec(prop_oneof![0..6u8, any::<u8>()], 0..12)) {
         if let Some(greeting) = Greeting::decode(&packet) {
-            prop_assert_eq!(greeting.encode(), packet);
+            prop_assert_eq!(greeting.encode(&mut [0; Greeting::MAX_BYTES]).to_vec(), packet);
         }
     }
 
@@ -138,6 +138,6 @@ proptest! {
 fn every_bystander_decodes_as_itself() {
     for (library, _) in Bystander::ALL {
         let greeting = Greeting::Bystander(library);
-        assert_eq!(Greeting::decode(&greeting.encode()), Some(greeting));
+        assert_eq!(Greeting::decode(&greeting.encode(&mut [0; Greeting::MAX_BYTES])), Some(greeting));
     }
 }
