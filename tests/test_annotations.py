@@ -82,6 +82,16 @@ def test_a_region_ends_by_its_id_on_any_thread_and_a_frame_takes_its_domains_nam
     assert ranges(xpuprof.run(*SCENES, "regions_and_frames")) == {"decode": (1, 2, 0), "video": (2, 2, 2)}
 
 
+@pytest.mark.parametrize(
+    ("scene", "name", "count"), [("current_frames", "video", 3), ("twin_domains", "step", 2)]
+)
+def test_a_range_ends_with_no_id_or_through_another_handle_of_its_domain(xpuprof, scene, name, count):
+    profile = xpuprof.run(*SCENES, scene, options=["--capture-range", name])
+    assert ranges(profile) == {name: (count, count, count)}
+    assert profile.sums("ranges", "name", "unfinished") == {name: 0}
+    assert profile.launches == {"forward": count}
+
+
 def test_a_step_that_is_open_when_the_program_is_killed_is_shown(xpuprof):
     profile = xpuprof.run(*SCENES, "killed", status=137)
     assert ranges(profile) == {"step": (1, 2, 2)}

@@ -73,28 +73,38 @@ impl Gate {
         if !is_wanted && self.open_ranges.load(Relaxed) == 0 {
             return;
         }
-        self.change(outlet, key, |awaited, known| match known {
-            // A frame that is open does not begin again.
-            Some(at) => awaited[at].inside += u64::from(key.kind != RangeKind::Frame),
-            None => awaited.extend(is_wanted.then(|| Awaited { identity: identity(key), inside: 0 })),
-        });
+        self.change(
+            outlet,
+            |begun| begun == identity(key),
+            |awaited, known| match known {
+                // A frame that is open does not begin again.
+                Some(at) => awaited[at].inside += u64::from(key.kind != RangeKind::Frame),
+                None => awaited.extend(is_wanted.then(|| Awaited { identity: identity(key), inside: 0 })),
+            },
+        );
     }
 
     #[inline]
     pub fn range_ends(&self, outlet: &Outlet, key: RangeKey) {
         if self.open_ranges.load(Relaxed) != 0 {
-            self.change(outlet, key, |awaited, known| match known {
-                Some(at) if awaited[at].inside == 0 => _ = awaited.swap_remove(at),
+            let fits = |(begun, thread)| key.ends(begun) && thread == identity(key).1;
+            self.change(outlet, fits, |awaited, known| match known {
+                Some(at) if awaited[at].inside == 0 => _ = awaited.remove(at),
                 Some(at) => awaited[at].inside -= 1,
                 None => {}
             });
         }
     }
 
-    /// `edit` also gets the place of the range that `key` stands for.
-    fn change(&self, outlet: &Outlet, key: RangeKey, edit: impl FnOnce(&mut Vec<Awaited>, Option<usize>)) {
+    /// `edit` also gets the place of the latest range whose identity `fits`.
+    fn change(
+        &self,
+        outlet: &Outlet,
+        fits: impl Fn((RangeKey, usize)) -> bool,
+        edit: impl FnOnce(&mut Vec<Awaited>, Option<usize>),
+    ) {
         let mut awaited = lock(&self.awaited);
-        let known = awaited.iter().position(|range| range.identity == identity(key));
+        let known = awaited.iter().rposition(|range| fits(range.identity));
         edit(&mut awaited, known);
         if self.open_ranges.swap(awaited.len(), Relaxed) != awaited.len() {
             outlet.process.obey_gate();

@@ -75,17 +75,18 @@ def crossing() -> None:
         second.end()
 
 
+class Id(ctypes.Structure):
+    _fields_ = [("words", ctypes.c_uint64 * 3)]
+
+
+def call(name: str, *args: Any) -> ctypes.c_void_p:
+    """ittapi has no Python for some functions, but its module exports the pointers of its static part."""
+    pointer = ctypes.c_void_p.in_dll(ctypes.CDLL(ittapi.native.__file__), f"__itt_{name}_ptr__3_0")
+    function = ctypes.CFUNCTYPE(ctypes.c_void_p, *map(type, args))(pointer.value or 0)
+    return ctypes.c_void_p(function(*args))
+
+
 def regions_and_frames() -> None:
-    """ittapi has no Python for these, but its module exports the pointers of its static part."""
-
-    class Id(ctypes.Structure):
-        _fields_ = [("words", ctypes.c_uint64 * 3)]
-
-    def call(name: str, *args: Any) -> ctypes.c_void_p:
-        pointer = ctypes.c_void_p.in_dll(ctypes.CDLL(ittapi.native.__file__), f"__itt_{name}_ptr__3_0")
-        function = ctypes.CFUNCTYPE(ctypes.c_void_p, *map(type, args))(pointer.value or 0)
-        return ctypes.c_void_p(function(*args))
-
     domain, null = call("domain_create", ctypes.c_char_p(b"video")), ctypes.c_void_p()
     name, region = call("string_handle_create", ctypes.c_char_p(b"decode")), Id((1, 2, 3))
     with Device() as device:
@@ -99,6 +100,33 @@ def regions_and_frames() -> None:
         thread = threading.Thread(target=call, args=("region_end", domain, region))
         thread.start()
         thread.join()
+        device.launch("after")
+
+
+def current_frames() -> None:
+    domain = call("domain_create", ctypes.c_char_p(b"video"))
+    with Device() as device:
+        for number in range(1, 4):
+            call("frame_begin_v3", domain, ctypes.pointer(Id((7, number, 0))))
+            device.launch("forward")
+            call("frame_end_v3", domain, ctypes.c_void_p())
+            device.launch("after")
+
+
+def twin_domains() -> None:
+    """The static part makes domains itself until it has loaded the collector."""
+    early = call("domain_create", ctypes.c_char_p(b"app"))
+    name = call("string_handle_create", ctypes.c_char_p(b"step"))
+    call("task_begin", early, Id(), Id(), name)
+    late = call("domain_create", ctypes.c_char_p(b"app"))
+    assert early.value != late.value
+    with Device() as device:
+        device.launch("forward")
+        call("task_end", late)
+        device.launch("after")
+        call("task_begin", late, Id(), Id(), name)
+        device.launch("forward")
+        call("task_end", early)
         device.launch("after")
 
 
