@@ -167,6 +167,52 @@ def test_a_run_with_nothing_to_show_spares_a_good_trace(xpuprof, shell, work, op
     assert (shell.folder / "out.json").read_bytes() == trace
 
 
+@pytest.mark.parametrize("options", [[], ["-o", "out.json", "-o", "new.json"]], ids=["default", "chosen"])
+def test_a_run_that_captures_no_call_spares_a_good_trace(xpuprof, shell, work, options):
+    trace = xpuprof.run(work, 4).path.read_bytes()
+    assert "out.json is from another run" in xpuprof.run(work, options=[*options, "--delay", "1h"]).stderr
+    assert shell.files() == ["out.json"]
+    assert (shell.folder / "out.json").read_bytes() == trace
+
+
+def test_a_run_with_nothing_to_show_spares_another_tools_trace(xpuprof, shell):
+    (shell.folder / "torch.json").write_text('{"traceEvents": []}')
+    xpuprof.run("true", options=["-o", "torch.json"])
+    assert (shell.folder / "torch.json").read_text() == '{"traceEvents": []}'
+
+
+def test_a_run_that_is_killed_spares_the_chosen_file(xpuprof, shell, work):
+    trace = xpuprof.run(work, 4).path.read_bytes()
+    # The program cannot get through this many launches until its trace is being written.
+    run = start_paused(xpuprof, work, 50_000, options=["-o", "out.json", "--max-size", "1MB"])
+    run.kill()
+    finish(run, -9)
+    unfinished, earlier = shell.files()
+    assert re.fullmatch(r"out-unfinished-\w+\.json", unfinished)
+    assert (shell.folder / earlier).read_bytes() == trace
+
+
+def test_a_trace_that_cannot_be_written_whole_spares_the_chosen_file(xpuprof, shell, work):
+    trace = xpuprof.run(work, 4).path.read_bytes()
+    result = shell.run("prlimit", "--fsize=65536", xpuprof.binary, "run", "-o", "out.json", "--", work, 5000)
+    partial, earlier = shell.files()
+    assert f"out.json is left as it was, and what could be written is in {partial}" in result.stderr
+    assert (shell.folder / earlier).read_bytes() == trace
+    assert 0 < count_in(xpuprof, partial) < 5000
+
+
+@pytest.mark.parametrize("names", [["a.json"], ["a.json", "b.json"]], ids=["one_name", "hard_link"])
+def test_a_chosen_file_keeps_its_mode_and_its_other_names(xpuprof, shell, work, names):
+    path = shell.folder / "a.json"
+    path.write_text("x" * 1_000_000)
+    path.chmod(0o660)
+    for name in names[1:]:
+        (shell.folder / name).hardlink_to(path)
+    xpuprof.run(work, 2, options=["-o", "a.json"])
+    assert {name: count_in(xpuprof, name) for name in shell.files()} == dict.fromkeys(names, 2)
+    assert path.stat().st_mode & 0o777 == 0o660
+
+
 def test_concurrent_runs_each_keep_their_trace(xpuprof, shell, work):
     xpuprof.run(work, 9)
     runs = [start_paused(xpuprof, work, count) for count in range(1, 6)]

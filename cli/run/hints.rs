@@ -24,8 +24,12 @@ pub fn no_calls(program: &OsStr, from_library: &[String], kept: Option<&Path>) -
     if may_want_opencl {
         sentences.extend(missing_driver());
     }
-    sentences.extend(kept.map(|path| format!("The trace in {} is from another run", path.display())));
+    sentences.extend(kept.map(is_older));
     sentences.join(". ") + "."
+}
+
+pub fn is_older(kept: &Path) -> String {
+    format!("The trace in {} is from another run", kept.display())
 }
 
 pub fn failed_start(program: &OsStr, error: &io::Error) -> String {

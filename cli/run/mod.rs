@@ -96,7 +96,9 @@ fn record(program: &Program, mut collector: Collector, mut recording: Recording,
     let outcome = collector.finish(&mut recording);
     let end = End { exit: program.wait(), ..outcome.end };
 
-    if outcome.saw_calls {
+    // An empty trace is there for scripts that read one next, but is not worth an earlier one.
+    let kept = outcome.is_empty.then(|| recording.earlier_trace()).flatten();
+    if outcome.saw_calls && kept.is_none() {
         let (recorded, paths) = recording.finish(end);
         let files = paths.iter().zip(&recorded.files).map(|(path, file)| TraceFile {
             path: path.display().to_string(),
@@ -111,14 +113,18 @@ fn record(program: &Program, mut collector: Collector, mut recording: Recording,
         return;
     }
 
-    let kept = recording.earlier_trace();
-    say(hints::no_calls(&args.program[0], &outcome.hints, kept.as_deref()));
-    end.notices.iter().for_each(say);
-    // An empty trace is there for scripts that read one next, but is not worth an earlier one.
-    if kept.is_none() {
-        let (recorded, paths) = recording.finish(end);
-        name_failures(&recorded.files, &paths);
+    match kept.as_deref() {
+        Some(kept) if outcome.saw_calls => {
+            say(format_args!("no call was captured. {}.", hints::is_older(kept)))
+        }
+        kept => say(hints::no_calls(&args.program[0], &outcome.hints, kept)),
     }
+    end.notices.iter().for_each(say);
+    if kept.is_some() {
+        return recording.discard();
+    }
+    let (recorded, paths) = recording.finish(end);
+    name_failures(&recorded.files, &paths);
 }
 
 fn name_failures(files: &[Written], paths: &[PathBuf]) {

@@ -28,10 +28,12 @@ impl Recording {
 
     /// The trace of another run that is where ours would go.
     pub fn earlier_trace(&self) -> Option<PathBuf> {
-        self.recorder
-            .is_none()
-            .then(|| self.outputs.iter().find_map(|(output, _)| output.earlier_trace()))
-            .flatten()
+        self.outputs.iter().find_map(|(output, _)| output.earlier_trace())
+    }
+
+    pub fn discard(self) {
+        drop(self.recorder);
+        self.outputs.into_iter().for_each(|(output, _)| output.discard());
     }
 
     /// Completes the traces, and returns where they are.
@@ -41,7 +43,10 @@ impl Recording {
             end.notices.push(format!("Ctrl-C left the last {} records out of this trace.", self.skipped));
         }
         let recorder = self.recorder.take().unwrap_or_else(|| self.begin());
-        (recorder.finish(end), self.outputs.into_iter().map(|(output, _)| output.finish()).collect())
+        let recorded = recorder.finish(end);
+        let outputs = self.outputs.into_iter().zip(&recorded.files);
+        let paths = outputs.map(|((output, _), file)| output.finish(file.error.is_none())).collect();
+        (recorded, paths)
     }
 
     #[cold]

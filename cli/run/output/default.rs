@@ -46,20 +46,23 @@ impl DefaultFile {
     }
 
     pub fn begin(&mut self) -> io::Result<File> {
-        let (file, path) = tempfile::Builder::new()
-            .prefix(&format!("{}-unfinished-", self.stem()))
-            .suffix(".json")
-            .permissions(Permissions::from_mode(0o666))
-            .tempfile_in(".")?
-            .keep()?;
+        let (file, path) = super::unfinished_in(
+            ".".as_ref(),
+            &self.stem().to_string(),
+            ".json",
+            Permissions::from_mode(0o666),
+        )?;
         self.unfinished = path.file_name().map(PathBuf::from);
         Ok(file)
     }
 
-    /// Gives the trace the default name, or the first free one like it, and returns that.
-    pub fn publish(mut self) -> PathBuf {
+    /// Gives the trace the default name, or the first free one like it, and returns that. Only a whole trace
+    /// moves an earlier one.
+    pub fn publish(mut self, is_whole: bool) -> PathBuf {
         let Some(unfinished) = self.unfinished.take() else { return self.path };
-        self.set_earlier_trace_aside();
+        if is_whole {
+            self.set_earlier_trace_aside();
+        }
         match self.take_free_name(&unfinished) {
             Ok(name) => {
                 if name != self.path {
@@ -80,6 +83,11 @@ impl DefaultFile {
                 unfinished
             }
         }
+    }
+
+    pub fn discard(self) {
+        // At worst a trace with nothing in it stays.
+        let _ = self.unfinished.map(fs::remove_file);
     }
 
     /// Only a trace from before this run moves, and only onto another trace.

@@ -7,9 +7,9 @@ mod chosen;
 mod default;
 pub mod name;
 
-use std::fs::File;
+use std::fs::{File, Permissions};
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use rustix::fs::FlockOperation;
@@ -35,19 +35,21 @@ impl Output {
         let names: Vec<_> = names.collect::<Result<_>>()?;
         let open = |(index, name): (usize, &(PathBuf, Format))| {
             ensure!(!names[..index].contains(name), "-o names {} twice", name.0.display());
-            Ok((Self::Chosen(ChosenFile::open(name.0.clone())?), name.1))
+            Ok((Self::Chosen(ChosenFile::open(name.0.clone(), name.1)?), name.1))
         };
         names.iter().enumerate().map(open).collect()
     }
 
-    /// The name that the trace is meant to have, if an xpuprof trace has it now.
+    /// The name that the trace is meant to have, if the trace would displace another there.
     pub fn earlier_trace(&self) -> Option<PathBuf> {
-        let path = match self {
-            Self::Chosen(file) => &file.path,
-            Self::Default(file) => &file.path,
-        };
-        // Reading a named pipe would wait, and take its reader's data.
-        (path.is_file() && is_xpuprof_trace(path)).then(|| path.clone())
+        match self {
+            // It may be another tool's.
+            Self::Chosen(file) => file.is_occupied().then(|| file.path.clone()),
+            // Reading a named pipe would wait, and take its reader's data.
+            Self::Default(file) => {
+                (file.path.is_file() && is_xpuprof_trace(&file.path)).then(|| file.path.clone())
+            }
+        }
     }
 
     /// An empty file to write the trace to.
@@ -58,13 +60,35 @@ impl Output {
         }
     }
 
-    /// Returns where the trace is.
-    pub fn finish(self) -> PathBuf {
+    /// Returns where the trace is. One that could not be written whole displaces nothing.
+    pub fn finish(self, is_whole: bool) -> PathBuf {
         match self {
-            Self::Chosen(file) => file.path.clone(),
-            Self::Default(file) => file.publish(),
+            Self::Chosen(file) => file.publish(is_whole),
+            Self::Default(file) => file.publish(is_whole),
         }
     }
+
+    /// Leaves the folder as it was.
+    pub fn discard(self) {
+        match self {
+            Self::Chosen(file) => file.discard(),
+            Self::Default(file) => file.discard(),
+        }
+    }
+}
+
+/// A new file for a trace to grow in. It stays if we are killed.
+fn unfinished_in(
+    folder: &Path,
+    stem: &str,
+    extension: &str,
+    mode: Permissions,
+) -> io::Result<(File, PathBuf)> {
+    let prefix = format!("{stem}-unfinished-");
+    let file =
+        tempfile::Builder::new().prefix(&prefix).suffix(extension).permissions(mode).tempfile_in(folder)?;
+    let (file, path) = file.keep()?;
+    Ok((file, folder.join(path.file_name().unwrap_or_default())))
 }
 
 /// Keeps other runs off a file while it is open. False if one has it; true where files cannot be locked.
