@@ -3,7 +3,7 @@
 //!
 //! One pass is enough: entry points and decorations come before types, and types before functions.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use xpuprof_wire::transfers::Mode;
 
@@ -34,6 +34,7 @@ const CONSTANT_MEMORY: u32 = 0;
 const GLOBAL_MEMORY: u32 = 5;
 const PRIVATE_MEMORY: u32 = 7;
 
+const PACKED: u32 = 10;
 const NON_WRITABLE: u32 = 24;
 const NON_READABLE: u32 = 25;
 const PARAMETER_ATTRIBUTE: u32 = 38;
@@ -42,7 +43,7 @@ const NO_READ_WRITE: u32 = 7;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Parameter {
-    /// Of its value, were no structure packed. `None` for a type such as an image.
+    /// Of its value. `None` for a type such as an image.
     pub bytes: Option<u32>,
     /// `None` unless it points to a buffer.
     pub mode: Option<Mode>,
@@ -62,6 +63,8 @@ struct Type {
 struct Types {
     all: BTreeMap<u32, Type>,
     constants: BTreeMap<u32, u32>,
+    /// The structures, and the groups of decorations, that have no padding.
+    packed: BTreeSet<u32>,
 }
 
 impl Types {
@@ -84,12 +87,14 @@ impl Types {
                 let element = self.all.get(element)?;
                 value(element.bytes.checked_mul(*self.constants.get(count)?)?, element.alignment)
             }
-            (OP_TYPE_STRUCT, [_, members @ ..]) => {
+            (OP_TYPE_STRUCT, [id, members @ ..]) => {
+                let packed = self.packed.contains(id);
                 let (mut bytes, mut alignment) = (0_u32, 1);
                 for member in members {
                     let member = self.all.get(member)?;
-                    bytes = bytes.checked_next_multiple_of(member.alignment)?.checked_add(member.bytes)?;
-                    alignment = alignment.max(member.alignment);
+                    let boundary = if packed { 1 } else { member.alignment };
+                    bytes = bytes.checked_next_multiple_of(boundary)?.checked_add(member.bytes)?;
+                    alignment = alignment.max(boundary);
                 }
                 value(bytes.checked_next_multiple_of(alignment)?, alignment)
             }
@@ -152,7 +157,11 @@ pub fn signatures(module: &[u8]) -> Signatures {
             (OP_DECORATE, &[id, PARAMETER_ATTRIBUTE, NO_READ_WRITE]) => {
                 narrow(&mut allowed, id, Mode::READ.and(Mode::WRITE))
             }
+            (OP_DECORATE, &[id, PACKED]) => _ = types.packed.insert(id),
             (OP_GROUP_DECORATE, [group, ids @ ..]) => {
+                if types.packed.contains(group) {
+                    types.packed.extend(ids);
+                }
                 if let Some(&mode) = allowed.get(group) {
                     ids.iter().for_each(|&id| narrow(&mut allowed, id, mode));
                 }
@@ -182,7 +191,7 @@ mod tests {
 
     /// `k(global *, global * NoWrite by a group, constant *, {char[3], *, char} NoWrite, global * NonReadable)`.
     fn module() -> Vec<u8> {
-        let instructions: &[(u32, &[u32])] = &[
+        assemble(&[
             (15, &[6, 1, u32::from(b'k')]),
             (71, &[30, 38, 6]),
             (74, &[30, 21, 23]),
@@ -202,7 +211,10 @@ mod tests {
             (55, &[10, 24]),
             (54, &[3, 5, 0, 4]),
             (55, &[10, 25]),
-        ];
+        ])
+    }
+
+    fn assemble(instructions: &[(u32, &[u32])]) -> Vec<u8> {
         let mut words = vec![MAGIC, 0x10000, 0, 40, 0];
         for (code, operands) in instructions {
             words.push((operands.len() as u32 + 1) << 16 | code);
@@ -218,6 +230,28 @@ mod tests {
         let expected =
             [pointer(Mode::BOTH), pointer(Mode::READ), pointer(Mode::READ), structure, pointer(Mode::WRITE)];
         assert_eq!(signatures(&module()), [(b"k".to_vec(), expected.into())].into());
+    }
+
+    /// `k(packed {char, long}, the same packed by a group, {char, the first})`.
+    #[test]
+    fn a_packed_structure_has_no_padding_and_asks_for_none() {
+        let module = assemble(&[
+            (15, &[6, 1, u32::from(b'k')]),
+            (71, &[12, 10]),
+            (71, &[30, 10]),
+            (74, &[30, 13]),
+            (21, &[10, 8, 0]),
+            (21, &[11, 64, 0]),
+            (30, &[12, 10, 11]),
+            (30, &[13, 10, 11]),
+            (30, &[14, 10, 12]),
+            (54, &[3, 1, 0, 4]),
+            (55, &[12, 20]),
+            (55, &[13, 21]),
+            (55, &[14, 22]),
+        ]);
+        let sizes: Vec<_> = signatures(&module)[&b"k"[..]].iter().map(|parameter| parameter.bytes).collect();
+        assert_eq!(sizes, [Some(9), Some(9), Some(10)]);
     }
 
     #[test]
