@@ -16,6 +16,7 @@ struct _ze_device_handle_t {
     struct object object;
     int index, tile; /* tile is -1 for a whole device */
     ze_device_handle_t root, tiles[MAX_TILES];
+    int64_t bytes_in_use, peak_bytes; /* of a whole device: its allocations and physical memory */
     struct engine *engines[ENGINE_GROUPS][MAX_ENGINES];
 };
 

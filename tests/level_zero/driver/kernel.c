@@ -18,13 +18,11 @@ ze_result_t launch_set_argument(struct launch *launch, uint32_t index, size_t si
     const struct signature *signature = launch->function->signature;
     REQUIRE(index < signature->count, INVALID_KERNEL_ARGUMENT_INDEX, "the kernel has no such argument");
     const struct parameter *parameter = &signature->parameters[index];
-    REQUIRE(parameter->passed != BY_VALUE || size <= parameter->size, INVALID_KERNEL_ARGUMENT_SIZE,
-            "the value is larger than the argument");
     char *place = memset(launch->arguments + parameter->offset, 0, parameter->size);
     if (parameter->passed == LOCAL_MEMORY)
         memcpy(place, &size, sizeof size);
-    else if (value)
-        memcpy(place, value, parameter->passed == POINTER ? sizeof(void *) : size);
+    else if (value) /* Intel's driver cuts a value that is too large, and oneMKL passes such values. */
+        memcpy(place, value, parameter->passed == POINTER ? sizeof(void *) : MIN(size, parameter->size));
     return ZE_RESULT_SUCCESS;
 }
 

@@ -8,7 +8,9 @@
 struct function {
     struct binary *binary;
     const struct signature *signature;
-    cl_kernel code; /* NULL until first asked for */
+    uint32_t source;    /* which of the module's inputs has it */
+    cl_program program; /* its own, if the module's kernels are built one by one */
+    cl_kernel code;     /* NULL until first asked for */
     struct kernel_needs needs;
 };
 

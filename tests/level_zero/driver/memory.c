@@ -9,6 +9,7 @@ struct allocation {
     size_t size;
     ze_memory_type_t type;
     ze_device_handle_t device;
+    bool mapped; /* virtual memory or a module's variable, which zeMemFree does not take */
     uint64_t id;
 };
 
@@ -35,7 +36,43 @@ const char *memory_kind(const void *pointer) {
 
 bool memory_holds(const void *pointer, size_t size) {
     struct allocation *found = find(pointer);
-    return !found || size <= (size_t)(found->base + found->size - (const char *)pointer);
+    if (!found)
+        return true;
+    const char *end = found->base + found->size;
+    for (struct allocation *next; found->mapped && (next = find(end)) && next->mapped;)
+        end += next->size;
+    return size <= (size_t)(end - (const char *)pointer);
+}
+
+void memory_count(ze_device_handle_t device, int64_t bytes) {
+    if (!device)
+        return;
+    device = device->root ?: device;
+    device->bytes_in_use += bytes;
+    if (device->bytes_in_use <= device->peak_bytes)
+        return;
+    device->peak_bytes = device->bytes_in_use;
+    log_record("peak", "\"device\":%d,\"bytes\":%ld", device->index, device->peak_bytes);
+}
+
+/* False if the range overlaps another. */
+static bool remember(struct allocation wanted) {
+    static uint64_t last_id;
+    if (tfind(&wanted, &allocations, by_range))
+        return false;
+    wanted.id = ++last_id;
+    tsearch(memcpy(malloc(sizeof wanted), &wanted, sizeof wanted), &allocations, by_range);
+    return true;
+}
+
+bool memory_add_mapping(void *start, size_t size, ze_device_handle_t device) {
+    return remember((struct allocation){start, size, ZE_MEMORY_TYPE_DEVICE, device, .mapped = true});
+}
+
+void memory_forget(const void *pointer) {
+    struct allocation *found = find(pointer);
+    tdelete(found, &allocations, by_range);
+    free(found);
 }
 
 void memory_retire(void *block) {
@@ -52,14 +89,12 @@ void memory_free_retired(void) {
 
 static ze_result_t allocate(ze_context_handle_t context, ze_memory_type_t type, ze_device_handle_t device,
                             size_t size, size_t alignment, void **out) {
-    static uint64_t last_id;
     LIVE(CONTEXT, context);
     REQUIRE(size, UNSUPPORTED_SIZE, "an allocation of no bytes");
     REQUIRE(!(alignment & (alignment - 1)), UNSUPPORTED_ALIGNMENT, "the alignment is not a power of two");
     REQUIRE(!posix_memalign(out, MAX(alignment, 4096), size), OUT_OF_DEVICE_MEMORY, "out of memory");
-    struct allocation *allocation = malloc(sizeof *allocation);
-    *allocation = (struct allocation){*out, size, type, device, ++last_id};
-    tsearch(allocation, &allocations, by_range);
+    remember((struct allocation){*out, size, type, device});
+    memory_count(device, size);
     return ZE_RESULT_SUCCESS;
 }
 
@@ -86,9 +121,10 @@ ze_result_t zeMemAllocHost(ze_context_handle_t context, const ze_host_mem_alloc_
 static ze_result_t release(ze_context_handle_t context, void *pointer) {
     LIVE(CONTEXT, context);
     struct allocation *found = find(pointer);
-    REQUIRE(found && found->base == pointer, INVALID_ARGUMENT, "not the start of an allocation");
-    tdelete(found, &allocations, by_range);
-    free(found);
+    REQUIRE(found && found->base == pointer && !found->mapped, INVALID_ARGUMENT,
+            "not the start of an allocation");
+    memory_count(found->device, -(int64_t)found->size);
+    memory_forget(pointer);
     memory_retire(pointer);
     return ZE_RESULT_SUCCESS;
 }
@@ -147,11 +183,4 @@ ze_result_t zeContextEvictMemory(ze_context_handle_t context, ze_device_handle_t
                                  size_t size) {
     ENTER;
     return check_residency(context, pointer);
-}
-
-ze_result_t zeVirtualMemQueryPageSize(ze_context_handle_t context, ze_device_handle_t device, size_t size,
-                                      size_t *page_size) {
-    ENTER;
-    *page_size = 4096;
-    return ZE_RESULT_SUCCESS;
 }

@@ -1,5 +1,7 @@
 /* Modules of one or several SPIR-V inputs. A module's native binary is its SPIR-V. */
 #include "kernel.h"
+#include "memory.h"
+#include <stdio.h>
 
 struct binary {
     unsigned references;
@@ -7,11 +9,14 @@ struct binary {
     uint32_t source_count, function_count;
     struct source *sources;
     struct function *functions;
+    uint32_t global_count;
+    void **globals; /* the variables whose addresses were asked for */
 };
 
 struct _ze_module_handle_t {
     struct object object;
     struct binary *binary;
+    ze_device_handle_t device;
 };
 
 struct _ze_module_build_log_handle_t {
@@ -24,8 +29,12 @@ void binary_retain(struct binary *binary) { binary->references++; }
 void binary_release(struct binary *binary) {
     if (--binary->references)
         return;
-    for (uint32_t i = 0; i < binary->function_count; i++)
+    for (uint32_t i = 0; i < binary->function_count; i++) {
         opencl_release_kernel(binary->functions[i].code);
+        opencl_release_program(binary->functions[i].program);
+    }
+    while (binary->global_count)
+        memory_forget(binary->globals[--binary->global_count]);
     opencl_release_program(binary->program);
     for (uint32_t i = 0; i < binary->source_count; i++) {
         spirv_free(&binary->sources[i].spirv);
@@ -33,6 +42,7 @@ void binary_release(struct binary *binary) {
     }
     free(binary->sources);
     free(binary->functions);
+    free(binary->globals);
     free(binary);
 }
 
@@ -45,9 +55,53 @@ static bool add_source(struct binary *binary, const void *bytes, size_t size,
     for (uint32_t i = 0; i < source->spirv.kernel_count; i++) {
         binary->functions =
             reallocarray(binary->functions, binary->function_count + 1, sizeof *binary->functions);
-        binary->functions[binary->function_count++] = (struct function){binary, &source->spirv.kernels[i]};
+        binary->functions[binary->function_count++] =
+            (struct function){binary, &source->spirv.kernels[i], binary->source_count - 1};
     }
     return true;
+}
+
+/* llama.cpp runs a few kernels from modules of hundreds, which take minutes to build whole. */
+static bool built_by_kernel(struct binary *binary) {
+    if (!getenv("ZE_TEST_BUILD_BY_KERNEL") || binary->function_count < 2)
+        return false;
+    for (uint32_t i = 0; i < binary->source_count; i++) /* their values are gone once the call returns */
+        if (binary->sources[i].constants && binary->sources[i].constants->numConstants)
+            return false;
+    return true;
+}
+
+/* It is too late to refuse the module, so a failure ends the process. */
+static cl_program build_alone(const struct function *function) {
+    const struct binary *binary = function->binary;
+    const char *name = function->signature->name;
+    struct source parts[binary->source_count];
+    for (uint32_t i = 0; i < binary->source_count; i++)
+        parts[i] = (struct source){binary->sources[i].bytes, binary->sources[i].size};
+    struct source *own = &parts[function->source];
+    own->bytes = spirv_only(name, own->bytes, &own->size);
+    char *log = NULL;
+    cl_program program = opencl_build(parts, binary->source_count, &log);
+    free((void *)own->bytes);
+    if (log) {
+        fprintf(stderr, "test driver: %s does not build: %s\n", name, log);
+        abort();
+    }
+    return program;
+}
+
+/* Gives up the lock while it builds, or the kernels that are running would seem to last as long. */
+static cl_program program_of(struct function *function) {
+    if (function->binary->program)
+        return function->binary->program;
+    unlock();
+    cl_program program = build_alone(function);
+    lock();
+    if (function->program) /* another thread was quicker */
+        opencl_release_program(program);
+    else
+        function->program = program;
+    return function->program;
 }
 
 /* Sets *log only if the build failed. Touches nothing shared. */
@@ -63,7 +117,7 @@ static struct binary *build(const ze_module_desc_t *desc, char **log) {
                                parts->pConstants ? parts->pConstants[i] : NULL);
     if (!readable)
         *log = strdup("the module is not SPIR-V");
-    else if (!switches.built_in)
+    else if (!switches.built_in && !built_by_kernel(binary))
         binary->program = opencl_build(binary->sources, binary->source_count, log);
     return binary;
 }
@@ -96,6 +150,7 @@ ze_result_t zeModuleCreate(ze_context_handle_t context, ze_device_handle_t devic
     }
     *out = object_new(MODULE, sizeof **out);
     (*out)->binary = binary;
+    (*out)->device = device;
     log_record("module", "\"inputs\":%u,\"kernels\":%u,\"start_ns\":%lu,\"end_ns\":%lu", binary->source_count,
                binary->function_count, start, host_ns());
     return ZE_RESULT_SUCCESS;
@@ -115,11 +170,13 @@ struct function *module_function(ze_module_handle_t module, const char *name) {
         struct function *function = &binary->functions[i];
         if (strcmp(function->signature->name, name))
             continue;
-        if (switches.built_in)
-            function->needs = (struct kernel_needs){.simd = 1};
-        else if (!function->code)
-            function->code = opencl_kernel(binary->program, name, &function->needs);
         binary_retain(binary);
+        if (switches.built_in) {
+            function->needs = (struct kernel_needs){.simd = 1};
+        } else if (!function->code) {
+            cl_program program = program_of(function);
+            function->code = function->code ?: opencl_kernel(program, name, &function->needs);
+        }
         return function;
     }
     return NULL;
@@ -150,12 +207,20 @@ ze_result_t zeModuleGetNativeBinary(ze_module_handle_t module, size_t *size, uin
     return ZE_RESULT_SUCCESS;
 }
 
+/* As on Intel's driver, a global variable is in device memory. */
 ze_result_t zeModuleGetGlobalPointer(ze_module_handle_t module, const char *name, size_t *size,
                                      void **address) {
     ENTER;
     LIVE(MODULE, module);
-    REQUIRE(opencl_global(module->binary->program, name, size ?: &(size_t){0}, address ?: &(void *){0}),
-            INVALID_ARGUMENT, "no such global variable");
+    struct binary *binary = module->binary;
+    size = size ?: &(size_t){0};
+    address = address ?: &(void *){0};
+    REQUIRE(binary->program && opencl_global(binary->program, name, size, address), INVALID_ARGUMENT,
+            "no such global variable");
+    if (*size && memory_add_mapping(*address, *size, module->device)) {
+        binary->globals = reallocarray(binary->globals, binary->global_count + 1, sizeof *binary->globals);
+        binary->globals[binary->global_count++] = *address;
+    }
     return ZE_RESULT_SUCCESS;
 }
 

@@ -7,9 +7,9 @@ enum {
     OP_TYPE_VECTOR = 23, OP_TYPE_ARRAY = 28, OP_TYPE_STRUCT = 30, OP_TYPE_POINTER = 32,
     OP_TYPE_FORWARD_POINTER = 39, OP_CONSTANT = 43, OP_SPEC_CONSTANT_TRUE = 48, OP_SPEC_CONSTANT_FALSE = 49,
     OP_SPEC_CONSTANT = 50, OP_FUNCTION = 54, OP_FUNCTION_PARAMETER = 55, OP_DECORATE = 71,
-    OP_TYPE_UNTYPED_POINTER = 4417,
+    OP_EXECUTION_MODE_ID = 331, OP_TYPE_UNTYPED_POINTER = 4417,
     MODE_LOCAL_SIZE = 17, MODE_SUBGROUP_SIZE = 35, DECORATION_SPEC_ID = 1, DECORATION_PACKED = 10,
-    STORAGE_WORKGROUP = 4, STORAGE_FUNCTION = 7,
+    DECORATION_LINKAGE = 41, LINKAGE_IMPORT = 1, STORAGE_WORKGROUP = 4, STORAGE_FUNCTION = 7,
 };
 
 /* What is known of one result id. */
@@ -141,6 +141,39 @@ bool spirv_read(const void *bytes, size_t size, struct spirv *out) {
     free(reader.ids);
     free(words);
     return whole;
+}
+
+/* Entry points come first, so `*function` is known by the time that the rest is judged. */
+static bool needed_by(const char *kernel, uint32_t *function, const uint32_t *word, uint32_t length) {
+    switch (word[0] & 0xffff) {
+    case OP_ENTRY_POINT:
+        if (strcmp((const char *)(word + 3), kernel))
+            return false;
+        *function = word[2];
+        return true;
+    case OP_EXECUTION_MODE:
+    case OP_EXECUTION_MODE_ID:
+        return word[1] == *function;
+    case OP_DECORATE:
+        return word[2] != DECORATION_LINKAGE || word[length - 1] == LINKAGE_IMPORT ||
+               !strcmp((const char *)(word + 3), kernel);
+    default:
+        return true;
+    }
+}
+
+void *spirv_only(const char *kernel, const void *bytes, size_t *size) {
+    uint32_t *words = memcpy(malloc(*size), bytes, *size), function = 0;
+    size_t kept = HEADER_WORDS;
+    for (size_t at = HEADER_WORDS, length; at < *size / sizeof *words; at += length) {
+        length = words[at] >> 16;
+        if (needed_by(kernel, &function, words + at, length)) {
+            memmove(words + kept, words + at, length * sizeof *words);
+            kept += length;
+        }
+    }
+    *size = kept * sizeof *words;
+    return words;
 }
 
 void spirv_free(struct spirv *module) {

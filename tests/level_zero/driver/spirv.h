@@ -24,4 +24,7 @@ struct spirv {
 
 /* False when the bytes are not SPIR-V. */
 bool spirv_read(const void *bytes, size_t size, struct spirv *out);
+/* A copy of a module that `spirv_read` accepts, in which only that kernel is an entry point and nothing else
+ * is exported, so that a compiler drops the other kernels. The caller frees it. */
+void *spirv_only(const char *kernel, const void *bytes, size_t *size);
 void spirv_free(struct spirv *);

@@ -208,8 +208,17 @@ TABLE(Kernel, 23,
       {AT(kernel, GetName), 0, zeKernelGetName})
 TABLE(KernelExp, 24,
       {AT(kernel_exp, SetGlobalOffsetExp), 0, zeKernelSetGlobalOffsetExp})
+TABLE(PhysicalMem, 26,
+      {AT(physical_mem, Create), 0, zePhysicalMemCreate},
+      {AT(physical_mem, Destroy), 0, zePhysicalMemDestroy})
 TABLE(VirtualMem, 27,
-      {AT(virtual_mem, QueryPageSize), 0, zeVirtualMemQueryPageSize})
+      {AT(virtual_mem, Reserve), 0, zeVirtualMemReserve},
+      {AT(virtual_mem, Free), 0, zeVirtualMemFree},
+      {AT(virtual_mem, QueryPageSize), 0, zeVirtualMemQueryPageSize},
+      {AT(virtual_mem, Map), 0, zeVirtualMemMap},
+      {AT(virtual_mem, Unmap), 0, zeVirtualMemUnmap},
+      {AT(virtual_mem, SetAccessAttribute), 0, zeVirtualMemSetAccessAttribute},
+      {AT(virtual_mem, GetAccessAttribute), 0, zeVirtualMemGetAccessAttribute})
 TABLE(Graph, 30,
       {0, 17, zeGraphCreateExt},
       {2, 17, zeGraphSetDestructionCallbackExt},
@@ -221,7 +230,7 @@ TABLE(ExecutableGraph, 31,
       {1, 17, zeExecutableGraphDestroyExt})
 
 EMPTY_TABLE(zeGetDeviceExp) EMPTY_TABLE(zeGetImageExp) EMPTY_TABLE(zeGetEventExp) EMPTY_TABLE(zeGetSampler)
-EMPTY_TABLE(zeGetPhysicalMem) EMPTY_TABLE(zeGetFabricVertexExp) EMPTY_TABLE(zeGetFabricEdgeExp)
+EMPTY_TABLE(zeGetFabricVertexExp) EMPTY_TABLE(zeGetFabricEdgeExp)
 EMPTY_TABLE(zetGetDevice) EMPTY_TABLE(zetGetContext) EMPTY_TABLE(zetGetCommandList) EMPTY_TABLE(zetGetModule)
 EMPTY_TABLE(zetGetKernel) EMPTY_TABLE(zetGetMetricGroup) EMPTY_TABLE(zetGetMetricGroupExp)
 EMPTY_TABLE(zetGetMetric) EMPTY_TABLE(zetGetMetricStreamer) EMPTY_TABLE(zetGetMetricQueryPool)
