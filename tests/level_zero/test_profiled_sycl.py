@@ -7,6 +7,7 @@ import pytest
 from harness.perfetto_importer import assert_imports_whole
 from harness.places import VENV
 from level_zero.agreement import assert_agrees, commands
+from level_zero.builds import PROGRAMS
 from level_zero.cases import on_current_loader
 from level_zero.environment import DPNP, two_drivers
 
@@ -39,6 +40,29 @@ def test_every_kernel_of_dpnp_is_timed_and_its_own_event_keeps_the_time(xpuprof,
     assert event["end_ns"] - event["start_ns"] == pytest.approx(logged_ns, abs=driver_log.tick_ns() + 1)
     if adapter == "v2":
         assert_imports_whole(profile.trace)
+
+
+@pytest.mark.parametrize("adapter", ["v2"], indirect=True)
+def test_each_command_of_a_graph_that_sycl_has_the_driver_record_is_timed(
+    xpuprof, shell, driver_log, adapter
+):
+    [library] = VENV.glob("lib/libsycl.so.?")
+    flags = [
+        "-std=c++17",
+        "-Wall",
+        "-Werror",
+        "-DSYCL_DISABLE_FSYCL_SYCLHPP_WARNING",
+        "-isystem",
+        VENV / "include",
+    ]
+    link = [library, f"-Wl,-rpath,{library.parent},--allow-shlib-undefined"]
+    shell.run("c++", *flags, PROGRAMS / "sycl_native_graph.cpp", *link, "-o", "graph")
+    profile = xpuprof.run(shell.folder / "graph")
+
+    assert {run["via"] for run in driver_log.runs("kernel")} == {"zeCommandListAppendGraphExt"}
+    assert driver_log.complaints() == driver_log.hazards() == []
+    assert_agrees(profile, driver_log, commands(driver_log))
+    profile.assert_complete({"increment": 5, "twice": 5})
 
 
 def test_the_adapters_link_the_loader_statically(shell, loader):

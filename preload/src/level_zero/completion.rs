@@ -11,7 +11,7 @@ use xpuprof_wire::record::{Outcome, Record};
 use super::Handle;
 use super::abi::{NOT_READY, Timestamps};
 use super::device::Device;
-use super::event::Event;
+use super::event::{Event, EventState};
 use super::queue::Queue;
 use super::rows::{
     zeEventHostReset, zeEventHostSynchronize, zeEventQueryKernelTimestamp, zeEventQueryStatus,
@@ -132,7 +132,7 @@ fn read(scope: &Scope, command: &Submitted, has_ended: bool) -> Option<Outcome> 
     let result = unsafe {
         let status = match command.probe {
             _ if has_ended && cell.is_none() => Some(0),
-            Probe::Borrowed(event, _) => poll_theirs(scope, event),
+            Probe::Borrowed(event, _) => poll_theirs(scope, command.device, event),
             _ => scope.ask(zeEventQueryStatus { hEvent }),
         };
         if for_kernel && status == Some(0) {
@@ -156,20 +156,25 @@ fn read(scope: &Scope, command: &Submitted, has_ended: bool) -> Option<Outcome> 
     }
 }
 
-/// Intel's driver answers `zeEventQueryStatus` only once the command has ended, if the event has timestamps and is
-/// counter-based, as it may have made any pool's. A wait of no time does not spin. But for an event that was made
-/// counter-based, it waits for a cache flush on some products, so such an event is never polled.
+/// Polls an event of the program's that has timestamps, in a way that does not wait.
+///
+/// Intel's driver spins in `zeEventQueryStatus` if the event is counter-based, as it may have made any pool's where
+/// signals do not flush. Where they do, `zeEventHostSynchronize` may wait for a flush, even with no time to wait.
+/// So an event that the program made counter-based is never polled.
 ///
 /// # Safety
 /// The event is alive.
 #[cold]
-unsafe fn poll_theirs(scope: &Scope, event: &Event) -> Option<i32> {
-    let state = event.now();
-    if state.kind?.counter_based {
-        return Some(NOT_READY);
-    }
+unsafe fn poll_theirs(scope: &Scope, device: &Device, event: &Event) -> Option<i32> {
+    let EventState { kind, handle: hEvent, .. } = event.now();
     // SAFETY: the caller's promise.
-    unsafe { scope.ask(zeEventHostSynchronize { hEvent: state.handle, timeout: 0 }) }
+    unsafe {
+        match kind?.counter_based {
+            true => Some(NOT_READY),
+            false if device.signals_flush => scope.ask(zeEventQueryStatus { hEvent }),
+            false => scope.ask(zeEventHostSynchronize { hEvent, timeout: 0 }),
+        }
+    }
 }
 
 /// Publishes the command's outcome if it has one, as it has if it is known to have ended `by` some time.
