@@ -4,11 +4,12 @@
 
 use std::fs::File;
 use std::io::{self, IsTerminal, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
+use rustix::fs::{Access, access};
 use xpuprof_report::render::printable;
 
 /// A shorter reading shows no bar.
@@ -20,8 +21,10 @@ const COUNTER: &str = "Reading {decimal_bytes}";
 /// Progress through some files. It leaves the screen when it and its inputs are dropped.
 pub struct Progress(ProgressBar);
 
+/// It holds no descriptor until it is first read, so any number may wait their turn.
 pub struct Input {
-    file: File,
+    path: PathBuf,
+    file: Option<File>,
     bar: ProgressBar,
     is_waiting: bool,
     /// How much has been read, which is a size for a pipe too.
@@ -69,14 +72,21 @@ impl Progress {
         if path.is_dir() {
             bail!("{name} is a directory; name the traces in it, as in `xpuprof report {name}/*.json`");
         }
-        let file = File::open(path).map_err(|error| anyhow!("cannot open {name}: {error}"))?;
-        Ok(Input { file, bar: self.0.clone(), is_waiting: io::stderr().is_terminal(), bytes: 0 })
+        access(path, Access::READ_OK).map_err(|error| anyhow!("cannot open {name}: {error}"))?;
+        Ok(Input {
+            path: path.to_owned(),
+            file: None,
+            bar: self.0.clone(),
+            is_waiting: io::stderr().is_terminal(),
+            bytes: 0,
+        })
     }
 }
 
 impl Read for Input {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.file.read(buffer)?;
+        let file = self.file.take().map_or_else(|| File::open(&self.path), Ok)?;
+        let count = self.file.insert(file).read(buffer)?;
         self.bytes += count as u64;
         if self.is_waiting && self.bar.elapsed() >= PATIENCE {
             self.is_waiting = false;

@@ -1,35 +1,19 @@
 """`report` and `diff` on small traces, each written with the habits of another tool."""
 
+import functools
 import gzip
 import json
 import math
 
 import pytest
 
+from harness.foreign import EPOCH_US, named, report_of, rows, slice_
 from harness.runtimes import opencl
-
-EPOCH_US = 1_750_000_000_000_000
-
-
-def slice_(cat, name, pid, tid, ts, dur, **args):
-    return {"ph": "X", "cat": cat, "name": name, "pid": pid, "tid": tid, "ts": ts, "dur": dur, "args": args}
-
-
-def named(kind, name, pid, tid=0):
-    return {"ph": "M", "name": f"{kind}_name", "pid": pid, "tid": tid, "args": {"name": name}}
 
 
 @pytest.fixture
-def read(xpuprof, tmp_path):
-    def read(trace, *options):
-        (tmp_path / "theirs.json").write_text(trace if isinstance(trace, str) else json.dumps(trace))
-        return xpuprof.report("theirs.json", *options)
-
-    return read
-
-
-def rows(report, table, *keys):
-    return sorted(tuple(row[key] for key in keys) for row in report[table])
+def read(xpuprof):
+    return functools.partial(report_of, xpuprof)
 
 
 def torch_trace(runtime="cuda_runtime", launch="cudaLaunchKernel", copy="Memcpy HtoD (Pageable -> Device)"):
@@ -133,11 +117,12 @@ def test_nothing_is_dropped_in_silence(read):
         slice_("kernel", "backwards", 1, 7, 400, -5),
         slice_("kernel", "endless", 1, 7, 400, -math.inf),
         slice_("kernel", "nowhere", 1, 7, None, 5),
+        slice_("cpu_op", "nowhere", 41, 42, None, 5),
     ]
     report = read(trace)
     assert (report["lost"]["records"], report["lost"]["untimed_by_reason"]) == (
         1,
-        {"bad_stamps": 1, "no_stamps": 1},
+        {"bad_stamps": 1, "no_stamps": 2},
     )
     assert any(
         '1 event of a kind that xpuprof does not know, in category "hpu_op"' in w for w in report["warnings"]

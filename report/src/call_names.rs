@@ -16,6 +16,11 @@ pub fn releases_memory(function: &str) -> bool {
     function == "clReleaseMemObject"
 }
 
+/// Whether runtimes call it to learn what a driver has, so that a failure is an answer and no fault.
+pub fn probes(function: &str) -> bool {
+    function.contains("GetExtensionFunctionAddress")
+}
+
 /// Whether it submits commands that were recorded before.
 pub fn replays(function: &str) -> bool {
     has_any(function, &["CommandLists", "CommandBuffer", "Graph"])

@@ -188,11 +188,24 @@ pub struct Process {
     pub command: String,
 }
 
+impl Process {
+    /// Its command, or words in place of one that is not known.
+    pub fn title(&self) -> &str {
+        if self.command.trim().is_empty() { "unnamed process" } else { &self.command }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Thread {
     pub process: ProcessId,
     pub tid: u32,
     pub name: String,
+}
+
+impl Thread {
+    pub fn title(&self) -> &str {
+        if self.name.trim().is_empty() { "unnamed thread" } else { &self.name }
+    }
 }
 
 /// A whole device. Processes that use the same one share its id; its parts are [`Queue::tile`]s.
@@ -203,9 +216,15 @@ pub struct Device {
     pub api: String,
     pub driver: String,
     pub memory_bytes: Option<u64>,
-    /// It is known to have memory of its own, which copies reach over a bus.
+    /// It has memory of its own, which copies reach over a bus. In other tools' traces this goes by its name.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub discrete: bool,
+}
+
+impl Device {
+    pub fn title(&self) -> &str {
+        if self.name.trim().is_empty() { "unnamed device" } else { &self.name }
+    }
 }
 
 /// A track of device work. A destroyed queue's id may go on to a later queue that is just like it.
@@ -249,13 +268,13 @@ pub struct Resources {
 }
 
 /// An entry point of a GPU API.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Function {
     pub name: String,
     pub role: Role,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Role {
     /// Hands work to a device.

@@ -20,6 +20,7 @@ pub mod container;
 mod demangle;
 pub mod diff;
 pub mod event;
+mod expansion;
 pub mod export;
 pub mod findings;
 mod foreign;

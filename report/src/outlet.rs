@@ -7,6 +7,10 @@ use std::io::{self, ErrorKind, Write};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
+use crate::expansion;
+
+/// A stored block of no bytes, which may stand wherever a deflate stream was flushed.
+const EMPTY_BLOCK: [u8; 5] = [0, 0, 0, 0xff, 0xff];
 /// Higher levels gain little on a trace, and would hold up a live run.
 const GZIP_LEVEL: u32 = 3;
 
@@ -48,7 +52,10 @@ impl Outlet {
     pub fn put(&mut self, bytes: &[u8]) {
         self.taken += bytes.len() as u64;
         match self.gzip {
-            Some(_) => self.compress(|gzip| gzip.write_all(bytes)),
+            Some(_) => {
+                self.pad();
+                self.compress(|gzip| gzip.write_all(bytes));
+            }
             None => self.send(bytes),
         }
     }
@@ -64,6 +71,15 @@ impl Outlet {
             self.fail(error);
         }
         self.written
+    }
+
+    /// Makes the file long enough for all that was put.
+    fn pad(&mut self) {
+        if expansion::padding(self.written.bytes, self.taken) > 0 && !self.has_failed() {
+            self.flush();
+            let bytes = expansion::padding(self.written.bytes, self.taken) as usize;
+            self.send(&EMPTY_BLOCK.repeat(bytes.div_ceil(EMPTY_BLOCK.len())));
+        }
     }
 
     fn compress(&mut self, step: impl FnOnce(&mut GzEncoder<Vec<u8>>) -> io::Result<()>) {

@@ -10,7 +10,7 @@ use crate::event::{Event, Start, Time};
 use crate::format::{self, Format};
 use crate::order::span_of;
 use crate::summary::{Coverage, Run, Totaller};
-use crate::{ReadError, chrome, compact, perfetto};
+use crate::{ReadError, chrome, compact, foreign, perfetto};
 
 /// Where a reader's events go, nearly in order of start. Tallies come in the [`Closing`] instead.
 pub trait Consumer {
@@ -22,7 +22,11 @@ pub trait Consumer {
 /// How a reader found its file to end.
 pub enum Ending {
     Closed(Box<Closing>),
-    CutOff { bytes: u64 },
+    /// `known` is what a reader can still tell, beyond the events.
+    CutOff {
+        bytes: u64,
+        known: Option<Box<Closing>>,
+    },
 }
 
 /// What is known of a trace once all its events are read.
@@ -64,24 +68,25 @@ pub fn read_trace(mut input: impl Read, consumer: &mut impl Consumer) -> Result<
     let input = head.as_slice().chain(input);
     let ending = match Format::of_head(&head) {
         Some(Format::Compact) => compact::read(input, &mut watch),
-        Some(Format::Perfetto) => perfetto::read(input, &mut watch),
+        Some(Format::Perfetto) => perfetto::read(&head, input, &mut watch),
         _ if Format::of_head(&format::gunzipped(&head)).is_some_and(|inner| inner != Format::Json) => {
             Err(ReadError::NotATrace("of gzipped files only JSON is read, so gunzip it"))
         }
-        _ if perfetto::is_any(&head) => {
-            Err(ReadError::NotATrace("it looks like another tool's Perfetto protobuf"))
-        }
-        _ => chrome::read(input, &mut watch),
+        _ => match foreign::unread::of_head(&head).or(foreign::unread::of_head(&format::gunzipped(&head))) {
+            Some(unread) => Err(unread),
+            None => chrome::read(input, &mut watch),
+        },
     }?;
     let (closing, coverage) = match ending {
         Ending::Closed(closing) => {
             let coverage = closing.capped.as_ref().map_or(Coverage::Whole, |cap| Coverage::Capped(cap.time));
             (*closing, coverage)
         }
-        Ending::CutOff { bytes } if watch.start.is_none() => return Err(ReadError::NoEvents(bytes)),
-        Ending::CutOff { bytes } => {
-            (Closing::at(watch.latest), Coverage::CutOff { bytes, events: watch.events })
-        }
+        Ending::CutOff { bytes, .. } if watch.start.is_none() => return Err(ReadError::NoEvents(bytes)),
+        Ending::CutOff { bytes, known } => (
+            known.map_or(Closing::at(watch.latest), |known| *known),
+            Coverage::CutOff { bytes, events: watch.events },
+        ),
     };
     let start = watch.start.ok_or(ReadError::NotATrace("it holds no trace events"))?;
     Ok(Trace { start, closing, coverage })

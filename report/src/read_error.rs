@@ -2,7 +2,8 @@
 
 use std::io;
 
-use crate::chrome::{MAX_EXPANSION, VERSION};
+use crate::chrome::VERSION;
+use crate::expansion::MAX_EXPANSION;
 
 #[derive(Debug, thiserror::Error)]
 pub enum ReadError {
@@ -10,8 +11,8 @@ pub enum ReadError {
     Io(#[from] io::Error),
     #[error("is empty; record a trace with `xpuprof run -- PROGRAM`")]
     Empty,
-    #[error("is in UTF-16; save it as UTF-8")]
-    Utf16,
+    #[error("is {what}, which xpuprof does not read; {advice}")]
+    Unread { what: &'static str, advice: &'static str },
     #[error("is not a trace: {0}; give a file that `xpuprof run` wrote")]
     NotATrace(&'static str),
     #[error(
@@ -19,8 +20,8 @@ pub enum ReadError {
          https://ui.perfetto.dev"
     )]
     UnknownTool,
-    #[error("is a {0} trace with no kernel, copy, call or operator in it; record it again")]
-    NothingRecorded(&'static str),
+    #[error("is a {tool} trace with no device work, call or operator in it. {advice}")]
+    NothingRecorded { tool: &'static str, advice: &'static str },
     #[error("cannot be sorted in a temporary file: {0}; set TMPDIR to a folder with room")]
     Scratch(io::Error),
     #[error("has trace format {0}, and this xpuprof reads formats up to {VERSION}; upgrade xpuprof")]

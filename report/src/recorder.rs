@@ -10,12 +10,16 @@ use crate::event::{End, Event, Sink, Start, Time};
 use crate::format::{Format, TraceWriter};
 use crate::order::Order;
 use crate::outlet::Written;
-use crate::summary::{CallTotals, Coverage, Durations, Run, Summary, Totaller};
+use crate::summary::{CallTotals, Coverage, Durations, Run, Summary, Totaller, Totals};
 
 /// How many events may wait for the watermark: about 20 MB of them.
 const ORDER_CAPACITY: usize = 1 << 17;
 /// Each flush of a compressed file costs bytes. A kill loses what has come since the last one.
 const COMPRESSED_FLUSH_PERIOD: Duration = Duration::from_secs(5);
+
+/// A capped file's totals of ranges take at most this part of its cap, but may always take this much.
+const RANGES_PART: u64 = 16;
+const LEAST_RANGES_BYTES: u64 = 64 << 10;
 
 /// A file to write.
 pub type Destination = (Format, Box<dyn Write + Send>);
@@ -25,6 +29,7 @@ pub struct Recorder {
     order: Order,
     takers: Takers,
     flushed: Instant,
+    max_size: u64,
 }
 
 /// All that an event goes to once its place is settled.
@@ -49,7 +54,7 @@ impl Recorder {
             destinations.into_iter().map(|(format, out)| (format, format.writer(&start, out, max_size)));
         let takers =
             Takers { totaller: Totaller::default(), writers: writers.collect(), tallies: Vec::new() };
-        Self { start, order: Order::new(ORDER_CAPACITY), takers, flushed: Instant::now() }
+        Self { start, order: Order::new(ORDER_CAPACITY), takers, flushed: Instant::now(), max_size }
     }
 
     pub fn finish(mut self, end: End) -> Recorded {
@@ -60,17 +65,24 @@ impl Recorder {
 
     /// `closing` is capped if the events were.
     pub(crate) fn close(self, Closing { end, tallies, capped }: Closing) -> Recorded {
-        let (mut earliest_cap, totals) = match capped {
+        let (mut earliest_cap, mut totals) = match capped {
             Some(Capped { time, totals }) => (Some(time), totals),
             None => (None, self.takers.totaller.finish(&self.start, &end, &tallies)),
         };
         let (source_cap, mut files) = (earliest_cap, Vec::new());
-        for (_, writer) in self.takers.writers {
+        let ranges = std::mem::take(&mut totals.ranges);
+        for (format, writer) in self.takers.writers {
             let cap = writer.capped_at().or(source_cap);
             earliest_cap = earliest_cap.into_iter().chain(cap).min();
-            let capped = cap.map(|time| Capped { time, totals: totals.clone() });
+            let room = match format {
+                Format::Compact => u64::MAX,
+                _ => LEAST_RANGES_BYTES.max(self.max_size / RANGES_PART),
+            };
+            let stored = || Totals { ranges: ranges.abridged(room), ..totals.clone() };
+            let capped = cap.map(|time| Capped { time, totals: stored() });
             files.push(writer.finish(&Closing { end: end.clone(), tallies: tallies.clone(), capped }));
         }
+        totals.ranges = ranges;
         let coverage = match files.iter().find_map(|file| file.error.as_ref()) {
             Some(error) => Coverage::WriteFailed(error.to_string()),
             None => earliest_cap.map_or(Coverage::Whole, Coverage::Capped),

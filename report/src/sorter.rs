@@ -81,6 +81,7 @@ impl<const N: usize> Sorter<N> {
             self.held.into_iter().for_each(visit);
             return Ok(());
         };
+        drop(self.held);
         let buffer = (MERGE_BYTES / self.runs.len()).max(128);
         let open = |rest| BufReader::with_capacity(buffer, Run { file, rest });
         let mut runs: Vec<_> = self.runs.into_iter().map(open).collect();

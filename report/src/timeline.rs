@@ -13,7 +13,10 @@ pub const FIRST_RANGE_POSITION: usize = 900;
 pub struct Timeline {
     max_size: u64,
     /// The start of the first event that the cap kept out.
-    pub capped_at: Option<Time>,
+    capped_at: Option<Time>,
+    /// The cap has kept something out, if only a definition, which has no time.
+    is_full: bool,
+    run_start: Time,
     /// The room that is kept for projections.
     reserved: u64,
     latest_start: Option<Time>,
@@ -25,8 +28,13 @@ pub struct Timeline {
 }
 
 impl Timeline {
-    pub fn new(max_size: u64) -> Self {
-        Self { max_size, ..Self::default() }
+    pub fn new(run_start: Time, max_size: u64) -> Self {
+        Self { max_size, run_start, ..Self::default() }
+    }
+
+    /// Where the timeline stops, if it reached its cap.
+    pub fn capped_at(&self) -> Option<Time> {
+        self.is_full.then(|| self.capped_at.or(self.latest_start).unwrap_or(self.run_start))
     }
 
     /// Whether `event` is to be written to a file that has `size` bytes.
@@ -34,6 +42,12 @@ impl Timeline {
     pub fn admits(&mut self, event: &Event, size: u64) -> bool {
         let start = start_of(event);
         if self.capped_at.is_none() && size + self.reserved >= self.max_size {
+            if start.is_none() {
+                // Tallies are not on the timeline anyway.
+                self.is_full |= !matches!(event, Event::Tally(_));
+                return false;
+            }
+            self.is_full = true;
             // A range comes once it has ended, which may be long after its start.
             self.capped_at = if let Event::Range(_) = event { start.max(self.latest_start) } else { start };
         }

@@ -49,7 +49,7 @@ pub fn category(role: Role) -> &'static str {
 }
 
 pub fn device(id: DeviceId, device: &Device) -> String {
-    format!("Device {}: {} ({})", id.0, device.name, device.api)
+    format!("Device {}: {} ({})", id.0, device.title(), device.api)
 }
 
 /// Streams count from one, since tools take a stream of zero for the host.

@@ -69,7 +69,7 @@ impl Entry<'_> {
     fn span(&self) -> Result<Span, String> {
         let duration = need(self.dur.0.filter(|&ns| ns >= 0), "dur")?;
         let start = self.time()?;
-        Ok(Span { start, end: Time(start.0 + duration) })
+        need(Some(Span { start, end: Time(start.0 + duration) }).filter(|span| span.is_sane()), "dur")
     }
 
     fn correlation(&self) -> Result<Correlation, String> {

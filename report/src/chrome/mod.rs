@@ -16,7 +16,7 @@ use crate::closing::Closing;
 pub use entry::nanoseconds;
 pub use output::json;
 pub use read::read;
-pub use stream::{MAX_EXPANSION, Stop, Stream, cause, first_value};
+pub use stream::{Stop, Stream, cause, first_value};
 pub use write::Writer;
 
 /// Goes up when a reader of the old version would misread a new file.

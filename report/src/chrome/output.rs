@@ -16,7 +16,14 @@ pub struct Output {
 
 /// The JSON text of a string, or of a struct with string keys: neither can fail.
 pub fn json(value: &(impl Serialize + ?Sized)) -> String {
-    serde_json::to_string(value).expect("plain data always serialises")
+    let text = serde_json::to_string(value).expect("plain data always serialises");
+    if !text.contains(r#"\\""#) {
+        return text;
+    }
+    // Perfetto takes a quote after an escaped backslash for an escaped quote. From the left, each pair is one escape.
+    let mut pieces = text.split(r"\\");
+    let first = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(first, |text, piece| text + if piece.starts_with('"') { r"\u005c" } else { r"\\" } + piece)
 }
 
 impl Output {

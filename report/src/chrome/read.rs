@@ -15,13 +15,14 @@ use super::stream::{MAX_VALUE_BYTES, Stop, Stream, cause, first_value};
 use crate::ReadError;
 use crate::closing::Closing;
 use crate::event::{Event, Start};
-use crate::foreign::Foreign;
+use crate::foreign::{Foreign, unread};
 use crate::read::{Consumer, Ending};
 
 /// Beside `traceEvents`, a trace has a dozen members or so.
 const MAX_MEMBERS: usize = 256;
-/// The closing block of a capped trace holds every kernel's name and histograms.
-const MAX_BLOCK_BYTES: usize = 64 << 20;
+const MAX_OTHER_BYTES: u64 = 72 << 20;
+/// Room for the longest name in another tool's event, or the longest command line, with every byte escaped.
+const MAX_OWN_EVENT_BYTES: usize = 8 * MAX_VALUE_BYTES;
 
 /// Reads JSON, which may be gzipped.
 pub fn read(input: impl Read, consumer: &mut impl Consumer) -> Result<Ending, ReadError> {
@@ -40,7 +41,7 @@ pub fn read(input: impl Read, consumer: &mut impl Consumer) -> Result<Ending, Re
     }
     Ok(match document.closing {
         Some(closing) if document.saw_all_events => Ending::Closed(Box::new(closing)),
-        _ => Ending::CutOff { bytes: document.stream.length() },
+        _ => Ending::CutOff { bytes: document.stream.length(), known: None },
     })
 }
 
@@ -62,6 +63,13 @@ struct Opening {
 struct FirstEvent {
     name: Option<Box<RawValue>>,
     args: Option<Box<RawValue>>,
+}
+
+enum Member {
+    Events,
+    /// The events again.
+    Repeated,
+    Other,
 }
 
 struct Document<R> {
@@ -88,7 +96,7 @@ impl<R: Read> Document<R> {
 
     fn read(&mut self, consumer: &mut impl Consumer) -> Result<(), Stop> {
         if self.stream.eat(b'[')? {
-            if self.stream.peek()? != b'{' {
+            if !matches!(self.stream.peek()?, b'{' | b']') {
                 return Err(ReadError::NotATrace("it is an array of something other than events").into());
             }
             self.foreign.events(&mut self.stream, true)?;
@@ -97,28 +105,37 @@ impl<R: Read> Document<R> {
         if !self.stream.eat(b'{')? {
             return Err(ReadError::NotATrace("it does not begin as a JSON object").into());
         }
-        let mut other_bytes = 0;
+        let (mut other_bytes, mut follows_member) = (0, false);
         for member in 0.. {
             if self.stream.eat(b'}')? {
                 break;
             }
-            if member > MAX_MEMBERS || other_bytes > (MAX_BLOCK_BYTES + MAX_VALUE_BYTES) as u64 {
+            if member > MAX_MEMBERS || !self.is_ours() && other_bytes > MAX_OTHER_BYTES {
                 return Err(ReadError::NotATrace("it holds too much that is not trace events").into());
             }
             let from = self.stream.offset();
-            if member > 0 {
-                self.stream.expect(b',')?;
-            }
-            let key: String = self.stream.value()?;
-            self.stream.expect(b':')?;
-            if key == "traceEvents" && !self.has_events() {
-                self.events(consumer)?;
-            } else {
-                self.member(&key)?;
-                other_bytes += self.stream.offset() - from;
+            match self.member(std::mem::replace(&mut follows_member, true)) {
+                Ok(Member::Events) => self.events(consumer)?,
+                Ok(Member::Other) => other_bytes += self.stream.offset() - from,
+                Ok(Member::Repeated) => return Err(self.stream.damaged("`traceEvents` comes twice")),
+                // torch.profiler escapes neither the file's name nor what the program gives it as metadata.
+                Err(Stop::Failed(error @ ReadError::Damaged { .. })) if !self.is_ours() => {
+                    follows_member = false;
+                    match self.foreign.skip_members(&mut self.stream)? {
+                        true => {}
+                        false if !self.has_events() => return Err(error.into()),
+                        false if self.stream.rest().trim_end().ends_with('}') => return Ok(()),
+                        false => return Err(Stop::Ended),
+                    }
+                }
+                Err(stop) => return Err(stop),
             }
         }
         self.end()
+    }
+
+    fn is_ours(&self) -> bool {
+        self.marked || self.start.is_some() || self.closing.is_some()
     }
 
     fn has_events(&self) -> bool {
@@ -136,24 +153,40 @@ impl<R: Read> Document<R> {
         }
     }
 
-    fn member(&mut self, key: &str) -> Result<(), Stop> {
-        match key {
+    /// Reads a member of the outermost object, but of the events only the key.
+    fn member(&mut self, follows_member: bool) -> Result<Member, Stop> {
+        if follows_member {
+            self.stream.expect(b',')?;
+        }
+        let key: String = self.stream.value()?;
+        self.stream.expect(b':')?;
+        match &*key {
+            "traceEvents" => return Ok(if self.has_events() { Member::Repeated } else { Member::Events }),
             "xpuprofVersion" => {
-                self.marked = true;
+                (self.marked, self.stream.limit) = (true, MAX_OWN_EVENT_BYTES);
                 check_version(self.stream.value()?)?;
             }
             "xpuprof" => {
-                self.stream.limit = MAX_BLOCK_BYTES;
-                let text: Box<RawValue> = self.stream.value()?;
-                self.stream.limit = MAX_VALUE_BYTES;
+                let text = self.own_member()?;
                 let closing: Closing = self.versioned(&text)?;
                 closing.check().map_err(|what| self.stream.damaged(what))?;
                 self.closing = Some(closing);
             }
-            "traceEvents" => return Err(self.stream.damaged("`traceEvents` comes twice")),
-            _ => self.foreign.member(key, self.stream.value::<Box<RawValue>>()?.get()),
+            "deviceProperties" if self.start.is_some() => _ = self.own_member()?,
+            _ => match unread::of_key(&key).filter(|_| !self.has_events() && !self.foreign.is_signed()) {
+                Some(unread) => return Err(unread.into()),
+                None => self.foreign.member(&key, self.stream.value::<Box<RawValue>>()?.get()),
+            },
         }
-        Ok(())
+        Ok(Member::Other)
+    }
+
+    /// One that has a row for each device or name, and so no bound but the file's size.
+    fn own_member(&mut self) -> Result<Box<RawValue>, Stop> {
+        let limit = std::mem::replace(&mut self.stream.limit, usize::MAX);
+        let text = self.stream.value()?;
+        self.stream.limit = limit;
+        Ok(text)
     }
 
     /// Looks at `version` before anything that a newer one may have changed.
@@ -164,7 +197,7 @@ impl<R: Read> Document<R> {
     }
 
     fn events(&mut self, consumer: &mut impl Consumer) -> Result<(), Stop> {
-        if !self.stream.eat(b'[')? || self.stream.peek()? != b'{' {
+        if !self.stream.eat(b'[')? || !matches!(self.stream.peek()?, b'{' | b']') {
             return Err(ReadError::NotATrace("its `traceEvents` holds no events").into());
         }
         // The first event tells whose trace this is, wherever a tool has moved the version marker.
@@ -177,12 +210,18 @@ impl<R: Read> Document<R> {
             Ok(None) => Ok(None),
             _ => Ok(Some((None, 0))),
         };
-        let start = match self.stream.value_with(peek)? {
+        let first = match self.stream.value_with(peek) {
+            // A malformed event may not end.
+            Err(Stop::Ended | Stop::Failed(ReadError::TooLong { .. })) if !self.marked => None,
+            first => first?,
+        };
+        let start = match first {
             Some(args) => self.versioned::<Opening>(&args)?.run,
             None if self.marked => return Err(self.stream.damaged("the first event is not `xpuprof_start`")),
             None => return self.foreign.events(&mut self.stream, false),
         };
         consumer.start(self.start.insert(start));
+        self.stream.limit = MAX_OWN_EVENT_BYTES;
         let emit = &mut |event: &Event| consumer.event(event);
         let mut decoder = Decoder::default();
         while self.stream.eat(b',')? {

@@ -7,14 +7,11 @@ use std::io::{self, BufRead, BufReader, ErrorKind, Read};
 use flate2::bufread::MultiGzDecoder;
 use serde::Deserialize;
 
-use crate::ReadError;
+use crate::{ReadError, expansion};
 
 const CHUNK_BYTES: usize = 256 << 10;
 /// For one value, with the white space before it.
 pub const MAX_VALUE_BYTES: usize = 8 << 20;
-/// Traces expand some tens of times. Deflate's limit is about a thousand.
-pub const MAX_EXPANSION: u64 = 250;
-const EXPANSION_GRACE_BYTES: u64 = 8 << 20;
 
 /// Why reading stopped.
 pub enum Stop {
@@ -55,7 +52,6 @@ impl<R: Read> Stream<R> {
         let source = match input.fill_buf()? {
             [] => return Err(ReadError::Empty),
             [0x1f, 0x8b, ..] => Source::Gzip(Box::new(MultiGzDecoder::new(input.take(u64::MAX)))),
-            [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => return Err(ReadError::Utf16),
             _ => Source::Plain(input),
         };
         Ok(Self {
@@ -77,6 +73,16 @@ impl<R: Read> Stream<R> {
     /// How much text was read.
     pub fn length(&self) -> u64 {
         self.passed + (self.window.len() + self.held.len()) as u64
+    }
+
+    /// The text that is read and not consumed.
+    pub fn rest(&self) -> &str {
+        &self.window[self.at..]
+    }
+
+    /// Consumes the start of [`Self::rest`].
+    pub fn consume(&mut self, length: usize) {
+        self.at += length;
     }
 
     pub fn damaged(&self, what: impl Into<String>) -> Stop {
@@ -105,8 +111,7 @@ impl<R: Read> Stream<R> {
             Err(error) => return Err(ReadError::Io(error).into()),
         };
         if let Source::Gzip(input) = &self.source
-            && self.length() > EXPANSION_GRACE_BYTES
-            && self.length() / MAX_EXPANSION > u64::MAX - input.get_ref().limit()
+            && expansion::is_excessive(u64::MAX - input.get_ref().limit(), self.length())
         {
             return Err(ReadError::Bomb.into());
         }

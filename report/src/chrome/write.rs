@@ -85,7 +85,7 @@ impl Writer {
         Self {
             out,
             captions: Captions::default(),
-            timeline: Timeline::new(max_size),
+            timeline: Timeline::new(start.time, max_size),
             names: Names::default(),
             pids: Vec::new(),
             devices: Vec::new(),
@@ -102,7 +102,7 @@ impl Writer {
 
 impl TraceWriter for Writer {
     fn capped_at(&self) -> Option<Time> {
-        self.timeline.capped_at
+        self.timeline.capped_at()
     }
 
     fn event(&mut self, event: &Event) {
@@ -172,15 +172,15 @@ impl Writer {
         match event {
             Event::Process(id, process) => {
                 self.define("xpuprof_process", id.0, process);
-                self.label("process", &track(process.pid, 0_u32), &process.command, id.0.into());
+                self.label("process", &track(process.pid, 0_u32), process.title(), id.0.into());
                 self.pids.push(process.pid);
             }
             Event::Thread(id, thread) => {
                 self.define("xpuprof_thread", id.0, thread);
                 let track = track(self.pids[thread.process.index()], thread.tid);
-                self.label("thread", &track, &thread.name, id.0.into());
+                self.label("thread", &track, thread.title(), id.0.into());
                 self.threads.push(track);
-                self.ranges.add_thread(self.pids[thread.process.index()], &thread.name);
+                self.ranges.add_thread(self.pids[thread.process.index()], thread.title());
             }
             Event::Device(id, device) => {
                 self.define("xpuprof_device", id.0, device);

@@ -2,7 +2,7 @@
 //!
 //! Every id and time is checked here, so what comes out keeps the event model's promises whatever the block holds.
 
-use super::{Guesses, direction_of, shape, tag, timing, untimed_of};
+use super::{Guesses, direction_of, guess_queued_ns, shape, tag, timing, untimed_of};
 use crate::event::{
     Call, Command, Correlation, Dependency, DeviceId, Event, FunctionId, HostMemory, KernelId, LabelId,
     Memory, QueueId, Range, RuntimeCall, Shape, SiteId, Span, ThreadId, Time, Timing, Work,
@@ -97,8 +97,8 @@ fn lend(event: Event, consumer: &mut impl Consumer) {
 }
 
 #[derive(Default)]
-pub struct Decoder {
-    guesses: Guesses,
+pub struct Decoder<const CALLS: usize> {
+    guesses: Guesses<CALLS>,
     processes: Count,
     threads: Count,
     devices: Count,
@@ -111,7 +111,7 @@ pub struct Decoder {
     site: Option<SiteId>,
 }
 
-impl Decoder {
+impl<const CALLS: usize> Decoder<CALLS> {
     pub fn block(&mut self, payload: &[u8], consumer: &mut impl Consumer) -> Result<()> {
         let mut whole = Columns { facts: payload, times: &[] };
         let from = &mut Columns { facts: whole.bytes()?, times: whole.facts };
@@ -270,8 +270,7 @@ impl Decoder {
                 let span = from.span(guesses.work_start(submitted))?;
                 guesses.device = span.end.0;
                 let step = if kind == timing::TIMED_AND_QUEUED { Some(from.time()?) } else { None };
-                let queued_ns =
-                    step.map(|step| stepped(Guesses::queued_ns(submitted, span.start), step) as u64);
+                let queued_ns = step.map(|step| stepped(guess_queued_ns(submitted, span.start), step) as u64);
                 Timing::Timed { span, queued_ns, one_in }
             }
             reason => Timing::Untimed(untimed_of(reason - timing::UNTIMED).ok_or(Fault::UnknownKind)?),

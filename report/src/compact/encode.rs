@@ -1,18 +1,18 @@
 //! Turns events into the two columns of a block.
 
-use super::{Guesses, direction_code, shape, tag, timing, untimed_code};
+use super::{Guesses, direction_code, guess_queued_ns, shape, tag, timing, untimed_code};
 use crate::chrome::json;
 use crate::event::{Call, Command, Event, HostMemory, KernelId, Shape, SiteId, Span, Timing, Work};
 use crate::varint::{self, step};
 
 #[derive(Default)]
-pub struct Encoder {
+pub struct Encoder<const CALLS: usize> {
     facts: Vec<u8>,
     times: Vec<u8>,
-    guesses: Guesses,
+    guesses: Guesses<CALLS>,
 }
 
-impl Encoder {
+impl<const CALLS: usize> Encoder<CALLS> {
     pub fn size(&self) -> usize {
         self.facts.len() + self.times.len()
     }
@@ -135,7 +135,7 @@ impl Encoder {
                 self.span(self.guesses.work_start(work.submitted), span);
                 self.guesses.device = span.end.0;
                 if let Some(ns) = queued_ns {
-                    self.time(step(Guesses::queued_ns(work.submitted, span.start), ns as i64));
+                    self.time(step(guess_queued_ns(work.submitted, span.start), ns as i64));
                 }
             }
         }

@@ -7,17 +7,23 @@
 mod decode;
 mod encode;
 mod read;
+mod spool;
 mod write;
 
 use crate::container::{Content, Kind};
 use crate::event::{Call, Correlation, Direction, Shape, Time, Untimed};
 pub use read::read;
+pub use spool::{Cursor, Spool};
 pub use write::{Packer, Writer};
 
 const CONTENT: Content = Content { tag: *b"TRCE", version: 1 };
 const START: Kind = Kind(*b"STRT");
 const EVENTS: Kind = Kind(*b"EVTS");
 const CLOSING: Kind = Kind(*b"CLOS");
+/// The start of a payload that is too long for one block. The next block goes on with it.
+const PART: Kind = Kind(*b"PART");
+/// Keeps a file within the bound on expansion.
+const PADDING: Kind = Kind(*b"fill");
 
 /// What a record holds.
 mod tag {
@@ -81,7 +87,7 @@ codes!(Untimed, untimed_code, untimed_of: 0 InFlight, 1 Failed, 2 NoStamps, 3 Ba
 const REMEMBERED_CALLS: usize = 1 << 16;
 
 /// What earlier records suggest of the next. A record holds only its steps from these.
-struct Guesses {
+struct Guesses<const CALLS: usize> {
     /// Where the last call ended, or the last range or memory event began.
     host: i64,
     /// Where the last timed work ended.
@@ -89,36 +95,36 @@ struct Guesses {
     call_correlation: i64,
     work_correlation: i64,
     /// By correlation, modulo their number.
-    call_starts: Box<[i64; REMEMBERED_CALLS]>,
+    call_starts: Box<[i64; CALLS]>,
     /// By kernel id, that of its last launch.
     shapes: Vec<Option<Shape>>,
 }
 
-impl Default for Guesses {
+impl<const CALLS: usize> Default for Guesses<CALLS> {
     fn default() -> Self {
-        let call_starts = vec![0; REMEMBERED_CALLS].try_into().expect("the lengths agree");
+        let call_starts = vec![0; CALLS].try_into().expect("the lengths agree");
         Self { host: 0, device: 0, call_correlation: 0, work_correlation: 0, call_starts, shapes: Vec::new() }
     }
 }
 
-impl Guesses {
+impl<const CALLS: usize> Guesses<CALLS> {
     #[inline]
     fn note_call(&mut self, call: &Call) {
         (self.host, self.call_correlation) = (call.span.end.0, call.correlation.0 as i64);
-        self.call_starts[call.correlation.0 as usize % REMEMBERED_CALLS] = call.span.start.0;
+        self.call_starts[call.correlation.0 as usize % CALLS] = call.span.start.0;
     }
 
     #[inline]
     fn submitted(&self, correlation: Correlation) -> i64 {
-        self.call_starts[correlation.0 as usize % REMEMBERED_CALLS]
+        self.call_starts[correlation.0 as usize % CALLS]
     }
 
     /// Work starts soon after it is both submitted and next in line.
     fn work_start(&self, submitted: Time) -> i64 {
         self.device.max(submitted.0)
     }
+}
 
-    fn queued_ns(submitted: Time, start: Time) -> i64 {
-        start.0.wrapping_sub(submitted.0)
-    }
+fn guess_queued_ns(submitted: Time, start: Time) -> i64 {
+    start.0.wrapping_sub(submitted.0)
 }

@@ -5,34 +5,40 @@ use std::io::Read;
 use serde::de::DeserializeOwned;
 
 use super::decode::{Decoder, Fault};
-use super::{CLOSING, CONTENT, EVENTS, START};
+use super::{CLOSING, CONTENT, EVENTS, PART, REMEMBERED_CALLS, START};
 use crate::ReadError;
-use crate::chrome::{MAX_EXPANSION, cause};
+use crate::chrome::cause;
 use crate::closing::Closing;
 use crate::container::{Error, Reader};
+use crate::expansion::{self, MAX_EXPANSION};
 use crate::read::{Consumer, Ending};
-
-/// A file may expand to this much, however short it is.
-const EXPANSION_GRACE_BYTES: u64 = 16 << 20;
 
 pub fn read(input: impl Read, consumer: &mut impl Consumer) -> Result<Ending, ReadError> {
     match blocks(input, consumer) {
-        Err(ReadError::Container(Error::CutOff(bytes))) => Ok(Ending::CutOff { bytes }),
+        Err(ReadError::Container(Error::CutOff(bytes))) => Ok(Ending::CutOff { bytes, known: None }),
         outcome => outcome,
     }
 }
 
 fn blocks(input: impl Read, consumer: &mut impl Consumer) -> Result<Ending, ReadError> {
     let mut reader = Reader::new(input, CONTENT)?;
-    let (mut decoder, mut started, mut expanded) = (Decoder::default(), false, 0);
-    while reader.next(&[START, EVENTS, CLOSING])?.is_some() {
+    let (mut decoder, mut started, mut expanded) = (Decoder::<REMEMBERED_CALLS>::default(), false, 0);
+    let mut parts = Vec::new();
+    while reader.next(&[START, EVENTS, CLOSING, PART])?.is_some() {
         let ((kind, payload), offset) = (reader.block(), reader.block_offset());
         let damaged = |what: &str| ReadError::Damaged { offset, what: what.to_owned() };
-        // What a consumer keeps follows what it is given, so this ties its memory to the file's size.
         expanded += payload.len() as u64;
-        if expanded > EXPANSION_GRACE_BYTES && expanded / MAX_EXPANSION > reader.offset() {
+        if expansion::is_excessive(reader.offset(), expanded) {
             return Err(damaged(&format!("it expands over {MAX_EXPANSION} times, which no capture does")));
         }
+        if kind == PART || !parts.is_empty() {
+            parts.extend_from_slice(payload);
+        }
+        if kind == PART {
+            continue;
+        }
+        let joined = std::mem::take(&mut parts);
+        let payload = if joined.is_empty() { payload } else { &joined };
         match (kind, std::mem::replace(&mut started, true)) {
             (START, false) => consumer.start(&from_json(payload).map_err(|what| damaged(&what))?),
             (EVENTS, true) => decoder.block(payload, consumer).map_err(|fault| match fault {
@@ -54,7 +60,7 @@ fn blocks(input: impl Read, consumer: &mut impl Consumer) -> Result<Ending, Read
             _ => return Err(damaged("the run's start is not its first block and no other")),
         }
     }
-    Ok(Ending::CutOff { bytes: reader.offset() })
+    Ok(Ending::CutOff { bytes: reader.offset(), known: None })
 }
 
 fn from_json<T: DeserializeOwned>(payload: &[u8]) -> Result<T, String> {

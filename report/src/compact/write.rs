@@ -3,11 +3,12 @@
 use std::io;
 
 use super::encode::Encoder;
-use super::{CLOSING, CONTENT, EVENTS, START};
+use super::{CLOSING, CONTENT, EVENTS, PADDING, PART, REMEMBERED_CALLS, START};
 use crate::chrome::json;
 use crate::closing::Closing;
-use crate::container::{self, Kind};
+use crate::container::{self, Kind, MAX_BLOCK_BYTES};
 use crate::event::{Event, Start, Time};
+use crate::expansion;
 use crate::format::TraceWriter;
 use crate::outlet::{Outlet, Written};
 
@@ -16,14 +17,17 @@ const BLOCK_BYTES: usize = 512 << 10;
 
 /// Makes the bytes of a capture, for a file of their own or to travel inside another.
 pub struct Packer {
-    encoder: Encoder,
+    encoder: Encoder<REMEMBERED_CALLS>,
     container: io::Result<container::Writer<Vec<u8>>>,
+    /// How many bytes were taken, and how many all payloads have before compression.
+    taken: u64,
+    expanded: u64,
 }
 
 impl Packer {
     pub fn new(start: &Start) -> Self {
-        let mut this =
-            Self { encoder: Encoder::default(), container: container::Writer::new(Vec::new(), CONTENT) };
+        let container = container::Writer::new(Vec::new(), CONTENT);
+        let mut this = Self { encoder: Encoder::default(), container, taken: 0, expanded: 0 };
         this.block(START, json(start).as_bytes());
         this
     }
@@ -43,7 +47,10 @@ impl Packer {
     pub fn take(&mut self) -> io::Result<Vec<u8>> {
         self.end_block();
         match &mut self.container {
-            Ok(container) => Ok(std::mem::take(container.get_mut())),
+            Ok(container) => {
+                self.taken += container.get_mut().len() as u64;
+                Ok(std::mem::take(container.get_mut()))
+            }
             Err(error) => Err(io::Error::new(error.kind(), error.to_string())),
         }
     }
@@ -56,12 +63,26 @@ impl Packer {
     }
 
     fn block(&mut self, kind: Kind, payload: &[u8]) {
-        if let Ok(container) = &mut self.container
-            && let Err(error) = container.block(kind, payload)
-        {
+        let Ok(container) = &mut self.container else { return };
+        let parts = payload.len().div_ceil(MAX_BLOCK_BYTES);
+        let written = (1..).zip(payload.chunks(MAX_BLOCK_BYTES)).try_for_each(|(number, part)| {
+            self.expanded += part.len() as u64;
+            match expansion::padding(self.taken + container.get_mut().len() as u64, self.expanded) {
+                0 => {}
+                bytes => container.block(PADDING, &noise(bytes))?,
+            }
+            container.block(if number < parts { PART } else { kind }, part)
+        });
+        if let Err(error) = written {
             self.container = Err(error);
         }
     }
+}
+
+/// Bytes that do not compress: the high ones of a linear congruential generator.
+fn noise(bytes: u64) -> Vec<u8> {
+    let step = |state: &u64| Some(state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1));
+    std::iter::successors(Some(bytes), step).map(|state| (state >> 56) as u8).take(bytes as usize).collect()
 }
 
 pub struct Writer {

@@ -16,6 +16,7 @@ use crate::view::{Figures, Options, View};
 use noise::{Judgement, Sample, judge};
 
 const SCHEMA: u32 = 1;
+const MAX_NAMED_DEVICES: usize = 4;
 
 #[derive(Debug, Serialize)]
 pub struct Diff {
@@ -260,7 +261,7 @@ impl Diff {
             );
         }
         if before.devices != after.devices && !before.devices.is_empty() && !after.devices.is_empty() {
-            let (before, after) = (before.devices.join(", "), after.devices.join(", "));
+            let (before, after) = (before.device_list(), after.device_list());
             warnings.push(format!("The devices differ: {before} before, {after} after."));
         }
         let mut regression = false;
@@ -293,6 +294,12 @@ impl Diff {
 }
 
 impl Input {
+    /// A merged job has a device for each rank.
+    fn device_list(&self) -> String {
+        let (named, more) = self.devices.split_at(self.devices.len().min(MAX_NAMED_DEVICES));
+        named.join(", ") + &if more.is_empty() { String::new() } else { format!(" and {} more", more.len()) }
+    }
+
     fn of(file: &str, view: &View) -> Self {
         let used = view.devices.iter().filter(|device| device.count > 0);
         let mut devices: Vec<_> = used.map(|device| device.name.clone()).collect();

@@ -1,4 +1,4 @@
-//! Converts traces, merges them, and cuts a window out of them, all in one pass.
+//! Converts traces, merges them, and cuts a window out of them, reading each once.
 //!
 //! A plain conversion keeps the events and their order, so the new file gives the very summary of the old.
 //! Whatever else is left out, the new file says so.
@@ -34,8 +34,8 @@ pub enum Error {
     OtherClock(String),
     #[error("the timeline ends after {}, before the window begins; give an earlier --from", duration(*.0))]
     PastTheEnd(u64),
-    #[error("cannot start a thread to read {0}: {1}")]
-    NoThread(String, io::Error),
+    #[error("cannot merge the traces in a temporary file: {0}; set TMPDIR to a folder with room")]
+    Scratch(io::Error),
 }
 
 pub struct Export<'a> {
@@ -92,23 +92,24 @@ impl Export<'_> {
 
     fn read(&self, sources: Vec<Source>, consumer: &mut impl Consumer) -> Result<Closing, Error> {
         match <[Source; 1]>::try_from(sources) {
-            Ok([source]) => read_source(source, self.stop, consumer),
+            Ok([source]) => Ok(read_source(source, self.stop, consumer)?.closing),
             Err(sources) => merge::merge(sources, self.stop, consumer),
         }
     }
 }
 
 /// The new file will be closed, so its closing has to tell that the old one was not.
-fn read_source(source: Source, stop: &AtomicBool, consumer: &mut impl Consumer) -> Result<Closing, Error> {
+fn read_source(source: Source, stop: &AtomicBool, consumer: &mut impl Consumer) -> Result<Trace, Error> {
     let Source { name, input } = source;
-    let Trace { mut closing, coverage, .. } =
+    let mut trace =
         read_trace(Stoppable { input, stop }, consumer).map_err(|error| Error::Read(name.clone(), error))?;
-    if let Coverage::CutOff { bytes, .. } = coverage {
+    if let Coverage::CutOff { bytes, .. } = trace.coverage {
         // Relaxed: as above.
         let cause = if stop.load(Ordering::Relaxed) { "was read only up to" } else { "is cut off at" };
         let unknown = "its tallied calls, losses and exit status are unknown";
-        (closing.end.altered, closing.end.cut_off) = (true, true);
-        closing.end.notices.push(format!("{name} {cause} byte {}; {unknown}.", count(bytes)));
+        let end = &mut trace.closing.end;
+        (end.altered, end.cut_off) = (true, true);
+        end.notices.push(format!("{name} {cause} byte {}; {unknown}.", count(bytes)));
     }
-    Ok(closing)
+    Ok(trace)
 }

@@ -40,18 +40,19 @@ pub struct Renumbering {
     origins: Vec<Origin>,
     /// Names then tell whose process or device it is.
     several_ranks: bool,
+    first_rank: Option<u32>,
     /// By the pid that it had, each process and the traces that have it.
     by_pid: FxHashMap<u32, Vec<(ProcessId, Vec<usize>)>>,
     pids_in_use: FxHashSet<u32>,
     threads: FxHashMap<(ProcessId, u32), u32>,
     kernels: FxHashMap<Kernel, u32>,
+    functions: FxHashMap<Function, u32>,
     labels: FxHashMap<Label, u32>,
     sites: FxHashMap<Site, u32>,
     /// How many of each there are.
     processes: u32,
     devices: u32,
     queues: u32,
-    functions: u32,
 }
 
 fn next(count: &mut u32) -> u32 {
@@ -70,8 +71,7 @@ impl Renumbering {
     /// Adds a trace whose times are to move by `shift_ns`. All are added before any event.
     pub fn add(&mut self, start: &Start, shift_ns: i64) {
         let rank = start.rank.map(|rank| rank.rank);
-        self.several_ranks |=
-            self.origins.iter().any(|other| other.rank.zip(rank).is_some_and(|(a, b)| a != b));
+        self.several_ranks |= rank.is_some_and(|rank| *self.first_rank.get_or_insert(rank) != rank);
         self.origins.push(Origin { host: start.host.clone(), rank, shift_ns, ..Origin::default() });
     }
 
@@ -150,7 +150,7 @@ impl Renumbering {
             }
             Event::Device(id, device) => {
                 if let Some(rank) = origin.rank.filter(|_| self.several_ranks) {
-                    device.name += &format!(", rank {rank}");
+                    device.name = format!("{}, rank {rank}", device.title());
                 }
                 id.0 = next(&mut self.devices);
                 origin.devices.push(*id);
@@ -173,8 +173,8 @@ impl Renumbering {
                 (id.0, is_new) = intern(&mut self.sites, site.clone());
                 origin.sites.push(*id);
             }
-            Event::Function(id, _) => {
-                id.0 = next(&mut self.functions);
+            Event::Function(id, function) => {
+                (id.0, is_new) = intern(&mut self.functions, function.clone());
                 origin.functions.push(*id);
             }
             _ => {}
@@ -193,11 +193,11 @@ impl Renumbering {
         *id = ProcessId(next(&mut self.processes));
         namesakes.push((*id, vec![index]));
         if let Some(rank) = origin.rank.filter(|_| self.several_ranks) {
-            process.command = format!("rank {rank}: {}", process.command);
+            process.command = format!("rank {rank}: {}", process.title());
         }
         // Viewers go by the pid, and ranks in containers or on other hosts may have the same one.
         if !self.pids_in_use.insert(process.pid) {
-            process.command += &format!(" (pid {})", process.pid);
+            process.command = format!("{} (pid {})", process.title(), process.pid);
             process.pid = FIRST_SPARE_PID + id.0;
         }
         self.origins[index].processes.push(*id);

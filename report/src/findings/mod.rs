@@ -25,9 +25,10 @@ mod step;
 mod timed;
 mod transfers;
 
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
-use crate::event::{Command, End, Event, Kernel, Queue, Span, Time, Timing, Work};
+use crate::event::{Command, End, Event, Kernel, LabelId, Queue, Span, Time, Timing, Work};
 use crate::render::units::duration;
 use crate::summary::{CallTotals, add};
 use book::{Book, Claim, Topic};
@@ -157,6 +158,9 @@ pub struct Finder {
     /// The command that started last, and the end of all so far.
     previous: Option<(Work, Time)>,
     commands: u64,
+    /// The labels that torch.profiler gave to steps after the program's first, and when the earliest such step began.
+    later_steps: FxHashSet<LabelId>,
+    steps_from: Option<Time>,
     /// Those on the latest gap. Most gaps have one or none.
     claims: Vec<Claim>,
     /// The end of the latest gap, and the time of the commands that came too late to fill one before it.
@@ -180,7 +184,12 @@ impl Finder {
             Event::Device(_, device) => self.pageable_copy.define_device(device),
             Event::Queue(_, queue) => self.queues.push(queue.clone()),
             Event::Kernel(_, kernel) => self.kernels.push(kernel.clone()),
-            Event::Label(..) | Event::Range(_) | Event::Site(..) => self.book.event(event),
+            Event::Label(..) | Event::Range(_) | Event::Site(..) => {
+                self.book.event(event);
+                if self.previous.is_none() {
+                    self.note_step(event);
+                }
+            }
             Event::Access(_) => self.book.is_checked = true,
             Event::Check(check) => self.host.checks.add(check),
             Event::Waste(waste) => self.transfers.waste(&mut self.book, waste),
@@ -193,6 +202,19 @@ impl Finder {
                 self.rebuild.call(&mut self.book, call, self.commands);
             }
             Event::Memory(memory) => self.sizes.level(&mut self.host, memory, self.commands),
+            _ => {}
+        }
+    }
+
+    /// A trace that begins amid a program's steps has no start-up, so the time before its first command is a gap.
+    fn note_step(&mut self, event: &Event) {
+        match event {
+            Event::Label(id, label) if label.name.strip_prefix("ProfilerStep#").is_some_and(|n| n != "0") => {
+                self.later_steps.insert(*id);
+            }
+            Event::Range(range) if self.later_steps.contains(&range.label) => {
+                self.steps_from.get_or_insert(range.span.start);
+            }
             _ => {}
         }
     }
@@ -212,12 +234,14 @@ impl Finder {
             return;
         }
         self.commands += 1;
-        let busy_until = self.previous.map_or(span.start, |(_, end)| end);
+        let step_start = self.steps_from.take().filter(|&start| start < span.start);
+        let busy_until = self.previous.map_or(step_start.unwrap_or(span.start), |(_, end)| end);
         let queue = &self.queues[work.queue.index()];
         let previous = self.previous.as_ref().map(|(previous, _)| previous);
         let previous =
             previous.filter(|previous| self.queues[previous.queue.index()].process == queue.process);
-        let step = Step::new(&self.host, work, queue, span, previous, busy_until);
+        let mut step = Step::new(&self.host, work, queue, span, previous, busy_until);
+        step.opens_step = step_start.is_some();
         if let Command::Kernel { kernel, .. } = work.command {
             self.register_spill.launch(&mut self.book, &step, kernel, &self.kernels[kernel.index()]);
         }

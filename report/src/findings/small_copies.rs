@@ -16,6 +16,8 @@ use crate::view::direction_label;
 
 const MOST_BYTES: u64 = 16 << 10;
 const LEAST_IN_A_ROW: usize = 8;
+/// A copy that takes longer to start is held up by something else, as one large copy would be.
+const MOST_LATENCY_NS: u64 = 1_000_000;
 
 #[derive(Default)]
 pub struct Watch {
@@ -57,12 +59,8 @@ impl Watch {
         step.idle_calls(|call, ns| {
             other_ns += if matches!(call.role, Role::Submit | Role::Sync) { 0 } else { ns }
         });
-        Some(
-            step.claim(
-                topic,
-                step.own_ns().map_or(0, |own_ns| step.gap_ns().saturating_sub(own_ns + other_ns)),
-            ),
-        )
+        let latency_ns = step.own_ns().map_or(0, |own_ns| step.gap_ns().saturating_sub(own_ns + other_ns));
+        Some(step.claim(topic, latency_ns.min(MOST_LATENCY_NS)))
     }
 
     pub fn hold(&mut self, book: &mut Book, step: &Step, claim: Claim) {

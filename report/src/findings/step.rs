@@ -11,8 +11,10 @@ pub struct Step<'a> {
     pub span: Span,
     /// The command that started before it, if that is of the same process.
     pub previous: Option<&'a Work>,
-    /// The end of all commands that started before it.
+    /// The end of all commands that started before it. For the first, the start of the step that it is in, if any.
     pub busy_until: Time,
+    /// It is the first command, and what came before it was no start-up.
+    pub opens_step: bool,
     /// The call that submitted it.
     pub call: Option<&'a Made>,
     /// Its thread submitted the previous command too, and is known to have made no call in between.
@@ -39,12 +41,12 @@ impl<'a> Step<'a> {
             let is_no_later = |earlier: &Made| earlier.span.start <= previous.submitted;
             previous.thread == work.thread && host.before(call).flatten().is_some_and(is_no_later)
         });
-        Self { host, work, queue, span, previous, busy_until, call, follows_at_once }
+        Self { host, work, queue, span, previous, busy_until, opens_step: false, call, follows_at_once }
     }
 
     /// The part of the gap before the submitting call began in which its thread was in no call. `None` if not known.
     pub fn own_ns(&self) -> Option<u64> {
-        let (call, _) = self.call.zip(self.previous)?;
+        let call = self.call.filter(|_| self.previous.is_some() || self.opens_step)?;
         let mut own_ns = length(self.busy_until, call.span.end.min(self.span.start));
         self.idle_calls(|_, ns| own_ns = own_ns.saturating_sub(ns)).then_some(own_ns)
     }

@@ -57,15 +57,28 @@ pub fn read<'a>(category: &str, name: &'a str, event: &Members<'a>) -> Outcome<'
         "kernel" | "Kernel" => kineto(Meaning::Kernel, name, event),
         "gpu_memcpy" | "Memcpy" => kineto(copy(name.trim_start_matches("Memcpy ")), name, event),
         "gpu_memset" | "Memset" => kineto(Meaning::Fill, name, event),
-        "Runtime" | "runtime" | "xpu_sync" => kineto(Meaning::Call { blocking: blocks(name) }, name, event),
+        "Runtime" | "runtime" => kineto(Meaning::Call { blocking: blocks(name) }, name, event),
+        // A barrier's record has the name of the call that appended it, and the device's times.
+        "xpu_sync" if event.object("args").text("Type").starts_with("GPU_") => Outcome::Needless,
+        "xpu_sync" => host(Some(Tool::Kineto), Meaning::WaitRecord),
         _ if category.ends_with("_runtime") || category.ends_with("_driver") => {
             kineto(Meaning::Call { blocking: blocks(name) }, name, event)
         }
-        "python_function" | "gpu_user_annotation" | "cuda_sync" | "cuda_event" | "overhead" | "Trace" => {
-            Outcome::Needless
-        }
+        _ if is_needless(category) => Outcome::Needless,
         _ => Outcome::Unknown,
     }
+}
+
+/// Whether it is one of torch.profiler's that hold no call, range or work.
+pub fn is_needless(category: &str) -> bool {
+    ["python_function", "gpu_user_annotation", "cuda_sync", "cuda_event", "overhead", "Trace"]
+        .contains(&category)
+}
+
+/// Whether it has the arguments that torch.profiler gives to any device's work.
+pub fn is_on_device(event: &Members) -> bool {
+    let args = event.object("args");
+    args.integer("device").is_some() && args.integer("stream").or(args.integer("correlation")).is_some()
 }
 
 fn kineto<'a>(meaning: Meaning, name: &'a str, event: &Members<'a>) -> Outcome<'a> {
@@ -140,9 +153,11 @@ impl Tool {
     /// How to make it record device work.
     pub fn advice(self) -> &'static str {
         match self {
-            Self::Kineto => "torch.profiler records it if `activities` names the device.",
-            Self::Unitrace => "unitrace records it with --chrome-kernel-logging.",
-            Self::Cliloader => "cliloader records it with --chrome-device-timeline.",
+            Self::Kineto => {
+                "torch.profiler records device work if `activities` names the device, in the `active` steps of its schedule."
+            }
+            Self::Unitrace => "unitrace records device work with --chrome-kernel-logging.",
+            Self::Cliloader => "cliloader records device work with --chrome-device-timeline.",
         }
     }
 }

@@ -6,8 +6,9 @@ use rustc_hash::FxHashMap;
 
 use super::Title;
 use super::dialect::Tool;
-use super::facts::{Facts, Track};
-use super::timeline::Slice;
+use super::facts::Facts;
+use super::slice::Slice;
+use super::tracks::Tracks;
 use super::vocabulary::{Meaning, role};
 use crate::event::{
     Call, Command, Correlation, DeviceId, Direction, Event, Function, FunctionId, Kernel, KernelId, Label,
@@ -23,7 +24,7 @@ pub struct Emitter<'a, C> {
     pub tool: Tool,
     pub facts: &'a Facts,
     pub titles: &'a [Title],
-    pub tracks: &'a [Track],
+    pub tracks: &'a Tracks,
     /// The pid of the first host slice.
     pub main_pid: &'a str,
     /// Taken off every time.
@@ -58,8 +59,7 @@ impl<C: Consumer> Emitter<'_, C> {
 
     pub fn slice(&mut self, slice: &Slice) {
         let title = &self.titles[slice.title as usize];
-        let start = slice.start - self.shift_ns;
-        let span = Span { start: Time(start), end: Time(start + slice.duration.unwrap_or(0).max(0)) };
+        let span = Span { start: Time(slice.start - self.shift_ns), end: Time(slice.end() - self.shift_ns) };
         let (name, bytes) = (|| title.name.clone(), slice.bytes);
         let command = match title.meaning {
             Meaning::Range(domain) => {
@@ -73,7 +73,7 @@ impl<C: Consumer> Emitter<'_, C> {
                 let range = Range { thread, label, span, unfinished: false, crosses: slice.crosses };
                 return self.consumer.event(&Event::Range(range));
             }
-            Meaning::Call { blocking } => {
+            Meaning::Call { .. } | Meaning::WaitRecord => {
                 let thread = self.thread(Some(slice.track)).0;
                 let next = FunctionId(self.defined.functions.len() as u32);
                 let (function, role) = *self.defined.functions.entry(slice.title).or_insert_with(|| {
@@ -81,7 +81,8 @@ impl<C: Consumer> Emitter<'_, C> {
                     self.consumer.event(&Event::Function(next, Function { name: name(), role }));
                     (next, role)
                 });
-                let (correlation, waited) = (Correlation(slice.serial), blocking || role == Role::Sync);
+                let blocks = title.meaning != Meaning::Call { blocking: false } || role == Role::Sync;
+                let (correlation, waited) = (Correlation(slice.serial), blocks || slice.waited);
                 let call = Call {
                     thread,
                     function,
@@ -144,7 +145,7 @@ impl<C: Consumer> Emitter<'_, C> {
     fn thread(&mut self, index: Option<u32>) -> (ThreadId, ProcessId) {
         let next = ThreadId(self.defined.threads.len() as u32);
         *self.defined.threads.entry(index).or_insert_with(|| {
-            let track = index.map(|index| &self.tracks[index as usize]);
+            let track = index.map(|index| self.tracks.get(index));
             let pid = track.map_or(self.main_pid, |track| &track.pid);
             let next_process = ProcessId(self.defined.processes.len() as u32);
             let process = *self.defined.processes.entry(pid.to_owned()).or_insert_with(|| {
@@ -167,7 +168,7 @@ impl<C: Consumer> Emitter<'_, C> {
     fn queue(&mut self, track: u32, process: ProcessId) -> (QueueId, bool) {
         let next = QueueId(self.defined.queues.len() as u32);
         *self.defined.queues.entry((track, process)).or_insert_with(|| {
-            let place = self.facts.place(self.tool, &self.tracks[track as usize]);
+            let place = self.facts.place(self.tool, self.tracks.get(track));
             let (in_groups, next_device) =
                 (place.device.api != "OpenCL", DeviceId(self.defined.devices.len() as u32));
             let device = *self.defined.devices.entry(place.key).or_insert_with(|| {

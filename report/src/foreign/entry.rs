@@ -83,8 +83,9 @@ impl<'a> Members<'a> {
     }
 }
 
-/// Gives `take` the event that `text` starts with, and returns its length too. `None` if the text ends first.
-pub fn parse<T>(text: &str, take: impl FnOnce(&Members) -> T) -> Result<Option<(T, usize)>, String> {
+/// Gives `take` the event that `text` starts with, once mended, and returns its length too. `None` if the text ends
+/// first.
+pub fn mended<T>(text: &str, take: impl FnOnce(&Members) -> T) -> Result<Option<(T, usize)>, String> {
     let cause = match first_value(text) {
         Ok(event) => return Ok(event.map(|(event, length)| (take(&event), length))),
         Err(cause) if !text.starts_with('{') => return Err(cause),

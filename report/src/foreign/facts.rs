@@ -2,22 +2,31 @@
 //!
 //! Any of it may come after the slices, or never.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
+use regex::Regex;
 use serde_json::value::RawValue;
 
 use super::dialect::Tool;
 use super::entry::Members;
+use super::tracks::Track;
 use super::vocabulary::between;
 use crate::event::{Device, Engine, EngineKind, Rank};
 
-/// A row of the trace, as the file spells it.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Track {
-    pub pid: String,
-    pub tid: String,
-    pub tile: Option<u32>,
-}
+/// The members that [`Facts::member`] takes, and the events.
+pub static KEY: LazyLock<Regex> = LazyLock::new(|| {
+    let keys = "traceEvents|schemaVersion|baseTimeNanoseconds|host_name|distributedInfo|deviceProperties";
+    Regex::new(&format!(r#"(?-u)"(?:{keys})"\s*:"#)).expect("the pattern is valid")
+});
+/// The names of Intel's GPUs that use the host's memory.
+static INTEGRATED: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"Iris|HD Graphics|Arc(?:\(TM\))? (?:Graphics|1[0-9]0[VT]|B3[0-9]0)|^Intel\(R\) Graphics$")
+        .expect("the pattern is valid")
+});
+/// The most that DNS allows.
+const MAX_HOST_CHARS: usize = 255;
 
 #[derive(Default)]
 pub struct Facts {
@@ -27,12 +36,14 @@ pub struct Facts {
     pub rank: Option<Rank>,
     pub host: String,
     /// Of torch.profiler's calls.
-    pub api: Option<&'static str>,
+    api: Option<&'static str>,
     pub processes: BTreeMap<String, String>,
     /// By pid and tid.
     pub threads: BTreeMap<(String, String), String>,
     /// By number: name and memory.
     devices: BTreeMap<String, (String, Option<u64>)>,
+    /// cliloader's index and name, if all its queues are on one device.
+    only_device: OnceCell<Option<(String, String)>>,
 }
 
 /// Where a track's work ran.
@@ -54,7 +65,7 @@ impl Facts {
                 self.base_ns =
                     value.trim_matches('"').parse().ok().filter(|base| (0..1 << 61).contains(base));
             }
-            "host_name" => self.host = serde_json::from_str(value).unwrap_or_default(),
+            "host_name" => self.set_host(&serde_json::from_str::<String>(value).unwrap_or_default()),
             "distributedInfo" => {
                 let info = Members::of(value);
                 let number = |key| info.integer(key)?.try_into().ok();
@@ -72,13 +83,27 @@ impl Facts {
         self.signature.get_or_insert(Tool::Kineto);
     }
 
+    fn set_host(&mut self, host: &str) {
+        self.host = host.trim().chars().take(MAX_HOST_CHARS).collect();
+    }
+
+    pub fn call(&mut self, category: &str, name: &str) {
+        let apis = [
+            (category.starts_with("xpu"), "XPU"),
+            (name.starts_with("hip"), "ROCm"),
+            (name.starts_with("cu"), "CUDA"),
+        ];
+        self.api = self.api.or(apis.into_iter().find(|api| api.0).map(|api| api.1));
+    }
+
     pub fn metadata(&mut self, name: &str, event: &Members) {
         let (pid, given) = (event.text("pid").into_owned(), event.object("args").text("name").into_owned());
         match name {
-            "process_name" => {
+            "process_name" if !given.trim().is_empty() => {
                 // unitrace's is `HOST<node>`, or `RANK 3 HOST<node>`.
                 if let Some(host) = between(&given, "HOST<", ">") {
-                    (self.signature, self.host) = (Some(Tool::Unitrace), host.to_owned());
+                    self.signature = Some(Tool::Unitrace);
+                    self.set_host(host);
                     let rank = between(&given, "RANK ", " ").and_then(|rank| rank.parse().ok());
                     self.rank = rank.map(|rank| Rank { rank, world_size: None });
                 }
@@ -101,7 +126,8 @@ impl Facts {
             Tool::Kineto => {
                 let known = self.devices.get(&track.pid);
                 memory_bytes = known.and_then(|known| known.1);
-                let name = known.map_or(format!("device {}", track.pid), |known| known.0.clone());
+                let name = known.map(|known| known.0.clone()).filter(|name| !name.trim().is_empty());
+                let name = name.unwrap_or_else(|| format!("device {}", track.pid).trim_end().to_owned());
                 (track.pid.clone(), name, self.api.unwrap_or("torch.profiler"))
             }
             // As in `DEVICE<node>[Intel Arc] 0:3:0:0 #0.1`, and `Thread 7 L0 Compute Engine<0,1>`.
@@ -131,15 +157,23 @@ impl Facts {
                 (key.to_owned(), name.to_owned(), "OpenCL")
             }
         };
-        // No tool says so. Most of CUDA's devices are, but Intel's in laptops and on cards have like names.
-        let discrete = api == "CUDA" || name.contains("Data Center");
+        // No tool says so, and torch.profiler on XPU may not even name the device. Most that it runs on are.
+        let discrete = match api {
+            "CUDA" => true,
+            "XPU" | "Level Zero" => !INTEGRATED.is_match(&name),
+            _ => name.contains("Data Center"),
+        };
         let device = Device { name, api: api.to_owned(), driver: String::new(), memory_bytes, discrete };
         Place { key, device, in_order, tile, engine }
     }
 
     fn only_device(&self) -> Option<(&str, &str)> {
-        let mut devices = self.threads.values().filter_map(|row| cliloader_device(row));
-        devices.next().filter(|first| devices.all(|other| other == *first))
+        let only = self.only_device.get_or_init(|| {
+            let mut devices = self.threads.values().filter_map(|row| cliloader_device(row));
+            let only = devices.next().filter(|first| devices.all(|other| other == *first));
+            only.map(|(index, name)| (index.to_owned(), name.to_owned()))
+        });
+        only.as_ref().map(|(index, name)| (&**index, &**name))
     }
 }
 

@@ -1,195 +1,128 @@
-//! Puts a trace's slices in order of start, joins work to the call that submitted it, and finds the ranges that
-//! cross others. The result does not depend on the order in which they were read, and memory does not grow with their number.
+//! Puts a trace's slices in order of start, and on the way settles what none of them tells alone.
+//!
+//! ```text
+//! work ── Join ── Bounds ── Syncs ──┬──────────────────────┬── in order of start
+//! calls and ranges ─────────────────┴── Waits ── nesting ──┘
+//! ```
+//!
+//! Each step is a sort, so memory does not grow with the number of slices.
 
 use std::io;
 
 use rustc_hash::FxHashMap;
 
-use crate::sorter::Sorter;
+use super::join::{Join, Link};
+use super::slice::{Kind, Slice, Slices, Submission, ordered};
+use super::stamps::{Bounds, Syncs};
+use super::tracks::Tracks;
+use super::vocabulary::SyncScope;
+use super::waits::Waits;
 
 /// A range that is nested more deeply counts as crossing.
 const MAX_DEPTH: usize = 1024;
-const WORDS: usize = 16;
-
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Slice {
-    pub start: i64,
-    /// Negative if the trace says so.
-    pub duration: Option<i64>,
-    pub title: u32,
-    pub track: u32,
-    /// Unique, and never zero.
-    pub serial: u64,
-    pub bytes: Option<u64>,
-    /// Zeros if unknown.
-    pub grid: [u64; 3],
-    pub block: [u32; 3],
-    pub is_range: bool,
-    pub crosses: bool,
-    pub submission: Option<Submission>,
-    /// No earlier work has the same submission.
-    pub is_first: bool,
-}
-
-/// The track, start and serial of the call that submitted some work.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Submission {
-    pub track: u32,
-    pub start: i64,
-    pub serial: u64,
-}
-
-/// A scope, and an id within it.
-pub type Link = [u64; 2];
-
-fn ordered(time: i64) -> u64 {
-    time.cast_unsigned() ^ 1 << 63
-}
-
-impl Slice {
-    fn end(&self) -> i64 {
-        self.start + self.duration.unwrap_or(0)
-    }
-
-    fn pack(&self, key: [u64; 3]) -> [u64; WORDS] {
-        let pair = |high: u32, low: u32| u64::from(high) << 32 | u64::from(low);
-        let from = self.submission.unwrap_or_default();
-        let flags =
-            [self.duration.is_some(), self.bytes.is_some(), self.is_range, self.crosses, self.is_first];
-        let flags = flags.iter().rfold(0, |bits, &flag| bits << 1 | u64::from(flag));
-        [
-            key[0],
-            key[1],
-            key[2],
-            ordered(self.start),
-            self.serial,
-            self.duration.unwrap_or(0).cast_unsigned(),
-            pair(self.title, self.track),
-            self.bytes.unwrap_or(0),
-            self.grid[0],
-            self.grid[1],
-            self.grid[2],
-            pair(self.block[0], self.block[1]),
-            pair(self.block[2], from.track),
-            from.start.cast_unsigned(),
-            from.serial,
-            flags,
-        ]
-    }
-
-    fn unpack(words: [u64; WORDS]) -> Self {
-        let [
-            _,
-            _,
-            _,
-            start,
-            serial,
-            duration,
-            ids,
-            bytes,
-            x,
-            y,
-            z,
-            block,
-            rest,
-            from_start,
-            from_serial,
-            flags,
-        ] = words;
-        let (flag, high) = (|bit: u32| flags >> bit & 1 == 1, |pair: u64| (pair >> 32) as u32);
-        let from = Submission { track: rest as u32, start: from_start.cast_signed(), serial: from_serial };
-        Self {
-            start: ordered(start.cast_signed()).cast_signed(),
-            duration: flag(0).then_some(duration.cast_signed()),
-            title: high(ids),
-            track: ids as u32,
-            serial,
-            bytes: flag(1).then_some(bytes),
-            grid: [x, y, z],
-            block: [high(block), block as u32, high(rest)],
-            is_range: flag(2),
-            crosses: flag(3),
-            submission: (from_serial > 0).then_some(from),
-            is_first: flag(4),
-        }
-    }
-
-    /// Of host slices that start together, the outer comes first.
-    fn pack_host(&self) -> [u64; WORDS] {
-        self.pack([ordered(self.start), !ordered(self.end()), u64::from(!self.is_range)])
-    }
-
-    fn pack_work(&self) -> [u64; WORDS] {
-        self.pack([ordered(self.start), u64::MAX, 0])
-    }
-}
 
 #[derive(Default)]
 pub struct Timeline {
+    pub bounds: Bounds,
+    join: Join,
+    syncs: Syncs,
     /// By start.
-    host: Sorter<WORDS>,
-    /// By link, with submissions before their work.
-    linked: Sorter<WORDS>,
-    ready: Sorter<WORDS>,
+    host: Slices,
+}
+
+/// All slices, by start.
+#[derive(Default)]
+pub struct Settled {
+    pub slices: Slices,
+    /// The earliest start and the latest end.
+    pub extent: Option<(i64, i64)>,
+    /// Calls and ranges that were left out, since their start was never set.
+    pub timeless: u64,
+    /// Commands whose id the calls of several processes have.
+    pub ambiguous: u64,
+}
+
+/// Of host slices that start together, the outer comes first.
+fn host_key(slice: &Slice) -> [u64; 3] {
+    [ordered(slice.start), !ordered(slice.end()), u64::from(slice.kind == Kind::Call)]
+}
+
+impl Settled {
+    fn push(&mut self, slice: &Slice) {
+        let (first, last) = self.extent.unwrap_or((slice.start, slice.start));
+        self.extent = Some((first.min(slice.start), last.max(slice.end())));
+        let key =
+            if slice.kind == Kind::Work { [ordered(slice.start), u64::MAX, 0] } else { host_key(slice) };
+        self.slices.push(key, slice);
+    }
 }
 
 impl Timeline {
-    /// A call or a range.
-    pub fn add_host(&mut self, slice: &Slice) {
-        self.host.push(slice.pack_host());
+    /// A call or a range. A call that is a sync has a scope.
+    pub fn add_host(&mut self, tracks: &Tracks, slice: &Slice, scope: Option<SyncScope>) {
+        self.bounds.add(slice);
+        self.host.push(host_key(slice), slice);
+        if let Some(scope) = scope {
+            self.syncs.add_sync(tracks.owner(slice.track), scope, slice);
+        }
     }
 
-    pub fn add_submission(&mut self, link: Link, from: Submission) {
-        let slice = Slice { start: from.start, submission: Some(from), ..Slice::default() };
-        self.linked.push(slice.pack([link[0], link[1], 0]));
+    pub fn add_submission(&mut self, tracks: &Tracks, link: Link, from: Submission) {
+        self.join.add_submission(link, tracks.owner(from.track), from);
     }
 
     pub fn add_work(&mut self, link: Option<Link>, slice: &Slice) {
-        match link {
-            Some(link) => self.linked.push(slice.pack([link[0], link[1], 1])),
-            None => self.ready.push(slice.pack_work()),
-        }
+        self.bounds.add(slice);
+        self.join.add_work(link, slice);
     }
 
-    pub fn drain(self, mut take: impl FnMut(Slice)) -> io::Result<()> {
-        let Self { host, linked, mut ready } = self;
-        join(linked, &mut ready)?;
-        nest(host, &mut ready)?;
-        ready.finish(|words| take(Slice::unpack(words)))
-    }
-}
+    /// `adjust` may change a call or a range, or leave it out.
+    pub fn settle(self, tracks: &Tracks, adjust: impl Fn(Slice) -> Option<Slice>) -> io::Result<Settled> {
+        let Self { bounds, join, mut syncs, mut host } = self;
+        let mut settled = Settled::default();
+        let mut take_work = |work: Slice| {
+            settled.push(&work);
+            if let Some(from) = work.submission.filter(|_| work.is_timed()) {
+                host.push([ordered(from.start), 0, 0], &work);
+            }
+        };
+        let ambiguous = join.finish(
+            tracks,
+            |from| !bounds.is_unset(from.start),
+            |work| syncs.add_work(tracks, bounds.check(work)).into_iter().for_each(&mut take_work),
+        )?;
+        syncs.finish(take_work)?;
+        settled.ambiguous = ambiguous;
 
-/// Of several calls with one link, as when a runtime calls its driver, the first is the submission.
-fn join(linked: Sorter<WORDS>, ready: &mut Sorter<WORDS>) -> io::Result<()> {
-    let (mut link, mut submission, mut is_first) = (None, None, true);
-    linked.finish(|words| {
-        let slice = Slice::unpack(words);
-        if link.replace([words[0], words[1]]) != Some([words[0], words[1]]) {
-            (submission, is_first) = (slice.submission, true);
-        }
-        if slice.submission.is_none() {
-            ready.push(Slice { submission, is_first: std::mem::take(&mut is_first), ..slice }.pack_work());
-        }
-    })
+        let (mut waits, mut stacks) = (Waits::default(), FxHashMap::<u32, Vec<Slice>>::default());
+        host.finish(|_, slice| {
+            if let Some(from) = slice.submission {
+                return waits.work(tracks.owner(from.track), &slice);
+            }
+            let Some(mut slice) = adjust(slice) else { return };
+            if bounds.is_unset(slice.start) {
+                return settled.timeless += 1;
+            }
+            slice.waited = slice.kind == Kind::Call && waits.waited(tracks.owner(slice.track), &slice);
+            nest(stacks.entry(slice.track).or_default(), slice, &mut settled);
+        })?;
+        stacks.into_values().flatten().for_each(|slice| settled.push(&slice));
+        Ok(settled)
+    }
 }
 
 /// Rounded times make slices overlap that did not. Of two that do, a range gives way, and the later of two ranges.
-fn nest(host: Sorter<WORDS>, ready: &mut Sorter<WORDS>) -> io::Result<()> {
-    let mut stacks = FxHashMap::<u32, Vec<Slice>>::default();
-    host.finish(|words| {
-        let slice = Slice::unpack(words);
-        let open = stacks.entry(slice.track).or_default();
-        while let Some(outer) = open.pop_if(|outer| outer.end() <= slice.start) {
-            ready.push(outer.pack_host());
-        }
-        while let Some(outer) = open.pop_if(|outer| !slice.is_range && outer.end() < slice.end()) {
-            ready.push(Slice { crosses: true, ..outer }.pack_host());
-        }
-        if open.len() == MAX_DEPTH || open.last().is_some_and(|outer| outer.end() < slice.end()) {
-            return ready.push(Slice { crosses: true, ..slice }.pack_host());
-        }
-        open.push(slice);
-    })?;
-    stacks.into_values().flatten().for_each(|slice| ready.push(slice.pack_host()));
-    Ok(())
+fn nest(open: &mut Vec<Slice>, slice: Slice, settled: &mut Settled) {
+    while let Some(outer) = open.pop_if(|outer| outer.end() <= slice.start) {
+        settled.push(&outer);
+    }
+    while let Some(outer) = open.pop_if(|outer| slice.kind == Kind::Call && outer.end() < slice.end()) {
+        settled.push(&Slice { crosses: true, ..outer });
+    }
+    if open.len() == MAX_DEPTH || open.last().is_some_and(|outer| outer.end() < slice.end()) {
+        return settled.push(&Slice { crosses: true, ..slice });
+    }
+    // Most threads of a trace with many have one slice open at a time.
+    open.reserve_exact(usize::from(open.is_empty()));
+    open.push(slice);
 }

@@ -15,6 +15,8 @@ pub enum Meaning {
     Call {
         blocking: bool,
     },
+    /// A second record of a call that waited, or the only one.
+    WaitRecord,
     Kernel,
     Batch,
     Copy(Direction, Option<HostMemory>),
@@ -39,7 +41,7 @@ pub fn is_entry_point(name: &str) -> bool {
 
 pub fn role(function: &str) -> Role {
     let has = |words| has_any(function, words);
-    if has(&["Synchronize", "clFinish", "clWaitForEvents", "urEventWait", "urQueueFinish"]) {
+    if has(&["Synchronize", "synchronize", "clFinish", "clWaitForEvents", "urEventWait", "urQueueFinish"]) {
         Role::Sync
     } else if has(&[
         "BuildProgram",
@@ -59,6 +61,26 @@ pub fn role(function: &str) -> Role {
     } else {
         Role::Other
     }
+}
+
+/// What has ended once a sync returns. No trace tells which device, queue or event it was.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum SyncScope {
+    Device,
+    Queue,
+    /// Level Zero's syncs also return when their time is up.
+    QueueOrTimeout,
+    Event,
+}
+
+pub fn sync_scope(function: &str) -> Option<SyncScope> {
+    let has = |words| has_any(function, words);
+    (role(function) == Role::Sync).then(|| match () {
+        () if has(&["cudaDeviceSync", "cudaThreadSync", "hipDeviceSync", "CtxSync"]) => SyncScope::Device,
+        () if has(&["StreamSync", "clFinish", "urQueueFinish"]) => SyncScope::Queue,
+        () if has(&["zeCommandListHostSync", "zeCommandQueueSync"]) => SyncScope::QueueOrTimeout,
+        () => SyncScope::Event,
+    })
 }
 
 /// CUDA's and HIP's copies return only when they are done, unless their name says otherwise.

@@ -8,10 +8,12 @@ mod packets;
 mod read;
 mod write;
 
-pub use read::{is_any, is_ours, read};
+pub use read::{is_ours, read};
 pub use write::Writer;
 
 /// The only field of a `Trace`.
 const PACKET: u32 = 1;
-/// Our field of a `TracePacket`. It is the only one in its packet.
-const CAPTURE: u32 = 1973;
+/// Our field of a `TracePacket`, in the range that Perfetto leaves to others. It is the only one in its packet.
+const CAPTURE: u32 = 7973;
+/// The field that release 0.1.0 used, which is in Android's range.
+const OLD_CAPTURE: u32 = 1973;

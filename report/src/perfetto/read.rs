@@ -3,31 +3,30 @@
 use std::io::{self, BufRead, BufReader, ErrorKind, Read};
 
 use super::message::length_key;
-use super::{CAPTURE, PACKET};
+use super::{CAPTURE, OLD_CAPTURE, PACKET};
 use crate::read::{Consumer, Ending};
 use crate::{ReadError, compact, container, varint};
 
-/// A packet begins with a line feed, but JSON has no other control characters than white space.
-pub fn is_any(head: &[u8]) -> bool {
-    head.starts_with(b"\n") && head.iter().take(64).any(|byte| *byte < b' ' && !byte.is_ascii_whitespace())
+/// The key of our field, if the first packet holds the start of a capture in it.
+fn capture_key(mut head: &[u8]) -> Option<u64> {
+    let [packet, _, key, _] = [(); 4].map(|()| varint::take(&mut head));
+    let is_ours = packet == Some(length_key(PACKET)) && head.starts_with(&container::MAGIC);
+    key.filter(|key| is_ours && [CAPTURE, OLD_CAPTURE].map(length_key).contains(key))
 }
 
-/// Whether the first packet holds the start of a capture.
-pub fn is_ours(mut head: &[u8]) -> bool {
-    let [packet, _, capture, _] = [(); 4].map(|()| varint::take(&mut head));
-    packet == Some(length_key(PACKET))
-        && capture == Some(length_key(CAPTURE))
-        && head.starts_with(&container::MAGIC)
+pub fn is_ours(head: &[u8]) -> bool {
+    capture_key(head).is_some()
 }
 
-pub fn read(input: impl Read, consumer: &mut impl Consumer) -> Result<Ending, ReadError> {
+/// `head` is how `input` begins.
+pub fn read(head: &[u8], input: impl Read, consumer: &mut impl Consumer) -> Result<Ending, ReadError> {
     let input = BufReader::with_capacity(256 << 10, input);
-    let mut carried = Carried { input, offset: 0, packet_offset: 0, left: 0 };
+    let mut carried = Carried { input, key: capture_key(head), offset: 0, packet_offset: 0, left: 0 };
     let outcome = compact::read(&mut carried, consumer);
     // The capture counts its own bytes, and the user knows only the file's.
     let offset = carried.packet_offset;
     match outcome {
-        Ok(Ending::CutOff { .. }) => Ok(Ending::CutOff { bytes: carried.offset }),
+        Ok(Ending::CutOff { .. }) => Ok(Ending::CutOff { bytes: carried.offset, known: None }),
         Err(ReadError::Container(container::Error::Io(error))) if error.kind() == ErrorKind::InvalidData => {
             Err(ReadError::Damaged { offset, what: error.to_string() })
         }
@@ -43,6 +42,7 @@ pub fn read(input: impl Read, consumer: &mut impl Consumer) -> Result<Ending, Re
 /// The bytes of the capture, from packet after packet.
 struct Carried<R> {
     input: BufReader<R>,
+    key: Option<u64>,
     offset: u64,
     packet_offset: u64,
     /// How much of the capture the current packet still has.
@@ -79,7 +79,7 @@ impl<R: Read> Carried<R> {
             return Err(not_a_packet());
         }
         let end = self.int()?.saturating_add(self.offset);
-        if end > self.offset && self.int()? == length_key(CAPTURE) {
+        if end > self.offset && Some(self.int()?) == self.key {
             self.left = self.int()?;
             return if self.offset.checked_add(self.left) == Some(end) {
                 Ok(())

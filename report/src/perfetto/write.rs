@@ -97,7 +97,7 @@ impl Writer {
             capture: Packer::new(start),
             outlet,
             captions: Captions::default(),
-            timeline: Timeline::new(max_size),
+            timeline: Timeline::new(start.time, max_size),
             names: Names::default(),
             processes: Vec::new(),
             threads: Vec::new(),
@@ -122,12 +122,12 @@ impl Writer {
         let packets = &mut self.packets;
         match event {
             Event::Process(_, process) => {
-                self.processes.push((process.pid, packets.process(process.pid, &process.command)));
+                self.processes.push((process.pid, packets.process(process.pid, process.title())));
             }
             Event::Thread(_, thread) => {
                 let (pid, parent) = self.processes[thread.process.index()];
-                let beside = Row::new(parent, format!("{} {} ranges", thread.name, thread.tid), 0);
-                self.threads.push((packets.thread(pid, thread.tid, &thread.name), beside));
+                let beside = Row::new(parent, format!("{} {} ranges", thread.title(), thread.tid), 0);
+                self.threads.push((packets.thread(pid, thread.tid, thread.title()), beside));
             }
             Event::Device(id, device) => {
                 self.devices.push((packets.group(&titles::device(*id, device)), None))
@@ -357,7 +357,7 @@ impl TraceWriter for Writer {
     }
 
     fn capped_at(&self) -> Option<Time> {
-        self.timeline.capped_at
+        self.timeline.capped_at()
     }
 
     fn finish(mut self: Box<Self>, closing: &Closing) -> Written {

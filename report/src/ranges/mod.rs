@@ -4,6 +4,7 @@
 //! all. So a [`Ledger`] only takes notes, and matches them up once the stream is over. The answer does not depend
 //! on the order of events, but for ranges of one and the same span, of which the earlier is the outer.
 
+mod abridge;
 mod blame;
 mod projection;
 mod sampled;

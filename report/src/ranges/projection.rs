@@ -7,7 +7,11 @@ use std::io;
 
 use super::{Ledger, Open, Visitor, span_of_words, span_words};
 use crate::event::{LabelId, QueueId, Span, Time};
+use crate::lanes::Lanes;
 use crate::sorter::Sorter;
+
+/// Each of these is tried in turn. On further lanes nothing nests, so a free one needs no search.
+const NESTING_LANES: usize = 64;
 
 pub struct Projected {
     pub queue: QueueId,
@@ -57,9 +61,10 @@ pub fn project(ledger: Ledger, mut emit: impl FnMut(Projected)) -> io::Result<()
     ledger.walk(&mut projector)?;
     // By lane, the end and the depth on the host of each slice that is open.
     let (mut lanes, mut current) = (Vec::<Vec<(Time, u64)>>::new(), 0);
+    let mut further = Lanes::default();
     projector.0.finish(|[queue, start, length, depth, label]| {
         if std::mem::replace(&mut current, queue) != queue {
-            lanes.clear();
+            (lanes, further) = Default::default();
         }
         let span = span_of_words([start, length]);
         let fits = |open: &mut Vec<(Time, u64)>| {
@@ -67,9 +72,13 @@ pub fn project(ledger: Ledger, mut emit: impl FnMut(Projected)) -> io::Result<()
             // A range must not look as if it were part of its sibling.
             open.last().is_none_or(|&(end, outer_depth)| span.end <= end && outer_depth < depth)
         };
-        let lane = lanes.iter_mut().position(fits).unwrap_or(lanes.len());
-        lanes.resize_with(lanes.len().max(lane + 1), Vec::new);
-        lanes[lane].push((span.end, depth));
+        let mut lane = lanes.iter_mut().position(fits).unwrap_or(lanes.len());
+        if lane < NESTING_LANES {
+            lanes.resize_with(lanes.len().max(lane + 1), Vec::new);
+            lanes[lane].push((span.end, depth));
+        } else {
+            lane += further.place(span);
+        }
         emit(Projected { queue: QueueId(queue as u32), lane, label: LabelId(label as u32), span });
     })
 }

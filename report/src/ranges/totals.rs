@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use super::abridge::Dropped;
 use super::sampled::{Draw, Kind, Kinds, Samples};
 use super::{Ledger, Open, Visitor};
 use crate::event::{Event, Label, LabelId, Span, Time};
@@ -13,11 +14,14 @@ pub struct Ranges {
     pub rows: Vec<RangeTotals>,
     /// Why the device times fall short, as a sentence.
     pub gap: Option<String>,
+    /// Only in the totals that a capped trace stores.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub dropped: Option<Dropped>,
 }
 
 impl Ranges {
     pub fn is_empty(&self) -> bool {
-        self.rows.is_empty()
+        self.rows.is_empty() && self.dropped.is_none()
     }
 }
 
@@ -150,7 +154,7 @@ impl RangeTotaller {
             own_skipped: row.own_samples.estimate(&timed),
             ..row.totals
         };
-        Ranges { rows: self.rows.into_iter().map(estimated).collect(), gap }
+        Ranges { rows: self.rows.into_iter().map(estimated).collect(), gap, dropped: None }
     }
 }
 

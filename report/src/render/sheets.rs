@@ -120,9 +120,9 @@ fn calls(view: &View) -> Sheet {
     let mut table = Builder::new("Host calls", &view.calls, |row: &CallRow| row.name.clone());
     table.number("Failed", ESSENTIAL, |row| (row.errors > 0).then(|| count(row.errors)));
     table.figures(|row| &row.figures, true);
-    table.alert(|row| row.errors > 0);
+    table.alert(CallRow::has_faults);
     table.omitted(view.omitted_calls, "called");
-    for row in view.calls.iter().filter(|row| row.errors > 0) {
+    for row in view.calls.iter().filter(|row| row.has_faults()) {
         let last = if row.errors > 1 { "last " } else { "" };
         let error = row.last_error.as_ref().map_or(String::new(), |error| format!(", {last}with {error}"));
         table.sheet.notes.push(format!("{} failed {}×{error}", row.name, count(row.errors)));
@@ -137,11 +137,16 @@ fn ranks(view: &View, compact: bool) -> Sheet {
         rows.sort_by_key(|(_, run)| std::cmp::Reverse((run.exit_code != Some(0), run.busy_ns, run.wall_ns)));
         rows.drain(MAX_RANK_ROWS - 4..all - 4);
     }
-    let devices = |index: usize| view.devices.iter().filter(move |device| device.run == index);
+    let devices = |index: usize| {
+        let from = view.devices.partition_point(|device| device.run < index);
+        view.devices[from..].iter().take_while(move |device| device.run == index)
+    };
     let time = |ns: u64| (ns > 0).then(|| duration(ns));
     let most = view.runs.iter().map(|run| run.busy_ns).max().unwrap_or(0);
-    let mut table =
-        Builder::new("Ranks", &rows, |(_, run): &(usize, &RunRow)| format!("{} on {}", run.label, run.host));
+    let mut table = Builder::new("Ranks", &rows, |(_, run): &(usize, &RunRow)| match run.host.trim() {
+        "" => run.label.clone(),
+        host => format!("{} on {host}", run.label),
+    });
     table.column("End", 10, true, |(_, run)| Some(ending(run)));
     table.column("", 2, true, |(_, run)| (most > 0).then(|| bar(run.busy_ns, most)));
     table.number("Busy", ESSENTIAL, |(index, run)| {

@@ -98,16 +98,6 @@ pub struct Totals {
 }
 
 impl Totals {
-    /// Those of one shape on any device, or of all the shapes that it is counted among.
-    fn timings(&self, operation: Operation, shape: Option<Shape>) -> Durations {
-        let mut timed = Durations::default();
-        for work in self.work.iter().filter(|work| work.operation == operation) {
-            let stats = work.shapes.iter().find(|(known, _)| Some(*known) == shape);
-            timed.merge(&stats.map_or(&work.rest, |(_, stats)| stats).timed);
-        }
-        timed
-    }
-
     /// Whether every index points at something. Only totals that came from a file can fail.
     pub(crate) fn is_consistent(&self) -> bool {
         self.work.iter().all(|work| {
@@ -174,6 +164,12 @@ pub struct WorkTotals {
 }
 
 impl WorkTotals {
+    /// Those of one shape, or of all the shapes that it is counted among.
+    fn timings(&self, shape: Option<Shape>) -> &Durations {
+        let stats = self.shapes.iter().find(|(known, _)| Some(*known) == shape);
+        &stats.map_or(&self.rest, |(_, stats)| stats).timed
+    }
+
     /// The statistics of each shape, and of the rest if there is any.
     pub fn parts(&self) -> impl Iterator<Item = (Option<Shape>, &WorkStats)> {
         let shaped = self.shapes.iter().map(|(shape, stats)| (Some(*shape), stats));

@@ -10,8 +10,8 @@ use rustc_hash::FxHashMap;
 use super::busy::Union;
 use super::sites::SiteTotaller;
 use super::{
-    Build, CallTotals, DeviceTotals, OpenCallTotals, Operation, RuntimeCallTotals, Symbol, Totals, WorkStats,
-    WorkTotals, add,
+    Build, CallTotals, DeviceTotals, Durations, OpenCallTotals, Operation, RuntimeCallTotals, Symbol, Totals,
+    WorkStats, WorkTotals, add,
 };
 use crate::event::{
     Call, Command, Device, Engine, Event, Kernel, OpenCall, Queue, QueueId, Role, RuntimeCall, Shape, Span,
@@ -290,8 +290,16 @@ impl Totaller {
             peak_bytes: state.peak.map(|(bytes, _)| bytes),
             peak_is_upper_bound: state.peak.is_some_and(|(_, exact)| !exact),
         });
+        let mut rows: Vec<_> = self.totals.work.iter().collect();
+        rows.sort_by_key(|row| row.operation);
         let ranges = self.ranges.finish(|&(kernel, shape)| {
-            self.totals.timings(Operation::Kernel(self.kernels[kernel.index()]), shape)
+            let (operation, mut timed) =
+                (Operation::Kernel(self.kernels[kernel.index()]), Durations::default());
+            let on_each_device = rows[rows.partition_point(|row| row.operation < operation)..].iter();
+            for row in on_each_device.take_while(|row| row.operation == operation) {
+                timed.merge(row.timings(shape));
+            }
+            timed
         });
         Totals {
             devices: devices.collect(),

@@ -6,7 +6,9 @@ use serde::Serialize;
 
 use super::{Figures, Layers};
 use crate::event::{Engine, EngineKind, Exit};
-use crate::summary::{Busy, Coverage, DeviceTotals, Durations, Estimate, Operation, Run, Summary, add, sum};
+use crate::summary::{
+    Busy, Coverage, DeviceTotals, Durations, Estimate, Operation, Run, Summary, WorkTotals, add, sum,
+};
 
 #[derive(Debug, Serialize)]
 pub struct RunRow {
@@ -122,11 +124,17 @@ impl Job {
     }
 }
 
+/// Each device of a run, with its work.
+fn work_by_device(run: &Run) -> Vec<(&DeviceTotals, Vec<&WorkTotals>)> {
+    let mut devices: Vec<_> = run.totals.devices.iter().map(|device| (device, Vec::new())).collect();
+    run.totals.work.iter().for_each(|work| devices[work.device].1.push(work));
+    devices
+}
+
 /// A device's busy time, and the part of its work that is estimated.
-fn busy(run: &Run, device: usize) -> (Busy, Estimate) {
-    let work = run.totals.work.iter().filter(|work| work.device == device);
-    let skipped: Estimate = work.flat_map(|work| work.parts()).map(|(_, stats)| stats.skipped()).sum();
-    let DeviceTotals { busy, may_overlap, .. } = run.totals.devices[device];
+fn busy(run: &Run, device: &DeviceTotals, work: &[&WorkTotals]) -> (Busy, Estimate) {
+    let skipped: Estimate = work.iter().flat_map(|work| work.parts()).map(|(_, stats)| stats.skipped()).sum();
+    let DeviceTotals { busy, may_overlap, .. } = *device;
     let most = skipped.ns().min(run.wall_ns().saturating_sub(busy.ns));
     // Untimed launches that may have run beside others add anything from nothing to all of their time.
     let doubt = if may_overlap { most / 2 } else { 0 };
@@ -149,7 +157,7 @@ pub fn runs(summary: &Summary) -> Vec<RunRow> {
             exit_code,
             signal,
             wall_ns: run.wall_ns(),
-            busy_ns: sum((0..run.totals.devices.len()).map(|device| busy(run, device).0.ns)),
+            busy_ns: sum(work_by_device(run).iter().map(|(device, work)| busy(run, device, work).0.ns)),
             tracing_ns: run.end.tracing_ns,
             waited_ns: run.totals.waited.ns,
             waited_error_ns: run.totals.waited.error_ns,
@@ -181,10 +189,10 @@ pub fn processes(summary: &Summary) -> Vec<ProcessRow> {
 pub fn devices(summary: &Summary) -> Vec<DeviceRow> {
     let mut rows = Vec::new();
     for (run_index, run) in summary.runs.iter().enumerate() {
-        for (index, totals) in run.totals.devices.iter().enumerate() {
+        for (totals, all_work) in work_by_device(run) {
             let (mut kernel_ns, mut copy_ns, mut other_ns, mut count, mut timed) = (0_u64, 0, 0, 0, 0);
             let mut queued = Durations::default();
-            for work in run.totals.work.iter().filter(|work| work.device == index) {
+            for work in &all_work {
                 let total = match work.operation {
                     Operation::Kernel(_) | Operation::Batch(_) => &mut kernel_ns,
                     Operation::Copy(_) => &mut copy_ns,
@@ -209,10 +217,10 @@ pub fn devices(summary: &Summary) -> Vec<DeviceRow> {
                 busy_ns: busy.ns,
                 busy_error_ns: busy.error_ns,
             };
-            let (busy, skipped) = busy(run, index);
+            let (busy, skipped) = busy(run, totals, &all_work);
             rows.push(DeviceRow {
                 id: rows.len(),
-                name: totals.device.name.clone(),
+                name: totals.device.title().to_owned(),
                 busy_ns: busy.ns,
                 busy_error_ns: busy.error_ns,
                 not_sampled: skipped.launches,

@@ -226,7 +226,7 @@ impl View {
             ranges: ranges::rows(summary, options),
             outside_ranges_ns,
             outside_ranges_estimated,
-            omitted_ranges: Omitted::default(),
+            omitted_ranges: ranges::dropped(summary, options),
             work_ns: work.all.timed.total_ns.saturating_add(work.all_skipped.ns()),
             by_range: options.by_range,
             builds,
@@ -248,14 +248,17 @@ impl View {
     }
 
     fn limit_ranges(&mut self, limit: usize) {
-        self.omitted_ranges = truncate(&mut self.ranges, limit, |row| Some(&row.figures));
+        let more = truncate(&mut self.ranges, limit, |row| Some(&row.figures));
+        let Omitted { rows, count, .. } = self.omitted_ranges;
+        let (rows, count) = (rows.saturating_add(more.rows), count.saturating_add(more.count));
+        self.omitted_ranges = Omitted { rows, count, ..more };
     }
 
     fn limit(&mut self, kernels: usize, calls: usize, keep_failures: bool) {
         self.omitted_kernels = truncate(&mut self.kernels, kernels, |row| Some(&row.figures));
         self.omitted_runtime_calls = truncate(&mut self.runtime_calls, calls, |row| Some(&row.call.figures));
         self.omitted_calls = truncate(&mut self.calls, calls, |row| {
-            (!keep_failures || row.errors == 0).then_some(&row.figures)
+            (!keep_failures || !row.has_faults()).then_some(&row.figures)
         });
     }
 }

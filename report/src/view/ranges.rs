@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::rows::Work;
-use super::{Figures, Options};
+use super::{Figures, Omitted, Options};
 use crate::ranges::RangeTotals;
 use crate::summary::{Durations, Estimate, Summary, add, mean, sum};
 
@@ -27,17 +27,31 @@ pub struct RangeRow {
     pub unfinished: u64,
 }
 
-fn all(summary: &Summary) -> impl Iterator<Item = &RangeTotals> {
+fn all(summary: &Summary) -> impl Iterator<Item = &RangeTotals> + Clone {
     summary.runs.iter().flat_map(|run| &run.totals.ranges.rows)
 }
 
 /// The device time that no range holds, and whether some of it is estimated.
 pub fn outside(summary: &Summary, work: &Work) -> (u64, bool) {
-    let timed_ns = work.all.timed.total_ns.saturating_sub(sum(all(summary).map(|range| range.own.total_ns)));
-    let held: Estimate = all(summary).map(|range| range.own_skipped).sum();
+    let dropped = summary.runs.iter().filter_map(|run| run.totals.ranges.dropped);
+    let own = all(summary).map(|range| (range.own.total_ns, range.own_skipped));
+    let own = own.chain(dropped.map(|dropped| (dropped.own_ns, dropped.own_skipped)));
+    let timed_ns = work.all.timed.total_ns.saturating_sub(sum(own.clone().map(|(ns, _)| ns)));
+    let held: Estimate = own.map(|(_, skipped)| skipped).sum();
     let estimated = work.all_skipped.launches > held.launches;
     let skipped_ns = if estimated { work.all_skipped.ns().saturating_sub(held.ns()) } else { 0 };
     (timed_ns.saturating_add(skipped_ns), estimated)
+}
+
+/// The rows that a capped trace had no room for. It is not known which of them a filter would keep.
+pub fn dropped(summary: &Summary, options: &Options) -> Omitted {
+    match &summary.runs[..] {
+        [run] if options.filter.is_none() => {
+            let dropped = run.totals.ranges.dropped.unwrap_or_default();
+            Omitted { rows: dropped.rows as usize, count: dropped.count, ..Omitted::default() }
+        }
+        _ => Omitted::default(),
+    }
 }
 
 fn figures(range: &RangeTotals) -> Figures {
@@ -66,13 +80,15 @@ pub fn unfinished(summary: &Summary) -> Vec<(String, u64)> {
 }
 
 pub fn rows(summary: &Summary, options: &Options) -> Vec<RangeRow> {
-    let mut merged = BTreeMap::<(&str, &str), RangeTotals>::new();
-    for range in all(summary).filter(|range| options.keeps(&range.name) || options.keeps(&range.domain)) {
-        merged.entry((&range.name, &range.domain)).or_default().merge(range);
-    }
-    let row = |((name, domain), range): ((&str, &str), RangeTotals)| RangeRow {
-        name: name.to_owned(),
-        domain: domain.to_owned(),
+    let mut kept: Vec<_> =
+        all(summary).filter(|range| options.keeps(&range.name) || options.keeps(&range.domain)).collect();
+    kept.sort_by_key(|range| (&range.name, &range.domain));
+    let merged = kept.chunk_by(|a, b| (&a.name, &a.domain) == (&b.name, &b.domain)).map(|namesakes| {
+        let mut range = namesakes[0].clone();
+        namesakes[1..].iter().for_each(|other| range.merge(other));
+        range
+    });
+    let row = |range: RangeTotals| RangeRow {
         figures: figures(&range),
         estimated: !range.skipped.is_empty(),
         error_ns: range.skipped.error_ns(),
@@ -83,8 +99,11 @@ pub fn rows(summary: &Summary, options: &Options) -> Vec<RangeRow> {
         self_commands: range.own.count,
         untimed_commands: range.inclusive.untimed.saturating_sub(range.skipped.launches),
         unfinished: range.unfinished,
+        name: range.name,
+        domain: range.domain,
     };
-    let mut rows: Vec<_> = merged.into_iter().map(row).collect();
+    let mut rows = Vec::with_capacity(kept.len());
+    rows.extend(merged.map(row));
     rows.sort_by(|a, b| {
         options.compare_with_host((&a.name, &a.figures, a.host_ns), (&b.name, &b.figures, b.host_ns))
     });

@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::{InFlightRow, Options, Sort, direction_label, heaviest};
+use crate::call_names;
 use crate::event::{Direction, Resources, Shape, Untimed};
 use crate::names::{Name, Names};
 use crate::summary::{CallTotals, Durations, Estimate, Operation, Spread, Summary, WorkStats, add, mean};
@@ -156,6 +157,13 @@ pub struct CallRow {
     pub figures: Figures,
     pub errors: u64,
     pub last_error: Option<String>,
+}
+
+impl CallRow {
+    /// Whether it failed in a way that the user should see.
+    pub fn has_faults(&self) -> bool {
+        self.errors > 0 && !call_names::probes(&self.name)
+    }
 }
 
 #[derive(Default)]

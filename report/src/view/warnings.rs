@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use indexmap::IndexMap;
+
 use super::{Lost, RunRow};
 use crate::event::Untimed;
 use crate::render::units::{count, duration, plural};
@@ -9,14 +11,11 @@ use crate::summary::{Coverage, Run, Summary};
 
 pub fn of(summary: &Summary, rows: &[RunRow], lost: &Lost, not_sampled: u64) -> Vec<String> {
     // Ranks tend to say the same thing. It is said once, with who said it.
-    let mut said: Vec<(String, Vec<&str>)> = Vec::new();
+    let mut said = IndexMap::<String, Vec<&str>>::new();
     for (run, row) in summary.runs.iter().zip(rows) {
-        let notices = run.end.notices.iter().chain(&run.totals.ranges.gap).cloned();
+        let notices = run.end.notices.iter().cloned().chain(run.totals.ranges.warnings());
         for sentence in coverage(run, row).into_iter().chain(notices) {
-            match said.iter_mut().find(|(known, _)| *known == sentence) {
-                Some((_, who)) => who.push(&row.label),
-                None => said.push((sentence, vec![&row.label])),
-            }
+            said.entry(sentence).or_default().push(&row.label);
         }
     }
     let attribute = |(sentence, mut who): (String, Vec<&str>)| {

@@ -225,3 +225,14 @@ fn the_cost_of_timing_comes_off_a_gap_before_the_length_of_the_wait_caps_it() {
     assert_eq!(saving(brief(), 6 * US), json!([["needless-sync", 999, 999 * 30 * US]]));
     assert_eq!(saving(brief(), 16 * US), json!([["needless-sync", 999, 999 * 24 * US]]));
 }
+
+#[test]
+fn packing_small_copies_does_not_save_the_time_for_which_one_was_held_up() {
+    let mut script = Script::new(200 * MS);
+    let copy = Command::Copy { direction: Direction::HostToDevice, bytes: Some(64), host: None };
+    for n in 0..9 {
+        let (at, held_up) = (n * 200 * US, if n == 8 { 150 * MS } else { 0 });
+        script.submit(at, copy, timed(at + held_up + 2 * US, 198 * US));
+    }
+    assert_eq!(figures(&script.summary()), json!([["small-copies", 9, 8 * 198 * US + 7 * 2 * US + MS]]));
+}

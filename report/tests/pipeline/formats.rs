@@ -106,12 +106,32 @@ fn a_binary_file_cut_anywhere_after_its_start_is_read_as_cut_off() {
 
 /// A fixture is never written again: it stands for the files that users have.
 #[test]
-fn binary_traces_of_format_1_are_still_read() {
-    for format in BINARY {
-        let path = format!("{}/tests/fixtures/format-1{}", env!("CARGO_MANIFEST_DIR"), format.extension());
-        assert_eq!(Format::of_file(path.as_ref()), Some(format));
+fn binary_traces_of_each_format_are_still_read() {
+    for name in ["format-1.xpuprof", "format-1.pftrace", "format-2.pftrace"] {
+        let path = format!("{}/tests/fixtures/{name}", env!("CARGO_MANIFEST_DIR"));
+        assert_eq!(Format::of_file(path.as_ref()), Format::of_name(path.as_ref()));
         assert_eq!(read(&std::fs::read(path).unwrap()), troubled().summary());
     }
+}
+
+#[test]
+fn a_perfetto_trace_keeps_its_capture_in_a_field_that_is_free_for_others() {
+    let file = troubled().file(Format::Perfetto);
+    let mut varints = file[1..].split_inclusive(|byte| *byte < 0x80);
+    let key = varints.nth(1).unwrap().iter().rfold(0, |key, byte| key << 7 | u32::from(byte & 0x7f));
+    assert!((2000..=9999).contains(&(key >> 3)), "{key}");
+}
+
+#[test]
+fn a_payload_may_be_spread_over_several_blocks() {
+    let file = troubled().file(Format::Compact);
+    let (mut reader, mut writer) =
+        (Reader::new(&file[..], CAPTURE).unwrap(), Writer::new(Vec::new(), CAPTURE).unwrap());
+    while let Some((kind, payload)) = reader.next(&KINDS).unwrap() {
+        payload[..20].chunks(10).for_each(|part| writer.block(Kind(*b"PART"), part).unwrap());
+        writer.block(kind, &payload[20..]).unwrap();
+    }
+    assert_eq!(read(&writer.into_inner()), troubled().summary());
 }
 
 #[test]
@@ -125,8 +145,8 @@ fn events_of_a_later_release_are_passed_over_or_refused_clearly() {
 #[test]
 fn each_refusal_of_a_binary_file_names_its_cause() {
     let [perfetto, compact] = BINARY.map(|format| troubled().file(format));
-    // A block of records that mean nothing, and compress to next to nothing.
-    let padding = [&[0x80, 0x80, 0x80, 0x10][..], &b"\x40\0".repeat(16 << 20)].concat();
+    let mut bomb = Writer::new(Vec::new(), CAPTURE).unwrap();
+    (0..70).for_each(|_| bomb.block(Kind(*b"PART"), &vec![0; 1 << 20]).unwrap());
     for (file, cause) in [
         (compact[..30].to_vec(), "before its first event"),
         (compact.repeat(2), "more follows the end"),
@@ -135,7 +155,7 @@ fn each_refusal_of_a_binary_file_names_its_cause() {
         (b"\n\x04\x50\x01\x68\x01".to_vec(), "another tool's Perfetto"),
         ([&perfetto[..perfetto.len() / 2], &[0; 9000]].concat(), "is not a packet"),
         (forged(|payload| prepend(payload, b"\x05\x09")), "not defined before it"),
-        (forged(|payload| payload.clone_from(&padding)), "expands over"),
+        (bomb.into_inner(), "expands over"),
     ] {
         assert!(error(&file).contains(cause), "{cause}: {}", error(&file));
     }

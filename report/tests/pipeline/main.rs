@@ -9,6 +9,7 @@ mod other_tools;
 mod ranges;
 mod round_trip;
 mod script;
+mod sizes;
 mod summaries;
 mod timeline;
 mod transfers;

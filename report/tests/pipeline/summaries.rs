@@ -231,3 +231,20 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_failed_lookup_of_an_extension_is_counted_and_raises_no_alarm() {
+    let mut script = Script::new(MS);
+    let lookup = Function { name: "zeDriverGetExtensionFunctionAddress".into(), role: Role::Other };
+    script.events.push(Event::Function(FunctionId(6), lookup));
+    script.call(FunctionId(6), 0, US).error = Some("ZE_RESULT_ERROR_INVALID_ARGUMENT".into());
+    assert_eq!(json(&script.summary())["calls"][0]["errors"], 1);
+    assert!(!table(&script.summary(), &Options::default(), 100).contains("failed"));
+}
+
+#[test]
+fn a_long_command_loses_its_folder_before_its_arguments() {
+    let mut script = Script::new(MS);
+    script.start.command = format!("{}/bin/python jobs/train.py", "/environments".repeat(8));
+    assert!(table(&script.summary(), &Options::default(), 100).starts_with("python jobs/train.py · "));
+}

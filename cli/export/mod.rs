@@ -1,14 +1,14 @@
-//! The `export` command. A file that is replaced stays as it was until its successor is complete.
+//! The `export` command.
 
-use std::fs::{self, File, Permissions};
-use std::io::Write;
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
+mod target;
+
+use std::fs;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use anyhow::{Result, anyhow, ensure};
-use tempfile::TempPath;
+use anyhow::{Result, anyhow, bail, ensure};
 use xpuprof_report::export::{Export, Source, Window};
 use xpuprof_report::render::units;
 use xpuprof_report::summary::Coverage;
@@ -17,6 +17,7 @@ use xpuprof_report::{Destination, Format, Recorded};
 use crate::input::{self, Progress};
 use crate::message::say;
 use crate::quantity;
+use target::Draft;
 
 /// The status of a program that Ctrl-C ended.
 const INTERRUPTED: u8 = 130;
@@ -125,12 +126,16 @@ pub fn run(args: Args) -> Result<u8> {
         let name = input::name(path);
         let is_input = args.selection.files.iter().any(|file| is_same_file(file, path));
         ensure!(!is_input, "{name} is one of the traces to read; choose another name with -o");
-        let (file, draft) = begin(path).map_err(|error| anyhow!("cannot write {name}: {}", error.kind()))?;
+        if let Some(what) = target::irreplaceable(path, &args.selection.files) {
+            bail!("{name} {what}; choose another name with -o");
+        }
+        let (file, draft) =
+            target::begin(path).map_err(|error| anyhow!("cannot write {name}: {}", error.kind()))?;
         destinations.push((*format, file));
         drafts.push(draft);
     }
     // Relaxed, here and below: the flag stands alone. A second Ctrl-C ends a read that waits on a pipe.
-    let unfinished: Vec<_> = drafts.iter().flatten().map(|(draft, _)| draft.to_path_buf()).collect();
+    let unfinished: Vec<_> = drafts.iter().flatten().map(|draft| draft.path().to_owned()).collect();
     ctrlc::set_handler(move || {
         if STOP.swap(true, Ordering::Relaxed) {
             unfinished.iter().for_each(|draft| _ = fs::remove_file(draft));
@@ -139,14 +144,21 @@ pub fn run(args: Args) -> Result<u8> {
     })?;
     let recorded = args.selection.export(destinations)?;
     let is_stopped = STOP.load(Ordering::Relaxed);
+    for ((path, _), draft) in args.output.iter().zip(&drafts).filter(|_| !is_stopped) {
+        if let Some(loss) = draft.as_ref().and_then(|draft| draft.loss(&recorded.summary)) {
+            bail!(
+                "{} {loss}, so nothing was written; remove it, or choose another name with -o",
+                input::name(path)
+            );
+        }
+    }
     for (((path, _), draft), file) in args.output.iter().zip(drafts).zip(recorded.files) {
         let name = input::name(path);
-        if is_stopped && draft.as_ref().is_some_and(|(_, target)| target.exists()) {
+        if is_stopped && draft.as_ref().is_some_and(Draft::replaces) {
             say(format_args!("{name} is as it was, since the export was stopped"));
             continue;
         }
-        let publish =
-            || draft.map_or(Ok(()), |(draft, target)| draft.persist(target).map_err(|failed| failed.error));
+        let publish = || draft.map_or(Ok(()), Draft::publish);
         file.error.map_or_else(publish, Err).map_err(|error| anyhow!("cannot write {name}: {error}"))?;
         say(format_args!("wrote {name} ({})", units::bytes(file.bytes)));
     }
@@ -156,23 +168,4 @@ pub fn run(args: Args) -> Result<u8> {
 fn is_same_file(first: &Path, second: &Path) -> bool {
     let identity = |path: &Path| path.metadata().ok().map(|about| (about.dev(), about.ino()));
     identity(first).is_some_and(|first| Some(first) == identity(second))
-}
-
-/// A file under a name of its own, and the name that it is to take.
-type Draft = (TempPath, PathBuf);
-
-/// A pipe or a device is written in place, and a link keeps pointing at its file.
-fn begin(path: &Path) -> std::io::Result<(Box<dyn Write + Send>, Option<Draft>)> {
-    if path.exists() && !path.is_file() {
-        return Ok((Box::new(File::options().write(true).open(path)?), None));
-    }
-    let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    let mode = target.metadata().map_or(Permissions::from_mode(0o666), |about| about.permissions());
-    let folder = target.parent().unwrap_or(&target);
-    let (file, draft) = tempfile::Builder::new()
-        .prefix(".xpuprof-export-")
-        .permissions(mode)
-        .tempfile_in(folder)?
-        .into_parts();
-    Ok((Box::new(file), Some((draft, target))))
 }
