@@ -84,7 +84,12 @@ def compare_growth(shell, run_both, program, product):
     print(f"growth in bytes: bare {bare.totals['growth']:,}, profiled {profiled.totals['growth']:,}")
     assert "growth" in bare.totals
     found = in_any_run(bare, profiled, profile, program)
-    fail_on(*differences.in_growth(bare, profiled), *found, profile=profile)
+    fail_on(
+        *differences.in_growth(bare, profiled),
+        *differences.in_cache_flushes(bare, profiled),
+        *found,
+        profile=profile,
+    )
 
 
 @on_each_product(LONG)

@@ -22,9 +22,9 @@ RACY = re.compile(
 def _diff(title: str, bare: Sequence[str], profiled: Sequence[str]) -> Iterator[str]:
     if bare == profiled:
         return
-    first = next(i for i, (one, other) in enumerate(zip_longest(bare, profiled)) if one != other)
-    nearby = [_runs(lines[max(0, first - 3) : first + 1000]) for lines in (bare, profiled)]
-    lines = difflib.unified_diff(*nearby, "bare", "profiled", n=2, lineterm="")
+    first = next(i for i, pair in enumerate(zip_longest(bare, profiled)) if pair[0] != pair[1])
+    one, other = (_runs(lines[max(0, first - 3) : first + 1000]) for lines in (bare, profiled))
+    lines = difflib.unified_diff(one, other, "bare", "profiled", n=2, lineterm="")
     yield "\n    ".join([f"{title}, from line {first + 1}:", *islice(lines, 30)])
 
 
@@ -42,6 +42,9 @@ def in_results(bare: Transcript, profiled: Transcript) -> Iterator[str]:
     if bare.status != profiled.status:
         yield f"The program ends with {profiled.status}, not {bare.status}."
     yield from _diff("Its output differs", bare.output, profiled.output)
+    for number, (own, read) in enumerate(zip(bare.kernels_in_ticks, profiled.kernels_in_ticks, strict=False)):
+        if own - read:
+            yield f"The program's timestamps, pair {number + 1}, span the kernels {[*read]}, not {[*own]}."
     yield from _tally("The driver refuses calls that xpuprof adds", profiled.refusals)
 
 
@@ -66,6 +69,12 @@ def in_memory_safety(bare: Transcript, profiled: Transcript) -> Iterator[str]:
     fences = [run.totals["system_memory_fences"] for run in (bare, profiled)]
     if fences[1] < fences[0]:
         yield f"{fences[1]} kernels are followed by a fence to system memory, not {fences[0]}."
+
+
+def in_cache_flushes(bare: Transcript, profiled: Transcript) -> Iterator[str]:
+    flushes = [run.totals["cache_flushes"] for run in (bare, profiled)]
+    if flushes[1] > flushes[0]:
+        yield f"The GPU flushes its cache {flushes[1]:,} times, not {flushes[0]:,}."
 
 
 def in_growth(bare: Transcript, profiled: Transcript) -> Iterator[str]:

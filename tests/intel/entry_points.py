@@ -18,7 +18,7 @@ def _row(name: str, table: str | None, index: int, returns: str, status_argument
 
 
 def _members(header: str, struct: str) -> str:
-    return re.findall(rf"typedef struct _{struct}\s*{{(.*?)}} {struct};", header, re.DOTALL)[0]
+    return str(re.findall(rf"typedef struct _{struct}\s*{{(.*?)}} {struct};", header, re.DOTALL)[0])
 
 
 def _level_zero_tables(header: str) -> dict[str, str]:
@@ -40,13 +40,13 @@ def _opencl(header: str) -> Iterator[str]:
     # A member is declared once for each branch of the preprocessor.
     table = list(dict.fromkeys(re.findall(r"\*\s*(cl\w+);", _members(header, "cl_icd_dispatch"))))
     types = re.findall(r"typedef ([\w* ]+?) ?CL_API_CALL\s+(cl\w+)_t\((.*?)\);", header, re.DOTALL)
-    for name, (returns, parameters) in {
-        name: rest for name, *rest in ((n, r, p) for r, n, p in types)
-    }.items():
-        parameters = re.sub(r"\([^()]*\)", "", parameters)  # those of a callback
-        status = parameters.count(",") if "errcode_ret" in parameters else -1
-        place = ("icd", table.index(name)) if name in table else (None, 0)
-        yield _row(name, *place, returns, status)
+    for returns, name, parameters in types:
+        own = re.sub(r"\([^()]*\)", "", parameters)  # without those of a callback
+        status = own.count(",") if "errcode_ret" in own else -1
+        if name in table:
+            yield _row(name, "icd", table.index(name), returns, status)
+        else:
+            yield _row(name, None, 0, returns, status)
     if NEWEST_OPENCL_ENTRY not in table:
         yield _row(NEWEST_OPENCL_ENTRY, "icd", len(table), "cl_int")
 

@@ -8,6 +8,7 @@ from itertools import pairwise
 
 # What LogWaitingForCompletion prints, before the task count that has been reached.
 LOGGED_WAIT = re.compile(r"driver: Waiting for task count (\d+) ")
+TICKS = re.compile(r"ticks (\d+) (\d+)")
 # The driver logs only one of the ways in which these wait. The witness sees them all.
 IS_A_WAIT = re.compile(r"ze\w+Synchronize |clFinish |clWaitForEvents ")
 
@@ -21,6 +22,8 @@ class Transcript:
     # Errors that the driver gave to calls which xpuprof added.
     refusals: Counter[str] = field(default_factory=Counter)
     uses_after_free: Counter[str] = field(default_factory=Counter)
+    # For each pair of timestamps that the program printed, the shapes of the kernels that ran between them.
+    kernels_in_ticks: list[Counter[str]] = field(default_factory=list)
     totals: Counter[str] = field(default_factory=Counter)
 
     @property
@@ -30,11 +33,16 @@ class Transcript:
 
 def _comparable(line: str) -> str:
     """Timestamps and addresses differ from run to run. Whether a program gets any does not."""
-    if times := re.fullmatch(r"ticks (\d+) (\d+)", line):
+    if times := TICKS.fullmatch(line):
         return "ticks of some work" if 0 < int(times[1]) < int(times[2]) else "no ticks"
     if line.startswith(("result ", "checksum ")):
         return "a value that no kernel or copy wrote"
     return re.sub(r"\b0x[0-9a-f]{9,}\b", "ADDRESS", line)
+
+
+def _lies_between(start: int, tick: int, end: int) -> bool:
+    """Some products keep only 32 bits of a timestamp."""
+    return start < end and (tick - start) % 2**32 <= end - start
 
 
 def _calls_and_waits(lines: list[str]) -> Iterator[str]:
@@ -62,18 +70,23 @@ def read(status: int, stdout: str, log: str) -> Transcript:
         else:
             transcript.output.append(_comparable(line))
 
-    threads = defaultdict(list)
+    threads, kernels = defaultdict(list), []
     for entry in log.splitlines():
         thread, line = entry.split(" ", 1)
         if line.startswith("total "):
             _, name, value = line.split()
             transcript.totals[name] += int(value)
+        elif line.startswith("kernel "):
+            kernels.append(line.split()[1:])
         elif line.startswith("refused "):
             transcript.refusals[line] += 1
         elif line.startswith(("write after free", "the GPU ran into freed")):
             transcript.uses_after_free[line] += 1
         else:
             threads[thread].append(line)
+    for start, end in TICKS.findall(stdout):
+        inside = (shape for shape, middle in kernels if _lies_between(int(start), int(middle), int(end)))
+        transcript.kernels_in_ticks.append(Counter(inside))
     # The driver's own threads make no call, and hold up nobody.
     of_the_program = (
         lines for lines in threads.values() if not all(line.startswith("driver: ") for line in lines)

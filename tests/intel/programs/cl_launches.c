@@ -1,5 +1,5 @@
-/* cl_launches no_event|events: launches `increment` in rounds, and prints the growth of memory. It waits after
- * each round, unless NEVER_WAITS is set. */
+/* cl_launches no_event|events: launches `increment` in rounds, and prints the growth of memory. It waits
+ * after each round, unless NEVER_WAITS is set. */
 #include "growth.h"
 #include "opencl/setup.h"
 #include <string.h>
@@ -8,8 +8,10 @@ static cl_command_queue queue;
 static cl_kernel increment;
 
 static void without_events(void) {
-    for (int i = 0; i < LAUNCHES_IN_A_ROUND; i++) launch(queue, increment, NULL, NULL);
-    if (!getenv("NEVER_WAITS")) CHECK(clFinish(queue));
+    for (int i = 0; i < LAUNCHES_IN_A_ROUND; i++)
+        launch(queue, increment, NULL, NULL);
+    if (!getenv("NEVER_WAITS"))
+        CHECK(clFinish(queue));
 }
 
 /* Each launch follows the event of the one before, which is then released. */
@@ -17,9 +19,11 @@ static void with_events(void) {
     cl_event last = NULL, next;
     for (int i = 0; i < LAUNCHES_IN_A_ROUND; i++, last = next) {
         launch(queue, increment, last, &next);
-        if (last) CHECK(clReleaseEvent(last));
+        if (last)
+            CHECK(clReleaseEvent(last));
     }
-    if (!getenv("NEVER_WAITS")) CHECK(clWaitForEvents(1, &last));
+    if (!getenv("NEVER_WAITS"))
+        CHECK(clWaitForEvents(1, &last));
     CHECK(clReleaseEvent(last));
 }
 

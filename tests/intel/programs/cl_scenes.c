@@ -1,5 +1,5 @@
-/* cl_scenes SCENE: uses of OpenCL in which Intel's GPU driver would treat a program differently, had a profiler added
- * a flag or a callback to its objects, and work that a profiler could miss or mistime. */
+/* cl_scenes SCENE: uses of OpenCL in which Intel's GPU driver would treat a program differently, had a
+ * profiler added a flag or a callback to its objects, and work that a profiler could miss or mistime. */
 #include "opencl/setup.h"
 #include <string.h>
 #include <unistd.h>
@@ -45,8 +45,10 @@ static void poll_and_launch(void) {
     cl_event first;
     launch(queue, increment, NULL, &first);
     printf("status %d\n", status_of(first));
-    for (int i = 0; i < 600; i++) launch(queue, increment, NULL, NULL);
-    while (status_of(first) != CL_COMPLETE) {}
+    for (int i = 0; i < 600; i++)
+        launch(queue, increment, NULL, NULL);
+    while (status_of(first) != CL_COMPLETE) {
+    }
     CHECK(clReleaseEvent(first));
 }
 
@@ -61,16 +63,19 @@ static void host_stamped(void) {
 }
 
 static void intel_extensions(void) {
-    cl_int (*launch_groups)(cl_command_queue, cl_kernel, cl_uint, const size_t *, const size_t *, const size_t *,
-                            cl_uint, const cl_event *, cl_event *) = extension("clEnqueueNDCountKernelINTEL");
+    cl_int (*launch_groups)(cl_command_queue, cl_kernel, cl_uint, const size_t *, const size_t *,
+                            const size_t *, cl_uint, const cl_event *, cl_event *) =
+        extension("clEnqueueNDCountKernelINTEL");
     cl_mem (*create_image)(cl_context, const cl_ulong *, cl_mem_flags, const cl_image_format *,
-                           const cl_image_desc *, void *, cl_int *) = extension("clCreateImageWithPropertiesINTEL");
+                           const cl_image_desc *, void *, cl_int *) =
+        extension("clCreateImageWithPropertiesINTEL");
     cl_kernel increment = new_kernel(s, "increment", new_counter(s));
     for (int i = 0; i < 3; i++)
         CHECK(launch_groups(queue, increment, 1, NULL, &(size_t){2}, &(size_t){32}, 0, NULL, NULL));
     cl_image_desc shape = {.image_type = CL_MEM_OBJECT_IMAGE2D, .image_width = 64, .image_height = 64};
     cl_int status;
-    create_image(s.context, NULL, CL_MEM_READ_WRITE, &(cl_image_format){CL_RGBA, CL_FLOAT}, &shape, NULL, &status);
+    create_image(s.context, NULL, CL_MEM_READ_WRITE, &(cl_image_format){CL_RGBA, CL_FLOAT}, &shape, NULL,
+                 &status);
     printf("image %d\n", status); /* Data Center Max has none */
 }
 
@@ -86,7 +91,9 @@ static void opencl_3_1(void) {
 int main(int argc, char **argv) {
     s = set_up();
     queue = new_queue(s, 0);
-#define SCENE(name) if (!strcmp(argv[argc - 1], #name)) return name(), clFinish(queue)
+#define SCENE(name)                                                                                          \
+    if (!strcmp(argv[argc - 1], #name))                                                                      \
+    return name(), clFinish(queue)
     SCENE(release_busy_buffer);
     SCENE(harm_itself);
     SCENE(poll_and_launch);

@@ -7,8 +7,9 @@
 /* A round is longer than the 256 commands after which xpuprof collects by itself. */
 enum { LAUNCHES_IN_A_ROUND = 500, WARM_UP_ROUNDS = 10, MEASURED_ROUNDS = 100 };
 
-/* Bytes that malloc has handed out, which with no hardware include the GPU's memory, and all other private memory
- * that can be written. Unlike the resident set, it does not depend on what was touched or on free lists. */
+/* Bytes that malloc has handed out, which with no hardware include the GPU's memory, and all other private
+ * memory that can be written. Unlike the resident set, it does not depend on what was touched or on free
+ * lists. */
 static inline long bytes_in_use(void) {
     long kilobytes = -1;
     char line[200];

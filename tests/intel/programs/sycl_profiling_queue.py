@@ -1,4 +1,4 @@
-"""More launches on a SYCL profiling queue than xpuprof lets go by before it collects, with one wait at the end."""
+"""More launches on a SYCL profiling queue than xpuprof lets go by before it collects, and then one wait."""
 
 import dpctl
 import dpnp
@@ -10,4 +10,4 @@ doubled = dpnp.empty(64, dtype="int32", sycl_queue=queue).get_array()
 # dpnp's public calls keep their events to themselves.
 events = [_add(values, values, doubled, queue)[1] for _ in range(300)]
 queue.wait()
-print("ticks", events[-1].profiling_info_start, events[-1].profiling_info_end)
+print("has a duration:", 0 < events[-1].profiling_info_start < events[-1].profiling_info_end)

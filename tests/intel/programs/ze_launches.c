@@ -1,5 +1,5 @@
-/* ze_launches WAY: launches `increment` in rounds, and prints the growth of memory. It waits after each round,
- * unless NEVER_WAITS is set and the way of launching can do without. */
+/* ze_launches WAY: launches `increment` in rounds, and prints the growth of memory. It waits after each
+ * round, unless NEVER_WAITS is set and the way of launching can do without. */
 #include "../../level_zero/programs/counter_event.h"
 #include "growth.h"
 
@@ -28,12 +28,13 @@ static void with_pool_events(void) {
         CHECK(zeEventHostReset(events[i]));
 }
 
-/* As adapter v2: an event that nobody holds any more is used again at once, while its last command is in flight. */
+/* As adapter v2: an event that nobody holds any more is used again at once, while its last command is in
+ * flight. */
 static void with_counter_events(void) {
     for (int i = 0; i < LAUNCHES_IN_A_ROUND; i++)
-        CHECK(zeCommandListAppendLaunchKernelWithArguments(list, gpu.increment, one_group,
-                                                           (ze_group_size_t){VALUES, 1, 1},
-                                                           (void *[]){&gpu.values}, NULL, events[i % 2], 0, NULL));
+        CHECK(zeCommandListAppendLaunchKernelWithArguments(
+            list, gpu.increment, one_group, (ze_group_size_t){VALUES, 1, 1}, (void *[]){&gpu.values}, NULL,
+            events[i % 2], 0, NULL));
     end_round();
 }
 

@@ -1,5 +1,5 @@
-/* ze_scenes SCENE: uses of Level Zero in which Intel's driver would treat a program differently, had a profiler
- * added a flag to its objects, asked about them too early, or too late. */
+/* ze_scenes SCENE: uses of Level Zero in which Intel's driver would treat a program differently, had a
+ * profiler added a flag to its objects, asked about them too early, or too late. */
 #include "../../level_zero/programs/counter_event.h"
 
 static struct gpu gpu;
@@ -23,7 +23,8 @@ static void poll_pool_event(void) {
 
 /* The driver gives no address for an event with timestamps. */
 static void event_address(void) {
-    ze_result_t (*get)(ze_event_handle_t, uint64_t *, uint64_t *) = extension(&gpu, "zexEventGetDeviceAddress");
+    ze_result_t (*get)(ze_event_handle_t, uint64_t *, uint64_t *) =
+        extension(&gpu, "zexEventGetDeviceAddress");
     uint64_t value, address;
     struct event event = plain_event(&gpu);
     get(event.handle, &value, &address);
@@ -43,7 +44,8 @@ static void destroy_busy_list(void) {
     finish();
 }
 
-/* A SYCL profiling queue on adapter v2. The driver spins in a poll of such an event until its command ends. */
+/* A SYCL profiling queue on adapter v2. The driver spins in a poll of such an event until its command ends.
+ */
 static void profiling_queue(void) {
     ze_command_list_handle_t other = immediate_list(&gpu);
     struct event events[MANY], earlier = counter_event(&gpu, "intel", false);
@@ -80,7 +82,8 @@ static void host_scope(void) {
 /* An in-order regular list is submitted again, with and without a wait between. */
 static void in_order_list_again(void) {
     ze_command_list_handle_t regular;
-    ze_command_list_desc_t desc = {ZE_STRUCTURE_TYPE_COMMAND_LIST_DESC, .flags = ZE_COMMAND_LIST_FLAG_IN_ORDER};
+    ze_command_list_desc_t desc = {ZE_STRUCTURE_TYPE_COMMAND_LIST_DESC,
+                                   .flags = ZE_COMMAND_LIST_FLAG_IN_ORDER};
     CHECK(zeCommandListCreate(gpu.context, gpu.device, &desc, &regular));
     launch(regular, gpu.increment, NULL);
     launch(regular, gpu.twice, NULL);
@@ -133,7 +136,9 @@ static void paused_capture(void) {
 int main(int argc, char **argv) {
     gpu = gpu_open();
     list = immediate_list(&gpu);
-#define SCENE(name) if (!strcmp(argv[argc - 1], #name)) return name(), 0
+#define SCENE(name)                                                                                          \
+    if (!strcmp(argv[argc - 1], #name))                                                                      \
+    return name(), 0
     SCENE(poll_pool_event);
     SCENE(event_address);
     SCENE(destroy_busy_list);

@@ -1,5 +1,5 @@
-/* Logs each call of the program's with its result, and each error that the driver gives to a call which xpuprof
- * added. On x86-64 one signature can forward any call. */
+/* Logs each call of the program's with its result, and each error that the driver gives to a call which
+ * xpuprof added. On x86-64 one signature can forward any call. */
 #include "witness.h"
 #include <pthread.h>
 #include <stdio.h>
@@ -88,7 +88,8 @@ static long call_to_driver(const struct thunk *thunk, const long *arguments) {
     if (!current || !is_same(current->made, thunk, arguments))
         spin.within = current ? current->made.entry->name : "no call";
     static PER_THREAD struct streak outside_calls;
-    if (spin.within && is_poll_loop(current ? &current->added : &outside_calls, thunk, arguments) && gpu_is_busy())
+    if (spin.within && is_poll_loop(current ? &current->added : &outside_calls, thunk, arguments) &&
+        gpu_is_busy())
         waited_for_gpu(&spin);
     current_spin = &spin;
     long result = pass_on(thunk, arguments);
@@ -97,8 +98,8 @@ static long call_to_driver(const struct thunk *thunk, const long *arguments) {
     gpu_keep_pace();
     int status = status_of(thunk->entry, arguments, result);
     if (spin.within && status != 0 && status != NOT_READY)
-        note(status < 0 ? "refused %s with %d, added in %s" : "refused %s with %#x, added in %s", spin.call, status,
-             spin.within);
+        note(status < 0 ? "refused %s with %d, added in %s" : "refused %s with %#x, added in %s", spin.call,
+             status, spin.within);
     if (spin.within && !strcmp(spin.call, "zeCommandListAppendQueryKernelTimestamps"))
         note("total timestamp_queries 1");
     return result;

@@ -1,6 +1,7 @@
-/* A command streamer for Xe-HPG, Xe-HPC and Xe2. It carries out the commands by which the driver learns that work has
- * ended, and when: stores, semaphores, register arithmetic and post-sync writes. A kernel or a copy takes a
- * microsecond and does nothing. The layouts are those of hw_cmds_generated_*.inl in intel/compute-runtime. */
+/* A command streamer for Xe-HPG, Xe-HPC and Xe2. It carries out the commands by which the driver learns that
+ * work has ended, and when: stores, semaphores, register arithmetic and post-sync writes. A kernel or a copy
+ * takes a microsecond and does nothing. The layouts are those of hw_cmds_generated_*.inl in
+ * intel/compute-runtime. */
 #include "witness.h"
 #include <string.h>
 
@@ -20,10 +21,15 @@ enum {
     MI_BATCH_BUFFER_START = 0x31,
 };
 enum { RESOURCE_BARRIER = 0xac, PIPELINE_SELECT = 0x6904, COMPUTE_WALKER = 0x7208, PIPE_CONTROL = 0x7a00 };
-enum { GLOBAL_TIMESTAMP = 0x358, CONTEXT_TIMESTAMP = 0x3a8, QUEUE_TIMESTAMP = 0x4c0, GENERAL_REGISTERS = 0x600 };
+enum {
+    GLOBAL_TIMESTAMP = 0x358,
+    CONTEXT_TIMESTAMP = 0x3a8,
+    QUEUE_TIMESTAMP = 0x4c0,
+    GENERAL_REGISTERS = 0x600
+};
 enum { WRITE_IMMEDIATE = 1, WRITE_TIMESTAMP = 3 };
 
-uint64_t system_memory_fences;
+uint64_t system_memory_fences, cache_flushes;
 
 static uint32_t bits(uint32_t word, int low, int high) { return word >> low & ((2u << (high - low)) - 1); }
 static uint64_t quadword(const uint32_t *words) { return words[0] | (uint64_t)words[1] << 32; }
@@ -59,7 +65,18 @@ static void write_register(struct engine *engine, uint32_t address, uint32_t val
 }
 
 static void calculate(struct engine *engine, const uint32_t *steps, unsigned count) {
-    enum { LOAD = 0x80, ADD = 0x100, SUB, AND, OR, STORE = 0x180, SOURCE_A = 0x20, ACCUMULATOR = 0x31, ZERO, CARRY };
+    enum {
+        LOAD = 0x80,
+        ADD = 0x100,
+        SUB,
+        AND,
+        OR,
+        STORE = 0x180,
+        SOURCE_A = 0x20,
+        ACCUMULATOR = 0x31,
+        ZERO,
+        CARRY
+    };
     uint64_t sources[2] = {0}, result = 0;
     for (const uint32_t *step = steps; step < steps + count; step++) {
         uint32_t operation = bits(*step, 20, 31), first = bits(*step, 10, 19), second = bits(*step, 0, 9);
@@ -112,11 +129,18 @@ static void run_kernel(const struct engine *engine, const uint32_t *command, uns
     const uint32_t *sync = command + length - FROM_POST_SYNC_TO_END;
     system_memory_fences += bits(sync[0], 11, 11);
     uint64_t start = now(), end = work_a_microsecond();
+    /* Its group's size and the number of groups tell a program's kernel from one of the driver's. */
+    note("kernel %ux%u %lu", bits(command[6], 0, 9) + 1, command[7], start + (end - start) / 2);
     if (bits(sync[0], 0, 1) != WRITE_TIMESTAMP)
         return post_sync(bits(sync[0], 0, 1), quadword(sync + 1), sync + 3);
     char *packet = target(sync + 1);
     for (int i = 0; i < 4; i++)
         store(packet + i * (engine->wide_timestamps ? 8 : 4), i < 2 ? start : end, engine->wide_timestamps);
+}
+
+static void run_pipe_control(const uint32_t *command) {
+    cache_flushes += bits(command[1], 5, 5);
+    post_sync(bits(command[1], 14, 15), quadword(command + 2), command + 4);
 }
 
 static void run_mi(struct engine *engine, const uint32_t *command, unsigned length) {
@@ -178,7 +202,7 @@ bool run_commands(struct engine *engine) {
         else if (command[0] >> 16 == COMPUTE_WALKER)
             run_kernel(engine, command, length);
         else if (command[0] >> 16 == PIPE_CONTROL)
-            post_sync(bits(command[1], 14, 15), quadword(command + 2), command + 4);
+            run_pipe_control(command);
     }
     return ran;
 }

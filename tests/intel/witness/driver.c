@@ -1,6 +1,7 @@
-/* All that depends on the insides of Intel's driver. With no hardware it throws each batch buffer away and its clocks
- * read zero. This replaces four of its virtual functions, in this process only, so that the batches go to gpu.c, the
- * clocks run, and it waits as on hardware. The names and layouts are those of intel/compute-runtime. */
+/* All that depends on the insides of Intel's driver. With no hardware it throws each batch buffer away and
+ * its clocks read zero. This replaces four of its virtual functions, in this process only, so that the
+ * batches go to gpu.c, the clocks run, and it waits as on hardware. The names and layouts are those of
+ * intel/compute-runtime. */
 #include "witness.h"
 #include <link.h>
 #include <stdio.h>
@@ -35,10 +36,11 @@ static uint64_t map(const struct GraphicsAllocation *allocation) {
     return address;
 }
 
-static int flush(const void *receiver, const struct BatchBuffer *batch, const struct ResidencyContainer *resident,
-                 bool wide_timestamps) {
+static int flush(const void *receiver, const struct BatchBuffer *batch,
+                 const struct ResidencyContainer *resident, bool wide_timestamps) {
     const struct GraphicsAllocation *commands = batch->commandBufferAllocation;
-    if (!commands || batch->startOffset > batch->usedSize || batch->usedSize > commands->size || !commands->cpuPtr)
+    if (!commands || batch->startOffset > batch->usedSize || batch->usedSize > commands->size ||
+        !commands->cpuPtr)
         give_up("the driver's BatchBuffer or GraphicsAllocation is no longer as in %s", __FILE__);
     for (const struct GraphicsAllocation **each = resident->begin; each < resident->end; each++)
         map(*each);
@@ -77,7 +79,8 @@ static size_t drivers_loaded;
 
 static bool holds(const struct dl_phdr_info *library, const void *address) {
     for (const ElfW(Phdr) *part = library->dlpi_phdr; part < library->dlpi_phdr + library->dlpi_phnum; part++)
-        if (part->p_type == PT_LOAD && (uintptr_t)address - library->dlpi_addr - part->p_vaddr < part->p_memsz)
+        if (part->p_type == PT_LOAD &&
+            (uintptr_t)address - library->dlpi_addr - part->p_vaddr < part->p_memsz)
             return true;
     return false;
 }
@@ -85,7 +88,8 @@ static bool holds(const struct dl_phdr_info *library, const void *address) {
 bool is_in_driver(const void *address) { return holds(&drivers[0], address) || holds(&drivers[1], address); }
 
 static void *find(const struct dl_phdr_info *library, int permissions, const void *bytes, size_t size) {
-    for (const ElfW(Phdr) *part = library->dlpi_phdr; part < library->dlpi_phdr + library->dlpi_phnum; part++) {
+    for (const ElfW(Phdr) *part = library->dlpi_phdr; part < library->dlpi_phdr + library->dlpi_phnum;
+         part++) {
         void *start = (void *)(library->dlpi_addr + part->p_vaddr), *found;
         if (part->p_type == PT_LOAD && (int)part->p_flags == permissions &&
             (found = memmem(start, part->p_filesz, bytes, size)))
@@ -101,11 +105,12 @@ void overwrite(void **slot, void *function) {
     *slot = function;
 }
 
-/* A class's virtual functions after its two destructors. The driver is stripped, but a class's mangled name leads to
- * its type_info, and that to its virtual table. */
+/* A class's virtual functions after its two destructors. The driver is stripped, but a class's mangled name
+ * leads to its type_info, and that to its virtual table. */
 static void **virtual_functions(const struct dl_phdr_info *library, const char *class, const char *family) {
     char mangled[100];
-    size_t size = snprintf(mangled, sizeof mangled, family ? "N3NEO%sINS_%sEEE" : "N3NEO%sE", class, family) + 1;
+    size_t size =
+        snprintf(mangled, sizeof mangled, family ? "N3NEO%sINS_%sEEE" : "N3NEO%sE", class, family) + 1;
     const char *name = find(library, PF_R, mangled, size);
     void **name_in_type = name ? find(library, PF_R | PF_W, &name, sizeof name) : NULL;
     void **table = name_in_type ? find(library, PF_R | PF_W, (void *[]){NULL, name_in_type - 1}, 16) : NULL;

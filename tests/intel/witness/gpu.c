@@ -1,5 +1,5 @@
-/* The stand-in GPU: its address space, and the batches that its engines have yet to run. It allocates nothing, so it
- * adds nothing to the growth of memory. */
+/* The stand-in GPU: its address space, and the batches that its engines have yet to run. It allocates
+ * nothing, so it adds nothing to the growth of memory. */
 #include "witness.h"
 #include <pthread.h>
 #include <stdlib.h>
@@ -55,7 +55,8 @@ static size_t first_ending_after(uint64_t address) {
     return low;
 }
 
-/* Nothing is unmapped until its address is used again, so a command that outlives its memory writes after free. */
+/* Nothing is unmapped until its address is used again, so a command that outlives its memory writes after
+ * free. */
 void gpu_map(uint64_t gpu_address, size_t size, void *memory) {
     struct region new = {low_bits(gpu_address), low_bits(gpu_address) + size, memory};
     if (!size || !memory)
@@ -141,6 +142,9 @@ void gpu_keep_pace(void) {
 void gpu_report(void) {
     note("total gpu_ns %lu", running_ns);
     note("total system_memory_fences %lu", system_memory_fences);
+    note("total cache_flushes %lu", cache_flushes);
 }
 
-__attribute__((constructor)) static void choose_pace(void) { is_slow = !strcmp(getenv("INTEL_TEST_PACE") ?: "", "slow"); }
+__attribute__((constructor)) static void choose_pace(void) {
+    is_slow = !strcmp(getenv("INTEL_TEST_PACE") ?: "", "slow");
+}

@@ -1,5 +1,6 @@
-/* Finds writes after free, by the driver, xpuprof or the GPU. A freed block is filled with poison and held back, and
- * the poison is checked when the block is let go or the program ends. A read after free gets poison. */
+/* Finds writes after free, by the driver, xpuprof or the GPU. A freed block is filled with poison and held
+ * back, and the poison is checked when the block is let go or the program ends. A read after free gets
+ * poison. */
 #include "witness.h"
 #include <malloc.h>
 #include <pthread.h>

@@ -1,12 +1,12 @@
-/* Notices that the driver is waiting, logs it, and lets the GPU move on. Every wait in the driver is a loop that
- * reads a C++ clock or yields, so a wait is a count of turns, whatever the machine's load. */
+/* Notices that the driver is waiting, logs it, and lets the GPU move on. Every wait in the driver is a loop
+ * that reads a C++ clock or yields, so a wait is a count of turns, whatever the machine's load. */
 #include "witness.h"
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
-/* A call that does not wait takes a few turns. A loop tests its condition many times between two steps of the GPU,
- * so the GPU runs no further than the wait needs. */
+/* A call that does not wait takes a few turns. A loop tests its condition many times between two steps of the
+ * GPU, so the GPU runs no further than the wait needs. */
 enum { TURNS_OF_A_WAIT = 256, TURNS_PER_STEP = 32 };
 /* When nothing can run, a wait's clock leaps, so that a time-out of five seconds passes in milliseconds. */
 enum { LEAP_NS = 5000000 };

@@ -1,5 +1,6 @@
-/* Puts thunks wherever a loader finds the functions of Intel's driver: in what a getter fills, in the tables that
- * handles lead to, and in what a lookup by name returns. xpuprof does the same, between the two sides. */
+/* Puts thunks wherever a loader finds the functions of Intel's driver: in what a getter fills, in the tables
+ * that handles lead to, and in what a lookup by name returns. xpuprof does the same, between the two sides.
+ */
 #include "witness.h"
 #include <dlfcn.h>
 #include <link.h>
@@ -122,7 +123,9 @@ static int fill_table(enum side side, size_t t, uint32_t version, void **table) 
 }
 
 #define DEFINE(t)                                                                                            \
-    static int fill_above_##t(uint32_t version, void **table) { return fill_table(ABOVE, t, version, table); } \
+    static int fill_above_##t(uint32_t version, void **table) {                                              \
+        return fill_table(ABOVE, t, version, table);                                                         \
+    }                                                                                                        \
     static int fill_below_##t(uint32_t version, void **table) { return fill_table(BELOW, t, version, table); }
 #define LIST(t) {fill_above_##t, fill_below_##t},
 EACH_TABLE(DEFINE)
@@ -146,7 +149,8 @@ void *witness_lookup(enum side side, void *library, const char *name, void *foun
         take_over_driver(map->l_ld);
     if (is_level_zero)
         return wrap_getter(side, name, found);
-    if (is_opencl && (!strcmp(name, "clGetExtensionFunctionAddress") || !strcmp(name, "clIcdGetPlatformIDsKHR")))
+    if (is_opencl &&
+        (!strcmp(name, "clGetExtensionFunctionAddress") || !strcmp(name, "clIcdGetPlatformIDsKHR")))
         return wrap(side, entry_named(name), found);
     return found;
 }

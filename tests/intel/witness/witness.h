@@ -1,9 +1,9 @@
-/* The witness is preloaded on both sides of xpuprof, around Intel's driver. It logs each call and each wait, stands
- * in for the GPU, and looks for writes after free. docs/intel-driver-check.md says why. For x86-64.
+/* The witness is preloaded on both sides of xpuprof, around Intel's driver. It logs each call and each wait,
+ * stands in for the GPU, and looks for writes after free. docs/intel-driver-check.md says why. For x86-64.
  *
  *   INTEL_TEST_LOG=FILE     where it logs
- *   INTEL_TEST_PACE=slow    the GPU runs only while the host waits for it; otherwise work ends as it is submitted
- *   INTEL_TEST_QUARANTINE=1 freed memory is poisoned, kept and checked */
+ *   INTEL_TEST_PACE=slow    the GPU runs only while the host waits for it; otherwise work ends as it is
+ * submitted INTEL_TEST_QUARANTINE=1 freed memory is poisoned, kept and checked */
 #pragma once
 #include <stdbool.h>
 #include <stddef.h>
@@ -18,7 +18,8 @@ void note(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* The witness itself cannot go on. */
 _Noreturn void give_up(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-/* tables.c: what `dlsym` gives to one side. The program calls ABOVE xpuprof, and xpuprof calls BELOW itself. */
+/* tables.c: what `dlsym` gives to one side. The program calls ABOVE xpuprof, and xpuprof calls BELOW itself.
+ */
 enum side { ABOVE, BELOW };
 EXPORTED void *witness_lookup(enum side side, void *library, const char *name, void *found);
 
@@ -72,8 +73,8 @@ struct engine {
 };
 /* Runs until the batch ends or a semaphore holds it. Returns whether anything ran. */
 bool run_commands(struct engine *engine);
-/* Kernels after which the GPU makes its writes visible to the host. */
-extern uint64_t system_memory_fences;
+/* Kernels after which the GPU makes its writes visible to the host, and flushes of its data cache. */
+extern uint64_t system_memory_fences, cache_flushes;
 void *gpu_memory(uint64_t gpu_address);
 uint64_t host_ns(void);
 uint64_t gpu_ticks(uint64_t ns);
