@@ -58,6 +58,8 @@ SHORT = [
     level_zero("event_rules", 1),
     level_zero("abrupt_exit", 2),
     level_zero("other_tracer", 10),
+    # Its other scenes wait for one list while another of the same engine is held up, as `dependencies` does.
+    level_zero("in_flight destroyed_list", None),
     level_zero("ze_scenes poll_pool_event", 1),
     level_zero("ze_scenes event_address", 1),
     level_zero("ze_scenes destroy_busy_list", 3),

@@ -86,7 +86,7 @@ def compare_growth(shell, run_both, program, product):
     found = in_any_run(bare, profiled, profile, program)
     fail_on(
         *differences.in_growth(bare, profiled),
-        *differences.in_cache_flushes(bare, profiled),
+        *differences.in_cache_flushes(bare, profiled, program.launches),
         *found,
         profile=profile,
     )

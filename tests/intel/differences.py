@@ -9,13 +9,16 @@ from itertools import groupby, islice, zip_longest
 from harness.profiler import Profile
 from intel.transcript import Transcript
 
-MEASURED_LAUNCHES = 50_000
-GROWTH_ALLOWANCE = 0
+# Where the driver grows even when bare, it does so by steps, and further for xpuprof's commands.
+# This is a third of a byte for each launch. Keeping a pointer for each would take 400,000.
+STEP_OF_GROWTH = 16 << 10
+# The driver flushes now and then, and more often for more commands. The harm is a flush for each launch.
+LAUNCHES_PER_ADDED_FLUSH = 256
 TICK_NS = 84
 COPY = re.compile(r"MemoryCopy|Memcpy|(Read|Write)Buffer")
 SUBMISSION = re.compile(r"zeCommandListAppend(Launch|Memory)|clEnqueue(NDRange|Mem)")
 RACY = re.compile(
-    r"ze\w+(QueryStatus|Synchronize) gave (0|0x1)|waited in (ze\w+Synchronize|clFinish|clWaitForEvents)"
+    r"ze\w+(QueryStatus|Synchronize) gave (0|0x1)|spun in (\w+Synchronize|clFinish|clWaitForEvents),.*"
 )
 
 
@@ -51,6 +54,10 @@ def in_results(bare: Transcript, profiled: Transcript) -> Iterator[str]:
 def in_calls_and_waits(bare: Transcript, profiled: Transcript) -> Iterator[str]:
     for number, (one, other) in enumerate(zip_longest(bare.threads, profiled.threads, fillvalue=[""])):
         yield from _diff(f"The calls or waits of thread {number} differ", one, other)
+    if bare.threads == profiled.threads:
+        pairs = zip(bare.progress, profiled.progress, strict=True)
+        longer = (f"{name}, for call {left}" for (name, left), (_, oldest) in pairs if oldest > left)
+        yield from _tally("Waits last for work that they leave unfinished when bare", Counter(longer))
 
 
 def in_calls_and_waits_of_threads(bare: Transcript, profiled: Transcript) -> Iterator[str]:
@@ -71,15 +78,15 @@ def in_memory_safety(bare: Transcript, profiled: Transcript) -> Iterator[str]:
         yield f"{fences[1]} kernels are followed by a fence to system memory, not {fences[0]}."
 
 
-def in_cache_flushes(bare: Transcript, profiled: Transcript) -> Iterator[str]:
+def in_cache_flushes(bare: Transcript, profiled: Transcript, launches: int) -> Iterator[str]:
     flushes = [run.totals["cache_flushes"] for run in (bare, profiled)]
-    if flushes[1] > flushes[0]:
+    if flushes[1] > flushes[0] + launches // LAUNCHES_PER_ADDED_FLUSH:
         yield f"The GPU flushes its cache {flushes[1]:,} times, not {flushes[0]:,}."
 
 
 def in_growth(bare: Transcript, profiled: Transcript) -> Iterator[str]:
     grown = [run.totals["growth"] for run in (bare, profiled)]
-    if grown[1] > grown[0] + GROWTH_ALLOWANCE:
+    if grown[1] > grown[0] + (STEP_OF_GROWTH if grown[0] > 0 else 0):
         yield f"Memory grows by {grown[1]:,} bytes, not {grown[0]:,}."
 
 

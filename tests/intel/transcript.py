@@ -8,9 +8,8 @@ from itertools import pairwise
 
 # What LogWaitingForCompletion prints, before the task count that has been reached.
 LOGGED_WAIT = re.compile(r"driver: Waiting for task count (\d+) ")
+LOGGED = "the driver logged a wait"
 TICKS = re.compile(r"ticks (\d+) (\d+)")
-# The driver logs only one of the ways in which these wait. The witness sees them all.
-IS_A_WAIT = re.compile(r"ze\w+Synchronize |clFinish |clWaitForEvents ")
 
 
 @dataclass
@@ -19,6 +18,8 @@ class Transcript:
     output: list[str] = field(default_factory=list)
     # For each thread, in order of first call: "NAME gave RESULT", after a line for each wait in that call.
     threads: list[list[str]] = field(default_factory=list)
+    # For each call that is made in order to wait: its name, and the oldest call with work unfinished.
+    progress: list[tuple[str, int]] = field(default_factory=list)
     # Errors that the driver gave to calls which xpuprof added.
     refusals: Counter[str] = field(default_factory=Counter)
     uses_after_free: Counter[str] = field(default_factory=Counter)
@@ -45,21 +46,31 @@ def _lies_between(start: int, tick: int, end: int) -> bool:
     return start < end and (tick - start) % 2**32 <= end - start
 
 
-def _calls_and_waits(lines: list[str]) -> Iterator[str]:
-    has_logged_a_wait = False
+def _calls_and_waits(lines: list[str], progress: list[tuple[str, int]]) -> Iterator[str]:
+    """One thread's lines. A call that is made in order to wait adds to `progress` in place of its waits."""
+    waits: list[str] = []
+    oldest_unfinished = None
     for line, following in pairwise([*lines, ""]):
         if wanted := LOGGED_WAIT.match(line):
             # A wait for a task count that has been reached does not block.
-            has_logged_a_wait |= int(following.split()[-1]) < int(wanted[1])
-        if line.startswith("driver: "):
-            continue
-        if has_logged_a_wait and " gave " in line:
-            has_logged_a_wait = False
-            if not IS_A_WAIT.match(line):
-                yield f"the driver logged a wait in {line.split()[0]}"
-        yield line
-    if has_logged_a_wait:
-        yield "the driver logged a wait after the last call"
+            if int(following.split()[-1]) < int(wanted[1]) and LOGGED not in waits:
+                waits.append(LOGGED)
+        elif line.startswith("waited in "):
+            waits.append(line)
+        elif line.startswith("unfinished from call "):
+            oldest_unfinished = int(line.split()[-1])
+        elif " gave " in line:
+            name = line.split()[0]
+            if oldest_unfinished is None:
+                yield from (f"{wait} in {name}" if wait == LOGGED else wait for wait in waits)
+            else:
+                progress.append((name, oldest_unfinished))
+            yield line
+            waits, oldest_unfinished = [], None
+        elif not line.startswith("driver: "):
+            yield line
+    # The driver waits for all work as it is unloaded, and logs that.
+    yield from (wait for wait in waits if wait != LOGGED)
 
 
 def read(status: int, stdout: str, log: str) -> Transcript:
@@ -91,5 +102,5 @@ def read(status: int, stdout: str, log: str) -> Transcript:
     of_the_program = (
         lines for lines in threads.values() if not all(line.startswith("driver: ") for line in lines)
     )
-    transcript.threads = [list(_calls_and_waits(lines)) for lines in of_the_program]
+    transcript.threads = [list(_calls_and_waits(lines, transcript.progress)) for lines in of_the_program]
     return transcript

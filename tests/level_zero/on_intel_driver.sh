@@ -74,4 +74,5 @@ program=$(type -P "$2") || {
 }
 shift 2
 # The driver needs sid's C library.
-exec "$libraries/ld-linux-x86-64.so.2" --library-path "$cache/level-zero-loader/lib:$libraries" "$program" "$@"
+path=$cache/level-zero-loader/lib:$libraries${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+exec "$libraries/ld-linux-x86-64.so.2" --library-path "$path" "$program" "$@"

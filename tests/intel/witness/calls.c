@@ -19,7 +19,7 @@ static struct thunk {
     enum side side;
     function *real;
     after_call *after;
-    bool polls;
+    bool polls, waits;
 } thunks[THUNKS];
 static size_t thunks_used;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -78,6 +78,8 @@ static long call_from_program(const struct thunk *thunk, const long *arguments) 
     current = &call;
     long result = pass_on(thunk, arguments);
     current = outer;
+    if (thunk->waits)
+        note("unfinished from call %lu", gpu_oldest_call());
     int status = status_of(thunk->entry, arguments, result);
     note(status < 0 ? "%s gave %d" : "%s gave %#x", thunk->entry->name, status);
     return result;
@@ -131,6 +133,12 @@ static bool can_poll(const char *name) {
            !strcmp(name, "clGetEventInfo");
 }
 
+/* The calls that a program makes in order to wait. The driver waits for an immediate list that is destroyed. */
+static bool is_a_wait(const char *name) {
+    return strstr(name, "Synchronize") || !strcmp(name, "zeCommandListDestroy") || !strcmp(name, "clFinish") ||
+           !strcmp(name, "clWaitForEvents");
+}
+
 void *thunk_for(enum side side, const struct entry_point *entry, void *real, after_call *after) {
     pthread_mutex_lock(&lock);
     size_t i = 0;
@@ -139,7 +147,7 @@ void *thunk_for(enum side side, const struct entry_point *entry, void *real, aft
     if (i == THUNKS)
         give_up("out of thunks");
     if (i == thunks_used)
-        thunks[thunks_used++] = (struct thunk){entry, side, real, after, can_poll(entry->name)};
+        thunks[thunks_used++] = (struct thunk){entry, side, real, after, can_poll(entry->name), is_a_wait(entry->name)};
     pthread_mutex_unlock(&lock);
     return code[i];
 }

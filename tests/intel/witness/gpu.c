@@ -127,12 +127,14 @@ bool gpu_step(void) {
     return ran;
 }
 
-bool gpu_is_busy(void) {
+uint64_t gpu_oldest_call(void) {
     pthread_mutex_lock(&lock);
-    bool is_busy = oldest < newest;
+    uint64_t call = oldest < newest ? batches[oldest % MOST_BATCHES].call : UINT64_MAX;
     pthread_mutex_unlock(&lock);
-    return is_busy;
+    return call;
 }
+
+bool gpu_is_busy(void) { return gpu_oldest_call() != UINT64_MAX; }
 
 void gpu_keep_pace(void) {
     while (!is_slow && gpu_step())

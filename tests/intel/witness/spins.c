@@ -20,19 +20,21 @@ void waited_for_gpu(struct spin *spin) {
         note("waited in %s", spin->call);
     spin->noted = true;
     if (!gpu_step()) {
+        if (!spin->skipped_ns && spin == current_spin)
+            note("spun in %s, with nothing that the GPU could run", spin->call);
         spin->skipped_ns += LEAP_NS;
         /* Another thread may be about to release it. */
         syscall(SYS_sched_yield);
     }
 }
 
-/* The driver also waits in its destructors, and on threads of its own. A pause ends such a wait. */
+/* The driver also waits in its destructors, and on threads of its own, which holds up no call. A pause ends such a wait. */
 static struct spin *spin_outside_calls(void) {
     static PER_THREAD struct spin spin;
     static PER_THREAD uint64_t last_turn_ns;
     uint64_t now = host_ns();
     if (now - last_turn_ns > 5000000 || !gpu_is_busy())
-        spin = (struct spin){"no call", .noted = gettid() != getpid()};
+        spin = (struct spin){.noted = true};
     last_turn_ns = now;
     return &spin;
 }

@@ -63,6 +63,8 @@ bool gpu_step(void);
 /* Runs all that can run, unless the pace is slow. */
 void gpu_keep_pace(void);
 bool gpu_is_busy(void);
+/* The program's call that submitted the oldest unfinished work; UINT64_MAX if there is none. */
+uint64_t gpu_oldest_call(void);
 void gpu_report(void);
 
 /* commands.c: one engine's command streamer. */
