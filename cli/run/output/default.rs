@@ -56,13 +56,10 @@ impl DefaultFile {
         Ok(file)
     }
 
-    /// Gives the trace the default name, or the first free one like it, and returns that. Only a whole trace
-    /// moves an earlier one.
+    /// Gives the trace the default name, or the first free one like it, and returns that.
     pub fn publish(mut self, is_whole: bool) -> PathBuf {
         let Some(unfinished) = self.unfinished.take() else { return self.path };
-        if is_whole {
-            self.set_earlier_trace_aside();
-        }
+        self.set_earlier_trace_aside(is_whole);
         match self.take_free_name(&unfinished) {
             Ok(name) => {
                 if name != self.path {
@@ -90,8 +87,9 @@ impl DefaultFile {
         let _ = self.unfinished.map(fs::remove_file);
     }
 
-    /// Only a trace from before this run moves, and only onto another trace.
-    fn set_earlier_trace_aside(&self) {
+    /// Only a trace from before this run moves, and only onto another trace. That one gives way only if
+    /// the new trace `is_whole`.
+    fn set_earlier_trace_aside(&self, is_whole: bool) {
         let is_unchanged = || self.earlier.is_some() && Version::of(&self.path) == self.earlier;
         let is_trace = |path: &Path| Version::of(path).is_some() && is_xpuprof_trace(path);
         let old = self.path.with_extension("json.old");
@@ -99,7 +97,7 @@ impl DefaultFile {
             && let Ok(file) = File::open(&self.path)
             && super::lock(&file)
             && is_unchanged()
-            && (old.symlink_metadata().is_err() || is_trace(&old))
+            && (old.symlink_metadata().is_err() || is_whole && is_trace(&old))
         {
             // If this fails the name stays taken, and the new trace gets another.
             let _ = fs::rename(&self.path, old);

@@ -60,7 +60,7 @@ impl Output {
         }
     }
 
-    /// Returns where the trace is. One that could not be written whole displaces nothing.
+    /// Returns where the trace is. One that could not be written whole destroys no other.
     pub fn finish(self, is_whole: bool) -> PathBuf {
         match self {
             Self::Chosen(file) => file.publish(is_whole),
