@@ -7,10 +7,11 @@ use std::cell::Cell;
 use std::ffi::{CStr, c_int, c_void};
 use std::ptr::from_ref;
 use std::sync::OnceLock;
-use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::time::{Duration, Instant};
 
+use xpuprof_wire::Settings;
 use xpuprof_wire::clock::{Clock, Ticks};
 use xpuprof_wire::record::{MAX_TEXT, Record};
 use xpuprof_wire::ring::{Words, Writer};
@@ -52,8 +53,6 @@ impl Thread {
 
     #[cold]
     fn take_outlet(&self) -> Option<&'static Outlet> {
-        /// Relaxed: it stands alone.
-        static TOLD: AtomicBool = AtomicBool::new(false);
         let take = || {
             let outlet = Process::attach()?.take_outlet()?;
             outlet.introduce_thread();
@@ -61,17 +60,21 @@ impl Thread {
             Some(outlet)
         };
         self.outlet.set(link::uncancelled(|| guarded(take)).flatten());
-        if let Some(settings) =
-            entry::settings().filter(|_| self.outlet.get().is_none() && !TOLD.swap(true, Relaxed))
-        {
-            guarded(|| {
-                link::tell_untraced(
-                    settings,
-                    format_args!("ran out of memory, and made calls that are not traced"),
-                )
-            });
+        if let (None, Some(settings)) = (self.outlet.get(), entry::settings()) {
+            tell_of_no_memory(settings);
         }
         self.outlet.get()
+    }
+}
+
+/// Tells the CLI, once for each process, that a call is passing by with no outlet.
+fn tell_of_no_memory(settings: &Settings) {
+    /// Relaxed: it stands alone.
+    static TOLD_BY: AtomicU32 = AtomicU32::new(0);
+    let pid = std::process::id();
+    if TOLD_BY.swap(pid, Relaxed) != pid {
+        let fate = format_args!("ran out of memory, and made calls that are not traced");
+        guarded(|| link::tell_untraced(settings, fate));
     }
 }
 

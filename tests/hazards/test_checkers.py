@@ -26,6 +26,7 @@ def verdict(stderr):
         ("thread", "race", {"data race"}),
         ("address", "clean", set()),
         ("address", "leak", {"detected memory leaks"}),
+        ("address", "unreleased", {"detected memory leaks"}),
         ("address", "overflow", {"heap-buffer-overflow"}),
     ],
 )

@@ -95,12 +95,13 @@ def test_a_child_that_can_share_no_memory_is_named(xpuprof, light_api):
     assert_admits(profile, f"Process {pid} is not traced: Operation not permitted")
 
 
-@pytest.mark.parametrize("way", ["namespaces", "seccomp", "hidden_library"])
+@pytest.mark.parametrize("way", ["namespaces", "seccomp", "hidden_library", "huge_environment"])
 def test_a_child_that_is_cut_off_altogether_is_owned_up_to(xpuprof, light_api, sockets, way):
     sandbox = {
         "namespaces": hiding(sockets, "--net", "--ipc"),
         "seccomp": [*forbid("socket"), *forbid("shmget")],
         "hidden_library": [*UNSHARE, "--mount", "sh", "-c", HIDE_LIBRARY, "sh"],
+        "huge_environment": ["env", "-u", "LD_PRELOAD", *(f"FILLER_{n}=1" for n in range(1100))],
     }[way]
     program = light_api.build("launches.c")
     profile = xpuprof.run("sh", "-c", '"$0" 3; "$@"', program, *sandbox, program, 40)

@@ -22,10 +22,10 @@ type Substitute = fn(&CStr, usize, usize) -> usize;
 
 /// Exports a function of two arguments that calls `route` with them, and jumps to the address that it returns.
 macro_rules! jumping_stub {
-    ($name:ident => $route:ident) => {
+    ($name:ident($first:ty, $second:ty) => $route:ident) => {
         #[unsafe(naked)]
         #[unsafe(no_mangle)]
-        unsafe extern "C" fn $name() {
+        unsafe extern "C" fn $name(_: $first, _: $second) -> *mut std::ffi::c_void {
             // The third push keeps the stack aligned.
             #[cfg(target_arch = "x86_64")]
             std::arch::naked_asm!(
@@ -44,7 +44,7 @@ macro_rules! jumping_stub {
 }
 pub(super) use jumping_stub;
 
-jumping_stub!(dlsym => route);
+jumping_stub!(dlsym(*mut c_void, *const c_char) => route);
 
 fn substitute_for(name: &CStr) -> Option<Substitute> {
     if level_zero::is_table_getter(name) {

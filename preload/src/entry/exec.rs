@@ -20,7 +20,7 @@ type Text = *const c_char;
 type List = *const Text;
 
 const PRELOAD: &[u8] = b"LD_PRELOAD=";
-/// An environment with more entries, or a longer `LD_PRELOAD`, is passed on as it is.
+/// An environment with more entries, or a longer `LD_PRELOAD`, is passed on as it is, and the CLI is told.
 const MAX_ENTRIES: usize = 1024;
 const MAX_PRELOAD: usize = 4096;
 
@@ -104,7 +104,11 @@ unsafe fn start_with(environment: List, missing: Missing, start: impl FnOnce(Lis
     // SAFETY: the caller's promise.
     let kept = unsafe { entries(environment) }.filter(|entry| !entry.to_bytes().starts_with(PRELOAD));
     let entries = kept.chain(settings).map(CStr::as_ptr).chain([text.as_ptr().cast(), std::ptr::null()]);
-    start(if text_fits && fill(&mut list, entries) { list.as_ptr().cast() } else { environment })
+    if text_fits && fill(&mut list, entries) {
+        return start(list.as_ptr().cast());
+    }
+    super::settings().inspect(|settings| link::ring_bell(settings));
+    start(environment)
 }
 
 /// A sandbox may have hidden the library, and then nothing in the new program could say that it is untraced.

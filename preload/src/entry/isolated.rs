@@ -22,7 +22,7 @@ static KNOWN_LOADS: AtomicU64 = AtomicU64::new(0);
 static DEEP: AtomicBool = AtomicBool::new(false);
 
 // glibc takes the search path and the namespace from the return address.
-jumping_stub!(dlopen => before_dlopen);
+jumping_stub!(dlopen(*const c_char, c_int) => before_dlopen);
 
 extern "C" fn before_dlopen(_file: *const c_char, flags: c_int) -> usize {
     static NEXT: Next = Next::new(c"dlopen");

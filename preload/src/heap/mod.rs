@@ -14,7 +14,7 @@ use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr::null_mut;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU64};
+use std::sync::atomic::{AtomicU8, AtomicU32, AtomicU64};
 
 use self::pool::{Mapped, Reserve};
 use crate::checkers::{self, Unseen};
@@ -38,7 +38,8 @@ const KERNEL: u8 = 2;
 const FAILING: u8 = 3;
 
 static COUNTDOWN: AtomicU64 = AtomicU64::new(0);
-static FAILED: AtomicBool = AtomicBool::new(false);
+/// The process in which an allocation has failed. A forked child starts afresh.
+static FAILED_IN: AtomicU32 = AtomicU32::new(0);
 
 thread_local! {
     /// How many [`OutOfMemory`] the thread holds.
@@ -67,7 +68,7 @@ pub fn guarded<T>(work: impl FnOnce() -> T) -> Option<T> {
 }
 
 pub fn has_failed() -> bool {
-    FAILED.load(Relaxed)
+    FAILED_IN.load(Relaxed) == std::process::id()
 }
 
 /// For tests: lets `allocations` more succeed.
@@ -96,7 +97,7 @@ fn from_reserve(layout: Layout) -> *mut u8 {
     // The only way to unwind from a failed allocation; see the build script.
     #[cfg(alloc_error_hook)]
     std::alloc::set_alloc_error_hook(unwind);
-    FAILED.store(true, Relaxed);
+    FAILED_IN.store(std::process::id(), Relaxed);
     Process::current().inspect(|process| process.starve());
     let block = if source() == FAILING { null_mut() } else { RESERVE.take(layout) };
     let is_unwinding = REFUSALS.get() != 0 || std::thread::panicking();

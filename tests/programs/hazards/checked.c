@@ -1,4 +1,4 @@
-/* checked clean|race|leak|overflow: threads launch on queues that other threads have used.
+/* checked clean|race|leak|unreleased|overflow: threads launch on queues that other threads have used.
  * Unless it is clean, the program also has that one fault of its own. */
 #include <pthread.h>
 #include <stdlib.h>
@@ -36,7 +36,11 @@ int main(int argc, char **argv) {
         if (pthread_create(&threads[i], NULL, work, (void *)i)) return 1;
     for (int i = 0; i < THREADS; i++) pthread_join(threads[i], NULL);
     int total = 0;
-    for (int i = 0; i < THREADS; i++) total += queue_result(queues[i]), queue_close(queues[i]);
+    for (int i = 0; i < THREADS; i++) {
+        total += queue_result(queues[i]);
+        if (strcmp(fault, "unreleased")) queue_close(queues[i]);
+        queues[i] = NULL;
+    }
     printf("result %d\n", total);
     fflush(stdout);
     if (!strcmp(fault, "overflow")) {
