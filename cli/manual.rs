@@ -122,8 +122,14 @@ const LIBRARY: Entry = ("PREFIX/lib/xpuprof/libxpuprof.so", "The library that is
 const LIBRARY_COPIES: Entry =
     ("~/.cache/xpuprof/, /tmp/xpuprof-UID/", "Copies of that library, which may be deleted between runs.");
 const LIBRARY_FILES: Section = ("FILES", &[LIBRARY, LIBRARY_COPIES]);
-const DOCTOR_STATUS: Section =
-    ("EXIT STATUS", &[("0", "At least one device passed every check."), ("1", "None did."), BAD_USAGE]);
+const DOCTOR_STATUS: Section = (
+    "EXIT STATUS",
+    &[
+        ("0", "At least one device passed every check. With --self-test, every device did."),
+        ("1", "Otherwise."),
+        BAD_USAGE,
+    ],
+);
 const DRIVER_ENVIRONMENT: Section = (
     "ENVIRONMENT",
     &[

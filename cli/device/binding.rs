@@ -13,6 +13,7 @@ use super::Handle;
 /// A pointer that is always null here.
 pub type Unused = *const c_void;
 
+#[derive(Clone, Copy)]
 pub struct Library(Handle);
 
 impl Library {
@@ -63,19 +64,70 @@ macro_rules! functions {
     };
 }
 
-/// Calls a function that returns its status.
-macro_rules! call {
-    ($table:expr, $name:ident($($argument:expr),*)) => {
-        crate::device::binding::check(stringify!($name), ($table.$name)($($argument),*))
+/// Declares `Optional`, a table of functions that a loader or a driver may lack.
+macro_rules! optional_functions {
+    ($($name:ident($($parameter:ty),*) -> $result:ty;)*) => {
+        #[allow(non_snake_case)]
+        pub struct Optional {
+            $(pub $name: Option<unsafe extern "C" fn($($parameter),*) -> $result>,)*
+        }
+
+        impl Optional {
+            /// # Safety
+            /// `find` gives null, or the function of that name.
+            pub unsafe fn found_by(find: impl Fn(&std::ffi::CStr) -> crate::device::Handle) -> Self {
+                let find = |name| find(&std::ffi::CString::new(name).expect("a name has no zero byte"));
+                // SAFETY: the caller's promise, and these are the functions' signatures.
+                unsafe {
+                    Self {$(
+                        $name: std::mem::transmute::<
+                            crate::device::Handle,
+                            Option<unsafe extern "C" fn($($parameter),*) -> $result>,
+                        >(find(stringify!($name))),
+                    )*}
+                }
+            }
+        }
     };
 }
 
-pub(super) use {call, functions};
+/// Calls a function, and gives what it returns. With `?` the table is `Optional`.
+macro_rules! ask {
+    ($table:expr, $name:ident($($argument:expr),*)) => {{
+        let _call = crate::device::open_call::Entered::now(stringify!($name));
+        ($table.$name)($($argument),*)
+    }};
+    ($table:expr, $name:ident?($($argument:expr),*)) => {{
+        let _call = crate::device::open_call::Entered::now(stringify!($name));
+        match $table.$name {
+            Some(function) => Ok(function($($argument),*)),
+            None => Err(crate::device::rig::Lacks(stringify!($name).into())),
+        }
+    }};
+}
+
+/// Calls a function that returns its status.
+macro_rules! call {
+    ($table:expr, $name:ident($($argument:expr),*)) => {
+        crate::device::binding::check(
+            stringify!($name),
+            crate::device::binding::ask!($table, $name($($argument),*)),
+        )
+    };
+}
+
+pub(super) use {ask, call, functions, optional_functions};
 
 pub fn check(function: &str, status: i32) -> Result<()> {
-    let name = || xpuprof_api::error_name(status).map_or_else(|| format!("error {status}"), str::to_owned);
-    ensure!(status == 0, "{function} failed with {}", name());
+    ensure!(status == 0, "{function} failed with {}", status_name(status));
     Ok(())
+}
+
+pub fn status_name(status: i32) -> String {
+    match status {
+        0 => "success".into(),
+        _ => xpuprof_api::error_name(status).map_or_else(|| format!("error {status}"), str::to_owned),
+    }
 }
 
 /// The handles that a listing function gives, from its room, which it turns into their count.

@@ -6,8 +6,10 @@
 
 mod binding;
 mod level_zero;
+pub mod open_call;
 mod opencl;
 pub mod registry;
+pub mod rig;
 
 use std::ffi::{CStr, c_void};
 use std::fmt;
@@ -41,6 +43,14 @@ impl Api {
         match self {
             Self::LevelZero => "libze_loader.so.1",
             Self::Opencl => "libOpenCL.so.1",
+        }
+    }
+
+    /// The forms of the self-test. Loads nothing.
+    pub fn plans(self) -> Vec<rig::Plan> {
+        match self {
+            Self::LevelZero => level_zero::plans(),
+            Self::Opencl => opencl::plans(),
         }
     }
 
@@ -95,6 +105,9 @@ pub trait Device {
 
     /// Builds the kernels.
     fn start(&self) -> Result<Box<dyn Queue>>;
+
+    /// Builds the self-test's kernel.
+    fn bench(&self) -> Result<Box<dyn rig::Bench>>;
 }
 
 /// Runs commands in order.

@@ -1,8 +1,11 @@
 //! What to do about what the survey found, in whole sentences. A machine with nothing amiss gets none.
 
+use xpuprof_report::render::units::plural;
+
 use super::checks::Name;
 use super::child::Kind;
 use super::machine::{AMD, Gpu, INTEL, Machine, NVIDIA};
+use super::self_test::Status;
 use super::survey::{Device, Driver, Stack, Survey};
 use crate::device::{Api, registry};
 
@@ -30,6 +33,7 @@ impl Survey {
             advice.extend(stack.about_installing(machine, is_wanted));
             advice.extend(stack.drivers.iter().filter_map(about_driver));
             advice.extend(stack.devices().filter_map(about_device));
+            advice.extend(stack.devices().flat_map(about_self_test));
         }
         let mut said = std::collections::BTreeSet::new();
         advice.retain(|sentence| said.insert(sentence.clone()));
@@ -174,4 +178,28 @@ fn about_device(device: &Device) -> Option<String> {
         ),
         _ => format!("xpuprof's trace of {name} is wrong. {REPORT_IT}"),
     })
+}
+
+fn about_self_test(device: &Device) -> impl Iterator<Item = String> {
+    let name = format!("{} on {}", device.description.name, device.address.api);
+    let forms = |status| {
+        let count = device.self_test.as_ref()?.count(status);
+        (count > 0).then(|| plural(count as u64, "form"))
+    };
+    let ours = forms(Status::Failed).map(|forms| {
+        format!(
+            "{name} fails in {forms} only under xpuprof. Please report it, with this output or that of \
+             `xpuprof doctor --self-test --format json`."
+        )
+    });
+    let drivers = forms(Status::DriverFault).map(|forms| {
+        format!("{name} fails in {forms} through a fault that it has without xpuprof too. Update its driver.")
+    });
+    let not_run = forms(Status::NotRun).map(|forms| {
+        format!(
+            "{forms} did not get to run on {name}. Choose them with --form, or if it is only slow, give a \
+             longer --timeout."
+        )
+    });
+    [ours, drivers, not_run].into_iter().flatten()
 }

@@ -9,11 +9,11 @@ use super::examination::Sample;
 use super::trial::{Step, Task};
 
 /// A device's clock that is further off the host's rate than this gives wrong durations.
-const RATE_PPM: f64 = 3000.0;
+pub const RATE_PPM: f64 = 3000.0;
 /// A traced duration may differ from its event's by rounding to a tick or two, and by a part in a thousand.
-const DURATION_NS: f64 = 200.0;
+pub const DURATION_NS: f64 = 200.0;
 /// A reading of the device's clock takes time, so a command's place on the host's is known only so well.
-const PLACE_NS: i64 = 100_000;
+pub const PLACE_NS: i64 = 100_000;
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]

@@ -22,13 +22,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::to_value;
 use xpuprof_report::render::units;
 
+use super::self_test::program;
 use super::trial;
 use crate::device::{Address, Api, Description};
 
 /// How much of the end of a failed child's output is kept.
 const OUTPUT_BYTES: u64 = 1000;
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub enum Question {
     /// Is answered with its path.
     Loader(Api),
@@ -36,11 +37,13 @@ pub enum Question {
     Driver(Api, usize),
     /// Is answered with a [`trial::Log`].
     Trial(Address),
+    /// Runs the forms with these indices, tells [`program::News`] of each, and is answered with nothing.
+    SelfTest(Address, Vec<usize>),
 }
 
 pub type Listing = (Option<String>, Vec<Description>);
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Failure {
     pub kind: Kind,
     pub message: String,
@@ -56,6 +59,13 @@ pub enum Kind {
     Hang,
 }
 
+/// One line from the child.
+#[derive(Serialize, Deserialize)]
+enum Message<N, T> {
+    News(N),
+    Answer(Result<T, String>),
+}
+
 /// The child's side.
 pub fn answer(question: &str) -> Result<()> {
     let text = |path: PathBuf| path.display().to_string();
@@ -65,56 +75,87 @@ pub fn answer(question: &str) -> Result<()> {
             to_value::<Listing>((path.map(text), devices.iter().map(|one| one.describe().clone()).collect()))
         }),
         Question::Trial(address) => address.open().and_then(|device| trial::run(&*device)).map(to_value),
+        Question::SelfTest(address, forms) => program::run(address, &forms).map(to_value),
     };
     let answer = match answer {
         Ok(value) => Ok(value?),
         Err(error) => Err(format!("{error:#}")),
     };
-    Ok(File::from(io::stdin().as_fd().try_clone_to_owned()?).write_all(&serde_json::to_vec(&answer)?)?)
+    send(&Message::<(), _>::Answer(answer))
 }
+
+/// Tells the asker something ahead of the answer.
+pub fn tell(news: &impl Serialize) -> Result<()> {
+    send(&Message::<_, ()>::News(news))
+}
+
+fn send(message: &impl Serialize) -> Result<()> {
+    let text = serde_json::to_string(message)? + "\n";
+    // The lock keeps the lines of two threads apart.
+    let line = io::stdin().lock();
+    Ok(File::from(line.as_fd().try_clone_to_owned()?).write_all(text.as_bytes())?)
+}
+
+/// The asker's part while a child runs.
+pub trait Attendant {
+    fn prepare(&mut self, _: &mut Command) {}
+
+    /// Is called again and again, and should return soon after `news` becomes readable.
+    fn meanwhile(&mut self, news: BorrowedFd) {
+        let nap = Timespec { tv_sec: 0, tv_nsec: 50_000_000 };
+        let _ = poll(&mut [PollFd::new(&news, PollFlags::IN)], Some(&nap));
+    }
+}
+
+/// For a child with no tracer.
+pub struct Bare;
+
+impl Attendant for Bare {}
 
 impl Question {
     /// The outer error is a failure of ours.
-    pub fn ask<T: DeserializeOwned>(self, limit: Duration) -> Result<Result<T, Failure>> {
-        let nap = |news: BorrowedFd| {
-            let _ = poll(
-                &mut [PollFd::new(&news, PollFlags::IN)],
-                Some(&Timespec { tv_sec: 0, tv_nsec: 50_000_000 }),
-            );
-        };
-        self.ask_with(limit, |_| {}, nap)
+    pub fn ask<T: DeserializeOwned>(&self, limit: Duration) -> Result<Result<T, Failure>> {
+        self.ask_with(limit, &mut Bare, |()| false)
     }
 
-    /// `meanwhile` is called again and again, and should return soon after its descriptor becomes readable.
-    pub fn ask_with<T: DeserializeOwned>(
-        self,
+    /// `hear` gets all that the child [`tell`]s, and says whether it ends a step. The limit is for each step.
+    pub fn ask_with<T: DeserializeOwned, N: DeserializeOwned>(
+        &self,
         limit: Duration,
-        prepare: impl FnOnce(&mut Command),
-        mut meanwhile: impl FnMut(BorrowedFd),
+        attendant: &mut dyn Attendant,
+        mut hear: impl FnMut(N) -> bool,
     ) -> Result<Result<T, Failure>> {
         let (mut line, theirs) = UnixStream::pair()?;
         line.set_nonblocking(true)?;
         let output = File::from(memfd_create("output", MemfdFlags::CLOEXEC)?);
         let mut command = Command::new(env::current_exe().context("cannot find xpuprof's own file")?);
-        command.args(["internal", "probe", &serde_json::to_string(&self)?]);
+        command.args(["internal", "probe", &serde_json::to_string(self)?]);
         command.stdin(OwnedFd::from(theirs)).stdout(output.try_clone()?).stderr(output.try_clone()?);
         let confine = || {
             setrlimit(Resource::Core, Rlimit { current: Some(0), maximum: Some(0) })?;
             Ok(set_parent_process_death_signal(Some(Signal::KILL))?)
         };
         // SAFETY: `confine` makes two system calls, and allocates nothing.
-        prepare(unsafe { command.pre_exec(confine) });
+        attendant.prepare(unsafe { command.pre_exec(confine) });
         let mut child = command.spawn().context("cannot start a process")?;
         drop(command);
 
-        let (began, mut answer) = (Instant::now(), Vec::new());
+        let (mut began, mut unread, mut answer) = (Instant::now(), Vec::new(), None);
         let status = loop {
             let status = child.try_wait()?;
-            let is_closed = line.read_to_end(&mut answer).is_ok();
+            let is_closed = line.read_to_end(&mut unread).is_ok();
+            while let Some(end) = unread.iter().position(|&byte| byte == b'\n') {
+                match serde_json::from_slice(unread.drain(..=end).as_slice()) {
+                    Ok(Message::News(news)) => began = if hear(news) { Instant::now() } else { began },
+                    Ok(Message::Answer(given)) => answer = Some(given),
+                    // A driver wrote it.
+                    Err(_) => {}
+                }
+            }
             if status.is_some() || began.elapsed() > limit {
                 break status;
             }
-            meanwhile(line.as_fd());
+            attendant.meanwhile(line.as_fd());
             if is_closed {
                 // It is on its way out, and the socket stays readable.
                 thread::sleep(Duration::from_millis(1));
@@ -124,12 +165,12 @@ impl Question {
             // Nobody waits for it: one that is stuck in the kernel's driver may never end.
             child.kill()?;
         }
-        let (kind, message) = match (status, serde_json::from_slice::<Result<T, String>>(&answer)) {
-            (Some(status), Ok(Ok(answer))) if status.success() => return Ok(Ok(answer)),
-            (_, Ok(Err(message))) => (Kind::Error, message),
+        let (kind, message) = match (status, answer) {
+            (Some(status), Some(Ok(answer))) if status.success() => return Ok(Ok(answer)),
+            (_, Some(Err(message))) => (Kind::Error, message),
             (status, answer) => {
                 let (kind, what) = ending(status, limit);
-                (kind, if answer.is_ok() { what + " at exit" } else { what })
+                (kind, if answer.is_some() { what + " at exit" } else { what })
             }
         };
         Ok(Err(Failure { kind, message, output: end_of(output)? }))

@@ -3,16 +3,15 @@
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde::Serialize;
-use xpuprof_report::event::{Command, Direction, Event, FunctionId, Sink, Time, Timing, Untimed, Work};
+use xpuprof_report::event::{Command, Direction, Timing, Untimed};
 
 use super::checks::{self, Check};
 use super::child::{Failure, Kind, Question};
+use super::tracer::Tracer;
 use super::trial::{self, Log, Step, Task};
-use crate::collect::{Capture, Collector};
 use crate::device::Address;
-use crate::run::environment;
 
 #[derive(Default, Serialize)]
 pub struct Examination {
@@ -35,57 +34,29 @@ pub struct Sample {
     pub untimed: Option<Untimed>,
 }
 
-#[derive(Default)]
-struct Trace {
-    work: Vec<Work>,
-    functions: Vec<String>,
-    open_call: Option<FunctionId>,
-}
-
-impl Sink for Trace {
-    fn event(&mut self, event: Event) {
-        match event {
-            Event::Work(work) => self.work.push(work),
-            Event::Function(_, function) => self.functions.push(function.name),
-            Event::OpenCall(call) => self.open_call = Some(call.function),
-            _ => {}
-        }
-    }
-
-    fn advance(&mut self, _: Time) {}
-}
-
 impl Examination {
     pub fn of(address: Address, library: &Path, limit: Duration) -> Result<Self> {
-        let mut collector =
-            Collector::new(Capture::default()).context("cannot set up the link to a trial")?;
-        let (question, mut trace) = (Question::Trial(address), Trace::default());
-        let (link, zero) = (collector.environment(), collector.at_monotonic(0));
-        let answer = question.ask_with::<Log>(
-            limit,
-            |command| _ = command.envs(environment::preloading(library)).envs(link),
-            |news| collector.step(&mut trace, news),
-        )?;
-        let end = collector.finish(&mut trace).end;
+        let (question, mut tracer) = (Question::Trial(address), Tracer::new(library)?);
+        let answer = question.ask_with::<Log, ()>(limit, &mut tracer, |()| false)?;
+        let trace = tracer.finish();
 
         let log = match answer {
             Ok(log) => log,
             Err(mut failure) => {
-                if let Some(function) = trace.open_call.filter(|_| failure.kind != Kind::Error) {
-                    failure.message += &format!(" in {}", trace.functions[function.index()]);
+                if let Some(function) = trace.open_call().filter(|_| failure.kind != Kind::Error) {
+                    failure.message += &format!(" in {function}");
                 }
                 let works_untraced = Some(question.ask::<Log>(limit)?.is_ok());
                 return Ok(Self { failure: Some(failure), works_untraced, ..Self::default() });
             }
         };
-        trace.work.sort_by_key(|work| work.submitted);
         let seen: Vec<_> = trace.work.iter().map(|work| task_of(work.command)).collect();
-        let complete = checks::complete(&log, &seen, end.lost_records);
+        let complete = checks::complete(&log, &seen, trace.end.lost_records);
         let sample = |(index, &step): (usize, &Step)| {
             let (traced_ns, untimed) =
                 match trace.work.get(index).filter(|_| complete.passed).map(|work| work.timing) {
                     Some(Timing::Timed { span, .. }) => {
-                        (Some([span.start.0 - zero.0, span.end.0 - zero.0]), None)
+                        (Some([span.start, span.end].map(|time| trace.monotonic_ns(time))), None)
                     }
                     Some(Timing::Untimed(why)) => (None, Some(why)),
                     None => (None, None),
@@ -95,7 +66,7 @@ impl Examination {
         let samples: Vec<_> = log.iter().enumerate().map(sample).collect();
         let checks: Vec<_> = [complete].into_iter().chain(checks::of_times(&samples)).collect();
         let passed = checks.iter().all(|check| check.passed);
-        Ok(Self { passed, checks, notices: end.notices, samples, ..Self::default() })
+        Ok(Self { passed, checks, notices: trace.end.notices, samples, ..Self::default() })
     }
 }
 

@@ -8,7 +8,9 @@ mod child;
 mod examination;
 mod machine;
 mod page;
+mod self_test;
 mod survey;
+mod tracer;
 mod trial;
 
 use std::io;
@@ -22,6 +24,7 @@ use xpuprof_report::render::{printable, safe_json};
 
 pub use self::child::answer;
 use self::examination::Examination;
+use self::self_test::SelfTest;
 pub use self::survey::Survey;
 use crate::device::Api;
 use crate::run::library;
@@ -29,13 +32,15 @@ use crate::{printing, quantity};
 
 /// How long a driver may take over one step. A first kernel build may take several seconds.
 pub const PATIENCE: Duration = Duration::from_secs(30);
-const NO_DEVICE_PASSED: u8 = 1;
+const NOT_PASSED: u8 = 1;
 
 const EXAMPLES: &str = "\
 The exit status is 0 if at least one device passed every check, and otherwise 1.
+With --self-test, every device must pass.
 
 Examples:
   xpuprof doctor                                  check every device
+  xpuprof doctor --self-test                      try every form of launch, bare and profiled
   xpuprof doctor --api level-zero --format json   to paste into a bug report";
 
 #[derive(clap::Args)]
@@ -44,6 +49,14 @@ pub struct Args {
     /// Look at this API only
     #[arg(long, value_enum)]
     api: Option<Api>,
+
+    /// Run each form of list, launch and event bare and profiled, and compare results, times and memory
+    #[arg(long)]
+    self_test: bool,
+
+    /// Self-test only the forms whose names hold this text. May be repeated
+    #[arg(long, value_name = "TEXT", requires = "self_test", value_parser = part_of_a_name)]
+    form: Vec<String>,
 
     /// How to write the results. JSON adds every measurement
     #[arg(long, value_enum, default_value_t = Format::Table)]
@@ -64,6 +77,14 @@ fn limit(text: &str) -> Result<Duration, &'static str> {
     Some(quantity::time(text)?).filter(|time| !time.is_zero()).ok_or("give a time above zero")
 }
 
+fn part_of_a_name(text: &str) -> Result<String, &'static str> {
+    let mut plans = Api::value_variants().iter().flat_map(|api| api.plans());
+    let is_known = plans.any(|plan| plan.name.contains(text));
+    is_known
+        .then(|| text.to_owned())
+        .ok_or("no form has that in its name; one is called regular/kernel/no-event")
+}
+
 #[derive(Serialize)]
 struct Json<'a> {
     schema: u32,
@@ -81,12 +102,20 @@ pub fn run(args: Args) -> Result<u8> {
     progress.tick();
     let mut survey = Survey::take(args.api, limit)?;
     for device in survey.devices_mut() {
-        progress.set_message(format!("Trying {}", printable(&device.description.name)));
-        device.examination = Some(Examination::of(device.address, &library, limit)?);
+        let trying = format!("Trying {}", printable(&device.description.name));
+        progress.set_message(trying.clone());
+        if args.self_test {
+            let show = |step: &str| progress.set_message(format!("{trying}: {step}"));
+            device.self_test = Some(SelfTest::of(device.address, &args.form, &library, limit, &show)?);
+        } else {
+            device.examination = Some(Examination::of(device.address, &library, limit)?);
+        }
     }
     progress.finish_and_clear();
 
-    let (passed, advice) = (survey.devices().any(survey::Device::passed), survey.advice());
+    let passed = survey.devices().any(survey::Device::passed)
+        && (!args.self_test || survey.devices().all(survey::Device::passed));
+    let advice = survey.advice();
     let text = match args.format {
         Format::Table => page::render(&survey, &advice, printing::screen(io::stdout())),
         Format::Json => {
@@ -95,5 +124,5 @@ pub fn run(args: Args) -> Result<u8> {
         }
     };
     printing::print(&text)?;
-    Ok(if passed { 0 } else { NO_DEVICE_PASSED })
+    Ok(if passed { 0 } else { NOT_PASSED })
 }

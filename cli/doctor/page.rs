@@ -6,7 +6,7 @@ use super::child::Failure;
 use super::machine::Machine;
 use super::survey::{Device, Stack, Survey};
 
-const GREEN: &str = "32";
+pub const GREEN: &str = "32";
 
 pub fn render(survey: &Survey, advice: &[String], screen: Screen) -> String {
     let mut page = Page::new(screen);
@@ -86,6 +86,7 @@ fn device(page: &mut Page, device: &Device) {
         examination.checks.iter().for_each(|check| verdict(page, check.passed, &check.detail));
         page.warnings(&examination.notices);
     }
+    device.self_test.iter().for_each(|self_test| self_test.render(page));
 }
 
 fn fail(page: &mut Page, failure: &Failure) {

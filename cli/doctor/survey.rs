@@ -9,6 +9,7 @@ use serde::Serialize;
 use super::child::{Failure, Listing, Question};
 use super::examination::Examination;
 use super::machine::Machine;
+use super::self_test::SelfTest;
 use crate::device::{Address, Api, Description, registry};
 
 #[derive(Serialize)]
@@ -45,11 +46,15 @@ pub struct Device {
     pub description: Description,
     #[serde(flatten)]
     pub(super) examination: Option<Examination>,
+    /// In place of the examination.
+    #[serde(flatten)]
+    pub(super) self_test: Option<SelfTest>,
 }
 
 impl Device {
     pub(super) fn passed(&self) -> bool {
         self.examination.as_ref().is_some_and(|examination| examination.passed)
+            || self.self_test.as_ref().is_some_and(|self_test| self_test.passed)
     }
 }
 
@@ -93,6 +98,7 @@ impl Stack {
                         address: Address { api, driver: index, device },
                         description,
                         examination: None,
+                        self_test: None,
                     };
                     let devices = found.into_iter().enumerate().map(device).collect();
                     drivers.push(Driver { source, library, failure: None, devices });

@@ -32,10 +32,11 @@ def test_the_demo_prefers_a_level_zero_gpu_to_the_cpu(xpuprof):
 
 
 @pytest.mark.large
-def test_the_committed_spirv_is_that_of_the_kernels_source(shell):
+@pytest.mark.parametrize("name", ["heat", "count"])
+def test_the_committed_spirv_is_that_of_the_kernels_source(shell, name):
     compiler = [sys.executable, TESTS / "level_zero/to_spirv.py", require(VENV / "lib/libcommon_clang.so")]
-    shell.run(*compiler, ".", ROOT / "cli/device/heat.cl")
-    assert (shell.folder / "heat.spv").read_bytes() == (ROOT / "cli/device/heat.spv").read_bytes()
+    shell.run(*compiler, ".", ROOT / f"cli/device/{name}.cl")
+    assert (shell.folder / f"{name}.spv").read_bytes() == (ROOT / f"cli/device/{name}.spv").read_bytes()
 
 
 def test_the_demo_fails_on_a_device_that_computes_nothing(xpuprof):

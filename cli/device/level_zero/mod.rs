@@ -1,17 +1,27 @@
 //! Devices on Level Zero.
 
 mod abi;
+mod bench;
+mod events;
+mod forms;
+mod graph;
 mod queue;
+mod rig;
+
+use std::ffi::CStr;
+use std::ptr::{null, null_mut};
 
 use anyhow::Result;
 
 use self::abi::*;
+pub use self::forms::plans;
 use self::queue::Queue;
 use super::binding::{Library, call, check, list, text};
-use super::{Description, Devices, Handle};
+use super::{Description, Devices, Handle, Stamps};
 
 #[derive(Clone)]
 struct Device {
+    loader: Library,
     ze: Functions,
     driver: Handle,
     handle: Handle,
@@ -43,11 +53,71 @@ pub fn devices(loader: &Library) -> Result<Devices> {
                     vendor_id: properties.vendor_id,
                     driver_version: format!("{major}.{minor}.{}", u16::from_be_bytes([high, low])),
                 };
-                devices.push(Box::new(Device { ze, driver, handle, properties, description }));
+                devices.push(Box::new(Device {
+                    loader: *loader,
+                    ze,
+                    driver,
+                    handle,
+                    properties,
+                    description,
+                }));
             }
         }
     }
     Ok(devices)
+}
+
+impl Device {
+    /// Makes a context, and in it the kernels of a SPIR-V module, with groups of `width` work items.
+    fn build(&self, spirv: &[u8], names: &[&CStr], width: u32) -> Result<(Handle, Vec<Handle>)> {
+        let (ze, code, options) = (self.ze, spirv.as_ptr(), c"".as_ptr());
+        let spirv =
+            Kind::Module.with(Module { format: 0, bytes: spirv.len(), code, options, constants: null() });
+        let (mut module, mut kernels) = (null_mut(), Vec::new());
+        // SAFETY: every handle comes from a call that succeeded, and the size is the code's.
+        unsafe {
+            let context = create!(ze, zeContextCreate(self.driver, &Kind::Context.with([0])))?;
+            call!(ze, zeModuleCreate(context, self.handle, &spirv, &mut module, null()))?;
+            for name in names {
+                let named = Kind::Kernel.with(NamedKernel { flags: 0, name: name.as_ptr() });
+                let kernel = create!(ze, zeKernelCreate(module, &named))?;
+                call!(ze, zeKernelSetGroupSize(kernel, width, 1, 1))?;
+                kernels.push(kernel);
+            }
+            Ok((context, kernels))
+        }
+    }
+
+    /// The first queue group that has all the flags of `with`, and none of `without`.
+    fn group(&self, with: u32, without: u32) -> Result<Option<u32>> {
+        let (mut groups, mut count) = ([Kind::GroupProperties.with(Default::default()); 16], 16);
+        // SAFETY: the device is live, and the count is the array's.
+        unsafe {
+            call!(
+                self.ze,
+                zeDeviceGetCommandQueueGroupProperties(self.handle, &mut count, groups.as_mut_ptr())
+            )
+        }?;
+        Ok(groups.iter().position(|group| group.fields.flags & (with | without) == with).map(|at| at as u32))
+    }
+
+    /// The loader's, or else those that the driver gives by name.
+    fn optional_functions(&self) -> Optional {
+        // SAFETY: the driver is live, and both searches are for the function of that name.
+        unsafe {
+            Optional::found_by(|name| {
+                let of_driver =
+                    |_| create!(self.ze, zeDriverGetExtensionFunctionAddress(self.driver, name.as_ptr()));
+                self.loader.function(&name.to_string_lossy()).or_else(of_driver).unwrap_or_default()
+            })
+        }
+    }
+
+    /// From the answer to a timestamp query.
+    fn stamps(&self, [start, end, ..]: [u64; 4]) -> Stamps {
+        let DeviceProperties { ticks_per_second, kernel_bits: bits, .. } = self.properties;
+        Stamps { start, end, ticks_per_second, bits }
+    }
 }
 
 impl super::Device for Device {
@@ -57,5 +127,9 @@ impl super::Device for Device {
 
     fn start(&self) -> Result<Box<dyn super::Queue>> {
         Ok(Box::new(Queue::new(self.clone())?))
+    }
+
+    fn bench(&self) -> Result<Box<dyn super::rig::Bench>> {
+        Ok(Box::new(bench::Bench::new(self.clone())?))
     }
 }

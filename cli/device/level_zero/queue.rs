@@ -7,20 +7,11 @@ use anyhow::{Context, Result};
 
 use super::Device;
 use super::abi::*;
-use crate::device::binding::{call, check};
+use crate::device::binding::call;
 use crate::device::{self, Buffer, Command, Form, Handle, Kernel, Launch, Stamps};
 
 const MODULE: &[u8] = include_bytes!("../heat.spv");
 const GROUP_WIDTH: u32 = 64;
-const NO_EVENT: Handle = null_mut();
-
-/// Calls a function that gives an object through its last parameter.
-macro_rules! create {
-    ($ze:expr, $name:ident($($argument:expr),*)) => {{
-        let mut object = null_mut();
-        call!($ze, $name($($argument,)* &mut object)).map(|()| object)
-    }};
-}
 
 /// Every handle comes from a call that succeeded. Events are unsignalled between commands.
 pub struct Queue {
@@ -31,35 +22,18 @@ pub struct Queue {
     kernels: Vec<Handle>,
     list: Handle,
     done: Handle,
+    newer: Optional,
     /// What each form needs, once it has been used: a list, and the event or the queue to wait for.
     made: Vec<(Form, Handle, Handle)>,
 }
 
 impl Queue {
     pub fn new(device: Device) -> Result<Self> {
-        let (ze, handle) = (device.ze, device.handle);
-        let (mut groups, mut count) = ([Kind::GroupProperties.with(Default::default()); 16], 16);
-        let (code, options) = (MODULE.as_ptr(), c"".as_ptr());
-        let spirv =
-            Kind::Module.with(Module { format: 0, bytes: MODULE.len(), code, options, constants: null() });
-        let (mut module, mut kernels) = (null_mut(), Vec::new());
-        // SAFETY: every handle comes from a call that succeeded, and each size is that of its array.
-        let context = unsafe {
-            call!(ze, zeDeviceGetCommandQueueGroupProperties(handle, &mut count, groups.as_mut_ptr()))?;
-            let context = create!(ze, zeContextCreate(device.driver, &Kind::Context.with([0])))?;
-            call!(ze, zeModuleCreate(context, handle, &spirv, &mut module, null()))?;
-            for name in Kernel::NAMES {
-                let named = Kind::Kernel.with(NamedKernel { flags: 0, name: name.as_ptr() });
-                let kernel = create!(ze, zeKernelCreate(module, &named))?;
-                call!(ze, zeKernelSetGroupSize(kernel, GROUP_WIDTH, 1, 1))?;
-                kernels.push(kernel);
-            }
-            context
-        };
-        let group = groups.iter().position(|group| group.fields.flags & GROUP_COMPUTES != 0);
-        let group = group.context("it has no engine that runs kernels")? as u32;
+        let (context, kernels) = device.build(MODULE, &Kernel::NAMES, GROUP_WIDTH)?;
+        let group = device.group(GROUP_COMPUTES, 0)?.context("it has no engine that runs kernels")?;
+        let (list, newer) = (null_mut(), device.optional_functions());
         let mut queue =
-            Self { device, context, group, kernels, list: null_mut(), done: NO_EVENT, made: Vec::new() };
+            Self { device, context, group, kernels, list, done: NO_EVENT, newer, made: Vec::new() };
         (queue.list, queue.done) = (queue.immediate_list(0)?, queue.event(0)?);
         Ok(queue)
     }
@@ -84,21 +58,29 @@ impl Queue {
         }
     }
 
-    /// Intel's extension, which SYCL uses by default from Battlemage on.
-    fn counter_events(&self) -> Option<CreateCounterEvent> {
-        let (Device { ze, driver, .. }, mut found) = (&self.device, None);
-        let name = c"zexCounterBasedEventCreate2".as_ptr();
-        // SAFETY: the driver is live, and `found` has that function's type.
-        unsafe { call!(ze, zeDriverGetExtensionFunctionAddress(*driver, name, &mut found)) }.ok().and(found)
-    }
-
     fn append(&self, list: Handle, launch: Launch, signal: Handle) -> Result<()> {
         let (ze, kernel) = (self.device.ze, self.kernels[launch.kernel as usize]);
         let groups = [launch.size[0] as u32 / GROUP_WIDTH, launch.size[1] as u32, 1];
         // SAFETY: the handles are live, and each size is that of the value beside it.
         unsafe {
-            call!(ze, zeKernelSetArgumentValue(kernel, 0, size_of::<Handle>(), &launch.from.handle))?;
-            call!(ze, zeKernelSetArgumentValue(kernel, 1, size_of::<Handle>(), &launch.to.handle))?;
+            call!(
+                ze,
+                zeKernelSetArgumentValue(
+                    kernel,
+                    0,
+                    size_of::<Handle>(),
+                    (&raw const launch.from.handle).cast()
+                )
+            )?;
+            call!(
+                ze,
+                zeKernelSetArgumentValue(
+                    kernel,
+                    1,
+                    size_of::<Handle>(),
+                    (&raw const launch.to.handle).cast()
+                )
+            )?;
             call!(ze, zeCommandListAppendLaunchKernel(list, kernel, &groups, signal, 0, null()))
         }
     }
@@ -119,13 +101,12 @@ impl Queue {
             Form::PlainEvent => Ok((self.list, self.event(0)?)),
             Form::TimestampEvent => Ok((self.list, self.event(POOL_TIMESTAMPS)?)),
             Form::CounterEvent => {
-                let (create, mut event) =
-                    (self.counter_events().context("no counter-based events")?, NO_EVENT);
                 let wanted = [COUNTER_FOR_IMMEDIATE_LISTS | COUNTER_HOST_VISIBLE, SCOPE_HOST, 0];
+                let (wanted, mut event) = (Kind::CounterEvent.with(wanted), NO_EVENT);
                 // SAFETY: the handles are live.
-                let status =
-                    unsafe { create(context, *handle, &Kind::CounterEvent.with(wanted), &mut event) };
-                check("zexCounterBasedEventCreate2", status)?;
+                unsafe {
+                    attempt!(self.newer, zexCounterBasedEventCreate2(context, *handle, &wanted, &mut event))
+                }?;
                 Ok((self.immediate_list(QUEUE_IN_ORDER)?, event))
             }
             // SAFETY: the handles are live.
@@ -162,7 +143,16 @@ impl device::Queue for Queue {
                 }
                 Command::Zero(Buffer { handle, bytes }) => call!(
                     ze,
-                    zeCommandListAppendMemoryFill(list, handle, &0.0, 4, bytes, NO_EVENT, 0, null())
+                    zeCommandListAppendMemoryFill(
+                        list,
+                        handle,
+                        [0f32].as_ptr().cast(),
+                        4,
+                        bytes,
+                        NO_EVENT,
+                        0,
+                        null()
+                    )
                 )?,
                 Command::Launch(launch) => self.append(list, launch, NO_EVENT)?,
             }
@@ -182,7 +172,7 @@ impl device::Queue for Queue {
 
     fn forms(&self) -> Vec<Form> {
         let always = [Form::NoEvent, Form::PlainEvent, Form::RegularList, Form::TimestampEvent];
-        self.counter_events().map(|_| Form::CounterEvent).into_iter().chain(always).collect()
+        self.newer.zexCounterBasedEventCreate2.map(|_| Form::CounterEvent).into_iter().chain(always).collect()
     }
 
     fn launch_as(&mut self, form: Form, launch: Launch) -> Result<Option<Stamps>> {
@@ -194,7 +184,7 @@ impl device::Queue for Queue {
         // SAFETY: the handles are live, and the query has room for its answer.
         unsafe {
             if form == Form::RegularList {
-                call!(ze, zeCommandQueueExecuteCommandLists(end, 1, &list, null()))?;
+                call!(ze, zeCommandQueueExecuteCommandLists(end, 1, &list, null_mut()))?;
                 return call!(ze, zeCommandQueueSynchronize(end, FOREVER)).map(|()| None);
             }
             self.append(list, launch, end)?;
@@ -209,8 +199,6 @@ impl device::Queue for Queue {
                 call!(ze, zeEventHostReset(end))?;
             }
         }
-        let DeviceProperties { ticks_per_second, kernel_bits: bits, .. } = self.device.properties;
-        let stamps = Stamps { start: ticks[0], end: ticks[1], ticks_per_second, bits };
-        Ok((form == Form::TimestampEvent).then_some(stamps))
+        Ok((form == Form::TimestampEvent).then(|| self.device.stamps(ticks)))
     }
 }
