@@ -57,6 +57,10 @@ def test_the_cost_of_timing_is_not_measured_on_the_programs_engine(xpuprof):
     assert (stats["commands"], stats["waits"]) == (100, 100)
 
 
+def test_serializing_keeps_no_event_of_a_released_queue(xpuprof):
+    assert play(xpuprof, "abandoned", options=["--serialize", "block"]).stdout == "1\n"
+
+
 def test_no_call_waits_for_a_command_that_rusticl_is_running(xpuprof):
     profile = xpuprof.run_unchanged(build("opencl/running.c"), env=opencl("rusticl"))
     assert [row["count"] for row in profile.report["fills"]] == [3002]

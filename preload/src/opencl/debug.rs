@@ -8,7 +8,7 @@ use xpuprof_wire::record::Waited;
 use super::constants::*;
 use super::query::Object;
 use super::rows::*;
-use super::{Handle, poll};
+use super::{Handle, completion, poll};
 use crate::process::lock;
 use crate::scope::Scope;
 use crate::watch::{Arguments, patience};
@@ -57,6 +57,12 @@ pub fn build_log(scope: &Scope, arguments: Arguments, result: i32, output: u64) 
     let mut logs: Vec<_> = devices.into_iter().filter_map(log_for).collect();
     logs.dedup();
     logs.join(&b'\n')
+}
+
+/// Gives up the event of a command that was not waited for, which would keep its released queue alive.
+pub fn forget_queue(scope: &Scope, queue: Handle) {
+    let held = lock(&scope.process().watch.held).remove(&queue);
+    completion::release(scope, held.unwrap_or_default());
 }
 
 /// Waits for an enqueued command, for as long as [`patience`] allows.

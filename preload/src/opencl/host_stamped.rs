@@ -20,6 +20,13 @@ use crate::scope::Scope;
 #[derive(Default)]
 pub struct CopiedMaps(Mutex<BTreeMap<usize, bool>>);
 
+impl CopiedMaps {
+    /// A program may free memory that is mapped.
+    pub fn forget(&self, address: usize) {
+        lock(&self.0).remove(&address);
+    }
+}
+
 fn stamps_on_host(scope: &Scope, queue: Handle) -> bool {
     Queue::find(scope, queue).is_some_and(|queue| queue.origin().quirks.stamps_on_host)
 }

@@ -129,6 +129,7 @@ allocations! { |scope, a, memory|
 }
 
 fn freed(scope: &Scope, pointer: *mut c_void) {
+    scope.process().opencl.copied_maps.forget(pointer as usize);
     scope.outlet.define(Record::Free { key: pointer as u64 }, &[]);
 }
 

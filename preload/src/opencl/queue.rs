@@ -12,7 +12,7 @@ use super::constants::*;
 use super::query::Object;
 use super::quirks::{QueryWaits, Quirks};
 use super::rows::{clReleaseCommandQueue, clRetainCommandQueue};
-use super::{Handle, device, sync};
+use super::{Handle, debug, device, sync};
 use crate::driver::Driver;
 use crate::handle_map::HandleMap;
 use crate::pending::Pending;
@@ -239,6 +239,7 @@ impl clReleaseCommandQueue {
         if let Some(queue) = Queue::known(scope, self.command_queue).filter(last) {
             scope.contain(|| {
                 queue.defined.store(false, Relaxed);
+                debug::forget_queue(scope, self.command_queue);
                 sync::collect_released(scope, self.command_queue, queue);
                 scope.outlet.define(Record::Released { handle: self.command_queue.key() }, &[]);
                 // A collection that ends after this lock sees the flag, and one that ended before has emptied the queue.

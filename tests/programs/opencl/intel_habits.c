@@ -79,6 +79,16 @@ static void released(void) {
     _exit(0);
 }
 
+/* Releases its queue with a launch that can never start. */
+static void abandoned(void) {
+    cl_event event;
+    launch(queue, increment, CREATE(clCreateUserEvent, s.context), &event);
+    CHECK(clReleaseCommandQueue(queue));
+    cl_uint references;
+    CHECK(clGetEventInfo(event, CL_EVENT_REFERENCE_COUNT, sizeof references, &references, NULL));
+    printf("%u\n", references);
+}
+
 static void unsynced(void) { launch_many(10); }
 
 static void moves(void) {
@@ -157,6 +167,7 @@ int main(int argc, char **argv) {
     SCENE(indirect);
     SCENE(many_waits);
     SCENE(released);
+    SCENE(abandoned);
     SCENE(unsynced);
     SCENE(moves);
     SCENE(extensions);
