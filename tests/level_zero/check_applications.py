@@ -3,6 +3,7 @@
 Named so that pytest runs it only when asked to: on first use it installs 6 GB.
 """
 
+import dataclasses
 import functools
 import json
 import shutil
@@ -159,15 +160,20 @@ def test_jax_on_the_test_driver(xpuprof, shell, driver_log, adapter):
     assert ("zeCommandListHostSynchronize" in profile.calls) == (adapter == "v2")
 
 
-def compare_on_intels_driver(shell, run_both, product, adapter, command):  # noqa: F811
+def as_one_thread(run):
+    return dataclasses.replace(run, threads=[sorted(line for lines in run.threads for line in lines)])
+
+
+def compare_on_intels_driver(shell, run_both, product, adapter, command, in_order):  # noqa: F811
     shell.env |= ADAPTERS[adapter] | {"ONEAPI_DEVICE_SELECTOR": "level_zero:*", "INTEL_TEST_PACE": "slow"}
     bare, profiled, profile = run_both(product, command)
     launches = sum(count for name, count in bare.calls.items() if "LaunchKernel" in name)
     assert launches
     print(f"{launches} launches of {len(profile.launches)} kernels")
+    calls = [run if in_order else as_one_thread(run) for run in (bare, profiled)]
     fail_on(
         *differences.in_results(bare, profiled),
-        *differences.in_calls_and_waits_of_threads(bare, profiled),
+        *differences.in_calls_and_waits_of_threads(*calls),
         *differences.in_memory_safety(bare, profiled),
         *differences.in_report(profiled, profile),
         *differences.in_launches(profiled, profile, launches, False),
@@ -181,12 +187,14 @@ on_each_product = pytest.mark.parametrize(("product", "adapter"), [("pvc", "v1")
 
 @on_each_product
 def test_llama_cpp_on_intels_driver(shell, run_both, product, adapter):  # noqa: F811
-    """With its own defaults, and so with oneDNN and ESIMD kernels."""
-    compare_on_intels_driver(shell, run_both, product, adapter, llama(shell, "gpu"))
+    """With its oneDNN and ESIMD kernels. The first run on each product compiles for about a minute."""
+    # With no hardware the driver cannot map virtual memory.
+    shell.env |= {"GGML_NO_BACKTRACE": "1", "GGML_SYCL_ENABLE_VMM": "0"}
+    compare_on_intels_driver(shell, run_both, product, adapter, llama(shell, "gpu"), in_order=True)
 
 
 @on_each_product
 def test_jax_on_intels_driver(shell, run_both, product, adapter):  # noqa: F811
-    """With its own defaults, and so with oneDNN."""
+    """With oneDNN's kernels. Which of its threads submits a copy varies from run to run."""
     shell.env["JAX_PLATFORMS"] = "oneapi"
-    compare_on_intels_driver(shell, run_both, product, adapter, jax(shell, adapter))
+    compare_on_intels_driver(shell, run_both, product, adapter, jax(shell, adapter), in_order=False)
