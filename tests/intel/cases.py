@@ -84,6 +84,7 @@ SHORT = [
     opencl("ordering released", 10),
 ]
 
+LAUNCHES = 58_000
 LEVEL_ZERO_WAYS = [
     "no_event",
     "pool_events",
@@ -93,8 +94,8 @@ LEVEL_ZERO_WAYS = [
     "appended_list",
 ]
 LONG = [
-    *(level_zero(f"ze_launches {way}", 55_000) for way in LEVEL_ZERO_WAYS),
-    *(opencl(f"cl_launches {way}", 55_000) for way in ("no_event", "events")),
+    *(level_zero(f"ze_launches {way}", LAUNCHES) for way in LEVEL_ZERO_WAYS),
+    *(opencl(f"cl_launches {way}", LAUNCHES) for way in ("no_event", "events")),
 ]
 # Launches that a program never waits for. The GPU keeps up with them.
-UNWAITED = [level_zero("ze_launches counter_timestamps", 55_000), opencl("cl_launches no_event", 55_000)]
+UNWAITED = [level_zero("ze_launches counter_timestamps", LAUNCHES), opencl("cl_launches no_event", LAUNCHES)]

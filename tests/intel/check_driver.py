@@ -81,8 +81,9 @@ def compare_growth(shell, run_both, program, product):
     # A thread's cache of freed blocks would count as memory in use.
     shell.env["GLIBC_TUNABLES"] = "glibc.malloc.tcache_count=0"
     bare, profiled, profile = run_both(product, program.command())
-    print(f"growth in bytes: bare {bare.totals['growth']:,}, profiled {profiled.totals['growth']:,}")
-    assert "growth" in bare.totals
+    assert "grew" in bare.totals
+    for name in ("held", "grew"):
+        print(f"{name}: {bare.totals[name]:,} bytes bare, {profiled.totals[name]:,} profiled")
     found = in_any_run(bare, profiled, profile, program)
     fail_on(
         *differences.in_growth(bare, profiled),

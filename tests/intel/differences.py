@@ -85,7 +85,7 @@ def in_cache_flushes(bare: Transcript, profiled: Transcript, launches: int) -> I
 
 
 def in_growth(bare: Transcript, profiled: Transcript) -> Iterator[str]:
-    grown = [run.totals["growth"] for run in (bare, profiled)]
+    grown = [run.totals["grew"] for run in (bare, profiled)]
     if grown[1] > grown[0] + (STEP_OF_GROWTH if grown[0] > 0 else 0):
         yield f"Memory grows by {grown[1]:,} bytes, not {grown[0]:,}."
 

@@ -76,8 +76,9 @@ def _calls_and_waits(lines: list[str], progress: list[tuple[str, int]]) -> Itera
 def read(status: int, stdout: str, log: str) -> Transcript:
     transcript = Transcript(status)
     for line in stdout.splitlines():
-        if line.startswith("grew "):
-            transcript.totals["growth"] = int(line.split()[1])
+        if line.startswith(("held ", "grew ")):
+            name, size = line.split()
+            transcript.totals[name] = int(size)
         else:
             transcript.output.append(_comparable(line))
 

@@ -7,17 +7,17 @@
 static cl_command_queue queue;
 static cl_kernel increment;
 
-static void without_events(void) {
-    for (int i = 0; i < LAUNCHES_IN_A_ROUND; i++)
+static void without_events(int launches) {
+    for (int i = 0; i < launches; i++)
         launch(queue, increment, NULL, NULL);
     if (!getenv("NEVER_WAITS"))
         CHECK(clFinish(queue));
 }
 
 /* Each launch follows the event of the one before, which is then released. */
-static void with_events(void) {
+static void with_events(int launches) {
     cl_event last = NULL, next;
-    for (int i = 0; i < LAUNCHES_IN_A_ROUND; i++, last = next) {
+    for (int i = 0; i < launches; i++, last = next) {
         launch(queue, increment, last, &next);
         if (last)
             CHECK(clReleaseEvent(last));

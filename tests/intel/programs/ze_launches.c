@@ -13,25 +13,25 @@ static void end_round(void) {
         CHECK(zeCommandListHostSynchronize(list, FOREVER));
 }
 
-static void without_events(void) {
-    for (int i = 0; i < LAUNCHES_IN_A_ROUND; i++)
+static void without_events(int launches) {
+    for (int i = 0; i < launches; i++)
         launch(list, gpu.increment, NULL);
     end_round();
 }
 
 /* As SYCL's adapter v1: an event each, reset once it has been waited for. */
-static void with_pool_events(void) {
-    for (int i = 0; i < LAUNCHES_IN_A_ROUND; i++)
+static void with_pool_events(int launches) {
+    for (int i = 0; i < launches; i++)
         launch(list, gpu.increment, events[i]);
-    CHECK(zeEventHostSynchronize(events[LAUNCHES_IN_A_ROUND - 1], FOREVER));
-    for (int i = 0; i < LAUNCHES_IN_A_ROUND; i++)
+    CHECK(zeEventHostSynchronize(events[launches - 1], FOREVER));
+    for (int i = 0; i < launches; i++)
         CHECK(zeEventHostReset(events[i]));
 }
 
 /* As adapter v2: an event that nobody holds any more is used again at once, while its last command is in
  * flight. */
-static void with_counter_events(void) {
-    for (int i = 0; i < LAUNCHES_IN_A_ROUND; i++)
+static void with_counter_events(int launches) {
+    for (int i = 0; i < launches; i++)
         CHECK(zeCommandListAppendLaunchKernelWithArguments(
             list, gpu.increment, one_group, (ze_group_size_t){VALUES, 1, 1}, (void *[]){&gpu.values}, NULL,
             events[i % 2], 0, NULL));
@@ -40,16 +40,16 @@ static void with_counter_events(void) {
 
 enum { LAUNCHES_IN_A_LIST = 10 };
 
-static void from_a_regular_list(void) {
-    for (int i = 0; i < LAUNCHES_IN_A_ROUND / LAUNCHES_IN_A_LIST; i++) {
+static void from_a_regular_list(int launches) {
+    for (int i = 0; i < launches / LAUNCHES_IN_A_LIST; i++) {
         CHECK(zeCommandQueueExecuteCommandLists(queue, 1, &regular, NULL));
         CHECK(zeCommandQueueSynchronize(queue, FOREVER));
     }
 }
 
 /* As adapter v2 runs a SYCL graph. */
-static void from_an_appended_list(void) {
-    for (int i = 0; i < LAUNCHES_IN_A_ROUND / LAUNCHES_IN_A_LIST; i++) {
+static void from_an_appended_list(int launches) {
+    for (int i = 0; i < launches / LAUNCHES_IN_A_LIST; i++) {
         CHECK(zeCommandListImmediateAppendCommandListsExp(list, 1, &regular, events[0], 0, NULL));
         CHECK(zeEventHostSynchronize(events[0], FOREVER));
     }
