@@ -54,6 +54,7 @@ CASES = [
     Case("graph intel", GRAPH, CURRENT, prints=[8]),
     Case("graph core", GRAPH, CURRENT, prints=[8]),
     Case("graph_replays", (INCREMENT + TWICE) * 6, CURRENT, prints=[16]),
+    Case("graph_replays waited", (INCREMENT + TWICE) * 6, CURRENT),
     Case("intel_forms", INCREMENT + TWICE, CURRENT),
     Case("mutable_list", INCREMENT + TWICE, CURRENT, prints=[0, 1]),
     Case("default_context", INCREMENT * 2, CURRENT),

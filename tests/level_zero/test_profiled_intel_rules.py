@@ -30,6 +30,7 @@ SCENES = {
     "destroyed_list": [],
     "run_again": [],
     "run_often": [],
+    "queried_then_run": [0],
 }
 
 
@@ -54,6 +55,22 @@ def test_600_runs_in_flight_cost_few_lists(xpuprof, driver_log, scene, timed):
     assert driver_log.records("exit")[0]["lists_created"] < 40
     assert (profile.launches, profile.timed) == ({"increment": 600}, {"increment": timed})
     assert_unharmed(driver_log)
+
+
+def test_events_that_lists_and_the_programs_events_hold_leave_enough_for_timing(xpuprof, shell, driver_log):
+    del shell.env["ZE_TEST_LOG"]
+    inline = {"ZE_TEST_NO_THREADS": "1"}
+    profile = xpuprof.run(program("in_flight"), "many_held", env=inline, options=["--max-size", "1M"])
+
+    assert profile.timed == {"increment": 66_000}
+
+
+def test_a_list_that_a_capturing_list_runs_is_admitted_to_be_lost(xpuprof, driver_log):
+    profile = xpuprof.run(program("in_flight"), "nested_in_a_capture")
+
+    assert driver_log.kernel_names() == ["increment"]
+    assert "was capturing" in profile.stderr
+    assert "nothing lost" not in profile.stderr
 
 
 def test_a_virtual_functions_clock_is_not_read_while_work_is_held_up(xpuprof, driver_log):

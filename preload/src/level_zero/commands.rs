@@ -6,9 +6,10 @@ use xpuprof_api::level_zero::Triple;
 use xpuprof_wire::record::{Action, Place};
 
 use super::Handle;
-use super::append::{Append, Role, append};
+use super::append::append;
 use super::kernel::{self, Launch};
 use super::memory::{image_bytes, volume};
+use super::plan::{Append, Role};
 use super::rows::*;
 use crate::batch::Launches;
 use crate::row::array;

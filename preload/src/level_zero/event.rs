@@ -59,6 +59,9 @@ impl Event {
 
     pub fn define(scope: &Scope, handle: Handle, kind: Kind) {
         let mut state = lock(&scope.process().level_zero.events.entry(handle).state);
+        if kind.borrows_stamps() {
+            scope.process().level_zero.borrowers.fetch_add(1, Relaxed);
+        }
         let life = state.life + 1;
         *state = EventState { handle, kind: Some(kind), life, born: life, ..EventState::default() };
     }
@@ -113,6 +116,7 @@ impl Event {
         *state = EventState { life: state.life + 1, ..EventState::default() };
         drop(state);
         if kind.is_some_and(Kind::borrows_stamps) {
+            scope.process().level_zero.borrowers.fetch_sub(1, Relaxed);
             self.lend(None);
             sync::tidy_if_exiting(scope);
         }

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use xpuprof_wire::record::Action;
 
-use super::append::{Append, Plan, Role, expectation, report_unknown_list};
+use super::append::expectation;
 use super::completion::{self, Probe, Submitted, Trust, Waited};
 use super::list::with_recording;
+use super::plan::{Append, Plan, Role, report_unknown_list};
 use super::queue::{Mark, Queue, Site};
 use super::recording::{History, Recording, Source, Touched};
 use super::rows::*;
@@ -88,7 +89,7 @@ impl<'a> Run<'a> {
     fn make_way(&mut self, scope: &Scope, site: &Site, recording: &mut Recording) -> Trust {
         let mut earlier = recording.unfinished(scope);
         let mut in_use = !earlier.is_empty() || self.lists.contains(&site.handle);
-        earlier.extend(recording.touched.iter().filter_map(|touched| touched.event.release(scope)));
+        earlier.extend(recording.touched.iter().filter_map(|touched| touched.release(scope)));
         // Only a list that is in this call twice, or that shares an event with another in it, has these.
         let is_shared = |probe: &Probe| in_use || matches!(probe, Probe::Borrowed(..));
         let mut cursor = 0;
@@ -100,7 +101,7 @@ impl<'a> Run<'a> {
             })
             .collect();
 
-        in_use |= recording.may_be_chained();
+        in_use |= recording.may_be_watched();
         let must_reset = in_use && scope.capturing() && !recording.has_twin;
 
         let mut snapshot: Option<Arc<Snapshot>> = None;
@@ -247,6 +248,20 @@ impl zeCommandQueueExecuteCommandLists {
     }
 }
 
+/// For lists that are given to a capturing list. They signal our events unseen.
+#[cold]
+fn miss(scope: &Scope, lists: &[Handle]) {
+    lists.iter().for_each(|&list| _ = with_recording(scope, list, |_, recording| recording.has_twin = true));
+    report_nested(scope);
+}
+
+/// Intel's driver runs such work at once, and the API does not say whether it is captured.
+pub fn report_nested(scope: &Scope) {
+    scope.outlet.untraced(
+        "A list or a graph was appended to a list that was capturing. Its commands are not traced.",
+    );
+}
+
 macro_rules! append_lists {
     ($($row:ident),*) => {$(
         impl $row {
@@ -260,6 +275,9 @@ macro_rules! append_lists {
                 unsafe {
                     let mut plan = Plan::new(append);
                     scope.contain(|| plan.decide(scope));
+                    if plan.is_captured() {
+                        scope.contain(|| miss(scope, array(self.phCommandLists, self.numCommandLists)));
+                    }
                     let (queue, lists) =
                         (plan.submits().then_some(list), array(self.phCommandLists, self.numCommandLists));
                     execute(scope, queue, self, lists, Some(array(waits, self.numWaitEvents)), with_lists, |_, answer| {

@@ -6,16 +6,14 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use xpuprof_wire::record::Action;
-
-use super::append::{Append, Plan, Role, append};
 use super::event::Event;
-use super::execute::Run;
+use super::execute::{Run, report_nested};
 use super::list::{self, Form, List};
+use super::plan::{Append, Plan, Role};
 use super::queue::Site;
 use super::recording::Recording;
 use super::rows::*;
-use super::{Handle, kernel, snapshot, sync};
+use super::{Handle, snapshot, stock, sync};
 use crate::process::lock;
 use crate::row::{Row, array};
 use crate::scope::Scope;
@@ -128,6 +126,19 @@ fn change_capture(scope: &Scope, graph: Handle, list: Handle, change: impl FnOnc
     }
 }
 
+fn add_instance(scope: &Scope, graph: Handle, instance: Handle) {
+    let Some(shared) = by_handle(scope).get(&graph).cloned() else { return };
+    let graph = lock(&shared);
+    let events: Vec<_> = graph.recording.our_events().collect();
+    if !events.is_empty() {
+        // Intel's driver has just bound them to this instance, and another's replay would not show in them.
+        // SAFETY: the events are ours, and the program is using their context.
+        unsafe { stock::keep_plain(scope, graph.site.context, graph.site.device.handle, &events) };
+    }
+    drop(graph);
+    by_handle(scope).insert(instance, shared);
+}
+
 /// Before the context is destroyed, with all of its work ended.
 pub fn retire_context(scope: &Scope, context: Handle) {
     let all: Vec<_> = by_handle(scope).values().cloned().collect();
@@ -157,19 +168,13 @@ steps! { |scope, a|
         => begin(scope, a.hCommandList, Handle::NULL),
     zeCommandListBeginCaptureIntoGraphExt | zeCommandListBeginCaptureIntoGraphExp
         => begin(scope, a.hCommandList, a.hGraph),
-    zeCommandListGetGraphExt | zeCommandListGetGraphExp => change_capture(scope, Handle::NULL, a.hCommandList, |capture| {
-        if capture.list == a.hCommandList {
-            capture.handle = *a.phGraph;
-        }
-    }),
+    zeCommandListGetGraphExt | zeCommandListGetGraphExp
+        => change_capture(scope, Handle::NULL, a.hCommandList, |capture| capture.handle = *a.phGraph),
     zeGraphPauseCaptureExt => change_capture(scope, a.hGraph, Handle::NULL, |capture| capture.is_paused = true),
     zeGraphResumeCaptureExt => change_capture(scope, a.hGraph, Handle::NULL, |capture| capture.is_paused = false),
     zeCommandListEndGraphCaptureExt | zeCommandListEndGraphCaptureExp
         => end(scope, a.hCommandList, a.phGraph.as_ref().copied().unwrap_or_default()),
-    zeGraphInstantiateExt | zeCommandListInstantiateGraphExp => {
-        let mut graphs = by_handle(scope);
-        graphs.get(&a.hGraph).cloned().map(|graph| graphs.insert(*a.phExecutableGraph, graph))
-    },
+    zeGraphInstantiateExt | zeCommandListInstantiateGraphExp => add_instance(scope, a.hGraph, *a.phExecutableGraph),
 }
 
 macro_rules! destroys {
@@ -201,16 +206,12 @@ destroys!(zeGraphDestroyExt, zeGraphDestroyExp, zeExecutableGraphDestroyExt, zeE
 ///
 /// # Safety
 /// As for [`Row::intercept`].
-unsafe fn prepare<'a>(scope: &Scope, append: Append, graph: &Shared) -> Option<Run<'a>> {
-    let is_submitted = list::find(scope, append.list).is_some_and(|entry| {
-        matches!(*lock(entry), Some(List { form: Form::Immediate { capture, .. }, .. })
-            if of_capture(scope, capture).is_none())
-    });
-    let mut graph = lock(graph);
+unsafe fn prepare<'a>(scope: &Scope, plan: &Plan, graph: &Shared) -> Option<Run<'a>> {
+    let (append, mut graph) = (plan.append, lock(graph));
     // SAFETY: the caller's promise.
     let waits = unsafe { array(append.waits, append.wait_count) };
     // SAFETY: as above.
-    let run = is_submitted.then(|| unsafe { Run::new(scope, append.list, &[], Some(waits)) }).flatten();
+    let run = plan.submits().then(|| unsafe { Run::new(scope, append.list, &[], Some(waits)) }).flatten();
     let Some(mut run) = run.filter(|run| graph.may_time(&run.site)) else {
         // It will signal our events unseen.
         graph.recording.has_twin = true;
@@ -229,31 +230,30 @@ unsafe fn prepare<'a>(scope: &Scope, append: Append, graph: &Shared) -> Option<R
 
 /// # Safety
 /// As for [`Row::intercept`].
-unsafe fn replay<R: Row<Output = i32>>(
-    scope: &Scope,
-    shared: Append,
-    instance: Handle,
-    with_event: impl FnOnce(Handle) -> R,
-) -> i32 {
+unsafe fn replay<R: Row<Output = i32>>(scope: &Scope, args: R, shared: Append, instance: Handle) -> i32 {
     let mut plan = Plan::new(shared);
     // SAFETY: the caller's promise.
     unsafe {
         let prepared = scope.contain(|| {
-            let graph = by_handle(scope).get(&instance).cloned()?;
-            let run = prepare(scope, shared, &graph)?;
             plan.decide(scope);
+            let graph = by_handle(scope).get(&instance).cloned()?;
+            let run = prepare(scope, &plan, &graph)?;
             Some((graph, run))
         });
-        let Some((graph, run)) = prepared.flatten() else {
-            let name = scope.contain(|| kernel::key(scope, b"graph".into(), None)).unwrap_or(0);
-            let whole = Append { role: Role::Work(Handle::NULL), ..shared };
-            return append(scope, whole, with_event, || Some(Action::Batch { name }));
-        };
-        let (result, mut answer) = scope.forward(with_event(shared.event));
-        answer.waited = run.site.synchronous;
+        let (result, mut answer) = scope.forward(args);
+        let prepared = prepared.flatten();
+        answer.waited = prepared.as_ref().is_some_and(|(_, run)| run.site.synchronous);
         scope.contain(|| {
             scope.record(answer);
-            run.carry_out(scope, &answer, |note| note(&mut lock(&graph).recording));
+            match prepared {
+                Some((graph, run)) => run.carry_out(scope, &answer, |note| note(&mut lock(&graph).recording)),
+                None if answer.error != 0 => {}
+                None if plan.is_captured() => report_nested(scope),
+                None => scope.outlet.untraced(
+                    "A graph was replayed by a regular list, or on another device than it was captured on. \
+                     Its commands are not traced.",
+                ),
+            }
             plan.carry_out(scope, &answer, answer.error == 0, None);
         });
         result
@@ -267,7 +267,7 @@ macro_rules! replays {
                 let (list, event, waits) = (self.hCommandList, self.hSignalEvent, self.phWaitEvents);
                 let shared = Append { list, event, waits, wait_count: self.numWaitEvents, role: Role::Other };
                 // SAFETY: the program's arguments.
-                unsafe { replay(scope, shared, self.hGraph, |hSignalEvent| Self { hSignalEvent, ..self }) }
+                unsafe { replay(scope, self, shared, self.hGraph) }
             }
         }
     )*};

@@ -3,6 +3,7 @@
 //! The API lets one thread at a time use a list. So a list's lock, alone of ours, is held across calls that
 //! we make for that list, though never across the program's.
 
+use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
 
 use super::Handle;
@@ -25,11 +26,11 @@ pub struct List {
 }
 
 pub enum Form {
-    /// `capture` is the capture into a graph that it last took part in. It may yet read the events that it has `kept`.
+    /// `capture` is the capture into a graph that it last took part in. It may yet read the events that it has `kept`, each up to a point.
     Immediate {
         queue: &'static Queue,
         capture: u64,
-        kept: Vec<Arc<Lease>>,
+        kept: VecDeque<(Mark, Arc<Lease>)>,
     },
     Regular(Box<Recording>),
 }
@@ -56,14 +57,17 @@ pub fn with_steps(scope: &Scope, handle: Handle, work: impl FnOnce(usize, &mut V
     with_recording(scope, handle, |_, recording| work(recording.commands.len(), &mut recording.steps))
 }
 
-/// Keeps events of ours, which the list has been told to read, until it or the graph that it captures is gone.
+/// Keeps events of ours, which the list has just been told to read, for as long as it may.
 pub fn keep(scope: &Scope, handle: Handle, events: Vec<Arc<Lease>>) {
     let Some(entry) = find(scope, handle) else { return };
     match lock(entry).as_mut().map(|list| &mut list.form) {
         Some(Form::Regular(recording)) => recording.keep(events),
-        Some(Form::Immediate { capture, kept, .. }) => match graph::of_capture(scope, *capture) {
+        Some(Form::Immediate { queue, capture, kept }) => match graph::of_capture(scope, *capture) {
             Some(graph) => lock(&graph).recording.keep(events),
-            None => kept.extend(events),
+            None => {
+                kept.drain(..kept.partition_point(|(mark, _)| mark.has_ended()));
+                kept.extend(events.into_iter().map(|event| (queue.latest(), event)));
+            }
         },
         None => {}
     }
@@ -121,7 +125,7 @@ impl zeCommandListCreateImmediate {
                 });
                 let list = made.map(|(queue, site)| List {
                     site,
-                    form: Form::Immediate { queue, capture: 0, kept: Vec::new() },
+                    form: Form::Immediate { queue, capture: 0, kept: VecDeque::new() },
                 });
                 define(scope, *self.phCommandList, list);
             })

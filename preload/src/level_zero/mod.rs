@@ -3,7 +3,7 @@
 //! [`hook`] puts the wrappers in place. Most only count and time their call; the other modules hold the
 //! `intercept`s of those that do more.
 //!
-//! A command's timestamps land in an event. [`append`] chooses which: the program's [`event`], or one from
+//! A command's timestamps land in an event. The [`plan`] of an [`append`] says which: the program's [`event`], or one from
 //! our [`stock`], perhaps as a [`stand_in`]. The [`recording`] of a regular list or a [`graph`] keeps the choice
 //! for each time that we [`execute`] it. A command then waits in its [`queue`] until a [`sync`] leads to its
 //! [`completion`]. If a device would wipe the event before that, it first takes a [`snapshot`].
@@ -27,6 +27,7 @@ mod lookup;
 mod memory;
 mod module;
 mod mutable;
+mod plan;
 mod queue;
 mod recording;
 mod snapshot;
@@ -36,7 +37,7 @@ mod sync;
 pub mod transfers;
 
 use std::sync::Mutex;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 
 pub use hook::{is_table_getter, wrap_table_getter};
 pub use list::with_steps;
@@ -82,6 +83,8 @@ pub struct State {
     fences: HandleMap<Mutex<Option<queue::Mark>>, 256>,
     pools: HandleMap<Mutex<event_kind::Kind>, 256>,
     events: HandleMap<event::Event, 4096>,
+    /// How many of those may each hold a stand-in.
+    borrowers: AtomicUsize,
     images: HandleMap<memory::Image, 64>,
     mappings: memory::Mappings,
     globals: memory::Globals,

@@ -130,9 +130,9 @@ impl Queue {
         scope.process().level_zero.queues.get(handle)
     }
 
-    /// Whether a wait has shown that all of its work has ended.
-    pub fn is_idle(&self) -> bool {
-        self.ended.load(Relaxed) >= self.submitted.load(Relaxed)
+    /// The point after all that it has been given.
+    pub fn latest(&'static self) -> Mark {
+        Mark { queue: self, time: Ticks(self.submitted.load(Relaxed)) }
     }
 
     /// Tells the CLI of a queue or an immediate list that the driver has just made.

@@ -10,9 +10,9 @@ use xpuprof_wire::record::Action;
 
 use super::Handle;
 use super::abi::MUTABLE_SIGNAL_EVENT;
-use super::append::{Choice, Plan, Role};
 use super::completion::{self, Probe, Submitted};
 use super::event::{Event, EventState};
+use super::plan::{Choice, Plan, Role};
 use super::queue::{Mark, Site};
 use super::rows::{zeCommandListDestroy, zeEventHostReset, zeEventHostSynchronize};
 use super::snapshot::{Snapshot, Sources};
@@ -51,10 +51,12 @@ pub struct Touched {
     pub event: &'static Event,
     life: u64,
     born: u64,
+    /// How many of the list's appends name it.
+    uses: usize,
     signalled: bool,
     /// Our snapshots copy its timestamps.
     copied: bool,
-    /// What stood in for it last, if each run binds it anew.
+    /// What stood in for it last, if the program's queries of it go there.
     stand_in: Option<Arc<Lease>>,
     /// The command whose timestamps it holds at the list's end.
     holds: Option<usize>,
@@ -66,12 +68,21 @@ impl Touched {
         Some(self.event.now()).filter(|state| state.life == self.life)
     }
 
+    /// Whether the list still names the event that it did.
+    fn is_current(&self) -> bool {
+        self.uses > 0 && self.event.now().born == self.born
+    }
+
+    /// Ends the claim on the event, which a run is about to wipe.
+    pub fn release(&self, scope: &Scope) -> Option<Submitted> {
+        self.is_current().then(|| self.event.release(scope)).flatten()
+    }
+
     /// Notes that a run has been submitted.
     pub fn note_run(&self) {
-        let state = self.event.now();
-        if self.signalled && state.born == self.born {
+        if self.signalled && self.is_current() {
             self.event.note_run();
-            if state.kind.is_some_and(|kind| kind.external && kind.borrows_stamps()) {
+            if self.event.now().kind.is_some_and(|kind| kind.external && kind.borrows_stamps()) {
                 self.event.lend(self.stand_in.clone());
             }
         }
@@ -149,6 +160,8 @@ impl Recording {
         if let Some(index) =
             touched.filter(|touched| touched.life == state.life).and_then(|touched| touched.holds.take())
         {
+            // An id for a mutable launch goes to the very next append.
+            let site = site.filter(|_| self.next_mutable.is_none());
             // SAFETY: the caller's promise, and the event is alive.
             let snapshot = site.and_then(|site| unsafe { Snapshot::append(scope, site, state.handle) });
             self.commands[index].source = snapshot.map_or(Source::Nowhere, Source::Copied);
@@ -176,13 +189,13 @@ impl Recording {
         }
         // A pool's event may have another list's timestamps, which this one wipes.
         let copied = kind.stamps && (holds.is_some() || !kind.counter_based);
-        let new = Touched { event, life, born, signalled: signals, copied, stand_in, holds };
+        let new = Touched { event, life, born, uses: 1, signalled: signals, copied, stand_in, holds };
         let place = *self.places.entry(handle).or_insert(self.touched.len());
         if let Some(old) = self.touched.get_mut(place) {
             if let Some(index) = old.holds.filter(|&index| Some(index) != holds) {
                 self.commands[index].source = Source::Nowhere;
             }
-            *old = Touched { signalled: old.signalled || signals, ..new };
+            *old = Touched { uses: old.uses + 1, signalled: old.signalled || signals, ..new };
         } else {
             self.touched.push(new);
         }
@@ -192,7 +205,11 @@ impl Recording {
     /// Notes that a command's timestamps will no longer be where they were.
     pub fn detach(&mut self, index: usize) {
         match std::mem::replace(&mut self.commands[index].source, Source::Nowhere) {
-            Source::Theirs(place) => self.touched[place].holds = None,
+            Source::Theirs(place) => {
+                let touched = &mut self.touched[place];
+                (touched.holds, touched.uses) = (None, touched.uses - 1);
+                touched.copied &= touched.uses > 0;
+            }
             Source::Nowhere => {}
             other => self.detached.push(other),
         }
@@ -212,7 +229,7 @@ impl Recording {
         }
     }
 
-    fn our_events(&self) -> impl Iterator<Item = Handle> {
+    pub fn our_events(&self) -> impl Iterator<Item = Handle> {
         self.commands.iter().filter_map(|command| match &command.source {
             Source::Ours(lease) => Some(lease.event),
             Source::Copied(snapshot) => Some(snapshot.done.event),
@@ -220,10 +237,12 @@ impl Recording {
         })
     }
 
-    /// Whether a device may yet look at an event of ours that it has signalled.
-    pub fn may_be_chained(&self) -> bool {
-        let may_be_running = matches!(self.history, History::Followed(mark) if !mark.has_ended());
-        self.chains && may_be_running && self.our_events().next().is_some()
+    /// Whether a device may yet look at an event of ours that it has signalled: to keep a list's order, or for a
+    /// query of the program's.
+    pub fn may_be_watched(&self) -> bool {
+        let History::Followed(mark) = self.history else { return false };
+        self.chains && !mark.has_ended() && self.our_events().next().is_some()
+            || self.touched.iter().any(|touched| touched.stand_in.is_some())
     }
 
     /// Once no run is using them. Returns whether they are all reset.

@@ -6,9 +6,10 @@
 use std::ptr::{from_ref, null_mut};
 use std::sync::Arc;
 
-use super::append::{Append, Role, append};
+use super::append::append;
 use super::event::Event;
 use super::event_kind::Kind;
+use super::plan::{Append, Role};
 use super::queue::Site;
 use super::rows::*;
 use super::snapshot::barrier_args;
@@ -26,7 +27,7 @@ fn signals_flush(site: &Site) -> bool {
 /// writes to system memory are fenced. But where a scope means a flush, the program's event brings that about.
 pub fn purpose(site: &Site, kind: Kind, role: Role) -> Purpose {
     let signal = if signals_flush(site) { 0 } else { kind.signal.into() };
-    Purpose { signal, mapped: kind.mapped, for_kernel: role != Role::Work(Handle::NULL) }
+    Purpose { signal, mapped: kind.mapped, for_kernel: role != Role::Work(Handle::NULL), ..Purpose::TIMING }
 }
 
 /// How the list signals the program's event.

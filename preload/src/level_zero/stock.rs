@@ -15,7 +15,7 @@ use crate::process::lock;
 use crate::scope::Scope;
 
 const EVENTS_PER_POOL: u32 = 64;
-/// With this many commands unfinished, further ones go untimed.
+/// With this many commands unfinished, further ones go untimed. Events that the program's objects hold come on top.
 const MOST_EVENTS: usize = 1 << 16;
 /// Memory is taken for at least this many timestamps at a time.
 const CELLS_PER_CHUNK: usize = 2048;
@@ -34,18 +34,21 @@ pub struct Purpose {
     pub mapped: bool,
     /// A kernel signals it in place of an event of the program's.
     pub for_kernel: bool,
+    /// A regular list or a graph holds it.
+    pub recorded: bool,
 }
 
 impl Purpose {
     /// It tells only that its timestamps are there. A scope would flush caches after each kernel.
-    pub const TIMING: Self = Self { signal: 0, mapped: false, for_kernel: false };
+    pub const TIMING: Self = Self { signal: 0, mapped: false, for_kernel: false, recorded: false };
     /// It tells that what the device wrote before it can be read.
     pub const PUBLISHING: Self = Self { signal: SCOPE_HOST, ..Self::TIMING };
-    const SHELVES: usize = 2 * (SCOPES as usize + 1);
+    const SHELVES: usize = 4 * (SCOPES as usize + 1);
 
     #[inline]
     fn shelf(self) -> usize {
-        ((self.signal as usize) << 1 | usize::from(self.mapped)) % Self::SHELVES
+        ((self.signal as usize) << 2 | usize::from(self.mapped) << 1 | usize::from(self.recorded))
+            % Self::SHELVES
     }
 }
 
@@ -62,6 +65,8 @@ struct Shelves {
     refused: bool,
     pools: Vec<Handle>,
     events: Vec<Handle>,
+    /// How many of them are for regular lists and graphs.
+    recorded: usize,
     /// By [`Purpose::shelf`], each with whether it may be signalled.
     free_events: [Vec<(Handle, bool)>; Purpose::SHELVES],
     chunks: Vec<usize>,
@@ -189,10 +194,11 @@ impl Stock {
     #[cold]
     fn add_pool(&self, scope: &Scope, purpose: Purpose) -> Option<()> {
         let shelves = lock(&self.0);
-        // Relaxed: a pool that is made during the exit only goes with the process.
-        let exiting = scope.process().level_zero.exiting.load(Relaxed);
-        let (hContext, _) =
-            shelves.context.filter(|_| !exiting && !shelves.refused && shelves.events.len() < MOST_EVENTS)?;
+        let state = &scope.process().level_zero;
+        // Relaxed: a pool that is made during the exit only goes with the process, and the limit is a rough one.
+        let (exiting, borrowers) = (state.exiting.load(Relaxed), state.borrowers.load(Relaxed));
+        let has_room = purpose.recorded || shelves.events.len() < MOST_EVENTS + shelves.recorded + borrowers;
+        let (hContext, _) = shelves.context.filter(|_| !exiting && !shelves.refused && has_room)?;
         let mut device = shelves.device;
         drop(shelves);
         let Purpose { signal, mapped, .. } = purpose;
@@ -225,6 +231,7 @@ impl Stock {
         let mut shelves = lock(&self.0);
         shelves.pools.extend(made.map(|_| pool));
         shelves.events.extend(&events);
+        shelves.recorded += if purpose.recorded { events.len() } else { 0 };
         shelves.free_events[purpose.shelf()].extend(events.iter().map(|&event| (event, false)));
         shelves.refused = events.is_empty();
         (!events.is_empty()).then_some(())
@@ -318,10 +325,11 @@ impl Stock {
 
 /// On Data Center Max, Intel's driver makes a pool's event counter-based when an in-order immediate list signals
 /// it, and a poll of it may then spin. It spares an event that any list was told to reset, even one that never runs.
+/// That also frees an event from the counter of an in-order list that signals it, by which it would be polled.
 ///
 /// # Safety
 /// All of the handles are alive.
-unsafe fn keep_plain(scope: &Scope, hContext: Handle, hDevice: Handle, events: &[Handle]) -> Option<i32> {
+pub unsafe fn keep_plain(scope: &Scope, hContext: Handle, hDevice: Handle, events: &[Handle]) -> Option<i32> {
     // SAFETY: the caller's promise, and the list is ours.
     unsafe {
         let hCommandList = list::make_own(scope, hContext, hDevice, 0)?;

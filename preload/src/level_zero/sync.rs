@@ -33,7 +33,13 @@ fn read_clock_if_idle(scope: &Scope, mark: Mark, now: Ticks) {
     }
     mark.note_ended();
     let is_elsewhere = |queue: &Queue| lock(&queue.site).is_none_or(|site| site.device.root != device.root);
-    if scope.process().level_zero.queues.values().all(|queue| queue.is_idle() || is_elsewhere(queue)) {
+    if scope
+        .process()
+        .level_zero
+        .queues
+        .values()
+        .all(|queue| queue.latest().has_ended() || is_elsewhere(queue))
+    {
         device.clock.read(scope);
     }
 }

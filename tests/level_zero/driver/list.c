@@ -215,7 +215,10 @@ static ze_result_t append_lists(ze_command_list_handle_t list, uint32_t count,
     REQUIRE(list->stream, INVALID_ARGUMENT, "not an immediate list");
     struct sequence gathered = {0};
     TRY(lists_gather(list->stream, count, lists, &gathered));
+    ze_graph_handle_t capture = list->capture; /* Intel's driver does not capture this call */
+    list->capture = NULL;
     ze_result_t result = list_append_span(list, &gathered, EVENTS);
+    list->capture = capture ?: list->capture;
     sequence_clear(&gathered);
     return result;
 }

@@ -18,6 +18,13 @@ static void open_gate(void) {
     CHECK(zeCommandListHostSynchronize(list, FOREVER));
 }
 
+static ze_command_list_handle_t in_order_list(void) {
+    ze_command_list_handle_t regular;
+    ze_command_list_desc_t desc = {ZE_STRUCTURE_TYPE_COMMAND_LIST_DESC, .flags = ZE_COMMAND_LIST_FLAG_IN_ORDER};
+    CHECK(zeCommandListCreate(gpu.context, gpu.device, &desc, &regular));
+    return regular;
+}
+
 /* Launches on two events in turn, and once on a third that it destroys at once. Prints the last two launches. */
 static int reuse(uint32_t flags, int launches) {
     ze_event_handle_t early = sycl_event(&gpu, flags), events[] = {sycl_event(&gpu, flags), sycl_event(&gpu, flags)};
@@ -69,6 +76,60 @@ static int copied_timestamps(void) {
     CHECK(zeEventDestroy(event));
     CHECK(zeMemFree(gpu.context, ticks));
     return 5;
+}
+
+/* A query of a regular list's event is held up, and the list is submitted again behind it. Prints the result. */
+static int queried_then_run(void) {
+    ze_event_handle_t event = sycl_event(&gpu, ZE_EVENT_COUNTER_BASED_FLAG_DEVICE_TIMESTAMP);
+    ze_kernel_timestamp_result_t *ticks = host_memory(&gpu, sizeof *ticks);
+    ze_command_list_handle_t regular = in_order_list(), copying = regular_list(&gpu, NULL);
+    launch(regular, gpu.increment, event);
+    CHECK(zeCommandListClose(regular));
+    CHECK(zeCommandListImmediateAppendCommandListsExp(list, 1, &regular, NO_EVENTS));
+    CHECK(zeCommandListHostSynchronize(list, FOREVER));
+    CHECK(zeCommandListAppendQueryKernelTimestamps(copying, 1, &event, ticks, NULL, NO_EVENTS));
+    CHECK(zeCommandListClose(copying));
+    shut_gate();
+    CHECK(zeCommandListImmediateAppendCommandListsExp(list, 1, &copying, NO_EVENTS));
+    CHECK(zeCommandListImmediateAppendCommandListsExp(list, 1, &regular, NO_EVENTS));
+    open_gate();
+    print_ticks(*ticks);
+    CHECK(zeCommandListDestroy(regular));
+    CHECK(zeCommandListDestroy(copying));
+    CHECK(zeEventDestroy(event));
+    CHECK(zeMemFree(gpu.context, ticks));
+    return 2;
+}
+
+/* More events are alive, and more launches recorded, than may be unfinished at once. */
+static int many_held(void) {
+    enum { HELD = 66000 };
+    static ze_event_handle_t events[HELD];
+    ze_command_list_handle_t never_run = regular_list(&gpu, NULL);
+    for (int i = 0; i < HELD; i++) {
+        launch(never_run, gpu.increment, NULL);
+        launch(list, gpu.increment, events[i] = sycl_event(&gpu, ZE_EVENT_COUNTER_BASED_FLAG_DEVICE_TIMESTAMP));
+        if (i % 1000 == 999)
+            CHECK(zeCommandListHostSynchronize(list, FOREVER));
+    }
+    for (int i = 0; i < HELD; i++)
+        CHECK(zeEventDestroy(events[i]));
+    CHECK(zeCommandListDestroy(never_run));
+    return HELD;
+}
+
+static int nested_in_a_capture(void) {
+    ze_command_list_handle_t regular = regular_list(&gpu, NULL);
+    ze_graph_handle_t graph;
+    launch(regular, gpu.increment, NULL);
+    CHECK(zeCommandListClose(regular));
+    CHECK(zeCommandListBeginGraphCaptureExt(list, NULL));
+    CHECK(zeCommandListImmediateAppendCommandListsExp(list, 1, &regular, NO_EVENTS));
+    CHECK(zeCommandListEndGraphCaptureExt(list, NULL, &graph));
+    CHECK(zeCommandListHostSynchronize(list, FOREVER));
+    CHECK(zeGraphDestroyExt(graph));
+    CHECK(zeCommandListDestroy(regular));
+    return 1;
 }
 
 static int plain_poll(void) {
@@ -123,9 +184,7 @@ static int destroyed_list(void) {
 
 /* An in-order regular list is submitted again when its launch has ended and the list has not. */
 static int run_again(void) {
-    ze_command_list_handle_t regular;
-    ze_command_list_desc_t desc = {ZE_STRUCTURE_TYPE_COMMAND_LIST_DESC, .flags = ZE_COMMAND_LIST_FLAG_IN_ORDER};
-    CHECK(zeCommandListCreate(gpu.context, gpu.device, &desc, &regular));
+    ze_command_list_handle_t regular = in_order_list();
     launch(regular, gpu.increment, NULL);
     CHECK(zeCommandListAppendWaitOnEvents(regular, 1, &gate.handle));
     CHECK(zeCommandListClose(regular));
@@ -173,7 +232,8 @@ int main(int argc, char **argv) {
     } scenes[] = {SCENE(profiling_queue),   SCENE(plain_queue),    SCENE(host_timestamps),
                   SCENE(copied_timestamps), SCENE(plain_poll),     SCENE(timestamp_pool),
                   SCENE(reset_by_the_list), SCENE(destroyed_list), SCENE(run_again),
-                  SCENE(run_often),         SCENE(queue_often)};
+                  SCENE(run_often),         SCENE(queue_often),    SCENE(queried_then_run),
+                  SCENE(many_held),         SCENE(nested_in_a_capture)};
     for (size_t i = 0; argc == 2 && i < sizeof scenes / sizeof *scenes; i++) {
         if (strcmp(argv[1], scenes[i].name))
             continue;
