@@ -67,6 +67,7 @@ SHORT = [
     level_zero("ze_scenes leave_busy", 3),
     level_zero("ze_scenes host_scope", 3),
     level_zero("ze_scenes in_order_list_again", 8),
+    level_zero("ze_scenes cpu_copies", 0),
     level_zero("ze_scenes intel_extensions", 0),
     level_zero("ze_scenes paused_capture", 5),
     opencl("cl_scenes release_busy_buffer", 1),

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, islice, zip_longest
 
 from harness.profiler import Profile
-from intel.transcript import Transcript
+from intel.transcript import LOGGED, Transcript
 
 # Where the driver grows even when bare, it does so by steps, and further for xpuprof's commands.
 # This is a third of a byte for each launch. Keeping a pointer for each would take 400,000.
@@ -68,6 +68,7 @@ def in_calls_and_waits_of_threads(bare: Transcript, profiled: Transcript) -> Ite
         {line for lines in run.threads for line in lines if not RACY.fullmatch(line)}
         for run in (bare, profiled)
     ]
+    kinds[0] -= {line for line in kinds[0] - kinds[1] if line.startswith(("waited in ", LOGGED))}
     yield from _diff("The kinds of call, result and wait differ", *map(sorted, kinds))
 
 

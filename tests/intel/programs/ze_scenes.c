@@ -96,6 +96,18 @@ static void in_order_list_again(void) {
     CHECK(zeCommandListDestroy(regular));
 }
 
+/* The driver makes small copies on the CPU, within the call, and first waits for whatever else is in the list. */
+static void cpu_copies(void) {
+    ze_command_list_handle_t out_of_order = list_on(&gpu, queue_desc(0, 0));
+    void *memory = device_memory(&gpu, BYTES);
+    int pageable[VALUES] = {0};
+    for (int i = 0; i < 2; i++) {
+        struct event copied = plain_event(&gpu);
+        CHECK(zeCommandListAppendMemoryCopy(out_of_order, memory, pageable, BYTES, copied.handle, 0, NULL));
+        CHECK(zeEventHostSynchronize(copied.handle, FOREVER));
+    }
+}
+
 /* Work that arrives through functions which are only looked up by name. */
 static void intel_extensions(void) {
     ze_result_t (*copy)(ze_command_list_handle_t, void *, const void *, size_t, const void *, uint32_t,
@@ -146,6 +158,7 @@ int main(int argc, char **argv) {
     SCENE(leave_busy);
     SCENE(host_scope);
     SCENE(in_order_list_again);
+    SCENE(cpu_copies);
     SCENE(intel_extensions);
     SCENE(paused_capture);
     return 2;
