@@ -106,3 +106,9 @@ def test_a_function_that_does_no_work_or_was_not_found_is_not_named(xpuprof):
 
 def test_a_queues_property_list_is_the_programs_own(xpuprof):
     assert play(xpuprof, "lists").stdout.startswith("0x1093 0 0 ;")
+
+
+def test_an_empty_property_list_is_given_back_as_nvidia_does(xpuprof):
+    env = opencl("null") | {"NULL_DRIVER_NVIDIA": "1"}
+    profile = xpuprof.run_unchanged(build("opencl/intel_habits.c"), "lists", env=env)
+    assert profile.stdout.splitlines()[2].startswith(";")

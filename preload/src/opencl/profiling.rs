@@ -159,7 +159,8 @@ impl clGetCommandQueueInfo {
         let (pairs, _) = list.as_chunks_mut::<2>();
         let [_, flags] = pairs.iter_mut().find(|[name, _]| *name == u64::from(CL_QUEUE_PROPERTIES))?;
         *flags &= !CL_QUEUE_PROFILING_ENABLE;
-        Some(lock(&queue.given).clone().unwrap_or(list))
+        let list = lock(&queue.given).clone().unwrap_or(list);
+        Some(if list == [0] && queue.origin().quirks.drops_empty_list { Vec::new() } else { list })
     }
 
     /// # Safety

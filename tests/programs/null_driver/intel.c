@@ -118,26 +118,10 @@ static cl_int device_info(cl_device_id device, QUERY) {
     return plain.clGetDeviceInfo(device, name, room, out, size);
 }
 
-static cl_command_queue create_listed_queue(cl_context context, cl_device_id device,
-                                            const cl_queue_properties *list, cl_int *status) {
-    cl_command_queue_properties flags = 0;
-    size_t length = 0;
-    for (; list && list[length]; length += 2)
-        if (list[length] == CL_QUEUE_PROPERTIES) flags = list[length + 1];
-    cl_command_queue queue = plain.clCreateCommandQueue(context, device, flags, status);
-    size_t size = OBJECT(queue)->size = list ? (length + 1) * sizeof *list : 0;
-    if (list) OBJECT(queue)->bytes = memcpy(malloc(size), list, size);
-    return queue;
-}
-
 static cl_command_queue create_queue(cl_context context, cl_device_id device, cl_command_queue_properties flags,
                                      cl_int *status) {
-    return create_listed_queue(context, device, (cl_queue_properties[]){CL_QUEUE_PROPERTIES, flags, 0}, status);
-}
-
-static cl_int queue_info(cl_command_queue queue, QUERY) {
-    if (name != CL_QUEUE_PROPERTIES_ARRAY) return plain.clGetCommandQueueInfo(queue, name, room, out, size);
-    return answer(OBJECT(queue)->bytes ?: "", OBJECT(queue)->size, room, out, size);
+    cl_queue_properties list[] = {CL_QUEUE_PROPERTIES, flags, 0};
+    return plain.clCreateCommandQueueWithProperties(context, device, list, status);
 }
 
 /* Its pixels have 16 bytes. */
@@ -196,8 +180,6 @@ __attribute__((constructor)) static void take_habits(void) {
     dispatch.clEnqueueSVMUnmap = unmap_svm;
     dispatch.clGetDeviceInfo = device_info;
     dispatch.clCreateCommandQueue = create_queue;
-    dispatch.clCreateCommandQueueWithProperties = create_listed_queue;
-    dispatch.clGetCommandQueueInfo = queue_info;
     dispatch.clGetExtensionFunctionAddressForPlatform = look_up_for;
     long_table.entries[ENTRY_OF_3_1] = suggest;
 }

@@ -11,6 +11,7 @@
  *                     that makes one
  * NULL_DRIVER_FRESH   if set, no handle is used twice, and objects are not on the heap
  * NULL_DRIVER_GPU     if set, the device says that it is a GPU with memory of its own
+ * NULL_DRIVER_NVIDIA  if set, the platform has the name of NVIDIA's, and like it keeps no empty property list
  * NULL_DRIVER_STATS   if set, what the driver was asked for is printed at exit */
 #pragma once
 
@@ -32,7 +33,7 @@ struct object {
     cl_command_queue queue;
     cl_command_queue_properties properties;
     bool stuck;
-    char *bytes; /* a buffer's contents, or a kernel's name */
+    char *bytes; /* a buffer's contents, a kernel's name, or a queue's property list */
     size_t size; /* a buffer's length, or a command's number */
     int *argument;
     cl_ulong start, end;

@@ -67,7 +67,7 @@ static cl_int platform_info(cl_platform_id p, QUERY) {
     case CL_PLATFORM_VERSION: return ANSWER_TEXT("OpenCL 3.0 null");
     case CL_PLATFORM_PROFILE: return ANSWER_TEXT("FULL_PROFILE");
     case CL_PLATFORM_EXTENSIONS: return ANSWER_TEXT("cl_khr_icd");
-    case CL_PLATFORM_NAME:
+    case CL_PLATFORM_NAME: return ANSWER_TEXT(getenv("NULL_DRIVER_NVIDIA") ? "NVIDIA CUDA" : "NULL");
     case CL_PLATFORM_VENDOR:
     case CL_PLATFORM_ICD_SUFFIX_KHR: return ANSWER_TEXT("NULL");
     }
@@ -117,11 +117,26 @@ static cl_command_queue create_queue(cl_context context, cl_device_id d,
     return queue;
 }
 
+static cl_command_queue create_listed_queue(cl_context context, cl_device_id d,
+                                            const cl_queue_properties *list, cl_int *status) {
+    cl_command_queue_properties flags = 0;
+    size_t length = 0;
+    for (; list && list[length]; length += 2)
+        if (list[length] == CL_QUEUE_PROPERTIES) flags = list[length + 1];
+    cl_command_queue queue = create_queue(context, d, flags, status);
+    if (!list || (!length && getenv("NULL_DRIVER_NVIDIA"))) return queue;
+    size_t size = OBJECT(queue)->size = (length + 1) * sizeof *list;
+    OBJECT(queue)->bytes = memcpy(malloc(size), list, size);
+    return queue;
+}
+
 static cl_int queue_info(cl_command_queue queue, QUERY) {
     switch (name) {
     case CL_QUEUE_CONTEXT: return ANSWER(void *, OBJECT(queue)->context);
     case CL_QUEUE_DEVICE: return ANSWER(void *, &device);
     case CL_QUEUE_PROPERTIES: return ANSWER(cl_command_queue_properties, OBJECT(queue)->properties);
+    case CL_QUEUE_PROPERTIES_ARRAY:
+        return answer(OBJECT(queue)->bytes ?: "", OBJECT(queue)->size, room, out, size);
     case CL_QUEUE_REFERENCE_COUNT: return ANSWER(cl_uint, OBJECT(queue)->references);
     }
     return CL_INVALID_VALUE;
@@ -208,6 +223,7 @@ union long_table long_table = {{
     .clReleaseContext = (void *)release,
     .clGetContextInfo = context_info,
     .clCreateCommandQueue = create_queue,
+    .clCreateCommandQueueWithProperties = create_listed_queue,
     .clRetainCommandQueue = (void *)retain,
     .clReleaseCommandQueue = (void *)release,
     .clGetCommandQueueInfo = queue_info,
