@@ -196,9 +196,8 @@ impl rig::Rig for Rig<'_> {
     fn close_gate(&mut self) -> Result<Option<OpenGate>> {
         let (signal, gate) = (self.bench.device.ze.zeEventHostSignal, self.gate.1.expose_provenance());
         // SAFETY: the event lives as long as the rig, and any thread may signal it.
-        let open = move || {
-            check("zeEventHostSignal", unsafe { signal(std::ptr::with_exposed_provenance_mut(gate)) })
-        };
+        let open = move || unsafe { signal(std::ptr::with_exposed_provenance_mut(gate)) };
+        let open = move || check("zeEventHostSignal", open());
         Ok((self.form.list != List::Synchronous).then(|| Box::new(open) as OpenGate))
     }
 
