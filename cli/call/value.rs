@@ -13,6 +13,8 @@ use super::handles::Handles;
 
 /// Of a value whose type only the program knows.
 const MAX_BYTES: usize = 64;
+/// Of a kernel's arguments.
+const MAX_VALUES: usize = 64;
 /// Pointers in a row. A chain may be a ring.
 const MAX_DEPTH: usize = 16;
 /// With a line this long, no more pointers are followed.
@@ -54,6 +56,7 @@ impl<'a> Writer<'a> {
         let field = &parent.fields[index];
         let (size, inline) = (self.call.schema.size_of(field.kind), parent.bytes.get(field.offset.into()..)?);
         match (field.form, self.call.after) {
+            _ if field.name == "pArguments" => self.kernel_arguments(parent.word(field)?)?,
             (Form::Value, _) => self.value(field.kind, inline.get(..size)?)?,
             (Form::Array(count), _) => {
                 self.array(field.kind, inline.get(..size * usize::from(count))?, true)?
@@ -150,6 +153,10 @@ impl<'a> Writer<'a> {
         self.line.push('[');
         for (index, element) in elements.enumerate() {
             self.line.push_str(if index == 0 { "" } else { ", " });
+            if self.line.len() >= self.limit {
+                self.line.push_str("...]");
+                return Some(());
+            }
             write(self, element)?;
         }
         self.line.push_str(if whole { "]" } else { ", ...]" });
@@ -169,6 +176,25 @@ impl<'a> Writer<'a> {
                 self.line.push_str(if whole && bytes.len() <= MAX_BYTES { ">" } else { "...>" });
             }
         }
+    }
+
+    /// The values that a launch takes along, which have been copied if their sizes were known.
+    fn kernel_arguments(&mut self, array: u64) -> Option<()> {
+        let Some(pointers) = find_piece(self.memory, array).filter(|_| array != 0) else {
+            write_address(self.line, array);
+            return Some(());
+        };
+        self.list(
+            pointers.as_chunks().0.iter().take(MAX_VALUES),
+            pointers.len() <= 8 * MAX_VALUES,
+            |this, &pointer| {
+                this.follow(u64::from_le_bytes(pointer), |this, value| {
+                    this.bytes(value, true);
+                    Some(())
+                });
+                Some(())
+            },
+        )
     }
 
     fn properties(&mut self, bytes: &[u8]) -> Option<()> {

@@ -33,6 +33,7 @@ use std::os::fd::BorrowedFd;
 use std::path::Path;
 use std::time::Duration;
 
+pub use bell::Bell;
 pub use capture::Capture;
 use catalog::{Catalog, text};
 use exits::Exits;
@@ -41,7 +42,7 @@ use image::Image;
 use listener::{Listener, Packet};
 pub use log::{Detail, Log};
 use rustix::event::{PollFd, PollFlags, Timespec};
-pub use sockets::{peer_pid, socket_name};
+pub use sockets::Sockets;
 use xpuprof_report::event::{End, Sink, Time};
 use xpuprof_report::render::shell_line;
 use xpuprof_report::summary::EVENT_COST_NS;

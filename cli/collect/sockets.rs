@@ -75,12 +75,12 @@ impl Drop for Sockets {
     }
 }
 
-pub fn socket_name() -> String {
+fn socket_name() -> String {
     format!("xpuprof-{}-{:x}", std::process::id(), monotonic_ns())
 }
 
 /// `None` if the process at the other end is not to be trusted.
-pub fn peer_pid(connection: impl AsFd) -> Option<u32> {
+fn peer_pid(connection: impl AsFd) -> Option<u32> {
     let us = rustix::process::geteuid();
     credentials(connection.as_fd())
         .filter(|peer| us.is_root() || [0, us.as_raw()].contains(&peer.uid))

@@ -1,7 +1,9 @@
 //! What tells one of a run's processes from the others, in the same way from run to run, and whether or not a
 //! debugger or a shell stands above it.
 
+use std::collections::HashMap;
 use std::fs;
+use std::hash::BuildHasher;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -18,9 +20,9 @@ pub struct Lineage {
     pub rank: u32,
 }
 
-/// The processes that have said hello.
+/// The processes that have said hello, by command and forks: each birth in order, and how many programs it has run.
 #[derive(Default)]
-pub struct Census(Vec<(Lineage, Birth)>);
+pub struct Census(HashMap<(Vec<String>, Vec<u32>), Vec<(Birth, usize)>>);
 
 /// When a process started, in the kernel's ticks, and its pid.
 type Birth = (u64, u32);
@@ -45,7 +47,7 @@ fn origin(pid: u32) -> Option<(u32, Birth)> {
 }
 
 /// The living children of `parent` that have this command line. Some may not have made a GPU call yet.
-fn twins(parent: u32, command: &[u8]) -> Vec<Birth> {
+fn twins(parent: u32, command: &[String]) -> Vec<Birth> {
     let pids = fs::read_dir("/proc")
         .into_iter()
         .flatten()
@@ -54,45 +56,59 @@ fn twins(parent: u32, command: &[u8]) -> Vec<Birth> {
     let children = pids.filter_map(origin).filter(|&(of, _)| of == parent).map(|(_, birth)| birth);
     children
         .filter(|(_, pid)| {
-            fs::read(format!("/proc/{pid}/cmdline")).is_ok_and(|found| words(&found) == words(command))
+            fs::read(format!("/proc/{pid}/cmdline")).is_ok_and(|found| words(&found) == command)
         })
         .collect()
 }
 
 impl Census {
     pub fn place(&mut self, pid: u32, hello: &Hello) -> Lineage {
-        let mut lineage = Lineage { command: words(&hello.command), forks: hello.forks.clone(), rank: 0 };
+        let (command, forks) = (words(&hello.command), hello.forks.clone());
         let (parent, birth) = origin(pid).unwrap_or((0, (u64::MAX, pid)));
-        let is_like = |other: &Lineage| (&other.command, &other.forks) == (&lineage.command, &lineage.forks);
-        let mut elders: Vec<Birth> =
-            self.0.iter().filter(|(other, ..)| is_like(other)).map(|&(.., birth)| birth).collect();
+        let alike = self.0.entry((command.clone(), forks.clone())).or_default();
+        let find = |alike: &[(Birth, usize)], birth| alike.binary_search_by_key(&birth, |&(known, _)| known);
+        let twins = if forks.is_empty() && parent != std::process::id() {
+            twins(parent, &command)
+        } else {
+            Vec::new()
+        };
+        let silent_elders =
+            twins.into_iter().filter(|&twin| twin < birth && find(alike, twin).is_err()).count();
+        let elders = find(alike, birth).unwrap_or_else(|place| {
+            alike.insert(place, (birth, 0));
+            place
+        });
         // An earlier program of this very process is an elder too.
-        let earlier_images = elders.iter().filter(|&&elder| elder == birth).count();
-        if hello.forks.is_empty() && parent != std::process::id() {
-            elders.extend(twins(parent, &hello.command));
-        }
-        elders.retain(|&elder| elder < birth);
-        elders.sort_unstable();
-        elders.dedup();
-        lineage.rank = (elders.len() + earlier_images) as u32;
-        self.0.push((lineage.clone(), birth));
-        lineage
+        let rank = (elders + silent_elders + alike[elders].1) as u32;
+        alike[elders].1 += 1;
+        Lineage { command, forks, rank }
     }
 }
 
 impl Lineage {
+    fn file(&self) -> Option<&str> {
+        self.command.first()?.rsplit('/').next()
+    }
+
+    /// Hashes for an index. Those that share the first are as alike as can be, and those that share the second are
+    /// more alike than any that do not.
+    pub fn marks(&self) -> [u64; 2] {
+        let hasher = std::hash::BuildHasherDefault::<std::hash::DefaultHasher>::new();
+        [
+            hasher.hash_one((&self.forks, self.command.get(1..), self.file(), self.rank)),
+            hasher.hash_one(&self.forks),
+        ]
+    }
+
     /// Greater the surer it is that `other` is this process in another run.
     pub fn likeness(&self, other: &Self) -> impl Ord + use<> {
-        let file = |lineage: &Self| {
-            lineage.command.first().and_then(|path| Some(path.rsplit('/').next()?.to_owned()))
-        };
         let same_arguments = self.command.get(1..) == other.command.get(1..);
         let same_depth = self.forks.len() == other.forks.len();
         (
             same_depth,
             self.forks == other.forks,
             same_arguments,
-            file(self) == file(other),
+            self.file() == other.file(),
             self.rank == other.rank,
         )
     }

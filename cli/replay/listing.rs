@@ -17,11 +17,16 @@ pub fn list_calls(path: &Path) -> Result<()> {
     let listed = walk(&mut reader, |found| {
         match found {
             Found::Process(..) => handles.push(Handles::default()),
-            Found::Call { process, pid, tid, step } if !step.enter.question.aside => {
+            Found::Call { process, pid, tid, step, is_cut } if !step.enter.question.aside => {
                 step.name_handles(&mut handles[process]);
                 line.clear();
                 call::write_stamp(&mut line, step.enter.time_ns.saturating_sub(start_ns), pid, tid);
-                step.write(&mut line, &handles[process]);
+                if is_cut {
+                    call::write_call(&mut line, step.copied(), &handles[process]);
+                    line.push_str(" ... the file is cut off here");
+                } else {
+                    step.write(&mut line, &handles[process]);
+                }
                 step.leave.iter().for_each(|leave| call::write_duration(&mut line, leave.duration_ns));
                 writeln!(out, "{line}")?;
             }

@@ -7,6 +7,7 @@ pub mod file;
 mod launch;
 mod lineage;
 mod listing;
+mod output;
 mod play;
 mod record;
 mod step;

@@ -1,36 +1,40 @@
 //! `xpuprof record`: writes what each of a program's processes tells, until the program exits.
 
 use std::collections::{BTreeSet, HashMap};
-use std::fs::{File, Permissions};
-use std::io::{ErrorKind, Read};
-use std::os::fd::AsFd;
-use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
+use std::io::{self, ErrorKind, Read};
+use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
-use std::path::Path;
 use std::time::{Duration, Instant, SystemTime};
 
-use anyhow::{Context, Result, anyhow, ensure};
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use anyhow::{Result, anyhow, bail};
+use rustix::buffer::spare_capacity;
+use rustix::event::{Timespec, epoll};
+use rustix::net::SocketFlags;
 use xpuprof_report::render::units::{bytes, plural};
-use xpuprof_tape::entry::{Entry, Sent};
+use xpuprof_tape::entry::{Entry, STOPS_EARLY, Sent};
 use xpuprof_tape::{Hello, decode, unframe};
 use xpuprof_wire::Role;
 use xpuprof_wire::clock::monotonic_ns;
 
 use super::RecordArgs;
 use super::file::{Head, Tail, Writer, function_names};
-use super::launch::{self, Socket};
+use super::launch::{self, Link};
 use super::lineage::Census;
+use super::output::{Output, Worth};
 use super::summary::caveats;
 use crate::input::name;
 use crate::message::say;
 use crate::run::{self, Inheritance, Program, library};
 
 /// A kill of xpuprof itself loses at most what came in this long.
-const FLUSH_PERIOD: Duration = Duration::from_secs(1);
+const FLUSH_PERIOD: Duration = Duration::from_millis(250);
 /// While little comes, we sleep this long between reads: to wake us would cost the program more than to send.
 const NAP: Duration = Duration::from_micros(200);
 const READ_BYTES: usize = 256 << 10;
+/// The key of the descriptors that are no connection.
+const OTHER: u64 = u64::MAX;
+const UNREACHED: &str = "A process could not reach xpuprof, as in a sandbox or with no descriptor to spare. \
+    Its GPU calls from then on are not recorded.";
 
 struct Connection {
     stream: UnixStream,
@@ -40,69 +44,23 @@ struct Connection {
     unread: Vec<u8>,
 }
 
-struct Recording {
-    writer: Writer<File>,
+struct Recording<'a> {
+    writer: Writer<&'a mut Output>,
     census: Census,
     /// By pid and image.
     processes: HashMap<(u32, u64), u32>,
     calls: u64,
+    worth: Worth,
     notices: BTreeSet<String>,
 }
 
 /// Returns the status to exit with.
 pub fn run(args: RecordArgs) -> Result<u8> {
-    let (is_new, output) = (args.output.symlink_metadata().is_err(), name(&args.output));
-    let file = open_private(&args.output)
-        .map_err(|error| anyhow!("cannot write {output}: {error}; choose another file with -o"))?;
-    let started = start(&args);
-    let Ok(Ok((program, socket, head))) = started else {
-        if is_new {
-            let _ = std::fs::remove_file(&args.output);
-        }
-        return started.map(|started| started.err().unwrap_or(run::OWN_FAILURE));
-    };
-    // An earlier recording is kept up to here. A pipe or a device has no length.
-    let _ = file.set_len(0);
-    let recording = Writer::new(file, &head).map(|writer| {
-        let (census, processes, notices) = Default::default();
-        Recording { writer, census, processes, calls: 0, notices }.follow(&program, socket)
-    });
-    let exit = program.wait();
-    let failed = || format!("cannot write {output}, so the recording is incomplete");
-    let Recording { writer, processes, calls, notices, .. } = recording.with_context(failed)?;
-    let file = writer.finish(Tail { monotonic_ns: monotonic_ns(), exit }).with_context(failed)?;
-
-    caveats(notices.iter()).iter().for_each(say);
-    let size = bytes(file.metadata().map_or(0, |about| about.len()));
-    match processes.len() {
-        0 => say(format_args!(
-            "{} made no OpenCL or Level Zero call, so {output} holds none",
-            args.program[0].display()
-        )),
-        1 => say(format_args!("recorded {} in {output} ({size})", plural(calls, "call"))),
-        count => {
-            say(format_args!("recorded {} of {count} processes in {output} ({size})", plural(calls, "call")))
-        }
-    }
-    Ok(run::status_of(exit))
-}
-
-/// It is in place, so a link or a pipe works too.
-fn open_private(path: &Path) -> Result<File> {
-    const PRIVATE: u32 = 0o600;
-    let file = File::options().write(true).create(true).truncate(false).mode(PRIVATE).open(path)?;
-    if file.metadata()?.is_file() {
-        ensure!(run::lock_output(&file), "another run is writing it");
-        file.set_permissions(Permissions::from_mode(PRIVATE))?;
-    }
-    Ok(file)
-}
-
-/// The inner error is the status to exit with.
-fn start(args: &RecordArgs) -> Result<Result<(Program, Socket, Head), u8>> {
+    let path = name(&args.output);
+    let mut output = Output::open(&args.output)
+        .map_err(|error| anyhow!("cannot write {path}: {error}; choose another file with -o"))?;
     let inheritance = Inheritance::take_over_signals();
-    let (command, socket) = launch::prepare(Role::Record, &args.program, &library::locate()?)?;
-    socket.0.set_nonblocking(true)?;
+    let (mut command, link) = launch::prepare(Role::Record, &args.program, &library::locate()?)?;
     let head = Head {
         command: run::quote(&args.program),
         host: run::host_name(),
@@ -110,52 +68,105 @@ fn start(args: &RecordArgs) -> Result<Result<(Program, Socket, Head), u8>> {
         monotonic_ns: monotonic_ns(),
         functions: function_names().map(String::from).collect(),
     };
-    let program = Program::start(command, inheritance)?;
-    Ok(program
-        .map(|program| (program, socket, head))
-        .map_err(|error| run::explain_failed_start(&args.program[0], &error)))
+    let writer = Writer::new(&mut output, &head, &launch::turn_off_pools(&mut command, |_| true))?;
+    let waiter = epoll::create(epoll::CreateFlags::CLOEXEC)?;
+    link.sockets.descriptors().try_for_each(|socket| wake_for(&waiter, socket, OTHER))?;
+    let program = match Program::start(command, inheritance)? {
+        Ok(program) => program,
+        Err(error) => return Ok(run::explain_failed_start(&args.program[0], &error)),
+    };
+
+    let (census, processes, worth, notices) = Default::default();
+    let mut recording = Recording { writer, census, processes, calls: 0, worth, notices };
+    recording.writer.with_output(|output| output.offer(Worth::Nothing));
+    launch::raise_descriptor_limit();
+    recording.follow(&program, &link, &waiter);
+    if link.has_missed_a_process() {
+        recording.notice(UNREACHED.into());
+    }
+    let (exit, Recording { writer, processes, calls, notices, .. }) = (program.wait(), recording);
+    if let Err(error) = writer.finish(Tail { monotonic_ns: monotonic_ns(), exit }) {
+        let outcome =
+            if output.keeps_earlier() { "it is left as it was" } else { "the recording is incomplete" };
+        bail!("cannot write {path}, so {outcome}: {error}");
+    }
+    output.commit();
+
+    caveats(notices.iter()).iter().for_each(say);
+    let (program, calls, size) = (args.program[0].display(), plural(calls, "call"), bytes(output.bytes));
+    match (processes.len(), output.keeps_earlier()) {
+        (0, _) if notices.contains(UNREACHED) => say("recorded no call"),
+        (0, true) => {
+            say(format_args!("{program} made no OpenCL or Level Zero call, so {path} is left as it was"))
+        }
+        (_, true) => say(format_args!("{program} only asked about devices, so {path} is left as it was")),
+        (0, _) => say(format_args!("{program} made no OpenCL or Level Zero call, so {path} holds none")),
+        (1, _) => say(format_args!("recorded {calls} in {path} ({size})")),
+        (count, _) => say(format_args!("recorded {calls} of {count} processes in {path} ({size})")),
+    }
+    Ok(run::status_of(exit))
 }
 
-impl Recording {
-    fn follow(mut self, program: &Program, socket: Socket) -> Self {
-        let (mut connections, mut buffer, mut flushed) = (Vec::new(), vec![0; READ_BYTES], Instant::now());
+fn wake_for(waiter: &OwnedFd, source: impl std::os::fd::AsFd, key: u64) -> io::Result<()> {
+    Ok(epoll::add(waiter, source, epoll::EventData::new_u64(key), epoll::EventFlags::IN)?)
+}
+
+impl Recording<'_> {
+    fn follow(&mut self, program: &Program, link: &Link, waiter: &OwnedFd) {
+        // By pid.
+        let mut connections = HashMap::<u32, Connection>::new();
+        let (mut buffer, mut ready, mut flushed) =
+            (vec![0; READ_BYTES], Vec::with_capacity(256), Instant::now());
+        // Without it, the program's end is seen at the next flush.
+        let _ = wake_for(waiter, program.end_notice(), OTHER);
         loop {
-            let has_ended = program.has_ended();
-            while let Ok((stream, pid)) = socket.accept() {
-                let stream = stream.set_nonblocking(true).map(|()| stream);
-                connections.extend(stream.map(|stream| Connection {
-                    stream,
-                    pid,
-                    process: None,
-                    unread: Vec::new(),
-                }));
+            let (has_ended, mut received) = (program.has_ended(), 0);
+            while let Some((stream, pid)) = link.accept(SocketFlags::NONBLOCK) {
+                // A process connects again when it has lost its connection, or has become another program.
+                if let Some(mut earlier) = connections.remove(&pid) {
+                    self.drain(&mut earlier, &mut buffer, &mut received);
+                }
+                match wake_for(waiter, &stream, pid.into()) {
+                    Ok(()) => {
+                        _ = connections
+                            .insert(pid, Connection { stream, pid, process: None, unread: Vec::new() })
+                    }
+                    Err(error) => self.notice(format!("{STOPS_EARLY}{pid} stops early: {error}.")),
+                }
             }
-            // Oldest first: a process that has had to connect again goes on where its last connection ends.
-            let mut received = 0;
-            connections.retain_mut(|connection| self.drain(connection, &mut buffer, &mut received));
+            let pids: BTreeSet<u32> = match has_ended {
+                true => connections.keys().copied().collect(),
+                false => ready
+                    .iter()
+                    .filter_map(|event: &epoll::Event| { event.data }.u64().try_into().ok())
+                    .collect(),
+            };
+            for pid in pids {
+                if connections.get_mut(&pid).is_some_and(|from| !self.drain(from, &mut buffer, &mut received))
+                {
+                    connections.remove(&pid);
+                }
+            }
             if has_ended {
                 let others = match connections.len() {
-                    0 => return self,
+                    0 => return,
                     1 => "1 process".to_owned(),
                     count => format!("{count} processes"),
                 };
-                self.notice(format!(
+                return self.notice(format!(
                     "The program left {others} running, whose later calls are not recorded."
                 ));
-                return self;
             }
             if flushed.elapsed() >= FLUSH_PERIOD {
                 self.writer.flush();
                 flushed = Instant::now();
             }
-            if received == 0 {
-                let streams = connections.iter().map(|connection| connection.stream.as_fd());
-                let all = streams.chain([socket.0.as_fd(), program.end_notice()]);
-                let mut all: Vec<_> = all.map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN)).collect();
-                let _ = poll(&mut all, Timespec::try_from(FLUSH_PERIOD).ok().as_ref());
-            } else if received < READ_BYTES / 16 {
+            if (1..READ_BYTES / 16).contains(&received) {
                 std::thread::sleep(NAP);
             }
+            let until_flush = Timespec::try_from(FLUSH_PERIOD.saturating_sub(flushed.elapsed())).ok();
+            ready.clear();
+            let _ = epoll::wait(waiter, spare_capacity(&mut ready), until_flush.as_ref());
         }
     }
 
@@ -174,10 +185,7 @@ impl Recording {
             let mut rest = &connection.unread[..];
             while let Some((message, more)) = unframe(rest) {
                 if self.take(&mut connection.process, connection.pid, message).is_none() {
-                    self.notice(format!(
-                        "The recording of process {} stops early: it sent nonsense.",
-                        connection.pid
-                    ));
+                    self.notice(format!("{STOPS_EARLY}{} stops early: it sent nonsense.", connection.pid));
                     return false;
                 }
                 rest = more;
@@ -206,7 +214,13 @@ impl Recording {
         };
         let entry: Sent = decode(message)?;
         match &entry {
-            Entry::Enter(enter) => self.calls += u64::from(!enter.question.aside),
+            Entry::Enter(enter) => {
+                self.calls += u64::from(!enter.question.aside);
+                if self.worth < Worth::Work {
+                    self.worth = Worth::of_call(&enter.question);
+                    self.writer.with_output(|output| output.offer(self.worth));
+                }
+            }
             Entry::Notice(sentence) => _ = self.notices.insert(sentence.clone()),
             _ => {}
         }

@@ -40,6 +40,7 @@ pub fn read_run(path: &Path) -> Result<Run> {
     let mut recorder = Recorder::writing(start, Vec::new(), u64::MAX);
     let (mut processes, mut calls, mut latest) = (0, 0, Time(0));
     let (mut threads, mut functions, mut notices) = (HashMap::new(), HashMap::new(), BTreeSet::new());
+    let mut cut_calls = BTreeSet::new();
 
     walk(&mut reader, |found| {
         match found {
@@ -47,6 +48,7 @@ pub fn read_run(path: &Path) -> Result<Run> {
                 recorder.event(Event::Process(ProcessId(processes), Process { pid, command }));
                 processes += 1;
             }
+            Found::Call { step, is_cut: true, .. } => _ = cut_calls.insert(step.copied().name()),
             Found::Call { process, tid, step, .. } if !step.enter.question.aside => {
                 let (row, process) = (step.function(), ProcessId(process as u32));
                 let (next_thread, next_function) =
@@ -96,11 +98,14 @@ pub fn read_run(path: &Path) -> Result<Run> {
     })?;
 
     let (calls, threads, data) =
-        (plural(calls, "call"), plural(threads.len() as u64, "thread"), bytes(reader.data_bytes));
+        (plural(calls, "call"), plural(threads.len() as u64, "thread"), bytes(reader.data_bytes()));
     let mut sentences = vec![format!(
         "This is a recording of {calls} on {threads}, with {data} of data. It times no device; `--calls` lists the calls."
     )];
     sentences.extend(reader.tail.is_none().then(|| "It is cut off, and replays up to the cut.".into()));
+    if !cut_calls.is_empty() {
+        sentences.push(format!("The cut falls within {}.", Vec::from_iter(cut_calls).join(", ")));
+    }
     sentences.extend(caveats(notices.iter()));
     let end = End {
         exit: reader.tail.and_then(|tail| tail.exit),

@@ -17,6 +17,8 @@ pub enum Found<'a> {
         pid: u32,
         tid: u32,
         step: &'a Step,
+        /// The file is cut off within it, so whether it returned is unknown.
+        is_cut: bool,
     },
     Notice(String),
 }
@@ -25,7 +27,7 @@ pub fn walk(reader: &mut Reader, mut visit: impl FnMut(Found) -> Result<()>) -> 
     let mut processes: HashMap<u32, (usize, u32)> = HashMap::new();
     let mut tids: HashMap<(u32, StreamId), u32> = HashMap::new();
     let mut open: BTreeMap<(u32, CallId), (u32, Step)> = BTreeMap::new();
-    while let Some((number, line)) = reader.next(None)? {
+    while let Some((number, line)) = reader.next()? {
         let entry = match line {
             Line::Entry(entry) => entry,
             Line::Process { pid, lineage } => {
@@ -46,7 +48,13 @@ pub fn walk(reader: &mut Reader, mut visit: impl FnMut(Found) -> Result<()>) -> 
             }
             Entry::Leave(leave) => {
                 let (tid, step) = open.remove(&(number, leave.call)).ok_or_else(|| reader.nonsense())?;
-                visit(Found::Call { process, pid, tid, step: &Step { leave: Some(leave), ..step } })?;
+                visit(Found::Call {
+                    process,
+                    pid,
+                    tid,
+                    step: &Step { leave: Some(leave), ..step },
+                    is_cut: false,
+                })?;
             }
             Entry::Notice(sentence) => visit(Found::Notice(sentence))?,
             _ => {}
@@ -54,6 +62,6 @@ pub fn walk(reader: &mut Reader, mut visit: impl FnMut(Found) -> Result<()>) -> 
     }
     open.iter().try_for_each(|((number, _), (tid, step))| {
         let (process, pid) = processes[number];
-        visit(Found::Call { process, pid, tid: *tid, step })
+        visit(Found::Call { process, pid, tid: *tid, step, is_cut: reader.tail.is_none() })
     })
 }

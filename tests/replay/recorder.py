@@ -50,7 +50,7 @@ class Recorder:
         recording: Recording,
         *program: Word,
         env: Env = None,
-        status: int = 0,
+        status: int | None = 0,
         options: Sequence[Word] = (),
     ) -> Result:
         """Replays `program`, or else the one that was recorded."""

@@ -12,7 +12,7 @@ from harness.call_log import CallLog
 from harness.compiler import build
 from harness.runtimes import opencl
 from replay.recorder import without_drivers
-from replay.stages import OPENCL
+from replay.stages import LEVEL_ZERO, OPENCL
 
 MEGABYTE = 1 << 20
 on_opencl = pytest.mark.parametrize("stage", [OPENCL], ids=["opencl"])
@@ -182,3 +182,21 @@ def test_report_lists_the_calls_as_the_call_log_does(xpuprof, shell, stage, usua
     )
     assert len(listed) == sum(expected.values())
     assert listed == live
+
+
+@pytest.mark.large
+def test_the_log_and_the_listing_show_the_arguments_that_a_launch_takes_along(xpuprof, recorder, shell):
+    program, machine = [LEVEL_ZERO.program("arguments"), 3], LEVEL_ZERO.machine()
+    listed = xpuprof("report", recorder.record(machine, *program).path, "--calls").stdout
+    (shell.folder / "listed.log").write_text(listed)
+    xpuprof.run(*program, options=["--log-calls=live.log", "--log-filter=WithArguments"], env=machine)
+    for name in ("listed.log", "live.log"):
+        [launch] = CallLog(shell.folder / name).of("zeCommandListAppendLaunchKernelWithArguments")
+        assert "pArguments=[0x?, 0x?, 0x3], pNext=NULL" in launch
+
+
+def test_a_listed_call_is_cut_short_however_long_its_arrays_are(xpuprof, recorder):
+    recording = recorder.record(opencl("null"), build("replay/many_texts.c"))
+    longest = max(xpuprof("report", recording.path, "--calls").stdout.splitlines(), key=len)
+    assert "...], lengths=NULL" in longest
+    assert len(longest) < 70_000

@@ -1,40 +1,15 @@
 """Released recordings keep replaying, and one with sound checksums and wrong contents does no harm."""
 
-import ctypes
 import random
-import struct
-import zlib
 from pathlib import Path
 
 import pytest
 
 from harness.compiler import build
 from harness.runtimes import opencl
+from replay.blocks import blocks, file_of
 
 FIXTURE = Path(__file__).with_name("format-1.rec")
-HEADER = struct.Struct("<4sIII")
-zstd = ctypes.CDLL("libzstd.so.1")
-
-
-def convert(function, source, room, *level):
-    out = ctypes.create_string_buffer(room)
-    size = function(out, ctypes.c_size_t(room), source, ctypes.c_size_t(len(source)), *level)
-    assert 0 < size <= room
-    return out.raw[:size]
-
-
-def blocks(file):
-    at = 20
-    while at < len(file):
-        kind, stored, length, _ = HEADER.unpack_from(file, at)
-        yield kind, convert(zstd.ZSTD_decompress, file[at + 20 : at + 20 + stored], length)
-        at += 20 + stored
-
-
-def sealed(kind, payload):
-    stored = convert(zstd.ZSTD_compress, payload, 2 * len(payload) + 100, 1)
-    header = HEADER.pack(kind, len(stored), len(payload), zlib.crc32(stored))
-    return header + struct.pack("<I", zlib.crc32(header)) + stored
 
 
 def test_the_first_format_replays_and_reports(recorder, xpuprof):
@@ -42,6 +17,14 @@ def test_the_first_format_replays_and_reports(recorder, xpuprof):
     assert result.stdout == "ended 0\nFULL_PROFILE 225 81 1\n"
     calls = {row["name"]: row["count"] for row in xpuprof.report(FIXTURE)["calls"]}
     assert (calls["clCreateBuffer"], calls["clEnqueueReadBufferRect"], calls["clFinish"]) == (2, 1, 1)
+
+
+def test_sycls_pool_is_off_unless_the_recording_or_the_user_has_it_on(recorder, xpuprof):
+    name = "UR_L0_DISABLE_USM_ALLOCATOR"
+    show = ["sh", "-c", f'"$0" > /dev/null; echo "${{{name}-unset}}"']
+    assert recorder.round_trip({}, *show, "true") == "1\n"
+    assert recorder.round_trip({name: "0"}, *show, "true") == "0\n"
+    assert xpuprof("replay", FIXTURE, "--", *show, build("replay/fenced.c")).stdout == "unset\n"
 
 
 def test_altered_entries_never_make_replay_write_outside_the_programs_buffers(recorder, xpuprof, tmp_path):
@@ -52,7 +35,7 @@ def test_altered_entries_never_make_replay_write_outside_the_programs_buffers(re
     places = [at for at in range(len(lines) // 2, len(lines)) if 0 < lines[at] <= 64]
     for at in chance.sample(places, 120):
         parts[place] = b"LINE", lines[:at] + bytes([chance.randint(lines[at] + 1, 127)]) + lines[at + 1 :]
-        altered.write_bytes(file[:20] + b"".join(sealed(*part) for part in parts))
+        altered.write_bytes(file_of(parts))
         result = xpuprof("replay", altered, "--", program, status=None)
         assert result.returncode in (0, 125), (at, result.stderr)
         assert "panicked" not in result.stderr
@@ -76,5 +59,5 @@ def test_sizes_that_no_recorder_writes_are_refused(recorder, xpuprof, words, sou
     path = recorder.record(opencl("pocl3"), *program).path
     file, sound, wrong = path.read_bytes(), bytes.fromhex(sound), bytes.fromhex(wrong)
     parts = [(kind, data.replace(sound, wrong) if kind == b"LINE" else data) for kind, data in blocks(file)]
-    path.write_bytes(file[:20] + b"".join(sealed(*part) for part in parts))
+    path.write_bytes(file_of(parts))
     assert said in xpuprof("replay", path, "--", *program, status=125).stderr

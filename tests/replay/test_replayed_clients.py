@@ -49,3 +49,11 @@ def test_tinygrad_training(replayed_twice):
 def test_dpnp_on_level_zero(recorder, adapter):
     event = json.loads(recorder.round_trip(on_test_driver() | ADAPTERS[adapter], *DPNP))
     assert 0 < event["start_ns"] < event["end_ns"]
+
+
+@pytest.mark.large
+@pytest.mark.parametrize(("adapter", "kind"), [("v1", "device"), ("v2", "device"), ("v2", "shared")])
+def test_a_sycl_loop_whose_threads_free_its_temporaries(recorder, adapter, kind):
+    program = [DPNP[0], PROGRAMS / "replay/dpnp_loop.py", 12, kind]
+    stdout = recorder.round_trip(on_test_driver() | ADAPTERS[adapter], *program)
+    assert stdout.splitlines() == [f"{step} {(step + 1) * (step + 2) / 8}" for step in range(12)]

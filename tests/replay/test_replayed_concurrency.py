@@ -3,6 +3,9 @@
 import pytest
 
 from harness.apis import LIGHT, REAL, as_parameters
+from harness.compiler import build
+from harness.runtimes import opencl
+from replay.stages import OPENCL
 
 on_each_api = pytest.mark.parametrize("gpu_api", as_parameters(REAL))
 BACKWARDS = {"BACKWARDS": "1"}
@@ -56,3 +59,15 @@ def test_a_program_that_becomes_another_replays_as_both(recorder, gpu_api):
 @pytest.mark.parametrize("gpu_api", as_parameters([api for api in LIGHT if api.inherits_queues]))
 def test_a_forked_child_replays_on_the_queue_that_it_inherited(recorder, gpu_api):
     assert recorder.round_trip(gpu_api.env(), gpu_api.build("hazards/fork.c")) == "result 20\nresult 15\n"
+
+
+@pytest.mark.parametrize(("axis", "count"), [("threads", 600), ("threads-live", 100), ("forks-live", 30)])
+def test_many_threads_and_processes_each_get_their_own_results(recorder, axis, count):
+    recorder.round_trip(opencl("null"), build("bench/cl_axes.c"), axis, count, "quietly")
+
+
+@pytest.mark.parametrize("stage", [OPENCL], ids=["opencl"])
+def test_a_child_that_ended_early_is_told_of_after_others_have_come_and_gone(recorder, stage):
+    script = ["sh", "-c", 'CHANGE=$FIRST "$0"; "$0"; "$0"', stage.program("changes")]
+    recording = recorder.record(stage.machine(), *script)
+    assert "the program ended" in recorder.replay(recording, env={"FIRST": "early_exit"}, status=125).stderr

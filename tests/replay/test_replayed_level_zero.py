@@ -30,6 +30,12 @@ def test_writes_through_a_pointer_in_shared_memory_replay(recorder):
     assert stdout.count("through a stored pointer: 1500 to 1689\n") == 2
 
 
+def test_writes_through_an_address_replay_however_it_reached_the_device(recorder):
+    scenes = ["uploaded", "unaligned", "pattern", "kept_by_a_kernel", "stored_after_the_append", "gated"]
+    scenes += ["launched_with_arguments", "staging"]
+    assert played(recorder.round_trip(on_test_driver(), ze_program("reach"), *scenes)) == scenes
+
+
 # handle_reuse prints how often the driver gave an address twice, which a replay never does.
 @pytest.mark.parametrize(
     "case", [case for case in CASES if case.line != "handle_reuse"], ids=lambda case: case.line

@@ -3,13 +3,15 @@
 //! Data is kept apart from the entries, as one long run of bytes spread over the `DATA` blocks, in which equal pieces
 //! stand once. A piece is in the file before any entry that refers to it.
 
+mod archive;
 mod read;
 mod write;
 
 use std::io::Read;
 use std::path::Path;
 
-pub use read::{Reader, Store};
+pub use archive::{Archive, Lines};
+pub use read::{Reader, Span};
 use serde::{Deserialize, Serialize};
 pub use write::Writer;
 use xpuprof_report::container::{Content, Kind, MAGIC};

@@ -1,12 +1,12 @@
-//! Reads a recording. Nothing in it is trusted: a file that makes no sense is an error, and one that is cut off
-//! ends early.
+//! Reads a recording from its start. Nothing in it is trusted: a file that makes no sense is an error, and one that
+//! is cut off ends early.
 
-use std::collections::VecDeque;
+use std::collections::HashMap;
 use std::fs::File;
-use std::io::{self, BufReader, Read, Seek, SeekFrom};
-use std::os::unix::fs::FileExt;
+use std::io::BufReader;
+use std::ops::Range;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::Mutex;
 
 use anyhow::{Result, anyhow, bail, ensure};
 use xpuprof_report::container::{self, Error};
@@ -14,52 +14,40 @@ use xpuprof_report::render::printable;
 use xpuprof_tape::entry::Entry;
 use xpuprof_tape::{CHUNK, decode, unframe};
 
+use super::archive::{Archive, Cache};
 use super::{DATA, HEAD, Head, LINES, Line, RECORDING, Stored, TAIL, Tail, function_names};
 
-/// How many blocks of data are kept expanded.
-const CACHED_BLOCKS: usize = 16;
-
-/// A place in a file that several readers share.
-struct Cursor(Arc<File>, u64);
-
-impl Read for Cursor {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0.read_at(buffer, self.1).inspect(|&count| self.1 += count as u64)
-    }
-}
-
-impl Seek for Cursor {
-    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
-        let SeekFrom::Start(offset) = to else { return Err(io::ErrorKind::Unsupported.into()) };
-        self.1 = offset;
-        Ok(offset)
-    }
-}
-
 pub struct Reader {
-    file: Arc<File>,
-    pub name: String,
-    blocks: container::Reader<BufReader<Cursor>>,
+    blocks: container::Reader<BufReader<File>>,
     pub head: Head,
+    /// The names of the variables that `record` set for the program, beyond those that it has always set.
+    pub variables: Vec<String>,
     /// `None` until the end has been read, and in a file that is cut off.
     pub tail: Option<Tail>,
-    /// This build's row for each of the file's.
-    rows: Vec<Option<u16>>,
-    /// How much of the current block has been used; `None` if it holds no lines.
-    used: Option<usize>,
+    vocabulary: Vocabulary,
+    /// The latest line in the current block; `None` if that holds no lines.
+    latest: Option<Range<usize>>,
+}
+
+/// Some lines in a row.
+#[derive(Clone)]
+pub struct Span {
+    /// The offset of their block in the file.
+    pub block: u64,
+    pub bytes: Range<usize>,
+}
+
+/// What the numbers in a file's lines refer to.
+pub(super) struct Vocabulary {
+    pub name: String,
+    /// This build's row for each of the file's, or else its name.
+    rows: Vec<Result<u16, String>>,
     /// Where each block of data starts, among the data and in the file; and how much data there is.
-    data_blocks: Vec<(u64, u64)>,
-    pub data_bytes: u64,
+    pub data_blocks: Vec<(u64, u64)>,
+    data_bytes: u64,
 }
 
-/// Gives the data that entries refer to.
-pub struct Store {
-    reader: Reader,
-    /// By their place among the blocks, the most recently used first.
-    cache: VecDeque<(usize, Vec<u8>)>,
-}
-
-fn explain(name: &str, error: Error) -> anyhow::Error {
+pub(super) fn explain(name: &str, error: Error) -> anyhow::Error {
     match error {
         Error::NotOurs | Error::OtherContent { .. } => {
             anyhow!("{name} is not a recording; `xpuprof record` writes those")
@@ -73,74 +61,66 @@ impl Reader {
         let name = crate::input::name(path);
         ensure!(path.is_file() || !path.exists(), "{name} is not a regular file, which a recording must be");
         let file = File::open(path).map_err(|error| anyhow!("cannot open {name}: {error}"))?;
-        Self::start(Arc::new(file), name)
-    }
-
-    /// Another reader of the same file, from its start.
-    pub fn again(&self) -> Result<Self> {
-        Self::start(self.file.clone(), self.name.clone())
-    }
-
-    fn start(file: Arc<File>, name: String) -> Result<Self> {
-        let input = BufReader::new(Cursor(file.clone(), 0));
-        let mut blocks = container::Reader::new(input, RECORDING).map_err(|error| explain(&name, error))?;
-        let head = blocks.next(&[HEAD]).map_err(|error| explain(&name, error))?;
-        let Some(head) = head.and_then(|(_, payload)| decode::<Head>(unframe(payload)?.0)) else {
+        let blocks = container::Reader::new(BufReader::new(file), RECORDING);
+        let mut blocks = blocks.map_err(|error| explain(&name, error))?;
+        let first = blocks.next(&[HEAD]).map_err(|error| explain(&name, error))?;
+        let Some((head, variables)) = first.and_then(|(_, payload)| {
+            let (head, rest) = unframe(payload)?;
+            let variables = if rest.is_empty() { Vec::new() } else { decode(unframe(rest)?.0)? };
+            Some((decode::<Head>(head)?, variables))
+        }) else {
             bail!("{name} is damaged: it does not say what was recorded; copy it again")
         };
-        let rows = head
-            .functions
-            .iter()
-            .map(|wanted| function_names().position(|name| name == wanted).map(|row| row as u16));
-        let rows = rows.collect();
-        Ok(Self {
-            file,
-            name,
-            blocks,
-            head,
-            tail: None,
-            rows,
-            used: None,
-            data_blocks: Vec::new(),
-            data_bytes: 0,
-        })
+        let known: HashMap<_, _> = function_names().zip(0..).collect();
+        let row = |name: &String| known.get(name.as_str()).copied().ok_or_else(|| printable(name));
+        let rows = head.functions.iter().take(1 << u16::BITS).map(row).collect();
+        let vocabulary = Vocabulary { name, rows, data_blocks: Vec::new(), data_bytes: 0 };
+        Ok(Self { blocks, head, variables, tail: None, vocabulary, latest: None })
     }
 
     pub fn nonsense(&self) -> anyhow::Error {
-        anyhow!(
-            "{} is damaged at byte {}: a block makes no sense; record it again",
-            self.name,
-            self.blocks.block_offset()
-        )
+        self.vocabulary.nonsense(self.blocks.block_offset())
     }
 
-    /// The next line of the process `only`, or of any, and its process's number. `None` at the end.
-    pub fn next(&mut self, only: Option<u32>) -> Result<Option<(u32, Line)>> {
+    pub fn data_bytes(&self) -> u64 {
+        self.vocabulary.data_bytes
+    }
+
+    /// The next line, and its process's number. `None` at the end.
+    pub fn next(&mut self) -> Result<Option<(u32, Line)>> {
         loop {
             let payload = self.blocks.block().1;
-            let Some(rest) = self.used.map(|used| &payload[used..]).filter(|rest| !rest.is_empty()) else {
+            let Some(start) =
+                self.latest.as_ref().map(|latest| latest.end).filter(|&end| end < payload.len())
+            else {
                 if self.next_block()? { continue } else { return Ok(None) }
             };
-            let (message, rest) = unframe(rest).ok_or_else(|| self.nonsense())?;
-            self.used = Some(payload.len() - rest.len());
-            if only.is_none_or(|only| decode(message) == Some(only)) {
-                let (process, mut line) = decode(message).ok_or_else(|| self.nonsense())?;
-                self.renumber(&mut line)?;
-                return Ok(Some((process, line)));
-            }
+            let (message, rest) = unframe(&payload[start..]).ok_or_else(|| self.nonsense())?;
+            self.latest = Some(start..payload.len() - rest.len());
+            return self.vocabulary.line(message, self.blocks.block_offset()).map(Some);
+        }
+    }
+
+    /// Makes `spans` cover the line that [`Self::next`] has just given, with one for each block.
+    pub fn cover_latest(&self, spans: &mut Vec<Span>) {
+        let (block, bytes) = (self.blocks.block_offset(), self.latest.clone().unwrap_or_default());
+        match spans.last_mut().filter(|span| span.block == block) {
+            Some(span) => span.bytes.end = bytes.end,
+            None => spans.push(Span { block, bytes }),
         }
     }
 
     fn next_block(&mut self) -> Result<bool> {
-        self.used = None;
+        self.latest = None;
         match self.blocks.next(&[LINES, DATA, TAIL]) {
             Ok(None) | Err(Error::CutOff(_)) => return Ok(false),
-            Err(error) => return Err(explain(&self.name, error)),
-            Ok(Some((LINES, _))) => self.used = Some(0),
+            Err(error) => return Err(explain(&self.vocabulary.name, error)),
+            Ok(Some((LINES, _))) => self.latest = Some(0..0),
             Ok(Some((DATA, payload))) => {
-                let length = payload.len() as u64;
-                self.data_blocks.push((self.data_bytes, self.blocks.block_offset()));
-                self.data_bytes += length;
+                let (length, Vocabulary { data_blocks, data_bytes, .. }) =
+                    (payload.len(), &mut self.vocabulary);
+                data_blocks.push((*data_bytes, self.blocks.block_offset()));
+                *data_bytes += length as u64;
             }
             Ok(Some((_, payload))) => {
                 self.tail =
@@ -150,24 +130,35 @@ impl Reader {
         Ok(true)
     }
 
-    /// Gives the line this build's numbers for rows, and checks that its data is there.
-    fn renumber(&self, line: &mut Line) -> Result<()> {
-        let row = |number: u16| match self.rows.get(usize::from(number)) {
-            Some(Some(row)) => Ok(*row),
-            Some(None) => {
-                let function = printable(&self.head.functions[usize::from(number)]);
-                Err(anyhow!(
+    /// Once all of the file has been read.
+    pub fn into_archive(self) -> Archive {
+        let cache = Cache { blocks: self.blocks, expanded: Default::default() };
+        Archive { vocabulary: self.vocabulary, cache: Mutex::new(cache) }
+    }
+}
+
+impl Vocabulary {
+    pub fn nonsense(&self, block: u64) -> anyhow::Error {
+        anyhow!("{} is damaged at byte {block}: a block makes no sense; record it again", self.name)
+    }
+
+    /// Decodes a line of the block at this offset, gives it this build's numbers for rows, and checks that its data
+    /// is there.
+    pub fn line(&self, message: &[u8], block: u64) -> Result<(u32, Line)> {
+        let (process, mut line) = decode(message).ok_or_else(|| self.nonsense(block))?;
+        let known = |number: u16| self.rows.get(usize::from(number))?.as_ref().ok().copied();
+        match &mut line {
+            Line::Entry(Entry::Enter(enter)) => match self.rows.get(usize::from(enter.question.function)) {
+                Some(&Ok(row)) => enter.question.function = row,
+                Some(Err(function)) => bail!(
                     "{} has a call of {function}, which this xpuprof does not know; upgrade xpuprof",
                     self.name
-                ))
-            }
-            None => Err(self.nonsense()),
-        };
-        match line {
-            Line::Entry(Entry::Enter(enter)) => enter.question.function = row(enter.question.function)?,
-            Line::Entry(Entry::Leave(leave)) => leave.found = leave.found.and_then(|found| row(found).ok()),
+                ),
+                None => return Err(self.nonsense(block)),
+            },
+            Line::Entry(Entry::Leave(leave)) => leave.found = leave.found.and_then(known),
             Line::Entry(Entry::Tables { rows, .. }) => {
-                *rows = rows.iter().filter_map(|&number| row(number).ok()).collect()
+                *rows = rows.iter().copied().filter_map(known).collect()
             }
             Line::Entry(Entry::Data(data)) => {
                 let is_sound = |stored: &Stored| match *stored {
@@ -176,44 +167,13 @@ impl Reader {
                         length as usize <= CHUNK && offset.saturating_add(length.into()) <= self.data_bytes
                     }
                 };
-                ensure!(is_sound(&data.bytes) && data.mask.as_ref().is_none_or(is_sound), self.nonsense());
+                ensure!(
+                    is_sound(&data.bytes) && data.mask.as_ref().is_none_or(is_sound),
+                    self.nonsense(block)
+                );
             }
             _ => {}
         }
-        Ok(())
-    }
-
-    /// Once all of the file has been read.
-    pub fn store(&self) -> Result<Store> {
-        Ok(Store {
-            reader: Self { data_blocks: self.data_blocks.clone(), ..self.again()? },
-            cache: VecDeque::new(),
-        })
-    }
-}
-
-impl Store {
-    pub fn get(&mut self, stored: &Stored) -> Result<Vec<u8>> {
-        let (offset, length) = match *stored {
-            Stored::Here(ref bytes) => return Ok(bytes.clone()),
-            Stored::Shared { offset, length } => (offset, length as usize),
-        };
-        let reader = &mut self.reader;
-        let place = reader.data_blocks.partition_point(|&(start, _)| start <= offset).wrapping_sub(1);
-        let &(start, in_file) = reader.data_blocks.get(place).ok_or_else(|| reader.nonsense())?;
-        let cached =
-            self.cache.iter().position(|&(known, _)| known == place).and_then(|at| self.cache.remove(at));
-        let block = match cached {
-            Some((_, block)) => block,
-            None => {
-                reader.blocks.seek(in_file)?;
-                let block = reader.blocks.next(&[DATA]).map_err(|error| explain(&reader.name, error))?;
-                block.map_or(Vec::new(), |(_, payload)| payload.into())
-            }
-        };
-        let bytes = block.get((offset - start) as usize..).and_then(|rest| rest.get(..length)).map(Vec::from);
-        self.cache.truncate(CACHED_BLOCKS - 1);
-        self.cache.push_front((place, block));
-        bytes.ok_or_else(|| reader.nonsense())
+        Ok((process, line))
     }
 }

@@ -2,8 +2,7 @@
 
 use std::io::{self, Write};
 
-use serde::Serialize;
-use xpuprof_report::container::{self, Kind};
+use xpuprof_report::container;
 use xpuprof_tape::entry::Sent;
 use xpuprof_tape::frame;
 use xxhash_rust::xxh3::xxh3_128;
@@ -32,12 +31,21 @@ pub struct Writer<W> {
 }
 
 impl<W: Write> Writer<W> {
-    pub fn new(out: W, head: &Head) -> io::Result<Self> {
+    /// `variables` are the names of those that we have set for the program.
+    pub fn new(out: W, head: &Head, variables: &[&str]) -> io::Result<Self> {
         let out = container::Writer::new(out, RECORDING)?;
         let index = vec![[([0; 16], 0); WAYS]; SETS];
         let mut this = Self { out, lines: Vec::new(), data: Vec::new(), data_bytes: 0, index, error: None };
-        this.block_of(HEAD, head);
-        this.error.take().map_or(Ok(this), Err)
+        let mut payload = Vec::new();
+        frame(&mut payload, head);
+        frame(&mut payload, &variables);
+        this.out.block(HEAD, &payload)?;
+        Ok(this)
+    }
+
+    /// Does something to the output, which may fail as a write does.
+    pub fn with_output(&mut self, work: impl FnOnce(&mut W) -> io::Result<()>) {
+        self.error = self.error.take().or_else(|| work(self.out.get_mut()).err());
     }
 
     pub fn process(&mut self, number: u32, pid: u32, lineage: Lineage) {
@@ -85,15 +93,10 @@ impl<W: Write> Writer<W> {
         }
     }
 
-    fn block_of(&mut self, kind: Kind, value: &impl Serialize) {
-        let mut payload = Vec::new();
-        frame(&mut payload, value);
-        self.error = self.error.take().or_else(|| self.out.block(kind, &payload).err());
-    }
-
-    pub fn finish(mut self, tail: Tail) -> io::Result<W> {
+    pub fn finish(mut self, tail: Tail) -> io::Result<()> {
         self.flush();
-        self.block_of(TAIL, &tail);
-        self.error.map_or(Ok(self.out.into_inner()), Err)
+        let mut payload = Vec::new();
+        frame(&mut payload, &tail);
+        self.error.map_or_else(|| self.out.block(TAIL, &payload), Err)
     }
 }

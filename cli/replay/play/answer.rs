@@ -209,10 +209,8 @@ impl Answering<'_> {
                 to.copy_from_slice(&self.word(field.kind, word, None)?.to_le_bytes());
             }
         }
-        // A struct that the driver only reads may be a constant.
-        if filled != blank {
-            reply.writes.push(Write { address, bytes: filled });
-        }
+        // The library leaves alone what holds these bytes already, such as a constant that the driver only reads.
+        reply.writes.push(Write { address, bytes: filled });
         Ok(())
     }
 

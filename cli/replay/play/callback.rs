@@ -46,8 +46,7 @@ impl Registration {
 impl State {
     /// Whether a callback that no call holds may start.
     fn is_due(&self, stream: &Stream) -> bool {
-        let Some(run) = stream.run.as_ref().filter(|run| !run.has_started && run.callback.within.is_none())
-        else {
+        let Some(run) = stream.run.as_ref().filter(|run| run.callback.within.is_none()) else {
             return false;
         };
         let Some(registration) = self.registrations.get(&run.callback.registration) else { return false };
@@ -56,8 +55,9 @@ impl State {
         let is_still_held = || {
             let earlier = self
                 .script
-                .streams
-                .values()
+                .active
+                .iter()
+                .filter_map(|id| self.script.streams.get(id))
                 .flat_map(|other| other.cues.iter().take_while(|cue| cue.entered < stream.born));
             earlier
                 .filter(|cue| cue.manner == Manner::Upkeep)
@@ -97,7 +97,7 @@ impl Session {
             run.callback.within = None;
             return Ok(state);
         };
-        run.has_started = true;
+        script.unstarted.remove(&id);
         if registration.form.runs_once() {
             registrations.remove(&call);
         }
@@ -133,8 +133,11 @@ impl Session {
                 && state.script.ordered < LOOKAHEAD
                 && state.script.read()?
             {}
-            state = match state.script.streams.iter().find(|(_, stream)| state.is_due(stream)) {
-                Some((&id, _)) => self.call_back(state, peer, id, false)?,
+            let is_due =
+                |id: &&StreamId| state.script.streams.get(id).is_some_and(|stream| state.is_due(stream));
+            state = match state.script.unstarted.iter().find(is_due) {
+                Some(&id) => self.call_back(state, peer, id, false)?,
+                None if progress.1.elapsed() >= STUCK / 5 && peer.has_hung_up() => return Ok(()),
                 None => self.wait(state, STUCK / 5),
             };
             if progress.0 != state.progress {
@@ -142,12 +145,12 @@ impl Session {
             }
             let is_awaited =
                 || state.registrations.values().any(|registration| registration.form == CallbackForm::Status);
-            if let Some(cause) = self.survey.sudden_end().filter(|_| progress.1.elapsed() >= STUCK)
+            if let Some(cause) = self.sudden_end().filter(|_| progress.1.elapsed() >= STUCK)
                 && state.script.ordered == 0
                 && is_awaited()
                 && !self.is_debugged()
             {
-                bail!(Divergence::new(&format!(
+                bail!(Divergence::at_cut(&format!(
                     "the recording ends before an event's callback has run: {cause}"
                 )));
             }

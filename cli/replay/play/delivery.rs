@@ -1,6 +1,7 @@
 //! Brings the host the data of a completion, once, when the first thread learns of it.
 
 use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
 
 use anyhow::Result;
 use xpuprof_tape::entry::{CallId, CompletionId, Data, StreamId};
@@ -9,10 +10,10 @@ use xpuprof_tape::order::{Order, Write};
 use super::peer::Peer;
 use super::script::{Moment, Script, Stream};
 use super::space::Space;
-use crate::replay::file::{Store, Stored};
+use crate::replay::file::{Archive, Stored};
 
 pub struct Deliveries {
-    store: Store,
+    archive: Arc<Archive>,
     /// One bit for each recorded call that the program has made, by words.
     made: HashMap<u64, u64>,
     /// A wait on a shared queue may have covered another thread's command by chance. Until that thread gives the
@@ -46,8 +47,8 @@ pub fn late_bystanders(script: &Script, own: Option<StreamId>, id: Option<Comple
 }
 
 impl Deliveries {
-    pub fn new(store: Store) -> Self {
-        Self { store, made: HashMap::new(), early: Vec::new(), ends: HashMap::new() }
+    pub fn new(archive: Arc<Archive>) -> Self {
+        Self { archive, made: HashMap::new(), early: Vec::new(), ends: HashMap::new() }
     }
 
     pub fn note_made(&mut self, call: CallId) {
@@ -79,7 +80,7 @@ impl Deliveries {
         id: Option<CompletionId>,
     ) -> Result<()> {
         let mut data = if id.is_some() { std::mem::take(&mut self.early) } else { Vec::new() };
-        for mut due in closure(script, id).iter().filter_map(|id| script.due.remove(id)) {
+        for mut due in closure(script, id).into_iter().filter_map(|id| script.take_due(id)) {
             for event in due.completion.events {
                 self.ends.entry(event).and_modify(|end| *end = due.moment.max(*end)).or_insert(due.moment);
             }
@@ -98,13 +99,13 @@ impl Deliveries {
         if data.mask.is_some() {
             space.note_results(target.address);
         }
-        let bytes = self.store.get(&data.bytes)?;
+        let bytes = self.archive.get(&data.bytes)?;
         if data.offset.saturating_add(bytes.len() as u64) >= target.bytes()
             && space.single_use.remove(&data.target)
         {
             space.targets.remove(&data.target);
         }
-        let mask = data.mask.as_ref().map(|mask| self.store.get(mask)).transpose()?;
+        let mask = data.mask.as_ref().map(|mask| self.archive.get(mask)).transpose()?;
         let is_written = |at: usize| {
             mask.as_ref().is_none_or(|mask| mask.get(at / 8).is_some_and(|bits| bits >> (at % 8) & 1 != 0))
         };

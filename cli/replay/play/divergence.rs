@@ -30,6 +30,8 @@ const SOURCES: [&str; 11] = [
 /// A line is cut after this many characters.
 const MAX_LINE: usize = 1000;
 
+const AT_CUT: &str = "replay has reached the cut";
+
 /// The error that ends a replay. It has several lines, all fit for a terminal.
 #[derive(Debug)]
 pub struct Divergence(String);
@@ -45,11 +47,18 @@ pub enum Side<'a> {
     Recorded(&'a Cue),
     Live(Copied<'a>),
     Words(String),
+    /// Nothing, since the recording ends early; and why.
+    Cut(String),
 }
 
 impl Divergence {
     pub fn new(sentence: &str) -> Self {
         Self(format!("replay diverged: {}", printable(sentence)))
+    }
+
+    /// The program has kept to the recording, which has no more to give.
+    pub fn at_cut(sentence: &str) -> Self {
+        Self(format!("{AT_CUT}: {}", printable(sentence)))
     }
 
     fn line(&mut self, label: &str, text: &str) {
@@ -69,7 +78,7 @@ impl Session {
         let stream = if let Side::Recorded(cue) = expected {
             Some(cue.step.enter.stream)
         } else {
-            state.stream_of(caller)
+            state.cast.stream_of(caller)
         };
         let names = &mut state.script.names;
         state.objects.all().for_each(|(live, recorded)| names.alias(live, recorded));
@@ -83,10 +92,16 @@ impl Session {
             Caller::Thread { name, .. } => format!("thread {}", printable(name)),
             Caller::Callback(_) => "a callback's thread".into(),
         };
+        let verdict = if matches!(expected, Side::Cut(_)) { AT_CUT } else { "replay diverged" };
         let mut report =
-            Divergence(format!("replay diverged in {thread} of process {}, at call {position}", self.pid));
+            Divergence(format!("{verdict} in {thread} of process {}, at call {position}", self.pid));
         for (index, cue) in history.iter().enumerate() {
             report.line(if index == 0 { "before:" } else { "" }, &text(&Side::Recorded(cue), names));
+        }
+        if let Side::Cut(_) = expected {
+            report.line("next:", &text(&actual, names));
+            report.line("cause:", &text(&expected, names));
+            return report;
         }
         report.line("expected:", &text(&expected, names));
         report.line("actual:", &text(&actual, names));
@@ -124,7 +139,7 @@ fn text(side: &Side, names: &Handles) -> String {
     match side {
         Side::Recorded(cue) => cue.step.write(&mut line, names),
         Side::Live(live) => call::write_call(&mut line, *live, names),
-        Side::Words(words) => line = printable(words),
+        Side::Words(words) | Side::Cut(words) => line = printable(words),
     }
     line
 }

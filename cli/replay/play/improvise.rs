@@ -144,13 +144,10 @@ impl State {
         let Some(work @ (recorded, since)) = self.objects.get(event).and_then(|event| event.work) else {
             return Ok(None);
         };
-        let mut unseen = CompletionId(0);
         while !self.deliveries.is_over(work) {
-            let mut later = self.script.due.range(unseen..).filter(|(_, due)| due.moment > since);
-            if let Some((&id, _)) = later.find(|(_, due)| due.completion.events.contains(&recorded)) {
+            if let Some(id) = self.script.due_for(recorded, since) {
                 return Ok(Some(Some(id)));
             }
-            unseen = self.script.due.last_key_value().map_or(unseen, |(&id, _)| id);
             if !self.script.read()? {
                 return Ok(None);
             }

@@ -1,11 +1,14 @@
 //! `xpuprof replay`: answers a program's calls from a recording.
 //!
-//! A [`survey`] checks the whole file first. Each process that calls then gets a [`session`] with a [`script`] of its
-//! own. [`search`] finds the recorded step that a call is, by [`compare`], and [`answer`] puts that step's answer in
+//! A [`survey`] checks the whole file first. Each process that calls then gets from the [`roster`] a [`session`]
+//! with a [`script`] of its own.
+//! [`search`] finds the recorded step that a call is, by [`compare`], and [`answer`] puts that step's answer in
 //! terms of the live [`objects`] and [`space`]. [`order`] says when, and [`delivery`] brings the data.
 
+mod aftermath;
 mod answer;
 mod callback;
+mod cast;
 mod compare;
 mod delivery;
 mod divergence;
@@ -14,6 +17,7 @@ mod manner;
 mod objects;
 mod order;
 mod peer;
+mod roster;
 mod script;
 mod search;
 mod server;
@@ -31,6 +35,7 @@ use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
 use xpuprof_wire::Role;
 
+pub use self::manner::Manner;
 use self::server::Server;
 use self::survey::Survey;
 use super::{ReplayArgs, launch};
@@ -48,7 +53,8 @@ pub fn run(args: ReplayArgs) -> Result<u8> {
     );
     let vendors =
         vendors_folder(&library).context("cannot make a folder for OpenCL's loader; check TMPDIR")?;
-    let (mut command, socket) = launch::prepare(Role::Replay, &args.program, &library)?;
+    let (mut command, link) = launch::prepare(Role::Replay, &args.program, &library)?;
+    launch::turn_off_pools(&mut command, |name| survey.variables.iter().any(|set| set == name));
     // Some loaders want the slash.
     command.env("OCL_ICD_VENDORS", vendors.path().join("")).env_remove("OCL_ICD_FILENAMES");
     command.env("ZE_ENABLE_ALT_DRIVERS", &library);
@@ -56,9 +62,11 @@ pub fn run(args: ReplayArgs) -> Result<u8> {
         Ok(program) => Arc::new(program),
         Err(error) => return Ok(run::explain_failed_start(&args.program[0], &error)),
     };
-    let server = Server::start(survey, args.ignore_data, socket, program.clone());
+    launch::raise_descriptor_limit();
+    let server = Server::new(survey, args.ignore_data, program.clone());
+    server.listen(&link);
     let exit = program.wait();
-    Ok(if server?.finish(exit) { run::status_of(exit) } else { run::OWN_FAILURE })
+    Ok(if server.finish(exit) { run::status_of(exit) } else { run::OWN_FAILURE })
 }
 
 /// A folder that names the library as the only OpenCL driver.

@@ -1,11 +1,13 @@
 //! The handles that a replayed process has been given, and the recorded ones that they stand for.
 //!
-//! No live handle is given twice. A recorded one is, and then stands for the latest object.
+//! No live handle is given twice. A recorded one is, and then stands for the latest object. An earlier one is
+//! forgotten once the program has released it. Until then it stays, since programs do use what they have released.
 
 use std::collections::HashMap;
 use std::time::Instant;
 
 use anyhow::Result;
+use xpuprof_tape::entry::CallId;
 use xpuprof_tape::order::{OBJECT_BYTES, OBJECTS, Order};
 
 use super::peer::Peer;
@@ -26,6 +28,19 @@ pub struct Object {
     /// For a program: how much room the program has been told to make for each binary.
     pub binary_sizes: Vec<u64>,
     pub lent: Option<Lent>,
+    pub keeps: Keeps,
+    /// The program's releases of it, less its retains.
+    releases: i64,
+}
+
+/// For how long a list keeps the commands that it is given, and may run them again.
+#[derive(Default)]
+pub enum Keeps {
+    #[default]
+    Nothing,
+    /// It is a regular list, whose commands have these targets.
+    UntilReset(Vec<(CallId, u32)>),
+    ForGood,
 }
 
 #[derive(Default)]
@@ -79,8 +94,27 @@ impl Objects {
         }
         let live = self.make(peer, level_zero)?;
         self.live.insert(live, Object { recorded, ..Object::default() });
-        self.by_recorded.insert(recorded, live);
+        self.by_recorded.insert(recorded, live).inspect(|&earlier| self.forget_if_gone(earlier));
         Ok(live)
+    }
+
+    /// Takes note of a call that has succeeded.
+    pub fn count_references(&mut self, call: Copied) {
+        let (name, live) = (call.name(), call.number(0, 8));
+        let releases = name.starts_with("clRelease") || name.ends_with("Destroy");
+        if let Some(object) = self.live.get_mut(&live).filter(|_| releases || name.starts_with("clRetain")) {
+            object.releases += if releases { 1 } else { -1 };
+            self.forget_if_gone(live);
+        }
+    }
+
+    fn forget_if_gone(&mut self, live: u64) {
+        if self
+            .get(live)
+            .is_some_and(|object| object.releases > 0 && self.find(object.recorded) != Some(live))
+        {
+            self.live.remove(&live);
+        }
     }
 
     /// Makes `live`, and no other, stand for `recorded`.
@@ -91,6 +125,7 @@ impl Objects {
         }
         let other = self.by_recorded.insert(recorded, live).filter(|&other| other != live);
         other.and_then(|other| self.live.get_mut(&other)).into_iter().for_each(|other| other.recorded = 0);
+        other.inspect(|&other| self.forget_if_gone(other));
     }
 
     /// A recorded event or fence now tells of new work.

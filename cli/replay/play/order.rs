@@ -3,14 +3,18 @@
 //! A thread that waited for another's signal waits for it again, however long that takes. Beyond that, calls return in
 //! their recorded order as far as the program lets them. That keeps a runtime's races on their recorded path, but it
 //! cannot be insisted on: the thread whose turn it is may need a lock that the waiting one holds.
+//!
+//! No thread's turn comes before that of one that waits for an earlier moment. So only the first in [`Line`] is woken.
 
-use std::sync::MutexGuard;
+use std::collections::BTreeMap;
+use std::ops::Bound::{self, Excluded, Included};
+use std::sync::{Arc, Condvar, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use xpuprof_tape::entry::{CompletionId, StreamId};
 
 use super::delivery::late_bystanders;
-use super::script::Moment;
+use super::script::{Moment, Script};
 use super::session::{Session, State};
 use crate::message::say;
 
@@ -69,6 +73,24 @@ impl Patiences {
     }
 }
 
+/// The threads that wait for their turns, by their moments and then by their arrival.
+#[derive(Default)]
+pub struct Line {
+    waiting: BTreeMap<(Moment, u64), Arc<Condvar>>,
+    arrivals: u64,
+}
+
+impl Line {
+    fn wake_first(&self) {
+        self.waiting.values().take(1).for_each(|first| first.notify_one());
+    }
+}
+
+/// The keys after `from` and before `to`.
+fn between(from: Moment, to: Moment) -> (Bound<Moment>, Bound<Moment>) {
+    if from < to { (Excluded(from), Excluded(to)) } else { (Included(to), Excluded(to)) }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Earlier {
     Call,
@@ -78,26 +100,29 @@ enum Earlier {
 impl State {
     /// What came before `moment` in another stream, and is still to come.
     fn earlier(&self, own: Option<StreamId>, moment: Moment) -> Option<Earlier> {
-        let is_earlier = |other: Moment| self.excused < other && other < moment;
-        let mut behind = self.returning.iter().any(|&other| is_earlier(other)).then_some(Earlier::Call);
-        let streams = self.script.streams.iter().take_while(|(_, stream)| stream.born < moment);
-        for (_, stream) in streams.filter(|&(&id, _)| Some(id) != own) {
-            if let Some(run) =
-                stream.run.as_ref().filter(|run| self.excused_callbacks < run.ended && run.ended < moment)
-                && (run.has_started || self.registrations.contains_key(&run.callback.registration))
-            {
-                return Some(Earlier::Callback);
-            }
-            let next = stream.cues.get(stream.cues.partition_point(|cue| cue.left <= self.excused));
-            if next.is_some_and(|cue| is_earlier(cue.left)) {
-                behind = Some(Earlier::Call);
-            }
+        let Script { streams, returns, callback_ends, unstarted, .. } = &self.script;
+        let is_other = |&(_, &id): &(_, &StreamId)| Some(id) != own;
+        let will_end = |(_, id): (_, &StreamId)| {
+            let run = streams.get(id).and_then(|stream| stream.run.as_ref());
+            !unstarted.contains(id)
+                || run.is_some_and(|run| self.registrations.contains_key(&run.callback.registration))
+        };
+        if callback_ends.range(between(self.excused_callbacks, moment)).filter(is_other).any(will_end) {
+            return Some(Earlier::Callback);
         }
-        behind
+        let calls = between(self.excused, moment);
+        (self.returning.range(calls).next().is_some() || returns.range(calls).any(|call| is_other(&call)))
+            .then_some(Earlier::Call)
     }
 }
 
 impl Session {
+    /// Wakes the threads that may be able to go on, but for those that wait for a signal.
+    pub fn announce(&self, state: &State) {
+        state.line.wake_first();
+        self.changed.notify_all();
+    }
+
     pub fn wait<'a>(&self, state: MutexGuard<'a, State>, limit: Duration) -> MutexGuard<'a, State> {
         self.changed.wait_timeout(state, limit).unwrap_or_else(|poisoned| poisoned.into_inner()).0
     }
@@ -111,7 +136,7 @@ impl Session {
     ) -> MutexGuard<'a, State> {
         let mut since = Some(Instant::now());
         while state.deliveries.awaited_signal(&state.script, needs).is_some() {
-            state = self.wait(state, LONG);
+            state = self.signalled.wait_timeout(state, LONG).unwrap_or_else(PoisonError::into_inner).0;
             if since.take_if(|since| since.elapsed() >= LONG).is_some() && !self.is_debugged() {
                 say(format_args!(
                     "a thread of process {} is waiting for another to signal an event, as it did in the recording",
@@ -154,6 +179,12 @@ impl Session {
         own: Option<StreamId>,
         moment: Moment,
     ) -> MutexGuard<'a, State> {
+        if state.earlier(own, moment).is_none() {
+            return state;
+        }
+        state.line.arrivals += 1;
+        let (place, bell) = ((moment, state.line.arrivals), Arc::new(Condvar::new()));
+        state.line.waiting.insert(place, bell.clone());
         // What is being waited for, and since when.
         let (mut waiting, mut progress) = (None, state.progress);
         loop {
@@ -161,14 +192,22 @@ impl Session {
             if let Some((came, _)) = waiting.take_if(|(what, _)| Some(*what) != earlier) {
                 state.patiences.of(came).grow();
             }
-            let Some(earlier) = earlier else { return state };
+            let Some(earlier) = earlier else {
+                state.line.waiting.remove(&place);
+                state.line.wake_first();
+                return state;
+            };
+            if state.line.waiting.keys().next() != Some(&place) {
+                (state, waiting) = (bell.wait(state).unwrap_or_else(PoisonError::into_inner), None);
+                continue;
+            }
             let (_, since) = waiting.get_or_insert_with(|| (earlier, Instant::now()));
             if std::mem::replace(&mut progress, state.progress) != state.progress && earlier == Earlier::Call
             {
                 *since = Instant::now();
             }
             if let Some(left) = state.patiences.of(earlier).left(*since) {
-                state = self.wait(state, left);
+                state = bell.wait_timeout(state, left).unwrap_or_else(PoisonError::into_inner).0;
                 continue;
             }
             state.patiences.of(earlier).shrink();

@@ -4,6 +4,7 @@ use std::io::Write;
 use std::os::unix::net::UnixStream;
 
 use anyhow::{Result, bail};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use serde::de::DeserializeOwned;
 use xpuprof_tape::order::{Ask, Order};
 use xpuprof_tape::{frame, receive};
@@ -31,6 +32,11 @@ impl Peer {
     pub fn receive<T: DeserializeOwned>(&mut self) -> Result<T> {
         let Some(message) = receive(&mut self.stream, &mut self.buffer) else { bail!(Gone) };
         Ok(message)
+    }
+
+    /// For a peer that is waiting for an order, and so sends nothing.
+    pub fn has_hung_up(&self) -> bool {
+        poll(&mut [PollFd::new(&self.stream, PollFlags::IN)], Some(&Timespec::default())) == Ok(1)
     }
 
     /// For the orders that have no result.

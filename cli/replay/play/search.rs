@@ -17,13 +17,6 @@ use crate::replay::step::Step;
 /// How many floating steps are looked through for one that floats.
 const WINDOW: usize = 256;
 
-/// A recorded thread, and the live one that plays it.
-pub struct Part {
-    pub stream: StreamId,
-    pub name: String,
-    pub player: Option<Caller>,
-}
-
 pub enum Found {
     Cue(Cue),
     /// A call that floats, which the recording does not have here.
@@ -41,34 +34,6 @@ impl State {
         self.comparison(live, step, leeway).run()
     }
 
-    /// The stream that a caller plays, if it has one yet. A thread's is that of the recorded thread with its name.
-    pub fn stream_of(&mut self, caller: &Caller) -> Option<StreamId> {
-        let name = match caller {
-            &Caller::Callback(stream) => return Some(stream),
-            Caller::Thread { name, .. } => name,
-        };
-        if let Some(role) = self.roles.get(caller) {
-            return Some(self.parts[*role].stream);
-        }
-        let part = self
-            .parts
-            .iter()
-            .position(|part| part.player.is_none() && part.name == *name && name != "unnamed")?;
-        self.cast(caller, part);
-        Some(self.parts[part].stream)
-    }
-
-    /// Gives a thread a part. Whoever had that takes the thread's old one.
-    fn cast(&mut self, caller: &Caller, part: usize) {
-        let (former, other) =
-            (self.roles.insert(caller.clone(), part), self.parts[part].player.replace(caller.clone()));
-        if let Some(other) = &other {
-            self.roles.remove(other);
-            self.roles.extend(former.map(|former| (other.clone(), former)));
-        }
-        former.into_iter().for_each(|former| self.parts[former].player = other.clone());
-    }
-
     pub fn search(
         &mut self,
         peer: &mut Peer,
@@ -76,7 +41,7 @@ impl State {
         live: Copied,
         question: &Question,
     ) -> Result<Found> {
-        let own = self.stream_of(caller);
+        let own = self.cast.stream_of(caller);
         if Manner::of(live, self.script.races) != Manner::Ordered {
             return self.search_floating(own, live);
         }
@@ -90,14 +55,9 @@ impl State {
             None | Some((_, (_, Err(Difference::Function | Difference::Argument(_))))),
         ) = (caller, &verdict)
         {
-            let pool = |name: &str| name.rsplit_once('#').map(|(pool, _)| pool.to_owned());
-            let is_open =
-                |part: &Part| pool(&part.name) == pool(name) || own.is_none() && part.player.is_none();
-            let others =
-                self.parts.iter().enumerate().filter(|(_, part)| Some(part.stream) != own && is_open(part));
-            for (part, stream) in others.map(|(index, part)| (index, part.stream)).collect::<Vec<_>>() {
+            for (part, stream) in self.cast.open_to(name, own) {
                 if let Some(tried @ (_, Ok(_))) = self.try_next(peer, stream, live, question)? {
-                    self.cast(caller, part);
+                    self.cast.give(caller, part);
                     verdict = Some((stream, tried));
                     break;
                 }
@@ -178,8 +138,8 @@ impl State {
         if !self.script.races || Manner::of(live, true) == Manner::Poll {
             return Ok(Found::Nothing);
         }
-        let others =
-            self.script.streams.iter().filter(|&(&id, stream)| Some(id) != own && stream.run.is_none());
+        let active = self.script.active.iter().filter_map(|id| self.script.streams.get_key_value(id));
+        let others = active.filter(|&(&id, stream)| Some(id) != own && stream.run.is_none());
         let windows = others.flat_map(|(&id, stream)| {
             let floating = stream.cues.iter().take(WINDOW).take_while(|cue| cue.manner != Manner::Ordered);
             floating

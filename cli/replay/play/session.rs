@@ -5,26 +5,25 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
-use xpuprof_api::Class;
-use xpuprof_tape::Region;
-use xpuprof_tape::entry::{CallId, MemoryKind, Question, StreamId};
+use xpuprof_tape::entry::{CallId, Question, StreamId};
 use xpuprof_tape::order::{Caller, Order};
 
 use super::answer::{Answering, Reply};
 use super::callback::Registration;
+use super::cast::Cast;
 use super::compare::Leeway;
 use super::delivery::Deliveries;
 use super::divergence::{Divergence, HISTORY, Side};
 use super::improvise::{list_drivers, recorded_drivers};
-use super::manner::Manner;
 use super::objects::Objects;
-use super::order::Patiences;
+use super::order::{Line, Patiences};
 use super::peer::Peer;
 use super::script::{Cue, Moment, Script};
-use super::search::{Found, Part};
-use super::space::{HOST_END, Lent, Space};
+use super::search::Found;
+use super::space::Space;
 use super::survey::{Process, Survey};
 use crate::call::Copied;
+use crate::replay::file::Lines;
 
 /// How long a thread that has reached the recording's end leaves the others to reach theirs, or the program's crash.
 const GRACE: Duration = Duration::from_secs(2);
@@ -34,10 +33,10 @@ pub struct Session {
     pub survey: Arc<Survey>,
     /// Which of the recording's it plays.
     pub process: usize,
-    /// A debugger held it when it began.
-    pub was_debugged: bool,
     state: Mutex<State>,
     pub changed: Condvar,
+    /// The host has signalled an event.
+    pub signalled: Condvar,
 }
 
 pub struct State {
@@ -46,41 +45,40 @@ pub struct State {
     pub space: Space,
     pub deliveries: Deliveries,
     pub leeway: Leeway,
-    pub parts: Vec<Part>,
-    /// The index of each live thread's part.
-    pub roles: HashMap<Caller, usize>,
+    pub cast: Cast,
     pub history: HashMap<StreamId, VecDeque<Cue>>,
     pub registrations: HashMap<CallId, Registration>,
     serves_callbacks: bool,
     /// When the calls returned that have been matched, and have not returned yet.
     pub returning: BTreeSet<Moment>,
     /// The latest ordered call that has been matched, and how many calls have been.
-    latest: Moment,
+    pub latest: Moment,
     pub progress: u64,
     /// Nobody waits any more for calls, and for callbacks, from before these.
     pub excused: Moment,
     pub excused_callbacks: Moment,
     pub patiences: Patiences,
+    pub line: Line,
     /// It has called `exit`.
     pub has_exited: bool,
 }
 
+pub fn is_debugged(pid: u32) -> bool {
+    let status = std::fs::read_to_string(format!("/proc/{pid}/status")).unwrap_or_default();
+    status.lines().any(|line| line.strip_prefix("TracerPid:").is_some_and(|tracer| tracer.trim() != "0"))
+}
+
 impl Session {
-    pub fn new(survey: Arc<Survey>, index: usize, pid: u32, ignore_data: bool) -> Result<Self> {
+    pub fn new(survey: Arc<Survey>, index: usize, pid: u32, ignore_data: bool) -> Self {
         let process = &survey.processes[index];
         let inherited = !process.lineage.forks.is_empty();
         let state = State {
-            script: Script::new(survey.reader.again()?, process),
+            script: Script::new(Lines::new(survey.archive.clone(), process.number, &process.spans), process),
             objects: Objects::default(),
             space: Space::default(),
-            deliveries: Deliveries::new(survey.reader.store()?),
+            deliveries: Deliveries::new(survey.archive.clone()),
             leeway: Leeway { races: process.races, data: ignore_data, inherited, ..Leeway::default() },
-            parts: process
-                .threads
-                .iter()
-                .map(|thread| Part { stream: thread.stream, name: thread.name.clone(), player: None })
-                .collect(),
-            roles: HashMap::new(),
+            cast: Cast::of(&process.threads),
             history: HashMap::new(),
             registrations: HashMap::new(),
             serves_callbacks: false,
@@ -90,17 +88,11 @@ impl Session {
             excused: Moment::default(),
             excused_callbacks: Moment::default(),
             patiences: Patiences::default(),
+            line: Line::default(),
             has_exited: false,
         };
-        let was_debugged = super::server::is_debugged(pid);
-        Ok(Self {
-            pid,
-            survey,
-            was_debugged,
-            process: index,
-            state: Mutex::new(state),
-            changed: Condvar::new(),
-        })
+        let (changed, signalled) = Default::default();
+        Self { pid, survey, process: index, state: Mutex::new(state), changed, signalled }
     }
 
     pub fn lock(&self) -> MutexGuard<'_, State> {
@@ -112,22 +104,31 @@ impl Session {
     }
 
     pub fn is_debugged(&self) -> bool {
-        super::server::is_debugged(self.pid)
+        is_debugged(self.pid)
+    }
+
+    /// Why its recording ends before the process did, if it does.
+    pub fn sudden_end(&self) -> Option<String> {
+        self.recorded().stops_early.clone().or_else(|| self.survey.sudden_end())
     }
 
     pub fn call(&self, peer: &mut Peer, caller: &Caller, live: Copied, question: &Question) -> Result<Reply> {
         let mut state = self.lock();
         let found = state.search(peer, caller, live, question)?;
-        let own = state.stream_of(caller);
+        let own = state.cast.stream_of(caller);
         state.note_arrival(own, &found);
-        self.changed.notify_all();
+        self.announce(&state);
         let level_zero = live.function >= xpuprof_api::level_zero::FIRST;
         let drivers = |functions: &[&str]| {
             let recorded = recorded_drivers(self.recorded(), functions).into_iter();
             recorded.map(|driver| state.objects.give(peer, level_zero, driver, false)).collect()
         };
+        // Such a process may have found a driver after the cut.
+        let Process { has_work, facts, .. } = self.recorded();
+        let is_unknown = !has_work && !facts.contains_key(&live.function) && self.sudden_end().is_some();
         // A recorded `zeInit` is answered as it was, since its program may never have listed the drivers.
         if !matches!((&found, live.name()), (Found::Cue(cue), "zeInit") if cue.step.code() == Some(0))
+            && !is_unknown
             && let Some(reply) = list_drivers(live, drivers)?
         {
             return Ok(reply);
@@ -175,12 +176,15 @@ impl Session {
         let State { objects, space, .. } = &mut *state;
         let reply = Answering { live, recorded: step.copied(), leave, peer, objects, space }.reply()?;
         state.begin(&cue, live, question, reply.output);
+        if matches!(live.name(), "clSetUserEventStatus" | "zeEventHostSignal") {
+            self.signalled.notify_all();
+        }
         if state.registrations.contains_key(&leave.call)
             && !std::mem::replace(&mut state.serves_callbacks, true)
         {
             peer.order(&Order::ServeCallbacks)?;
         }
-        self.changed.notify_all();
+        self.announce(&state);
 
         for &callback in &cue.callbacks {
             state = self.call_back(state, peer, callback, true)?;
@@ -189,7 +193,7 @@ impl Session {
         state = self.await_turn(state, Some(stream), cue.left);
         state.returning.remove(&cue.left);
         state.progress += 1;
-        self.changed.notify_all();
+        self.announce(&state);
         let State { deliveries, script, space, .. } = &mut *state;
         deliveries.deliver(peer, script, space, leave.needs)?;
         state.follow(peer, live, &reply)?;
@@ -197,6 +201,9 @@ impl Session {
             let history = state.history.entry(stream).or_default();
             history.drain(..(history.len() + 1).saturating_sub(HISTORY));
             history.push_back(cue);
+        }
+        while let Some(spent) = state.script.close_spent() {
+            state.history.remove(&spent);
         }
         Ok(reply)
     }
@@ -208,10 +215,12 @@ impl Session {
         caller: &Caller,
         live: Copied,
     ) -> Result<Divergence> {
-        let Some(stream) = state
-            .stream_of(caller)
-            .filter(|&stream| state.script.cue(stream, 0).is_ok_and(|cue| cue.is_some()))
-        else {
+        // Where the recording ends early, floating steps that are left over tell of no difference.
+        let (own, is_cut) = (state.cast.stream_of(caller), self.sudden_end().is_some());
+        let Some(stream) = own.filter(|&stream| match is_cut {
+            true => state.script.next_ordered(stream).is_ok_and(|cue| cue.is_some()),
+            false => state.script.cue(stream, 0).is_ok_and(|cue| cue.is_some()),
+        }) else {
             return Ok(self.run_out(state, caller, live, false));
         };
         let cue = state.script.remove(stream, 0).expect("it has just been read");
@@ -230,8 +239,7 @@ impl Session {
         live: Copied,
         was_in_it: bool,
     ) -> Divergence {
-        let (sudden_end, mut since, mut progress) =
-            (self.survey.sudden_end(), Instant::now(), state.progress);
+        let (sudden_end, mut since, mut progress) = (self.sudden_end(), Instant::now(), state.progress);
         let is_main = matches!(caller, Caller::Thread { name, .. } if name == "main");
         // The program ended with this thread still waiting.
         let stays = was_in_it && sudden_end.is_none() && !is_main;
@@ -242,13 +250,11 @@ impl Session {
             }
         }
         let place = if was_in_it { "within this call" } else { "before this call" };
-        let cause = sudden_end.map(|cause| format!(": {cause}")).unwrap_or_default();
-        self.diverge(
-            &mut state,
-            caller,
-            [Side::Words(format!("nothing, since the recording ends {place}{cause}")), Side::Live(live)],
-            None,
-        )
+        let expected = match sudden_end {
+            Some(cause) => Side::Cut(format!("the recording ends {place}: {cause}")),
+            None => Side::Words(format!("nothing, since the recording ends {place}")),
+        };
+        self.diverge(&mut state, caller, [expected, Side::Live(live)], None)
     }
 
     /// A callback has returned, or the process has exited: has it made all of its calls?
@@ -278,9 +284,9 @@ impl Session {
             while state.script.cue(stream, 0)?.is_some() {
                 state.script.skip(stream);
             }
-            state.script.streams.remove(&stream);
+            state.script.close(stream);
             state.history.remove(&stream);
-            self.changed.notify_all();
+            self.announce(&state);
         }
         Ok(())
     }
@@ -295,77 +301,6 @@ impl State {
             && let Some(stream) = self.script.streams.get_mut(&cue.step.enter.stream)
         {
             (stream.reached, stream.is_idle) = (stream.reached.max(cue.entered), false);
-        }
-    }
-
-    /// Takes note of what a matched call has set going.
-    fn begin(&mut self, cue: &Cue, live: Copied, question: &Question, output: u64) {
-        let Some(leave) = &cue.step.leave else { return };
-        self.deliveries.note_made(leave.call);
-        self.returning.insert(cue.left);
-        self.latest = self.latest.max(if cue.manner == Manner::Ordered { cue.entered } else { self.latest });
-        leave.armed.iter().for_each(|&event| self.objects.arm(event, cue.entered));
-        self.registrations
-            .extend(Registration::of(&cue.step, live).map(|registration| (leave.call, registration)));
-        if cue.step.code() != Some(0) {
-            return;
-        }
-        let lent = cue
-            .step
-            .enter
-            .question
-            .lent
-            .zip(question.lent)
-            .map(|(recorded, live)| Lent { recorded: recorded.address, live });
-        // A sub-buffer has its parent's.
-        let lent = lent.or(self.objects.lent_to(live));
-        self.objects.get_mut(output).into_iter().for_each(|object| object.lent = lent);
-        let told = live
-            .argument("program")
-            .and_then(|program| self.objects.get(program))
-            .map(|program| &program.binary_sizes);
-        for (index, &target) in (0..).zip(&question.targets) {
-            let target = match told {
-                Some(sizes) => Region::run(target.address, sizes.get(index as usize).copied().unwrap_or(0)),
-                None => target,
-            };
-            if (1..HOST_END).contains(&target.address) {
-                self.space.targets.insert((leave.call, index), target);
-                // A list or a command buffer may run again.
-                if !live.name().starts_with("zeCommandList") && !live.name().starts_with("clCommand") {
-                    self.space.single_use.insert((leave.call, index));
-                }
-            }
-        }
-        self.leeway.padding |=
-            matches!(live.name(), "zeModuleCreate" | "clCreateProgramWithIL" | "clCreateProgramWithILKHR");
-    }
-
-    /// Does what any answered call does to the live objects and memory.
-    fn follow(&mut self, peer: &mut Peer, live: Copied, reply: &Reply) -> Result<()> {
-        let (name, class) = (live.name(), xpuprof_api::plan::ROLES[usize::from(live.function)].class);
-        let succeeded = reply.output as i32 == 0 || name == "clSVMFree";
-        if let Some(object) = self.objects.get_mut(live.number(0, 8)) {
-            if Manner::of(live, false) == Manner::Poll {
-                let status =
-                    reply.writes.iter().find(|write| Some(write.address) == live.argument("param_value"));
-                let status =
-                    status.and_then(|write| write.bytes.first_chunk().copied()).map(i32::from_le_bytes);
-                object.status = Some(status.unwrap_or(reply.output as i32));
-            } else if class == Class::Submit
-                || succeeded && matches!(name, "zeEventHostReset" | "zeFenceReset")
-            {
-                (object.work, object.status, object.vain_polls) = (None, None, None);
-            }
-        }
-        let is_unmap = name == "clEnqueueUnmapMemObject";
-        let frees =
-            is_unmap || class == Class::Free || matches!(name, "zeVirtualMemFree" | "zeMemCloseIpcHandle");
-        match ["ptr", "svm_pointer", "mapped_ptr"].into_iter().find_map(|name| live.argument(name)) {
-            Some(address) if frees && succeeded => self.space.free(peer, address, |kind| {
-                matches!(kind, MemoryKind::Mapped | MemoryKind::Lent) == is_unmap
-            }),
-            _ => Ok(()),
         }
     }
 }

@@ -43,6 +43,8 @@ impl Lent {
 pub struct Space {
     /// By live address.
     allocations: BTreeMap<u64, Allocation>,
+    /// By recorded address, the live one of the latest allocation that was there.
+    by_recorded: BTreeMap<u64, u64>,
     /// The starts and ends of the pages that orders have made. They are kept for good, and are zero while unused.
     pages: BTreeMap<u64, u64>,
     /// Where each call's data may go. All of it is memory that the program named, or that an order made.
@@ -75,6 +77,13 @@ impl Space {
         (live - start <= made.bytes).then(|| (*made, made.address.wrapping_add(live - start)))
     }
 
+    pub fn is_on_device(&self, live: u64) -> bool {
+        let below = self.allocations.range(..=live).next_back();
+        below.is_some_and(|(start, Allocation { made, .. })| {
+            live - start < made.bytes && made.kind == MemoryKind::Device
+        })
+    }
+
     pub fn note_results(&mut self, address: u64) {
         self.allocations.entry(address).and_modify(|allocation| allocation.has_results = true);
     }
@@ -87,13 +96,11 @@ impl Space {
 
     /// The live address for a recorded one. One that the host cannot have used stays as it is.
     pub fn live(&self, recorded: u64) -> u64 {
-        let within = |(&live, allocation): (&u64, &Allocation)| {
-            let offset = recorded
-                .checked_sub(allocation.made.address)
-                .filter(|&offset| offset < allocation.made.bytes);
-            offset.map(|offset| (allocation.call, live.wrapping_add(offset)))
+        let within = |(&start, live): (&u64, &u64)| {
+            (recorded - start < self.allocations.get(live)?.made.bytes)
+                .then(|| live.wrapping_add(recorded - start))
         };
-        self.allocations.iter().filter_map(within).max().map_or(recorded, |(_, live)| live)
+        self.by_recorded.range(..=recorded).next_back().and_then(within).unwrap_or(recorded)
     }
 
     /// Gives memory in place of what `call` was given, and makes it that call's target.
@@ -118,6 +125,10 @@ impl Space {
             let alignment = 1 << (made.address | MAX_ALIGNMENT).trailing_zeros();
             map(peer, bytes + alignment)?.next_multiple_of(alignment)
         };
+        while let Some((&earlier, _)) = self.by_recorded.range(made.address..end).next() {
+            self.by_recorded.remove(&earlier);
+        }
+        self.by_recorded.insert(made.address, address);
         self.allocations.insert(address, Allocation { made, call, has_results: false });
         let given = Region::run(address, made.bytes);
         self.targets.extend((address < HOST_END).then_some(((call, 0), given)));
@@ -155,6 +166,9 @@ impl Space {
             return Ok(());
         };
         self.allocations.remove(&address);
+        if self.by_recorded.get(&made.address) == Some(&address) {
+            self.by_recorded.remove(&made.address);
+        }
         if self.targets.remove(&(call, 0)).is_some() {
             peer.order(&Order::Clear { address, bytes: made.bytes })?;
         }

@@ -4,15 +4,16 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use xpuprof_api::schema::{Form, Type};
 use xpuprof_report::event::Exit;
-use xpuprof_tape::entry::{CallId, Entry, StreamId};
+use xpuprof_tape::entry::{CallId, Entry, STOPS_EARLY, StreamId};
 use xpuprof_wire::watch::{ARGUMENTS, pieces};
 
 use super::manner::Manner;
-use crate::replay::file::{Line, Reader};
+use crate::replay::file::{Archive, Line, Reader, Span, Tail};
 use crate::replay::lineage::Lineage;
 use crate::replay::step::Step;
 
@@ -20,8 +21,13 @@ use crate::replay::step::Step;
 const MAX_FACTS: usize = 4096;
 
 pub struct Survey {
-    /// At the file's end.
-    pub reader: Reader,
+    pub archive: Arc<Archive>,
+    /// The names of the variables that `record` set for the program.
+    pub variables: Vec<String>,
+    tail: Option<Tail>,
+    /// The rows that any process has a fact of.
+    pub asked: HashSet<u16>,
+    pub has_work: bool,
     /// In the order of their first calls.
     pub processes: Vec<Process>,
     /// The highest version of Level Zero's tables that a loader asked for, and the rows that any driver had.
@@ -31,6 +37,10 @@ pub struct Survey {
 pub struct Process {
     pub number: u32,
     pub lineage: Lineage,
+    /// Where its entries are.
+    pub spans: Vec<Span>,
+    /// Why its later calls are missing, if recording them failed.
+    pub stops_early: Option<String>,
     pub threads: Vec<Thread>,
     /// Calls came from more than one thread, or from a callback, so the order of some was chance.
     pub races: bool,
@@ -67,14 +77,18 @@ impl Survey {
     pub fn of(path: &Path) -> Result<Self> {
         let (mut reader, mut processes) = (Reader::open(path)?, Vec::<Process>::new());
         let (mut tables, mut open, mut known) = ((0, BTreeSet::new()), HashMap::new(), HashSet::new());
-        while let Some((number, line)) = reader.next(None)? {
+        let (mut pids, mut stops) = (HashMap::new(), Vec::new());
+        while let Some((number, line)) = reader.next()? {
             let entry = match line {
                 Line::Entry(entry) => entry,
-                Line::Process { lineage, .. } => {
+                Line::Process { pid, lineage } => {
+                    pids.insert(pid, processes.len());
                     ensure!(number as usize == processes.len(), reader.nonsense());
                     processes.push(Process {
                         number,
                         lineage,
+                        spans: Vec::new(),
+                        stops_early: None,
                         threads: Vec::new(),
                         races: false,
                         has_work: false,
@@ -84,6 +98,7 @@ impl Survey {
                 }
             };
             let process = processes.get_mut(number as usize).ok_or_else(|| reader.nonsense())?;
+            reader.cover_latest(&mut process.spans);
             match entry {
                 Entry::Thread { stream, name, .. } => {
                     ensure!(
@@ -116,18 +131,37 @@ impl Survey {
                     tables.0 = version.max(tables.0);
                     tables.1.extend(rows);
                 }
+                Entry::Notice(sentence) => {
+                    let stop =
+                        sentence.strip_prefix(STOPS_EARLY).and_then(|rest| rest.split_once(" stops early: "));
+                    stops.extend(stop.and_then(|(pid, why)| {
+                        Some((*pids.get(&pid.parse().ok()?)?, why.trim_end_matches('.').to_owned()))
+                    }));
+                }
                 _ => {}
             }
         }
-        Ok(Self { reader, processes, tables })
+        stops.into_iter().for_each(|(index, why)| processes[index].stops_early = Some(why));
+        let asked = processes.iter().flat_map(|process| process.facts.keys().copied()).collect();
+        let has_work = processes.iter().any(|process| process.has_work);
+        let (variables, tail) = (std::mem::take(&mut reader.variables), reader.tail);
+        Ok(Self {
+            archive: Arc::new(reader.into_archive()),
+            variables,
+            tail,
+            asked,
+            has_work,
+            processes,
+            tables,
+        })
     }
 
     /// How the recorded run ended, if that was not by its own will.
     pub fn sudden_end(&self) -> Option<String> {
-        match self.reader.tail.map(|tail| tail.exit) {
+        match self.tail.map(|tail| tail.exit) {
             Some(Some(Exit::Code(_))) => None,
             Some(Some(Exit::Signal(signal))) => Some(format!("signal {signal} ended the recorded run")),
-            Some(None) | None => Some("the file is cut off".into()),
+            Some(None) | None => Some("the file is cut off, as when `xpuprof record` is killed".into()),
         }
     }
 }

@@ -10,6 +10,7 @@ use xpuprof_wire::record::Waited;
 
 use super::abi::NOT_READY;
 use super::list::{self, Form, List};
+pub use super::module::code as module_code;
 use super::rows::*;
 use super::{Handle, id};
 use crate::process::lock;

@@ -13,6 +13,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize};
 use xpuprof_tape::entry::{CallId, StreamId};
 use xpuprof_tape::order::Caller;
 
+use super::tenancy::{Tenancies, Tenancy, tid};
 use crate::entry::{Next, find_object, segment_at};
 use crate::outlet::Thread;
 
@@ -26,6 +27,8 @@ static CHILDREN: AtomicU32 = AtomicU32::new(0);
 /// Not had from the settings: to read those allocates, and an allocator may start a thread.
 static IS_ON: AtomicBool = AtomicBool::new(false);
 static NUMBERS: AtomicU64 = AtomicU64::new(0);
+/// Each thread, and what it was started to run.
+static THREADS: Tenancies<(Actor, Option<(Routine, *mut c_void)>)> = Tenancies::new();
 
 thread_local! {
     /// It has no destructor, so calls from exit handlers find it.
@@ -57,10 +60,9 @@ impl Actor {
     pub fn with<T>(work: impl FnOnce(&Self) -> T) -> T {
         if CURRENT.get().is_null() {
             let name = if tid() == std::process::id() { "main" } else { "unnamed" };
-            // It is never freed, since the thread may make calls up to its last instruction.
-            CURRENT.set(Box::into_raw(Box::new(Self::thread(name.into()))));
+            CURRENT.set(&THREADS.add((Self::thread(name.into()), None)).begin().0);
         }
-        // SAFETY: it is leaked, or belongs to a frame of `as_callback` that outlives this one.
+        // SAFETY: it lasts as long as the thread, or belongs to a frame of `as_callback` that outlives this one.
         work(unsafe { &*CURRENT.get() })
     }
 
@@ -88,11 +90,6 @@ impl Actor {
     }
 }
 
-pub fn tid() -> u32 {
-    // SAFETY: a plain query.
-    unsafe { libc::syscall(libc::SYS_gettid) as u32 }
-}
-
 pub fn forks() -> Vec<u32> {
     FORKS.iter().take(DEPTH.load(Relaxed)).map(|number| number.load(Relaxed)).collect()
 }
@@ -108,6 +105,7 @@ pub fn start() {
         }
         CHILDREN.store(0, Relaxed);
         CURRENT.set(std::ptr::null());
+        THREADS.abandon();
     }
     IS_ON.store(true, Relaxed);
     // SAFETY: the handlers are async-signal-safe, and the library is never unloaded.
@@ -142,14 +140,12 @@ unsafe extern "C" fn pthread_create(
         Routine,
         *mut c_void,
     ) -> c_int;
-    struct Birth(Actor, Routine, *mut c_void);
-    unsafe extern "C-unwind" fn begin(birth: *mut c_void) -> *mut c_void {
-        // SAFETY: it is the box below, which is never freed. A sanitizer may not have set the thread up yet, so
-        // nothing is allocated here.
+    unsafe extern "C-unwind" fn begin(thread: *mut c_void) -> *mut c_void {
+        // SAFETY: it is the tenancy below. A sanitizer may not have set the thread up yet, so nothing is allocated.
         unsafe {
-            let Birth(actor, routine, argument) = &*birth.cast();
+            let (actor, start) = (*thread.cast::<Tenancy<(Actor, Option<(Routine, _)>)>>()).begin();
             CURRENT.set(actor);
-            routine(*argument)
+            start.map_or(thread, |(routine, argument)| routine(argument))
         }
     }
     static NEXT: Next = Next::new(c"pthread_create");
@@ -161,11 +157,15 @@ unsafe extern "C" fn pthread_create(
         if !IS_ON.load(Relaxed) || Thread::current().inside.get() {
             return next(thread, attributes, routine, argument);
         }
-        let name = Actor::with(|parent| parent.name_child(library_stem(routine as usize)));
-        let birth = Box::into_raw(Box::new(Birth(Actor::thread(name), routine, argument)));
-        let result = next(thread, attributes, begin, birth.cast());
+        let child = crate::heap::guarded(|| {
+            let name = Actor::with(|parent| parent.name_child(library_stem(routine as usize)));
+            THREADS.add((Actor::thread(name), Some((routine, argument))))
+        });
+        // With no memory for a name, the thread goes without one.
+        let Some(child) = child else { return next(thread, attributes, routine, argument) };
+        let result = next(thread, attributes, begin, std::ptr::from_ref(child).cast_mut().cast());
         if result != 0 {
-            drop(Box::from_raw(birth));
+            child.cancel();
         }
         result
     }

@@ -1,6 +1,7 @@
 //! The shapes of images, from the descriptors that the program made them with. A replay has no driver to ask.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::ffi::c_void;
 use std::sync::Mutex;
 
@@ -24,8 +25,9 @@ pub struct Format {
     is_line_array: bool,
 }
 
+/// Of the images that are alive, each with the number of the program's references to it.
 #[derive(Default)]
-pub struct Formats(Mutex<HashMap<u64, Format>>);
+pub struct Formats(Mutex<HashMap<u64, (Format, u32)>>);
 
 /// How many channels each order has, from `CL_R` to `CL_ABGR`; zero where that is not plain.
 const CHANNELS: [u64; 20] = [1, 1, 2, 2, 3, 4, 4, 4, 1, 1, 2, 3, 4, 1, 0, 3, 4, 4, 4, 4];
@@ -110,7 +112,7 @@ impl Format {
         // SAFETY: the caller's promise.
         unsafe {
             by_row! { arguments, |a|
-                clCreateImage | clCreateImageWithProperties =>
+                clCreateImage | clCreateImageWithProperties | clCreateImageWithPropertiesINTEL =>
                     Self::of_opencl(a.image_format, a.image_desc.cast::<Description>().as_ref()?),
                 clCreateImage2D => {
                     let size = [a.image_width, a.image_height, 1];
@@ -133,7 +135,22 @@ impl Format {
 
 impl Formats {
     pub fn of(&self, image: Handle) -> Option<Format> {
-        lock(&self.0).get(&image.key()).copied()
+        lock(&self.0).get(&image.key()).map(|&(format, _)| format)
+    }
+
+    /// Counts references, before a call after which another thread may be given the handle.
+    pub fn forget(&self, arguments: Arguments) {
+        let change = by_row! { arguments, |a|
+            clRetainMemObject => 1,
+            clReleaseMemObject | zeImageDestroy => -1,
+            ; return
+        };
+        if let Entry::Occupied(mut image) = lock(&self.0).entry(arguments.word(0) as u64) {
+            image.get_mut().1 = image.get().1.saturating_add_signed(change);
+            if image.get().1 == 0 {
+                image.remove();
+            }
+        }
     }
 
     /// Takes note of the image that a call has made, if it has.
@@ -149,7 +166,7 @@ impl Formats {
                 zeImageViewCreateExt | zeImageViewCreateExp => (*a.phImageView).key(),
                 ; output
             };
-            lock(&self.0).insert(image, format);
+            lock(&self.0).insert(image, (format, 1));
         }
     }
 }

@@ -10,39 +10,36 @@ mod image;
 mod obey;
 mod question;
 mod record;
-mod signature;
 pub mod stand_in;
+mod tenancy;
 
 use std::sync::Mutex;
 
 pub use record::{note_platform, note_table_version};
-use xpuprof_tape::Region;
 use xpuprof_wire::{Role, Settings};
 
 use crate::driver::Driver;
 use crate::outlet::SavedErrno;
+use crate::process::Process;
 use crate::watch::Arguments;
 
 #[derive(Default)]
 pub struct State {
     images: image::Formats,
-    sizes: signature::Sizes,
     recorder: Mutex<record::Recorder>,
     /// A replayed call holds one until it returns.
     idle_channels: Mutex<Vec<channel::Channel>>,
 }
 
-impl State {
-    /// Takes note of what later questions need to know of a new object.
-    ///
-    /// # Safety
-    /// The call has succeeded with `output`, and `sources` are those of its question.
-    unsafe fn learn(&self, arguments: Arguments, sources: &[Region], output: u64) {
-        // SAFETY: the caller's promise.
-        unsafe {
-            self.images.learn(arguments, output);
-            self.sizes.learn(arguments, sources);
-        }
+/// Takes note of what later questions need to know of a new object.
+///
+/// # Safety
+/// The call has succeeded with `output`.
+unsafe fn learn(process: &Process, arguments: Arguments, output: u64) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        process.replay.images.learn(arguments, output);
+        process.watch.sizes.learn(arguments);
     }
 }
 
@@ -77,7 +74,9 @@ pub unsafe fn call(
 
 pub fn at_exit() {
     let _errno = SavedErrno::new();
-    if role() == Role::Replay {
-        obey::announce_exit();
+    match role() {
+        Role::Profile => {}
+        Role::Record => record::own_up_if_starved(),
+        Role::Replay => obey::announce_exit(),
     }
 }

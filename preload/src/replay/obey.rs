@@ -1,31 +1,39 @@
 //! Replays a call: asks the CLI, and carries out its orders until one says to return.
 
 use std::io::Write as _;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use xpuprof_tape::entry::StreamId;
-use xpuprof_tape::order::{Ask, DIVERGED, Order, Write};
+use xpuprof_tape::order::{Ask, DIVERGED, OBJECT_BYTES, OBJECTS, Order, Write};
 use xpuprof_tape::{frame, receive};
 
 use super::channel::Channel;
 use super::identity::Actor;
 use super::{question, stand_in};
+use crate::checkers::Unseen;
 use crate::link::uncancelled;
 use crate::outlet::SavedErrno;
 use crate::process::{Process, lock};
-use crate::watch::Arguments;
+use crate::watch::{Arguments, valgrind};
+
+/// Does work of our own. With no driver to pass the call to, a failure ends the replay.
+fn contain<T>(work: impl FnOnce() -> T) -> T {
+    let _unseen = Unseen::begin();
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_held| {
+        give_up("xpuprof's library has failed or run out of memory, so this GPU call has no answer")
+    })
+}
 
 /// # Safety
 /// The arguments are the program's.
 pub unsafe fn call(arguments: Arguments) -> u64 {
     let _errno = SavedErrno::new();
-    let state = &process().replay;
     // SAFETY: the caller's promise.
-    let (question, _) = unsafe { question::pose(arguments, state) };
-    let sources = question.sources.clone();
-    let Order::Return { output, .. } = ask(Ask::Call { caller: caller(), question }) else { stop() };
+    let pose = || Ask::Call { question: unsafe { question::pose(arguments, process()) }.0, caller: caller() };
+    let Order::Return { output, .. } = ask(contain(pose)) else { stop() };
     if (output == 0) == arguments.roles().returns_code {
         // SAFETY: the call has succeeded.
-        unsafe { state.learn(arguments, &sources, output) };
+        contain(|| unsafe { super::learn(process(), arguments, output) });
     }
     output
 }
@@ -46,16 +54,16 @@ fn process() -> &'static Process {
 
 /// Returns the order that ends the talk, whose writes have been made.
 pub fn ask(mut message: Ask) -> Order {
-    let (process, mut buffer) = (process(), Vec::new());
+    let (process, mut buffer) = (contain(process), Vec::new());
     let mut idle = lock(&process.replay.idle_channels).pop();
     loop {
-        buffer.clear();
-        frame(&mut buffer, &message);
         let exchange = || {
+            buffer.clear();
+            frame(&mut buffer, &message);
             let mut channel = Channel::send_on(idle.take(), process, &buffer).ok()?;
             Some((receive(&mut channel, &mut buffer)?, channel))
         };
-        let Some((order, channel)) = uncancelled(exchange) else {
+        let Some((order, channel)) = uncancelled(|| contain(exchange)) else {
             // Whoever outlives the replay has nothing more to tell it.
             if matches!(message, Ask::Exit | Ask::Callbacks | Ask::CallbackEnd(_) | Ask::Done(SPAWNED)) {
                 return Order::Stop;
@@ -63,9 +71,12 @@ pub fn ask(mut message: Ask) -> Order {
             lost()
         };
         // SAFETY: the CLI names only memory that the program has offered for answers, or that an order made.
-        message = Ask::Done(unsafe { carry_out(&order) });
+        let work = || unsafe { carry_out(&order) };
+        // A callback is the program's own code, which may throw, and which a sanitizer is to see.
+        let is_the_programs = matches!(order, Order::Callback { here: true, .. });
+        message = Ask::Done(if is_the_programs { work() } else { contain(work) });
         if matches!(order, Order::Return { .. } | Order::Tables { .. }) {
-            lock(&process.replay.idle_channels).push(channel);
+            contain(|| lock(&process.replay.idle_channels).push(channel));
             return order;
         }
         idle = Some(channel);
@@ -84,14 +95,22 @@ unsafe fn carry_out(order: &Order) -> u64 {
             Order::Write(writes) | Order::Return { writes, .. } => {
                 for Write { address, bytes } in writes {
                     // Memory that the program has lent may be constant.
-                    if std::slice::from_raw_parts(*address as *const u8, bytes.len()) != bytes {
+                    let present = std::slice::from_raw_parts(*address as *const u8, bytes.len());
+                    if valgrind::quietly(|| present != bytes) {
                         std::ptr::copy_nonoverlapping(bytes.as_ptr(), *address as *mut u8, bytes.len());
                     }
+                    valgrind::define_at(*address as usize, bytes.len());
                 }
             }
             &Order::Map { address, bytes } => return map(address, bytes as usize),
             &Order::Clear { address, bytes } => clear(address as usize, bytes as usize),
-            &Order::Objects { level_zero } => return stand_in::objects(level_zero),
+            &Order::Objects { level_zero } => {
+                // Not on the heap, where a search for leaks would find them.
+                let (head, first) = (stand_in::object(level_zero), map(0, OBJECTS * OBJECT_BYTES));
+                assert_ne!(first, 0, "out of memory");
+                std::slice::from_raw_parts_mut(first as *mut _, OBJECTS).fill(head);
+                return first;
+            }
             &Order::Function(row) => return stand_in::function(row) as u64,
             Order::Digest(regions) => return question::digest(regions),
             &Order::Callback { stream, function, ref arguments, here } => {

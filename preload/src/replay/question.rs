@@ -6,32 +6,38 @@
 use std::ffi::c_void;
 
 use xpuprof_api::Handle;
+use xpuprof_api::plan::Plan;
+use xpuprof_api::schema::Type;
 use xpuprof_tape::entry::Question;
 use xpuprof_tape::{CHUNK, Region};
+use xpuprof_wire::watch::{ARGUMENTS, find_piece, number_at};
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::State;
 use super::image::{Format, Formats};
 use crate::level_zero::abi::{self, Linked, ModuleDesc, ModuleProgramDesc};
 use crate::level_zero::rows::*;
 use crate::opencl::constants::{CL_MEM_COPY_HOST_PTR, CL_MEM_USE_HOST_PTR, CL_PROGRAM_BINARIES};
 use crate::opencl::rows::*;
-use crate::watch::{Arguments, Capture, Probe, by_row};
+use crate::process::Process;
+use crate::watch::{Arguments, Capture, Probe, by_row, valgrind};
 
 /// Also returns the copy, from which what the driver writes can be had.
 ///
 /// # Safety
 /// The arguments are as valid as their API requires.
-pub unsafe fn pose(arguments: Arguments, state: &State) -> (Question, Capture) {
-    let mut copy = Capture::whole(arguments);
-    let (function, memory) = (arguments.function, copy.take());
-    let mut question =
-        Question { function, memory, aside: crate::opencl::is_the_loaders(function), ..Question::default() };
+pub unsafe fn pose(arguments: Arguments, process: &Process) -> (Question, Capture) {
+    let (images, sizes) = (&process.replay.images, &process.watch.sizes);
+    images.forget(arguments);
+    sizes.forget(arguments);
+    let mut copy = Capture::whole(arguments, sizes);
+    let (function, memory, values) = (arguments.function, copy.take(), std::mem::take(&mut copy.values));
+    let aside = crate::opencl::is_the_loaders(function);
+    let mut question = Question { function, memory, values, aside, ..Question::default() };
     // SAFETY: the caller's promise.
     unsafe {
         match arguments.is_level_zero() {
-            true => measure_level_zero(arguments, state, &mut question),
-            false => measure_opencl(arguments, &state.images, &mut question),
+            true => measure_level_zero(arguments, images, &mut question),
+            false => measure_opencl(arguments, images, &mut question),
         }
     };
     (question, copy)
@@ -40,17 +46,35 @@ pub unsafe fn pose(arguments: Arguments, state: &State) -> (Question, Capture) {
 /// Of as much of the regions as can be read.
 pub fn digest(regions: &[Region]) -> u64 {
     let (mut hasher, mut probe) = (Xxh3Default::new(), Probe::new());
-    for (address, length) in regions.iter().flat_map(|region| region.runs(0, usize::MAX)) {
+    'all: for (address, length) in regions.iter().flat_map(|region| region.runs(0, usize::MAX)) {
         for offset in (0..length).step_by(CHUNK) {
             let wanted = CHUNK.min(length - offset);
             let found = probe.read(address as usize + offset, wanted);
             hasher.update(found);
             if found.len() < wanted {
-                return hasher.digest();
+                break 'all;
             }
         }
     }
-    hasher.digest()
+    let mut digest = [hasher.digest()];
+    valgrind::define(&mut digest);
+    digest[0]
+}
+
+/// The bytes of no known type that a call hands to the device: kernels' arguments and patterns.
+pub fn opaque_values(question: &Question) -> impl Iterator<Item = &[u8]> {
+    let (plan, layout) = Plan::of(question.function);
+    let arguments = find_piece(&question.memory, ARGUMENTS).unwrap_or_default();
+    let leads = plan
+        .outline(layout)
+        .1
+        .iter()
+        .filter(|lead| lead.read && matches!(lead.kind, Type::Byte | Type::Answer));
+    let addresses =
+        leads.filter_map(move |lead| number_at(arguments, lead.offset.into(), 8).filter(|&at| at != 0));
+    addresses
+        .filter_map(|at| find_piece(&question.memory, at))
+        .chain(question.values.iter().map(Vec::as_slice))
 }
 
 /// As many of the words at `first` as can be read. The driver has yet to accept the count.
@@ -88,7 +112,7 @@ unsafe fn measure_opencl(arguments: Arguments, images: &Formats, question: &mut 
         by_row! { arguments, |a|
             clCreateBuffer | clCreateBufferWithProperties | clCreateBufferWithPropertiesINTEL =>
                 sources.extend(give(a.flags, run(a.host_ptr, a.size))),
-            clCreateImage | clCreateImageWithProperties | clCreateImage2D | clCreateImage3D => {
+            clCreateImage | clCreateImageWithProperties | clCreateImageWithPropertiesINTEL | clCreateImage2D | clCreateImage3D => {
                 let (format, pitches) = Format::made_by(arguments)?;
                 sources.extend(give(a.flags, format.region(a.host_ptr as u64, format.extent, pitches)))
             },
@@ -136,11 +160,15 @@ unsafe fn measure_opencl(arguments: Arguments, images: &Formats, question: &mut 
 
 /// # Safety
 /// As for [`pose`].
-unsafe fn measure_level_zero(arguments: Arguments, state: &State, question: &mut Question) -> Option<()> {
-    let (Question { sources, targets, values, .. }, images) = (question, &state.images);
+unsafe fn measure_level_zero(arguments: Arguments, images: &Formats, question: &mut Question) -> Option<()> {
+    let Question { sources, targets, .. } = question;
     let wide = |numbers: [u32; 3]| numbers.map(u64::from);
     // SAFETY: the caller's promise, for each pointer that is followed.
     unsafe {
+        // With no array to fill, the size is only an answer, and may be unset.
+        let room = |array: *mut u8, size: *mut usize| {
+            Some(run(array, if array.is_null() { 0 } else { *size.as_ref()? }))
+        };
         let boxed = |host: *const c_void, part: *const c_void, pitches: [u32; 2]| {
             let abi::Region { mut origin, extent } = *part.cast::<abi::Region>().as_ref()?;
             origin[2] *= u32::from(extent[2] != 0);
@@ -155,6 +183,7 @@ unsafe fn measure_level_zero(arguments: Arguments, state: &State, question: &mut
             zeCommandListAppendMemoryCopy
             | zeCommandListAppendMemoryCopyFromContext
             | zeCommandListAppendMemoryCopyWithParameters
+            | zexCommandListAppendMemoryCopyWithParameters
             | zeRTASBuilderCommandListAppendCopyExt => {
                 sources.push(run(a.srcptr, a.size));
                 targets.push(run(a.dstptr, a.size))
@@ -163,8 +192,9 @@ unsafe fn measure_level_zero(arguments: Arguments, state: &State, question: &mut
                 sources.extend(boxed(a.srcptr, a.srcRegion, [a.srcPitch, a.srcSlicePitch]));
                 targets.extend(boxed(a.dstptr, a.dstRegion, [a.dstPitch, a.dstSlicePitch]))
             },
-            zeCommandListAppendMemoryFill | zeCommandListAppendMemoryFillWithParameters =>
-                targets.push(run(a.ptr, a.size)),
+            zeCommandListAppendMemoryFill | zeCommandListAppendMemoryFillWithParameters
+            | zexCommandListAppendMemoryFillWithParameters => targets.push(run(a.ptr, a.size)),
+            zexCommandListAppendWriteToMemory => targets.push(run(a.ptr, size_of::<u64>())),
             zeCommandListAppendImageCopyFromMemory =>
                 sources.extend(pixels(a.hDstImage, a.srcptr, a.pDstRegion, [0; 2])),
             zeCommandListAppendImageCopyFromMemoryExt =>
@@ -187,11 +217,13 @@ unsafe fn measure_level_zero(arguments: Arguments, state: &State, question: &mut
                 }
                 None => sources.extend(ModuleDesc::read(a.desc).map(|desc| run(desc.input as *const u8, desc.bytes))),
             },
-            zeCommandListAppendLaunchKernelWithArguments => *values = state.sizes.values(a.hKernel, a.pArguments.cast()),
-            zeModuleGetNativeBinary => targets.push(run(a.pModuleNativeBinary, *a.pSize.as_ref()?)),
-            zeKernelGetBinaryExp => targets.push(run(a.pKernelBinary, *a.pSize.as_ref()?)),
-            zeDeviceGetRuntimeRequirements => targets.push(run(a.pRequirements, *a.pSize.as_ref()?)),
-            zeKernelGetSourceAttributes => targets.push(run(*a.pString.as_ref()?, *a.pSize.as_ref()? as usize)),
+            zeModuleGetNativeBinary => targets.push(room(a.pModuleNativeBinary, a.pSize)?),
+            zeKernelGetBinaryExp => targets.push(room(a.pKernelBinary, a.pSize)?),
+            zeDeviceGetRuntimeRequirements => targets.push(room(a.pRequirements, a.pSize)?),
+            zeKernelGetSourceAttributes => {
+                let text = *a.pString.as_ref()?;
+                targets.push(run(text, if text.is_null() { 0 } else { *a.pSize.as_ref()? as usize }))
+            },
             ; {}
         }
     }

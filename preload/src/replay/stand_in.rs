@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use xpuprof_api::level_zero::{FIRST, TABLES};
 use xpuprof_api::opencl::id::{clGetExtensionFunctionAddress, clIcdGetPlatformIDsKHR};
 use xpuprof_api::{Binding, opencl as cl};
-use xpuprof_tape::order::{Ask, OBJECT_BYTES, OBJECTS, Order};
+use xpuprof_tape::order::{Ask, OBJECT_BYTES, Order};
 
 use super::obey::{ask, stop};
 use crate::entry::library_of;
@@ -117,10 +117,10 @@ fn leak(words: Vec<usize>) -> usize {
     words.leak().as_ptr() as usize
 }
 
-/// The address of [`OBJECTS`] new objects, each of which leads a loader to our functions.
-pub fn objects(is_level_zero: bool) -> u64 {
+/// What each object holds, which leads a loader to our functions.
+pub fn object(is_level_zero: bool) -> [usize; OBJECT_BYTES / 8] {
     static HEADS: [OnceLock<[usize; OBJECT_BYTES / 8]>; 2] = [const { OnceLock::new() }; 2];
-    let head = HEADS[usize::from(is_level_zero)].get_or_init(|| {
+    *HEADS[usize::from(is_level_zero)].get_or_init(|| {
         if !is_level_zero {
             let mut table = vec![function(None); ROOM];
             for (id, row) in (cl::FIRST..).zip(cl::FUNCTIONS) {
@@ -142,6 +142,5 @@ pub fn objects(is_level_zero: bool) -> u64 {
         let core = std::iter::once(*version as usize | 1 << 32).chain((0..TABLES.len()).map(table));
         let none = leak(vec![0; ROOM]);
         [leak(core.chain([0; ROOM]).collect()), none, none, none]
-    });
-    leak(head.repeat(OBJECTS)) as u64
+    })
 }

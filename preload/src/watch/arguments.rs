@@ -87,7 +87,7 @@ impl Arguments {
     }
 
     pub fn probe_words(first: *const Handle, count: u32) -> Vec<Handle> {
-        let bytes = Probe::new().read(first as usize, count as usize * size_of::<Handle>());
+        let bytes = Probe::new().copy(first as usize, count as usize * size_of::<Handle>());
         bytes.as_chunks().0.iter().map(|&word| Handle(usize::from_ne_bytes(word))).collect()
     }
 

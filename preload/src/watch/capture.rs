@@ -1,14 +1,17 @@
 //! Copies a call's arguments and the memory that they lead to, by the row's plan, and interprets nothing.
 //!
 //! The result is pieces of memory under their addresses, from which a reader with the schema can follow every
-//! pointer. What could not be read is absent, and what is over a limit is cut short.
+//! pointer. What could not be read is absent, and what is over a limit is cut short. No byte is read that the API
+//! does not promise to be there.
 
 use xpuprof_api::plan::{Extent, Lead, Number, Plan, Query};
 use xpuprof_api::schema::Type;
 use xpuprof_wire::watch::{ARGUMENTS, add_piece, find_piece, number_at, pieces};
 
-use super::Arguments;
 use super::probe::Probe;
+use super::signature::Sizes;
+use super::{Arguments, valgrind};
+use crate::level_zero::rows::zeCommandListAppendLaunchKernelWithArguments;
 
 /// How much to copy.
 #[derive(Clone, Copy)]
@@ -39,29 +42,50 @@ pub struct Capture {
     limits: Limits,
     /// The last struct in a chain whose type has no layout.
     pub unknown_link: Option<u32>,
+    /// The arguments of a kernel whose launch takes them along, where their sizes are known.
+    pub values: Vec<Vec<u8>>,
 }
 
 impl Capture {
     /// Copies the arguments, and what the driver will read through them.
-    pub fn before(arguments: Arguments) -> Self {
-        Self::new(arguments, TO_SHOW, |lead| lead.read)
+    pub fn before(arguments: Arguments, sizes: &Sizes) -> Self {
+        Self::new(arguments, sizes, TO_SHOW, |lead| lead.read)
     }
 
     /// As `before`, with nothing cut short, and with the structs for answers, whose chains the driver reads.
-    pub fn whole(arguments: Arguments) -> Self {
-        Self::new(arguments, TO_REPLAY, |lead| lead.read || matches!(lead.kind, Type::Struct(_)))
+    pub fn whole(arguments: Arguments, sizes: &Sizes) -> Self {
+        Self::new(arguments, sizes, TO_REPLAY, |lead| lead.read || matches!(lead.kind, Type::Struct(_)))
     }
 
-    fn new(arguments: Arguments, limits: Limits, wanted: fn(&Lead) -> bool) -> Self {
-        let (plan, layout) = Plan::of(arguments.function);
+    fn new(call: Arguments, sizes: &Sizes, limits: Limits, wanted: fn(&Lead) -> bool) -> Self {
+        let (plan, layout) = Plan::of(call.function);
         let (size, leads) = plan.outline(layout);
         let mut probe = Probe::new();
-        let arguments = probe.read(arguments.address() as usize, size).to_vec();
-        let mut pieces = Vec::with_capacity(512);
+        let arguments = probe.copy(call.address() as usize, size);
+        let (mut pieces, values) = (Vec::with_capacity(512), Vec::new());
         add_piece(&mut pieces, ARGUMENTS, &arguments);
-        let mut capture = Self { plan, leads, arguments, probe, pieces, limits, unknown_link: None };
+        let mut capture = Self { plan, leads, arguments, probe, pieces, limits, unknown_link: None, values };
         capture.follow_arguments(wanted);
+        if let Some(launch) = call.of::<zeCommandListAppendLaunchKernelWithArguments>() {
+            sizes
+                .of(launch.hKernel)
+                .and_then(|sizes| capture.copy_values(launch.pArguments as usize, &sizes));
+        }
         capture
+    }
+
+    /// Copies an array of pointers to values of these sizes, and the values.
+    fn copy_values(&mut self, array: usize, sizes: &[u32]) -> Option<()> {
+        let pointers = self.copy(array, sizes.len() * size_of::<usize>(), 0)?.to_vec();
+        for (&pointer, &size) in pointers.as_chunks().0.iter().zip(sizes) {
+            let address = usize::from_ne_bytes(pointer);
+            if size == 0 && address != 0 {
+                add_piece(&mut self.pieces, address as u64, &[]);
+            }
+            let value = self.copy(address, size as usize, 1).unwrap_or_default().to_vec();
+            self.values.push(value);
+        }
+        Some(())
     }
 
     /// Hands over what has been copied.
@@ -118,38 +142,60 @@ impl Capture {
             }
             Extent::Terminated => {
                 let list = self.probe.read(word(offset)?, MAX_WORDS * size);
-                let pairs = list.chunks(2 * size).position(|pair| number_at(pair, 0, size) == Some(0));
+                // A list of the names of compute units ends with -1, which may be where a key would.
+                let is_end = |pair: &[u8]| matches!(number_at(pair, 0, size), Some(0 | u64::MAX));
+                let pairs = list.chunks(2 * size).position(is_end);
                 pairs.map_or(MAX_WORDS, |pairs| 2 * pairs + 1) as u64
             }
         };
         let most = if size == 1 { self.limits.bytes } else { self.limits.elements };
         let elements = self.copy(word(offset)?, most.min(count as usize) * size, depth)?;
-        if matches!(lead.kind, Type::Text | Type::Source | Type::Struct(_)) {
-            for element in elements.chunks_exact(size) {
-                self.look_into(element, lead.kind, depth + 1);
+        match lead.kind {
+            Type::Source => {
+                let texts = elements.to_vec();
+                self.copy_sources(&texts, word(offset + size)?, depth + 1);
             }
+            Type::Text | Type::Struct(_) => {
+                let elements = elements.to_vec();
+                for element in elements.chunks_exact(size) {
+                    self.look_into(element, lead.kind, depth + 1);
+                }
+            }
+            _ => {}
         }
         Some(())
+    }
+
+    /// Copies the start of each text. One whose length is in the array at `lengths` need not end with a NUL.
+    fn copy_sources(&mut self, texts: &[u8], lengths: usize, depth: usize) {
+        let lengths = self.probe.copy(lengths, texts.len());
+        for (at, &text) in (0..).step_by(8).zip(texts.as_chunks().0) {
+            let text = usize::from_ne_bytes(text);
+            let length = match number_at(&lengths, at, 8) {
+                Some(given @ 1..) => MAX_SOURCE.min(given as usize),
+                _ => self.probe.read_text(text, MAX_SOURCE).len(),
+            };
+            self.copy(text, length, depth);
+        }
     }
 
     /// Follows the pointers in a value that has been copied.
     fn look_into(&mut self, value: &[u8], kind: Type, depth: usize) -> Option<()> {
         let target = || number_at(value, 0, 8).map(|word| word as usize).filter(|&address| address != 0);
         match kind {
-            Type::Text | Type::Source => {
-                let limit = if kind == Type::Text { self.limits.bytes } else { MAX_SOURCE };
-                let length = self.probe.read_text(target()?, limit).len();
+            Type::Text => {
+                let length = self.probe.read_text(target()?, self.limits.bytes).len();
                 self.copy(target()?, length, depth)?;
             }
             Type::Chain => {
                 // A struct that we do not know still starts with its type and the next one's address.
-                let link = self.probe.read(target()?, 16);
-                if let Some(layout) = self.plan.chained(number_at(link, 0, 4)? as u32) {
-                    let whole = self.copy(target()?, self.plan.outline(layout).0, depth)?;
-                    self.look_into(whole, Type::Struct(layout), depth + 1);
+                let link = self.probe.copy(target()?, 4);
+                if let Some(layout) = self.plan.chained(number_at(&link, 0, 4)? as u32) {
+                    let whole = self.copy(target()?, self.plan.outline(layout).0, depth)?.to_vec();
+                    self.look_into(&whole, Type::Struct(layout), depth + 1);
                 } else {
-                    self.unknown_link = number_at(link, 0, 4).map(|kind| kind as u32);
-                    let link = self.copy(target()?, 16, depth)?;
+                    self.unknown_link = number_at(&link, 0, 4).map(|kind| kind as u32);
+                    let link = self.copy(target()?, 16, depth)?.to_vec();
                     self.look_into(link.get(8..)?, Type::Chain, depth + 1);
                 }
             }
@@ -164,12 +210,14 @@ impl Capture {
     }
 
     /// A piece with no bytes stands for one that a limit has left out.
-    fn copy<'a>(&mut self, address: usize, length: usize, depth: usize) -> Option<&'a [u8]> {
+    fn copy(&mut self, address: usize, length: usize, depth: usize) -> Option<&[u8]> {
         let over = depth >= MAX_DEPTH || self.pieces.len() >= self.limits.total;
         let bytes = self.probe.read(address, if over { 0 } else { length });
-        if over || !bytes.is_empty() {
+        if address != 0 && (over || !bytes.is_empty()) {
             add_piece(&mut self.pieces, address as u64, bytes);
         }
-        Some(bytes).filter(|bytes| !bytes.is_empty())
+        let start = self.pieces.len() - bytes.len();
+        valgrind::define(&mut self.pieces[start..]);
+        Some(&self.pieces[start..]).filter(|bytes| !bytes.is_empty())
     }
 }

@@ -8,7 +8,9 @@ mod arguments;
 mod block;
 mod capture;
 mod probe;
+mod signature;
 mod turn;
+pub mod valgrind;
 
 use std::cell::Cell;
 use std::sync::atomic::AtomicBool;
@@ -39,6 +41,7 @@ thread_local! {
 pub struct State {
     pub turns: turn::Turns,
     pub held: Held,
+    pub sizes: signature::Sizes,
 }
 
 pub fn prepare(settings: &Settings) {
@@ -84,6 +87,7 @@ pub unsafe fn call(
     let (process, roles) = (scope.process(), arguments.roles());
     let Watch { lock, block, check_transfers, ref logged } = process.settings.watch;
     let shown = logged.get(usize::from(function)) == Some(&true) && scope.capturing();
+    let sizes = Some(&process.watch.sizes).filter(|_| !logged.is_empty());
     // The CLI names objects as they are made, whether or not it shows that.
     let logged = shown || (!logged.is_empty() && roles.gives_handles);
     let entered = scope.outlet.clock.now_ordered();
@@ -93,7 +97,8 @@ pub unsafe fn call(
         if opencl::is_the_loaders(function) {
             return None;
         }
-        let mut copy = logged.then(|| capture::Capture::before(arguments));
+        sizes.inspect(|sizes| sizes.forget(arguments));
+        let mut copy = logged.then(|| capture::Capture::before(arguments, &process.watch.sizes));
         if let Some(copy) = &mut copy {
             scope.outlet.publish_with(entered, Record::Enter { function, shown }, &copy.take());
         }
@@ -135,7 +140,14 @@ pub unsafe fn call(
         } else {
             code
         };
-        let results = copy.as_mut().filter(|_| result == 0).map(capture::Capture::after).unwrap_or_default();
+        let results = copy.as_mut().filter(|_| result == 0).map(|copy| {
+            roles.query.map(|query| copy.narrow(query, arguments));
+            copy.after()
+        });
+        if let Some(sizes) = sizes.filter(|_| result == 0) {
+            // SAFETY: the driver has accepted the call.
+            unsafe { sizes.learn(arguments) };
+        }
         if roles.class == Class::Build && shown {
             let text = match arguments.is_level_zero() {
                 true => level_zero::debug::build_log(&scope, arguments, result, own_log),
@@ -156,7 +168,7 @@ pub unsafe fn call(
         };
         if logged || waited != Waited::No {
             let leave = Record::Leave { entered, begin, end, result, output, waited };
-            scope.outlet.publish_with(scope.outlet.clock.now(), leave, &results);
+            scope.outlet.publish_with(scope.outlet.clock.now(), leave, &results.unwrap_or_default());
         }
     });
     Some(output)

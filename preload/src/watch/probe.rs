@@ -6,6 +6,8 @@
 use std::cell::Cell;
 use std::ops::Range;
 
+use super::valgrind;
+
 /// No page is smaller.
 const PAGE: usize = 4096;
 
@@ -46,6 +48,13 @@ impl Probe {
         }
     }
 
+    /// As [`Self::read`], for bytes that the program may never have set.
+    pub fn copy(&mut self, address: usize, length: usize) -> Vec<u8> {
+        let mut bytes = self.read(address, length).to_vec();
+        valgrind::define(&mut bytes);
+        bytes
+    }
+
     /// All of a block, or nothing. A large one costs one system call on Linux 5.14 and later, and not one a page.
     pub fn read_whole<'a>(&mut self, address: usize, length: usize) -> Option<&'a [u8]> {
         let (first, end) = (address / PAGE * PAGE, address.checked_add(length)?);
@@ -76,6 +85,14 @@ impl Probe {
 /// The kernel copies in a signal mask before it looks at what to do with it. So a request that means nothing
 /// fails with `EINVAL` if the address is good and with `EFAULT` if not, and no sandbox forbids it.
 fn is_readable(page: usize) -> bool {
+    // Valgrind answers that request itself, and blames the program for it. It passes this one on unchecked.
+    if valgrind::is_running() {
+        let mut byte = 0u8;
+        let [to, from] =
+            [(&raw mut byte).cast(), page as _].map(|iov_base| libc::iovec { iov_base, iov_len: 1 });
+        // SAFETY: the kernel checks the address that it reads, and writes only to `byte`.
+        return unsafe { libc::process_vm_readv(libc::getpid(), &to, 1, &from, 1, 0) } == 1;
+    }
     // SAFETY: the call changes nothing. A null mask would be no request at all.
     let failed = page != 0 && unsafe { libc::syscall(libc::SYS_rt_sigprocmask, -1, page, 0, 8) } != 0;
     failed && std::io::Error::last_os_error().raw_os_error() == Some(libc::EINVAL)

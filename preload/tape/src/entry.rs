@@ -45,6 +45,9 @@ pub enum Entry<Bytes> {
 /// How a notice starts that is no sentence, but goes on with the name of a function that has no row.
 pub const UNKNOWN_FUNCTION: &str = "unknown function ";
 
+/// How a notice starts that says that a process has later calls, which are missing. Its pid follows.
+pub const STOPS_EARLY: &str = "The recording of process ";
+
 /// A call as the program made it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Question {

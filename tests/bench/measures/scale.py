@@ -1,4 +1,4 @@
-"""Shows that the cost of an item does not grow with the number of items, along each axis that a program can grow."""
+"""Shows whether the cost of an item grows with the number of items, along each axis of a program."""
 
 import re
 import resource
@@ -71,7 +71,7 @@ def children_seconds() -> float:
 
 
 def cost(bench: Bench, words: list[Word], env: Mapping[str, str]) -> Cost:
-    """The kernel keeps only the largest peak of a process and its children, so the CLI's is read as it runs."""
+    """The kernel keeps one peak for a process and its children, so the CLI's own is read as it runs."""
     before, cli_mb = children_seconds(), 0.0
     process = bench.shell.start(*words, env=env, stderr=subprocess.DEVNULL)
     while words[0] == bench.binary and process.poll() is None:

@@ -25,6 +25,8 @@ struct State {
     event: Handle,
     /// It is an event that nothing has yet been asked to signal.
     is_vacant: bool,
+    /// It stands on such an event, or on the host in another way. So the host may yet write what it will read.
+    is_gated: bool,
     /// A later command of its queue follows it.
     is_covered: bool,
     is_over: bool,
@@ -90,10 +92,17 @@ impl Queue {
 }
 
 impl Node {
-    fn following(before: Vec<Self>) -> Self {
+    fn following(before: Vec<Self>, awaits_the_host: bool) -> Self {
+        let is_gated = awaits_the_host || before.iter().any(Self::is_gated);
         let node = Self::default();
         node.0.borrow_mut().before = before;
+        node.0.borrow_mut().is_gated = is_gated;
         node
+    }
+
+    pub fn is_gated(&self) -> bool {
+        let state = self.0.borrow();
+        !state.is_over && (state.is_vacant || state.is_gated)
     }
 
     pub fn add_effect(&self, effect: Effect) {
@@ -199,7 +208,7 @@ impl Graph {
         } else {
             before.extend(batch.barrier.clone().or_else(|| queue?.barrier.clone()));
         }
-        let node = Node::following(before);
+        let node = Node::following(before, command.calls_back || command.polls_memory);
         if command.signal != Handle::NULL {
             self.bind(command.signal, &node);
             batch.armed.push(command.signal.key());

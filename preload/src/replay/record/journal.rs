@@ -8,12 +8,14 @@ use xpuprof_tape::{CHUNK, Region, frame};
 
 use crate::process::Process;
 use crate::replay::channel::Channel;
-use crate::watch::Probe;
+use crate::watch::{Probe, valgrind};
 
 #[derive(Default)]
 pub struct Journal {
     channel: Option<Channel>,
     unsent: Vec<u8>,
+    /// How much of that is whole entries. A failure may have left part of one.
+    whole: usize,
     notices: BTreeSet<String>,
     /// The CLI has gone, or we have failed.
     pub is_closed: bool,
@@ -23,7 +25,9 @@ pub struct Journal {
 
 impl Journal {
     pub fn add(&mut self, entry: Sent) {
+        self.unsent.truncate(self.whole);
         frame(&mut self.unsent, &entry);
+        self.whole = self.unsent.len();
     }
 
     /// Each sentence is added once.
@@ -35,10 +39,15 @@ impl Journal {
 
     pub fn flush(&mut self, process: &Process) {
         if !self.is_closed && !self.unsent.is_empty() {
+            valgrind::define(&mut self.unsent);
             self.channel = Channel::send_on(self.channel.take(), process, &self.unsent).ok();
             self.is_closed = self.channel.is_none();
+            if self.is_closed {
+                crate::link::ring_bell(process.settings);
+            }
         }
         self.unsent.clear();
+        self.whole = 0;
         self.unsent.shrink_to(4 * CHUNK);
     }
 

@@ -11,61 +11,58 @@ use super::meaning::{Change, Command, Intent, Outcome, words};
 use crate::level_zero::abi::*;
 use crate::level_zero::hook;
 use crate::level_zero::rows::*;
-use crate::replay::question::probed;
 use crate::scope::Scope;
-use crate::watch::{Arguments, Probe, by_row};
+use crate::watch::{Arguments, by_row};
 
-/// # Safety
-/// The arguments are as valid as Level Zero requires.
-pub unsafe fn intent(scope: &Scope, arguments: Arguments) -> Intent {
+const NPU: &str = "the work of an NPU";
+const FORKS: &str =
+    "Of a graph that forks to other lists, replay gives back only what the first list writes to the host.";
+
+pub fn intent(scope: &Scope, arguments: Arguments) -> Intent {
     let roles = arguments.roles();
-    // SAFETY: the caller's promise.
-    unsafe {
-        // A command's first argument is its list or its queue.
-        let command = || Command {
-            waits: arguments.unchecked_handles(roles.waits),
-            signal: Handle(roles.event.map_or(0, |at| arguments.word(at))),
-            scripts: arguments.unchecked_handles(roles.lists),
-            ..Command::on(Handle(arguments.word(0)))
-        };
-        Intent::Command(by_row! { arguments, |a|
-            zeEventHostSynchronize | zeEventQueryStatus | zeEventQueryKernelTimestamp | zeFenceHostSynchronize | zeFenceQueryStatus =>
-                Command::wait(&[Handle(arguments.word(0))]),
-            zeCommandQueueSynchronize | zeCommandListHostSynchronize => Command::finish(Handle(arguments.word(0))),
-            zeDeviceSynchronize => return Intent::AwaitDevice(a.hDevice),
-            zeCommandQueueExecuteCommandLists => Command { signal: a.hFence, after_all: true, ..command() },
-            zeCommandListAppendGraphExt | zeCommandListAppendGraphExp => Command { scripts: vec![a.hGraph], ..command() },
-            // The specification promises this only with no wait list. Intel's driver always does it, and programs count on that.
-            zeCommandListAppendBarrier | zeCommandListAppendMemoryRangesBarrier =>
-                Command { after_all: true, before_all: true, ..command() },
-            zeCommandListAppendSignalEvent => Command { after_all: true, ..command() },
-            zeCommandListAppendWaitOnEvents => Command { before_all: true, ..command() },
-            zeCommandListAppendEventReset => Command { reset: a.hEvent, ..command() },
-            zeCommandListAppendQueryKernelTimestamps =>
-                Command { waits: Arguments::probe_words(a.phWaitEvents.cast(), a.numWaitEvents), ..command() },
-            zeCommandListAppendHostFunction => Command { calls_back: true, ..command() },
-            zeCommandListAppendLaunchKernel
-            | zeCommandListAppendLaunchCooperativeKernel
-            | zeCommandListAppendLaunchKernelIndirect
-            | zeCommandListAppendLaunchKernelWithParameters => Command { kernels: vec![a.hKernel], ..command() },
-            zeCommandListAppendLaunchMultipleKernelsIndirect =>
-                Command { kernels: Arguments::probe_words(a.phKernels.cast(), a.numKernels), ..command() },
-            zeCommandListAppendLaunchKernelWithArguments => {
-                // Of a native module, the arguments' sizes are unknown. One that is a pointer is its first word.
-                let (mut properties, mut probe) = (KernelProperties::new(), Probe::new());
-                scope.ask(zeKernelGetProperties { hKernel: a.hKernel, pKernelProperties: properties.as_out() });
-                let first_word = |&value: &u64| Some(u64::from_ne_bytes(probe.read(value as usize, 8).try_into().ok()?));
-                let pointers = probed(a.pArguments, properties.demands[0]).iter().filter_map(first_word).collect();
-                Command { kernels: vec![a.hKernel], pointers, ..command() }
-            },
-            zeEventHostSignal => return Intent::Signal(a.hEvent),
-            zeEventDestroy | zeFenceDestroy | zeKernelDestroy | zeCommandListDestroy | zeCommandQueueDestroy
-            | zeGraphDestroyExt | zeGraphDestroyExp | zeExecutableGraphDestroyExt | zeExecutableGraphDestroyExp =>
-                return Intent::Release(Handle(arguments.word(0))),
-            zeMemFree | zeMemFreeExt | zeMemCloseIpcHandle | zeVirtualMemFree => return Intent::Free(a.ptr as u64),
-            ; if roles.class == Class::Submit { command() } else { return Intent::Nothing }
-        })
-    }
+    // A command's first argument is its list or its queue.
+    let command = || Command {
+        waits: arguments.unchecked_handles(roles.waits),
+        signal: Handle(roles.event.map_or(0, |at| arguments.word(at))),
+        scripts: arguments.unchecked_handles(roles.lists),
+        ..Command::on(Handle(arguments.word(0)))
+    };
+    Intent::Command(by_row! { arguments, |a|
+        zeEventHostSynchronize | zeEventQueryStatus | zeEventQueryKernelTimestamp | zeFenceHostSynchronize | zeFenceQueryStatus =>
+            Command::wait(&[Handle(arguments.word(0))]),
+        zeCommandQueueSynchronize | zeCommandListHostSynchronize => Command::finish(Handle(arguments.word(0))),
+        zeDeviceSynchronize => return Intent::AwaitDevice(a.hDevice),
+        zeCommandQueueExecuteCommandLists => Command { signal: a.hFence, after_all: true, ..command() },
+        zeCommandListAppendGraphExt | zeCommandListAppendGraphExp => Command { scripts: vec![a.hGraph], ..command() },
+        // The specification promises this only with no wait list. Intel's driver always does it, and programs count on that.
+        zeCommandListAppendBarrier | zeCommandListAppendMemoryRangesBarrier =>
+            Command { after_all: true, before_all: true, ..command() },
+        zeCommandListAppendSignalEvent => Command { after_all: true, ..command() },
+        zeCommandListAppendWaitOnEvents => Command { before_all: true, ..command() },
+        zeCommandListAppendEventReset => Command { reset: a.hEvent, ..command() },
+        zeCommandListAppendQueryKernelTimestamps =>
+            Command { waits: Arguments::probe_words(a.phWaitEvents.cast(), a.numWaitEvents), ..command() },
+        zexCommandListAppendWriteToMemory => Command { pointers: vec![a.data], ..command() },
+        zexCommandListAppendWaitOnMemory | zexCommandListAppendWaitOnMemory64 =>
+            Command { before_all: true, polls_memory: true, ..command() },
+        zeCommandListAppendHostFunction => Command { calls_back: true, ..command() },
+        zeCommandListAppendLaunchKernel
+        | zeCommandListAppendLaunchCooperativeKernel
+        | zeCommandListAppendLaunchKernelIndirect
+        | zeCommandListAppendLaunchKernelWithParameters => Command { kernels: vec![a.hKernel], ..command() },
+        zeCommandListAppendLaunchMultipleKernelsIndirect =>
+            Command { kernels: Arguments::probe_words(a.phKernels.cast(), a.numKernels), ..command() },
+        zeCommandListAppendLaunchKernelWithArguments => {
+            let is_blind = scope.process().watch.sizes.of(a.hKernel).is_none_or(|sizes| sizes.contains(&0));
+            Command { kernels: vec![a.hKernel], is_blind, ..command() }
+        },
+        zeEventHostSignal => return Intent::Signal(a.hEvent),
+        zeEventDestroy | zeFenceDestroy | zeKernelDestroy | zeCommandListDestroy | zeCommandQueueDestroy
+        | zeGraphDestroyExt | zeGraphDestroyExp | zeExecutableGraphDestroyExt | zeExecutableGraphDestroyExp =>
+            return Intent::Release(Handle(arguments.word(0))),
+        zeMemFree | zeMemFreeExt | zeMemCloseIpcHandle | zeVirtualMemFree => return Intent::Free(a.ptr as u64),
+        ; if roles.class == Class::Submit { command() } else { return Intent::Nothing }
+    })
 }
 
 /// # Safety
@@ -95,8 +92,13 @@ pub unsafe fn outcome(scope: &Scope, arguments: Arguments, code: i32, outcome: &
             zeDriverGetExtensionFunctionAddress => if !(*a.ppFunctionAddress).is_null() {
                 let name = CStr::from_ptr(a.name.cast());
                 outcome.found = hook::row_named(name);
-                outcome.looked_up(name)
+                // The NPU's extensions are tables of functions.
+                match name.to_bytes().starts_with(b"ZE_extension_") {
+                    true => outcome.lacks(true, NPU),
+                    false => outcome.looked_up(name),
+                }
             },
+            zeDriverGetExtension | zeAppendGraphInitialize | zeAppendGraphExecute => outcome.lacks(true, NPU),
             zeCommandQueueCreate => outcome.change = queue(*a.phCommandQueue, a.hDevice, a.desc, false),
             zeCommandListCreateImmediate => outcome.change = queue(*a.phCommandList, a.hDevice, a.altdesc, true),
             zeCommandListCreate => {
@@ -106,11 +108,18 @@ pub unsafe fn outcome(scope: &Scope, arguments: Arguments, code: i32, outcome: &
             zeCommandListReset => outcome.change = Some(Change::ClearScript(a.hCommandList)),
             zeCommandListCreateCloneExp =>
                 outcome.change = Some(Change::CopyScript { from: a.hCommandList, to: *a.phClonedCommandList }),
-            zeCommandListBeginGraphCaptureExt | zeCommandListBeginGraphCaptureExp
-            | zeCommandListBeginCaptureIntoGraphExt | zeCommandListBeginCaptureIntoGraphExp => {
-                outcome.change = Some(Change::BeginCapture(a.hCommandList));
-                outcome.notice = Some("Of a graph that forks to other lists, replay gives back only what the first list writes to the host.".into())
+            zeCommandListBeginGraphCaptureExt | zeCommandListBeginGraphCaptureExp => {
+                outcome.change = Some(Change::BeginCapture { queue: a.hCommandList, graph: Handle::NULL });
+                outcome.notice = Some(FORKS.into())
             },
+            zeCommandListBeginCaptureIntoGraphExt | zeCommandListBeginCaptureIntoGraphExp => {
+                outcome.change = Some(Change::BeginCapture { queue: a.hCommandList, graph: a.hGraph });
+                outcome.notice = Some(FORKS.into())
+            },
+            zeCommandListGetGraphExt | zeCommandListGetGraphExp =>
+                outcome.change = Some(Change::NameCapture { queue: a.hCommandList, graph: *a.phGraph.as_ref()? }),
+            zeGraphPauseCaptureExt => outcome.change = Some(Change::PauseCapture(a.hGraph)),
+            zeGraphResumeCaptureExt => outcome.change = Some(Change::ResumeCapture(a.hGraph)),
             zeCommandListEndGraphCaptureExt | zeCommandListEndGraphCaptureExp =>
                 outcome.change = Some(Change::EndCapture { queue: a.hCommandList, graph: *a.phGraph.as_ref()? }),
             zeGraphInstantiateExt | zeCommandListInstantiateGraphExp =>

@@ -41,9 +41,13 @@ pub struct Command {
     pub frees: Vec<u64>,
     /// It is the running of the call's callback.
     pub calls_back: bool,
+    /// It waits for a value in memory.
+    pub polls_memory: bool,
     pub kernels: Vec<Handle>,
     /// Words of its arguments, beyond those that were set on the kernels, that may be pointers.
     pub pointers: Vec<u64>,
+    /// It has arguments that cannot be read, since their sizes are unknown. They may point anywhere.
+    pub is_blind: bool,
     /// The lists, command buffers or graph whose commands it runs.
     pub scripts: Vec<Handle>,
 }
@@ -122,7 +126,18 @@ pub enum Change {
         to: Handle,
     },
     /// Until the capture ends, the queue is a script, which then becomes the graph's.
-    BeginCapture(Handle),
+    BeginCapture {
+        queue: Handle,
+        /// Null until the program asks for it.
+        graph: Handle,
+    },
+    NameCapture {
+        queue: Handle,
+        graph: Handle,
+    },
+    /// Until the graph's capture resumes, its queue runs what it is given.
+    PauseCapture(Handle),
+    ResumeCapture(Handle),
     EndCapture {
         queue: Handle,
         graph: Handle,
@@ -154,5 +169,8 @@ pub enum Change {
 pub unsafe fn words(value: *const std::ffi::c_void, size: usize) -> Vec<u64> {
     let count = if value.is_null() { 0 } else { size / 8 };
     // SAFETY: the caller's promise.
-    (0..count).map(|index| unsafe { value.cast::<u64>().add(index).read_unaligned() }).collect()
+    let mut words =
+        Vec::from_iter((0..count).map(|at| unsafe { value.cast::<u64>().add(at).read_unaligned() }));
+    crate::watch::valgrind::define(&mut words);
+    words
 }

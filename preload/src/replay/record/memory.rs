@@ -1,18 +1,20 @@
 //! What commands write where the host can see it.
 //!
 //! A copy's target is recorded whole when the copy is over. What a kernel wrote to host or shared memory is found with a
-//! [`Shared`] allocation's shadow.
+//! [`Shared`] allocation's shadow, in those that it was given or that are within its [`Reach`].
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 use std::rc::Rc;
 
 use xpuprof_tape::entry::{CallId, Data, Entry, Made, MemoryKind, StreamId};
 use xpuprof_tape::{CHUNK, Region};
 
 use super::journal::Journal;
+use super::reach::Reach;
 use super::shadow::Shared;
 use crate::process::Process;
+use crate::watch::Probe;
 
 /// How many of the targets in flight below an upload are checked for overlapping it.
 const NEIGHBOURS: usize = 64;
@@ -33,12 +35,24 @@ pub enum Effect {
         writer: CallId,
         stream: StreamId,
     },
+    /// A kernel with indirect access may write any exposed allocation that was made before it was submitted.
+    Roams {
+        writer: CallId,
+        stream: StreamId,
+    },
+    /// A copy reads this when it runs, and the host may be writing it until then.
+    Uploads(Region),
 }
 
 #[derive(Default)]
 pub struct Memory {
     /// By address: the size, and the state of one that the host sees.
     allocations: BTreeMap<u64, (u64, Option<SharedRef>)>,
+    reach: Reach,
+    /// By address, those that are not hidden.
+    exposed: BTreeMap<u64, SharedRef>,
+    /// How many kernels with indirect access are in flight, by the call that submitted them and its stream.
+    roaming: BTreeMap<(CallId, StreamId), u32>,
     /// By the address and the end of targets in flight, how many there are.
     targets: BTreeMap<(u64, u64), u32>,
     /// The latest call of each stream that has launched a kernel on shared memory.
@@ -47,6 +61,11 @@ pub struct Memory {
 
 fn bounds(region: Region) -> (u64, u64) {
     (region.address, region.address.saturating_add(region.span()))
+}
+
+fn count_down<K: Ord + Copy>(counts: &mut BTreeMap<K, u32>, key: K) {
+    let count = counts.remove(&key).unwrap_or(0);
+    counts.extend((count > 1).then(|| (key, count - 1)));
 }
 
 impl Memory {
@@ -70,13 +89,84 @@ impl Memory {
             Rc::new(RefCell::new(shared))
         });
         self.free(made.address);
+        if shared.is_some() {
+            self.reach.allocated(made.address, made.address + made.bytes);
+        }
         self.allocations.insert(made.address, (made.bytes, shared));
+        self.settle(None);
     }
 
     pub fn free(&mut self, address: u64) {
-        if let Some((_, Some(shared))) = self.allocations.remove(&address) {
+        if let Some((bytes, Some(shared))) = self.allocations.remove(&address) {
             shared.borrow_mut().free();
+            self.reach.freed(address, address + bytes);
+            self.exposed.remove(&address);
         }
+    }
+
+    /// Begins to follow the allocations that have just been exposed, and all that they point to. Returns them.
+    /// Kernels up to that of the call `ran` may have come upon them already.
+    fn settle(&mut self, ran: Option<CallId>) -> Vec<SharedRef> {
+        let mut settled = Vec::new();
+        while let Some(address) = self.reach.found.pop() {
+            let Some((_, Some(shared))) = self.allocations.get(&address) else { continue };
+            let made = shared.borrow().call;
+            let roaming = self.roaming.range((made, StreamId(u64::MAX))..);
+            let users =
+                roaming.flat_map(|(&(_, stream), &count)| std::iter::repeat_n(stream, count as usize));
+            shared.borrow_mut().expose(users, ran > Some(made), &mut self.reach);
+            self.exposed.insert(address, shared.clone());
+            settled.push(shared.clone());
+        }
+        settled
+    }
+
+    /// The device is given these bytes, which may hold addresses.
+    pub fn hands_over(&mut self, bytes: &[u8]) {
+        self.reach.search(bytes);
+        self.settle(None);
+    }
+
+    pub fn expose_all(&mut self) {
+        self.reach.expose_all();
+        self.settle(None);
+    }
+
+    /// The device is given what is there, unless it has that already.
+    pub fn uploads(&mut self, source: Region) {
+        self.search_source(source);
+        self.settle(None);
+    }
+
+    /// The device is given what the host has written to a map, even one of device memory.
+    pub fn unmaps(&mut self, map: Region) {
+        self.search(map);
+        self.settle(None);
+    }
+
+    fn search_source(&mut self, source: Region) {
+        if !matches!(self.find(source.address), Some(None)) {
+            self.search(source);
+        }
+    }
+
+    fn search(&mut self, region: Region) {
+        if !self.reach.hides_any() {
+            return;
+        }
+        let mut probe = Probe::new();
+        for (address, length) in region.runs(0, usize::MAX) {
+            match probe.read_whole(address as usize, length) {
+                Some(bytes) => self.reach.search(bytes),
+                // It has moved to the device. It is searched when it is next compared.
+                None => return self.reach.expose(address),
+            }
+        }
+    }
+
+    /// The exposed allocations that a kernel of the call `writer` may come upon.
+    fn within_reach(&self, writer: CallId) -> Vec<SharedRef> {
+        self.exposed.values().filter(|shared| shared.borrow().call < writer).cloned().collect()
     }
 
     /// The allocation that holds `address`, and the offset there. `Some(None)` is device memory.
@@ -119,19 +209,16 @@ impl Memory {
         }
     }
 
-    /// What a kernel may write that is given these words; with `indirect`, any allocation.
+    /// What a kernel may write that is given these words; with `indirect`, any exposed allocation.
     pub fn reached(&self, words: &[u64], indirect: bool, writer: CallId, stream: StreamId) -> Vec<Effect> {
-        let named =
-            words.iter().filter_map(|&word| self.find(word)?).map(|(shared, offset)| (shared, Some(offset)));
-        let all = self
-            .allocations
-            .values()
-            .filter(|_| indirect)
-            .filter_map(|(_, shared)| Some((shared.as_ref()?, None)));
-        named
-            .chain(all)
-            .map(|(shared, offset)| Effect::MayWrite { shared: shared.clone(), offset, writer, stream })
-            .collect()
+        let named = words.iter().filter_map(|&word| self.find(word)?).map(|(shared, offset)| {
+            Effect::MayWrite { shared: shared.clone(), offset: Some(offset), writer, stream }
+        });
+        named.chain(indirect.then_some(Effect::Roams { writer, stream })).collect()
+    }
+
+    pub fn forget_stream(&mut self, stream: StreamId) {
+        self.latest_calls.remove(&stream);
     }
 
     pub fn note_call(&mut self, stream: StreamId, call: CallId) {
@@ -144,25 +231,43 @@ impl Memory {
             Effect::Fills { region, .. } => *self.targets.entry(bounds(region)).or_default() += 1,
             Effect::MayWrite { ref shared, offset, writer, stream } => {
                 self.latest_calls.entry(stream).or_insert(writer);
+                self.reach.expose_allocation(shared.borrow().address as u64);
+                self.settle(None);
                 shared.borrow_mut().begin(offset, stream);
+                shared.borrow_mut().search(&mut self.reach);
             }
+            Effect::Roams { writer, stream } => {
+                for shared in self.within_reach(writer) {
+                    self.latest_calls.entry(stream).or_insert(writer);
+                    shared.borrow_mut().begin(None, stream);
+                    shared.borrow_mut().search(&mut self.reach);
+                }
+                *self.roaming.entry((writer, stream)).or_default() += 1;
+            }
+            Effect::Uploads(source) => self.search_source(source),
         }
+        self.settle(None);
     }
 
     /// The host is letting commands go on, and may have written what they will read.
     pub fn host_signals(&mut self, stream: StreamId) {
-        let all = self.allocations.values().filter_map(|(_, shared)| shared.as_ref());
-        all.for_each(|shared| shared.borrow_mut().look(None, stream));
+        for shared in self.exposed.values() {
+            shared.borrow_mut().look(None, stream);
+            shared.borrow_mut().search(&mut self.reach);
+        }
+        self.settle(None);
     }
 
     /// A command with this effect is over, or was refused.
     pub fn end(&mut self, effect: &Effect) {
         match *effect {
-            Effect::Fills { region, .. } => {
-                let count = self.targets.remove(&bounds(region)).unwrap_or(0);
-                self.targets.extend((count > 1).then(|| (bounds(region), count - 1)));
-            }
+            Effect::Fills { region, .. } => count_down(&mut self.targets, bounds(region)),
             Effect::MayWrite { ref shared, stream, .. } => shared.borrow_mut().end(stream),
+            Effect::Roams { writer, stream } => {
+                self.within_reach(writer).iter().for_each(|shared| shared.borrow_mut().end(stream));
+                count_down(&mut self.roaming, (writer, stream));
+            }
+            Effect::Uploads(_) => {}
         }
     }
 
@@ -176,12 +281,20 @@ impl Memory {
         effects.iter().for_each(|effect| self.end(effect));
         // The latest first: it stands for the earlier ones that wrote the same place.
         effects.sort_by_key(|effect| match *effect {
-            Effect::Fills { target: (call, _), .. } | Effect::MayWrite { writer: call, .. } => {
-                std::cmp::Reverse(call)
-            }
+            Effect::Fills { target: (call, _), .. }
+            | Effect::MayWrite { writer: call, .. }
+            | Effect::Roams { writer: call, .. } => std::cmp::Reverse(call),
+            Effect::Uploads(_) => std::cmp::Reverse(CallId(u64::MAX)),
         });
+        let roams =
+            |effect: &Effect| if let Effect::Roams { writer, .. } = *effect { Some(writer) } else { None };
+        let ran =
+            effects.iter().find_map(roams).max(self.roaming.last_key_value().map(|(&(call, _), _)| call));
         let (mut filled, mut seen, mut looked) = (HashSet::new(), HashSet::new(), Vec::new());
-        for effect in effects {
+        // The latest kernel with indirect access of each stream.
+        let (mut effects, mut roamed) = (VecDeque::from(effects), BTreeMap::new());
+        let come_upon = |shared, writer, stream| Effect::MayWrite { shared, offset: None, writer, stream };
+        while let Some(effect) = effects.pop_front() {
             match effect {
                 Effect::Fills { target, region } if filled.insert(target) => {
                     journal.contents(process, target, region)
@@ -200,9 +313,21 @@ impl Memory {
                         }
                         None => journal.notice(LATE.into()),
                     }
+                    shared.borrow_mut().search(&mut self.reach);
                     looked.push(shared);
                 }
+                Effect::Roams { writer, stream } if !roamed.contains_key(&stream) => {
+                    roamed.insert(stream, writer);
+                    for shared in self.within_reach(writer) {
+                        effects.push_front(come_upon(shared, writer, stream));
+                    }
+                }
+                Effect::Uploads(source) => self.search_source(source),
                 _ => {}
+            }
+            for shared in self.settle(ran) {
+                let able = roamed.iter().filter(|&(_, &writer)| shared.borrow().call < writer);
+                effects.extend(able.map(|(&stream, &writer)| come_upon(shared.clone(), writer, stream)));
             }
         }
         looked

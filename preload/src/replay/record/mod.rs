@@ -11,6 +11,7 @@ mod marks;
 mod meaning;
 mod memory;
 mod opencl;
+mod reach;
 mod recorder;
 mod shadow;
 
@@ -22,13 +23,16 @@ pub use opencl::note_platform;
 pub use recorder::Recorder;
 use xpuprof_api::level_zero::id as ze;
 use xpuprof_api::opencl::id as cl;
+use xpuprof_tape::Region;
 use xpuprof_tape::entry::{Leave, Question};
 use xpuprof_wire::clock::monotonic_ns;
 
 use self::meaning::Outcome;
 use super::identity::Actor;
 use super::question;
+use crate::checkers::Unseen;
 use crate::driver::Driver;
+use crate::heap::{self, OutOfMemory};
 use crate::link::uncancelled;
 use crate::outlet::SavedErrno;
 use crate::process::{Process, lock};
@@ -43,15 +47,33 @@ pub fn note_table_version(version: u32) {
     TABLE_VERSION.store(version, Relaxed);
 }
 
+const STARVED: &str = "xpuprof's library ran out of memory";
+
 /// Does work of our own. If it panics, the recording ends there and the program goes on.
 fn contain<T>(process: &Process, work: impl FnOnce() -> Option<T>) -> Option<T> {
-    let _errno = SavedErrno::new();
+    let (_errno, _unseen) = (SavedErrno::new(), Unseen::begin());
     let give_up = |panic: Box<dyn std::any::Any + Send>| {
-        let message = crate::scope::message_of(&*panic);
-        lock(&process.replay.recorder).give_up(process, &format!("xpuprof's library panicked ({message})"));
+        let why = match panic.is::<OutOfMemory>() {
+            true => STARVED.into(),
+            false => format!("xpuprof's library panicked ({})", crate::scope::message_of(&*panic)),
+        };
+        lock(&process.replay.recorder).give_up(process, &why);
         None
     };
+    let work = || {
+        if heap::has_failed() {
+            lock(&process.replay.recorder).give_up(process, STARVED);
+        }
+        work()
+    };
     uncancelled(|| catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(give_up))
+}
+
+/// A failed allocation may have kept calls from us. It ends the recording, which then says so.
+pub fn own_up_if_starved() {
+    if let Some(process) = Process::current().filter(|_| heap::has_failed()) {
+        contain(process, || Some(()));
+    }
 }
 
 fn mentions_printf(text: &[u8]) -> bool {
@@ -82,18 +104,19 @@ pub unsafe fn call(
     aside: bool,
     forward: &mut dyn FnMut() -> u64,
 ) -> Option<u64> {
+    own_up_if_starved();
     let scope = if aside { Scope::aside(driver) } else { Scope::enter(driver) }?;
     let (process, roles, state) = (scope.process(), arguments.roles(), &scope.process().replay);
-    let (ticket, mut copy, blank, sources) = contain(process, || {
+    let (ticket, mut copy, blank, targets) = contain(process, || {
+        lock(&state.recorder).is_open().then_some(())?;
         // SAFETY: the caller's promise.
-        let (mut question, mut copy) = unsafe { question::pose(arguments, state) };
+        let (mut question, mut copy) = unsafe { question::pose(arguments, process) };
         question.aside |= aside;
         let intent = match arguments.is_level_zero() {
-            // SAFETY: as above.
-            true => unsafe { level_zero::intent(&scope, arguments) },
+            true => level_zero::intent(&scope, arguments),
             false => opencl::intent(arguments),
         };
-        let (prints, sources) = (has_printf(&question), question.sources.clone());
+        let (prints, targets) = (has_printf(&question), question.targets.clone());
         let mut recorder = lock(&state.recorder);
         let ticket = Actor::with(|actor| recorder.enter(process, actor, question, intent))?;
         if prints {
@@ -103,7 +126,7 @@ pub unsafe fn call(
         drop(recorder);
         callback::wrap(arguments, &ticket);
         let blank = copy.after();
-        Some((ticket, copy, blank, sources))
+        Some((ticket, copy, blank, targets))
     })?;
     // Where the program wants no answer, we do.
     let (mut status, mut filled) = (i32::MAX, 0);
@@ -139,8 +162,12 @@ pub unsafe fn call(
                 false => opencl::outcome(&scope, arguments, code, output, &mut outcome),
             };
             if code == 0 {
-                state.learn(arguments, &sources, output);
+                super::learn(process, arguments, output);
             }
+        }
+        // A driver may tell of more bytes than it was given room for.
+        for (answer, room) in outcome.answers.iter_mut().zip(targets).filter(|_| arguments.is_level_zero()) {
+            *answer = Region::run(answer.address, answer.bytes().min(room.bytes()));
         }
         if let Some(kind) = copy.unknown_link.filter(|_| code == 0) {
             let sentence = format!(

@@ -32,7 +32,8 @@ pub fn intent(arguments: Arguments) -> Intent {
             CL_EVENT_COMMAND_EXECUTION_STATUS | CL_PROFILING_COMMAND_START | CL_PROFILING_COMMAND_END => Command::wait(&[a.event]),
             _ => return Intent::Nothing,
         },
-        clEnqueueNDRangeKernel | clEnqueueTask | clCommandNDRangeKernelKHR => Command { kernels: vec![a.kernel], ..command() },
+        clEnqueueNDRangeKernel | clEnqueueNDCountKernelINTEL | clEnqueueTask | clCommandNDRangeKernelKHR =>
+            Command { kernels: vec![a.kernel], ..command() },
         clEnqueueSVMMap => Command { maps: true, ..command() },
         clEnqueueUnmapMemObject => Command { unmaps: a.mapped_ptr as u64, ..command() },
         clEnqueueSVMUnmap => Command { unmaps: a.svm_ptr as u64, ..command() },
@@ -91,7 +92,8 @@ pub unsafe fn outcome(
         }
         by_row! { arguments, |a|
             clGetEventInfo => outcome.succeeded = *a.param_value.cast::<i32>().as_ref().unwrap_or(&1) <= CL_COMPLETE,
-            clCreateCommandQueue | clCreateCommandQueueWithProperties | clCreateCommandQueueWithPropertiesKHR => {
+            clCreateCommandQueue | clCreateCommandQueueWithProperties | clCreateCommandQueueWithPropertiesKHR
+            | clCreatePerfCountersCommandQueueINTEL => {
                 let properties = Object::queue(scope, handle).get::<u64>(CL_QUEUE_PROPERTIES)?;
                 let in_order = properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0;
                 outcome.change = Some(Change::Queue { handle, device: a.device, in_order, synchronous: false })

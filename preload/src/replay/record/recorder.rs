@@ -17,8 +17,9 @@ use super::journal::Journal;
 use super::meaning::{Change, Command, Intent, Outcome};
 use super::memory::{Effect, Memory};
 use crate::process::Process;
-use crate::replay::identity::{Actor, tid};
-use crate::replay::question::digest;
+use crate::replay::identity::Actor;
+use crate::replay::question::{digest, opaque_values};
+use crate::replay::tenancy::tid;
 
 #[derive(Default)]
 pub struct Recorder {
@@ -27,6 +28,8 @@ pub struct Recorder {
     memory: Memory,
     kernels: HashMap<u64, Kernel>,
     scripts: HashMap<u64, Script>,
+    /// By graph, the queue that is being captured into it.
+    captures: HashMap<u64, Handle>,
     /// References beyond the first, to the objects that are followed here.
     retained: HashMap<u64, u32>,
     /// By registration, what is over when a callback runs.
@@ -61,6 +64,9 @@ struct Step {
     call: CallId,
     command: Command,
     fills: Vec<Effect>,
+    sources: Vec<Region>,
+    /// When it was given, its sources held what it will read, unless the host holds it up.
+    is_settled: bool,
     indirect: bool,
 }
 
@@ -81,9 +87,16 @@ struct Work {
 
 impl Recorder {
     pub fn give_up(&mut self, process: &Process, why: &str) {
-        self.notice(format!("The recording of process {} stops early: {why}.", std::process::id()));
+        if !self.is_open() {
+            return;
+        }
+        self.notice(format!("{STOPS_EARLY}{} stops early: {why}.", std::process::id()));
         self.journal.flush(process);
         self.journal.is_closed = true;
+    }
+
+    pub fn is_open(&self) -> bool {
+        !self.journal.is_closed
     }
 
     pub fn notice(&mut self, sentence: String) {
@@ -124,6 +137,12 @@ impl Recorder {
         };
         let is_known =
             !is_read_later && question.sources.iter().all(|&source| self.memory.is_settled(source));
+        let sources = question.sources.clone();
+        opaque_values(&question).for_each(|value| self.memory.hands_over(value));
+        if ROLES[usize::from(question.function)].class != Class::Build {
+            question.sources.iter().chain(&question.lent).for_each(|&source| self.memory.uploads(source));
+        }
+        unmapped.into_iter().for_each(|map| self.memory.unmaps(map));
         question.sources.extend(unmapped);
         let digest = (is_known && !question.sources.is_empty()).then(|| digest(&question.sources));
         let (class, targets) = (ROLES[usize::from(question.function)].class, question.targets.clone());
@@ -141,7 +160,9 @@ impl Recorder {
         let mut work = Work::default();
         match intent {
             Intent::Nothing => {}
-            Intent::Command(command) => work = self.submit(call, stream, command, &targets),
+            Intent::Command(command) => {
+                work = self.submit(call, stream, command, (sources, is_known), &targets)
+            }
             Intent::AwaitDevice(device) => {
                 let before = self.graph.last_on_device(device);
                 self.graph.add(&mut work.batch, &Command::default(), before);
@@ -164,10 +185,17 @@ impl Recorder {
         Some(Ticket { call, work: std::mem::ManuallyDrop::new(work) })
     }
 
-    fn submit(&mut self, call: CallId, stream: StreamId, mut command: Command, targets: &[Region]) -> Work {
+    fn submit(
+        &mut self,
+        call: CallId,
+        stream: StreamId,
+        mut command: Command,
+        (sources, is_settled): (Vec<Region>, bool),
+        targets: &[Region],
+    ) -> Work {
         command.frees.iter().for_each(|&address| self.memory.free(address));
         let kernels = || command.kernels.iter().filter_map(|kernel| self.kernels.get(&kernel.key()));
-        let indirect = kernels().any(|kernel| kernel.indirect);
+        let indirect = command.is_blind || kernels().any(|kernel| kernel.indirect);
         let words: Vec<u64> =
             kernels().flat_map(|kernel| kernel.arguments.values().flatten().copied()).collect();
         command.pointers.extend(words);
@@ -182,7 +210,7 @@ impl Recorder {
             command.queue = script.map_or(Handle::NULL, |script| script.queue);
         }
         let (queue, blocks) = (command.queue, command.blocks);
-        let step = Step { call, command, fills, indirect };
+        let step = Step { call, command, fills, sources, is_settled, indirect };
         if self.scripts.contains_key(&queue.key()) && !blocks {
             return Work { deferred: Some(step), ..Work::default() };
         }
@@ -201,7 +229,7 @@ impl Recorder {
         writer: CallId,
         stream: StreamId,
     ) -> Node {
-        let Step { call, command, fills, indirect } = step;
+        let Step { call, command, fills, sources, is_settled, indirect } = step;
         if !command.scripts.is_empty() {
             let gate = self.graph.add(
                 batch,
@@ -222,9 +250,12 @@ impl Recorder {
             }
         }
         let node = self.graph.add(batch, command, before);
-        for effect in
-            fills.iter().cloned().chain(self.memory.reached(&command.pointers, *indirect, writer, stream))
-        {
+        if command.is_blind {
+            self.memory.expose_all();
+        }
+        let uploads = sources.iter().filter(|_| !is_settled || node.is_gated()).copied().map(Effect::Uploads);
+        let reached = self.memory.reached(&command.pointers, *indirect, writer, stream);
+        for effect in fills.iter().cloned().chain(uploads).chain(reached) {
             self.memory.begin(&effect);
             node.add_effect(effect);
         }
@@ -338,18 +369,27 @@ impl Recorder {
             }
             Change::LoosenScript(handle) => {
                 let steps = self.scripts.get_mut(&handle.key())?.steps.iter_mut();
-                steps.for_each(|step| step.indirect = !step.command.kernels.is_empty());
+                for step in steps.filter(|step| !step.command.kernels.is_empty()) {
+                    (step.indirect, step.command.is_blind) = (true, true);
+                }
             }
             Change::ClearScript(handle) => self.scripts.get_mut(&handle.key())?.steps.clear(),
             Change::CopyScript { from, to } => {
                 _ = self.scripts.insert(to.key(), self.scripts.get(&from.key())?.clone())
             }
-            Change::BeginCapture(queue) => {
-                _ = self.scripts.insert(queue.key(), Script { in_order: true, ..Script::default() })
+            Change::BeginCapture { queue, graph } => {
+                self.scripts.insert(queue.key(), Script { in_order: true, ..Script::default() });
+                self.captures.insert(graph.key(), queue);
             }
+            Change::NameCapture { queue, graph } => {
+                self.scripts.get(&queue.key())?;
+                self.captures.insert(graph.key(), queue);
+            }
+            Change::PauseCapture(graph) => self.move_script(*self.captures.get(&graph.key())?, graph),
+            Change::ResumeCapture(graph) => self.move_script(graph, *self.captures.get(&graph.key())?),
             Change::EndCapture { queue, graph } => {
-                let script = self.scripts.remove(&queue.key())?;
-                self.scripts.insert(graph.key(), script);
+                self.captures.remove(&graph.key());
+                self.move_script(queue, graph);
             }
             Change::UserEvent(event) => {
                 self.release_all(event);
@@ -374,6 +414,11 @@ impl Recorder {
             }
         }
         None
+    }
+
+    fn move_script(&mut self, from: Handle, to: Handle) {
+        let script = self.scripts.remove(&from.key());
+        self.scripts.extend(script.map(|script| (to.key(), script)));
     }
 
     fn release(&mut self, handle: Handle) {
@@ -403,6 +448,7 @@ impl Recorder {
     }
 
     pub fn end_callback(&mut self, process: &Process, stream: StreamId) {
+        self.memory.forget_stream(stream);
         self.journal.add(Entry::CallbackEnd(stream));
         self.journal.flush(process);
     }

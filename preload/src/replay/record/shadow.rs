@@ -10,14 +10,15 @@ use xpuprof_tape::CHUNK;
 use xpuprof_tape::entry::{CallId, CompletionId, Made, StreamId};
 
 use super::marks::{ALL, BLOCK, Marks, NONE};
-use crate::watch::Probe;
+use super::reach::Reach;
+use crate::watch::{Probe, valgrind};
 
 /// A larger allocation that kernels can only come upon is not compared again at each of their launches.
 const SMALL: usize = 1 << 20;
 
 pub struct Shared {
     pub call: CallId,
-    address: usize,
+    pub address: usize,
     /// The driver moves it to wherever it is used.
     pub migrates: bool,
     /// Empty once it has been freed.
@@ -27,6 +28,8 @@ pub struct Shared {
     /// What was recorded of a slice while its owner may have been writing it. Replay delivers that at the
     /// owner's next call, so what the host makes of those bytes until its next launch must be recorded too.
     disputed: Marks,
+    /// The blocks of the shadow that have changed since it was last searched for addresses.
+    unsearched: Vec<usize>,
     /// Commands in flight, by who gave them.
     users: HashMap<StreamId, u32>,
     /// From each offset on, who last gave a command a pointer there. Threads that share an allocation mostly keep to
@@ -39,9 +42,19 @@ pub struct Shared {
 impl Shared {
     pub fn new(call: CallId, made: Made, migrates: bool) -> Self {
         let (address, shadow) = (made.address as usize, vec![0; made.bytes as usize]);
-        let (touched, disputed, users, slices) = Default::default();
-        let mut this =
-            Self { call, address, migrates, shadow, touched, disputed, users, slices, completion: None };
+        let (touched, disputed, unsearched, users, slices) = Default::default();
+        let mut this = Self {
+            call,
+            address,
+            migrates,
+            shadow,
+            touched,
+            disputed,
+            unsearched,
+            users,
+            slices,
+            completion: None,
+        };
         this.refresh(0..made.bytes as usize, false);
         this
     }
@@ -52,7 +65,25 @@ impl Shared {
     }
 
     pub fn free(&mut self) {
-        (self.shadow, self.touched, self.disputed) = Default::default();
+        (self.shadow, self.touched, self.disputed, self.unsearched) = Default::default();
+    }
+
+    /// The device has learnt its address, and `users` gave commands in flight that may come upon it. If that
+    /// `is_past`, all that has changed since it was made may be their work.
+    pub fn expose(&mut self, users: impl Iterator<Item = StreamId>, is_past: bool, reach: &mut Reach) {
+        self.refresh(0..self.shadow.len(), is_past);
+        self.unsearched = Vec::new();
+        reach.search(&self.shadow);
+        users.for_each(|stream| *self.users.entry(stream).or_default() += 1);
+    }
+
+    /// Searches what has changed for the addresses of other allocations.
+    pub fn search(&mut self, reach: &mut Reach) {
+        for block in std::mem::take(&mut self.unsearched) {
+            // An address may lie across two blocks.
+            let end = self.shadow.len().min((block + 1) * BLOCK + 7);
+            reach.search(&self.shadow[(block * BLOCK).saturating_sub(7)..end]);
+        }
     }
 
     /// Whether no command has ever been given it, and none may be writing it.
@@ -138,16 +169,18 @@ impl Shared {
         let live = self.live();
         for block in part.start / BLOCK..part.end.div_ceil(BLOCK) {
             let range = part.start.max(block * BLOCK)..part.end.min((block + 1) * BLOCK);
-            if self.shadow[range.clone()] == live[range.clone()] {
+            if valgrind::quietly(|| self.shadow[range.clone()] == live[range.clone()]) {
                 continue;
             }
+            self.unsearched.push(block);
+            let mut now = live[range.clone()].to_vec();
+            valgrind::define(&mut now);
             let Some(wanted) = remember.then_some(&ALL).or_else(|| self.disputed.of(block)) else {
-                self.shadow[range.clone()].copy_from_slice(&live[range]);
+                self.shadow[range].copy_from_slice(&now);
                 continue;
             };
             let mut bits = NONE;
-            for at in range {
-                let now = live[at];
+            for (at, now) in range.zip(now) {
                 let changed = u8::from(std::mem::replace(&mut self.shadow[at], now) != now) << (at % 8);
                 bits[at % BLOCK / 8] |= changed & wanted[at % BLOCK / 8];
             }
