@@ -39,6 +39,8 @@ def opencl(line: str, launches: int | None) -> Program:
     return Program(builds.opencl_program, line, launches)
 
 
+# Left out altogether: crossing_lists and OpenCL's launch_forms, of which the driver refuses a call;
+# `ordering overtaken`, which hangs; and `ordering callbacks`, whose callbacks change threads by chance.
 CANNOT_RUN = {
     # It needs two lists of one engine to run out of order, which the driver arranges only on hardware.
     "ze-dependencies": PRODUCTS,

@@ -87,7 +87,7 @@ def in_cache_flushes(bare: Transcript, profiled: Transcript, launches: int) -> I
 
 def in_growth(bare: Transcript, profiled: Transcript) -> Iterator[str]:
     grown = [run.totals["grew"] for run in (bare, profiled)]
-    if grown[1] > grown[0] + (STEP_OF_GROWTH if grown[0] > 0 else 0):
+    if grown[1] > (grown[0] + STEP_OF_GROWTH if grown[0] > 0 else 0):
         yield f"Memory grows by {grown[1]:,} bytes, not {grown[0]:,}."
 
 
@@ -112,7 +112,7 @@ def in_launches(
     counted, timed = sum(profile.launches.values()), sum(profile.timed.values())
     if counted != expected:
         yield f"xpuprof counts {counted} launches, not {expected}."
-    # The driver copies timestamps with a kernel, and no kernel runs here.
     unfinished = profile.report["lost"]["untimed_by_reason"].get("in_flight", 0) if may_be_unfinished else 0
+    # The driver copies timestamps with a kernel, and no kernel runs here.
     if timed + unfinished != counted and not profiled.totals["timestamp_queries"]:
         yield f"xpuprof times {timed} of {counted} launches: {profile.report['lost']['untimed_by_reason']}."

@@ -44,8 +44,7 @@ static void destroy_busy_list(void) {
     finish();
 }
 
-/* A SYCL profiling queue on adapter v2. The driver spins in a poll of such an event until its command ends.
- */
+/* A SYCL profiling queue on adapter v2. The driver spins in a poll of its events until their work ends. */
 static void profiling_queue(void) {
     ze_command_list_handle_t other = immediate_list(&gpu);
     struct event events[MANY], earlier = counter_event(&gpu, "intel", false);
@@ -96,7 +95,8 @@ static void in_order_list_again(void) {
     CHECK(zeCommandListDestroy(regular));
 }
 
-/* The driver makes small copies on the CPU, within the call, and first waits for whatever else is in the list. */
+/* The driver makes small copies on the CPU, within the call, and first waits for whatever else is in the
+ * list. */
 static void cpu_copies(void) {
     ze_command_list_handle_t out_of_order = list_on(&gpu, queue_desc(0, 0));
     void *memory = device_memory(&gpu, BYTES);

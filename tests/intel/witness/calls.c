@@ -133,10 +133,10 @@ static bool can_poll(const char *name) {
            !strcmp(name, "clGetEventInfo");
 }
 
-/* The calls that a program makes in order to wait. The driver waits for an immediate list that is destroyed. */
+/* The calls that a program makes in order to wait. To destroy an immediate list is to wait for it. */
 static bool is_a_wait(const char *name) {
-    return strstr(name, "Synchronize") || !strcmp(name, "zeCommandListDestroy") || !strcmp(name, "clFinish") ||
-           !strcmp(name, "clWaitForEvents");
+    return strstr(name, "Synchronize") || !strcmp(name, "zeCommandListDestroy") ||
+           !strcmp(name, "clFinish") || !strcmp(name, "clWaitForEvents");
 }
 
 void *thunk_for(enum side side, const struct entry_point *entry, void *real, after_call *after) {
@@ -147,7 +147,8 @@ void *thunk_for(enum side side, const struct entry_point *entry, void *real, aft
     if (i == THUNKS)
         give_up("out of thunks");
     if (i == thunks_used)
-        thunks[thunks_used++] = (struct thunk){entry, side, real, after, can_poll(entry->name), is_a_wait(entry->name)};
+        thunks[thunks_used++] =
+            (struct thunk){entry, side, real, after, can_poll(entry->name), is_a_wait(entry->name)};
     pthread_mutex_unlock(&lock);
     return code[i];
 }

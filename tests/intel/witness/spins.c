@@ -28,7 +28,8 @@ void waited_for_gpu(struct spin *spin) {
     }
 }
 
-/* The driver also waits in its destructors, and on threads of its own, which holds up no call. A pause ends such a wait. */
+/* The driver also waits in its destructors, and on threads of its own, which holds up no call. A pause ends
+ * such a wait. */
 static struct spin *spin_outside_calls(void) {
     static PER_THREAD struct spin spin;
     static PER_THREAD uint64_t last_turn_ns;

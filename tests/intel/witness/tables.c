@@ -1,6 +1,5 @@
 /* Puts thunks wherever a loader finds the functions of Intel's driver: in what a getter fills, in the tables
- * that handles lead to, and in what a lookup by name returns. xpuprof does the same, between the two sides.
- */
+ * that handles lead to, and in what a lookup by name returns. xpuprof does the same in between. */
 #include "witness.h"
 #include <dlfcn.h>
 #include <link.h>

@@ -18,8 +18,7 @@ void note(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* The witness itself cannot go on. */
 _Noreturn void give_up(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-/* tables.c: what `dlsym` gives to one side. The program calls ABOVE xpuprof, and xpuprof calls BELOW itself.
- */
+/* tables.c: what `dlsym` gives to one side. The program's calls pass ABOVE xpuprof, and then BELOW. */
 enum side { ABOVE, BELOW };
 EXPORTED void *witness_lookup(enum side side, void *library, const char *name, void *found);
 
