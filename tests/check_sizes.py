@@ -1,4 +1,4 @@
-"""Whatever xpuprof writes, it reads: at sizes past each bound of its readers, which are too slow for every run.
+"""Whatever xpuprof writes, it reads: at sizes past each bound of its readers, too slow for every run.
 
 pytest tests/check_sizes.py
 """

@@ -4,6 +4,7 @@ import functools
 import gzip
 import json
 import math
+import re
 
 import pytest
 
@@ -108,6 +109,13 @@ def test_what_torch_profiler_prints_that_is_no_json(read):
     )
     valid = json.dumps(torch_trace()).replace('"aten::to"', json.dumps("C:\\x\t"))
     assert read(text.replace("aten::to", "C:\\x\t")) == read(valid)
+
+
+@pytest.mark.parametrize("spelling", [r"\1.0", r'"\1"'], ids=["with a point", "in quotes"])
+def test_whole_numbers_as_scripts_save_them(read, spelling):
+    text = json.dumps(torch_trace())
+    again = re.sub(r"(?<=[ \[])(\d+)(?=[,\]}])", spelling, text).removesuffix("}") + ",}"
+    assert read(again, "--by", "shape") == read(text, "--by", "shape")
 
 
 def test_nothing_is_dropped_in_silence(read):

@@ -1,4 +1,4 @@
-"""What is malformed or missing in another tool's trace costs only itself, and other files are refused by name."""
+"""What is malformed in another tool's trace costs only itself, and other files are refused by name."""
 
 import gzip
 import io
@@ -135,7 +135,7 @@ def test_blank_names_and_backslashes_reach_perfetto(xpuprof, tmp_path):
     slices = "select distinct substr(name, 1, 2) from slice where name glob '*\\*' order by 1"
     for file in ["ours.json", "ours.pftrace"]:
         assert query(tmp_path / file, PROBLEMS, slices) == [[], ["a\\", "b\\", "c\\", "k\\"]]
-    assert rows(xpuprof.report("ours.json"), "ranges", "name") == [(name,) for name in ["", *names]]
+    assert rows(xpuprof.report("ours.json"), "ranges", "name") == [(name,) for name in [*names, "unnamed"]]
 
 
 def test_no_sentence_has_a_blank_for_a_name(xpuprof, tmp_path):

@@ -1,4 +1,4 @@
-"""Other tools' traces are believed as far as they can be true, and their times tell what their names do not."""
+"""Other tools' times are believed as far as they can be true, and tell what names do not."""
 
 import pytest
 

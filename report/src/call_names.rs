@@ -16,9 +16,9 @@ pub fn releases_memory(function: &str) -> bool {
     function == "clReleaseMemObject"
 }
 
-/// Whether runtimes call it to learn what a driver has, so that a failure is an answer and no fault.
+/// Whether runtimes call it to learn what a driver has or knows of a pointer, so that a failure is an answer and no fault.
 pub fn probes(function: &str) -> bool {
-    function.contains("GetExtensionFunctionAddress")
+    has_any(function, &["GetExtensionFunctionAddress", "GetHostPointerBaseAddress", "zeMemGetAddressRange"])
 }
 
 /// Whether it submits commands that were recorded before.

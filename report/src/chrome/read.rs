@@ -157,6 +157,9 @@ impl<R: Read> Document<R> {
     fn member(&mut self, follows_member: bool) -> Result<Member, Stop> {
         if follows_member {
             self.stream.expect(b',')?;
+            if !self.is_ours() && self.stream.peek()? == b'}' {
+                return Ok(Member::Other);
+            }
         }
         let key: String = self.stream.value()?;
         self.stream.expect(b':')?;

@@ -63,13 +63,13 @@ impl<'a> Members<'a> {
                 serde_json::from_str(raw).map_or(escaped.into(), |text: String| text.replace('\0', "").into())
             }
             None if raw == "null" => "".into(),
-            None => raw.into(),
+            // A data frame that a trace went through has made floats of its ids.
+            None => raw.strip_suffix(".0").unwrap_or(raw).into(),
         }
     }
 
     pub fn integer(&self, key: &str) -> Option<u64> {
-        let text = self.text(key);
-        text.strip_suffix(".0").unwrap_or(&text).parse().ok()
+        integer(self.raw(key))
     }
 
     /// Of a value in microseconds.
@@ -78,9 +78,15 @@ impl<'a> Members<'a> {
     }
 
     pub fn triple(&self, key: &str) -> Option<[u64; 3]> {
-        let raw = self.raw(key);
-        if raw.is_empty() { None } else { serde_json::from_str(raw).ok() }
+        let mut sizes = self.raw(key).strip_prefix('[')?.strip_suffix(']')?.splitn(3, ',').map(integer);
+        Some([sizes.next()??, sizes.next()??, sizes.next()??])
     }
+}
+
+/// Of a whole number, which may have a point or quotes.
+pub fn integer(value: &str) -> Option<u64> {
+    let digits = value.trim().trim_matches('"');
+    digits.strip_suffix(".0").unwrap_or(digits).parse().ok()
 }
 
 /// Gives `take` the event that `text` starts with, once mended, and returns its length too. `None` if the text ends

@@ -10,7 +10,7 @@ use regex::Regex;
 use serde_json::value::RawValue;
 
 use super::dialect::Tool;
-use super::entry::Members;
+use super::entry::{Members, integer};
 use super::tracks::Track;
 use super::vocabulary::between;
 use crate::event::{Device, Engine, EngineKind, Rank};
@@ -62,8 +62,7 @@ impl Facts {
         match key {
             "schemaVersion" => {}
             "baseTimeNanoseconds" => {
-                self.base_ns =
-                    value.trim_matches('"').parse().ok().filter(|base| (0..1 << 61).contains(base));
+                self.base_ns = integer(value).filter(|&base| base < 1 << 61).map(u64::cast_signed);
             }
             "host_name" => self.set_host(&serde_json::from_str::<String>(value).unwrap_or_default()),
             "distributedInfo" => {

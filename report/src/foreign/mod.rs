@@ -174,7 +174,12 @@ impl Foreign {
         let link = link.map(|id| [scope, id]);
         // The names of transfers hold their sizes, and so are without number.
         let is_named = kind != Kind::Work || matches!(meaning, Meaning::Kernel | Meaning::Batch);
-        let title = self.titles.entry(Title { tool, meaning, name: if is_named { name } else { "" }.into() });
+        let name = match name.trim() {
+            _ if !is_named => "",
+            "" => "unnamed",
+            name => name,
+        };
+        let title = self.titles.entry(Title { tool, meaning, name: name.into() });
         let slice = Slice {
             kind,
             start: start.unwrap_or(Slice::NO_START),

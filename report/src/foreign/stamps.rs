@@ -51,8 +51,13 @@ impl Bounds {
         }
     }
 
+    /// The host's clock is believed before the device's.
+    fn beginning(&self) -> i64 {
+        self.host.map(|(first, _)| first).or(self.first).unwrap_or(0)
+    }
+
     pub fn is_unset(&self, start: i64) -> bool {
-        start == Slice::NO_START || start <= 0 && self.first > Some(FAR_FROM_ZERO)
+        start == Slice::NO_START || start <= 0 && self.beginning() > FAR_FROM_ZERO
     }
 
     /// Work that cannot have run where the trace has it is untimed. Untimed work goes where it was submitted.
@@ -65,8 +70,7 @@ impl Bounds {
         if !is_false && work.is_timed() {
             return work;
         }
-        let beginning = self.host.map(|(first, _)| first).or(self.first).unwrap_or(0);
-        untimed(work, if is_false { beginning } else { work.start })
+        untimed(work, if is_false { self.beginning() } else { work.start })
     }
 }
 
