@@ -40,7 +40,7 @@ With --self-test, every device must pass.
 
 Examples:
   xpuprof doctor                                  check every device
-  xpuprof doctor --self-test                      try every form of launch, bare and profiled
+  xpuprof doctor --self-test                      prove every form of launch
   xpuprof doctor --api level-zero --format json   to paste into a bug report";
 
 #[derive(clap::Args)]
