@@ -44,6 +44,8 @@ def opencl(line: str, launches: int | None) -> Program:
 CANNOT_RUN = {
     # It needs two lists of one engine to run out of order, which the driver arranges only on hardware.
     "ze-dependencies": PRODUCTS,
+    # To submit a list again the driver rewrites its end, so one that has yet to start skips its second run.
+    "ze-scenes-in_order_list_again": ["pvc"],
     # Data Center Max has no images, and as Arc A-series the driver aborts.
     "ze-image_copies": ["pvc", "dg2"],
     "cl-memory": ["pvc"],
