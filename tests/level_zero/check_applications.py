@@ -46,15 +46,7 @@ def installed(name: str) -> Path:
     """A venv with the packages of applications/NAME.txt, which it keeps a copy of. Both need Python 3.12."""
     python, venv, packages = INSTALLED / "python/bin/python", INSTALLED / name, APPLICATIONS / f"{name}.txt"
     if not python.exists():
-        conda = [
-            "micromamba",
-            "create",
-            "--quiet",
-            "--yes",
-            "--override-channels",
-            "--channel",
-            "conda-forge",
-        ]
+        conda = ["micromamba", "create", "-q", "-y", "--override-channels", "--channel", "conda-forge"]
         subprocess.run([*conda, "--prefix", python.parents[1], "python=3.12", "pip"], check=True)
     copy = venv / packages.name
     if not copy.exists() or copy.read_text() != packages.read_text():
