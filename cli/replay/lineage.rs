@@ -20,9 +20,12 @@ pub struct Lineage {
     pub rank: u32,
 }
 
-/// The processes that have said hello, by command and forks: each birth in order, and how many programs it has run.
+/// The processes that have said hello, by kind: each birth in order, and how many programs it has run.
 #[derive(Default)]
-pub struct Census(HashMap<(Vec<String>, Vec<u32>), Vec<(Birth, usize)>>);
+pub struct Census(HashMap<Kind, Vec<(Birth, usize)>>);
+
+/// A command line, and forks.
+type Kind = (Vec<String>, Vec<u32>);
 
 /// When a process started, in the kernel's ticks, and its pid.
 type Birth = (u64, u32);

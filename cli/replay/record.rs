@@ -33,7 +33,7 @@ const NAP: Duration = Duration::from_micros(200);
 const READ_BYTES: usize = 256 << 10;
 /// The key of the descriptors that are no connection.
 const OTHER: u64 = u64::MAX;
-const UNREACHED: &str = "A process could not reach xpuprof, as in a sandbox or with no descriptor to spare. \
+const UNREACHED: &str = "A process could not reach xpuprof, as in a sandbox or with no descriptor or memory left. \
     Its GPU calls from then on are not recorded.";
 
 struct Connection {

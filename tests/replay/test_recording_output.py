@@ -108,7 +108,7 @@ def test_a_process_that_cannot_reach_the_recorder_is_told_of(recorder, launches)
     assert "made no OpenCL" not in recording.result.stderr
 
 
-@pytest.mark.parametrize("allocations", [40, 700, 701, 702, 703])
+@pytest.mark.parametrize("allocations", [0, 40, 700, 701, 702, 703])
 def test_a_recorder_that_runs_out_of_memory_leaves_the_program_alone_and_says_so(
     recorder, launches, allocations
 ):

@@ -3,13 +3,12 @@
 //! Handles and pointers into allocations are compared by what they stand for. Other addresses differ from run to run,
 //! so only whether they are null counts.
 
-use xpuprof_api::Class;
 use xpuprof_api::plan::ROLES;
 use xpuprof_api::schema::{Count, Field, Form, Type};
 use xpuprof_tape::entry::MemoryKind;
 use xpuprof_wire::watch::{find_piece, number_at};
 
-use super::objects::{Keeps, Objects};
+use super::objects::Objects;
 use super::space::Space;
 use crate::call::{Copied, Parent};
 
@@ -21,7 +20,7 @@ const HOST_ADDRESSES: std::ops::Range<u64> = 0x5000_0000_0000..0x1_0000_0000_000
 /// What may differ.
 #[derive(Clone, Copy, Default)]
 pub struct Leeway {
-    /// Which events, fences, regular lists and device memory a runtime has recycled.
+    /// Which events and which device memory a runtime has recycled.
     pub races: bool,
     /// The values of kernels' arguments, patterns and build options.
     pub data: bool,
@@ -83,18 +82,7 @@ impl Comparison<'_> {
                 _ => false,
             };
             let signals = roles.event == Some(at) || self.live.name() == "zeEventHostSignal";
-            let is_batch = || match field.name {
-                "hFence" => roles.lists.is_some(),
-                "hCommandList" => {
-                    roles.class == Class::Submit
-                        && self
-                            .objects
-                            .get(words[0])
-                            .is_some_and(|list| matches!(list.keeps, Keeps::UntilReset(_)))
-                }
-                _ => false,
-            };
-            let is_recycled = self.leeway.races && (signals || is_batch()) && field.form == Form::Value;
+            let is_recycled = self.leeway.races && signals && field.form == Form::Value;
             if is_recycled && !words.contains(&0) && self.objects.get(words[0]).is_some() {
                 likeness.bindings.push(words.into());
             } else if !is_free && self.field(parents, field, 0, &mut likeness).is_none() {

@@ -22,7 +22,7 @@ pub enum Manner {
     Poll,
     /// Where threads race: it waits for events.
     Wait,
-    /// Where threads race: it makes or resets an event, a fence or a regular list, or passes on an event.
+    /// Where threads race: it makes, resets or passes on an event.
     Recycling,
 }
 
@@ -43,10 +43,6 @@ impl Manner {
             | "zexCounterBasedEventCreate"
             | "zexCounterBasedEventCreate2"
             | "zeEventHostReset"
-            | "zeFenceCreate"
-            | "zeFenceReset"
-            | "zeCommandListCreate"
-            | "zeCommandListReset"
             | "zeCommandListAppendWaitOnEvents"
             | "zeCommandListAppendEventReset"
                 if races =>

@@ -33,10 +33,10 @@ OPENCL = {
     **{"slow": 1_000, "threads": 500, "threads-live": 50, "forks": 100, "forks-live": 50, "execs": 50},
 }
 LEVEL_ZERO = {
-    **dict.fromkeys(["plain", "long-list"], 10_000),
+    **dict.fromkeys(["plain", "long-list", "host-big"], 10_000),
     **dict.fromkeys(["lists", "lists-live", "regular", "regular-live", "events", "events-live"], 2_000),
     **dict.fromkeys(["memory", "memory-live", "host-live", "host-indirect", "device-indirect"], 2_000),
-    **{"host-big": 2_000, "contexts": 300, "host-exposed": 200},
+    **{"contexts": 300, "host-exposed": 200},
 }
 
 

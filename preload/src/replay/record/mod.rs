@@ -71,8 +71,10 @@ fn contain<T>(process: &Process, work: impl FnOnce() -> Option<T>) -> Option<T> 
 
 /// A failed allocation may have kept calls from us. It ends the recording, which then says so.
 pub fn own_up_if_starved() {
-    if let Some(process) = Process::current().filter(|_| heap::has_failed()) {
-        contain(process, || Some(()));
+    match Process::current() {
+        _ if !heap::has_failed() => {}
+        Some(process) => _ = contain(process, || Some(())),
+        None => crate::entry::settings().into_iter().for_each(crate::link::ring_bell),
     }
 }
 
