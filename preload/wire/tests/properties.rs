@@ -138,6 +138,6 @@ proptest! {
 fn every_bystander_decodes_as_itself() {
     for (library, _) in Bystander::ALL {
         let greeting = Greeting::Bystander(library);
-        assert_eq!(Greeting::decode(&greeting.encode(&mut [0; Greeting::MAX_BYTES])), Some(greeting));
+        assert_eq!(Greeting::decode(greeting.encode(&mut [0; Greeting::MAX_BYTES])), Some(greeting));
     }
 }
