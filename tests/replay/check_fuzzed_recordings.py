@@ -8,8 +8,10 @@ import contextlib
 import os
 import random
 import resource
+import shutil
 import signal
 import subprocess
+import tempfile
 import time
 from collections import Counter
 
@@ -86,7 +88,8 @@ def test_altered_recordings_do_xpuprof_no_harm(xpuprof, recorder, tmp_path):
         outcome = outcome_of(xpuprof, words, env)
         outcomes[words[0], outcome.partition(":")[0]] += 1
         if outcome.startswith("fault") or outcome == "waited":
-            kept = path.rename(tmp_path / f"{recording.path.stem}-{outcomes.total()}.rec")
+            # Outside the test's folder, which goes if the test passes.
+            kept = shutil.copy(path, tempfile.mkdtemp(prefix=f"xpuprof-{recording.path.stem}-"))
             print(words[0], kept, outcome, flush=True)
             faults |= {outcome: kept} if outcome != "waited" else {}
     print(f"{outcomes.total()} executions: {dict(outcomes)}")
