@@ -11,6 +11,7 @@ use super::queue::Mark;
 use super::{Handle, graph, list, sync};
 use crate::process::lock;
 use crate::row::Row;
+use crate::sampler::Sampler;
 use crate::scope::{Answer, Scope};
 
 /// `with_event` gives the program's arguments with another event to signal, and `action` describes the
@@ -28,11 +29,8 @@ pub unsafe fn append<R: Row<Output = i32>>(
     let mut plan = Plan::new(append);
     // SAFETY: the caller's promise.
     scope.contain(|| unsafe {
-        if let Some(sampler) = &scope.process().sampler
-            && matches!(append.role, Role::Work(kernel) if kernel != Handle::NULL)
-            && let Some(Action::Kernel { kernel, global, local }) = action()
-        {
-            plan.sample = sampler.choose(kernel, global, local);
+        if let Some(sampler) = &scope.process().sampler {
+            plan.consult(sampler, &action);
         }
         plan.decide(scope);
     });
@@ -55,6 +53,16 @@ pub unsafe fn append<R: Row<Output = i32>>(
 }
 
 impl Plan {
+    #[cold]
+    #[inline(never)]
+    fn consult(&mut self, sampler: &'static Sampler, action: &dyn Fn() -> Option<Action>) {
+        if matches!(self.append.role, Role::Work(kernel) if kernel != Handle::NULL)
+            && let Some(Action::Kernel { kernel, global, local }) = action()
+        {
+            self.sample = sampler.choose(kernel, global, local);
+        }
+    }
+
     /// Follows an append that the driver has accepted, and that does not run now.
     #[inline(never)]
     fn record(&mut self, scope: &Scope, action: Option<Action>) {
@@ -140,7 +148,9 @@ impl Plan {
         if let Some(event) = self.event.filter(|_| role != Role::Reset) {
             self.bind(scope, event, mark, id);
         }
-        if let Some((lease, id)) = self.choice.take().zip(id) {
+        if let Some(lease) = self.choice.take()
+            && let Some(id) = id
+        {
             let (probe, kind, submitted) = (Probe::Own(lease), self.sample.kind, mark.time);
             queue.push(
                 scope,

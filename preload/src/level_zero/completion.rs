@@ -17,7 +17,7 @@ use super::rows::{
     zeEventHostReset, zeEventHostSynchronize, zeEventQueryKernelTimestamp, zeEventQueryStatus,
 };
 use super::snapshot::Snapshot;
-use super::stock::{Lease, Returns};
+use super::stock::{Lease, Purpose, Returns};
 use crate::process::lock;
 use crate::sampler;
 use crate::scope::Scope;
@@ -121,8 +121,10 @@ pub enum Waited {
 #[inline(always)]
 fn read(scope: &Scope, command: &Submitted, has_ended: bool) -> Option<Outcome> {
     let (hEvent, cell, for_kernel) = match &command.probe {
-        Probe::Own(lease) => (lease.event, None, lease.purpose.for_kernel),
-        Probe::Lent(lease) | Probe::Recorded(lease) => (lease.event, None, lease.purpose.for_kernel),
+        Probe::Own(lease) => (lease.event, None, lease.purpose.is(Purpose::FOR_KERNEL)),
+        Probe::Lent(lease) | Probe::Recorded(lease) => {
+            (lease.event, None, lease.purpose.is(Purpose::FOR_KERNEL))
+        }
         Probe::Borrowed(_, event) => (*event, None, false),
         Probe::Copied(snapshot, index) => (snapshot.done.event, Some(snapshot.cells.at(*index)), false),
         Probe::Spent => return None,

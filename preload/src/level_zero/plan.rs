@@ -203,7 +203,7 @@ impl Plan {
             self.relay = Relay::new(scope, site, kind);
         }
         if is_timed {
-            self.lease(scope, site, Purpose { recorded: !self.submits(), ..purpose });
+            self.lease(scope, site, purpose.with(Purpose::RECORDED, !self.submits()));
         }
     }
 

@@ -27,7 +27,8 @@ fn signals_flush(site: &Site) -> bool {
 /// writes to system memory are fenced. But where a scope means a flush, the program's event brings that about.
 pub fn purpose(site: &Site, kind: Kind, role: Role) -> Purpose {
     let signal = if signals_flush(site) { 0 } else { kind.signal.into() };
-    Purpose { signal, mapped: kind.mapped, for_kernel: role != Role::Work(Handle::NULL), ..Purpose::TIMING }
+    let is_kernel = role != Role::Work(Handle::NULL);
+    Purpose::signalling(signal).with(Purpose::MAPPED, kind.mapped).with(Purpose::FOR_KERNEL, is_kernel)
 }
 
 /// How the list signals the program's event.

@@ -24,31 +24,40 @@ pub const SCRATCH_BYTES: usize = 16 << 10;
 /// With this many lists of ours unfinished, no further timestamps are copied by one.
 const MOST_LISTS: usize = 64;
 
-/// What an event is to be like. It fills a word, so that a lease moves as whole words.
+/// What an event is to be like: its signal scope, and flags. It is one word, which is cheap to move.
 #[derive(Clone, Copy)]
-#[repr(C)]
-pub struct Purpose {
-    /// Its signal scope.
-    pub signal: u32,
-    /// It gives its timestamps on the host's clock too.
-    pub mapped: bool,
-    /// A kernel signals it in place of an event of the program's.
-    pub for_kernel: bool,
-    /// A regular list or a graph holds it.
-    pub recorded: bool,
-}
+pub struct Purpose(usize);
 
 impl Purpose {
+    /// It gives its timestamps on the host's clock too.
+    pub const MAPPED: usize = 8;
+    /// A regular list or a graph holds it.
+    pub const RECORDED: usize = 16;
+    /// A kernel signals it in place of an event of the program's. This alone takes no shelf of its own.
+    pub const FOR_KERNEL: usize = 32;
+    const SHELVES: usize = Self::FOR_KERNEL;
+
     /// It tells only that its timestamps are there. A scope would flush caches after each kernel.
-    pub const TIMING: Self = Self { signal: 0, mapped: false, for_kernel: false, recorded: false };
+    pub const TIMING: Self = Self::signalling(0);
     /// It tells that what the device wrote before it can be read.
-    pub const PUBLISHING: Self = Self { signal: SCOPE_HOST, ..Self::TIMING };
-    const SHELVES: usize = 4 * (SCOPES as usize + 1);
+    pub const PUBLISHING: Self = Self::signalling(SCOPE_HOST);
+
+    pub const fn signalling(scope: u32) -> Self {
+        Self((scope & SCOPES) as usize)
+    }
+
+    pub fn with(self, flag: usize, is_set: bool) -> Self {
+        Self(if is_set { self.0 | flag } else { self.0 })
+    }
+
+    #[inline]
+    pub fn is(self, flag: usize) -> bool {
+        self.0 & flag != 0
+    }
 
     #[inline]
     fn shelf(self) -> usize {
-        ((self.signal as usize) << 2 | usize::from(self.mapped) << 1 | usize::from(self.recorded))
-            % Self::SHELVES
+        self.0 % Self::SHELVES
     }
 }
 
@@ -197,11 +206,12 @@ impl Stock {
         let state = &scope.process().level_zero;
         // Relaxed: a pool that is made during the exit only goes with the process, and the limit is a rough one.
         let (exiting, borrowers) = (state.exiting.load(Relaxed), state.borrowers.load(Relaxed));
-        let has_room = purpose.recorded || shelves.events.len() < MOST_EVENTS + shelves.recorded + borrowers;
+        let has_room = purpose.is(Purpose::RECORDED)
+            || shelves.events.len() < MOST_EVENTS + shelves.recorded + borrowers;
         let (hContext, _) = shelves.context.filter(|_| !exiting && !shelves.refused && has_room)?;
         let mut device = shelves.device;
         drop(shelves);
-        let Purpose { signal, mapped, .. } = purpose;
+        let (signal, mapped) = (purpose.0 as u32 & SCOPES, purpose.is(Purpose::MAPPED));
         let (mut pool, mut events) = (Handle::NULL, Vec::new());
         let desc = PoolDesc {
             flags: POOL_HOST_VISIBLE | if mapped { POOL_MAPPED_TIMESTAMPS } else { POOL_TIMESTAMPS },
@@ -231,7 +241,7 @@ impl Stock {
         let mut shelves = lock(&self.0);
         shelves.pools.extend(made.map(|_| pool));
         shelves.events.extend(&events);
-        shelves.recorded += if purpose.recorded { events.len() } else { 0 };
+        shelves.recorded += if purpose.is(Purpose::RECORDED) { events.len() } else { 0 };
         shelves.free_events[purpose.shelf()].extend(events.iter().map(|&event| (event, false)));
         shelves.refused = events.is_empty();
         (!events.is_empty()).then_some(())
