@@ -1,4 +1,4 @@
-"""What Intel's driver does with a profiler's additions, as the test driver has learned it, harms no program."""
+"""No program is harmed by what Intel's driver does with our additions, as the test driver has it."""
 
 from collections import Counter
 
@@ -45,6 +45,15 @@ def test_work_in_flight_is_timed_with_no_wait_leak_or_race(xpuprof, driver_log, 
     assert printed("ticks", profile.stdout) == ticks_of(kernels[index] for index in SCENES[scene])
     assert_agrees(profile, driver_log, kernels)
     assert profile.report["lost"]["untimed"] == 0
+
+
+@pytest.mark.parametrize("product", PRODUCTS)
+def test_an_upload_on_an_out_of_order_list_waits_for_no_launch(xpuprof, driver_log, product):
+    profile = xpuprof.run(program("in_flight"), "upload_behind_a_launch", env=PRODUCTS[product])
+
+    assert driver_log.hazards() == []
+    assert_unharmed(driver_log)
+    assert_agrees(profile, driver_log, commands(driver_log))
 
 
 @pytest.mark.parametrize(("scene", "timed"), [("run_often", 600), ("queue_often", 33)])

@@ -6,11 +6,22 @@ static struct box box_at(const void *base, size_t offset, size_t row_pitch, size
     return (struct box){(char *)base + offset, row_pitch, slice_pitch, memory_kind(base)};
 }
 
+/* Intel's driver makes such a copy on the CPU, and so after a barrier it first waits for the list. */
+static bool waits_for_barrier(ze_command_list_handle_t list, const void *to, const void *from, size_t size) {
+    return list->stream && !list->in_order && !list->capture && list->has_barrier && size <= 4 << 20 &&
+           !strcmp(memory_kind(from), "system") && !strcmp(memory_kind(to), "device");
+}
+
 static ze_result_t append_copy(ze_command_list_handle_t list, void *to, const void *from, size_t size,
                                EVENT_PARAMETERS) {
     REQUIRE(to && from, INVALID_NULL_POINTER, "a copy with a null end");
     REQUIRE(memory_holds(to, size) && memory_holds(from, size), INVALID_SIZE,
             "the copy runs past an allocation");
+    LIVE(LIST, list);
+    if (waits_for_barrier(list, to, from, size)) {
+        list->has_barrier = false;
+        STALL_UNTIL(stream_synchronise(list->stream, 0) == ZE_RESULT_SUCCESS);
+    }
     struct command *command = command_new(COPY);
     command->copy = (__typeof__(command->copy)){box_at(to, 0, 0, 0), box_at(from, 0, 0, 0), size, 1, 1};
     return list_append(list, command, EVENTS);

@@ -4,6 +4,8 @@
 
 ze_result_t zeCommandListAppendBarrier(ze_command_list_handle_t list, EVENT_PARAMETERS) {
     ENTER;
+    LIVE(LIST, list);
+    list->has_barrier = true;
     return list_append(list, command_new(SYNCHRONISE), EVENTS);
 }
 

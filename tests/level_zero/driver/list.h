@@ -9,6 +9,7 @@ struct _ze_command_list_handle_t {
     ze_device_handle_t device;
     uint32_t ordinal;
     bool in_order, closed, is_mutable;
+    bool has_barrier; /* since the last copy that waited for one */
     struct stream *stream; /* NULL for a regular list */
     struct sequence recorded;
     ze_graph_handle_t capture;

@@ -172,6 +172,22 @@ static int reset_by_the_list(void) {
     return 8 * FEW;
 }
 
+/* As the v1 adapter does for an out-of-order queue: an upload need not wait for the launch before it. */
+static int upload_behind_a_launch(void) {
+    ze_command_list_handle_t any_order = list_on(&gpu, queue_desc(0, 0));
+    struct event launched = plain_event(&gpu);
+    int *on_device = device_memory(&gpu, sizeof(int)), value = 1;
+    CHECK(zeCommandListAppendLaunchKernel(any_order, gpu.increment, &one_group, launched.handle, 1, &gate.handle));
+    CHECK(zeCommandListAppendMemoryCopy(any_order, on_device, &value, sizeof value, NO_EVENTS));
+    open_gate();
+    CHECK(zeEventHostSynchronize(launched.handle, FOREVER));
+    CHECK(zeCommandListHostSynchronize(any_order, FOREVER));
+    event_destroy(launched);
+    CHECK(zeCommandListDestroy(any_order));
+    CHECK(zeMemFree(gpu.context, on_device));
+    return 1;
+}
+
 /* The driver waits for a list that is destroyed. */
 static int destroyed_list(void) {
     for (int i = 0; i < 3; i++) {
@@ -233,7 +249,7 @@ int main(int argc, char **argv) {
                   SCENE(copied_timestamps), SCENE(plain_poll),     SCENE(timestamp_pool),
                   SCENE(reset_by_the_list), SCENE(destroyed_list), SCENE(run_again),
                   SCENE(run_often),         SCENE(queue_often),    SCENE(queried_then_run),
-                  SCENE(many_held),         SCENE(nested_in_a_capture)};
+                  SCENE(many_held),         SCENE(nested_in_a_capture), SCENE(upload_behind_a_launch)};
     for (size_t i = 0; argc == 2 && i < sizeof scenes / sizeof *scenes; i++) {
         if (strcmp(argv[1], scenes[i].name))
             continue;
