@@ -27,6 +27,7 @@ pub struct Device {
     pub root: Handle,
     pub tile: Option<u32>,
     pub clock: Clock,
+    pub is_intels: bool,
     /// A signal with a scope flushes its last cache, unless a kernel gives it to a counter-based event.
     pub signals_flush: bool,
     groups: Vec<GroupProperties>,
@@ -82,6 +83,7 @@ impl Device {
             root,
             tile,
             clock: Clock::new(hDevice, &properties),
+            is_intels: properties.vendor == INTEL,
             signals_flush: signals_flush(&properties, ip.version),
             groups,
         };

@@ -38,10 +38,17 @@ pub enum Relay {
     /// By filling this address on the device. A barrier would flush a cache that the command does not, and a fill
     /// is a kernel, so the driver signals for it as it would have for the command.
     Fill(usize),
+    /// By writing the time to this address, which on Intel's driver waits for all before it. After a barrier on an
+    /// out-of-order immediate list, that driver would hold up the host in the program's next small copy.
+    Timestamp(usize),
 }
 
 impl Relay {
-    pub fn new(scope: &Scope, site: &Site, kind: Kind) -> Self {
+    /// `submits` tells whether what is appended runs at once.
+    pub fn new(scope: &Scope, site: &Site, kind: Kind, submits: bool) -> Self {
+        if submits && !site.in_order && site.device.is_intels {
+            return site.stock.scratch_word(scope).map_or(Self::Barrier, Self::Timestamp);
+        }
         let would_flush = signals_flush(site) && kind.counter_based && kind.signal != 0;
         would_flush.then(|| site.stock.scratch(scope)).flatten().map_or(Self::Barrier, Self::Fill)
     }
@@ -62,10 +69,18 @@ impl Relay {
             numWaitEvents: 0,
             phWaitEvents: null_mut(),
         };
+        let timestamp = |address| zeCommandListAppendWriteGlobalTimestamp {
+            hCommandList: list,
+            dstptr: address as _,
+            hSignalEvent: event,
+            numWaitEvents: 0,
+            phWaitEvents: null_mut(),
+        };
         // SAFETY: the caller's promise, and the memory is ours. Every driver has barriers.
         unsafe {
             match self {
                 Self::Fill(address) if scope.ask(fill(address)).is_some() => (0, 0),
+                Self::Timestamp(address) if scope.ask(timestamp(address)).is_some() => (0, 0),
                 _ => barrier_args(list, event).call(scope.driver.function(id::zeCommandListAppendBarrier)),
             }
         }

@@ -3,6 +3,7 @@
 //!
 //! An event has the clock and the layout of its pool's device, so devices share none.
 
+use std::mem::ManuallyDrop;
 use std::ptr::null_mut;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, MutexGuard};
@@ -83,6 +84,8 @@ struct Shelves {
     free_cells: Vec<(usize, usize)>,
     /// The address of [`SCRATCH_BYTES`] on the device, or zero.
     scratch: usize,
+    /// The address of a word on the host, or zero.
+    scratch_word: usize,
     lists: Vec<Handle>,
     /// Each with its queue group.
     free_lists: Vec<(Handle, u32)>,
@@ -288,6 +291,18 @@ impl Stock {
         shelves.scratch = memory as usize;
         shelves.chunks.push(memory as usize);
         Some(memory as usize)
+    }
+
+    /// The address of a word on the host, which anything may overwrite at any time.
+    pub fn scratch_word(&'static self, scope: &Scope) -> Option<usize> {
+        let known = lock(&self.0).scratch_word;
+        if known != 0 {
+            return Some(known);
+        }
+        // The cell goes with its chunk.
+        let address = ManuallyDrop::new(self.cells(scope, 1)?).address;
+        lock(&self.0).scratch_word = address;
+        Some(address)
     }
 
     /// A list for an engine of `group`. Resetting one gives back what the driver keeps for its commands.
