@@ -112,15 +112,10 @@ impl Process {
         HOOKS.call_once(|| {
             // The hook is that of our own copy of std. A panic reaches the user as a notice.
             std::panic::set_hook(Box::new(|_| {}));
-            // SAFETY: the handlers are async-signal-safe, and the library is never unloaded.
-            unsafe {
-                libc::pthread_atfork(
-                    Some(entry::forks::before),
-                    Some(entry::forks::in_parent),
-                    Some(after_fork),
-                )
-            };
+            // SAFETY: the handler is async-signal-safe, and the library is never unloaded.
+            unsafe { libc::pthread_atfork(None, None, Some(after_fork)) };
         });
+        entry::forks::watch();
         Self::current()
     }
 
@@ -209,7 +204,6 @@ impl Process {
 }
 
 extern "C" fn after_fork() {
-    entry::forks::in_child();
     // For kernels that cannot wipe.
     if let Some(parents) = Process::current() {
         parents.ours.store(false, Relaxed);

@@ -151,6 +151,16 @@ def test_a_deeply_bound_plugin_that_reaches_a_driver_as_it_loads_is_named(xpupro
     )
 
 
+def test_a_deeply_bound_plugins_own_variable_is_left_alone(xpuprof):
+    host, plugin = build("hazards/plugin_host.c", flags=[]), build("hazards/lookup_variable.c", flags=SHARED)
+    assert xpuprof("run", "--", host, "deep", plugin, "whose_lookup").stdout == "its own\n"
+
+
+def test_a_child_that_is_forked_during_a_lookup_in_a_deeply_bound_plugin_runs(xpuprof):
+    host, plugin = build("hazards/deep_forks.c", flags=[]), build("hazards/lookup_variable.c", flags=SHARED)
+    assert xpuprof("run", "--", host, plugin).stdout == ""
+
+
 def test_a_plugin_in_a_namespace_of_its_own_is_named(xpuprof, light_api):
     profile = run_plugin(xpuprof, light_api, "namespace", "work")
     assert profile.stdout == "result 10\n"

@@ -82,17 +82,27 @@ unsafe extern "C" fn look_up_and_wrap(handle: *mut c_void, name: *const c_char) 
     }
 }
 
+pub(super) fn glibcs() -> Dlsym {
+    let oldest = if cfg!(target_arch = "x86_64") { c"GLIBC_2.2.5" } else { c"GLIBC_2.17" };
+    // SAFETY: glibc has this version of `dlsym`.
+    unsafe {
+        std::mem::transmute::<*mut c_void, Dlsym>(libc::dlvsym(
+            libc::RTLD_NEXT,
+            c"dlsym".as_ptr(),
+            oldest.as_ptr(),
+        ))
+    }
+}
+
 /// The `dlsym` that the program would have called without us.
 pub(super) fn next() -> Dlsym {
     // Relaxed: every thread that finds it unset works out the same address.
     static NEXT: AtomicUsize = AtomicUsize::new(0);
-    // SAFETY: each address that is cast is that of a `dlsym`, and glibc has one of these versions.
+    // SAFETY: the address that is cast is that of a `dlsym`.
     unsafe {
         if NEXT.load(Relaxed) == 0 {
-            let oldest = if cfg!(target_arch = "x86_64") { c"GLIBC_2.2.5" } else { c"GLIBC_2.17" };
-            let glibc = libc::dlvsym(libc::RTLD_NEXT, c"dlsym".as_ptr(), oldest.as_ptr());
             // Another preloaded library may stand between us and glibc.
-            let next = std::mem::transmute::<*mut c_void, Dlsym>(glibc)(libc::RTLD_NEXT, c"dlsym".as_ptr());
+            let next = glibcs()(libc::RTLD_NEXT, c"dlsym".as_ptr());
             NEXT.store(next as usize, Relaxed);
         }
         std::mem::transmute::<usize, Dlsym>(NEXT.load(Relaxed))

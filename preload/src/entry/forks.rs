@@ -3,8 +3,8 @@
 //! glibc does not free that list's lock in a child. One that was forked while another thread of ours held it would
 //! hang in its first `dlopen`. All is `SeqCst`: each side raises its own count, and must then see the other's.
 
-use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::time::{Duration, Instant};
 
 /// Either side may be waiting for its own thread, from a signal handler or a fork handler.
@@ -25,16 +25,26 @@ pub fn between_forks<T>(visit: impl FnOnce() -> T) -> T {
     result
 }
 
-pub extern "C" fn before() {
+/// Call this before the first visit that a fork could meet.
+pub fn watch() {
+    // Not a `Once`, which a child could inherit half done.
+    static WATCHING: AtomicBool = AtomicBool::new(false);
+    if !WATCHING.swap(true, SeqCst) {
+        // SAFETY: the handlers are async-signal-safe, and the library is never unloaded.
+        unsafe { libc::pthread_atfork(Some(before), Some(in_parent), Some(in_child)) };
+    }
+}
+
+extern "C" fn before() {
     FORKS.fetch_add(1, SeqCst);
     await_zero(&VISITS, pause);
 }
 
-pub extern "C" fn in_parent() {
+extern "C" fn in_parent() {
     lower(&FORKS);
 }
 
-pub fn in_child() {
+extern "C" fn in_child() {
     [&VISITS, &FORKS].into_iter().for_each(|count| count.store(0, SeqCst));
 }
 

@@ -9,7 +9,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use super::dlsym::{self, jumping_stub};
-use super::libraries::{find_object, library_of};
+use super::libraries::{find_object, find_object_within, library_of};
 use super::next::Next;
 use super::symbols::Symbols;
 use crate::heap::guarded;
@@ -28,7 +28,9 @@ extern "C" fn before_dlopen(_file: *const c_char, flags: c_int) -> usize {
     static NEXT: Next = Next::new(c"dlopen");
     rebind_new_objects();
     if flags & libc::RTLD_DEEPBIND != 0 && guarded(super::settings).flatten().is_some() {
-        KNOWN_LOADS.store(loads(), Relaxed);
+        super::forks::watch();
+        // If it is set, objects that have come since are another thread's, and still to be gone through.
+        let _ = KNOWN_LOADS.compare_exchange(0, loads(), Relaxed, Relaxed);
     }
     DEEP.store(flags & libc::RTLD_DEEPBIND != 0, Relaxed);
     NEXT.address()
@@ -36,6 +38,18 @@ extern "C" fn before_dlopen(_file: *const c_char, flags: c_int) -> usize {
 
 fn loads() -> u64 {
     find_object(|object| Some(object.dlpi_adds)).unwrap_or(0)
+}
+
+/// A count of loads that ends with a whole `dlopen`, all of whose objects are relocated.
+fn settled_loads() -> u64 {
+    let mut now = loads();
+    loop {
+        // This waits for any `dlopen` of another thread's.
+        library_of(&raw const DEEP as usize);
+        if std::mem::replace(&mut now, loads()) == now {
+            return now;
+        }
+    }
 }
 
 fn is_driver(symbols: &Symbols) -> bool {
@@ -47,30 +61,29 @@ fn is_driver(symbols: &Symbols) -> bool {
 
 pub fn rebind_new_objects() {
     let known = KNOWN_LOADS.load(Relaxed);
-    let now = if known == 0 { return } else { loads() };
-    if now == known {
+    if known == 0 || loads() == known {
         return;
     }
     guarded(|| {
-        // This waits for any `dlopen` of another thread's, so the objects up to `now` are relocated.
-        library_of(&raw const DEEP as usize);
+        let now = settled_loads();
         // SAFETY: the name is a C string.
         let everyones = unsafe { dlsym::next()(libc::RTLD_DEFAULT, c"dlsym".as_ptr()) } as usize;
+        let glibcs = dlsym::glibcs() as usize;
         let (is_deep, mut missed) = (DEEP.swap(false, Relaxed), None);
         // The list is in the order of loading. This visit holds its lock, so the one inside sees the same list.
         find_object(|first| {
             let mut after = 0_u64;
-            find_object(|_| {
+            find_object_within(|_| {
                 after += 1;
                 None::<()>
             });
             let mut is_dependency = false;
-            find_object(|object| {
+            find_object_within(|object| {
                 after -= 1;
                 let is_new = (first.dlpi_adds - now..first.dlpi_adds - known).contains(&after);
                 let symbols = Symbols::of(object).filter(|_| is_new)?;
                 // SAFETY: the object is relocated, and our `dlsym` does all that glibc's does.
-                let is_rebound = unsafe { symbols.rebind(c"dlsym", everyones) };
+                let is_rebound = unsafe { symbols.rebind(c"dlsym", glibcs, everyones) };
                 // A loader may itself open a driver deeply, and is then about to ask us for its functions.
                 let was_reached = std::mem::replace(&mut is_dependency, true) && is_driver(&symbols);
                 if is_deep && (was_reached || !is_rebound) {

@@ -11,7 +11,16 @@ use super::symbols::Symbols;
 use crate::row::array;
 
 /// The first answer that `ask` gives for a loaded object. Unlike `dladdr`, this waits for no constructor.
-pub fn find_object<T>(mut ask: impl FnMut(&dl_phdr_info) -> Option<T>) -> Option<T> {
+pub fn find_object<T>(ask: impl FnMut(&dl_phdr_info) -> Option<T>) -> Option<T> {
+    between_forks(|| visit_objects(ask)).unwrap_or_else(|panic| resume_unwind(panic))
+}
+
+/// The same from inside another visit, which must not wait for a fork that is waiting for it.
+pub fn find_object_within<T>(ask: impl FnMut(&dl_phdr_info) -> Option<T>) -> Option<T> {
+    visit_objects(ask).unwrap_or_else(|panic| resume_unwind(panic))
+}
+
+fn visit_objects<T>(mut ask: impl FnMut(&dl_phdr_info) -> Option<T>) -> std::thread::Result<Option<T>> {
     type Visit<'a> = &'a mut dyn FnMut(&dl_phdr_info) -> bool;
     unsafe extern "C" fn each(object: *mut dl_phdr_info, _: usize, visit: *mut c_void) -> c_int {
         // SAFETY: the loader passes an object, and the closure below.
@@ -24,8 +33,8 @@ pub fn find_object<T>(mut ask: impl FnMut(&dl_phdr_info) -> Option<T>) -> Option
         !matches!(answer, Ok(None))
     };
     // SAFETY: `each` takes its last argument for what it is.
-    between_forks(|| unsafe { libc::dl_iterate_phdr(Some(each), (&raw mut visit).cast()) });
-    answer.unwrap_or_else(|panic| resume_unwind(panic))
+    unsafe { libc::dl_iterate_phdr(Some(each), (&raw mut visit).cast()) };
+    answer
 }
 
 /// The addresses of the part of `object` that holds `address`.

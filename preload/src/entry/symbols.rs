@@ -13,6 +13,8 @@ const DT_HASH: usize = 4;
 const DT_GNU_HASH: usize = 0x6fff_fef5;
 /// The tags of the address and the size of each table of relocations: `DT_JMPREL`'s and `DT_RELA`'s.
 const RELOCATIONS: [(usize, usize); 2] = [(23, 2), (7, 8)];
+/// The kind of relocation that gives a variable its first value: `R_X86_64_64` or `R_AARCH64_ABS64`.
+const ABSOLUTE: u32 = if cfg!(target_arch = "x86_64") { 1 } else { 257 };
 
 /// It borrows the dynamic linker's description, during which the object cannot be unloaded.
 pub struct Symbols<'a> {
@@ -86,11 +88,12 @@ impl<'a> Symbols<'a> {
         }
     }
 
-    /// Makes the object call `function` where it calls another's `name`. Returns false if it cannot.
+    /// Makes the object call `function` where it calls another's `name`, which is at `old`. A variable that began
+    /// as that address, and that the object has changed, is left alone. Returns false if it cannot.
     ///
     /// # Safety
     /// The linker has finished relocating the object, and `function` is as good as the one that it replaces.
-    pub unsafe fn rebind(&self, name: &CStr, function: usize) -> bool {
+    pub unsafe fn rebind(&self, name: &CStr, old: usize, function: usize) -> bool {
         // SAFETY: the caller's promise, and these are the object's relocations and the slots that they fill.
         unsafe {
             let table = |(start, bytes)| {
@@ -98,9 +101,11 @@ impl<'a> Symbols<'a> {
             };
             let relocations = RELOCATIONS.into_iter().filter_map(table).flatten();
             relocations.filter(|[_, info, _]| info >> 32 != 0 && self.is(info >> 32, name, false)).all(
-                |[offset, ..]| {
+                |[offset, info, _]| {
                     let slot = (self.bias + offset) as *mut usize;
+                    let is_variable = *info as u32 == ABSOLUTE;
                     *slot == function
+                        || is_variable && *slot != old
                         || while_writable(slot as usize, size_of::<usize>(), || slot.write_volatile(function))
                             .is_ok()
                 },
