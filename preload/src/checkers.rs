@@ -4,7 +4,7 @@
 //! LeakSanitizer would report the driver's objects that only we hold. Each has calls that make it look away.
 
 use std::arch::global_asm;
-use std::ffi::{CStr, c_char, c_int};
+use std::ffi::{CStr, c_char, c_int, c_void};
 use std::marker::PhantomData;
 
 type Annotation = unsafe extern "C" fn(file: *const c_char, line: c_int);
@@ -72,5 +72,33 @@ impl Drop for Unseen {
             RUNTIMES.heed_leaks.inspect(|heed| heed());
             RUNTIMES.heed_accesses.inspect(|heed| heed(c"xpuprof".as_ptr(), 0));
         }
+    }
+}
+
+/// Shows LeakSanitizer a pointer of the program's that only we hold, as it does not search our heap.
+pub struct Root(*mut *mut c_void);
+
+impl Root {
+    pub fn new(pointer: *mut c_void) -> Self {
+        if RUNTIMES.ignore_leaks.is_none() {
+            return Self(std::ptr::null_mut());
+        }
+        // It searches a block that it has been told to pass over.
+        let _unseen = Unseen::begin();
+        // SAFETY: the block has room for a pointer, if there is one.
+        unsafe {
+            let block = libc::malloc(size_of_val(&pointer)).cast::<*mut c_void>();
+            if !block.is_null() {
+                block.write(pointer);
+            }
+            Self(block)
+        }
+    }
+}
+
+impl Drop for Root {
+    fn drop(&mut self) {
+        // SAFETY: it is null or from `malloc`.
+        unsafe { libc::free(self.0.cast()) }
     }
 }

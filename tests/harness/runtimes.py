@@ -59,3 +59,9 @@ def _icd2_loader_folder() -> Path:
     with suppress(FileExistsError):
         link.symlink_to(require(POCL7 / "lib/libOpenCL.so.1"))
     return link.parent
+
+
+def like_intel(product: str = "lnl") -> dict[str, str]:
+    """The null driver, with the habits of Intel's GPU driver."""
+    driver = build(*(f"null_driver/{name}.c" for name in ("objects", "commands", "intel")), flags=SHARED)
+    return {"OCL_ICD_VENDORS": str(driver), "NULL_DRIVER_PRODUCT": product}

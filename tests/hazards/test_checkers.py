@@ -5,7 +5,7 @@ import re
 import pytest
 
 from harness.compiler import build
-from harness.runtimes import drivers, opencl
+from harness.runtimes import drivers, like_intel, opencl
 
 VALGRIND = ["valgrind", "--quiet", "--error-exitcode=9", "--leak-check=full"]
 PROGRAM = "hazards/checked.c"
@@ -46,6 +46,13 @@ def test_a_sanitizer_gives_the_same_verdict(xpuprof, shell, light_api, sanitizer
 def test_threads_that_share_a_queue_do_not_race(xpuprof, driver):
     program = build("hazards/shared_queue.c", flags=["-fsanitize=thread", "-lOpenCL"])
     xpuprof.run_unchanged(program, env=opencl(driver)).assert_complete({"increment": 100})
+
+
+@pytest.mark.parametrize("command", ["run", "record"])
+def test_the_data_of_a_callback_that_is_still_to_come_is_no_leak(xpuprof, shell, command):
+    program = build("hazards/pending_callback.c", flags=["-fsanitize=address", "-lOpenCL"])
+    assert verdict(shell.run(program, env=like_intel()).stderr) == set()
+    assert verdict(xpuprof(command, "-o", "out.json", "--", program, env=like_intel()).stderr) == set()
 
 
 def test_valgrind_gives_the_same_verdict(xpuprof, shell, light_api):

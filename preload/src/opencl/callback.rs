@@ -7,6 +7,7 @@ use std::ffi::c_void;
 use super::constants::CL_COMPLETE;
 use super::rows::*;
 use super::{Handle, sync};
+use crate::checkers::Root;
 use crate::driver::Driver;
 use crate::row::Row;
 use crate::scope::Scope;
@@ -21,11 +22,11 @@ pub fn is_running() -> bool {
 }
 
 /// What the program gave. The trampoline gets this as its user data.
-#[derive(Clone, Copy)]
 struct Callback {
     function: usize,
     user_data: *mut c_void,
     driver: &'static Driver,
+    _root: Root,
 }
 
 macro_rules! trampolines {
@@ -34,7 +35,10 @@ macro_rules! trampolines {
         unsafe extern "C-unwind" fn $name<const ONCE: bool>($($param: $type,)* boxed: *mut Callback) {
             // SAFETY: `wrap` made the box, from a function of this signature.
             unsafe {
-                let Callback { function, user_data, .. } = if ONCE { *Box::from_raw(boxed) } else { *boxed };
+                let Callback { function, user_data, .. } = *boxed;
+                if ONCE {
+                    drop(Box::from_raw(boxed));
+                }
                 let function = std::mem::transmute::<usize, unsafe extern "C-unwind" fn($($type,)* *mut c_void)>(function);
                 DEPTH.set(DEPTH.get() + 1);
                 Scope::call_back(|| function($($param,)* user_data));
@@ -62,8 +66,10 @@ unsafe extern "C-unwind" fn of_status(event: Handle, status: i32, boxed: *mut Ca
 }
 
 fn wrap(scope: &Scope, function: &mut usize, user_data: &mut *mut c_void, trampoline: *const ()) {
-    let callback = Callback { function: *function, user_data: *user_data, driver: scope.driver };
-    if let Some(boxed) = (*function != 0).then(|| scope.contain(|| Box::new(callback))).flatten() {
+    let (driver, data) = (scope.driver, *user_data);
+    let callback =
+        || Box::new(Callback { function: *function, user_data: data, driver, _root: Root::new(data) });
+    if let Some(boxed) = (*function != 0).then(|| scope.contain(callback)).flatten() {
         (*function, *user_data) = (trampoline as usize, Box::into_raw(boxed).cast());
     }
 }

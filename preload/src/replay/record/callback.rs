@@ -5,6 +5,7 @@ use xpuprof_tape::entry::{CallId, Callback, StreamId};
 
 use super::contain;
 use super::recorder::Ticket;
+use crate::checkers::Root;
 use crate::opencl::constants::CL_COMPLETE;
 use crate::process::{Process, lock};
 use crate::replay::identity::Actor;
@@ -36,14 +37,15 @@ pub fn wrap(arguments: Arguments, ticket: &Ticket) {
         2 => trampoline::<2> as _,
         _ => trampoline::<3> as _,
     };
-    let registration = Box::into_raw(Box::new(Registration {
+    let registration = Registration {
         call: ticket.call,
         form,
         function: arguments.replace(at, trampoline as usize),
         user_data: arguments.word(at + 8) as u64,
         process: Process::current().map_or(std::ptr::null(), std::ptr::from_ref),
-    }));
-    arguments.replace(at + 8, registration as usize);
+    };
+    let boxed = Box::new((registration, Root::new(registration.user_data as _)));
+    arguments.replace(at + 8, Box::into_raw(boxed) as usize);
 }
 
 /// Stands for a callback that takes `BEFORE` words and then the program's pointer. Registers that the driver has
@@ -52,8 +54,8 @@ unsafe extern "C-unwind" fn trampoline<const BEFORE: usize>(a: u64, b: u64, c: u
     let mut words = [a, b, c, d];
     // SAFETY: `wrap` made the box, from a function of this form.
     let (registration, function) = unsafe {
-        let boxed = words[BEFORE] as *mut Registration;
-        let registration = if (*boxed).form.runs_once() { *Box::from_raw(boxed) } else { *boxed };
+        let boxed = words[BEFORE] as *mut (Registration, Root);
+        let registration = if (*boxed).0.form.runs_once() { Box::from_raw(boxed).0 } else { (*boxed).0 };
         (
             registration,
             std::mem::transmute::<usize, unsafe extern "C-unwind" fn(u64, u64, u64, u64)>(
