@@ -7,15 +7,10 @@ import json
 
 import pytest
 
-from harness.compiler import SHARED, build
-from harness.runtimes import opencl
+from harness.compiler import build
+from harness.runtimes import like_intel, opencl
 
 on_each_product = pytest.mark.parametrize("product", ["lnl", "bmg"])
-
-
-def like_intel(product="lnl"):
-    driver = build(*(f"null_driver/{name}.c" for name in ("objects", "commands", "intel")), flags=SHARED)
-    return {"OCL_ICD_VENDORS": str(driver), "NULL_DRIVER_PRODUCT": product}
 
 
 def play(xpuprof, *scene, product="lnl", env=None, **how):
@@ -38,6 +33,12 @@ def test_releasing_a_buffer_that_is_in_use_does_not_wait(xpuprof):
 def test_launches_are_timed_with_no_query_that_waits(xpuprof, product, scene, launches):
     profile = play(xpuprof, scene, product=product)
     assert profile.timed == profile.launches == {"increment": launches}
+
+
+@pytest.mark.parametrize(("product", "timed"), [("lnl", 0), ("bmg", 11)])
+def test_an_exit_does_not_wait_behind_another_queues_work(xpuprof, product, timed):
+    [kernel] = play(xpuprof, "unsynced_on_two_queues", product=product).report["kernels"]
+    assert (kernel["count"], kernel["timed"]) == (11, timed)
 
 
 @pytest.mark.parametrize("order", [{}, {"OUT_OF_ORDER": "1"}], ids=["in order", "out of order"])

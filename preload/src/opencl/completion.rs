@@ -44,8 +44,10 @@ pub struct Submitted {
 #[derive(Clone, Copy)]
 pub enum Waited<'a> {
     Nothing,
-    /// Nothing, and the process is ending.
-    Exit,
+    /// Nothing, and the process is ending. If `alone`, no other queue has commands pending.
+    Exit {
+        alone: bool,
+    },
     /// Perhaps some commands, but we cannot say which.
     Unknown,
     /// The same, and the process has no other command in flight than this queue's.
@@ -76,7 +78,7 @@ pub fn collect(scope: &Scope, queue: &Queue, waited: Waited) -> Option<usize> {
             let may_ask = match (origin.quirks.query_waits, waited) {
                 (QueryWaits::Never, _) => true,
                 // Once the newest has ended, there are no later ones to wait for.
-                (QueryWaits::ForLaterCommands, Waited::Exit | Waited::Alone) => {
+                (QueryWaits::ForLaterCommands, Waited::Exit { alone: true } | Waited::Alone) => {
                     pending.back().is_some_and(|newest| status(scope, newest.event) <= Some(CL_COMPLETE))
                 }
                 _ => false,
@@ -99,7 +101,9 @@ fn remove_ended(
 ) {
     // Commands whose calls had returned by `horizon` were waited for, as were `events`.
     let (events, horizon, by, reach) = match waited {
-        Waited::Nothing | Waited::Exit | Waited::Unknown | Waited::Alone => (&[][..], Ticks(0), Ticks(0), 0),
+        Waited::Nothing | Waited::Exit { .. } | Waited::Unknown | Waited::Alone => {
+            (&[][..], Ticks(0), Ticks(0), 0)
+        }
         Waited::Queue { at, by } => (&[][..], at, by, pending.len()),
         Waited::Events(events, by) => {
             let near = match (in_order, may_ask) {
@@ -113,7 +117,7 @@ fn remove_ended(
     };
     let allowed_misses = match waited {
         _ if !may_ask => 0,
-        Waited::Exit | Waited::Queue { .. } => usize::MAX,
+        Waited::Exit { .. } | Waited::Queue { .. } => usize::MAX,
         _ if in_order => 1,
         Waited::Nothing => usize::MAX,
         Waited::Unknown | Waited::Alone | Waited::Events(..) => OUT_OF_ORDER_MISSES,
@@ -127,7 +131,7 @@ fn remove_ended(
         if !ended {
             pending[kept] = command;
             kept += 1;
-        } else if !matches!(waited, Waited::Exit) {
+        } else if !matches!(waited, Waited::Exit { .. }) {
             release(scope, command.event);
             release(scope, command.opener);
         }

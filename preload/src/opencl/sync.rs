@@ -33,6 +33,7 @@ pub fn collect_all(scope: &Scope, waited: Waited, except: Option<&Queue>) -> boo
     let busy = scope.process().opencl.queues.busy();
     let waited = match (waited, &busy[..]) {
         (Waited::Unknown, [only]) if only.is_in_order() && times_every_command(scope) => Waited::Alone,
+        (Waited::Exit { .. }, [_]) => Waited::Exit { alone: true },
         _ => waited,
     };
     busy.into_iter().filter(wanted).fold(false, |left, queue| {
@@ -128,7 +129,7 @@ fn collect_when_ended(scope: &Scope, command_queue: Handle, queue: &'static Queu
 pub fn collect_at_exit() {
     extern "C" fn at_exit() {
         if let Some(scope) = Process::current().and_then(|_| Scope::enter(&DRIVERS[0])) {
-            scope.contain(|| collect_all(&scope, Waited::Exit, None));
+            scope.contain(|| collect_all(&scope, Waited::Exit { alone: false }, None));
         }
     }
     static REGISTERED: Once = Once::new();

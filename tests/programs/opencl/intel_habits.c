@@ -91,6 +91,11 @@ static void abandoned(void) {
 
 static void unsynced(void) { launch_many(10); }
 
+static void unsynced_on_two_queues(void) {
+    launch_many(10);
+    launch(new_queue(s, 0), increment, NULL, NULL);
+}
+
 static void moves(void) {
     void *svm = clSVMAlloc(s.context, 0, 4096, 0);
     CHECK(clEnqueueMigrateMemObjects(queue, 1, &counter, 0, 0, NULL, NULL));
@@ -169,6 +174,7 @@ int main(int argc, char **argv) {
     SCENE(released);
     SCENE(abandoned);
     SCENE(unsynced);
+    SCENE(unsynced_on_two_queues);
     SCENE(moves);
     SCENE(extensions);
     SCENE(suggestion);
