@@ -32,7 +32,7 @@ def test_writes_through_a_pointer_in_shared_memory_replay(recorder):
 
 def test_writes_through_an_address_replay_however_it_reached_the_device(recorder):
     scenes = ["uploaded", "unaligned", "pattern", "kept_by_a_kernel", "stored_after_the_append", "gated"]
-    scenes += ["launched_with_arguments", "staging"]
+    scenes += ["launched_with_arguments", "staging", "named_before_the_wait"]
     assert played(recorder.round_trip(on_test_driver(), ze_program("reach"), *scenes)) == scenes
 
 

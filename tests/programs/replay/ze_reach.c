@@ -102,6 +102,22 @@ static void gated(void) {
     for (int way = 0; way < 4; way++) stored_behind_a_gate(way & 1, way & 2);
 }
 
+/* The kernel has found the address, and very likely ended, when the program first shows it to the driver. */
+static void named_before_the_wait(void) {
+    int *values = new_ramp(), **table = apart();
+    void *holder = device_memory(&gpu, SIZE);
+    struct event gate = plain_event(&gpu);
+    CHECK(zeCommandListAppendWaitOnEvents(list, 1, &gate.handle));
+    copy_bytes(list, holder, table, sizeof *table);
+    launch(list, tripler(holder), NULL);
+    *table = values;
+    CHECK(zeEventHostSignal(gate.handle));
+    usleep(100000);
+    kernel_on("scale", values);
+    drain(&gpu, list);
+    show_ramp("tripled", values, 1500, 3);
+}
+
 static void launched_with_arguments(void) {
     int *values = new_ramp(), **table = apart();
     *table = values;
@@ -132,5 +148,6 @@ int main(int argc, char **argv) {
     use_module(read_spirv("scaling"));
     return play(argv + 1, (struct scene[]){SCENE(uploaded), SCENE(unaligned), SCENE(pattern),
                                            SCENE(kept_by_a_kernel), SCENE(stored_after_the_append), SCENE(gated),
-                                           SCENE(launched_with_arguments), SCENE(staging), {0}});
+                                           SCENE(launched_with_arguments), SCENE(staging),
+                                           SCENE(named_before_the_wait), {0}});
 }

@@ -128,6 +128,8 @@ pub unsafe fn outcome(scope: &Scope, arguments: Arguments, code: i32, outcome: &
                 outcome.change = Some(Change::LoosenScript(a.hCommandList)),
             zeCommandListUpdateMutableCommandSignalEventExp | zeCommandListUpdateMutableCommandWaitEventsExp =>
                 outcome.notice = Some("A mutable list's events were changed. Results that only such an event tells of are not recorded.".into()),
+            zexCommandListAppendWaitOnMemory | zexCommandListAppendWaitOnMemory64 =>
+                outcome.notice = Some("A list waits for a value in memory. Results of another list that only this wait tells of are not recorded.".into()),
             zeEventHostReset | zeFenceReset => outcome.change = Some(Change::ResetEvent(Handle(arguments.word(0)))),
             zeKernelSetArgumentValue => {
                 let words = words(a.pArgValue, a.argSize);

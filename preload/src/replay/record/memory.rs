@@ -53,6 +53,8 @@ pub struct Memory {
     exposed: BTreeMap<u64, SharedRef>,
     /// How many kernels with indirect access are in flight, by the call that submitted them and its stream.
     roaming: BTreeMap<(CallId, StreamId), u32>,
+    /// The latest of them that may find an address which we have not seen.
+    unseen: Option<CallId>,
     /// By the address and the end of targets in flight, how many there are.
     targets: BTreeMap<(u64, u64), u32>,
     /// The latest call of each stream that has launched a kernel on shared memory.
@@ -108,6 +110,8 @@ impl Memory {
     /// Kernels up to that of the call `ran` may have come upon them already.
     fn settle(&mut self, ran: Option<CallId>) -> Vec<SharedRef> {
         let mut settled = Vec::new();
+        let oldest = self.roaming.first_key_value().map(|(&(call, _), _)| call);
+        let ran = ran.max(self.newest_roaming().filter(|_| oldest <= self.unseen));
         while let Some(address) = self.reach.found.pop() {
             let Some((_, Some(shared))) = self.allocations.get(&address) else { continue };
             let made = shared.borrow().call;
@@ -119,6 +123,16 @@ impl Memory {
             settled.push(shared.clone());
         }
         settled
+    }
+
+    fn newest_roaming(&self) -> Option<CallId> {
+        self.roaming.last_key_value().map(|(&(call, _), _)| call)
+    }
+
+    /// The kernel of this call runs later, or may read what was not searched. So until it ends, an allocation that
+    /// becomes exposed may hold its results already.
+    pub fn may_learn_unseen(&mut self, writer: CallId) {
+        self.unseen = self.unseen.max(Some(writer));
     }
 
     /// The device is given these bytes, which may hold addresses.
@@ -239,6 +253,9 @@ impl Memory {
             Effect::Roams { writer, stream } => {
                 for shared in self.within_reach(writer) {
                     self.latest_calls.entry(stream).or_insert(writer);
+                    if !shared.borrow().is_compared_at_each_launch() {
+                        self.may_learn_unseen(writer);
+                    }
                     shared.borrow_mut().begin(None, stream);
                     shared.borrow_mut().search(&mut self.reach);
                 }
@@ -288,8 +305,7 @@ impl Memory {
         });
         let roams =
             |effect: &Effect| if let Effect::Roams { writer, .. } = *effect { Some(writer) } else { None };
-        let ran =
-            effects.iter().find_map(roams).max(self.roaming.last_key_value().map(|(&(call, _), _)| call));
+        let ran = effects.iter().find_map(roams).max(self.newest_roaming());
         let (mut filled, mut seen, mut looked) = (HashSet::new(), HashSet::new(), Vec::new());
         // The latest kernel with indirect access of each stream.
         let (mut effects, mut roamed) = (VecDeque::from(effects), BTreeMap::new());

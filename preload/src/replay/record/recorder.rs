@@ -259,6 +259,9 @@ impl Recorder {
             self.memory.begin(&effect);
             node.add_effect(effect);
         }
+        if *indirect && node.is_gated() {
+            self.memory.may_learn_unseen(writer);
+        }
         if command.calls_back {
             self.watched.insert(*call, node.clone());
         }
@@ -267,6 +270,10 @@ impl Recorder {
 
     /// Records all that is over now that `node` is. Returns what a thread that knows this needs.
     fn complete(&mut self, process: &Process, node: &Node, signal: Option<CallId>) -> Option<CompletionId> {
+        // Frees are no longer seen, so the memory may be gone.
+        if self.journal.is_closed {
+            return None;
+        }
         let (mut closure, pieces) = (node.close(), self.journal.pieces);
         let looked = self.memory.harvest(process, &mut self.journal, std::mem::take(&mut closure.effects));
         closure.needs.extend(looked.iter().filter_map(|shared| shared.borrow().completion));

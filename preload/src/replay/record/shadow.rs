@@ -71,10 +71,12 @@ impl Shared {
     /// The device has learnt its address, and `users` gave commands in flight that may come upon it. If that
     /// `is_past`, all that has changed since it was made may be their work.
     pub fn expose(&mut self, users: impl Iterator<Item = StreamId>, is_past: bool, reach: &mut Reach) {
-        self.refresh(0..self.shadow.len(), is_past);
+        users.for_each(|stream| *self.users.entry(stream).or_default() += 1);
+        if self.is_readable() {
+            self.refresh(0..self.shadow.len(), is_past);
+        }
         self.unsearched = Vec::new();
         reach.search(&self.shadow);
-        users.for_each(|stream| *self.users.entry(stream).or_default() += 1);
     }
 
     /// Searches what has changed for the addresses of other allocations.
@@ -95,6 +97,11 @@ impl Shared {
     /// To read it under a command would lose what that writes.
     fn is_readable(&self) -> bool {
         !self.migrates || self.users.is_empty() || !Probe::new().read(self.address, 1).is_empty()
+    }
+
+    /// Whether [`Self::begin`] would look at it for a kernel that can only come upon it.
+    pub fn is_compared_at_each_launch(&self) -> bool {
+        self.users.is_empty() || self.shadow.len() <= SMALL && self.is_readable()
     }
 
     /// A command is about to be submitted that has a pointer into it at `offset`, or may come upon it.
