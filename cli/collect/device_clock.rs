@@ -5,6 +5,9 @@
 //! is much tighter. The offset starts as low as the first command allows, and moves only as far as a later
 //! command's bounds force it. So it settles within a microsecond or so, follows drift, and leaves
 //! durations and gaps as the device gave them.
+//!
+//! NVIDIA's driver stamps the queueing late, after the call, if a user event holds the command back. So a stamp of
+//! the queueing never moves the offset far down.
 
 use xpuprof_report::event::{Span, Time};
 
@@ -14,6 +17,8 @@ const DRIFT: i64 = 1000;
 const RESOLUTION_NS: i128 = 1000;
 /// A clock that moves by more than this, beyond its drift, has jumped.
 const JUMP_NS: i128 = 1_000_000;
+/// A stamp of the queueing that falls this far after its call, beyond the drift, was taken late.
+const LATE_NS: i128 = 50_000;
 
 /// A command's times on the device's clock, in nanoseconds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,6 +60,8 @@ struct Bounds {
 struct Calibration {
     /// The offset in use, and the highest that the commands so far allow.
     bounds: Bounds,
+    /// The highest offset at which the latest command was queued inside its call.
+    in_call: i128,
     /// The latest command.
     stamps: Stamps,
     witness: Witness,
@@ -72,7 +79,9 @@ impl Calibration {
             && new.call.start > old.complete_by;
         let jumped = next.bounds.low > self.bounds.high + drift + JUMP_NS
             || next.bounds.high < self.bounds.low - drift - JUMP_NS;
-        let low = self.bounds.low.clamp(next.bounds.low, next.bounds.high);
+        let is_late = self.bounds.low > next.in_call + drift + LATE_NS;
+        let low =
+            self.bounds.low.clamp(next.bounds.low, if is_late { next.bounds.high } else { next.in_call });
         let high = (self.bounds.high + drift).clamp(low, next.bounds.high);
         (!stands_still && !jumped).then_some(Self { bounds: Bounds { low, high }, ..next })
     }
@@ -103,18 +112,20 @@ impl DeviceClock {
 
         let queued =
             stamps.queued.map(i128::from).filter(|&queued| queued <= start && start - queued <= longest);
-        let tight = queued.map(|queued| Bounds {
+        let tight = queued.map_or(hard, |queued| Bounds {
             low: (at(witness.call.start) - queued).clamp(hard.low, hard.high),
             high: (at(witness.call.end) - queued).clamp(hard.low, hard.high),
         });
-        let offset = self.calibrate(Calibration { bounds: tight.unwrap_or(hard), stamps, witness })?;
+        let bounds = Bounds { low: tight.low, high: hard.high };
+        let offset = self.calibrate(Calibration { bounds, in_call: tight.high, stamps, witness })?;
 
         // A correction backwards must not make commands overlap that did not.
         let clear = if stamps.start >= queue.device { at(queue.host) - start } else { offset };
         let host_start = (start + offset.max(clear.min(hard.high))) as i64;
         let span = Span { start: Time(host_start), end: Time(host_start + duration as i64) };
         *queue = QueueEnd { device: stamps.end, host: span.end };
-        Some(Placed { span, queued_ns: queued.map(|queued| (start - queued) as u64) })
+        let late_by = (offset - tight.high).max(0);
+        Some(Placed { span, queued_ns: queued.map(|queued| (start - queued + late_by) as u64) })
     }
 
     fn calibrate(&mut self, next: Calibration) -> Option<i128> {
@@ -173,6 +184,32 @@ mod tests {
         let timed =
             |n: i64| place(&mut clock, n * 100_000, |time| EPOCH + time + n / 3 * 5_000_000_000).is_some();
         assert_eq!((0..6).map(timed).collect::<Vec<_>>(), [true, true, true, false, true, true]);
+    }
+
+    /// The figures are an H100's. Its driver stamps the queueing when a user event lets the command go.
+    #[test]
+    fn a_command_that_is_held_back_stays_where_it_ran() {
+        let held = |clock: &mut DeviceClock, n: i64| {
+            let (called, released) = (333_000 + n * 7000, 22_712_000 + n * 12_000);
+            let [queued, start, end] = [0, 7000, 13_000].map(|after| (EPOCH + released + after) as u64);
+            let call = Span { start: Time(called), end: Time(called + 7000) };
+            let witness = Witness { call, complete_by: Time(26_384_000) };
+            let stamps = Stamps { queued: Some(queued), start, end };
+            (clock.place(stamps, witness, &mut QueueEnd::default()).unwrap(), called, released + 7000)
+        };
+        let mut clock = DeviceClock::default();
+        place(&mut clock, 0, |time| EPOCH + time).unwrap();
+        for n in 0..300 {
+            let (placed, called, started) = held(&mut clock, n);
+            assert!(placed.span.start.0.abs_diff(started) <= 4000, "{placed:?} at {n}");
+            assert!(placed.queued_ns.unwrap().abs_diff((started - called) as u64) <= 11_000);
+        }
+
+        // As a device's first, it costs no later command its time.
+        let mut clock = DeviceClock::default();
+        held(&mut clock, 0);
+        let next = place(&mut clock, 27_000_000, |time| EPOCH + time).unwrap();
+        assert!(next.span.start.0.abs_diff(27_010_000) <= 4000);
     }
 
     #[test]
