@@ -41,7 +41,7 @@ pub unsafe fn append<R: Row<Output = i32>>(
         let outcome = args.call(address);
         accepted = outcome.1 == 0;
         if accepted && event != append.event && append.event != Handle::NULL {
-            return plan.relay.append(scope, append.list, append.event);
+            return plan.relay.append(scope, append.list, event, append.event);
         }
         outcome
     });

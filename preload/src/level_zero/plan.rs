@@ -200,7 +200,7 @@ impl Plan {
                 return;
             }
             purpose = stand_in::purpose(site, kind, self.append.role);
-            self.relay = Relay::new(scope, site, kind, self.submits());
+            self.relay = Relay::new(scope, site, kind, self.append.role, self.submits());
         }
         if is_timed {
             self.lease(scope, site, purpose.with(Purpose::RECORDED, !self.submits()));

@@ -41,13 +41,18 @@ pub enum Relay {
     /// By writing the time to this address, which on Intel's driver waits for all before it. After a barrier on an
     /// out-of-order immediate list, that driver would hold up the host in the program's next small copy.
     Timestamp(usize),
+    /// The same, unless the driver has made the copy on the CPU, within the call. The host then signals, as it would have.
+    HostOrTimestamp(usize),
 }
 
 impl Relay {
     /// `submits` tells whether what is appended runs at once.
-    pub fn new(scope: &Scope, site: &Site, kind: Kind, submits: bool) -> Self {
+    pub fn new(scope: &Scope, site: &Site, kind: Kind, role: Role, submits: bool) -> Self {
         if submits && !site.in_order && site.device.is_intels {
-            return site.stock.scratch_word(scope).map_or(Self::Barrier, Self::Timestamp);
+            // A device may have been quick, and a flush that is due must then still come.
+            let may_use_host = role == Role::Work(Handle::NULL) && !(signals_flush(site) && kind.signal != 0);
+            let relay = if may_use_host { Self::HostOrTimestamp } else { Self::Timestamp };
+            return site.stock.scratch_word(scope).map_or(Self::Barrier, relay);
         }
         let would_flush = signals_flush(site) && kind.counter_based && kind.signal != 0;
         would_flush.then(|| site.stock.scratch(scope)).flatten().map_or(Self::Barrier, Self::Fill)
@@ -56,8 +61,8 @@ impl Relay {
     /// Returns as [`Row::call`] does.
     ///
     /// # Safety
-    /// The thread is appending to `list`, which may signal `event`.
-    pub unsafe fn append(self, scope: &Scope, list: Handle, event: Handle) -> (i32, i32) {
+    /// The thread is appending to `list`, which may signal `event`, and has just been given `stand_in`.
+    pub unsafe fn append(self, scope: &Scope, list: Handle, stand_in: Handle, event: Handle) -> (i32, i32) {
         let pattern = 0_u32;
         let fill = |address| zeCommandListAppendMemoryFill {
             hCommandList: list,
@@ -80,7 +85,17 @@ impl Relay {
         unsafe {
             match self {
                 Self::Fill(address) if scope.ask(fill(address)).is_some() => (0, 0),
-                Self::Timestamp(address) if scope.ask(timestamp(address)).is_some() => (0, 0),
+                Self::HostOrTimestamp(_)
+                    if scope.ask(zeEventQueryStatus { hEvent: stand_in }) == Some(0)
+                        && scope.ask(zeEventHostSignal { hEvent: event }).is_some() =>
+                {
+                    (0, 0)
+                }
+                Self::Timestamp(address) | Self::HostOrTimestamp(address)
+                    if scope.ask(timestamp(address)).is_some() =>
+                {
+                    (0, 0)
+                }
                 _ => barrier_args(list, event).call(scope.driver.function(id::zeCommandListAppendBarrier)),
             }
         }
