@@ -1,4 +1,4 @@
-"""Fixtures for every end-to-end test. docs/testing.md shows how they are used."""
+"""Fixtures for every end-to-end test. docs/internals/testing.md shows how they are used."""
 
 import os
 import signal

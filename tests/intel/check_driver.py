@@ -1,6 +1,7 @@
 """Each program on Intel's real driver with no hardware, bare and then profiled. Any difference is a failure.
 
-Named so that pytest runs it only when asked to: tests/intel/check.sh does. See docs/intel-driver-check.md.
+Named so that pytest runs it only when asked to: tests/intel/check.sh does.
+See docs/internals/intel-driver-check.md.
 """
 
 import pytest

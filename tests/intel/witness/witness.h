@@ -1,5 +1,5 @@
 /* The witness is preloaded on both sides of xpuprof, around Intel's driver. It logs each call and each wait,
- * stands in for the GPU, and looks for writes after free. docs/intel-driver-check.md says why. For x86-64.
+ * stands in for the GPU, and looks for writes after free. docs/internals/intel-driver-check.md says why. For x86-64.
  *
  *   INTEL_TEST_LOG=FILE     where it logs
  *   INTEL_TEST_PACE=slow    the GPU runs only while the host waits for it; otherwise work ends as it is
