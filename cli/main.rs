@@ -1,176 +1,36 @@
-//! The `xpuprof` command: reads the command line, and turns each command's result into an exit status.
+//! The `xpuprof` command.
+//!
+//! The modules are layers, lowest first, and each imports only from those before it. tests/test_layers.py holds that.
+
+mod terminal;
 
 mod call;
-mod collect;
-mod completions;
-mod demo;
+
 mod device;
-mod diff;
-mod doctor;
-mod export;
-mod input;
+
+mod launch;
+
+mod collect;
+
+mod replay;
+
+mod traces;
+
+mod diagnostics;
+
+mod commands;
+
 #[cfg(test)]
 mod manual;
-mod message;
-mod printing;
-mod quantity;
-mod replay;
-mod report;
-mod run;
-mod view;
 
-use std::env;
 use std::process::ExitCode;
 
-use clap::error::{ContextKind, ContextValue};
-use clap::{Parser, Subcommand};
-use xpuprof_report::Format;
-use xpuprof_report::render::{printable, shell_word};
-
-use crate::message::say;
-
-/// The status of every command that runs no program, on bad input.
-const BAD_INPUT: u8 = 1;
-/// The status of every command that runs no program, on bad usage.
-const BAD_USAGE: u8 = 2;
-
-const EXAMPLES: &str = "\
-Examples:
-  xpuprof demo                      see it work
-  xpuprof run -- python train.py    profile a program, and write out.json
-  xpuprof report out.json           print that run's summary again
-  xpuprof view out.json             open its timeline
-  xpuprof doctor                    check drivers, and tracing on each device";
-
-#[derive(Parser)]
-#[command(version, about, after_help = EXAMPLES, max_term_width = 100)]
-struct Cli {
-    #[command(subcommand)]
-    command: Command,
-}
-
-#[derive(Subcommand)]
-enum Command {
-    /// Profile a program: print a summary and write a trace
-    Run(Box<run::Args>),
-    /// Print the summary of a trace, or of the traces of one job's ranks
-    Report(report::Args),
-    /// Convert traces, merge them, or cut a window of time out of them
-    Export(export::Args),
-    /// Open a trace in the Perfetto UI
-    View(view::Args),
-    /// Show what changed between two traces, and tell it from noise
-    Diff(diff::Args),
-    /// Run a program, and keep every answer that its GPU drivers give
-    Record(replay::RecordArgs),
-    /// Run a program against a recording, with no device and no driver
-    Replay(replay::ReplayArgs),
-    /// Profile a small built-in workload, on a GPU if there is one
-    Demo(demo::Args),
-    /// List devices, check tracing on each, and say what is missing
-    Doctor(doctor::Args),
-    /// Print the completion script for bash, zsh or fish
-    Completions(completions::Args),
-    /// Steps of other commands and of install.sh. They may change in any release.
-    #[command(subcommand, hide = true)]
-    Internal(Internal),
-}
-
-#[derive(Subcommand)]
-enum Internal {
-    /// Succeed if the demo has a device to run on
-    FindDevice,
-    /// Run the demo's workload
-    Demo(device::Address),
-    /// Answer a question of the doctor's
-    Probe { question: String },
-    /// Write the embedded library to stdout
-    Library,
-}
+use launch::program::witness;
 
 fn main() -> ExitCode {
-    if run::witness::is_this_process() {
-        run::witness::serve();
+    if witness::is_this_process() {
+        witness::serve();
         return ExitCode::SUCCESS;
     }
-    let mut words = env::args_os().collect();
-    let variables = run::variables::apply(&mut words);
-    ExitCode::from(match Cli::try_parse_from(words) {
-        Ok(cli) => execute(cli.command),
-        Err(mut error) => {
-            suggest_command(&mut error);
-            let status = explain_usage(&error);
-            if status != 0 && !variables.is_empty() {
-                say(format_args!("the environment gave these options: {}", variables.join(" ")));
-            }
-            status
-        }
-    })
-}
-
-fn execute(command: Command) -> u8 {
-    let (result, failure) = match command {
-        Command::Run(args) => (run::run(*args), run::OWN_FAILURE),
-        Command::Record(args) => (replay::record(args), run::OWN_FAILURE),
-        Command::Replay(args) => (replay::replay(args), run::OWN_FAILURE),
-        Command::Report(args) => (report::run(args).map(|()| 0), BAD_INPUT),
-        Command::Export(export::Args { ref selection, .. })
-        | Command::View(view::Args { ref selection, .. })
-            if selection.is_empty() =>
-        {
-            (
-                Err(anyhow::anyhow!("--to must be later than --from; both count from the run's start")),
-                BAD_USAGE,
-            )
-        }
-        Command::Export(args) => (export::run(args), BAD_INPUT),
-        Command::View(args) => (view::run(args).map(|()| 0), BAD_INPUT),
-        Command::Diff(args) => (diff::run(args), BAD_INPUT),
-        Command::Demo(args) => (demo::run(args).map(|()| 0), BAD_INPUT),
-        Command::Doctor(args) => (doctor::run(args), BAD_INPUT),
-        Command::Completions(args) => (completions::run(args).map(|()| 0), BAD_INPUT),
-        Command::Internal(step) => {
-            let result = match step {
-                Internal::FindDevice => demo::find_device(None).map(drop),
-                Internal::Demo(address) => demo::run_workload(address),
-                Internal::Probe { question } => doctor::answer(&question),
-                Internal::Library => run::library::print(),
-            };
-            (result.map(|()| 0), BAD_INPUT)
-        }
-    };
-    result.unwrap_or_else(|error| {
-        say(format_args!("{error:#}"));
-        failure
-    })
-}
-
-/// For a program or a file where the command should be.
-fn suggest_command(error: &mut clap::Error) {
-    let Some(ContextValue::String(word)) = error.get(ContextKind::InvalidSubcommand) else { return };
-    let shown = printable(&shell_word(word));
-    let tip = if run::is_program(word.as_ref()) {
-        format!("to profile it, use 'xpuprof run -- {shown} ...'")
-    } else if Format::of_file(word.as_ref()).is_some() {
-        format!("to read it, use 'xpuprof report {shown}'")
-    } else {
-        return;
-    };
-    error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
-}
-
-/// Prints clap's error, or the help or version that was asked for.
-fn explain_usage(error: &clap::Error) -> u8 {
-    let _ = error.print();
-    if !error.use_stderr() {
-        0
-    } else if env::args_os()
-        .nth(1)
-        .is_some_and(|command| ["run", "record", "replay"].iter().any(|name| command == *name))
-    {
-        // A 2 from these would pass for the program's own.
-        run::OWN_FAILURE
-    } else {
-        BAD_USAGE
-    }
+    commands::main().into()
 }

@@ -213,7 +213,7 @@ fn page_name(command: &Command) -> String {
 
 #[test]
 fn the_man_pages_are_fresh() -> io::Result<()> {
-    let mut root = crate::Cli::command().disable_help_subcommand(true);
+    let mut root = crate::commands::Cli::command().disable_help_subcommand(true);
     root.build();
     let commands =
         || [&root].into_iter().chain(root.get_subcommands().filter(|command| !command.is_hide_set()));

@@ -12,9 +12,9 @@ use rustix::net::{self, RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, So
 use xpuprof_wire::mailbox::{Mailbox, Parcel, Shared};
 use xpuprof_wire::{Address, Greeting};
 
-use super::bell::Bell;
 use super::mapping::Mapping;
-use super::sockets::Sockets;
+use crate::launch::bell::Bell;
+use crate::launch::sockets::Sockets;
 
 pub struct Listener {
     sockets: Sockets,

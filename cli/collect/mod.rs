@@ -4,7 +4,6 @@
 //! of their stamps. The moment is picked before the rings are looked at, so whatever a record depends on,
 //! in any thread, has been seen before it.
 
-mod bell;
 mod capture;
 mod catalog;
 mod counter;
@@ -19,7 +18,7 @@ mod mapping;
 mod memory;
 mod origin;
 mod ranges;
-mod sockets;
+
 mod thinning;
 mod tracks;
 mod transfers;
@@ -33,7 +32,6 @@ use std::os::fd::BorrowedFd;
 use std::path::Path;
 use std::time::Duration;
 
-pub use bell::Bell;
 pub use capture::Capture;
 use catalog::{Catalog, text};
 use exits::Exits;
@@ -42,7 +40,7 @@ use image::Image;
 use listener::{Listener, Packet};
 pub use log::{Detail, Log};
 use rustix::event::{PollFd, PollFlags, Timespec};
-pub use sockets::Sockets;
+
 use xpuprof_report::event::{End, Sink, Time};
 use xpuprof_report::render::shell_line;
 use xpuprof_report::summary::EVENT_COST_NS;

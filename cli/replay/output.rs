@@ -11,7 +11,7 @@ use xpuprof_tape::entry::{Entry, Question};
 use super::file::{Line, Reader};
 use super::play::Manner;
 use crate::call::Copied;
-use crate::run;
+use crate::launch;
 
 const PRIVATE: u32 = 0o600;
 
@@ -70,7 +70,7 @@ pub struct Output {
 
 fn open_locked(path: &Path) -> Result<File> {
     let file = File::options().write(true).create(true).truncate(false).mode(PRIVATE).open(path)?;
-    ensure!(!file.metadata()?.is_file() || run::lock_output(&file), "another run is writing it");
+    ensure!(!file.metadata()?.is_file() || launch::lock_output(&file), "another run is writing it");
     Ok(file)
 }
 

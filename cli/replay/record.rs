@@ -1,9 +1,11 @@
 //! `xpuprof record`: writes what each of a program's processes tells, until the program exits.
 
 use std::collections::{BTreeSet, HashMap};
+use std::ffi::OsString;
 use std::io::{self, ErrorKind, Read};
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
+use std::path::Path;
 use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::{Result, anyhow, bail};
@@ -16,15 +18,15 @@ use xpuprof_tape::{Hello, decode, unframe};
 use xpuprof_wire::Role;
 use xpuprof_wire::clock::monotonic_ns;
 
-use super::RecordArgs;
 use super::file::{Head, Tail, Writer, function_names};
-use super::launch::{self, Link};
 use super::lineage::Census;
 use super::output::{Output, Worth};
+use super::setup::{self, Link};
 use super::summary::caveats;
-use crate::input::name;
-use crate::message::say;
-use crate::run::{self, Inheritance, Program, library};
+use crate::launch::program::{Inheritance, Program};
+use crate::launch::{self, library};
+use crate::terminal::message::path_name;
+use crate::terminal::message::say;
 
 /// A kill of xpuprof itself loses at most what came in this long.
 const FLUSH_PERIOD: Duration = Duration::from_millis(250);
@@ -55,31 +57,31 @@ struct Recording<'a> {
 }
 
 /// Returns the status to exit with.
-pub fn run(args: RecordArgs) -> Result<u8> {
-    let path = name(&args.output);
-    let mut output = Output::open(&args.output)
+pub fn run(words: &[OsString], file: &Path) -> Result<u8> {
+    let path = path_name(file);
+    let mut output = Output::open(file)
         .map_err(|error| anyhow!("cannot write {path}: {error}; choose another file with -o"))?;
     let inheritance = Inheritance::take_over_signals();
-    let (mut command, link) = launch::prepare(Role::Record, &args.program, &library::locate()?)?;
+    let (mut command, link) = setup::prepare(Role::Record, words, &library::locate()?)?;
     let head = Head {
-        command: run::quote(&args.program),
-        host: run::host_name(),
+        command: launch::quote(words),
+        host: launch::host_name(),
         real_ns: SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_nanos() as i64),
         monotonic_ns: monotonic_ns(),
         functions: function_names().map(String::from).collect(),
     };
-    let writer = Writer::new(&mut output, &head, &launch::turn_off_pools(&mut command, |_| true))?;
+    let writer = Writer::new(&mut output, &head, &setup::turn_off_pools(&mut command, |_| true))?;
     let waiter = epoll::create(epoll::CreateFlags::CLOEXEC)?;
     link.sockets.descriptors().try_for_each(|socket| wake_for(&waiter, socket, OTHER))?;
     let program = match Program::start(command, inheritance)? {
         Ok(program) => program,
-        Err(error) => return Ok(run::explain_failed_start(&args.program[0], &error)),
+        Err(error) => return Ok(launch::explain_failed_start(&words[0], &error)),
     };
 
     let (census, processes, worth, notices) = Default::default();
     let mut recording = Recording { writer, census, processes, calls: 0, worth, notices };
     recording.writer.with_output(|output| output.offer(Worth::Nothing));
-    launch::raise_descriptor_limit();
+    setup::raise_descriptor_limit();
     recording.follow(&program, &link, &waiter);
     if link.has_missed_a_process() {
         recording.notice(UNREACHED.into());
@@ -93,7 +95,7 @@ pub fn run(args: RecordArgs) -> Result<u8> {
     output.commit();
 
     caveats(notices.iter()).iter().for_each(say);
-    let (program, calls, size) = (args.program[0].display(), plural(calls, "call"), bytes(output.bytes));
+    let (program, calls, size) = (words[0].display(), plural(calls, "call"), bytes(output.bytes));
     match (processes.len(), output.keeps_earlier()) {
         (0, _) if notices.contains(UNREACHED) => say("recorded no call"),
         (0, true) => {
@@ -104,7 +106,7 @@ pub fn run(args: RecordArgs) -> Result<u8> {
         (1, _) => say(format_args!("recorded {calls} in {path} ({size})")),
         (count, _) => say(format_args!("recorded {calls} of {count} processes in {path} ({size})")),
     }
-    Ok(run::status_of(exit))
+    Ok(launch::status_of(exit))
 }
 
 fn wake_for(waiter: &OwnedFd, source: impl std::os::fd::AsFd, key: u64) -> io::Result<()> {

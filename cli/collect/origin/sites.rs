@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use xpuprof_report::event::{Event, Frame, Sink, Site, SiteId};
 
 use super::symbols::{LibraryId, Symbols};
-use crate::run::library;
+use crate::launch::library;
 
 /// How the files' names begin, of the libraries that only carry a call to the driver.
 const CARRIERS: [&str; 12] = [

@@ -58,7 +58,7 @@ pub(super) fn explain(name: &str, error: Error) -> anyhow::Error {
 
 impl Reader {
     pub fn open(path: &Path) -> Result<Self> {
-        let name = crate::input::name(path);
+        let name = crate::terminal::message::path_name(path);
         ensure!(path.is_file() || !path.exists(), "{name} is not a regular file, which a recording must be");
         let file = File::open(path).map_err(|error| anyhow!("cannot open {name}: {error}"))?;
         let blocks = container::Reader::new(BufReader::new(file), RECORDING);

@@ -25,6 +25,7 @@ mod session;
 mod space;
 mod survey;
 
+use std::ffi::OsString;
 use std::fs::{self, Permissions};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
@@ -38,12 +39,13 @@ use xpuprof_wire::Role;
 pub use self::manner::Manner;
 use self::server::Server;
 use self::survey::Survey;
-use super::{ReplayArgs, launch};
-use crate::run::{self, Inheritance, Program, library};
+use super::setup;
+use crate::launch::program::{Inheritance, Program};
+use crate::launch::{self, library};
 
 /// Returns the status to exit with.
-pub fn run(args: ReplayArgs) -> Result<u8> {
-    let survey = Survey::of(&args.file)?;
+pub fn run(words: &[OsString], file: &Path, ignore_data: bool) -> Result<u8> {
+    let survey = Survey::of(file)?;
     let inheritance = Inheritance::take_over_signals();
     let library = library::locate()?;
     ensure!(
@@ -53,20 +55,20 @@ pub fn run(args: ReplayArgs) -> Result<u8> {
     );
     let vendors =
         vendors_folder(&library).context("cannot make a folder for OpenCL's loader; check TMPDIR")?;
-    let (mut command, link) = launch::prepare(Role::Replay, &args.program, &library)?;
-    launch::turn_off_pools(&mut command, |name| survey.variables.iter().any(|set| set == name));
+    let (mut command, link) = setup::prepare(Role::Replay, words, &library)?;
+    setup::turn_off_pools(&mut command, |name| survey.variables.iter().any(|set| set == name));
     // Some loaders want the slash.
     command.env("OCL_ICD_VENDORS", vendors.path().join("")).env_remove("OCL_ICD_FILENAMES");
     command.env("ZE_ENABLE_ALT_DRIVERS", &library);
     let program = match Program::start(command, inheritance)? {
         Ok(program) => Arc::new(program),
-        Err(error) => return Ok(run::explain_failed_start(&args.program[0], &error)),
+        Err(error) => return Ok(launch::explain_failed_start(&words[0], &error)),
     };
-    launch::raise_descriptor_limit();
-    let server = Server::new(survey, args.ignore_data, program.clone());
+    setup::raise_descriptor_limit();
+    let server = Server::new(survey, ignore_data, program.clone());
     server.listen(&link);
     let exit = program.wait();
-    Ok(if server.finish(exit) { run::status_of(exit) } else { run::OWN_FAILURE })
+    Ok(if server.finish(exit) { launch::status_of(exit) } else { launch::OWN_FAILURE })
 }
 
 /// A folder that names the library as the only OpenCL driver.

@@ -16,7 +16,7 @@ use xpuprof_tape::entry::{CompletionId, StreamId};
 use super::delivery::late_bystanders;
 use super::script::{Moment, Script};
 use super::session::{Session, State};
-use crate::message::say;
+use crate::terminal::message::say;
 
 /// After this long, the user is told what a thread is waiting for.
 const LONG: Duration = Duration::from_secs(10);

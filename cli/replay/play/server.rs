@@ -17,9 +17,9 @@ use super::roster::Roster;
 use super::session::is_debugged;
 use super::survey::Survey;
 use crate::call::Copied;
-use crate::message::{say, say_lines};
-use crate::replay::launch::Link;
-use crate::run::Program;
+use crate::launch::program::Program;
+use crate::replay::setup::Link;
+use crate::terminal::message::{say, say_lines};
 
 pub struct Server {
     survey: Arc<Survey>,

@@ -1,0 +1,60 @@
+//! `xpuprof demo`: profiles a built-in workload exactly as `xpuprof run` would any other program.
+//!
+//! The workload is this binary, started again. Drivers are only ever loaded in such children.
+
+mod heat;
+
+use std::env;
+use std::ffi::OsString;
+
+use anyhow::{Context, Result, bail, ensure};
+use clap::{Args as _, FromArgMatches, ValueEnum};
+
+use super::run;
+use crate::device::{Address, Api};
+use crate::diagnostics::survey::{PATIENCE, Survey};
+
+const EXAMPLES: &str = "\
+Examples:
+  xpuprof demo                 print a summary, and write out.json
+  xpuprof demo --api opencl    on OpenCL, even if there is a Level Zero device";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Use a device of this API [default: a GPU if there is one, on Level Zero if it can]
+    #[arg(long, value_enum)]
+    api: Option<Api>,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    // Looking first spares a machine without a device an empty trace, and a summary of nothing.
+    let Address { api, driver, device } = find_device(args.api)?;
+    let this = env::current_exe().context("cannot find xpuprof's own file")?;
+    let api = api.to_possible_value().expect("no API is hidden");
+    let step =
+        ["internal", "demo", api.get_name(), &driver.to_string(), &device.to_string()].map(OsString::from);
+    let words = ["run".into(), this.into()].into_iter().chain(step);
+    let matches = run::Args::augment_args(clap::Command::new("run")).try_get_matches_from(words)?;
+    let mut args = run::Args::from_arg_matches(&matches)?;
+    args.title = Some("xpuprof demo".into());
+    let status = run::run(args)?;
+    ensure!(
+        status == 0,
+        "the demo's workload ended with status {status}; `xpuprof doctor` tries each device"
+    );
+    Ok(())
+}
+
+/// The first GPU, or else the first device of any kind.
+pub fn find_device(api: Option<Api>) -> Result<Address> {
+    let survey = Survey::take(api, PATIENCE)?;
+    match survey.devices().min_by_key(|device| !device.description.is_gpu) {
+        Some(device) => Ok(device.address),
+        None => bail!("no device was found. {} `xpuprof doctor` tells more.", survey.advice().join(" ")),
+    }
+}
+
+pub fn run_workload(address: Address) -> Result<()> {
+    heat::run(&*address.open()?)
+}

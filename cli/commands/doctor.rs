@@ -1,0 +1,113 @@
+//! `xpuprof doctor`: lists the drivers and devices, checks tracing on each device, and prints advice.
+
+use std::io;
+use std::time::Duration;
+
+use anyhow::Result;
+use clap::ValueEnum;
+use indicatif::ProgressBar;
+use serde::Serialize;
+use xpuprof_report::render::{printable, safe_json};
+
+use crate::device::Api;
+use crate::diagnostics::examination::Examination;
+use crate::diagnostics::page;
+use crate::diagnostics::self_test::SelfTest;
+use crate::diagnostics::survey::{self, PATIENCE, Survey};
+use crate::launch::library;
+use crate::terminal::{print, quantity};
+
+const NOT_PASSED: u8 = 1;
+
+const EXAMPLES: &str = "\
+The exit status is 0 if at least one device passed every check, and otherwise 1.
+With --self-test, every device must pass.
+
+Examples:
+  xpuprof doctor                                  check every device
+  xpuprof doctor --self-test                      prove every form of launch
+  xpuprof doctor --api level-zero --format json   to paste into a bug report";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Look at this API only
+    #[arg(long, value_enum)]
+    api: Option<Api>,
+
+    /// Run each form of list, launch and event bare and profiled, and compare results, times and memory
+    #[arg(long)]
+    self_test: bool,
+
+    /// Self-test only the forms whose names hold this text. May be repeated
+    #[arg(long, value_name = "TEXT", requires = "self_test", value_parser = part_of_a_name)]
+    form: Vec<String>,
+
+    /// How to write the results. JSON adds every measurement
+    #[arg(long, value_enum, default_value_t = Format::Table)]
+    format: Format,
+
+    /// Take a driver to hang if one step lasts this long [default: 30s]
+    #[arg(long, value_name = "TIME", value_parser = limit, allow_hyphen_values = true)]
+    timeout: Option<Duration>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Table,
+    Json,
+}
+
+fn limit(text: &str) -> Result<Duration, &'static str> {
+    Some(quantity::time(text)?).filter(|time| !time.is_zero()).ok_or("give a time above zero")
+}
+
+fn part_of_a_name(text: &str) -> Result<String, &'static str> {
+    let mut plans = Api::value_variants().iter().flat_map(|api| api.plans());
+    let is_known = plans.any(|plan| plan.name.contains(text));
+    is_known
+        .then(|| text.to_owned())
+        .ok_or("no form has that in its name; one is called regular/kernel/no-event")
+}
+
+#[derive(Serialize)]
+struct Json<'a> {
+    schema: u32,
+    version: &'a str,
+    passed: bool,
+    #[serde(flatten)]
+    survey: &'a Survey,
+    advice: &'a [String],
+}
+
+/// Returns the status to exit with.
+pub fn run(args: Args) -> Result<u8> {
+    let (limit, library) = (args.timeout.unwrap_or(PATIENCE), library::locate()?);
+    let progress = ProgressBar::new_spinner().with_message("Listing drivers");
+    progress.tick();
+    let mut survey = Survey::take(args.api, limit)?;
+    for device in survey.devices_mut() {
+        let trying = format!("Trying {}", printable(&device.description.name));
+        progress.set_message(trying.clone());
+        if args.self_test {
+            let show = |step: &str| progress.set_message(format!("{trying}: {step}"));
+            device.self_test = Some(SelfTest::of(device.address, &args.form, &library, limit, &show)?);
+        } else {
+            device.examination = Some(Examination::of(device.address, &library, limit)?);
+        }
+    }
+    progress.finish_and_clear();
+
+    let passed = survey.devices().any(survey::Device::passed)
+        && (!args.self_test || survey.devices().all(survey::Device::passed));
+    let advice = survey.advice();
+    let text = match args.format {
+        Format::Table => page::render(&survey, &advice, print::screen(io::stdout())),
+        Format::Json => {
+            let version = env!("CARGO_PKG_VERSION");
+            safe_json(&Json { schema: 1, version, passed, survey: &survey, advice: &advice })
+        }
+    };
+    print::print(&text)?;
+    Ok(if passed { 0 } else { NOT_PASSED })
+}

@@ -1,0 +1,28 @@
+//! `xpuprof internal`: steps of other commands and of install.sh. They may change in any release.
+
+use clap::Subcommand;
+
+use super::demo;
+use crate::launch::library;
+use crate::{device, diagnostics};
+
+#[derive(Subcommand)]
+pub enum Step {
+    /// Succeed if the demo has a device to run on
+    FindDevice,
+    /// Run the demo's workload
+    Demo(device::Address),
+    /// Answer a question of the doctor's
+    Probe { question: String },
+    /// Write the embedded library to stdout
+    Library,
+}
+
+pub fn run(step: Step) -> anyhow::Result<()> {
+    match step {
+        Step::FindDevice => demo::find_device(None).map(drop),
+        Step::Demo(address) => demo::run_workload(address),
+        Step::Probe { question } => diagnostics::child::answer(&question),
+        Step::Library => library::print(),
+    }
+}

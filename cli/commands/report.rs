@@ -1,0 +1,135 @@
+//! `xpuprof report`: prints the summary of traces or of a recording, as `run` prints it.
+
+use std::io;
+use std::path::PathBuf;
+
+use clap::ValueEnum;
+use regex::Regex;
+use xpuprof_report::render::{self, printable};
+
+use xpuprof_report::Summary;
+use xpuprof_report::view::{self, Options, View};
+
+use crate::replay;
+use crate::terminal::print::{Format, print, screen};
+use crate::traces::input::{self, Progress};
+
+const ROWS: &str = "Rows";
+const EXAMPLES: &str = "\
+Examples:
+  xpuprof report out.json                      the summary that `run` printed
+  xpuprof report out.json --by shape           a row for each launch shape
+  xpuprof report out.json --findings           what was wasted, and the remedy
+  xpuprof report job.rank*.json --format csv   all ranks, for a spreadsheet";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Traces: .json, .json.gz, .pftrace or .xpuprof, those of torch.profiler, unitrace or cliloader, or a recording. Several are the ranks of one job
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+
+    /// How to write the summary
+    #[arg(long, value_enum, default_value_t = Format::Table)]
+    format: Format,
+
+    /// The order of kernels and host calls
+    #[arg(long, value_enum, default_value_t = Sort::Total, help_heading = ROWS)]
+    sort: Sort,
+
+    /// Show at most N rows of kernels, of calls and of ranges [default: a screenful for the table, else all]
+    #[arg(long, value_name = "N", help_heading = ROWS)]
+    limit: Option<usize>,
+
+    /// Show only the kernels and host calls whose short, full or mangled name matches
+    #[arg(long, value_name = "REGEX", help_heading = ROWS)]
+    filter: Option<Regex>,
+
+    /// Give a row to each kernel, to each launch shape of each kernel, to each annotated range, or to each library or call site of a run with --stacks
+    #[arg(long, value_enum, default_value_t = By::Kernel, help_heading = ROWS)]
+    by: By,
+
+    /// List every finding, in place of the tables: what was wasted, what to change, and up to how much that would save
+    #[arg(long, conflicts_with_all = ["sort", "limit", "filter", "by"])]
+    findings: bool,
+
+    /// List the calls of a recording, as the call log would
+    #[arg(long, conflicts_with_all = ["format", "sort", "limit", "filter", "by", "findings"])]
+    calls: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Sort {
+    Total,
+    Count,
+    Mean,
+    Max,
+    Name,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum By {
+    Kernel,
+    Shape,
+    Range,
+    Library,
+    Site,
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    if args.calls {
+        return args.files.iter().try_for_each(|path| replay::list_calls(path));
+    }
+    if args.findings || args.by != By::Kernel {
+        args.files.iter().try_for_each(|path| input::refuse_recording(path))?;
+    }
+    input::refuse_mixture(&args.files)?;
+    let progress = Progress::through(&args.files);
+    let read: Vec<_> =
+        args.files.iter().map(|path| input::read_showing(path, &progress)).collect::<Result<_, _>>()?;
+    drop(progress);
+    let (runs, files): (_, Vec<_>) = read.into_iter().unzip();
+    let summary = Summary::of(runs);
+    let sort = match args.sort {
+        Sort::Total => view::Sort::Total,
+        Sort::Count => view::Sort::Count,
+        Sort::Mean => view::Sort::Mean,
+        Sort::Max => view::Sort::Max,
+        Sort::Name => view::Sort::Name,
+    };
+    let options = Options {
+        sort,
+        limit: args.limit,
+        filter: args.filter,
+        by_shape: args.by == By::Shape,
+        by_range: args.by == By::Range,
+        by_origin: match args.by {
+            By::Library => Some(view::Origin::Library),
+            By::Site => Some(view::Origin::Site),
+            _ => None,
+        },
+    };
+    if options.by_origin.is_some()
+        && let Some(run) =
+            summary.runs.iter().find(|run| run.totals.sites.is_empty() && !run.totals.work.is_empty())
+    {
+        let command = printable(&run.start.command);
+        anyhow::bail!("the trace of `{command}` has no call sites; record it with `xpuprof run --stacks`");
+    }
+    let text = match args.format {
+        Format::Table if args.findings => render::findings::terminal(&summary, screen(io::stdout())),
+        Format::Csv if args.findings => render::findings::csv(&summary),
+        Format::Markdown if args.findings => render::findings::markdown(&summary),
+        Format::Table => render::terminal(&summary, &options, &files, screen(io::stdout())),
+        Format::Json => render::json(&summary, &options),
+        Format::Csv => render::csv(&summary, &options),
+        Format::Markdown => render::markdown(&summary, &options),
+    };
+    // With several files, a warning already says whose it is.
+    let source = if let [file] = &files[..] { format!("{}: ", file.path) } else { String::new() };
+    args.format.warn(|| {
+        let caveats = if args.findings { render::findings::caveats(&summary) } else { Vec::new() };
+        View::warnings(&summary).iter().chain(&caveats).map(|warning| source.clone() + warning).collect()
+    });
+    print(&text)
+}

@@ -1,0 +1,15 @@
+//! What is installed of each API, whether tracing tells the truth on it, and what to do about the rest.
+//!
+//! This process loads no loader and no driver. Child processes do, and a crash or a hang of one is a result like
+//! any other.
+
+mod advice;
+mod checks;
+pub mod child;
+pub mod examination;
+mod machine;
+pub mod page;
+pub mod self_test;
+pub mod survey;
+mod tracer;
+mod trial;

@@ -1,0 +1,139 @@
+//! The loaders, drivers and devices of each API. Each driver is listed alone, so that it cannot hide another.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use clap::ValueEnum;
+use serde::Serialize;
+
+use super::child::{Failure, Listing, Question};
+use super::examination::Examination;
+use super::machine::Machine;
+use super::self_test::SelfTest;
+use crate::device::{Address, Api, Description, registry};
+
+/// How long a driver may take over one step. A first kernel build may take several seconds.
+pub const PATIENCE: Duration = Duration::from_secs(30);
+
+#[derive(Serialize)]
+pub struct Survey {
+    pub(super) machine: Machine,
+    pub(super) apis: Vec<Stack>,
+}
+
+/// What is installed of one API.
+#[derive(Serialize)]
+pub struct Stack {
+    pub api: Api,
+    pub loader: Option<String>,
+    /// Why there is no loader.
+    pub failure: Option<Failure>,
+    pub drivers: Vec<Driver>,
+}
+
+#[derive(Serialize)]
+pub struct Driver {
+    /// The file or the variable that names it.
+    pub source: Option<String>,
+    /// Its path once it has been loaded, and until then its name.
+    pub library: Option<String>,
+    pub failure: Option<Failure>,
+    pub devices: Vec<Device>,
+}
+
+#[derive(Serialize)]
+pub struct Device {
+    #[serde(skip)]
+    pub address: Address,
+    #[serde(flatten)]
+    pub description: Description,
+    #[serde(flatten)]
+    pub examination: Option<Examination>,
+    /// In place of the examination.
+    #[serde(flatten)]
+    pub self_test: Option<SelfTest>,
+}
+
+impl Device {
+    pub fn passed(&self) -> bool {
+        self.examination.as_ref().is_some_and(|examination| examination.passed)
+            || self.self_test.as_ref().is_some_and(|self_test| self_test.passed)
+    }
+}
+
+impl Survey {
+    pub fn take(only: Option<Api>, limit: Duration) -> Result<Self> {
+        let apis = Api::value_variants().iter().filter(|&&api| only.is_none_or(|only| only == api));
+        Ok(Self {
+            machine: Machine::read(),
+            apis: apis.map(|&api| Stack::of(api, limit)).collect::<Result<_>>()?,
+        })
+    }
+
+    pub fn devices(&self) -> impl Iterator<Item = &Device> {
+        self.apis.iter().flat_map(Stack::devices)
+    }
+
+    pub fn devices_mut(&mut self) -> impl Iterator<Item = &mut Device> {
+        self.apis.iter_mut().flat_map(|stack| &mut stack.drivers).flat_map(|driver| &mut driver.devices)
+    }
+}
+
+impl Stack {
+    fn of(api: Api, limit: Duration) -> Result<Self> {
+        let loader = match Question::Loader(api).ask(limit)? {
+            Ok(path) => Some(path),
+            failed => return Ok(Self { api, loader: None, failure: failed.err(), drivers: Vec::new() }),
+        };
+        let mut drivers = Vec::<Driver>::new();
+        for (index, registered) in registry::drivers(api).into_iter().enumerate() {
+            let (source, name) = (registered.source, registered.library.unwrap_or_default());
+            let is_loaders_choice = source.is_none() && name.is_none();
+            if is_loaders_choice && !drivers.is_empty() {
+                break;
+            }
+            match Question::Driver(api, index).ask::<Listing>(limit)? {
+                Ok((_, found)) if is_loaders_choice && found.is_empty() => {}
+                // Loaders take a library once, however often it is named.
+                Ok((Some(file), _)) if drivers.iter().any(|known| known.library.as_ref() == Some(&file)) => {}
+                Ok((library, found)) => {
+                    let device = |(device, description)| Device {
+                        address: Address { api, driver: index, device },
+                        description,
+                        examination: None,
+                        self_test: None,
+                    };
+                    let devices = found.into_iter().enumerate().map(device).collect();
+                    drivers.push(Driver { source, library, failure: None, devices });
+                }
+                Err(failure) if source.is_none() && name.as_ref().is_some_and(|name| failure.lacks(name)) => {
+                }
+                failed => {
+                    drivers.push(Driver { source, library: name, failure: failed.err(), devices: Vec::new() })
+                }
+            }
+        }
+        Ok(Self { api, loader, failure: None, drivers })
+    }
+
+    pub fn devices(&self) -> impl Iterator<Item = &Device> {
+        self.drivers.iter().flat_map(|driver| &driver.devices)
+    }
+}
+
+impl Driver {
+    pub fn title(&self) -> String {
+        match (&self.library, &self.source) {
+            (Some(library), Some(source)) => format!("{library}, from {source}"),
+            (Some(one), None) | (None, Some(one)) => one.clone(),
+            (None, None) => "what the loader finds by itself".into(),
+        }
+    }
+}
+
+impl Failure {
+    /// Whether the dynamic linker found no library of this name, as against one that the library needs.
+    pub fn lacks(&self, library: &str) -> bool {
+        self.message.starts_with(&format!("{library}: cannot open shared object file: No such file"))
+    }
+}

@@ -1,0 +1,76 @@
+//! The options that `export` and `view` share: which traces to merge, and which window of time to keep.
+
+use std::path::PathBuf;
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+use anyhow::Result;
+use xpuprof_report::export::{Export, Source, Window};
+use xpuprof_report::render::units;
+use xpuprof_report::summary::Coverage;
+use xpuprof_report::{Destination, Recorded};
+
+use super::input::{self, Progress};
+use crate::terminal::message::{path_name, say};
+use crate::terminal::quantity;
+
+const SELECTION: &str = "What to take";
+
+/// What to take from which traces.
+#[derive(clap::Args)]
+pub struct Selection {
+    /// Traces in any format that `xpuprof report` reads. Several are merged on one time axis
+    #[arg(required = true, value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+
+    /// Leave out what ends before this long after the run's start, such as 500ms, 30s or 2m
+    #[arg(long, value_name = "TIME", help_heading = SELECTION)]
+    #[arg(value_parser = quantity::time, allow_hyphen_values = true)]
+    from: Option<Duration>,
+
+    /// Leave out what begins later than this long after the run's start
+    #[arg(long, value_name = "TIME", help_heading = SELECTION)]
+    #[arg(value_parser = quantity::time, allow_hyphen_values = true)]
+    to: Option<Duration>,
+
+    /// Stop a timeline at this size before compression, such as 200MB. A .xpuprof file has no limit
+    #[arg(long, value_name = "SIZE", default_value = "1GiB", help_heading = SELECTION)]
+    #[arg(value_parser = quantity::size, allow_hyphen_values = true)]
+    max_size: u64,
+}
+
+impl Selection {
+    pub fn is_empty(&self) -> bool {
+        self.to.is_some_and(|to| to <= self.from.unwrap_or_default())
+    }
+
+    /// Whether it is all of one file, which is within the size.
+    pub fn is_whole_file(&self) -> bool {
+        let fits = |file: &PathBuf| file.metadata().is_ok_and(|about| about.len() <= self.max_size);
+        matches!(&self.files[..], [file] if fits(file)) && self.from.is_none() && self.to.is_none()
+    }
+
+    /// Also tells the user what the new files lack. It ends early once `stop` is set.
+    pub fn export(&self, destinations: Vec<Destination>, stop: &AtomicBool) -> Result<Recorded> {
+        self.files.iter().try_for_each(|path| input::refuse_recording(path))?;
+        let progress = Progress::through(&self.files);
+        let open =
+            |path: &PathBuf| Ok(Source { name: path_name(path), input: Box::new(progress.open(path)?) });
+        let sources = self.files.iter().map(open).collect::<Result<_>>()?;
+        drop(progress);
+        let [from, to] = [self.from, self.to].map(|time| time.map(|time| time.as_nanos() as u64));
+        let export = Export { window: Window { from, to }, max_size: self.max_size, stop };
+        let recorded = export.run(sources, destinations)?;
+        for run in &recorded.summary.runs {
+            run.end.notices.iter().for_each(say);
+            if let Coverage::Capped(time) = run.coverage {
+                let kept = units::duration(time.0.abs_diff(run.start.time.0));
+                say(format_args!(
+                    "the timeline stops after {kept}, where it reached --max-size; \
+                     --from and --to pick another part of a trace that has it"
+                ));
+            }
+        }
+        Ok(recorded)
+    }
+}
