@@ -1,7 +1,7 @@
 //! A call's arguments and the memory behind them, as the library copied them: lengths, types and handles.
 
 use xpuprof_api::schema::{Count, Field, Form, Layout, Schema, Type};
-use xpuprof_wire::watch::{ARGUMENTS, find_piece, number_at};
+use xpuprof_wire::pieces::{ARGUMENTS, find_piece, number_at};
 
 use super::handles::Handles;
 

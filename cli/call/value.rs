@@ -6,7 +6,7 @@ use std::fmt::Write;
 
 use xpuprof_api::schema::{Count, Form, Names, Type};
 use xpuprof_report::render::printable;
-use xpuprof_wire::watch::{find_piece, number_at};
+use xpuprof_wire::pieces::{find_piece, number_at};
 
 use super::copied::{Copied, Parent};
 use super::handles::Handles;

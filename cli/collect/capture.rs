@@ -5,11 +5,11 @@ use std::time::Duration;
 use regex::Regex;
 use xpuprof_report::Names;
 use xpuprof_wire::Annotations;
-use xpuprof_wire::watch::Watch;
+use xpuprof_wire::Layers;
 
 #[derive(Clone, Debug, Default)]
 pub struct Capture {
-    pub watch: Watch,
+    pub layers: Layers,
     pub host_only: bool,
     pub stacks: bool,
     pub runtime_calls: bool,
@@ -27,7 +27,7 @@ impl Capture {
     pub(super) fn alters(&self) -> bool {
         let Annotations { start_paused, capture_range, .. } = &self.annotations;
         let is_window = self.delay.or(self.duration).is_some() || *start_paused || capture_range.is_some();
-        is_window || self.include.is_some() || self.exclude.is_some() || self.watch.debugs()
+        is_window || self.include.is_some() || self.exclude.is_some() || self.layers.logs_or_serializes()
     }
 
     /// A pattern may match the name as the driver gave it, demangled, or as summaries show it.

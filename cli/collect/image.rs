@@ -77,16 +77,16 @@ impl Image {
 
     /// A segment that the library has closed stays so. If it has run out of memory, all are closed.
     pub fn set_mode(&self, mode: Mode) {
-        let mode = if self.is_starved() { Mode::Closed } else { mode };
+        let mode = if self.is_out_of_memory() { Mode::Closed } else { mode };
         self.segments.iter().for_each(|(segment, _)| segment.set_mode(mode));
     }
 
-    fn is_starved(&self) -> bool {
-        self.segments.iter().any(|(segment, _)| segment.is_starved())
+    fn is_out_of_memory(&self) -> bool {
+        self.segments.iter().any(|(segment, _)| segment.is_out_of_memory())
     }
 
     pub fn note_if_given_up(&self, run: &mut Catalog) {
-        if self.is_starved() {
+        if self.is_out_of_memory() {
             run.untraced(self.pid, "ran out of memory, so it stopped being traced, and ran on");
         } else if self.segments.iter().any(|(segment, _)| segment.mode() == Mode::Closed) {
             run.untraced(self.pid, "stopped being traced early, and ran on");

@@ -9,7 +9,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use rustix::io::Errno;
 use rustix::net::{self, RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SocketFlags, SocketType};
-use xpuprof_wire::mailbox::{Mailbox, Parcel, Shared};
+use xpuprof_wire::mailbox::{Mailbox, PostedSegment, Shared};
 use xpuprof_wire::{Address, Greeting};
 
 use super::mapping::Mapping;
@@ -35,7 +35,7 @@ pub struct Packet {
 impl Listener {
     pub fn new() -> io::Result<Self> {
         let sockets = Sockets::bind(SocketType::SEQPACKET)?;
-        let mailbox = Shared::<Mailbox>::new().inspect(|mailbox| mailbox.open(sockets.address().name)).ok();
+        let mailbox = Shared::<Mailbox>::new().inspect(|mailbox| mailbox.open(&sockets.address().name)).ok();
         Ok(Self { sockets, waiting: Vec::new(), mailbox, bell: None })
     }
 
@@ -48,7 +48,7 @@ impl Listener {
         self.bell.as_ref().is_some_and(Bell::has_rung)
     }
 
-    pub fn address(&self) -> Address<'_> {
+    pub fn address(&self) -> Address {
         let (mailbox, bell) = (self.mailbox.as_ref(), self.bell.as_ref());
         Address { mailbox: mailbox.map(|it| it.id), bell: bell.map(|it| it.index), ..self.sockets.address() }
     }
@@ -80,7 +80,7 @@ impl Listener {
     fn take_parcel(&self) -> Option<Packet> {
         let mailbox = self.mailbox.as_ref()?;
         mailbox.posted().find_map(|id| {
-            let packet = Shared::<Parcel>::attach(id).map(|parcel| {
+            let packet = Shared::<PostedSegment>::attach(id).map(|parcel| {
                 // The process may have no descriptor to read this with. It waits until the cell is clear.
                 let pid = parcel.creator();
                 let command = std::fs::read(format!("/proc/{pid}/cmdline")).unwrap_or_default();

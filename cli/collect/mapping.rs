@@ -6,14 +6,14 @@ use std::os::fd::{AsFd, OwnedFd};
 use std::ptr::NonNull;
 
 use rustix::fs::SealFlags;
-use xpuprof_wire::mailbox::{Parcel, Shared};
+use xpuprof_wire::mailbox::{PostedSegment, Shared};
 use xpuprof_wire::segment::Segment;
 
 /// It is unmapped when this is dropped.
-pub struct Mapping(NonNull<Segment>, Option<Shared<Parcel>>);
+pub struct Mapping(NonNull<Segment>, Option<Shared<PostedSegment>>);
 
 impl Mapping {
-    pub fn of_parcel(parcel: Shared<Parcel>) -> Self {
+    pub fn of_parcel(parcel: Shared<PostedSegment>) -> Self {
         Self(NonNull::from(&parcel.segment), Some(parcel))
     }
 

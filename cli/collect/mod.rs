@@ -47,7 +47,7 @@ use xpuprof_report::summary::EVENT_COST_NS;
 use xpuprof_wire::clock::{Clock, Ticks, monotonic_ns};
 use xpuprof_wire::ring::Frame;
 use xpuprof_wire::segment::Mode;
-use xpuprof_wire::{Bystander, Greeting, Settings};
+use xpuprof_wire::{Greeting, KnownLibrary, Settings};
 
 const _: () = assert!(xpuprof_api::COUNT <= xpuprof_wire::segment::FUNCTIONS);
 
@@ -87,7 +87,7 @@ pub struct Collector {
     run: Catalog,
     images: Vec<Image>,
     exits: Exits,
-    bystanders: BTreeSet<Bystander>,
+    bystanders: BTreeSet<KnownLibrary>,
     /// From the step before: a call that had just begun then may not have shown yet.
     watermark: Time,
 }
@@ -102,9 +102,9 @@ impl Collector {
         let from = after(now, capture.delay.unwrap_or_default());
         let until = after(from, capture.duration.unwrap_or(Duration::MAX));
         let settings = Settings {
-            socket: listener.address().to_string(),
+            address: listener.address(),
             role: xpuprof_wire::Role::Profile,
-            watch: capture.watch.clone(),
+            layers: capture.layers.clone(),
             uid: rustix::process::geteuid().as_raw(),
             clock: clock.source,
             host_only: capture.host_only,
@@ -138,7 +138,7 @@ impl Collector {
     /// Listens also for processes that have loaded `library` and can reach us in no other way.
     pub fn hang_bell(&mut self, library: &Path) {
         self.listener.hang_bell(library);
-        self.settings.socket = self.listener.address().to_string();
+        self.settings.address = self.listener.address();
     }
 
     /// Adds a sentence to the outcome's notices.
@@ -233,7 +233,7 @@ impl Collector {
         }
         // A program that only annotates has a summary, which must say why it has no device.
         if saw_calls && !run.saw_functions() {
-            for &library in self.bystanders.intersection(&[Bystander::Cuda, Bystander::Hip].into()) {
+            for &library in self.bystanders.intersection(&[KnownLibrary::Cuda, KnownLibrary::Hip].into()) {
                 run.notice(format!("No Level Zero or OpenCL call was seen. {}", hint(library)));
             }
         }
@@ -265,7 +265,7 @@ impl Collector {
                     self.run.untraced(pid, &format!("is not traced: {error}"))
                 }
                 (Some(Greeting::Untraced(fate)), _) => self.run.untraced(pid, &text(fate)),
-                (Some(Greeting::Bystander(library)), _) => _ = self.bystanders.insert(library),
+                (Some(Greeting::Loaded(library)), _) => _ = self.bystanders.insert(library),
                 (None, _) => {}
             }
         }
@@ -334,15 +334,15 @@ fn command_line(bytes: &[u8]) -> String {
     }
 }
 
-fn hint(library: Bystander) -> &'static str {
+fn hint(library: KnownLibrary) -> &'static str {
     match library {
-        Bystander::Cuda => "It loaded CUDA, which xpuprof does not trace.",
-        Bystander::Hip => "It loaded HIP, which xpuprof does not trace.",
-        Bystander::Oclgrind => {
+        KnownLibrary::Cuda => "It loaded CUDA, which xpuprof does not trace.",
+        KnownLibrary::Hip => "It loaded HIP, which xpuprof does not trace.",
+        KnownLibrary::Oclgrind => {
             "The oclgrind launcher bypasses the ICD loader: name Oclgrind's driver in an .icd file instead."
         }
-        Bystander::OpenClLoader => "It loaded an OpenCL loader, but reached no driver through it.",
-        Bystander::LevelZeroLoader => "It loaded a Level Zero loader, but reached no driver through it.",
+        KnownLibrary::OpenClLoader => "It loaded an OpenCL loader, but reached no driver through it.",
+        KnownLibrary::LevelZeroLoader => "It loaded a Level Zero loader, but reached no driver through it.",
     }
 }
 

@@ -6,7 +6,7 @@ use xpuprof_report::buffers::{Access, Use, Waste, WasteKind};
 use xpuprof_report::event::{Correlation, Event, Sink, Work};
 use xpuprof_report::findings::KEPT_COPIES;
 use xpuprof_wire::record::Verdict;
-use xpuprof_wire::transfers::Taken;
+use xpuprof_wire::transfers::BufferUse;
 
 /// What one command takes.
 pub struct Takes {
@@ -19,8 +19,9 @@ pub struct Takes {
 }
 
 pub fn uses(text: &[u8]) -> Box<[Use]> {
-    let used = |Taken { buffer, bytes, mode }| Use { buffer, bytes, reads: mode.reads, writes: mode.writes };
-    Taken::decode(text).map(used).collect()
+    let used =
+        |BufferUse { buffer, bytes, mode }| Use { buffer, bytes, reads: mode.reads, writes: mode.writes };
+    BufferUse::decode(text).map(used).collect()
 }
 
 /// What one thread has said of the call that it is making, and of the one that it has just made.

@@ -183,21 +183,21 @@ impl Translator {
             | Record::RuntimeEnter
             | Record::RuntimeLeave { .. }
             | Record::Leave { .. }) => self.logged.take(run, speaker.tid, record, frame)?,
-            Record::Library { handle, edition } => {
-                self.origins.library(&mut run.sites, handle, edition, &frame.text)
+            Record::Library { handle, file_identity } => {
+                self.origins.library(&mut run.sites, handle, file_identity, &frame.text)
             }
             Record::Stack { handle } => self.origins.stack(&mut run.sites, sink, handle, &frame.text),
-            Record::Origin { function, stack, queue, order } => {
+            Record::CallSite { function, stack, queue, order } => {
                 self.origins.enter(&mut speaker.entered, function, stack, queue, order, &frame.text);
             }
             Record::Recorded { stack, order, signal, is_work } => {
                 self.origins.recorded(&mut speaker.entered, stack, order, signal, is_work, &frame.text);
             }
-            Record::OriginEnd { function, accepted, signal } => {
+            Record::CallSiteEnd { function, accepted, signal } => {
                 self.origins.leave(&mut speaker.entered, function, accepted, signal);
             }
             Record::RuntimeCall { begin, own } => self.runtime_call(run, sink, speaker, frame, begin, own),
-            Record::Takes { function, index, copy, indirect } => {
+            Record::BufferUses { function, index, copy, indirect } => {
                 let buffers = transfers::uses(&frame.text);
                 speaker.announced.add(Takes { function, index, copy, indirect, buffers });
             }

@@ -38,17 +38,17 @@ impl Sockets {
         let socket = listen(kind, &SocketAddrUnix::new_abstract_name(name.as_bytes())?)?;
         let in_folder = |folder: std::path::PathBuf| {
             let path = std::path::absolute(folder.join(format!("{name}.sock"))).ok()?;
-            let path = path.to_str().filter(|path| !path.contains(Address::SEPARATORS))?;
+            let path = path.to_str()?;
             Some((path.to_owned(), listen(kind, &SocketAddrUnix::new(path).ok()?).ok()?))
         };
         let file = [std::env::temp_dir(), "/tmp".into()].into_iter().find_map(in_folder);
         Ok(Self { name, socket, file })
     }
 
-    pub fn address(&self) -> Address<'_> {
+    pub fn address(&self) -> Address {
         Address {
-            name: &self.name,
-            path: self.file.as_ref().map(|(path, _)| path.as_str()),
+            name: self.name.clone(),
+            path: self.file.as_ref().map(|(path, _)| path.clone()),
             ..Address::default()
         }
     }

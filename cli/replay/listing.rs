@@ -17,7 +17,7 @@ pub fn list_calls(path: &Path) -> Result<()> {
     let listed = walk(&mut reader, |found| {
         match found {
             Found::Process(..) => handles.push(Handles::default()),
-            Found::Call { process, pid, tid, step, is_cut } if !step.enter.question.aside => {
+            Found::Call { process, pid, tid, step, is_cut } if !step.enter.invocation.aside => {
                 step.name_handles(&mut handles[process]);
                 line.clear();
                 call::write_stamp(&mut line, step.enter.time_ns.saturating_sub(start_ns), pid, tid);

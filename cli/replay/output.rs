@@ -6,7 +6,7 @@ use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use xpuprof_tape::entry::{Entry, Question};
+use xpuprof_replay_wire::entry::{Entry, Invocation};
 
 use super::file::{Line, Reader};
 use super::play::Manner;
@@ -26,8 +26,8 @@ pub enum Worth {
 }
 
 impl Worth {
-    pub fn of_call(question: &Question) -> Self {
-        let call = Copied::new(question.function, &question.memory, None);
+    pub fn of_call(invocation: &Invocation) -> Self {
+        let call = Copied::new(invocation.function, &invocation.memory, None);
         if call.is_some_and(|call| Manner::of(call, false) == Manner::Fact) {
             Self::Facts
         } else {
@@ -43,7 +43,7 @@ impl Worth {
                 && let Some((_, line)) = reader.next()?
             {
                 if let Line::Entry(Entry::Enter(enter)) = line {
-                    worth = Self::of_call(&enter.question);
+                    worth = Self::of_call(&enter.invocation);
                 }
             }
             Ok(worth)

@@ -12,9 +12,9 @@ use anyhow::{Result, anyhow, bail};
 use rustix::buffer::spare_capacity;
 use rustix::event::{Timespec, epoll};
 use rustix::net::SocketFlags;
+use xpuprof_replay_wire::entry::{Entry, STOPS_EARLY, Sent};
+use xpuprof_replay_wire::{Hello, decode, unframe};
 use xpuprof_report::render::units::{bytes, plural};
-use xpuprof_tape::entry::{Entry, STOPS_EARLY, Sent};
-use xpuprof_tape::{Hello, decode, unframe};
 use xpuprof_wire::Role;
 use xpuprof_wire::clock::monotonic_ns;
 
@@ -217,9 +217,9 @@ impl Recording<'_> {
         let entry: Sent = decode(message)?;
         match &entry {
             Entry::Enter(enter) => {
-                self.calls += u64::from(!enter.question.aside);
+                self.calls += u64::from(!enter.invocation.aside);
                 if self.worth < Worth::Work {
-                    self.worth = Worth::of_call(&enter.question);
+                    self.worth = Worth::of_call(&enter.invocation);
                     self.writer.with_output(|output| output.offer(self.worth));
                 }
             }

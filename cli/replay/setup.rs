@@ -66,9 +66,9 @@ pub fn prepare(role: Role, program: &[OsString], library: &Path) -> Result<(Comm
     let sockets = Sockets::bind(SocketType::STREAM).context("cannot set up the link to the program")?;
     let bell = (role == Role::Record).then(|| Bell::hang(library).ok()).flatten();
     let settings = Settings {
-        socket: Address { bell: bell.as_ref().map(|bell| bell.index), ..sockets.address() }.to_string(),
+        address: Address { bell: bell.as_ref().map(|bell| bell.index), ..sockets.address() },
         role,
-        watch: Default::default(),
+        layers: Default::default(),
         uid: rustix::process::geteuid().as_raw(),
         clock: Clock::Monotonic,
         host_only: true,

@@ -1,7 +1,7 @@
 //! A recorded call with its answer.
 
 use xpuprof_api::plan::{ROLES, Roles};
-use xpuprof_tape::entry::{Enter, Leave};
+use xpuprof_replay_wire::entry::{Enter, Leave};
 
 use crate::call::{self, Copied, Handles};
 
@@ -14,7 +14,7 @@ pub struct Step {
 
 impl Step {
     pub fn function(&self) -> u16 {
-        self.enter.question.function
+        self.enter.invocation.function
     }
 
     pub fn roles(&self) -> &'static Roles {
@@ -30,7 +30,7 @@ impl Step {
     /// With all that the driver wrote, even if the call failed.
     pub fn copied(&self) -> Copied<'_> {
         let after = self.leave.as_ref().map(|leave| &leave.memory[..]);
-        Copied::new(self.function(), &self.enter.question.memory, after)
+        Copied::new(self.function(), &self.enter.invocation.memory, after)
             .expect("the reader has checked the row")
     }
 

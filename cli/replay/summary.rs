@@ -4,11 +4,11 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use xpuprof_replay_wire::entry::UNKNOWN_FUNCTION;
 use xpuprof_report::Recorder;
 use xpuprof_report::event::*;
 use xpuprof_report::render::units::{bytes, plural};
 use xpuprof_report::summary::Run;
-use xpuprof_tape::entry::UNKNOWN_FUNCTION;
 
 use super::file::Reader;
 use super::walk::{Found, walk};
@@ -49,7 +49,7 @@ pub fn read_run(path: &Path) -> Result<Run> {
                 processes += 1;
             }
             Found::Call { step, is_cut: true, .. } => _ = cut_calls.insert(step.copied().name()),
-            Found::Call { process, tid, step, .. } if !step.enter.question.aside => {
+            Found::Call { process, tid, step, .. } if !step.enter.invocation.aside => {
                 let (row, process) = (step.function(), ProcessId(process as u32));
                 let (next_thread, next_function) =
                     (ThreadId(threads.len() as u32), FunctionId(functions.len() as u32));

@@ -1,9 +1,9 @@
-//! Goes through a recording in its order, and joins each call's question to its answer.
+//! Goes through a recording in its order, and joins each call's invocation to its answer.
 
 use std::collections::{BTreeMap, HashMap};
 
 use anyhow::Result;
-use xpuprof_tape::entry::{CallId, Entry, StreamId};
+use xpuprof_replay_wire::entry::{CallId, Entry, StreamId};
 
 use super::file::{Line, Reader};
 use super::step::Step;

@@ -7,7 +7,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
-use xpuprof_wire::mailbox::{Mailbox, Parcel, Shared};
+use xpuprof_wire::mailbox::{Mailbox, PostedSegment, Shared};
 use xpuprof_wire::segment::Segment;
 use xpuprof_wire::{Address, Greeting, Settings};
 
@@ -52,21 +52,21 @@ fn send(socket: BorrowedFd, greeting: Greeting, prepare: impl Fn(&Segment)) -> R
     }
 }
 
-fn mailbox(address: Address) -> Result<Shared<Mailbox>> {
+fn mailbox(address: &Address) -> Result<Shared<Mailbox>> {
     let mailbox = Shared::<Mailbox>::attach(address.mailbox.ok_or(ErrorKind::NotFound)?)?;
-    if mailbox.is_open(address.name) { Ok(mailbox) } else { Err(ErrorKind::NotFound.into()) }
+    if mailbox.is_open(&address.name) { Ok(mailbox) } else { Err(ErrorKind::NotFound.into()) }
 }
 
 /// Waits for the CLI to attach, since the parcel would otherwise go with a process that ends at once.
 fn post(settings: &Settings, image: u64, prepare: impl Fn(&Segment)) -> Result<&'static Segment> {
-    let address = Address::parse(&settings.socket);
-    let (mailbox, parcel) = (mailbox(address)?, Shared::<Parcel>::new()?);
+    let address = &settings.address;
+    let (mailbox, parcel) = (mailbox(address)?, Shared::<PostedSegment>::new()?);
     parcel.image.store(image, Relaxed);
     prepare(&parcel.segment);
     let since = Instant::now();
     let nap = || {
         std::thread::sleep(Duration::from_micros(500));
-        mailbox.is_open(address.name) && since.elapsed().as_secs() < PATIENCE_SECONDS as u64
+        mailbox.is_open(&address.name) && since.elapsed().as_secs() < PATIENCE_SECONDS as u64
     };
     while !mailbox.post(parcel.id) && nap() {}
     while mailbox.holds(parcel.id) && nap() {}
@@ -82,6 +82,5 @@ fn post(settings: &Settings, image: u64, prepare: impl Fn(&Segment)) -> Result<&
 pub fn collector_is_gone(settings: &Settings) -> bool {
     link::connect(settings, libc::SOCK_SEQPACKET | libc::SOCK_NONBLOCK)
         .is_err_and(|error| error.raw_os_error() == Some(libc::ECONNREFUSED) || POSTED.load(Relaxed))
-        && mailbox(Address::parse(&settings.socket))
-            .is_err_and(|error| error.kind() != ErrorKind::OutOfMemory)
+        && mailbox(&settings.address).is_err_and(|error| error.kind() != ErrorKind::OutOfMemory)
 }

@@ -47,13 +47,15 @@ pub fn uncancelled<T>(work: impl FnOnce() -> T) -> T {
 
 /// `kind` is the socket's type, with any flags.
 pub fn connect(settings: &Settings, kind: c_int) -> Result<OwnedFd> {
-    let Address { name, path, .. } = Address::parse(&settings.socket);
+    let Address { name, path, .. } = &settings.address;
     let is_busy = |error: &Error| error.kind() == ErrorKind::WouldBlock;
     // A name in the abstract namespace starts with a NUL.
-    connect_to(settings, kind, ["\0", name]).or_else(|error| match path.filter(|_| !is_busy(&error)) {
-        Some(path) => connect_to(settings, kind, [path, "\0"])
-            .map_err(|other| if is_busy(&other) { other } else { error }),
-        None => Err(error),
+    connect_to(settings, kind, ["\0", name]).or_else(|error| {
+        match path.as_deref().filter(|_| !is_busy(&error)) {
+            Some(path) => connect_to(settings, kind, [path, "\0"])
+                .map_err(|other| if is_busy(&other) { other } else { error }),
+            None => Err(error),
+        }
     })
 }
 
@@ -137,7 +139,7 @@ pub fn ring_bell(settings: &Settings) {
         /// The linker's name for the start of the library's file.
         static __ehdr_start: u32;
     }
-    if let Some(index) = Address::parse(&settings.socket).bell {
+    if let Some(index) = settings.address.bell {
         let word = (&raw const __ehdr_start).wrapping_add(index.into());
         // SAFETY: waking a futex touches no memory of ours.
         unsafe { libc::syscall(libc::SYS_futex, word, libc::FUTEX_WAKE, c_int::MAX) };

@@ -141,13 +141,13 @@ impl Process {
             let Some(segment) = shared.or_else(|| closed_segment(null_mut())) else {
                 // The thread's calls must still be wrapped, since other threads' objects may be ours in part.
                 outlets.close();
-                self.starve();
+                self.report_out_of_memory();
                 return Some(Box::leak(Box::write(place, Outlet::muted(self, outlets.segments.last()?))));
             };
             outlets.segments.push(segment);
         }
         if heap::has_failed() {
-            self.starve();
+            self.report_out_of_memory();
         }
         outlets.opened += 1;
         let segment = outlets.segments.last()?;
@@ -169,8 +169,8 @@ impl Process {
 
     /// Stops tracing for want of memory. The allocator calls this, so it takes no lock: the CLI closes the other
     /// segments.
-    pub fn starve(&self) {
-        self.first_segment.get().inspect(|segment| segment.starve());
+    pub fn report_out_of_memory(&self) {
+        self.first_segment.get().inspect(|segment| segment.report_out_of_memory());
     }
 
     /// Runs `exec`, and lets the CLI know meanwhile that this image may be gone though its process lives.
@@ -189,7 +189,7 @@ impl Process {
     pub fn obey_gate(&self) {
         let outlets = lock(&self.outlets);
         let held = self.gate.is_shut(self.settings);
-        outlets.segments.iter().for_each(|segment| segment.set_held(held));
+        outlets.segments.iter().for_each(|segment| segment.set_self_paused(held));
     }
 
     fn share_segment(&self) -> Option<&'static Segment> {
@@ -197,7 +197,7 @@ impl Process {
             if !self.settings.window.contains(&monotonic_ns()) {
                 segment.set_mode(Mode::Paused);
             }
-            segment.set_held(self.gate.is_shut(self.settings));
+            segment.set_self_paused(self.gate.is_shut(self.settings));
         })
         .inspect(|segment| _ = self.first_segment.set(segment))
     }

@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
 use xpuprof_report::event::{Correlation, Dependency, Event, Sink, SiteId, Timing, Work};
-use xpuprof_wire::record::{Edition, Order};
+use xpuprof_wire::record::{FileIdentity, Order};
 
 use self::dependencies::{Flows, Graph};
 pub use self::sites::Sites;
@@ -62,8 +62,14 @@ fn words(text: &[u8]) -> Vec<u64> {
 }
 
 impl Origins {
-    pub fn library(&mut self, sites: &mut Sites, handle: u64, edition: Option<Edition>, path: &[u8]) {
-        self.libraries.insert(handle, sites.symbols.library(path, edition));
+    pub fn library(
+        &mut self,
+        sites: &mut Sites,
+        handle: u64,
+        file_identity: Option<FileIdentity>,
+        path: &[u8],
+    ) {
+        self.libraries.insert(handle, sites.symbols.library(path, file_identity));
     }
 
     pub fn stack(&mut self, sites: &mut Sites, sink: &mut impl Sink, handle: u64, text: &[u8]) {

@@ -11,7 +11,7 @@ use blazesym::symbolize::{CodeInfo, Input, Symbolizer};
 use rustc_hash::FxHashMap;
 use xpuprof_report::event::Frame;
 use xpuprof_report::site::function_name;
-use xpuprof_wire::record::Edition;
+use xpuprof_wire::record::FileIdentity;
 
 use super::sites::Place;
 
@@ -22,7 +22,7 @@ struct Library {
     path: PathBuf,
     /// The path, as text.
     shown: String,
-    edition: Option<Edition>,
+    file_identity: Option<FileIdentity>,
 }
 
 #[derive(Default)]
@@ -33,11 +33,14 @@ pub struct Symbols {
 }
 
 impl Symbols {
-    pub fn library(&mut self, path: &[u8], edition: Option<Edition>) -> LibraryId {
+    pub fn library(&mut self, path: &[u8], file_identity: Option<FileIdentity>) -> LibraryId {
         let path = PathBuf::from(OsStr::from_bytes(path));
-        let known = self.libraries.iter().position(|known| known.path == path && known.edition == edition);
+        let known = self
+            .libraries
+            .iter()
+            .position(|known| known.path == path && known.file_identity == file_identity);
         LibraryId(known.unwrap_or_else(|| {
-            self.libraries.push(Library { shown: path.to_string_lossy().into_owned(), path, edition });
+            self.libraries.push(Library { shown: path.to_string_lossy().into_owned(), path, file_identity });
             self.libraries.len() - 1
         }))
     }
@@ -59,7 +62,7 @@ impl Symbols {
 }
 
 fn named(symbolizer: &Symbolizer, library: &Library, bare: &Frame) -> Option<Vec<Frame>> {
-    (Edition::of(&library.path)? == library.edition?).then_some(())?;
+    (FileIdentity::of(&library.path)? == library.file_identity?).then_some(())?;
     let source = Source::Elf(Elf::new(&library.path));
     let symbol = symbolizer.symbolize_single(&source, Input::VirtOffset(bare.offset)).ok()?.into_sym()?;
     // In a stripped file, the nearest symbol before an address is seldom its function.

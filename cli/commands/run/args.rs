@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use regex::Regex;
 use xpuprof_wire::Annotations;
-use xpuprof_wire::watch::Watch;
+use xpuprof_wire::Layers;
 
 use crate::collect::Capture;
 use crate::terminal::quantity;
@@ -125,7 +125,7 @@ impl Args {
 
     pub(super) fn capture(&self) -> Capture {
         Capture {
-            watch: Watch { check_transfers: self.check_transfers, ..self.debugging.watch() },
+            layers: Layers { check_transfers: self.check_transfers, ..self.debugging.watch() },
             host_only: self.host_only,
             stacks: self.stacks,
             runtime_calls: self.runtime_calls,

@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use regex::Regex;
 use xpuprof_api::plan::ROLES;
 use xpuprof_report::event::Rank;
-use xpuprof_wire::watch::Watch;
+use xpuprof_wire::Layers;
 
 use crate::collect::{Detail, Log};
 use crate::traces::output::name;
@@ -55,7 +55,7 @@ impl Debugging {
         }
     }
 
-    pub fn watch(&self) -> Watch {
+    pub fn watch(&self) -> Layers {
         let is_logged =
             |(id, roles): (u16, &xpuprof_api::plan::Roles)| match (&self.log_filter, self.detail()) {
                 (Some(filter), _) => xpuprof_api::function(id).is_some_and(|row| filter.is_match(row.name)),
@@ -64,7 +64,7 @@ impl Debugging {
             };
         let logged = self.detail().map(|_| (0..).zip(&ROLES).map(is_logged).collect()).unwrap_or_default();
         let (lock, block) = (self.serializes(Serialize::Lock), self.serializes(Serialize::Block));
-        Watch { lock, block, logged, ..Watch::default() }
+        Layers { lock, block, logged, ..Layers::default() }
     }
 
     /// Opens the log, if there is to be one.

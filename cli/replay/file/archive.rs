@@ -8,8 +8,8 @@ use std::io::BufReader;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::Result;
+use xpuprof_replay_wire::{decode, unframe};
 use xpuprof_report::container::{self, Kind};
-use xpuprof_tape::{decode, unframe};
 
 use super::read::{Span, Vocabulary, explain};
 use super::{DATA, LINES, Line, Stored};

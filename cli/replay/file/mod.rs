@@ -14,9 +14,9 @@ pub use archive::{Archive, Lines};
 pub use read::{Reader, Span};
 use serde::{Deserialize, Serialize};
 pub use write::Writer;
+use xpuprof_replay_wire::entry::Entry;
 use xpuprof_report::container::{Content, Kind, MAGIC};
 use xpuprof_report::event::Exit;
-use xpuprof_tape::entry::Entry;
 
 use super::lineage::Lineage;
 

@@ -9,10 +9,10 @@ use std::path::Path;
 use std::sync::Mutex;
 
 use anyhow::{Result, anyhow, bail, ensure};
+use xpuprof_replay_wire::entry::Entry;
+use xpuprof_replay_wire::{CHUNK, decode, unframe};
 use xpuprof_report::container::{self, Error};
 use xpuprof_report::render::printable;
-use xpuprof_tape::entry::Entry;
-use xpuprof_tape::{CHUNK, decode, unframe};
 
 use super::archive::{Archive, Cache};
 use super::{DATA, HEAD, Head, LINES, Line, RECORDING, Stored, TAIL, Tail, function_names};
@@ -148,8 +148,8 @@ impl Vocabulary {
         let (process, mut line) = decode(message).ok_or_else(|| self.nonsense(block))?;
         let known = |number: u16| self.rows.get(usize::from(number))?.as_ref().ok().copied();
         match &mut line {
-            Line::Entry(Entry::Enter(enter)) => match self.rows.get(usize::from(enter.question.function)) {
-                Some(&Ok(row)) => enter.question.function = row,
+            Line::Entry(Entry::Enter(enter)) => match self.rows.get(usize::from(enter.invocation.function)) {
+                Some(&Ok(row)) => enter.invocation.function = row,
                 Some(Err(function)) => bail!(
                     "{} has a call of {function}, which this xpuprof does not know; upgrade xpuprof",
                     self.name

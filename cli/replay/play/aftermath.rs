@@ -2,11 +2,11 @@
 
 use anyhow::Result;
 use xpuprof_api::Class;
-use xpuprof_tape::Region;
-use xpuprof_tape::entry::{MemoryKind, Question};
-use xpuprof_wire::watch::number_at;
+use xpuprof_replay_wire::Region;
+use xpuprof_replay_wire::entry::{Invocation, MemoryKind};
+use xpuprof_wire::pieces::number_at;
 
-use super::answer::Reply;
+use super::answer::CallResult;
 use super::callback::Registration;
 use super::manner::Manner;
 use super::objects::Keeps;
@@ -18,7 +18,7 @@ use crate::call::Copied;
 
 impl State {
     /// Takes note of what a matched call has set going.
-    pub fn begin(&mut self, cue: &Cue, live: Copied, question: &Question, output: u64) {
+    pub fn begin(&mut self, cue: &Cue, live: Copied, invocation: &Invocation, output: u64) {
         let Some(leave) = &cue.step.leave else { return };
         self.deliveries.note_made(leave.call);
         self.returning.insert(cue.left);
@@ -35,9 +35,9 @@ impl State {
         let lent = cue
             .step
             .enter
-            .question
+            .invocation
             .lent
-            .zip(question.lent)
+            .zip(invocation.lent)
             .map(|(recorded, live)| Lent { recorded: recorded.address, live });
         // A sub-buffer has its parent's.
         let lent = lent.or(self.objects.lent_to(live));
@@ -46,7 +46,7 @@ impl State {
             .argument("program")
             .and_then(|program| self.objects.get(program))
             .map(|program| program.binary_sizes.clone());
-        for (index, &target) in (0..).zip(&question.targets) {
+        for (index, &target) in (0..).zip(&invocation.targets) {
             let target = match &told {
                 Some(sizes) => Region::run(target.address, sizes.get(index as usize).copied().unwrap_or(0)),
                 None => target,
@@ -68,7 +68,7 @@ impl State {
     }
 
     /// Does what any answered call does to the live objects and memory.
-    pub fn follow(&mut self, peer: &mut Peer, live: Copied, reply: &Reply) -> Result<()> {
+    pub fn follow(&mut self, peer: &mut Peer, live: Copied, reply: &CallResult) -> Result<()> {
         let (name, class) = (live.name(), xpuprof_api::plan::ROLES[usize::from(live.function)].class);
         let succeeded = reply.output as i32 == 0 || name == "clSVMFree";
         if let Some(object) = self.objects.get_mut(live.number(0, 8)) {
@@ -100,7 +100,7 @@ impl State {
     }
 
     /// Follows which lists keep their commands, whose targets may then be filled again.
-    fn follow_lists(&mut self, live: Copied, reply: &Reply) {
+    fn follow_lists(&mut self, live: Copied, reply: &CallResult) {
         let name = live.name();
         let list = match name {
             "zeCommandListCreate" => reply.writes.first().and_then(|write| number_at(&write.bytes, 0, 8)),

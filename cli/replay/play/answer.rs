@@ -6,9 +6,9 @@
 use anyhow::{Result, ensure};
 use xpuprof_api::plan::ROLES;
 use xpuprof_api::schema::{Field, Form, Type};
-use xpuprof_tape::entry::Leave;
-use xpuprof_tape::order::{Order, Write};
-use xpuprof_wire::watch::{find_piece, number_at};
+use xpuprof_replay_wire::entry::Leave;
+use xpuprof_replay_wire::protocol::{Reply, Write};
+use xpuprof_wire::pieces::{find_piece, number_at};
 
 use super::objects::Objects;
 use super::peer::Peer;
@@ -21,12 +21,12 @@ const CL_PROGRAM_BINARIES: u64 = 0x1166;
 const MAX_DEPTH: usize = 16;
 
 /// What a call gives back.
-pub struct Reply {
+pub struct CallResult {
     pub writes: Vec<Write>,
     pub output: u64,
 }
 
-impl Reply {
+impl CallResult {
     pub fn of(code: i32) -> Self {
         Self { writes: Vec::new(), output: code as u64 }
     }
@@ -47,8 +47,8 @@ impl Reply {
             .for_each(|field| self.fill(live, field, bytes));
     }
 
-    pub fn into_order(self) -> Order {
-        Order::Return { writes: self.writes, output: self.output }
+    pub fn into_order(self) -> Reply {
+        Reply::Return { writes: self.writes, output: self.output }
     }
 }
 
@@ -62,7 +62,7 @@ pub struct Answering<'a> {
 }
 
 impl Answering<'_> {
-    pub fn reply(mut self) -> Result<Reply> {
+    pub fn reply(mut self) -> Result<CallResult> {
         let lent = self.objects.lent_to(self.live);
         let made = self
             .leave
@@ -78,7 +78,7 @@ impl Answering<'_> {
         }
         let made = made.map(|made| made.address);
         let output = self.word(self.live.layout.returns, self.leave.output, made)?;
-        let mut reply = Reply { writes: Vec::new(), output };
+        let mut reply = CallResult { writes: Vec::new(), output };
         let (query, key) = (ROLES[usize::from(self.live.function)].query, self.live.argument("param_name"));
         for field in self.live.layout.fields {
             let is_count = query.is_some_and(|query| u16::from(query.filled) == field.offset);
@@ -107,7 +107,7 @@ impl Answering<'_> {
         self.live.argument("size").filter(|_| gives)
     }
 
-    fn output(&mut self, field: &Field, made: Option<u64>, reply: &mut Reply) -> Result<()> {
+    fn output(&mut self, field: &Field, made: Option<u64>, reply: &mut CallResult) -> Result<()> {
         let (Form::Out(count) | Form::InOut(count)) = field.form else { return Ok(()) };
         let (parent, size) = (self.recorded.parent(), self.live.schema.size_of(field.kind));
         let written =
@@ -158,7 +158,7 @@ impl Answering<'_> {
                 self.objects.give(self.peer, level_zero, recorded, self.live.layout.creates)?
             }
             Type::Address if self.live.name().contains("ExtensionFunctionAddress") => {
-                self.peer.order(&Order::Function(self.leave.found))?
+                self.peer.order(&Reply::Function(self.leave.found))?
             }
             Type::Address => {
                 let lent = self.objects.lent_to(self.live).and_then(|lent| lent.rest_from(recorded));
@@ -182,7 +182,7 @@ impl Answering<'_> {
         blank: &[u8],
         answer: &[u8],
         depth: usize,
-        reply: &mut Reply,
+        reply: &mut CallResult,
     ) -> Result<()> {
         let (schema, mut filled) = (self.live.schema, blank.to_vec());
         let fields = schema.layouts[usize::from(layout)].fields;
@@ -214,7 +214,7 @@ impl Answering<'_> {
         Ok(())
     }
 
-    fn fill_link(&mut self, live: u64, recorded: u64, depth: usize, reply: &mut Reply) -> Result<()> {
+    fn fill_link(&mut self, live: u64, recorded: u64, depth: usize, reply: &mut CallResult) -> Result<()> {
         let (blank, answer) =
             (find_piece(self.live.before, live).unwrap_or_default(), self.written_at(recorded));
         let Some(kind) = number_at(blank, 0, 4).filter(|&kind| number_at(&answer, 0, 4) == Some(kind)) else {

@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 use xpuprof_api::plan::CallbackForm;
-use xpuprof_tape::entry::StreamId;
-use xpuprof_tape::order::Order;
+use xpuprof_replay_wire::entry::StreamId;
+use xpuprof_replay_wire::protocol::Reply;
 
 use super::divergence::Divergence;
 use super::manner::Manner;
@@ -121,7 +121,7 @@ impl Session {
         };
         arguments.push(registration.user_data);
         drop(state);
-        peer.order(&Order::Callback { stream: id, function: registration.function, arguments, here })?;
+        peer.order(&Reply::Callback { stream: id, function: registration.function, arguments, here })?;
         Ok(self.lock())
     }
 

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use xpuprof_tape::entry::StreamId;
-use xpuprof_tape::order::Caller;
+use xpuprof_replay_wire::entry::StreamId;
+use xpuprof_replay_wire::protocol::Caller;
 
 use super::survey::Thread;
 

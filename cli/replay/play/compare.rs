@@ -5,8 +5,8 @@
 
 use xpuprof_api::plan::ROLES;
 use xpuprof_api::schema::{Count, Field, Form, Type};
-use xpuprof_tape::entry::MemoryKind;
-use xpuprof_wire::watch::{find_piece, number_at};
+use xpuprof_replay_wire::entry::MemoryKind;
+use xpuprof_wire::pieces::{find_piece, number_at};
 
 use super::objects::Objects;
 use super::space::Space;

@@ -4,8 +4,8 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use anyhow::Result;
-use xpuprof_tape::entry::{CallId, CompletionId, Data, StreamId};
-use xpuprof_tape::order::{Order, Write};
+use xpuprof_replay_wire::entry::{CallId, CompletionId, Data, StreamId};
+use xpuprof_replay_wire::protocol::{Reply, Write};
 
 use super::peer::Peer;
 use super::script::{Moment, Script, Stream};
@@ -122,6 +122,6 @@ impl Deliveries {
             }
             start = end + 1;
         }
-        peer.order(&Order::Write(writes)).map(drop)
+        peer.order(&Reply::Write(writes)).map(drop)
     }
 }

@@ -3,8 +3,8 @@
 use std::collections::VecDeque;
 use std::fmt;
 
+use xpuprof_replay_wire::protocol::Caller;
 use xpuprof_report::render::printable;
-use xpuprof_tape::order::Caller;
 
 use super::compare::Difference;
 use super::script::Cue;

@@ -1,14 +1,14 @@
 //! Answers a call that floats, where the recording does not have it. The answer still comes from the recording: from
-//! the same question at another time, or from what is known of the work that an event stands for.
+//! the same invocation at another time, or from what is known of the work that an event stands for.
 
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use xpuprof_api::schema::{Form, Type};
-use xpuprof_tape::entry::CompletionId;
-use xpuprof_wire::watch::{find_piece, number_at};
+use xpuprof_replay_wire::entry::CompletionId;
+use xpuprof_wire::pieces::{find_piece, number_at};
 
-use super::answer::{Answering, Reply};
+use super::answer::{Answering, CallResult};
 use super::compare::Leeway;
 use super::manner::Manner;
 use super::peer::Peer;
@@ -28,13 +28,13 @@ const SPINS_FOR_GOOD: (Duration, u32) = (Duration::from_secs(1), 3);
 const SPINS_FOR_EVER: (Duration, u32) = (Duration::from_secs(10), 100);
 
 /// A reply, and the completions to deliver first.
-pub type Improvised = Option<(Reply, Vec<CompletionId>)>;
+pub type Improvised = Option<(CallResult, Vec<CompletionId>)>;
 
 /// The reply to a call with which a loader lists platforms or drivers. One library stands for all that were recorded.
 pub fn list_drivers(
     live: Copied,
     mut handles: impl FnMut(&[&str]) -> Result<Vec<u64>>,
-) -> Result<Option<Reply>> {
+) -> Result<Option<CallResult>> {
     let (handles, array, count, none) = match live.name() {
         "clIcdGetPlatformIDsKHR" => {
             (handles(&["clIcdGetPlatformIDsKHR"])?, "platforms", "num_platforms", CL_PLATFORM_NOT_FOUND_KHR)
@@ -47,7 +47,7 @@ pub fn list_drivers(
         ),
         _ => return Ok(None),
     };
-    let mut reply = Reply::of(if handles.is_empty() { none } else { 0 });
+    let mut reply = CallResult::of(if handles.is_empty() { none } else { 0 });
     reply.fill_named(
         live,
         array,
@@ -111,9 +111,9 @@ impl State {
             Manner::Poll => return self.poll(live),
             Manner::Wait => return self.wait(live),
             _ if self.objects.get(first).is_none() && !self.leeway.inherited => None,
-            Manner::Upkeep => Some(Reply::of(0)),
+            Manner::Upkeep => Some(CallResult::of(0)),
             Manner::Recycling => {
-                let mut reply = Reply::of(0);
+                let mut reply = CallResult::of(0);
                 for field in live.layout.fields.iter().filter(|field| matches!(field.form, Form::Out(_))) {
                     reply.fill(live, field, &self.objects.make(peer, true)?.to_le_bytes());
                 }
@@ -123,7 +123,7 @@ impl State {
         Ok(reply.map(|reply| (reply, Vec::new())))
     }
 
-    fn recall(&mut self, peer: &mut Peer, process: &Process, live: Copied) -> Result<Option<Reply>> {
+    fn recall(&mut self, peer: &mut Peer, process: &Process, live: Copied) -> Result<Option<CallResult>> {
         let facts = || process.facts.get(&live.function).into_iter().flatten();
         let any_room = Leeway { room: true, ..self.leeway };
         let exact = facts().find(|step| self.compare(live, step, self.leeway).is_ok());
@@ -165,7 +165,7 @@ impl State {
             let Some(end) = self.end_of(event)? else { return Ok(None) };
             needs.extend(end);
         }
-        Ok((!events.is_empty()).then(|| (Reply::of(0), needs)))
+        Ok((!events.is_empty()).then(|| (CallResult::of(0), needs)))
     }
 
     fn poll(&mut self, live: Copied) -> Result<Improvised> {
@@ -194,7 +194,7 @@ impl State {
             (None, true) => status.filter(|&status| status > 0).unwrap_or(CL_SUBMITTED),
             (None, false) => ZE_RESULT_NOT_READY,
         };
-        let mut reply = Reply::of(if is_opencl { 0 } else { status });
+        let mut reply = CallResult::of(if is_opencl { 0 } else { status });
         reply.fill_named(live, "param_value", &status.to_le_bytes());
         reply.fill_named(live, "param_value_size_ret", &4u64.to_le_bytes());
         Ok(Some((reply, end.flatten().into_iter().collect())))

@@ -7,8 +7,8 @@ use std::collections::HashMap;
 use std::time::Instant;
 
 use anyhow::Result;
-use xpuprof_tape::entry::CallId;
-use xpuprof_tape::order::{OBJECT_BYTES, OBJECTS, Order};
+use xpuprof_replay_wire::entry::CallId;
+use xpuprof_replay_wire::protocol::{OBJECT_BYTES, OBJECTS, Reply};
 
 use super::peer::Peer;
 use super::script::Moment;
@@ -78,7 +78,9 @@ impl Objects {
     pub fn make(&mut self, peer: &mut Peer, level_zero: bool) -> Result<u64> {
         let spare = &mut self.spare[usize::from(level_zero)];
         if spare.is_empty() {
-            let first = peer.order(&Order::Objects { level_zero })?;
+            let function =
+                if level_zero { xpuprof_api::level_zero::FIRST } else { xpuprof_api::opencl::FIRST };
+            let first = peer.order(&Reply::Objects { function })?;
             *spare = first..first + (OBJECTS * OBJECT_BYTES) as u64;
         }
         let live = spare.start;

@@ -11,7 +11,7 @@ use std::ops::Bound::{self, Excluded, Included};
 use std::sync::{Arc, Condvar, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use xpuprof_tape::entry::{CompletionId, StreamId};
+use xpuprof_replay_wire::entry::{CompletionId, StreamId};
 
 use super::delivery::late_bystanders;
 use super::script::{Moment, Script};

@@ -6,8 +6,8 @@ use std::os::unix::net::UnixStream;
 use anyhow::{Result, bail};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use serde::de::DeserializeOwned;
-use xpuprof_tape::order::{Ask, Order};
-use xpuprof_tape::{frame, receive};
+use xpuprof_replay_wire::protocol::{Reply, Request};
+use xpuprof_replay_wire::{frame, receive};
 
 pub struct Peer {
     stream: UnixStream,
@@ -40,7 +40,7 @@ impl Peer {
     }
 
     /// For the orders that have no result.
-    pub fn tell(&mut self, order: &Order) -> Result<()> {
+    pub fn tell(&mut self, order: &Reply) -> Result<()> {
         self.buffer.clear();
         frame(&mut self.buffer, order);
         let Ok(()) = self.stream.write_all(&self.buffer) else { bail!(Gone) };
@@ -48,9 +48,9 @@ impl Peer {
     }
 
     /// Returns once the order has been carried out.
-    pub fn order(&mut self, order: &Order) -> Result<u64> {
+    pub fn order(&mut self, order: &Reply) -> Result<u64> {
         self.tell(order)?;
-        let Ask::Done(result) = self.receive()? else { bail!(Gone) };
+        let Request::Done(result) = self.receive()? else { bail!(Gone) };
         Ok(result)
     }
 }

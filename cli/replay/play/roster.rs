@@ -5,7 +5,7 @@ use std::fs;
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
-use xpuprof_tape::Hello;
+use xpuprof_replay_wire::Hello;
 
 use super::divergence::Divergence;
 use super::session::{Session, is_debugged};

@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 
 use anyhow::Result;
-use xpuprof_tape::entry::{CallId, Callback, Completion, CompletionId, Data, Entry, StreamId};
+use xpuprof_replay_wire::entry::{CallId, Callback, Completion, CompletionId, Data, Entry, StreamId};
 
 use super::manner::Manner;
 use super::survey::Process;
@@ -177,7 +177,7 @@ impl Script {
                 let Some(stream) = self.streams.get_mut(&enter.stream) else { return Some(()) };
                 self.open.insert(enter.call, enter.stream);
                 self.active.insert(enter.stream);
-                stream.calls += u64::from(!enter.question.aside);
+                stream.calls += u64::from(!enter.invocation.aside);
                 let step = Step { enter, leave: None };
                 let manner = Manner::of(step.copied(), self.races);
                 if manner == Manner::Ordered {
@@ -205,7 +205,7 @@ impl Script {
                 stream.into_iter().for_each(|stream| stream.is_whole |= stream.last_call == Some(call));
             }
             Entry::Data(data) => self.data.push(data),
-            Entry::Bystander(stream) => self.bystanders.push(stream),
+            Entry::ConcurrentWriter(stream) => self.bystanders.push(stream),
             Entry::Completion(completion) => {
                 completion.needs.iter().all(|&earlier| earlier < completion.id).then_some(())?;
                 let (data, bystanders) =

@@ -2,9 +2,9 @@
 
 use anyhow::{Result, ensure};
 use xpuprof_api::Class;
-use xpuprof_tape::Region;
-use xpuprof_tape::entry::{Question, StreamId};
-use xpuprof_tape::order::{Caller, Order};
+use xpuprof_replay_wire::Region;
+use xpuprof_replay_wire::entry::{Invocation, StreamId};
+use xpuprof_replay_wire::protocol::{Caller, Reply};
 
 use super::compare::{Comparison, Difference, Leeway, Likeness};
 use super::manner::Manner;
@@ -39,14 +39,14 @@ impl State {
         peer: &mut Peer,
         caller: &Caller,
         live: Copied,
-        question: &Question,
+        invocation: &Invocation,
     ) -> Result<Found> {
         let own = self.cast.stream_of(caller);
         if Manner::of(live, self.script.races) != Manner::Ordered {
             return self.search_floating(own, live);
         }
         let mut verdict = match own {
-            Some(own) => self.try_next(peer, own, live, question)?.map(|tried| (own, tried)),
+            Some(own) => self.try_next(peer, own, live, invocation)?.map(|tried| (own, tried)),
             None => None,
         };
         // A pool gives a job to any of its threads. One whose name the recording lacks goes by what it does.
@@ -56,7 +56,7 @@ impl State {
         ) = (caller, &verdict)
         {
             for (part, stream) in self.cast.open_to(name, own) {
-                if let Some(tried @ (_, Ok(_))) = self.try_next(peer, stream, live, question)? {
+                if let Some(tried @ (_, Ok(_))) = self.try_next(peer, stream, live, invocation)? {
                     self.cast.give(caller, part);
                     verdict = Some((stream, tried));
                     break;
@@ -83,12 +83,12 @@ impl State {
         peer: &mut Peer,
         stream: StreamId,
         live: Copied,
-        question: &Question,
+        invocation: &Invocation,
     ) -> Result<Option<(usize, Result<Likeness, Difference>)>> {
         let Some((floating, _)) = self.script.next_ordered(stream)? else { return Ok(None) };
         let step = &self.script.streams[&stream].cues[floating].step;
         let comparison = self.comparison(live, step, self.leeway);
-        let mut values = question.values.iter().zip(&step.enter.question.values);
+        let mut values = invocation.values.iter().zip(&step.enter.invocation.values);
         let other_value = values.position(|(live, recorded)| !comparison.opaque([live, recorded], true));
         let mut likeness = comparison
             .run()
@@ -97,13 +97,13 @@ impl State {
         let map = ["mapped_ptr", "svm_ptr"]
             .into_iter()
             .find_map(|name| live.argument(name))
-            .zip(step.enter.question.sources.first());
+            .zip(step.enter.invocation.sources.first());
         ensure!(
             likeness.is_err() || !map.is_some_and(|(_, recorded)| recorded.overlaps()),
             "the recording is damaged: it has a map whose rows overlap"
         );
         let sources = map.map_or_else(
-            || question.sources.clone(),
+            || invocation.sources.clone(),
             |(address, recorded)| vec![Region { address, ..*recorded }],
         );
         // A call that the driver refused may have named memory that is not the program's to give.
@@ -113,7 +113,7 @@ impl State {
         });
         if let (Ok(_), Some(recorded)) = (&likeness, digest)
             && !sources.iter().any(|source| self.space.has_results(source.address))
-            && peer.order(&Order::Digest(sources))? != recorded
+            && peer.order(&Reply::Digest(sources))? != recorded
         {
             likeness = Err(Difference::Data);
         }

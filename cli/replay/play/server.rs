@@ -6,9 +6,9 @@ use std::thread;
 use anyhow::{Context, Result, bail};
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::net::SocketFlags;
+use xpuprof_replay_wire::Hello;
+use xpuprof_replay_wire::protocol::{Reply, Request};
 use xpuprof_report::event::Exit;
-use xpuprof_tape::Hello;
-use xpuprof_tape::order::{Ask, Order};
 
 use super::divergence::Divergence;
 use super::improvise::list_drivers;
@@ -93,7 +93,7 @@ impl Server {
         let is_debugged = is_debugged(pid);
         self.fail(&error, is_debugged);
         // It answers by ending. The rest of the program might wait for it for ever.
-        let _ = peer.order(&Order::Stop);
+        let _ = peer.order(&Reply::Stop);
         if !is_debugged {
             self.program.kill();
         }
@@ -105,12 +105,12 @@ impl Server {
             let ask = peer.receive()?;
             known = known.or_else(|| self.roster().session((pid, hello.image)));
             let order = match (ask, &known) {
-                (Ask::Tables, _) => Order::Tables {
+                (Request::Tables, _) => Reply::Tables {
                     version: self.survey.tables.0,
                     rows: self.survey.tables.1.iter().copied().collect(),
                 },
-                (Ask::Call { caller, question }, _) => {
-                    let live = Copied::new(question.function, &question.memory, None)
+                (Request::Call { caller, invocation }, _) => {
+                    let live = Copied::new(invocation.function, &invocation.memory, None)
                         .context("the program sent nonsense")?;
                     // A program that found no driver of an API was not recorded as asking. In a file that is cut
                     // off before any work, it may have found one.
@@ -121,18 +121,18 @@ impl Server {
                         Some(reply) => reply.into_order(),
                         None => {
                             let session = known.take().map_or_else(|| self.roster().admit(pid, hello), Ok)?;
-                            known.insert(session).call(peer, &caller, live, &question)?.into_order()
+                            known.insert(session).call(peer, &caller, live, &invocation)?.into_order()
                         }
                     }
                 }
-                (Ask::Unknown, _) => bail!(Divergence::new(&format!(
+                (Request::Unknown, _) => bail!(Divergence::new(&format!(
                     "process {pid} has called a function that xpuprof cannot record"
                 ))),
-                (Ask::Callbacks, Some(session)) => return session.serve_callbacks(peer),
-                (Ask::CallbackEnd(stream), Some(session)) => {
+                (Request::Callbacks, Some(session)) => return session.serve_callbacks(peer),
+                (Request::CallbackEnd(stream), Some(session)) => {
                     session.check_end(Some(stream)).map(|()| done())?
                 }
-                (Ask::Exit, Some(session)) => {
+                (Request::Exit, Some(session)) => {
                     session.lock().has_exited = true;
                     done()
                 }
@@ -154,6 +154,6 @@ impl Server {
     }
 }
 
-fn done() -> Order {
-    Order::Return { writes: Vec::new(), output: 0 }
+fn done() -> Reply {
+    Reply::Return { writes: Vec::new(), output: 0 }
 }

@@ -5,10 +5,10 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
-use xpuprof_tape::entry::{CallId, Question, StreamId};
-use xpuprof_tape::order::{Caller, Order};
+use xpuprof_replay_wire::entry::{CallId, Invocation, StreamId};
+use xpuprof_replay_wire::protocol::{Caller, Reply};
 
-use super::answer::{Answering, Reply};
+use super::answer::{Answering, CallResult};
 use super::callback::Registration;
 use super::cast::Cast;
 use super::compare::Leeway;
@@ -112,9 +112,15 @@ impl Session {
         self.recorded().stops_early.clone().or_else(|| self.survey.sudden_end())
     }
 
-    pub fn call(&self, peer: &mut Peer, caller: &Caller, live: Copied, question: &Question) -> Result<Reply> {
+    pub fn call(
+        &self,
+        peer: &mut Peer,
+        caller: &Caller,
+        live: Copied,
+        invocation: &Invocation,
+    ) -> Result<CallResult> {
         let mut state = self.lock();
-        let found = state.search(peer, caller, live, question)?;
+        let found = state.search(peer, caller, live, invocation)?;
         let own = state.cast.stream_of(caller);
         state.note_arrival(own, &found);
         self.announce(&state);
@@ -136,7 +142,7 @@ impl Session {
         let sides = |expected| [expected, Side::Live(live)];
         match found {
             Found::Cue(cue) if cue.step.leave.as_ref().is_some_and(|leave| !leave.partial) => {
-                self.play(state, peer, own, cue, live, question)
+                self.play(state, peer, own, cue, live, invocation)
             }
             Found::Cue(cue) if cue.step.leave.is_some() => {
                 let why = Side::Words("the same call, part of whose answer could not be recorded".into());
@@ -169,20 +175,20 @@ impl Session {
         own: Option<StreamId>,
         cue: Cue,
         live: Copied,
-        question: &Question,
-    ) -> Result<Reply> {
+        invocation: &Invocation,
+    ) -> Result<CallResult> {
         let (step, stream) = (&cue.step, cue.step.enter.stream);
         let leave = step.leave.as_ref().expect("the caller has checked");
         let State { objects, space, .. } = &mut *state;
         let reply = Answering { live, recorded: step.copied(), leave, peer, objects, space }.reply()?;
-        state.begin(&cue, live, question, reply.output);
+        state.begin(&cue, live, invocation, reply.output);
         if matches!(live.name(), "clSetUserEventStatus" | "zeEventHostSignal") {
             self.signalled.notify_all();
         }
         if state.registrations.contains_key(&leave.call)
             && !std::mem::replace(&mut state.serves_callbacks, true)
         {
-            peer.order(&Order::ServeCallbacks)?;
+            peer.order(&Reply::ServeCallbacks)?;
         }
         self.announce(&state);
 
@@ -197,7 +203,7 @@ impl Session {
         let State { deliveries, script, space, .. } = &mut *state;
         deliveries.deliver(peer, script, space, leave.needs)?;
         state.follow(peer, live, &reply)?;
-        if !step.enter.question.aside {
+        if !step.enter.invocation.aside {
             let history = state.history.entry(stream).or_default();
             history.drain(..(history.len() + 1).saturating_sub(HISTORY));
             history.push_back(cue);

@@ -6,9 +6,9 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use anyhow::{Result, ensure};
-use xpuprof_tape::Region;
-use xpuprof_tape::entry::{CallId, Made, MemoryKind};
-use xpuprof_tape::order::{Order, Write};
+use xpuprof_replay_wire::Region;
+use xpuprof_replay_wire::entry::{CallId, MemoryKind, NewMemory};
+use xpuprof_replay_wire::protocol::{Reply, Write};
 
 use super::peer::Peer;
 
@@ -18,7 +18,7 @@ const MAX_ALIGNMENT: u64 = 2 << 20;
 
 #[derive(Clone, Copy)]
 pub struct Allocation {
-    pub made: Made,
+    pub made: NewMemory,
     call: CallId,
     /// Kernels have written it, in whatever order their threads came.
     has_results: bool,
@@ -61,7 +61,7 @@ fn page() -> u64 {
 }
 
 fn map(peer: &mut Peer, bytes: u64) -> Result<u64> {
-    let address = peer.order(&Order::Map { address: 0, bytes })?;
+    let address = peer.order(&Reply::Map { address: 0, bytes })?;
     ensure!(
         address != 0,
         "cannot give the program {} of memory; check `ulimit -v`",
@@ -72,7 +72,7 @@ fn map(peer: &mut Peer, bytes: u64) -> Result<u64> {
 
 impl Space {
     /// The allocation that holds a live address, or ends at it, and that address as it was recorded.
-    pub fn find(&self, live: u64) -> Option<(Made, u64)> {
+    pub fn find(&self, live: u64) -> Option<(NewMemory, u64)> {
         let (start, Allocation { made, .. }) = self.allocations.range(..=live).next_back()?;
         (live - start <= made.bytes).then(|| (*made, made.address.wrapping_add(live - start)))
     }
@@ -104,7 +104,13 @@ impl Space {
     }
 
     /// Gives memory in place of what `call` was given, and makes it that call's target.
-    pub fn make(&mut self, peer: &mut Peer, call: CallId, made: Made, lent: Option<Lent>) -> Result<Region> {
+    pub fn make(
+        &mut self,
+        peer: &mut Peer,
+        call: CallId,
+        made: NewMemory,
+        lent: Option<Lent>,
+    ) -> Result<Region> {
         if let Some(lent) =
             lent.and_then(|lent| lent.rest_from(made.address)).filter(|_| made.kind == MemoryKind::Lent)
         {
@@ -144,7 +150,7 @@ impl Space {
                 continue;
             }
             let next = self.pages.range(at..end).next().map_or(end, |(&first, _)| first);
-            if at == 0 || peer.order(&Order::Map { address: at, bytes: next - at })? != at {
+            if at == 0 || peer.order(&Reply::Map { address: at, bytes: next - at })? != at {
                 return Ok(false);
             }
             self.pages.insert(at, next);
@@ -170,7 +176,7 @@ impl Space {
             self.by_recorded.remove(&made.address);
         }
         if self.targets.remove(&(call, 0)).is_some() {
-            peer.order(&Order::Clear { address, bytes: made.bytes })?;
+            peer.order(&Reply::Clear { address, bytes: made.bytes })?;
         }
         Ok(())
     }
@@ -187,7 +193,7 @@ impl Space {
         }
         let address = self.spare.start;
         self.spare.start += size;
-        peer.order(&Order::Write(vec![Write { address, bytes: bytes.into() }]))?;
+        peer.order(&Reply::Write(vec![Write { address, bytes: bytes.into() }]))?;
         self.texts.insert(bytes.into(), address);
         Ok(address)
     }

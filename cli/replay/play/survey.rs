@@ -8,9 +8,9 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use xpuprof_api::schema::{Form, Type};
+use xpuprof_replay_wire::entry::{CallId, Entry, STOPS_EARLY, StreamId};
 use xpuprof_report::event::Exit;
-use xpuprof_tape::entry::{CallId, Entry, STOPS_EARLY, StreamId};
-use xpuprof_wire::watch::{ARGUMENTS, pieces};
+use xpuprof_wire::pieces::{ARGUMENTS, pieces};
 
 use super::manner::Manner;
 use crate::replay::file::{Archive, Line, Reader, Span, Tail};
@@ -46,7 +46,7 @@ pub struct Process {
     pub races: bool,
     /// It did more than ask about the machine.
     pub has_work: bool,
-    /// By row, each different answer to a question about the machine.
+    /// By row, each different answer to an invocation about the machine.
     pub facts: HashMap<u16, Vec<Step>>,
 }
 

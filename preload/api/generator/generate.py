@@ -5,7 +5,7 @@ import argparse
 import importlib
 from pathlib import Path
 
-import rows
+import entry_points
 
 APIS = ["opencl", "level_zero"]
 
@@ -17,22 +17,22 @@ def main() -> None:
     parser.add_argument("--check", action="store_true", help="write nothing; the headers may be older")
     args = parser.parse_args()
     api = importlib.import_module(args.api)
-    found = list(api.rows(args.include))
+    found = list(api.entry_points(args.include))
     target = Path(__file__).parent.parent / "src" / "generated" / f"{args.api}.rs"
     if not found:
         raise SystemExit(f"no entry points are declared under {args.include}")
     if not args.check:
-        if lost := rows.missing_from(found, target.read_text() if target.exists() else ""):
+        if lost := entry_points.missing_from(found, target.read_text() if target.exists() else ""):
             raise SystemExit(f"these headers lack {', '.join(lost)}; use newer ones, or delete {target.name}")
         target.write_text(
-            rows.render(args.api, found, api.errors(args.include)) + getattr(api, "APPENDIX", "")
+            entry_points.render(args.api, found, api.errors(args.include)) + getattr(api, "APPENDIX", "")
         )
         schema = importlib.import_module(f"{args.api}_schema").schema(args.include, found)
         schema.check_with_compiler(args.include)
         target.with_stem(f"{args.api}_schema").write_text(schema.render(args.api))
-    elif wrong := rows.disagreements(found, target.read_text()):
+    elif wrong := entry_points.disagreements(found, target.read_text()):
         raise SystemExit(f"{target.name} disagrees with the headers on {', '.join(wrong)}")
-    print(f"{args.api}: {len(found)} rows")
+    print(f"{args.api}: {len(found)} entry points")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Reads Level Zero's headers into rows."""
+"""Reads Level Zero's headers into entry points."""
 
 import re
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import level_zero_overlay as overlay
-from rows import Param, Row, first_match
+from entry_points import EntryPoint, Param, first_match
 
 PROTOTYPE = re.compile(r"ZE_APIEXPORT (\w+) ZE_APICALL\n(\w+)\((.*?)\n    \);", re.S)
 # A declaration, and the tags that open its comment, such as `[in][range(0, count)]`.
@@ -54,7 +54,7 @@ def shape(path: str, c_type: str, rust: str, tags: str) -> str:
     return f"{direction}({length})"
 
 
-def row(name: str, returns: str, lines: list[str], binding: str, enums: set[str]) -> Row:
+def entry_point(name: str, returns: str, lines: list[str], binding: str, enums: set[str]) -> EntryPoint:
     params = []
     for parts in filter(None, (re.match(DECLARATION, line.strip()) for line in lines)):
         c_type = parts[1].strip().replace(" *", "*")
@@ -65,7 +65,7 @@ def row(name: str, returns: str, lines: list[str], binding: str, enums: set[str]
     else:
         status = "answers" if re.fullmatch(overlay.QUESTIONS, name) else "returned"
     call_class = first_match(overlay.CLASSES, name) or ""
-    return Row(name, name, call_class, binding, tuple(params), rust_type(returns, enums), status)
+    return EntryPoint(name, name, call_class, binding, tuple(params), rust_type(returns, enums), status)
 
 
 def members(ddi: str) -> Iterator[tuple[str, str]]:
@@ -79,19 +79,22 @@ def members(ddi: str) -> Iterator[tuple[str, str]]:
             yield f"ze{name}", f"Member({overlay.TABLES.index(table)}, {place})"
 
 
-def rows(folder: Path) -> Iterator[Row]:
+def entry_points(folder: Path) -> Iterator[EntryPoint]:
     """The dispatch tables' functions, and then the extensions."""
     api = read(folder, "ze_api.h")
     enums = set(re.findall(r"typedef enum _(\w+)", api))
     prototypes = {name: (returns, text.splitlines()) for returns, name, text in PROTOTYPE.findall(api)}
-    core = [row(name, *prototypes[name], place, enums) for name, place in members(read(folder, "ze_ddi.h"))]
+    core = [
+        entry_point(name, *prototypes[name], place, enums)
+        for name, place in members(read(folder, "ze_ddi.h"))
+    ]
     yield from core
     for current in core:
         if re.fullmatch(overlay.ONCE_EXPERIMENTAL, current.name):
             name = current.name.removesuffix("Ext") + "Exp"
             yield replace(current, ident=name, name=name, binding="Lookup")
     for name, text in overlay.EXTENSIONS.items():
-        yield row(name, "ze_result_t", text.split(";"), "Lookup", enums)
+        yield entry_point(name, "ze_result_t", text.split(";"), "Lookup", enums)
 
 
 def errors(folder: Path) -> dict[int, str]:

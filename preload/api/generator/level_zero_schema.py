@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import level_zero_overlay as overlay
-from rows import Param, Row, first_match
+from entry_points import EntryPoint, Param, first_match
 from schema import Enum, Field, Schema, argument
 
 from level_zero import read
@@ -69,19 +69,23 @@ class Reader:
             return Field(name, element, f'In(Sibling("{count[1]}"))')
         return Field(name, element, "In(Fixed(1))") if element in self.structs else Field(name, "Address")
 
-    def argument(self, row: Row, param: Param) -> Field:
-        found = argument(row, param, lambda param: self.type(param.c_type), overlay.FIELDS)
+    def argument(self, entry_point: EntryPoint, param: Param) -> Field:
+        found = argument(entry_point, param, lambda param: self.type(param.c_type), overlay.FIELDS)
         # The overlay may name a struct that nothing else has used.
         self.type(found.type)
         return found
 
 
-def schema(folder: Path, rows: Iterable[Row]) -> Schema:
+def schema(folder: Path, entry_points: Iterable[EntryPoint]) -> Schema:
     reader = Reader(read(folder, "ze_api.h"))
-    for row in rows:
-        returns = "Signed(4)" if row.returns == "i32" else reader.type("ze_context_handle_t")
-        creates = not re.fullmatch(overlay.FINDERS, row.name)
-        reader.schema.calls[row.ident] = ([reader.argument(row, p) for p in row.params], returns, creates)
+    for entry_point in entry_points:
+        returns = "Signed(4)" if entry_point.returns == "i32" else reader.type("ze_context_handle_t")
+        creates = not re.fullmatch(overlay.FINDERS, entry_point.name)
+        reader.schema.calls[entry_point.ident] = (
+            [reader.argument(entry_point, p) for p in entry_point.params],
+            returns,
+            creates,
+        )
     aliases = {alias: name for name, alias in re.findall(r"^typedef (ze_\w+) (ze_\w+);", reader.api, re.M)}
     for value, given in re.findall(r"= (\w+),\s*///< ::(\w+)", reader.enums["ze_structure_type_t"]):
         name = aliases.get(given, given)

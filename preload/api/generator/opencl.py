@@ -1,4 +1,4 @@
-"""Reads OpenCL's headers into rows."""
+"""Reads OpenCL's headers into entry points."""
 
 import re
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import opencl_overlay as overlay
-from rows import Param, Row, first_match
+from entry_points import EntryPoint, Param, first_match
 
 HEADERS = ["cl.h", "cl_gl.h", "cl_egl.h", "cl_ext.h", "cl_va_api_media_sharing_intel.h"]
 PROTOTYPE = re.compile(
@@ -63,7 +63,7 @@ def params(function: str, text: str) -> tuple[Param, ...]:
     return tuple(found)
 
 
-def row(name: str, returns: str, text: str, binding: str) -> Row:
+def entry_point(name: str, returns: str, text: str, binding: str) -> EntryPoint:
     parameters = params(name, text)
     returned = rust_type(returns.replace(" *", "*"))
     call_class = first_match(overlay.CLASSES, name) or ""
@@ -73,7 +73,7 @@ def row(name: str, returns: str, text: str, binding: str) -> Row:
         status = "returned"
     else:
         status = "null_fails" if call_class == "Allocate" else "never_fails"
-    return Row(name, name, call_class, binding, parameters, returned, status)
+    return EntryPoint(name, name, call_class, binding, parameters, returned, status)
 
 
 def prototypes(folder: Path) -> dict[str, tuple[str, str]]:
@@ -82,7 +82,7 @@ def prototypes(folder: Path) -> dict[str, tuple[str, str]]:
     return declared | overlay.UNDECLARED
 
 
-def rows(folder: Path) -> Iterator[Row]:
+def entry_points(folder: Path) -> Iterator[EntryPoint]:
     """The dispatch table's functions in its order, but for those of Windows, and then the extensions."""
     known = prototypes(folder)
     table = (
@@ -90,11 +90,11 @@ def rows(folder: Path) -> Iterator[Row]:
     )
     for place, name in enumerate(dict.fromkeys(re.findall(r"\b(cl[A-Z][A-Za-z0-9]+);", table))):
         if name in known:
-            yield row(name, *known[name], f"Table({place})")
+            yield entry_point(name, *known[name], f"Table({place})")
     for name, prototype in known.items():
         if not re.fullmatch(overlay.EXTENSIONS, name):
             continue
-        current = row(name, *prototype, "Lookup")
+        current = entry_point(name, *prototype, "Lookup")
         if not re.fullmatch(overlay.GAINED_PROPERTIES, name):
             yield current
             continue

@@ -43,7 +43,7 @@ UNDECLARED = {
     ),
 }
 
-# cl_khr_command_buffer 0.9.5 gave these a `properties` parameter. Each has a row with it and one without.
+# cl_khr_command_buffer 0.9.5 gave these a `properties` parameter. Each is listed with it and without.
 GAINED_PROPERTIES = r"clCommand(?!NDRange)\w+KHR"
 
 CLASSES = {
@@ -129,7 +129,7 @@ STRUCTS = {
     "cl_buffer_region": ["size_t origin", "size_t size"],
 }
 
-# Type and form, by "function.parameter", where the row's shape is not what to show.
+# Type and form, by "function.parameter", where the entry point's shape is not what to show.
 FIELDS = {
     r".*\.(host_ptr|ptr|il|args)": "Address",
     r".*\.strings": 'Source In(Sibling("count"))',

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import opencl_overlay as overlay
-from rows import Param, Row, first_match
+from entry_points import EntryPoint, Param, first_match
 from schema import NUMBERS, Enum, Field, Schema, argument
 
 from opencl import HEADERS, prototypes, rust_type
@@ -25,7 +25,7 @@ def constants(folder: Path) -> Iterator[tuple[str, str, int]]:
             yield heading, found[1], 1 << int(found[3]) if found[2] else int(found[4], 0)
 
 
-def schema(folder: Path, rows: Iterable[Row]) -> Schema:
+def schema(folder: Path, entry_points: Iterable[EntryPoint]) -> Schema:
     result, known = Schema("CL/cl.h"), list(constants(folder))
     unique: dict[int, str] = {}
     for heading, name, value in known:
@@ -48,21 +48,27 @@ def schema(folder: Path, rows: Iterable[Row]) -> Schema:
         result.handles.setdefault(name, noun.lower())
         return name
 
-    def field(row: Row, param: Param) -> Field:
-        found = argument(row, param, lambda param: type_of(param.c_type), overlay.FIELDS)
+    def field(entry_point: EntryPoint, param: Param) -> Field:
+        found = argument(entry_point, param, lambda param: type_of(param.c_type), overlay.FIELDS)
         # How much of its room a query has filled is told by a parameter after it.
         room = re.fullmatch(r'Out\(Sibling\(("\w+")\)\)', found.form)
-        told = [p.name for p in row.params if re.fullmatch(overlay.FILLED, p.name) and "*" in p.c_type]
+        told = [
+            p.name for p in entry_point.params if re.fullmatch(overlay.FILLED, p.name) and "*" in p.c_type
+        ]
         return replace(found, form=f'Out(Filled({room[1]}, "{told[0]}"))') if room and told else found
 
     for name, members in overlay.STRUCTS.items():
         result.structs[name] = [Field(member, type_of(c_type)) for c_type, member in map(str.split, members)]
     declared = prototypes(folder)
-    for row in rows:
-        returns = {"i32": "Signed(4)", "()": "Void"}.get(row.returns, "Address")
-        if row.returns == "Handle":
-            returns = type_of(declared[row.name][0])
-        result.calls[row.ident] = ([field(row, p) for p in row.params], returns, "Get" not in row.name)
+    for entry_point in entry_points:
+        returns = {"i32": "Signed(4)", "()": "Void"}.get(entry_point.returns, "Address")
+        if entry_point.returns == "Handle":
+            returns = type_of(declared[entry_point.name][0])
+        result.calls[entry_point.ident] = (
+            [field(entry_point, p) for p in entry_point.params],
+            returns,
+            "Get" not in entry_point.name,
+        )
     for value, name in unique.items():
         if answer := first_match(overlay.ANSWERS, name):
             result.keyed[value] = type_of(answer)

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from rows import Param, Row, first_match
+from entry_points import EntryPoint, Param, first_match
 
 # Types of `schema.rs` that are the same in every API, with their sizes.
 PLAIN = {"Char": 1, "Byte": 1, "Answer": 1} | dict.fromkeys(
@@ -42,7 +42,7 @@ class Schema:
     handles: dict[str, str] = field(default_factory=dict)
     enums: dict[str, Enum] = field(default_factory=dict)
     structs: dict[str, list[Field]] = field(default_factory=dict)
-    # By row: its arguments, its result's type, and whether the handles that it gives out are new objects'.
+    # By function: its arguments, its result's type, and whether the handles it gives out are new objects'.
     calls: dict[str, tuple[list[Field], str, bool]] = field(default_factory=dict)
     # The type that a number announces: a chain's struct, a query's answer or a property's value.
     keyed: dict[int, str] = field(default_factory=dict)
@@ -102,9 +102,11 @@ class Schema:
         return "\n".join([*lines, "];\n"])
 
 
-def argument(row: Row, param: Param, type_of: Callable[[Param], str], overrides: Mapping[str, str]) -> Field:
+def argument(
+    entry_point: EntryPoint, param: Param, type_of: Callable[[Param], str], overrides: Mapping[str, str]
+) -> Field:
     """A parameter as a field. `type_of` gives its type with no regard to pointers."""
-    if given := first_match(overrides, f"{row.name}.{param.name}"):
+    if given := first_match(overrides, f"{entry_point.name}.{param.name}"):
         return Field(param.name, *given.split(" ", 1))
     direction, _, length = param.shape.removesuffix(")").partition("(")
     if param.shape in ("Address", "Callback") or length == "Derived":

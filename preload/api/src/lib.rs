@@ -1,8 +1,8 @@
-//! One row for each entry point of each GPU API.
+//! The entry points of each GPU API.
 //!
-//! `generator/` writes the rows from the APIs' headers and an overlay. They come in two forms: as data,
+//! `generator/` writes the entry points from the APIs' headers and an overlay. They come in two forms: as data,
 //! through [`function`], and as tokens for a macro of the caller's, from which the library makes wrappers
-//! with the true signatures. A row reads:
+//! with the true signatures. Each reads:
 //!
 //! ```text
 //! ident "name" Class [Binding] (parameter: RustType; ...) -> RustType, how_it_fails;
@@ -64,12 +64,12 @@ macro_rules! table {
     ($($id:ident $name:literal $class:ident [$binding:expr]
         ($($param:ident: $type:ty;)*) -> $returns:ty, $status:ident $(($out:ident))?;
     )*) => {
-        /// The rows' indexes in [`FUNCTIONS`].
+        /// The entry points' indexes in [`FUNCTIONS`].
         #[allow(non_camel_case_types, clippy::enum_variant_names)]
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         enum Index { $($id,)* }
 
-        /// The rows' numbers, which are unique over all APIs.
+        /// The entry points' numbers, which are unique over all APIs.
         #[allow(non_upper_case_globals)]
         pub mod id {
             $(pub const $id: u16 = super::FIRST + super::Index::$id as u16;)*
@@ -92,7 +92,7 @@ pub mod opencl {
 
     pub const FIRST: u16 = 0;
     include!("generated/opencl.rs");
-    opencl_rows!(table);
+    opencl_entry_points!(table);
 }
 
 pub mod level_zero {
@@ -100,7 +100,7 @@ pub mod level_zero {
 
     pub const FIRST: u16 = super::opencl::FUNCTIONS.len() as u16;
     include!("generated/level_zero.rs");
-    level_zero_rows!(table);
+    level_zero_entry_points!(table);
 
     /// A count or a size in three dimensions.
     #[derive(Clone, Copy)]
@@ -119,7 +119,7 @@ pub mod level_zero {
     }
 }
 
-/// How many rows there are.
+/// How many entry points there are.
 pub const COUNT: usize = opencl::FUNCTIONS.len() + level_zero::FUNCTIONS.len();
 
 /// The code given to a call that failed by returning null, which has none of its own.

@@ -7,7 +7,7 @@ use crate::{COUNT, Class};
 
 /// A field that is a pointer, or a struct that may hold some.
 #[derive(Clone, Copy)]
-pub struct Lead {
+pub struct PointerField {
     pub offset: u16,
     /// Of one element.
     pub size: u16,
@@ -36,9 +36,9 @@ pub struct Number {
     pub size: u8,
 }
 
-/// A layout's size, and its run of leads.
+/// A layout's size, and its run of pointer fields.
 #[derive(Clone, Copy)]
-pub struct Outline {
+pub struct LayoutSpan {
     pub size: u16,
     first: u16,
     end: u16,
@@ -46,8 +46,8 @@ pub struct Outline {
 
 #[derive(Clone, Copy)]
 pub struct Plan {
-    leads: &'static [Lead],
-    outlines: &'static [Outline],
+    pointers: &'static [PointerField],
+    spans: &'static [LayoutSpan],
     keyed: &'static [(u32, Type)],
 }
 
@@ -110,14 +110,15 @@ impl CallbackForm {
 }
 
 impl Plan {
-    /// The plan of the API that has the row numbered `function`, and the index of that row's layout.
+    /// The plan of the API that has the entry point numbered `function`, and the index of that entry point's layout.
     pub fn of(function: u16) -> (Self, u16) {
         macro_rules! plan {
             ($schema:expr) => {{
-                const LEADS: usize = derive::<0, 0>(&$schema).2;
-                static PLAN: ([Lead; LEADS], [Outline; $schema.layouts.len()], usize) = derive(&$schema);
+                const POINTERS: usize = derive::<0, 0>(&$schema).2;
+                static PLAN: ([PointerField; POINTERS], [LayoutSpan; $schema.layouts.len()], usize) =
+                    derive(&$schema);
                 const KEYED: &[(u32, Type)] = $schema.keyed;
-                Self { leads: &PLAN.0, outlines: &PLAN.1, keyed: KEYED }
+                Self { pointers: &PLAN.0, spans: &PLAN.1, keyed: KEYED }
             }};
         }
         match function.checked_sub(crate::level_zero::FIRST) {
@@ -126,9 +127,9 @@ impl Plan {
         }
     }
 
-    pub fn outline(&self, layout: u16) -> (usize, &'static [Lead]) {
-        let Outline { size, first, end } = self.outlines[usize::from(layout)];
-        (size.into(), &self.leads[first.into()..end.into()])
+    pub fn layout(&self, layout: u16) -> (usize, &'static [PointerField]) {
+        let LayoutSpan { size, first, end } = self.spans[usize::from(layout)];
+        (size.into(), &self.pointers[first.into()..end.into()])
     }
 
     /// The layout of the struct that announces itself with `key` in a chain.
@@ -140,34 +141,40 @@ impl Plan {
     }
 }
 
-/// Fills as much of each array as there is. Also returns how many leads there are.
-const fn derive<const LEADS: usize, const LAYOUTS: usize>(
+/// Fills as much of each array as there is. Also returns how many pointer fields there are.
+const fn derive<const POINTERS: usize, const LAYOUTS: usize>(
     schema: &Schema,
-) -> ([Lead; LEADS], [Outline; LAYOUTS], usize) {
-    let blank =
-        Lead { offset: 0, size: 0, kind: Type::Void, extent: Extent::Inline, read: false, written: false };
-    let (mut leads, mut outlines) = ([blank; LEADS], [Outline { size: 0, first: 0, end: 0 }; LAYOUTS]);
+) -> ([PointerField; POINTERS], [LayoutSpan; LAYOUTS], usize) {
+    let blank = PointerField {
+        offset: 0,
+        size: 0,
+        kind: Type::Void,
+        extent: Extent::Inline,
+        read: false,
+        written: false,
+    };
+    let (mut pointers, mut spans) = ([blank; POINTERS], [LayoutSpan { size: 0, first: 0, end: 0 }; LAYOUTS]);
     let (mut index, mut count) = (0, 0);
     while index < schema.layouts.len() {
         let (layout, first, mut place) = (&schema.layouts[index], count, 0);
         while place < layout.fields.len() {
-            if let Some(lead) = lead(schema, layout, &layout.fields[place]) {
-                if count < LEADS {
-                    leads[count] = lead;
+            if let Some(pointer) = pointer(schema, layout, &layout.fields[place]) {
+                if count < POINTERS {
+                    pointers[count] = pointer;
                 }
                 count += 1;
             }
             place += 1;
         }
         if index < LAYOUTS {
-            outlines[index] = Outline { size: layout.size, first: first as u16, end: count as u16 };
+            spans[index] = LayoutSpan { size: layout.size, first: first as u16, end: count as u16 };
         }
         index += 1;
     }
-    (leads, outlines, count)
+    (pointers, spans, count)
 }
 
-const fn lead(schema: &Schema, layout: &Layout, field: &Field) -> Option<Lead> {
+const fn pointer(schema: &Schema, layout: &Layout, field: &Field) -> Option<PointerField> {
     const fn number(schema: &Schema, field: &Field) -> Number {
         Number { offset: field.offset, size: schema.size_of(field.kind) as u8 }
     }
@@ -188,7 +195,7 @@ const fn lead(schema: &Schema, layout: &Layout, field: &Field) -> Option<Lead> {
         Some(Count::Terminated) => Extent::Terminated,
     };
     let size = schema.size_of(field.kind) as u16;
-    Some(Lead { offset: field.offset, size, kind: field.kind, extent, read, written })
+    Some(PointerField { offset: field.offset, size, kind: field.kind, extent, read, written })
 }
 
 const fn layout_of(function: u16) -> &'static Layout {
@@ -198,12 +205,12 @@ const fn layout_of(function: u16) -> &'static Layout {
     }
 }
 
-/// The size of the struct of a row's arguments.
+/// The size of the struct of an entry point's arguments.
 pub const fn size_of_arguments(function: u16) -> usize {
     layout_of(function).size as usize
 }
 
-/// By row.
+/// By entry point.
 pub static ROLES: [Roles; COUNT] = {
     let mut all = [roles(0); COUNT];
     let mut function = 0;

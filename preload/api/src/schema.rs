@@ -7,7 +7,7 @@ pub struct Schema {
     /// What to call each kind of handle.
     pub handles: &'static [&'static str],
     pub enums: &'static [Names],
-    /// The API's rows in their order, and then its structs.
+    /// The API's entry points in their order, and then its structs.
     pub layouts: &'static [Layout],
     /// The type that a number announces: a chain's struct, a query's answer or a property's value. Sorted.
     pub keyed: &'static [(u32, Type)],
@@ -90,7 +90,7 @@ pub enum Count {
 }
 
 impl Schema {
-    /// The API that has the row numbered `function`, and the layout of that row's arguments.
+    /// The API that has the entry point numbered `function`, and the layout of that entry point's arguments.
     pub fn of(function: u16) -> Option<(&'static Self, &'static Layout)> {
         crate::function(function)?;
         let (schema, index) = match function.checked_sub(crate::level_zero::FIRST) {
@@ -152,12 +152,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_row_has_the_layout_of_its_own_parameters() {
+    fn every_entry_point_has_the_layout_of_its_own_parameters() {
         for id in 0..crate::COUNT as u16 {
-            let (row, (_, layout)) = (crate::function(id).unwrap(), Schema::of(id).unwrap());
-            assert_eq!(layout.name.trim_end_matches("_0"), row.name);
-            let (fields, params) = (layout.fields.iter().map(|f| f.name), row.params.iter().copied());
-            assert!(fields.eq(params), "{}", row.name);
+            let (function, (_, layout)) = (crate::function(id).unwrap(), Schema::of(id).unwrap());
+            assert_eq!(layout.name.trim_end_matches("_0"), function.name);
+            let (fields, params) = (layout.fields.iter().map(|f| f.name), function.params.iter().copied());
+            assert!(fields.eq(params), "{}", function.name);
         }
     }
 }

@@ -12,7 +12,7 @@ mod symbols;
 use std::ffi::CStr;
 use std::sync::OnceLock;
 
-use xpuprof_wire::{Bystander, Greeting, Role, Settings};
+use xpuprof_wire::{Greeting, KnownLibrary, Role, Settings};
 
 pub use libraries::{find_object, library_exports, library_of, pin_library, segment_at, symbol_at};
 pub use next::Next;
@@ -48,7 +48,7 @@ static AT_EXIT: extern "C" fn() = {
         } else if let Some(settings) =
             settings().filter(|_| Process::current().is_none() || annotations::are_in_use())
         {
-            let tell = |library| _ = link::send(settings, Greeting::Bystander(library));
+            let tell = |library| _ = link::send(settings, Greeting::Loaded(library));
             guarded(|| bystanders().into_iter().for_each(tell));
         }
     }
@@ -56,13 +56,13 @@ static AT_EXIT: extern "C" fn() = {
 };
 
 /// The loaded libraries that may explain why no call was seen.
-fn bystanders() -> Vec<Bystander> {
+fn bystanders() -> Vec<KnownLibrary> {
     let mut found = Vec::new();
     find_object(|object| {
         // SAFETY: every object has a name.
         let path = unsafe { CStr::from_ptr(object.dlpi_name) };
         let file = path.to_bytes().rsplit(|&byte| byte == b'/').next().unwrap_or_default();
-        let known = Bystander::ALL.iter().find(|(_, name)| file.starts_with(name.as_bytes()));
+        let known = KnownLibrary::ALL.iter().find(|(_, name)| file.starts_with(name.as_bytes()));
         found.extend(known.map(|(library, _)| library));
         None::<()>
     });

@@ -98,7 +98,7 @@ fn from_reserve(layout: Layout) -> *mut u8 {
     #[cfg(alloc_error_hook)]
     std::alloc::set_alloc_error_hook(unwind);
     FAILED_IN.store(std::process::id(), Relaxed);
-    Process::current().inspect(|process| process.starve());
+    Process::current().inspect(|process| process.report_out_of_memory());
     let block = if source() == FAILING { null_mut() } else { RESERVE.take(layout) };
     let is_unwinding = REFUSALS.get() != 0 || std::thread::panicking();
     if block.is_null() && is_unwinding { LAST_RESORT.take(layout) } else { block }

@@ -148,7 +148,7 @@ pub unsafe fn wait(scope: &Scope, arguments: Arguments, announce: impl FnOnce())
             signalled.extend(signals);
         }
         drop(dependencies);
-        let _turn = process.settings.watch.lock.then(|| process.watch.turns.take(scope, Class::Other));
+        let _turn = process.settings.layers.lock.then(|| process.watch.turns.take(scope, Class::Other));
         // SAFETY: an event outlives the commands that wait for it.
         awaited
             .into_iter()

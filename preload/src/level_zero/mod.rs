@@ -66,7 +66,7 @@ pub mod rows {
     use super::{Handle, id};
     use crate::row::wrappers;
 
-    xpuprof_api::level_zero_rows!(wrappers);
+    xpuprof_api::level_zero_entry_points!(wrappers);
 }
 
 /// What a process knows of its Level Zero objects.

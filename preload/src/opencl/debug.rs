@@ -77,7 +77,7 @@ pub unsafe fn wait(scope: &Scope, arguments: Arguments, own_event: bool, announc
     if event == Handle::NULL {
         return Waited::Unable;
     }
-    let in_turn = || scope.process().settings.watch.lock.then(|| state.turns.take(scope, Class::Other));
+    let in_turn = || scope.process().settings.layers.lock.then(|| state.turns.take(scope, Class::Other));
     let status = |event| {
         let _turn = in_turn();
         Object::event(scope, event).get::<i32>(CL_EVENT_COMMAND_EXECUTION_STATUS)

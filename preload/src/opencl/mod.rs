@@ -47,7 +47,7 @@ pub mod rows {
     use crate::driver::for_seat;
     use crate::row::wrappers;
 
-    xpuprof_api::opencl_rows!(wrappers);
+    xpuprof_api::opencl_entry_points!(wrappers);
 }
 
 /// What a process knows of its OpenCL objects.

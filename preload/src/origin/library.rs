@@ -6,7 +6,7 @@ use std::ffi::OsStr;
 use std::ops::Range;
 use std::os::unix::ffi::OsStrExt;
 
-use xpuprof_wire::record::{Edition, Record};
+use xpuprof_wire::record::{FileIdentity, Record};
 
 use crate::entry::{find_object, segment_at};
 use crate::outlet::Outlet;
@@ -46,15 +46,18 @@ impl Libraries {
             return Some([0, 0]);
         };
         // Whatever has taken a deleted file's name is another file.
-        let (path, edition) = match path.strip_suffix(b" (deleted)") {
+        let (path, file_identity) = match path.strip_suffix(b" (deleted)") {
             Some(path) => (path, None),
-            None => (&path[..], Edition::of(OsStr::from_bytes(&path).as_ref())),
+            None => (&path[..], FileIdentity::of(OsStr::from_bytes(&path).as_ref())),
         };
-        let handle =
-            digest::of((path, edition.map(|Edition { bytes, modified_ns }| (bytes, modified_ns))))?.get();
+        let handle = digest::of((
+            path,
+            file_identity.map(|FileIdentity { bytes, modified_ns }| (bytes, modified_ns)),
+        ))?
+        .get();
         let segment = Segment { addresses, bias, handle };
         let found = place(&segment);
-        outlet.define(Record::Library { handle, edition }, path).then(|| self.0.push(segment))?;
+        outlet.define(Record::Library { handle, file_identity }, path).then(|| self.0.push(segment))?;
         Some(found)
     }
 }

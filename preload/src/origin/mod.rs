@@ -79,11 +79,11 @@ fn enter(scope: &Scope, function: u16, class: Class, links: &Links) -> Option<Op
             Vec::new()
         };
         if is_recorded {
-            scope.outlet.define(Record::Origin { function, stack, queue: 0, order }, &[]);
+            scope.outlet.define(Record::CallSite { function, stack, queue: 0, order }, &[]);
             return Some(Step { stack, order, waits, signal: links.signal, commands: 0 });
         }
         let queue = if is_queued { links.queue.max(links.list).key() } else { 0 };
-        scope.outlet.define(Record::Origin { function, stack, queue, order }, &waits);
+        scope.outlet.define(Record::CallSite { function, stack, queue, order }, &waits);
         if class == Class::Submit && scope.capturing() {
             for &list in handles(links.lists, links.list_count).as_chunks().0 {
                 retell(scope, Handle(usize::from_ne_bytes(list)));
@@ -122,6 +122,6 @@ unsafe fn leave(scope: &Scope, function: u16, links: &Links, step: Option<Step>,
             // SAFETY: the driver has written the event, if it was given a place.
             _ => unsafe { links.event.as_ref() }.copied().unwrap_or(links.signal),
         };
-        scope.outlet.define(Record::OriginEnd { function, accepted, signal: signal.key() }, &[]);
+        scope.outlet.define(Record::CallSiteEnd { function, accepted, signal: signal.key() }, &[]);
     });
 }

@@ -4,7 +4,7 @@
 use std::io::{self, ErrorKind, Read};
 use std::os::fd::{AsRawFd, IntoRawFd, RawFd};
 
-use xpuprof_tape::{Hello, frame};
+use xpuprof_replay_wire::{Hello, frame};
 
 use super::identity;
 use crate::link::{self, check};

@@ -10,8 +10,8 @@ use std::ffi::{CStr, c_int, c_void};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize};
 
-use xpuprof_tape::entry::{CallId, StreamId};
-use xpuprof_tape::order::Caller;
+use xpuprof_replay_wire::entry::{CallId, StreamId};
+use xpuprof_replay_wire::protocol::Caller;
 
 use super::tenancy::{Tenancies, Tenancy, tid};
 use crate::entry::{Next, find_object, segment_at};

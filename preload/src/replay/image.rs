@@ -6,7 +6,7 @@ use std::ffi::c_void;
 use std::sync::Mutex;
 
 use xpuprof_api::Handle;
-use xpuprof_tape::Region;
+use xpuprof_replay_wire::Region;
 
 use crate::level_zero::{self, rows::*};
 use crate::opencl::constants::*;

@@ -1,14 +1,14 @@
 //! What `xpuprof record` and `xpuprof replay` do in the program. Nothing is profiled meanwhile.
 //!
-//! Both put each call as a [`question`] on a [`channel`] to the CLI. Under [`record`] the driver then answers,
+//! Both put each call as a [`invocation`] on a [`channel`] to the CLI. Under [`record`] the driver then answers,
 //! and the answer follows. Under replay the [`stand_in`] is the only driver: the CLI finds the answer, and
 //! [`obey`] hands it over.
 
 mod channel;
 mod identity;
 mod image;
+mod invocation;
 mod obey;
-mod question;
 mod record;
 pub mod stand_in;
 mod tenancy;
@@ -31,7 +31,7 @@ pub struct State {
     idle_channels: Mutex<Vec<channel::Channel>>,
 }
 
-/// Takes note of what later questions need to know of a new object.
+/// Takes note of what later invocations need to know of a new object.
 ///
 /// # Safety
 /// The call has succeeded with `output`.

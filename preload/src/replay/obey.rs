@@ -1,15 +1,15 @@
-//! Replays a call: asks the CLI, and carries out its orders until one says to return.
+//! Replays a call: asks the CLI, and carries out its replies until one says to return.
 
 use std::io::Write as _;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use xpuprof_tape::entry::StreamId;
-use xpuprof_tape::order::{Ask, DIVERGED, OBJECT_BYTES, OBJECTS, Order, Write};
-use xpuprof_tape::{frame, receive};
+use xpuprof_replay_wire::entry::StreamId;
+use xpuprof_replay_wire::protocol::{DIVERGED, OBJECT_BYTES, OBJECTS, Reply, Request, Write};
+use xpuprof_replay_wire::{frame, receive};
 
 use super::channel::Channel;
 use super::identity::Actor;
-use super::{question, stand_in};
+use super::{invocation, stand_in};
 use crate::checkers::Unseen;
 use crate::link::uncancelled;
 use crate::outlet::SavedErrno;
@@ -29,8 +29,11 @@ fn contain<T>(work: impl FnOnce() -> T) -> T {
 pub unsafe fn call(arguments: Arguments) -> u64 {
     let _errno = SavedErrno::new();
     // SAFETY: the caller's promise.
-    let pose = || Ask::Call { question: unsafe { question::pose(arguments, process()) }.0, caller: caller() };
-    let Order::Return { output, .. } = ask(contain(pose)) else { stop() };
+    let pose = || Request::Call {
+        invocation: unsafe { invocation::pose(arguments, process()) }.0,
+        caller: caller(),
+    };
+    let Reply::Return { output, .. } = ask(contain(pose)) else { stop() };
     if (output == 0) == arguments.roles().returns_code {
         // SAFETY: the call has succeeded.
         contain(|| unsafe { super::learn(process(), arguments, output) });
@@ -38,13 +41,13 @@ pub unsafe fn call(arguments: Arguments) -> u64 {
     output
 }
 
-pub fn caller() -> xpuprof_tape::order::Caller {
+pub fn caller() -> xpuprof_replay_wire::protocol::Caller {
     Actor::with(|actor| actor.caller.clone())
 }
 
 pub fn announce_exit() {
     if Process::current().is_some() {
-        ask(Ask::Exit);
+        ask(Request::Exit);
     }
 }
 
@@ -52,8 +55,8 @@ fn process() -> &'static Process {
     Process::attach().unwrap_or_else(|| lost())
 }
 
-/// Returns the order that ends the talk, whose writes have been made.
-pub fn ask(mut message: Ask) -> Order {
+/// Returns the reply that ends the talk, whose writes have been made.
+pub fn ask(mut message: Request) -> Reply {
     let (process, mut buffer) = (contain(process), Vec::new());
     let mut idle = lock(&process.replay.idle_channels).pop();
     loop {
@@ -63,21 +66,24 @@ pub fn ask(mut message: Ask) -> Order {
             let mut channel = Channel::send_on(idle.take(), process, &buffer).ok()?;
             Some((receive(&mut channel, &mut buffer)?, channel))
         };
-        let Some((order, channel)) = uncancelled(|| contain(exchange)) else {
+        let Some((reply, channel)) = uncancelled(|| contain(exchange)) else {
             // Whoever outlives the replay has nothing more to tell it.
-            if matches!(message, Ask::Exit | Ask::Callbacks | Ask::CallbackEnd(_) | Ask::Done(SPAWNED)) {
-                return Order::Stop;
+            if matches!(
+                message,
+                Request::Exit | Request::Callbacks | Request::CallbackEnd(_) | Request::Done(SPAWNED)
+            ) {
+                return Reply::Stop;
             }
             lost()
         };
-        // SAFETY: the CLI names only memory that the program has offered for answers, or that an order made.
-        let work = || unsafe { carry_out(&order) };
+        // SAFETY: the CLI names only memory that the program has offered for answers, or that a reply made.
+        let work = || unsafe { carry_out(&reply) };
         // A callback is the program's own code, which may throw, and which a sanitizer is to see.
-        let is_the_programs = matches!(order, Order::Callback { here: true, .. });
-        message = Ask::Done(if is_the_programs { work() } else { contain(work) });
-        if matches!(order, Order::Return { .. } | Order::Tables { .. }) {
+        let is_the_programs = matches!(reply, Reply::Callback { here: true, .. });
+        message = Request::Done(if is_the_programs { work() } else { contain(work) });
+        if matches!(reply, Reply::Return { .. } | Reply::Tables { .. }) {
             contain(|| lock(&process.replay.idle_channels).push(channel));
-            return order;
+            return reply;
         }
         idle = Some(channel);
     }
@@ -87,12 +93,12 @@ pub fn ask(mut message: Ask) -> Order {
 const SPAWNED: u64 = u64::MAX;
 
 /// # Safety
-/// The order names only memory that the program has offered for answers, or that an earlier order made.
-unsafe fn carry_out(order: &Order) -> u64 {
+/// The reply names only memory that the program has offered for answers, or that an earlier reply made.
+unsafe fn carry_out(reply: &Reply) -> u64 {
     // SAFETY: the caller's promise.
     unsafe {
-        match order {
-            Order::Write(writes) | Order::Return { writes, .. } => {
+        match reply {
+            Reply::Write(writes) | Reply::Return { writes, .. } => {
                 for Write { address, bytes } in writes {
                     // Memory that the program has lent may be constant.
                     let present = std::slice::from_raw_parts(*address as *const u8, bytes.len());
@@ -102,18 +108,21 @@ unsafe fn carry_out(order: &Order) -> u64 {
                     valgrind::define_at(*address as usize, bytes.len());
                 }
             }
-            &Order::Map { address, bytes } => return map(address, bytes as usize),
-            &Order::Clear { address, bytes } => clear(address as usize, bytes as usize),
-            &Order::Objects { level_zero } => {
+            &Reply::Map { address, bytes } => return map(address, bytes as usize),
+            &Reply::Clear { address, bytes } => clear(address as usize, bytes as usize),
+            &Reply::Objects { function } => {
                 // Not on the heap, where a search for leaks would find them.
-                let (head, first) = (stand_in::object(level_zero), map(0, OBJECTS * OBJECT_BYTES));
+                let (head, first) = (
+                    stand_in::object(function >= xpuprof_api::level_zero::FIRST),
+                    map(0, OBJECTS * OBJECT_BYTES),
+                );
                 assert_ne!(first, 0, "out of memory");
                 std::slice::from_raw_parts_mut(first as *mut _, OBJECTS).fill(head);
                 return first;
             }
-            &Order::Function(row) => return stand_in::function(row) as u64,
-            Order::Digest(regions) => return question::digest(regions),
-            &Order::Callback { stream, function, ref arguments, here } => {
+            &Reply::Function(row) => return stand_in::function(row) as u64,
+            Reply::Digest(regions) => return invocation::digest(regions),
+            &Reply::Callback { stream, function, ref arguments, here } => {
                 let words = std::array::from_fn(|index| arguments.get(index).copied().unwrap_or(0));
                 if here {
                     call_back(stream, function, words);
@@ -122,9 +131,9 @@ unsafe fn carry_out(order: &Order) -> u64 {
                     return SPAWNED;
                 }
             }
-            Order::ServeCallbacks => spawn(|| _ = ask(Ask::Callbacks)),
-            Order::Tables { .. } => {}
-            Order::Stop => stop(),
+            Reply::ServeCallbacks => spawn(|| _ = ask(Request::Callbacks)),
+            Reply::Tables { .. } => {}
+            Reply::Stop => stop(),
         }
     }
     0
@@ -159,7 +168,7 @@ unsafe fn call_back(stream: StreamId, function: u64, [a, b, c, d]: [u64; 4]) {
     Actor::as_callback(stream, || unsafe {
         std::mem::transmute::<u64, unsafe extern "C-unwind" fn(u64, u64, u64, u64)>(function)(a, b, c, d)
     });
-    ask(Ask::CallbackEnd(stream));
+    ask(Request::CallbackEnd(stream));
 }
 
 fn map(address: u64, bytes: usize) -> u64 {
@@ -177,7 +186,7 @@ fn map(address: u64, bytes: usize) -> u64 {
 }
 
 unsafe fn clear(start: usize, bytes: usize) {
-    // SAFETY: the caller's promise that an order made this memory.
+    // SAFETY: the caller's promise that a reply made this memory.
     unsafe {
         let (page, end) = (libc::sysconf(libc::_SC_PAGESIZE) as usize, start + bytes);
         let first = start.next_multiple_of(page).min(end);

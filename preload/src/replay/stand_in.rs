@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use xpuprof_api::level_zero::{FIRST, TABLES};
 use xpuprof_api::opencl::id::{clGetExtensionFunctionAddress, clIcdGetPlatformIDsKHR};
 use xpuprof_api::{Binding, opencl as cl};
-use xpuprof_tape::order::{Ask, OBJECT_BYTES, Order};
+use xpuprof_replay_wire::protocol::{OBJECT_BYTES, Reply, Request};
 
 use super::obey::{ask, stop};
 use crate::entry::library_of;
@@ -70,7 +70,7 @@ unsafe extern "C-unwind" fn platforms(room: u32, handles: *mut usize, count: *mu
 /// The address of a row's function, or of one that stands for any function with no row.
 pub fn function(row: Option<u16>) -> usize {
     extern "C" fn unknown() -> ! {
-        ask(Ask::Unknown);
+        ask(Request::Unknown);
         stop()
     }
     match row {
@@ -83,8 +83,8 @@ pub fn function(row: Option<u16>) -> usize {
 /// The rows that the recorded driver had, and the version of the tables that it was asked for.
 fn recorded_tables() -> &'static (u32, Vec<u16>) {
     static RECORDED: OnceLock<(u32, Vec<u16>)> = OnceLock::new();
-    RECORDED.get_or_init(|| match ask(Ask::Tables) {
-        Order::Tables { version, rows } => (version, rows),
+    RECORDED.get_or_init(|| match ask(Request::Tables) {
+        Reply::Tables { version, rows } => (version, rows),
         _ => stop(),
     })
 }

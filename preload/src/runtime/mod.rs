@@ -116,7 +116,7 @@ impl Call {
 }
 
 fn is_logging(scope: &Scope) -> bool {
-    !scope.process().settings.watch.logged.is_empty()
+    !scope.process().settings.layers.logged.is_empty()
 }
 
 unsafe extern "C" fn begins(_: u16, _: *const c_void, _: *const c_void, _: u64, call: *const Call) {

@@ -19,7 +19,7 @@ use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use xpuprof_wire::record::Record;
-use xpuprof_wire::transfers::Taken;
+use xpuprof_wire::transfers::BufferUse;
 
 pub use self::buffers::Allocation;
 use self::buffers::{BufferId, End};
@@ -112,15 +112,15 @@ fn examine(scope: &Scope, arguments: Arguments) -> Option<Check> {
 fn announce(scope: &Scope, function: u16, index: u32, copy: Option<u64>, op: &Op) {
     let ledger = ledger(scope);
     let indirect = ledger.is_indirect(op);
-    let taken = ledger.buffers.taken_by(op).into_iter().map(|(buffer, mode)| Taken {
+    let taken = ledger.buffers.taken_by(op).into_iter().map(|(buffer, mode)| BufferUse {
         buffer: buffer.0,
         bytes: ledger.buffers[buffer].bytes,
         mode,
     });
-    let text = Taken::encode(taken);
+    let text = BufferUse::encode(taken);
     drop(ledger);
     if indirect || !text.is_empty() {
-        scope.outlet.define(Record::Takes { function, index, copy, indirect }, &text);
+        scope.outlet.define(Record::BufferUses { function, index, copy, indirect }, &text);
     }
 }
 
@@ -168,7 +168,7 @@ pub fn filled(scope: &Scope, to: Spot, address: u64, bytes: u64) {
 pub fn handed_out(scope: &Scope, name: &[u8]) {
     let name = String::from_utf8_lossy(name);
     let may_use_buffers = ["Append", "Enqueue", "clCommand", "Mem"].iter().any(|word| name.contains(word));
-    if !may_use_buffers || !scope.process().settings.watch.check_transfers {
+    if !may_use_buffers || !scope.process().settings.layers.check_transfers {
         return;
     }
     let mut ledger = ledger(scope);

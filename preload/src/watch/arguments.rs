@@ -55,7 +55,7 @@ impl Arguments {
 
     fn field<T>(self, offset: u8) -> *mut T {
         let (plan, layout) = Plan::of(self.function);
-        assert!(usize::from(offset) + size_of::<T>() <= plan.outline(layout).0);
+        assert!(usize::from(offset) + size_of::<T>() <= plan.layout(layout).0);
         self.start.wrapping_add(offset.into()).cast()
     }
 

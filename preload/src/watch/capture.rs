@@ -4,9 +4,9 @@
 //! pointer. What could not be read is absent, and what is over a limit is cut short. No byte is read that the API
 //! does not promise to be there.
 
-use xpuprof_api::plan::{Extent, Lead, Number, Plan, Query};
+use xpuprof_api::plan::{Extent, Number, Plan, PointerField, Query};
 use xpuprof_api::schema::Type;
-use xpuprof_wire::watch::{ARGUMENTS, add_piece, find_piece, number_at, pieces};
+use xpuprof_wire::pieces::{ARGUMENTS, add_piece, find_piece, number_at, pieces};
 
 use super::probe::Probe;
 use super::signature::Sizes;
@@ -34,7 +34,7 @@ const MAX_DEPTH: usize = 16;
 
 pub struct Capture {
     plan: Plan,
-    leads: &'static [Lead],
+    leads: &'static [PointerField],
     /// As the program gave them.
     arguments: Vec<u8>,
     probe: Probe,
@@ -57,9 +57,9 @@ impl Capture {
         Self::new(arguments, sizes, TO_REPLAY, |lead| lead.read || matches!(lead.kind, Type::Struct(_)))
     }
 
-    fn new(call: Arguments, sizes: &Sizes, limits: Limits, wanted: fn(&Lead) -> bool) -> Self {
+    fn new(call: Arguments, sizes: &Sizes, limits: Limits, wanted: fn(&PointerField) -> bool) -> Self {
         let (plan, layout) = Plan::of(call.function);
-        let (size, leads) = plan.outline(layout);
+        let (size, leads) = plan.layout(layout);
         let mut probe = Probe::new();
         let arguments = probe.copy(call.address() as usize, size);
         let (mut pieces, values) = (Vec::with_capacity(512), Vec::new());
@@ -121,7 +121,7 @@ impl Capture {
         Some(filled)
     }
 
-    fn follow_arguments(&mut self, wanted: fn(&Lead) -> bool) {
+    fn follow_arguments(&mut self, wanted: fn(&PointerField) -> bool) {
         let arguments = std::mem::take(&mut self.arguments);
         for lead in self.leads.iter().filter(|lead| wanted(lead)) {
             self.follow(&arguments, lead, 0);
@@ -129,7 +129,7 @@ impl Capture {
         self.arguments = arguments;
     }
 
-    fn follow(&mut self, parent: &[u8], lead: &Lead, depth: usize) -> Option<()> {
+    fn follow(&mut self, parent: &[u8], lead: &PointerField, depth: usize) -> Option<()> {
         let (offset, size) = (usize::from(lead.offset), usize::from(lead.size));
         let word = |offset: usize| number_at(parent, offset, 8).map(|word| word as usize);
         let count = match lead.extent {
@@ -191,7 +191,7 @@ impl Capture {
                 // A struct that we do not know still starts with its type and the next one's address.
                 let link = self.probe.copy(target()?, 4);
                 if let Some(layout) = self.plan.chained(number_at(&link, 0, 4)? as u32) {
-                    let whole = self.copy(target()?, self.plan.outline(layout).0, depth)?.to_vec();
+                    let whole = self.copy(target()?, self.plan.layout(layout).0, depth)?.to_vec();
                     self.look_into(&whole, Type::Struct(layout), depth + 1);
                 } else {
                     self.unknown_link = number_at(&link, 0, 4).map(|kind| kind as u32);
@@ -200,7 +200,7 @@ impl Capture {
                 }
             }
             Type::Struct(layout) => {
-                for lead in self.plan.outline(layout).1 {
+                for lead in self.plan.layout(layout).1 {
                     self.follow(value, lead, depth);
                 }
             }

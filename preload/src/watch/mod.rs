@@ -23,7 +23,7 @@ pub use capture::Capture;
 pub use probe::Probe;
 use xpuprof_api::Class;
 use xpuprof_wire::record::{Record, Waited};
-use xpuprof_wire::{Role, Settings, watch::Watch};
+use xpuprof_wire::{Layers, Role, Settings};
 
 use crate::driver::Driver;
 use crate::scope::Scope;
@@ -45,7 +45,7 @@ pub struct State {
 }
 
 pub fn prepare(settings: &Settings) {
-    ON.store(settings.watch.is_on() || settings.role != Role::Profile, Relaxed);
+    ON.store(settings.layers.is_on() || settings.role != Role::Profile, Relaxed);
     replay::prepare(settings);
 }
 
@@ -85,7 +85,7 @@ pub unsafe fn call(
     // SAFETY: the caller's promise.
     let arguments = unsafe { Arguments::new(function, arguments) };
     let (process, roles) = (scope.process(), arguments.roles());
-    let Watch { lock, block, check_transfers, ref logged } = process.settings.watch;
+    let Layers { lock, block, check_transfers, ref logged } = process.settings.layers;
     let shown = logged.get(usize::from(function)) == Some(&true) && scope.capturing();
     let sizes = Some(&process.watch.sizes).filter(|_| !logged.is_empty());
     // The CLI names objects as they are made, whether or not it shows that.

@@ -12,12 +12,12 @@ pub enum Greeting<'a> {
     /// Some GPU calls of the process may not be recorded. The text finishes a sentence about the process.
     Untraced(&'a [u8]),
     /// The process is ending with no GPU call seen, and has this loaded.
-    Bystander(Bystander),
+    Loaded(KnownLibrary),
 }
 
 /// A library that explains why a process made no call that we saw.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Bystander {
+pub enum KnownLibrary {
     Cuda,
     Hip,
     Oclgrind,
@@ -25,7 +25,7 @@ pub enum Bystander {
     LevelZeroLoader,
 }
 
-impl Bystander {
+impl KnownLibrary {
     /// Each one, with how its file's name starts.
     pub const ALL: [(Self, &str); 5] = [
         (Self::Cuda, "libcuda.so"),
@@ -45,7 +45,7 @@ impl<'a> Greeting<'a> {
         let parts: [&[u8]; 3] = match self {
             Self::Segment { image, command } => [&[0], &image.to_le_bytes(), command],
             Self::Untraced(fate) => [&[1], fate, &[]],
-            Self::Bystander(library) => [&[2], &[library as u8], &[]],
+            Self::Loaded(library) => [&[2], &[library as u8], &[]],
         };
         let length = packet.iter_mut().zip(parts.into_iter().flatten()).map(|(to, from)| *to = *from).count();
         &packet[..length]
@@ -58,7 +58,7 @@ impl<'a> Greeting<'a> {
                 Some(Self::Segment { image: u64::from_le_bytes(*image), command })
             }
             [1, reason @ ..] => Some(Self::Untraced(reason)),
-            [2, library] => Some(Self::Bystander(Bystander::ALL.get(usize::from(*library))?.0)),
+            [2, library] => Some(Self::Loaded(KnownLibrary::ALL.get(usize::from(*library))?.0)),
             _ => None,
         }
     }

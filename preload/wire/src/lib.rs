@@ -10,14 +10,14 @@ mod field;
 mod greeting;
 #[cfg(not(loom))]
 pub mod mailbox;
+pub mod pieces;
 pub mod record;
 pub mod ring;
 #[cfg(not(loom))]
 pub mod segment;
 mod settings;
 pub mod transfers;
-pub mod watch;
 
 pub use address::Address;
-pub use greeting::{Bystander, Greeting};
-pub use settings::{Annotations, Role, Settings};
+pub use greeting::{Greeting, KnownLibrary};
+pub use settings::{Annotations, Layers, Role, Settings};

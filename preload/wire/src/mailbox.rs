@@ -1,7 +1,7 @@
 //! Hands a segment over in System V shared memory, which takes no descriptor, socket or file.
 //!
-//! The process makes a [`Parcel`], puts its id in a free cell of the CLI's [`Mailbox`], and waits. The CLI attaches
-//! the parcel and clears the cell. Only the user who made either, and root, can attach it. Each is marked for
+//! The process makes a [`PostedSegment`], puts its id in a free cell of the CLI's [`Mailbox`], and waits. The CLI attaches
+//! the segment and clears the cell. Only the user who made either, and root, can attach it. Each is marked for
 //! removal as soon as it is made, so it goes with its last user.
 
 use std::hash::{DefaultHasher, Hasher};
@@ -20,21 +20,21 @@ pub unsafe trait Shareable {}
 // SAFETY: see their fields.
 unsafe impl Shareable for Mailbox {}
 // SAFETY: as above.
-unsafe impl Shareable for Parcel {}
+unsafe impl Shareable for PostedSegment {}
 
 #[repr(C)]
-pub struct Parcel {
+pub struct PostedSegment {
     pub segment: Segment,
-    /// As in a [`Greeting`](crate::Greeting). Relaxed: posting the parcel publishes it.
+    /// As in a [`Greeting`](crate::Greeting). Relaxed: posting the segment publishes it.
     pub image: AtomicU64,
 }
 
 #[repr(C)]
 pub struct Mailbox {
-    /// A hash of the run's name, for as long as the CLI takes parcels. In another IPC namespace, or after the run,
+    /// A hash of the run's name, for as long as the CLI takes segments. In another IPC namespace, or after the run,
     /// the id may be anyone's. Relaxed: it stands alone.
     owner: AtomicU64,
-    /// Each is zero, or one more than a parcel's id.
+    /// Each is zero, or one more than a segment's id.
     cells: [AtomicU64; 63],
 }
 
@@ -59,7 +59,7 @@ impl Mailbox {
 
     /// Returns false if every cell is taken.
     pub fn post(&self, id: i32) -> bool {
-        // Release: whoever finds the id finds the parcel filled in.
+        // Release: whoever finds the id finds the segment filled in.
         self.cells.iter().any(|cell| cell.compare_exchange(0, id as u64 + 1, Release, Relaxed).is_ok())
     }
 

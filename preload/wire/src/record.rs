@@ -42,7 +42,7 @@ enums! {
         /// The process may do GPU work that is not traced. Text: a sentence that says which.
         Untraced,
         /// A call is about to be made. Unless it is to be `shown` in the log, only its handles matter. Text: the
-        /// [pieces](crate::watch) of memory that are its arguments and what they lead to.
+        /// [pieces](crate::pieces) of memory that are its arguments and what they lead to.
         Enter { function: u16, shown: bool },
         /// This and the next two are of the thread's call whose `Enter` was stamped `entered`. Text: the log.
         BuildLog { entered: Ticks },
@@ -61,15 +61,15 @@ enums! {
         /// The program has paused or resumed capture.
         Pause { paused: bool },
         /// A file that code was loaded from. Text: its path.
-        Library { handle: u64, edition: Option<Edition> },
+        Library { handle: u64, file_identity: Option<FileIdentity> },
         /// Text: a library's handle and an offset in it for each frame, innermost first, as little-endian words.
         Stack { handle: u64 },
-        /// The records up to its `OriginEnd` are those of one call. Text: the events that it waits for, as words.
+        /// The records up to its `CallSiteEnd` are those of one call. Text: the events that it waits for, as words.
         /// Here and in the next two, a handle is zero where there is none.
-        Origin { function: u16, stack: u64, queue: u64, order: Order },
+        CallSite { function: u16, stack: u64, queue: u64, order: Order },
         /// The next append of the lists that the call runs. Text: the events that it waits for.
         Recorded { stack: u64, order: Order, signal: u64, is_work: bool },
-        OriginEnd { function: u16, accepted: bool, signal: u64 },
+        CallSiteEnd { function: u16, accepted: bool, signal: u64 },
         /// A call of a runtime above the API, stamped when it returned. `own` is the ticks that were its alone.
         /// Text: its name, and if it failed a NUL and its error's.
         RuntimeCall { begin: Ticks, own: u64 },
@@ -79,7 +79,7 @@ enums! {
         RuntimeLeave { duration: u64, failed: bool },
         /// Of command number `index` of the call that the thread is about to make. `copy` is the number by which a
         /// `Wasted` may name it. Text: the [buffers](crate::transfers) that it takes.
-        Takes { function: u16, index: u32, copy: Option<u64>, indirect: bool },
+        BufferUses { function: u16, index: u32, copy: Option<u64>, indirect: bool },
         Wasted { copy: u64, verdict: Verdict },
         /// The thread has been checking transfers, between two calls, up to this stamp.
         Checked { begin: Ticks },
@@ -187,7 +187,7 @@ enums! {
 
 structs! {
     pub struct Call {
-        /// Its row in the table of entry points.
+        /// Its entry point in the table of entry points.
         pub function: u16,
         pub begin: Ticks,
         /// The API's error code; zero for success.
@@ -223,7 +223,7 @@ structs! {
     }
 
     /// Tells a file from another that has had its path.
-    pub struct Edition {
+    pub struct FileIdentity {
         pub bytes: u64,
         pub modified_ns: u64,
     }
@@ -271,7 +271,7 @@ impl RangeKey {
     }
 }
 
-impl Edition {
+impl FileIdentity {
     /// `None` unless there is a regular file at `path`.
     pub fn of(path: &std::path::Path) -> Option<Self> {
         let file = path.metadata().ok().filter(|file| file.is_file())?;

@@ -1,7 +1,7 @@
 //! The layout of a process's shared memory: a sealed memfd that holds a slot for each of a few threads.
 //!
 //! ```text
-//!   segment:  [ mode | starved | execs ] [ slot ] [ slot ] ...
+//!   segment:  [ mode | out of memory | execs ] [ slot ] [ slot ] ...
 //!   slot:     [ open call | losses ] [ a tally for each entry point ] [ ring ]
 //! ```
 //!
@@ -21,19 +21,19 @@ use crate::ring::Ring;
 pub const SLOTS: usize = 16;
 /// 2 MiB: some ten thousand launches, or many times the CLI's longest nap.
 pub const RING_WORDS: usize = 1 << 18;
-/// Room for the rows of every API.
+/// Room for the entry points of every API.
 pub const FUNCTIONS: usize = 1024;
 
 const CLOSED: u64 = Mode::Closed as u64;
 /// The bit of `mode` by which the process pauses itself.
-const HELD: u64 = 4;
+const SELF_PAUSED: u64 = 4;
 /// A value that no stray write is likely to leave.
-const STARVED: u64 = u64::from_le_bytes(*b"starved!");
+const OUT_OF_MEMORY: u64 = u64::from_le_bytes(*b"starved!");
 
 #[repr(C)]
 pub struct Segment {
     mode: AtomicU64,
-    starved: AtomicU64,
+    out_of_memory: AtomicU64,
     /// How many threads of the process are in `exec`. After one that succeeds it stays above zero.
     pub execs: AtomicU64,
     slots: [Slot; SLOTS],
@@ -74,28 +74,28 @@ impl Segment {
     }
 
     pub fn set_mode(&self, mode: Mode) {
-        self.change_mode(|word| if mode == Mode::Closed { CLOSED } else { word & HELD | mode as u64 });
+        self.change_mode(|word| if mode == Mode::Closed { CLOSED } else { word & SELF_PAUSED | mode as u64 });
     }
 
-    /// The process's own pause. While it is held, the segment is paused whatever the CLI sets.
-    pub fn set_held(&self, held: bool) {
-        self.change_mode(|mode| mode & !HELD | if held { HELD } else { 0 });
+    /// The process's own pause. While it lasts, the segment is paused whatever the CLI sets.
+    pub fn set_self_paused(&self, paused: bool) {
+        self.change_mode(|mode| mode & !SELF_PAUSED | if paused { SELF_PAUSED } else { 0 });
     }
 
     /// Closes the segment, and tells the CLI that the library has run out of memory.
-    pub fn starve(&self) {
-        self.starved.store(STARVED, Relaxed);
+    pub fn report_out_of_memory(&self) {
+        self.out_of_memory.store(OUT_OF_MEMORY, Relaxed);
         self.set_mode(Mode::Closed);
     }
 
-    pub fn is_starved(&self) -> bool {
-        self.starved.load(Relaxed) == STARVED
+    pub fn is_out_of_memory(&self) -> bool {
+        self.out_of_memory.load(Relaxed) == OUT_OF_MEMORY
     }
 
     /// The CLI and the process each have their bit, and neither undoes the other's. A closed segment stays so.
     fn change_mode(&self, change: impl Fn(u64) -> u64) {
         let _ = self.mode.fetch_update(Relaxed, Relaxed, |word| {
-            let sane = if word & !(HELD | Mode::Paused as u64) == 0 { word } else { 0 };
+            let sane = if word & !(SELF_PAUSED | Mode::Paused as u64) == 0 { word } else { 0 };
             Some(change(sane)).filter(|&new| new != word && word != CLOSED)
         });
     }

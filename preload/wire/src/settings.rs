@@ -1,16 +1,17 @@
-//! What the CLI tells the library, in one environment variable.
+//! What the CLI tells the library, as JSON in one environment variable.
 
 use std::fmt;
 
-use crate::clock::Clock;
-use crate::watch::Watch;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+use crate::Address;
+use crate::clock::Clock;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Settings {
-    /// An [`Address`](crate::Address), as text.
-    pub socket: String,
+    pub address: Address,
     pub role: Role,
-    pub watch: Watch,
+    pub layers: Layers,
     /// The user that the CLI runs as. A socket that belongs to another gets nothing.
     pub uid: u32,
     pub clock: Clock,
@@ -26,15 +27,36 @@ pub struct Settings {
 }
 
 /// What the library is there for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Role {
     Profile,
     Record,
     Replay,
 }
 
+/// The call layers that the user has asked for.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Layers {
+    /// `--serialize lock` and `--serialize block`.
+    pub lock: bool,
+    pub block: bool,
+    pub check_transfers: bool,
+    /// By entry point, whether to log it. Empty if there is no log.
+    pub logged: Vec<bool>,
+}
+
+impl Layers {
+    pub fn is_on(&self) -> bool {
+        *self != Self::default()
+    }
+
+    pub fn logs_or_serializes(&self) -> bool {
+        self.lock || self.block || !self.logged.is_empty()
+    }
+}
+
 /// What to make of the program's annotations.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Annotations {
     pub start_paused: bool,
     /// Capture only while a range of this name is open.
@@ -48,54 +70,12 @@ impl Settings {
 
     /// Reads what [`fmt::Display`] wrote.
     pub fn parse(text: &str) -> Option<Self> {
-        // A range's name may hold anything, so it comes last.
-        let (text, capture_range) =
-            text.split_once(';').map_or((text, None), |(text, name)| (text, Some(name)));
-        let mut fields = text.split(',');
-        let socket = fields.next()?.to_owned();
-        let watch = Watch::parse(fields.next()?)?;
-        let mut number = || fields.next()?.parse::<u64>().ok();
-        Some(Self {
-            socket,
-            watch,
-            role: *[Role::Profile, Role::Record, Role::Replay].get(number()? as usize)?,
-            uid: number()?.try_into().ok()?,
-            clock: if number()? == 1 { Clock::Counter } else { Clock::Monotonic },
-            host_only: number()? == 1,
-            sample_period_ns: number()?,
-            window: number()?..number()?,
-            stacks: number()? == 1,
-            annotations: Annotations {
-                start_paused: number()? == 1,
-                all_domains: number()? == 1,
-                capture_range: capture_range.map(str::to_owned),
-            },
-        })
+        serde_json::from_str(text).ok()
     }
 }
 
 impl fmt::Display for Settings {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Self {
-            socket,
-            role,
-            watch,
-            uid,
-            clock,
-            host_only,
-            sample_period_ns,
-            window,
-            stacks,
-            annotations,
-        } = self;
-        let (counter, host_only) = (u8::from(*clock == Clock::Counter), u8::from(*host_only));
-        write!(
-            f,
-            "{socket},{watch},{},{uid},{counter},{host_only},{sample_period_ns},{},{}",
-            *role as u8, window.start, window.end
-        )?;
-        write!(f, ",{}", u8::from(*stacks))?;
-        write!(f, ",{},{}", u8::from(annotations.start_paused), u8::from(annotations.all_domains))?;
-        annotations.capture_range.iter().try_for_each(|name| write!(f, ";{name}"))
+        f.write_str(&serde_json::to_string(self).map_err(|_| fmt::Error)?)
     }
 }

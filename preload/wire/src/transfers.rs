@@ -1,4 +1,4 @@
-//! The text of a [`Takes`](crate::record::Record::Takes) record: three little-endian words for each buffer.
+//! The text of a [`BufferUses`](crate::record::Record::BufferUses) record: three little-endian words for each buffer.
 
 /// What a command may do to a buffer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,14 +19,14 @@ impl Mode {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Taken {
+pub struct BufferUse {
     /// Which of the process's allocations, and its whole size.
     pub buffer: u64,
     pub bytes: u64,
     pub mode: Mode,
 }
 
-impl Taken {
+impl BufferUse {
     pub fn encode(all: impl Iterator<Item = Self>) -> Vec<u8> {
         let words = |Self { buffer, bytes, mode }| {
             [buffer, bytes, u64::from(mode.reads) | u64::from(mode.writes) << 1]

@@ -11,7 +11,7 @@ use proptest::test_runner::RngSeed;
 use xpuprof_wire::clock::{Clock, Ticks};
 use xpuprof_wire::record::{Action, Command, Expect, Place, Record};
 use xpuprof_wire::ring::{Frame, Full, Reader, Ring, Words, Writer};
-use xpuprof_wire::{Bystander, Greeting, Settings};
+use xpuprof_wire::{Greeting, KnownLibrary, Settings};
 
 const WORDS: usize = 32;
 
@@ -126,8 +126,8 @@ proptest! {
     #[test]
     fn settings_survive_the_environment(uid: u32, host_only: bool, from: u64, until: u64, capture_range: Option<String>, cut in 0..20usize) {
         let annotations = xpuprof_wire::Annotations { start_paused: !host_only, capture_range, all_domains: host_only };
-        let watch = xpuprof_wire::watch::Watch { lock: host_only, block: uid & 1 == 1, check_transfers: uid & 2 == 2, logged: (0..32).map(|bit| uid >> bit & 1 == 1).collect() };
-        let settings = Settings { socket: "xpuprof-1".into(), role: { use xpuprof_wire::Role::*; [Profile, Record, Replay] }[uid as usize % 3], watch, uid, clock: Clock::Counter, host_only, sample_period_ns: uid.into(), window: from..until, stacks: !host_only, annotations };
+        let layers = xpuprof_wire::Layers { lock: host_only, block: uid & 1 == 1, check_transfers: uid & 2 == 2, logged: (0..32).map(|bit| uid >> bit & 1 == 1).collect() };
+        let settings = Settings { address: xpuprof_wire::Address { name: "xpuprof-1".into(), ..Default::default() }, role: { use xpuprof_wire::Role::*; [Profile, Record, Replay] }[uid as usize % 3], layers, uid, clock: Clock::Counter, host_only, sample_period_ns: uid.into(), window: from..until, stacks: !host_only, annotations };
         let text = settings.to_string();
         prop_assert_eq!(Settings::parse(&text), Some(settings));
         prop_assert_eq!(Settings::parse(&text[..cut.min(text.rfind(',').unwrap())]), None);
@@ -135,9 +135,9 @@ proptest! {
 }
 
 #[test]
-fn every_bystander_decodes_as_itself() {
-    for (library, _) in Bystander::ALL {
-        let greeting = Greeting::Bystander(library);
+fn every_known_library_decodes_as_itself() {
+    for (library, _) in KnownLibrary::ALL {
+        let greeting = Greeting::Loaded(library);
         assert_eq!(Greeting::decode(greeting.encode(&mut [0; Greeting::MAX_BYTES])), Some(greeting));
     }
 }

@@ -1,8 +1,8 @@
 // Written by `generator/generate.py level_zero`. Change the overlay, not this file.
 
-/// Hands every row to the macro `$then`.
+/// Hands every entry point to the macro `$then`.
 #[macro_export]
-macro_rules! level_zero_rows { ($then:ident) => { $then! {
+macro_rules! level_zero_entry_points { ($then:ident) => { $then! {
 zeRTASBuilderCreateExt "zeRTASBuilderCreateExt" Other [Member(0, 0)] (hDriver: Handle; pDescriptor: *const c_void; phBuilder: *mut Handle;) -> i32, returned;
 zeRTASBuilderGetBuildPropertiesExt "zeRTASBuilderGetBuildPropertiesExt" Cheap [Member(0, 1)] (hBuilder: Handle; pBuildOpDescriptor: *const c_void; pProperties: *mut c_void;) -> i32, returned;
 zeRTASBuilderBuildExt "zeRTASBuilderBuildExt" Other [Member(0, 2)] (hBuilder: Handle; pBuildOpDescriptor: *const c_void; pScratchBuffer: *mut c_void; scratchBufferSizeBytes: usize; pRtasBuffer: *mut c_void; rtasBufferSizeBytes: usize; hParallelOperation: Handle; pBuildUserPtr: *mut c_void; pBounds: *mut c_void; pRtasBufferSizeBytes: *mut usize;) -> i32, returned;

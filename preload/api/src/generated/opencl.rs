@@ -1,8 +1,8 @@
 // Written by `generator/generate.py opencl`. Change the overlay, not this file.
 
-/// Hands every row to the macro `$then`.
+/// Hands every entry point to the macro `$then`.
 #[macro_export]
-macro_rules! opencl_rows { ($then:ident) => { $then! {
+macro_rules! opencl_entry_points { ($then:ident) => { $then! {
 clGetPlatformIDs "clGetPlatformIDs" Cheap [Table(0)] (num_entries: u32; platforms: *mut Handle; num_platforms: *mut u32;) -> i32, returned;
 clGetPlatformInfo "clGetPlatformInfo" Cheap [Table(1)] (platform: Handle; param_name: u32; param_value_size: usize; param_value: *mut c_void; param_value_size_ret: *mut usize;) -> i32, returned;
 clGetDeviceIDs "clGetDeviceIDs" Cheap [Table(2)] (platform: Handle; device_type: u64; num_entries: u32; devices: *mut Handle; num_devices: *mut u32;) -> i32, returned;

@@ -1,7 +1,7 @@
 //! The program's callbacks. Each run of one is a stream of its own, since drivers run them on any thread.
 
 use xpuprof_api::plan::CallbackForm;
-use xpuprof_tape::entry::{CallId, Callback, StreamId};
+use xpuprof_replay_wire::entry::{CallId, Callback, StreamId};
 
 use super::contain;
 use super::recorder::Ticket;

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use xpuprof_api::Handle;
-use xpuprof_tape::entry::CompletionId;
+use xpuprof_replay_wire::entry::CompletionId;
 
 use super::meaning::Command;
 use super::memory::Effect;

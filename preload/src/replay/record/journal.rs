@@ -3,8 +3,8 @@
 
 use std::collections::BTreeSet;
 
-use xpuprof_tape::entry::{Bytes, CallId, Data, Entry, Sent};
-use xpuprof_tape::{CHUNK, Region, frame};
+use xpuprof_replay_wire::entry::{Bytes, CallId, Data, Entry, Sent};
+use xpuprof_replay_wire::{CHUNK, Region, frame};
 
 use crate::process::Process;
 use crate::replay::channel::Channel;

@@ -4,8 +4,8 @@ use std::ffi::CStr;
 
 use xpuprof_api::level_zero::{FIRST, FUNCTIONS};
 use xpuprof_api::{Class, Handle};
-use xpuprof_tape::Region;
-use xpuprof_tape::entry::{Made, MemoryKind};
+use xpuprof_replay_wire::Region;
+use xpuprof_replay_wire::entry::{MemoryKind, NewMemory};
 
 use super::meaning::{Change, Command, Intent, Outcome, words};
 use crate::level_zero::abi::*;
@@ -76,7 +76,7 @@ pub unsafe fn outcome(scope: &Scope, arguments: Arguments, code: i32, outcome: &
     unsafe {
         let made = |place: *mut *mut std::ffi::c_void, bytes: usize, kind| {
             let address = *place.cast::<u64>().as_ref()?;
-            Some(Made { address, bytes: bytes as u64, kind })
+            Some(NewMemory { address, bytes: bytes as u64, kind })
         };
         let queue = |handle, device, desc, is_list: bool| {
             let desc = QueueDesc::read(desc)?;

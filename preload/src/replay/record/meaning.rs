@@ -3,8 +3,8 @@
 use std::ffi::CStr;
 
 use xpuprof_api::Handle;
-use xpuprof_tape::Region;
-use xpuprof_tape::entry::{Made, UNKNOWN_FUNCTION};
+use xpuprof_replay_wire::Region;
+use xpuprof_replay_wire::entry::{NewMemory, UNKNOWN_FUNCTION};
 
 /// What a call is about to do.
 #[derive(Default)]
@@ -75,7 +75,7 @@ pub struct Outcome {
     pub change: Option<Change>,
     /// The event that the driver made for the command.
     pub event: Handle,
-    pub made: Option<Made>,
+    pub made: Option<NewMemory>,
     /// The driver moves `made` to wherever it is used.
     pub migrates: bool,
     /// A map that the program may write, and that is an upload when it ends.

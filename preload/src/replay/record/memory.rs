@@ -7,8 +7,8 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 use std::rc::Rc;
 
-use xpuprof_tape::entry::{CallId, Data, Entry, Made, MemoryKind, StreamId};
-use xpuprof_tape::{CHUNK, Region};
+use xpuprof_replay_wire::entry::{CallId, Data, Entry, MemoryKind, NewMemory, StreamId};
+use xpuprof_replay_wire::{CHUNK, Region};
 
 use super::journal::Journal;
 use super::reach::Reach;
@@ -77,7 +77,7 @@ impl Memory {
         process: &Process,
         journal: &mut Journal,
         call: CallId,
-        made: Made,
+        made: NewMemory,
         migrates: bool,
     ) {
         let shared = (made.kind == MemoryKind::Shared).then(|| {
@@ -325,7 +325,7 @@ impl Memory {
                     };
                     match shared.borrow_mut().harvest(offset, stream, busy, record) {
                         Some(others) => {
-                            others.into_iter().for_each(|other| journal.add(Entry::Bystander(other)))
+                            others.into_iter().for_each(|other| journal.add(Entry::ConcurrentWriter(other)))
                         }
                         None => journal.notice(LATE.into()),
                     }

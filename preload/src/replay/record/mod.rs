@@ -1,4 +1,4 @@
-//! Records a call: the question, the driver's answer, and the data that the program may now read.
+//! Records a call: the invocation, the driver's answer, and the data that the program may now read.
 //!
 //! [`opencl`] and [`level_zero`] say what a call means. From that the [`graph`] knows which commands are over
 //! when a wait returns, and [`memory`] what they have written. The driver is asked for no event of ours.
@@ -23,13 +23,13 @@ pub use opencl::note_platform;
 pub use recorder::Recorder;
 use xpuprof_api::level_zero::id as ze;
 use xpuprof_api::opencl::id as cl;
-use xpuprof_tape::Region;
-use xpuprof_tape::entry::{Leave, Question};
+use xpuprof_replay_wire::Region;
+use xpuprof_replay_wire::entry::{Invocation, Leave};
 use xpuprof_wire::clock::monotonic_ns;
 
 use self::meaning::Outcome;
 use super::identity::Actor;
-use super::question;
+use super::invocation;
 use crate::checkers::Unseen;
 use crate::driver::Driver;
 use crate::heap::{self, OutOfMemory};
@@ -84,12 +84,12 @@ fn mentions_printf(text: &[u8]) -> bool {
 }
 
 /// Whether the call gives source or SPIR-V that prints.
-fn has_printf(question: &Question) -> bool {
-    let mut inputs = question
+fn has_printf(invocation: &Invocation) -> bool {
+    let mut inputs = invocation
         .sources
         .iter()
         .map(|source| Probe::new().read(source.address as usize, source.bytes() as usize));
-    match question.function {
+    match invocation.function {
         cl::clCreateProgramWithSource => inputs.any(mentions_printf),
         cl::clCreateProgramWithIL | cl::clCreateProgramWithILKHR | ze::zeModuleCreate => {
             inputs.any(spirv::calls_printf)
@@ -112,15 +112,15 @@ pub unsafe fn call(
     let (ticket, mut copy, blank, targets) = contain(process, || {
         lock(&state.recorder).is_open().then_some(())?;
         // SAFETY: the caller's promise.
-        let (mut question, mut copy) = unsafe { question::pose(arguments, process) };
-        question.aside |= aside;
+        let (mut invocation, mut copy) = unsafe { invocation::pose(arguments, process) };
+        invocation.aside |= aside;
         let intent = match arguments.is_level_zero() {
             true => level_zero::intent(&scope, arguments),
             false => opencl::intent(arguments),
         };
-        let (prints, targets) = (has_printf(&question), question.targets.clone());
+        let (prints, targets) = (has_printf(&invocation), invocation.targets.clone());
         let mut recorder = lock(&state.recorder);
-        let ticket = Actor::with(|actor| recorder.enter(process, actor, question, intent))?;
+        let ticket = Actor::with(|actor| recorder.enter(process, actor, invocation, intent))?;
         if prints {
             recorder
                 .notice("Device code calls printf. Replay runs no kernel, so it prints none of that.".into());

@@ -4,15 +4,15 @@ use std::ffi::CStr;
 use std::ptr::null_mut;
 
 use xpuprof_api::{Class, Handle, opencl};
-use xpuprof_tape::Region;
-use xpuprof_tape::entry::{Made, MemoryKind};
+use xpuprof_replay_wire::Region;
+use xpuprof_replay_wire::entry::{MemoryKind, NewMemory};
 
 use super::meaning::{Change, Command, Intent, Outcome, words};
 use crate::driver::{DRIVERS, Driver};
 use crate::opencl::constants::*;
 use crate::opencl::query::{Object, devices_of};
 use crate::opencl::rows::*;
-use crate::replay::question::probed;
+use crate::replay::invocation::probed;
 use crate::row::{Row, array};
 use crate::scope::Scope;
 use crate::watch::{Arguments, by_row};
@@ -77,7 +77,7 @@ pub unsafe fn outcome(
     if code != 0 {
         return None;
     }
-    let made = |bytes: u64, kind| (output != 0).then_some(Made { address: output, bytes, kind });
+    let made = |bytes: u64, kind| (output != 0).then_some(NewMemory { address: output, bytes, kind });
     let mapped = |object, bytes| {
         let lent = Object::memory(scope, object).get::<usize>(CL_MEM_HOST_PTR).unwrap_or(0) as u64;
         let size = Object::memory(scope, object).get::<u64>(CL_MEM_SIZE).unwrap_or(0).max(bytes);

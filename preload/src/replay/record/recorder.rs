@@ -7,9 +7,9 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use xpuprof_api::plan::ROLES;
 use xpuprof_api::{Class, Handle};
-use xpuprof_tape::Region;
-use xpuprof_tape::entry::*;
-use xpuprof_tape::order::Caller;
+use xpuprof_replay_wire::Region;
+use xpuprof_replay_wire::entry::*;
+use xpuprof_replay_wire::protocol::Caller;
 use xpuprof_wire::clock::monotonic_ns;
 
 use super::graph::{Batch, Graph, Node, Queue};
@@ -18,7 +18,7 @@ use super::meaning::{Change, Command, Intent, Outcome};
 use super::memory::{Effect, Memory};
 use crate::process::Process;
 use crate::replay::identity::Actor;
-use crate::replay::question::{digest, opaque_values};
+use crate::replay::invocation::{digest, opaque_values};
 use crate::replay::tenancy::tid;
 
 #[derive(Default)]
@@ -113,7 +113,7 @@ impl Recorder {
         &mut self,
         process: &Process,
         actor: &Actor,
-        mut question: Question,
+        mut invocation: Invocation,
         mut intent: Intent,
     ) -> Option<Ticket> {
         if self.journal.is_closed {
@@ -136,26 +136,26 @@ impl Recorder {
             None
         };
         let is_known =
-            !is_read_later && question.sources.iter().all(|&source| self.memory.is_settled(source));
-        let sources = question.sources.clone();
-        opaque_values(&question).for_each(|value| self.memory.hands_over(value));
-        if ROLES[usize::from(question.function)].class != Class::Build {
-            question.sources.iter().chain(&question.lent).for_each(|&source| self.memory.uploads(source));
+            !is_read_later && invocation.sources.iter().all(|&source| self.memory.is_settled(source));
+        let sources = invocation.sources.clone();
+        opaque_values(&invocation).for_each(|value| self.memory.hands_over(value));
+        if ROLES[usize::from(invocation.function)].class != Class::Build {
+            invocation.sources.iter().chain(&invocation.lent).for_each(|&source| self.memory.uploads(source));
         }
         unmapped.into_iter().for_each(|map| self.memory.unmaps(map));
-        question.sources.extend(unmapped);
-        let digest = (is_known && !question.sources.is_empty()).then(|| digest(&question.sources));
-        let (class, targets) = (ROLES[usize::from(question.function)].class, question.targets.clone());
+        invocation.sources.extend(unmapped);
+        let digest = (is_known && !invocation.sources.is_empty()).then(|| digest(&invocation.sources));
+        let (class, targets) = (ROLES[usize::from(invocation.function)].class, invocation.targets.clone());
         if let Intent::Command(command) = &mut intent {
             command.pointers.extend(
-                question
+                invocation
                     .values
                     .iter()
                     .flat_map(|value| value.as_chunks().0)
                     .map(|&word| u64::from_ne_bytes(word)),
             );
         }
-        self.journal.add(Entry::Enter(Enter { call, stream, time_ns, question, digest }));
+        self.journal.add(Entry::Enter(Enter { call, stream, time_ns, invocation, digest }));
 
         let mut work = Work::default();
         match intent {
@@ -330,7 +330,7 @@ impl Recorder {
             self.journal.contents(process, (ticket.call, index), region);
         }
         match (made, batch.node()) {
-            (Some(Made { address, bytes, kind: MemoryKind::Mapped | MemoryKind::Lent }), Some(node)) => {
+            (Some(NewMemory { address, bytes, kind: MemoryKind::Mapped | MemoryKind::Lent }), Some(node)) => {
                 let effect = Effect::Fills { target: (ticket.call, 0), region: Region::run(address, bytes) };
                 self.memory.begin(&effect);
                 node.add_effect(effect);

@@ -6,8 +6,8 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Range;
 
-use xpuprof_tape::CHUNK;
-use xpuprof_tape::entry::{CallId, CompletionId, Made, StreamId};
+use xpuprof_replay_wire::CHUNK;
+use xpuprof_replay_wire::entry::{CallId, CompletionId, NewMemory, StreamId};
 
 use super::marks::{ALL, BLOCK, Marks, NONE};
 use super::reach::Reach;
@@ -40,7 +40,7 @@ pub struct Shared {
 }
 
 impl Shared {
-    pub fn new(call: CallId, made: Made, migrates: bool) -> Self {
+    pub fn new(call: CallId, made: NewMemory, migrates: bool) -> Self {
         let (address, shadow) = (made.address as usize, vec![0; made.bytes as usize]);
         let (touched, disputed, unsearched, users, slices) = Default::default();
         let mut this = Self {

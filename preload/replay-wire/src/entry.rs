@@ -31,7 +31,7 @@ pub enum Entry<Bytes> {
     Completion(Completion),
     Callback(Callback),
     CallbackEnd(StreamId),
-    /// The rows that a Level Zero driver has, and the version of the tables that the loader asked it for.
+    /// The entry points that a Level Zero driver has, and the version of the tables that the loader asked it for.
     Tables {
         version: u32,
         rows: Vec<u16>,
@@ -39,10 +39,10 @@ pub enum Entry<Bytes> {
     /// A sentence about something that replay cannot give back.
     Notice(String),
     /// Some of the next completion's data is in this stream's slice of an allocation, and may be the host's own.
-    Bystander(StreamId),
+    ConcurrentWriter(StreamId),
 }
 
-/// How a notice starts that is no sentence, but goes on with the name of a function that has no row.
+/// How a notice starts that is no sentence, but goes on with the name of a function that has no entry point.
 pub const UNKNOWN_FUNCTION: &str = "unknown function ";
 
 /// How a notice starts that says that a process has later calls, which are missing. Its pid follows.
@@ -50,7 +50,7 @@ pub const STOPS_EARLY: &str = "The recording of process ";
 
 /// A call as the program made it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Question {
+pub struct Invocation {
     pub function: u16,
     /// A loader made it, or we did on behalf of other loaders.
     pub aside: bool,
@@ -73,7 +73,7 @@ pub struct Enter {
     pub stream: StreamId,
     /// Of `CLOCK_MONOTONIC`.
     pub time_ns: u64,
-    pub question: Question,
+    pub invocation: Invocation,
     /// Of the sources. `None` where they did not yet hold what the device would read.
     pub digest: Option<u64>,
 }
@@ -93,8 +93,8 @@ pub struct Leave {
     /// How many elements a query had, whether or not the program asked.
     pub filled: Option<u64>,
     /// Memory that it gave out. This is the call's only target.
-    pub made: Option<Made>,
-    /// The row of the function that a lookup found.
+    pub made: Option<NewMemory>,
+    /// The entry point of the function that a lookup found.
     pub found: Option<u16>,
     /// The events and fences that now stand for new work.
     pub armed: Vec<u64>,
@@ -105,7 +105,7 @@ pub struct Leave {
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Made {
+pub struct NewMemory {
     pub address: u64,
     pub bytes: u64,
     pub kind: MemoryKind,
@@ -177,7 +177,7 @@ impl<A> Entry<A> {
             Self::CallbackEnd(stream) => Entry::CallbackEnd(stream),
             Self::Tables { version, rows } => Entry::Tables { version, rows },
             Self::Notice(sentence) => Entry::Notice(sentence),
-            Self::Bystander(stream) => Entry::Bystander(stream),
+            Self::ConcurrentWriter(stream) => Entry::ConcurrentWriter(stream),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Puts a call as a question: its arguments by the row's plan, and the memory that no row can measure.
+//! Puts a call as an invocation: its arguments by the row's plan, and the memory that no row can measure.
 //!
 //! Recording and replaying share this, and it asks no driver. So the targets of a replayed call are what the
 //! program's own arguments say, whatever the recording holds.
@@ -8,9 +8,9 @@ use std::ffi::c_void;
 use xpuprof_api::Handle;
 use xpuprof_api::plan::Plan;
 use xpuprof_api::schema::Type;
-use xpuprof_tape::entry::Question;
-use xpuprof_tape::{CHUNK, Region};
-use xpuprof_wire::watch::{ARGUMENTS, find_piece, number_at};
+use xpuprof_replay_wire::entry::Invocation;
+use xpuprof_replay_wire::{CHUNK, Region};
+use xpuprof_wire::pieces::{ARGUMENTS, find_piece, number_at};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::image::{Format, Formats};
@@ -25,22 +25,22 @@ use crate::watch::{Arguments, Capture, Probe, by_row, valgrind};
 ///
 /// # Safety
 /// The arguments are as valid as their API requires.
-pub unsafe fn pose(arguments: Arguments, process: &Process) -> (Question, Capture) {
+pub unsafe fn pose(arguments: Arguments, process: &Process) -> (Invocation, Capture) {
     let (images, sizes) = (&process.replay.images, &process.watch.sizes);
     images.forget(arguments);
     sizes.forget(arguments);
     let mut copy = Capture::whole(arguments, sizes);
     let (function, memory, values) = (arguments.function, copy.take(), std::mem::take(&mut copy.values));
     let aside = crate::opencl::is_the_loaders(function);
-    let mut question = Question { function, memory, values, aside, ..Question::default() };
+    let mut invocation = Invocation { function, memory, values, aside, ..Invocation::default() };
     // SAFETY: the caller's promise.
     unsafe {
         match arguments.is_level_zero() {
-            true => measure_level_zero(arguments, images, &mut question),
-            false => measure_opencl(arguments, images, &mut question),
+            true => measure_level_zero(arguments, images, &mut invocation),
+            false => measure_opencl(arguments, images, &mut invocation),
         }
     };
-    (question, copy)
+    (invocation, copy)
 }
 
 /// Of as much of the regions as can be read.
@@ -62,19 +62,19 @@ pub fn digest(regions: &[Region]) -> u64 {
 }
 
 /// The bytes of no known type that a call hands to the device: kernels' arguments and patterns.
-pub fn opaque_values(question: &Question) -> impl Iterator<Item = &[u8]> {
-    let (plan, layout) = Plan::of(question.function);
-    let arguments = find_piece(&question.memory, ARGUMENTS).unwrap_or_default();
+pub fn opaque_values(invocation: &Invocation) -> impl Iterator<Item = &[u8]> {
+    let (plan, layout) = Plan::of(invocation.function);
+    let arguments = find_piece(&invocation.memory, ARGUMENTS).unwrap_or_default();
     let leads = plan
-        .outline(layout)
+        .layout(layout)
         .1
         .iter()
         .filter(|lead| lead.read && matches!(lead.kind, Type::Byte | Type::Answer));
     let addresses =
         leads.filter_map(move |lead| number_at(arguments, lead.offset.into(), 8).filter(|&at| at != 0));
     addresses
-        .filter_map(|at| find_piece(&question.memory, at))
-        .chain(question.values.iter().map(Vec::as_slice))
+        .filter_map(|at| find_piece(&invocation.memory, at))
+        .chain(invocation.values.iter().map(Vec::as_slice))
 }
 
 /// As many of the words at `first` as can be read. The driver has yet to accept the count.
@@ -93,8 +93,8 @@ unsafe fn triple(numbers: *const usize) -> Option<[u64; 3]> {
 
 /// # Safety
 /// As for [`pose`].
-unsafe fn measure_opencl(arguments: Arguments, images: &Formats, question: &mut Question) -> Option<()> {
-    let Question { sources, targets, lent, .. } = question;
+unsafe fn measure_opencl(arguments: Arguments, images: &Formats, invocation: &mut Invocation) -> Option<()> {
+    let Invocation { sources, targets, lent, .. } = invocation;
     let wide = |pitches: [usize; 2]| pitches.map(|pitch| pitch as u64);
     let mut give = |flags: u64, region: Region| {
         *lent = (flags & CL_MEM_USE_HOST_PTR != 0).then_some(region);
@@ -160,8 +160,12 @@ unsafe fn measure_opencl(arguments: Arguments, images: &Formats, question: &mut 
 
 /// # Safety
 /// As for [`pose`].
-unsafe fn measure_level_zero(arguments: Arguments, images: &Formats, question: &mut Question) -> Option<()> {
-    let Question { sources, targets, .. } = question;
+unsafe fn measure_level_zero(
+    arguments: Arguments,
+    images: &Formats,
+    invocation: &mut Invocation,
+) -> Option<()> {
+    let Invocation { sources, targets, .. } = invocation;
     let wide = |numbers: [u32; 3]| numbers.map(u64::from);
     // SAFETY: the caller's promise, for each pointer that is followed.
     unsafe {

@@ -1,29 +1,29 @@
-//! The talk of a replay. The library asks, and then obeys orders until it is told to return.
+//! The messages of a replay. The library sends a [`Request`], and carries out each [`Reply`] until one says to return.
 //!
-//! The library decides nothing. Every address in an order comes from the question, or from memory that an
-//! earlier order made, and never from the recording.
+//! The library decides nothing. Every address in a reply comes from the live call's arguments, or from memory that an
+//! earlier reply mapped, and never from the recording.
 
 use serde::{Deserialize, Serialize};
 
 use crate::Region;
-use crate::entry::{Question, StreamId};
+use crate::entry::{Invocation, StreamId};
 
 #[derive(Debug, Serialize, Deserialize)]
-pub enum Ask {
+pub enum Request {
     Call {
         caller: Caller,
-        question: Question,
+        invocation: Invocation,
     },
     /// Which functions to put in the Level Zero loader's tables.
     Tables,
-    /// The program has called a function that has no row.
+    /// The program has called a function that has no entry point.
     Unknown,
     /// This thread runs the callbacks that no call holds, for as long as the process lives.
     Callbacks,
     CallbackEnd(StreamId),
     /// The process is ending by its own will.
     Exit,
-    /// An order has been carried out, with this result.
+    /// A reply has been carried out, with this result.
     Done(u64),
 }
 
@@ -38,7 +38,7 @@ pub enum Caller {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub enum Order {
+pub enum Reply {
     Write(Vec<Write>),
     /// Gives new memory, at `address` unless that is zero. The result is zero if it cannot be had.
     Map {
@@ -50,11 +50,11 @@ pub enum Order {
         address: u64,
         bytes: u64,
     },
-    /// Gives [`OBJECTS`] things in a row that a loader takes for a driver's objects.
+    /// Gives [`OBJECTS`] consecutive blocks that a loader takes for a driver's objects, for this entry point's API.
     Objects {
-        level_zero: bool,
+        function: u16,
     },
-    /// Gives the address of a row's function, or of one that stands for any function with no row.
+    /// Gives the address of an entry point's function, or of one that stands for any function with no entry point.
     Function(Option<u16>),
     Digest(Vec<Region>),
     /// Runs a callback on this thread, or else on a new one.
@@ -64,9 +64,9 @@ pub enum Order {
         arguments: Vec<u64>,
         here: bool,
     },
-    /// Starts the thread that asks for [`Ask::Callbacks`].
+    /// Starts the thread that asks for [`Request::Callbacks`].
     ServeCallbacks,
-    /// The answer to [`Ask::Tables`].
+    /// The answer to [`Request::Tables`].
     Tables {
         version: u32,
         rows: Vec<u16>,

@@ -2,15 +2,15 @@
 //!
 //! ```text
 //! record   library ── Hello, Entry, Entry, ... ──> CLI ──> file
-//! replay   library ── Hello, Ask ──> CLI ── Order ──> library ── Ask::Done ──> ... ── Order::Return ──>
+//! replay   library ── Hello, Request ──> CLI ── Reply ──> library ── Request::Done ──> ... ── Reply::Return ──>
 //! ```
 //!
 //! A recording holds [`entry`]'s types as they are, so a change to them is a change of its format. Those of
-//! [`order`] are free to change, since both ends are one build.
+//! [`protocol`] are free to change, since both ends are one build.
 #![forbid(unsafe_code)]
 
 pub mod entry;
-pub mod order;
+pub mod protocol;
 mod region;
 
 pub use region::{Region, Repeat};

@@ -1,4 +1,4 @@
-"""The rows of an API's table, and their text. Nothing here belongs to one API."""
+"""The entry points of an API's table, and their text. Nothing here belongs to one API."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -14,7 +14,7 @@ class Param:
 
 
 @dataclass(frozen=True)
-class Row:
+class EntryPoint:
     """One entry point. `ident` differs from `name` only where a function has had several signatures."""
 
     ident: str
@@ -36,15 +36,15 @@ def first_match(rules: Mapping[str, str], text: str) -> str | None:
     return next((value for pattern, value in rules.items() if re.fullmatch(pattern, text)), None)
 
 
-def render(api: str, rows: Iterable[Row], errors: Mapping[int, str]) -> str:
+def render(api: str, entry_points: Iterable[EntryPoint], errors: Mapping[int, str]) -> str:
     """The whole of an API's generated file."""
     lines = [
         f"// Written by `generator/generate.py {api}`. Change the overlay, not this file.",
         "",
-        "/// Hands every row to the macro `$then`.",
+        "/// Hands every entry point to the macro `$then`.",
         "#[macro_export]",
-        f"macro_rules! {api}_rows {{ ($then:ident) => {{ $then! {{",
-        *(row.render() for row in rows),
+        f"macro_rules! {api}_entry_points {{ ($then:ident) => {{ $then! {{",
+        *(entry_point.render() for entry_point in entry_points),
         "} }; }",
         "",
         "pub const ERRORS: &[(i32, &str)] = &[",
@@ -55,22 +55,24 @@ def render(api: str, rows: Iterable[Row], errors: Mapping[int, str]) -> str:
 
 
 def abi(line: str) -> tuple[str, ...]:
-    """What a rendered row says of the calling convention: its place in a table, and its types."""
+    """What a rendered entry point says of the calling convention: its place in a table, and its types."""
     place = re.findall(r"(?:Table|Member)\(([\d, ]+)\)", line)
     types = re.findall(r"\w+: ([^;]+);", line) + re.findall(r"\) -> ([^,]+),", line)
     return (*place, *("pointer" if "*" in rust_type else rust_type for rust_type in types))
 
 
-def disagreements(rows: Iterable[Row], committed: str) -> list[str]:
-    """The names of the rows whose calling convention no committed row of that name has."""
+def disagreements(entry_points: Iterable[EntryPoint], committed: str) -> list[str]:
+    """The names of the entry points whose calling convention no committed entry point of that name has."""
     lines = committed.splitlines()
     return [
-        row.name
-        for row in rows
-        if abi(row.render()) not in (abi(line) for line in lines if f' "{row.name}" ' in line)
+        entry_point.name
+        for entry_point in entry_points
+        if abi(entry_point.render()) not in (abi(line) for line in lines if f' "{entry_point.name}" ' in line)
     ]
 
 
-def missing_from(rows: Iterable[Row], committed: str) -> list[str]:
-    """The names of the committed rows that are not among `rows`."""
-    return sorted(set(re.findall(r'(?m)^\w+ "(\w+)" ', committed)) - {row.name for row in rows})
+def missing_from(entry_points: Iterable[EntryPoint], committed: str) -> list[str]:
+    """The names of the committed entry points that are not among `entry_points`."""
+    return sorted(
+        set(re.findall(r'(?m)^\w+ "(\w+)" ', committed)) - {entry_point.name for entry_point in entry_points}
+    )
