@@ -8,6 +8,8 @@ mod call;
 
 mod device;
 
+mod backends;
+
 mod launch;
 
 mod collect;

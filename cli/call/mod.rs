@@ -34,15 +34,6 @@ pub fn function(row: u16) -> Option<Function> {
     Some(Function { name: function.name.into(), role })
 }
 
-/// Whether a call of `row` that gave this code and returned `output` has failed.
-pub fn has_failed(row: u16, code: i32, output: u64) -> bool {
-    match xpuprof_api::function(row).map(|function| function.class) {
-        _ if row >= xpuprof_api::level_zero::FIRST => xpuprof_api::level_zero::error_in_answer(code) != 0,
-        Some(Class::Allocate) => code != 0 || output == 0,
-        _ => code != 0,
-    }
-}
-
 /// How a line of the log starts.
 pub fn write_stamp(line: &mut String, since_start_ns: u64, pid: u32, tid: u32) {
     let micros = since_start_ns / 1000;
@@ -55,16 +46,22 @@ pub fn write_call(line: &mut String, call: Copied, handles: &Handles) {
     line.push(')');
 }
 
-pub fn write_result(line: &mut String, call: Copied, code: i32, output: u64, handles: &Handles) {
+/// `success` is the name of the code zero.
+pub fn write_result(
+    line: &mut String,
+    call: Copied,
+    code: i32,
+    output: u64,
+    success: &str,
+    handles: &Handles,
+) {
     line.push_str(" = ");
     match (error_name(code), call.layout.returns) {
         (Some(name), _) => line.push_str(&name),
         (None, Type::Handle(_)) => handles.write(line, output),
         (None, Type::Address) => value::write_address(line, output),
         (None, Type::Void) => line.push_str("void"),
-        (None, _) => {
-            line.push_str(if call.name().starts_with("ze") { "ZE_RESULT_SUCCESS" } else { "CL_SUCCESS" })
-        }
+        (None, _) => line.push_str(success),
     }
 }
 

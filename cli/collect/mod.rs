@@ -49,6 +49,8 @@ use xpuprof_wire::ring::Frame;
 use xpuprof_wire::segment::Mode;
 use xpuprof_wire::{Greeting, KnownLibrary, Settings};
 
+use crate::backends::{self, why_no_calls};
+
 const _: () = assert!(xpuprof_api::COUNT <= xpuprof_wire::segment::FUNCTIONS);
 
 /// How long to sleep after a step that found less than [`BUSY_RECORDS`]. A ring lasts several times as long.
@@ -233,8 +235,12 @@ impl Collector {
         }
         // A program that only annotates has a summary, which must say why it has no device.
         if saw_calls && !run.saw_functions() {
-            for &library in self.bystanders.intersection(&[KnownLibrary::Cuda, KnownLibrary::Hip].into()) {
-                run.notice(format!("No Level Zero or OpenCL call was seen. {}", hint(library)));
+            for &library in self.bystanders.intersection(&backends::UNTRACED.into()) {
+                run.notice(format!(
+                    "No {} call was seen. {}",
+                    backends::titles(|_| true),
+                    why_no_calls(library)
+                ));
             }
         }
         let is_empty = !run.saw_functions() && run.labels.is_empty();
@@ -251,7 +257,7 @@ impl Collector {
             altered: run.capture.alters() || run.labels.paused,
             notices: run.notices.into_iter().collect(),
         };
-        let hints = self.bystanders.into_iter().map(hint).map(String::from).collect();
+        let hints = self.bystanders.into_iter().map(why_no_calls).map(String::from).collect();
         Outcome { end, saw_calls, is_empty, hints }
     }
 
@@ -331,18 +337,6 @@ fn command_line(bytes: &[u8]) -> String {
     match text(bytes).trim_end_matches('\0') {
         "" => String::new(),
         words => shell_line(words.split('\0')),
-    }
-}
-
-fn hint(library: KnownLibrary) -> &'static str {
-    match library {
-        KnownLibrary::Cuda => "It loaded CUDA, which xpuprof does not trace.",
-        KnownLibrary::Hip => "It loaded HIP, which xpuprof does not trace.",
-        KnownLibrary::Oclgrind => {
-            "The oclgrind launcher bypasses the ICD loader: name Oclgrind's driver in an .icd file instead."
-        }
-        KnownLibrary::OpenClLoader => "It loaded an OpenCL loader, but reached no driver through it.",
-        KnownLibrary::LevelZeroLoader => "It loaded a Level Zero loader, but reached no driver through it.",
     }
 }
 

@@ -9,7 +9,7 @@ use indicatif::ProgressBar;
 use serde::Serialize;
 use xpuprof_report::render::{printable, safe_json};
 
-use crate::device::Api;
+use crate::backends::{APIS, Api};
 use crate::diagnostics::examination::Examination;
 use crate::diagnostics::page;
 use crate::diagnostics::self_test::SelfTest;
@@ -63,7 +63,7 @@ fn limit(text: &str) -> Result<Duration, &'static str> {
 }
 
 fn part_of_a_name(text: &str) -> Result<String, &'static str> {
-    let mut plans = Api::value_variants().iter().flat_map(|api| api.plans());
+    let mut plans = APIS.iter().flat_map(|api| (api.forms)());
     let is_known = plans.any(|plan| plan.name.contains(text));
     is_known
         .then(|| text.to_owned())

@@ -3,15 +3,16 @@
 use clap::Subcommand;
 
 use super::demo;
+use crate::backends::DeviceAddress;
+use crate::diagnostics;
 use crate::launch::library;
-use crate::{device, diagnostics};
 
 #[derive(Subcommand)]
 pub enum Step {
     /// Succeed if the demo has a device to run on
     FindDevice,
     /// Run the demo's workload
-    Demo(device::Address),
+    Demo(DeviceAddress),
     /// Answer a question of the doctor's
     Probe { question: String },
     /// Write the embedded library to stdout

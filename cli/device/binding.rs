@@ -116,7 +116,7 @@ macro_rules! call {
     };
 }
 
-pub(super) use {ask, call, functions, optional_functions};
+pub(crate) use {ask, call, functions, optional_functions};
 
 pub fn check(function: &str, status: i32) -> Result<()> {
     ensure!(status == 0, "{function} failed with {}", status_name(status));

@@ -1,93 +1,24 @@
-//! The little of each GPU API that `demo` and `doctor` need, as any program would use it.
+//! The traits through which `demo` and `doctor` run kernels and copies on a device of any API, as a program would.
 //!
-//! Drivers hang and crash, so only child processes load them, and each loads one. Such a process ends with its
-//! work, and leaves the API's objects for that end to release. Nothing here shares code with the tracer, whose
-//! mistakes it is meant to show.
+//! Drivers hang and crash, so only child processes load them, and each loads one. Such a process ends with its work,
+//! and leaves the API's objects for that end to release. Nothing here shares code with the tracer, whose mistakes it
+//! is meant to show.
 
-mod binding;
-mod level_zero;
+pub mod binding;
 pub mod open_call;
-mod opencl;
-pub mod registry;
+
 pub mod rig;
 
 use std::ffi::{CStr, c_void};
-use std::fmt;
-use std::path::PathBuf;
 
-use anyhow::{Context, Result};
-use clap::ValueEnum;
+use anyhow::Result;
+
 use serde::{Deserialize, Serialize};
 
-use self::binding::Library;
-
-/// In order of preference.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Api {
-    LevelZero,
-    Opencl,
-}
-
-impl fmt::Display for Api {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str(match self {
-            Self::LevelZero => "Level Zero",
-            Self::Opencl => "OpenCL",
-        })
-    }
-}
-
-impl Api {
-    pub fn loader_name(self) -> &'static str {
-        match self {
-            Self::LevelZero => "libze_loader.so.1",
-            Self::Opencl => "libOpenCL.so.1",
-        }
-    }
-
-    /// The forms of the self-test. Loads nothing.
-    pub fn plans(self) -> Vec<rig::Plan> {
-        match self {
-            Self::LevelZero => level_zero::plans(),
-            Self::Opencl => opencl::plans(),
-        }
-    }
-
-    /// Loads the loader, and no driver yet.
-    pub fn loader_path(self) -> Result<PathBuf> {
-        Ok(Library::open(self.loader_name())?.path())
-    }
-
-    /// The file and the devices of one of [`registry::drivers`]. The process must have one thread.
-    pub fn open(self, driver: usize) -> Result<(Option<PathBuf>, Devices)> {
-        let registered = registry::drivers(self).into_iter().nth(driver).context("the driver has gone")?;
-        let name = registered.library?;
-        name.iter().for_each(|name| registry::hide_all_but(self, name));
-        let library = name.as_deref().map(Library::open).transpose()?;
-        let path = library.as_ref().map(Library::path);
-        let loader = Library::open(self.loader_name())?;
-        let devices = match self {
-            Self::LevelZero => level_zero::devices(&loader),
-            Self::Opencl => opencl::devices(&loader, library.as_ref()),
-        };
-        Ok((path, devices?))
-    }
-}
-
-/// Names a device to another process that has the same environment.
-#[derive(Clone, Copy, clap::Args, Serialize, Deserialize)]
-pub struct Address {
-    pub api: Api,
-    pub driver: usize,
-    pub device: usize,
-}
-
-impl Address {
-    pub fn open(self) -> Result<Box<dyn Device>> {
-        self.api.open(self.driver)?.1.into_iter().nth(self.device).context("the device has gone")
-    }
-}
+/// The GPU makers' vendor ids on the PCI bus.
+pub const INTEL: u32 = 0x8086;
+pub const AMD: u32 = 0x1002;
+pub const NVIDIA: u32 = 0x10de;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Description {
@@ -129,8 +60,8 @@ pub trait Queue {
 /// Device memory for so many `f32`s.
 #[derive(Clone, Copy)]
 pub struct Buffer {
-    handle: Handle,
-    bytes: usize,
+    pub handle: Handle,
+    pub bytes: usize,
 }
 
 pub enum Command<'a> {
@@ -158,7 +89,7 @@ pub enum Kernel {
 }
 
 impl Kernel {
-    const NAMES: [&CStr; 3] = [c"add_heat", c"diffuse", c"sum_rows"];
+    pub const NAMES: [&CStr; 3] = [c"add_heat", c"diffuse", c"sum_rows"];
 }
 
 /// The ways to submit that the tracer has to time differently.
@@ -194,4 +125,4 @@ impl Stamps {
     }
 }
 
-type Handle = *mut c_void;
+pub type Handle = *mut c_void;

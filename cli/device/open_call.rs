@@ -18,10 +18,10 @@ impl OpenCall {
 }
 
 /// Lasts as long as a call. Only one thread may make these.
-pub(super) struct Entered(());
+pub struct Entered(());
 
 impl Entered {
-    pub(super) fn now(function: &'static str) -> Self {
+    pub fn now(function: &'static str) -> Self {
         set(Some(OpenCall { function, since: Instant::now() }));
         Self(())
     }

@@ -79,7 +79,7 @@ impl fmt::Display for Lacks {
 
 impl std::error::Error for Lacks {}
 
-pub(super) fn require(is_offered: bool, what: &str) -> Result<()> {
+pub fn require(is_offered: bool, what: &str) -> Result<()> {
     if is_offered { Ok(()) } else { Err(Lacks(what.to_owned()).into()) }
 }
 
@@ -96,7 +96,7 @@ pub trait Bench {
     /// Whether the kernel's `seen` is that buffer.
     fn kernel_writes_to_host(&self) -> bool;
 
-    /// Sets up the form with this index in [`super::Api::plans`].
+    /// Sets up the form with this index in its API's list.
     fn rig(&self, form: usize) -> Result<Box<dyn Rig + '_>>;
 }
 

@@ -4,20 +4,11 @@ use xpuprof_report::render::units::plural;
 
 use super::checks::Name;
 use super::child::Kind;
-use super::machine::{AMD, Gpu, INTEL, Machine, NVIDIA};
+use super::machine::{Gpu, Machine};
 use super::self_test::Status;
 use super::survey::{Device, Driver, Stack, Survey};
-use crate::device::{Api, registry};
-
-/// What it is, and its name on Debian and on Fedora.
-type Package = [&'static str; 3];
-
-const OPENCL_LOADER: Package = ["the OpenCL loader", "ocl-icd-libopencl1", "ocl-icd"];
-const LEVEL_ZERO_LOADER: Package = ["the Level Zero loader", "libze1", "oneapi-level-zero"];
-const INTEL_LEVEL_ZERO: Package = ["Intel's Level Zero driver", "libze-intel-gpu1", "intel-level-zero"];
-const INTEL_OPENCL: Package = ["Intel's OpenCL driver", "intel-opencl-icd", "intel-opencl"];
-const AMD_OPENCL: Package = ["an OpenCL driver for it", "mesa-opencl-icd", "rocm-opencl"];
-const POCL: Package = ["your GPU's OpenCL driver, or PoCL to run on the CPU", "pocl-opencl-icd", "pocl"];
+use crate::backends::backend::{GpuDriver, Package, Remedy, WithoutGpu};
+use crate::device::NVIDIA;
 
 const REPORT_IT: &str = "Please report it, with the output of `xpuprof doctor --format json`.";
 
@@ -27,9 +18,9 @@ impl Survey {
         let mut advice: Vec<_> = machine.gpus.iter().filter_map(|gpu| machine.about_kernel(gpu)).collect();
         advice.extend(machine.about_permissions());
         for stack in &self.apis {
-            // Level Zero is no loss without an Intel GPU, unless it was asked for.
-            let is_wanted =
-                self.apis.len() == 1 || stack.api == Api::Opencl && self.devices().next().is_none();
+            // An API that needs a GPU is no loss without one, unless it was asked for.
+            let needs_gpu = matches!(stack.api.without_gpu, WithoutGpu::Explain(_));
+            let is_wanted = self.apis.len() == 1 || !needs_gpu && self.devices().next().is_none();
             advice.extend(stack.about_installing(machine, is_wanted));
             advice.extend(stack.drivers.iter().filter_map(about_driver));
             advice.extend(stack.devices().filter_map(about_device));
@@ -86,7 +77,7 @@ impl Stack {
         let is_unseen = |gpu: &&Gpu| {
             let is_it =
                 |device: &Device| device.description.is_gpu && device.description.vendor_id == gpu.vendor_id;
-            (api == Api::Opencl || gpu.vendor_id == INTEL) && !self.devices().any(is_it)
+            (api.driver_for)(gpu.vendor_id).is_some() && !self.devices().any(is_it)
         };
         let unseen: Vec<_> = machine.gpus.iter().filter(is_unseen).collect();
         let mut advice = Vec::new();
@@ -94,9 +85,8 @@ impl Stack {
             return advice;
         }
         if let Some(failure) = &self.failure {
-            let loader = if api == Api::Opencl { OPENCL_LOADER } else { LEVEL_ZERO_LOADER };
-            let fault = if failure.lacks(api.loader_name()) { "is not installed" } else { "does not load" };
-            advice.push(format!("{} {fault}. {}", api.loader_name(), machine.install(loader)));
+            let fault = if failure.lacks(api.loader) { "is not installed" } else { "does not load" };
+            advice.push(format!("{} {fault}. {}", api.loader, machine.install(api.loader_package)));
         }
         advice.extend(unseen.iter().filter_map(|gpu| self.about_unseen(gpu, machine)));
         if unseen.is_empty() {
@@ -105,35 +95,25 @@ impl Stack {
                 (_, true) => format!("No {api} driver is installed"),
                 (_, false) => format!("No {api} driver has a device"),
             };
-            advice.push(match api {
-                Api::Opencl => format!("{fault}. {}", machine.install(POCL)),
-                Api::LevelZero => {
-                    format!("{fault}, and no Intel GPU was found. `--api opencl` runs on others.")
-                }
+            advice.push(match api.without_gpu {
+                WithoutGpu::Install(package) => format!("{fault}. {}", machine.install(package)),
+                WithoutGpu::Explain(why) => format!("{fault}, {why}"),
             });
         }
         advice
     }
 
     fn about_unseen(&self, gpu: &Gpu, machine: &Machine) -> Option<String> {
-        let (library, package) = match (gpu.vendor_id, self.api) {
-            (INTEL, Api::LevelZero) => ("libze_intel_gpu", Some(INTEL_LEVEL_ZERO)),
-            (INTEL, Api::Opencl) => ("libigdrcl", Some(INTEL_OPENCL)),
-            (AMD, _) => ("libamdocl", Some(AMD_OPENCL)),
-            _ => ("libnvidia-opencl", None),
-        };
+        let GpuDriver { library, remedy } = (self.api.driver_for)(gpu.vendor_id)?;
         let is_its = |driver: &&Driver| driver.library.as_ref().is_some_and(|path| path.contains(library));
         let is_out_of_reach =
             machine.about_kernel(gpu).is_some() || machine.about_permissions().next().is_some();
-        let remedy = match (self.drivers.iter().find(is_its), package) {
+        let remedy = match (self.drivers.iter().find(is_its), remedy) {
             // The cause has its own sentence.
             (Some(driver), _) if driver.failure.is_some() || is_out_of_reach => return None,
             (Some(_), _) => "Its driver is installed, but may be older than the GPU: update it.".to_owned(),
-            (None, Some(package)) => machine.install(package),
-            (None, None) => format!(
-                "Install NVIDIA's driver, and see that an .icd file in {} names libnvidia-opencl.so.1.",
-                registry::vendors_folder().display()
-            ),
+            (None, Remedy::Install(package)) => machine.install(package),
+            (None, Remedy::Sentence(advice)) => advice,
         };
         Some(format!("No {} driver shows the {} GPU. {remedy}", self.api, gpu.vendor))
     }

@@ -24,7 +24,9 @@ use xpuprof_report::render::units;
 
 use super::self_test::program;
 use super::trial;
-use crate::device::{Address, Api, Description};
+use crate::backends::{Api, DeviceAddress};
+use crate::device::Description;
+use crate::device::binding::Library;
 
 /// How much of the end of a failed child's output is kept.
 const OUTPUT_BYTES: u64 = 1000;
@@ -36,9 +38,9 @@ pub enum Question {
     /// Is answered with a [`Listing`].
     Driver(Api, usize),
     /// Is answered with a [`trial::Log`].
-    Trial(Address),
+    Trial(DeviceAddress),
     /// Runs the forms with these indices, tells [`program::News`] of each, and is answered with nothing.
-    SelfTest(Address, Vec<usize>),
+    SelfTest(DeviceAddress, Vec<usize>),
 }
 
 pub type Listing = (Option<String>, Vec<Description>);
@@ -70,7 +72,7 @@ enum Message<N, T> {
 pub fn answer(question: &str) -> Result<()> {
     let text = |path: PathBuf| path.display().to_string();
     let answer = match serde_json::from_str(question)? {
-        Question::Loader(api) => api.loader_path().map(|path| to_value(text(path))),
+        Question::Loader(api) => Library::open(api.loader).map(|loader| to_value(text(loader.path()))),
         Question::Driver(api, driver) => api.open(driver).map(|(path, devices)| {
             to_value::<Listing>((path.map(text), devices.iter().map(|one| one.describe().clone()).collect()))
         }),

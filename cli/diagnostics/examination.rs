@@ -11,7 +11,7 @@ use super::checks::{self, Check};
 use super::child::{Failure, Kind, Question};
 use super::tracer::Tracer;
 use super::trial::{self, Log, Step, Task};
-use crate::device::Address;
+use crate::backends::DeviceAddress;
 
 #[derive(Default, Serialize)]
 pub struct Examination {
@@ -35,7 +35,7 @@ pub struct Sample {
 }
 
 impl Examination {
-    pub fn of(address: Address, library: &Path, limit: Duration) -> Result<Self> {
+    pub fn of(address: DeviceAddress, library: &Path, limit: Duration) -> Result<Self> {
         let (question, mut tracer) = (Question::Trial(address), Tracer::new(library)?);
         let answer = question.ask_with::<Log, ()>(limit, &mut tracer, |()| false)?;
         let trace = tracer.finish();

@@ -11,14 +11,12 @@ use std::{env, fs};
 use rustix::fs::Access;
 use serde::Serialize;
 
-pub const INTEL: u32 = 0x8086;
-pub const AMD: u32 = 0x1002;
-pub const NVIDIA: u32 = 0x10de;
+use crate::backends::APIS;
+use crate::device::{AMD, INTEL, NVIDIA};
+
 const VENDORS: [(u32, &str); 3] = [(INTEL, "Intel"), (AMD, "AMD"), (NVIDIA, "NVIDIA")];
 /// The class of PCI devices that GPUs are in, whether or not they drive a screen.
 const DISPLAY_CLASS: u32 = 0x03;
-/// How the variables start that choose or steer drivers.
-const VARIABLES: [&str; 7] = ["ZE_", "ZES_", "OCL_ICD_", "OPENCL_", "RUSTICL_", "NEO", "LD_PRELOAD"];
 
 #[derive(Serialize)]
 pub struct Machine {
@@ -60,6 +58,7 @@ impl Machine {
         };
         let variables =
             env::vars_os().map(|(name, value)| (name.display().to_string(), value.display().to_string()));
+        let prefixes = || APIS.iter().flat_map(|api| api.variable_prefixes).chain(&["LD_PRELOAD"]);
         let is_render_node = |path: &PathBuf| name_of(path).starts_with("renderD");
         Self {
             system: field("PRETTY_NAME=").unwrap_or("Linux").to_owned(),
@@ -71,7 +70,7 @@ impl Machine {
             gpus: entries("/sys/bus/pci/devices").filter_map(gpu).collect(),
             render_nodes: entries("/dev/dri").filter(is_render_node).filter_map(render_node).collect(),
             environment: variables
-                .filter(|(name, _)| VARIABLES.iter().any(|start| name.starts_with(start)))
+                .filter(|(name, _)| prefixes().any(|start| name.starts_with(start)))
                 .collect(),
         }
     }

@@ -56,8 +56,8 @@ fn stack(page: &mut Page, stack: &Stack) {
     page.line(BOLD, &stack.api.to_string());
     match (&stack.loader, &stack.failure) {
         (Some(path), _) => page.paragraph("  loader  ", path),
-        (None, Some(failure)) if !failure.lacks(stack.api.loader_name()) => {
-            page.paragraph("  loader  ", stack.api.loader_name());
+        (None, Some(failure)) if !failure.lacks(stack.api.loader) => {
+            page.paragraph("  loader  ", stack.api.loader);
             fail(page, failure);
         }
         (None, _) => page.paragraph("  loader  ", "not installed"),

@@ -3,14 +3,15 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use clap::ValueEnum;
+
 use serde::Serialize;
 
 use super::child::{Failure, Listing, Question};
 use super::examination::Examination;
 use super::machine::Machine;
 use super::self_test::SelfTest;
-use crate::device::{Address, Api, Description, registry};
+use crate::backends::{APIS, Api, DeviceAddress};
+use crate::device::Description;
 
 /// How long a driver may take over one step. A first kernel build may take several seconds.
 pub const PATIENCE: Duration = Duration::from_secs(30);
@@ -44,7 +45,7 @@ pub struct Driver {
 #[derive(Serialize)]
 pub struct Device {
     #[serde(skip)]
-    pub address: Address,
+    pub address: DeviceAddress,
     #[serde(flatten)]
     pub description: Description,
     #[serde(flatten)]
@@ -63,7 +64,7 @@ impl Device {
 
 impl Survey {
     pub fn take(only: Option<Api>, limit: Duration) -> Result<Self> {
-        let apis = Api::value_variants().iter().filter(|&&api| only.is_none_or(|only| only == api));
+        let apis = APIS.iter().filter(|&&api| only.is_none_or(|only| only.id == api.id));
         Ok(Self {
             machine: Machine::read(),
             apis: apis.map(|&api| Stack::of(api, limit)).collect::<Result<_>>()?,
@@ -86,7 +87,7 @@ impl Stack {
             failed => return Ok(Self { api, loader: None, failure: failed.err(), drivers: Vec::new() }),
         };
         let mut drivers = Vec::<Driver>::new();
-        for (index, registered) in registry::drivers(api).into_iter().enumerate() {
+        for (index, registered) in api.drivers().into_iter().enumerate() {
             let (source, name) = (registered.source, registered.library.unwrap_or_default());
             let is_loaders_choice = source.is_none() && name.is_none();
             if is_loaders_choice && !drivers.is_empty() {
@@ -98,7 +99,7 @@ impl Stack {
                 Ok((Some(file), _)) if drivers.iter().any(|known| known.library.as_ref() == Some(&file)) => {}
                 Ok((library, found)) => {
                     let device = |(device, description)| Device {
-                        address: Address { api, driver: index, device },
+                        address: DeviceAddress { api, driver: index, device },
                         description,
                         examination: None,
                         self_test: None,

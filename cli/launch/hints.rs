@@ -13,17 +13,18 @@ use elf::endian::AnyEndian;
 use rustix::fs::Access;
 use rustix::process::{getgid, getuid};
 
-use crate::device::{Api, registry};
+use crate::backends::{self, APIS};
 
 /// The one line that a run without a GPU call ends with. `kept` is a trace that it did not replace.
 pub fn no_calls(program: &OsStr, from_library: &[String], kept: Option<&Path>) -> String {
-    let mut sentences = vec!["the program made no Level Zero or OpenCL call".to_owned()];
+    let mut sentences = vec![format!("the program made no {} call", backends::titles(|_| true))];
     sentences.extend(find(program).and_then(|path| why_not_preloaded(&path)).map(str::to_owned));
-    let may_want_opencl = sentences.len() == 1 && from_library.iter().all(|hint| hint.contains("OpenCL"));
+    let is_preloaded = sentences.len() == 1;
     sentences.extend(from_library.iter().map(|hint| hint.trim_end_matches('.').to_owned()));
-    if may_want_opencl {
-        sentences.extend(missing_driver());
-    }
+    // A hint that is not about an API shows that the program did not want that one.
+    let wanted =
+        APIS.iter().filter(|api| is_preloaded && from_library.iter().all(|hint| hint.contains(api.title)));
+    sentences.extend(wanted.filter_map(|api| (api.missing_driver)()));
     sentences.extend(kept.map(is_older));
     sentences.join(". ") + "."
 }
@@ -108,14 +109,4 @@ fn why_not_preloaded(program: &Path) -> Option<&'static str> {
     } else {
         None
     }
-}
-
-fn missing_driver() -> Option<String> {
-    registry::drivers(Api::Opencl).iter().all(|driver| driver.source.is_none()).then(|| {
-        let folder = registry::vendors_folder();
-        format!(
-            "No OpenCL driver is installed in {}: `xpuprof doctor` says what to install",
-            folder.display()
-        )
-    })
 }

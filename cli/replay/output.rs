@@ -9,7 +9,8 @@ use anyhow::{Result, ensure};
 use xpuprof_replay_wire::entry::{Entry, Invocation};
 
 use super::file::{Line, Reader};
-use super::play::Manner;
+use crate::backends::match_policy;
+use crate::backends::replay_rules::MatchPolicy;
 use crate::call::Copied;
 use crate::launch;
 
@@ -28,7 +29,7 @@ pub enum Worth {
 impl Worth {
     pub fn of_call(invocation: &Invocation) -> Self {
         let call = Copied::new(invocation.function, &invocation.memory, None);
-        if call.is_some_and(|call| Manner::of(call, false) == Manner::Fact) {
+        if call.is_some_and(|call| match_policy(call, false) == MatchPolicy::MachineQuery) {
             Self::Facts
         } else {
             Self::Work

@@ -23,6 +23,7 @@ use super::lineage::Census;
 use super::output::{Output, Worth};
 use super::setup::{self, Link};
 use super::summary::caveats;
+use crate::backends;
 use crate::launch::program::{Inheritance, Program};
 use crate::launch::{self, library};
 use crate::terminal::message::path_name;
@@ -96,13 +97,12 @@ pub fn run(words: &[OsString], file: &Path) -> Result<u8> {
 
     caveats(notices.iter()).iter().for_each(say);
     let (program, calls, size) = (words[0].display(), plural(calls, "call"), bytes(output.bytes));
+    let apis = backends::titles(|api| api.replay.is_some());
     match (processes.len(), output.keeps_earlier()) {
         (0, _) if notices.contains(UNREACHED) => say("recorded no call"),
-        (0, true) => {
-            say(format_args!("{program} made no OpenCL or Level Zero call, so {path} is left as it was"))
-        }
+        (0, true) => say(format_args!("{program} made no {apis} call, so {path} is left as it was")),
         (_, true) => say(format_args!("{program} only asked about devices, so {path} is left as it was")),
-        (0, _) => say(format_args!("{program} made no OpenCL or Level Zero call, so {path} holds none")),
+        (0, _) => say(format_args!("{program} made no {apis} call, so {path} holds none")),
         (1, _) => say(format_args!("recorded {calls} in {path} ({size})")),
         (count, _) => say(format_args!("recorded {calls} of {count} processes in {path} ({size})")),
     }

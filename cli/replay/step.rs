@@ -3,6 +3,7 @@
 use xpuprof_api::plan::{ROLES, Roles};
 use xpuprof_replay_wire::entry::{Enter, Leave};
 
+use crate::backends::success_name;
 use crate::call::{self, Copied, Handles};
 
 #[derive(Clone)]
@@ -47,7 +48,14 @@ impl Step {
     pub fn write(&self, line: &mut String, handles: &Handles) {
         call::write_call(line, self.shown(), handles);
         match self.leave.as_ref().zip(self.code()) {
-            Some((leave, code)) => call::write_result(line, self.shown(), code, leave.output, handles),
+            Some((leave, code)) => call::write_result(
+                line,
+                self.shown(),
+                code,
+                leave.output,
+                success_name(self.function()),
+                handles,
+            ),
             None => line.push_str(" ... never returned"),
         }
     }

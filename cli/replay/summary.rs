@@ -12,7 +12,7 @@ use xpuprof_report::summary::Run;
 
 use super::file::Reader;
 use super::walk::{Found, walk};
-use crate::call;
+use crate::{backends, call};
 
 /// The library's notices as sentences.
 pub fn caveats<'a>(notices: impl Iterator<Item = &'a String>) -> Vec<String> {
@@ -72,7 +72,7 @@ pub fn read_run(path: &Path) -> Result<Run> {
                 };
                 let span = Span { start, end: Time(start.0 + leave.duration_ns.min(MAX_NS) as i64) };
                 let code = if code == 0 { xpuprof_api::RETURNED_NULL } else { code };
-                let error = call::has_failed(row, step.code().unwrap_or(0), leave.output)
+                let error = backends::has_failed(row, step.code().unwrap_or(0), leave.output)
                     .then(|| call::error_name(code))
                     .flatten();
                 let blocks = step.roles().blocking.is_some_and(|at| step.copied().number(at.into(), 4) != 0);

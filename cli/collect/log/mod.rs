@@ -14,7 +14,8 @@ use xpuprof_wire::record::{Record, Waited};
 use xpuprof_wire::ring::Frame;
 
 use super::catalog::{Catalog, text};
-use crate::call::{Copied, Handles, error_name, has_failed, write_call, write_duration, write_result};
+use crate::backends::{has_failed, success_name};
+use crate::call::{Copied, Handles, error_name, write_call, write_duration, write_result};
 
 /// A call that has been in progress for this long is shown as such.
 const SLOW_NS: i64 = 2_000_000_000;
@@ -129,7 +130,7 @@ impl Calls {
 
         let line = log.begin_line(time, self.pid, call.tid);
         write_call(line, copied, &self.handles);
-        write_result(line, copied, result, output, &self.handles);
+        write_result(line, copied, result, output, success_name(call.function), &self.handles);
         write_duration(line, duration_ns.unsigned_abs());
         match (fault, waited) {
             (Some(error), _) => line.extend([" failed on the device: ", &error]),

@@ -4,27 +4,16 @@ use rustc_hash::FxHashMap;
 use xpuprof_report::event::{Event, Frame, Sink, Site, SiteId};
 
 use super::symbols::{LibraryId, Symbols};
+use crate::backends::APIS;
 use crate::launch::library;
 
-/// How the files' names begin, of the libraries that only carry a call to the driver.
-const CARRIERS: [&str; 12] = [
-    "libOpenCL",
-    "libze_loader",
-    "libze_tracing_layer",
-    "libze_validation_layer",
-    "libsycl.",
-    "libsycl-",
-    "libur_",
-    "libpi_",
-    "libumf.",
-    "libumf-",
-    "libxptifw",
-    "libomptarget.",
-];
+/// How the files' names begin, of the runtimes that only forward a call. Each back end adds its loader's.
+const CARRIERS: [&str; 8] =
+    ["libsycl.", "libsycl-", "libur_", "libpi_", "libumf.", "libumf-", "libxptifw", "libomptarget."];
 /// The same for those that start threads and run exit handlers.
 const SYSTEM: [&str; 6] = ["libc.so", "libc-2.", "libpthread", "libstdc++", "ld-linux", "ld-2."];
-/// The namespaces of carriers that are compiled into their users: SYCL's headers, and OpenCL's for C++.
-const INLINE_CARRIERS: [&str; 2] = ["sycl::", "cl::"];
+/// The same for the namespace of SYCL's headers, which are compiled into the program.
+const SYCL_NAMESPACE: &str = "sycl::";
 
 const MAX_CALLERS: usize = 8;
 /// Past this many sites, new ones are told apart by their frame alone.
@@ -47,7 +36,7 @@ impl Owner {
         let among = |starts: &[&str]| starts.iter().any(|start| name.starts_with(start));
         match () {
             () if among(&[library::STEM]) => Self::Profiler,
-            () if among(&CARRIERS) => Self::Carrier,
+            () if among(&CARRIERS) || APIS.iter().any(|api| among(api.forwarding_libraries)) => Self::Carrier,
             () if among(&SYSTEM) => Self::System,
             () => Self::Program,
         }
@@ -77,7 +66,9 @@ impl Sites {
         let owners: Vec<_> = places.iter().map(owner).collect();
         let places = &places[asker(&owners).unwrap_or(places.len())..];
         let is_carrier = |frame: &Frame| {
-            frame.function.as_ref().is_some_and(|name| INLINE_CARRIERS.iter().any(|at| name.starts_with(at)))
+            let mut namespaces =
+                APIS.iter().flat_map(|api| api.forwarding_namespaces).chain(&[SYCL_NAMESPACE]);
+            frame.function.as_ref().is_some_and(|name| namespaces.any(|at| name.starts_with(at)))
         };
         let looks_past = owners.get(owners.len() - places.len()) == Some(&Owner::Program);
         let callers = if self.ids.len() < MAX_SITES_WITH_CALLERS { MAX_CALLERS } else { 0 };

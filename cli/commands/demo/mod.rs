@@ -8,10 +8,10 @@ use std::env;
 use std::ffi::OsString;
 
 use anyhow::{Context, Result, bail, ensure};
-use clap::{Args as _, FromArgMatches, ValueEnum};
+use clap::{Args as _, FromArgMatches};
 
 use super::run;
-use crate::device::{Address, Api};
+use crate::backends::{Api, DeviceAddress};
 use crate::diagnostics::survey::{PATIENCE, Survey};
 
 const EXAMPLES: &str = "\
@@ -29,11 +29,10 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     // Looking first spares a machine without a device an empty trace, and a summary of nothing.
-    let Address { api, driver, device } = find_device(args.api)?;
+    let DeviceAddress { api, driver, device } = find_device(args.api)?;
     let this = env::current_exe().context("cannot find xpuprof's own file")?;
-    let api = api.to_possible_value().expect("no API is hidden");
-    let step =
-        ["internal", "demo", api.get_name(), &driver.to_string(), &device.to_string()].map(OsString::from);
+
+    let step = ["internal", "demo", api.id, &driver.to_string(), &device.to_string()].map(OsString::from);
     let words = ["run".into(), this.into()].into_iter().chain(step);
     let matches = run::Args::augment_args(clap::Command::new("run")).try_get_matches_from(words)?;
     let mut args = run::Args::from_arg_matches(&matches)?;
@@ -47,7 +46,7 @@ pub fn run(args: Args) -> Result<()> {
 }
 
 /// The first GPU, or else the first device of any kind.
-pub fn find_device(api: Option<Api>) -> Result<Address> {
+pub fn find_device(api: Option<Api>) -> Result<DeviceAddress> {
     let survey = Survey::take(api, PATIENCE)?;
     match survey.devices().min_by_key(|device| !device.description.is_gpu) {
         Some(device) => Ok(device.address),
@@ -55,6 +54,6 @@ pub fn find_device(api: Option<Api>) -> Result<Address> {
     }
 }
 
-pub fn run_workload(address: Address) -> Result<()> {
+pub fn run_workload(address: DeviceAddress) -> Result<()> {
     heat::run(&*address.open()?)
 }

@@ -23,7 +23,7 @@ use self::checks::{Check, Comparison, Name, Verdict};
 use self::driver_faults::{DriverFaults, REFERENCE};
 use self::runs::{Outcome, Runner};
 use super::child::Failure;
-use crate::device::Address;
+use crate::backends::DeviceAddress;
 use crate::device::rig::Plan;
 
 /// A failure that a busy machine could have caused counts only if the form fails this often in a row.
@@ -61,13 +61,13 @@ pub enum Status {
 impl SelfTest {
     /// With no `wanted` parts of names, it runs every form.
     pub fn of(
-        address: Address,
+        address: DeviceAddress,
         wanted: &[String],
         library: &Path,
         limit: Duration,
         show: &dyn Fn(&str),
     ) -> Result<Self> {
-        let plans = &address.api.plans();
+        let plans = &(address.api.forms)();
         let is_wanted = |&form: &usize| {
             form == REFERENCE
                 || wanted.is_empty()

@@ -11,9 +11,10 @@ use xpuprof_wire::clock::monotonic_ns;
 
 use super::footprint::{self, Footprint};
 use super::results::{self, ROUNDS};
+use crate::backends::DeviceAddress;
+use crate::device::Stamps;
 use crate::device::open_call::OpenCall;
 use crate::device::rig::{Answers, Batch, Bench, Lacks, OpenGate, Plan, Rig};
-use crate::device::{Address, Stamps};
 use crate::diagnostics::child::tell;
 
 /// The sizes of the batches of long kernels. They come first and again last, so that a wrong rate of the clock shows.
@@ -76,8 +77,8 @@ pub struct Gated {
 }
 
 /// Stops at the first error, which may leave the driver in any state.
-pub fn run(address: Address, forms: &[usize]) -> Result<()> {
-    let (device, plans) = (address.open()?, address.api.plans());
+pub fn run(address: DeviceAddress, forms: &[usize]) -> Result<()> {
+    let (device, plans) = (address.open()?, (address.api.forms)());
     thread::spawn(tell_of_slow_calls);
     let bench = device.bench()?;
     tell(&News::Started)?;

@@ -9,7 +9,7 @@ use anyhow::Result;
 
 use super::program::{News, Observation};
 use super::traced::Traced;
-use crate::device::Address;
+use crate::backends::DeviceAddress;
 use crate::device::rig::Plan;
 use crate::diagnostics::child::{Attendant, Bare, Failure, Kind, Question};
 use crate::diagnostics::tracer::Tracer;
@@ -34,7 +34,7 @@ impl Outcome {
 pub type Outcomes = BTreeMap<usize, Outcome>;
 
 pub struct Runner<'a> {
-    pub address: Address,
+    pub address: DeviceAddress,
     pub plans: &'a [Plan],
     pub limit: Duration,
     /// Is told what runs next.

@@ -13,10 +13,10 @@ use xpuprof_wire::pieces::{find_piece, number_at};
 use super::objects::Objects;
 use super::peer::Peer;
 use super::space::Space;
+use crate::backends::effect;
+use crate::backends::replay_rules::Effect;
 use crate::call::{Copied, Parent};
 
-const CL_PROGRAM_BINARY_SIZES: u64 = 0x1165;
-const CL_PROGRAM_BINARIES: u64 = 0x1166;
 /// Links in a chain. The library copies no more.
 const MAX_DEPTH: usize = 16;
 
@@ -79,7 +79,7 @@ impl Answering<'_> {
         let made = made.map(|made| made.address);
         let output = self.word(self.live.layout.returns, self.leave.output, made)?;
         let mut reply = CallResult { writes: Vec::new(), output };
-        let (query, key) = (ROLES[usize::from(self.live.function)].query, self.live.argument("param_name"));
+        let (query, effect) = (ROLES[usize::from(self.live.function)].query, effect(self.live));
         for field in self.live.layout.fields {
             let is_count = query.is_some_and(|query| u16::from(query.filled) == field.offset);
             match (field.form, self.leave.filled) {
@@ -90,7 +90,7 @@ impl Answering<'_> {
                     .for_each(|code| reply.fill(self.live, field, &code.to_le_bytes())),
                 (_, Some(filled)) if is_count => reply.fill(self.live, field, &filled.to_le_bytes()),
                 // The pointers there are the program's, and the call's targets.
-                _ if field.kind == Type::Answer && key == Some(CL_PROGRAM_BINARIES) => {}
+                _ if field.kind == Type::Answer && effect == Some(Effect::QueryBinaries) => {}
                 (Form::Out(_) | Form::InOut(_), _) => self.output(field, made, &mut reply)?,
                 _ => {}
             }
@@ -133,10 +133,7 @@ impl Answering<'_> {
             }
             _ => {}
         }
-        if self.live.name() == "clGetProgramInfo"
-            && self.live.argument("param_name") == Some(CL_PROGRAM_BINARY_SIZES)
-            && !bytes.is_empty()
-        {
+        if effect(self.live) == Some(Effect::QueryBinarySizes) && !bytes.is_empty() {
             let program = self.live.argument("program").and_then(|program| self.objects.get_mut(program));
             let sizes = bytes.as_chunks().0.iter().map(|&size| u64::from_le_bytes(size));
             program.into_iter().for_each(|program| program.binary_sizes = sizes.clone().collect());
@@ -151,13 +148,12 @@ impl Answering<'_> {
 
     /// The live value of a recorded word. `made` is the memory that this call gives.
     fn word(&mut self, kind: Type, recorded: u64, made: Option<u64>) -> Result<u64> {
-        let level_zero = self.live.function >= xpuprof_api::level_zero::FIRST;
         Ok(match kind {
             _ if recorded == 0 => 0,
             Type::Handle(_) => {
-                self.objects.give(self.peer, level_zero, recorded, self.live.layout.creates)?
+                self.objects.give(self.peer, self.live.function, recorded, self.live.layout.creates)?
             }
-            Type::Address if self.live.name().contains("ExtensionFunctionAddress") => {
+            Type::Address if effect(self.live) == Some(Effect::LookUpFunction) => {
                 self.peer.order(&Reply::Function(self.leave.found))?
             }
             Type::Address => {

@@ -10,10 +10,10 @@ use xpuprof_replay_wire::entry::StreamId;
 use xpuprof_replay_wire::protocol::Reply;
 
 use super::divergence::Divergence;
-use super::manner::Manner;
 use super::peer::Peer;
 use super::script::Stream;
 use super::session::{Session, State};
+use crate::backends::replay_rules::MatchPolicy;
 use crate::call::Copied;
 use crate::replay::step::Step;
 
@@ -60,7 +60,7 @@ impl State {
                 .filter_map(|id| self.script.streams.get(id))
                 .flat_map(|other| other.cues.iter().take_while(|cue| cue.entered < stream.born));
             earlier
-                .filter(|cue| cue.manner == Manner::Upkeep)
+                .filter(|cue| cue.policy == MatchPolicy::Housekeeping)
                 .any(|cue| cue.step.copied().number(0, 8) == registration.object[0])
         };
         next.is_none_or(|&next| next > stream.born)

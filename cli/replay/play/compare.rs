@@ -10,6 +10,8 @@ use xpuprof_wire::pieces::{find_piece, number_at};
 
 use super::objects::Objects;
 use super::space::Space;
+use crate::backends::effect;
+use crate::backends::replay_rules::Effect;
 use crate::call::{Copied, Parent};
 
 /// Pointers in a row. The library copies no deeper.
@@ -67,6 +69,7 @@ impl Comparison<'_> {
             return Err(Difference::Function);
         }
         let (roles, mut likeness) = (&ROLES[usize::from(self.live.function)], Likeness::default());
+        let is_pooled_signal = effect(self.live) == Some(Effect::SignalEvent { is_pooled: true });
         let parents = [self.live.parent(), self.recorded.parent()];
         for (index, field) in self.live.layout.fields.iter().enumerate() {
             let at = field.offset as u8;
@@ -81,7 +84,7 @@ impl Comparison<'_> {
                 (_, Some((count, array))) if self.leeway.races && (at == count || at == array) => true,
                 _ => false,
             };
-            let signals = roles.event == Some(at) || self.live.name() == "zeEventHostSignal";
+            let signals = roles.event == Some(at) || is_pooled_signal;
             let is_recycled = self.leeway.races && signals && field.form == Form::Value;
             if is_recycled && !words.contains(&0) && self.objects.get(words[0]).is_some() {
                 likeness.bindings.push(words.into());

@@ -10,17 +10,13 @@ use xpuprof_wire::pieces::{find_piece, number_at};
 
 use super::answer::{Answering, CallResult};
 use super::compare::Leeway;
-use super::manner::Manner;
 use super::peer::Peer;
 use super::session::State;
 use super::survey::Process;
+use crate::backends::replay_rules::{DriverListing, Effect, MatchPolicy, PollAnswer};
+use crate::backends::{effect, match_policy, rules_for};
 use crate::call::Copied;
 use crate::replay::step::Step;
-
-const CL_SUBMITTED: i32 = 2;
-const CL_PLATFORM_NOT_FOUND_KHR: i32 = -1001;
-const ZE_RESULT_NOT_READY: i32 = 1;
-const ZE_RESULT_ERROR_UNINITIALIZED: i32 = 0x7800_0001;
 
 /// A loop that has polled in vain for this long, and this often, will not stop before the work is over.
 const SPINS_FOR_GOOD: (Duration, u32) = (Duration::from_secs(1), 3);
@@ -31,31 +27,16 @@ const SPINS_FOR_EVER: (Duration, u32) = (Duration::from_secs(10), 100);
 pub type Improvised = Option<(CallResult, Vec<CompletionId>)>;
 
 /// The reply to a call with which a loader lists platforms or drivers. One library stands for all that were recorded.
-pub fn list_drivers(
-    live: Copied,
-    mut handles: impl FnMut(&[&str]) -> Result<Vec<u64>>,
-) -> Result<Option<CallResult>> {
-    let (handles, array, count, none) = match live.name() {
-        "clIcdGetPlatformIDsKHR" => {
-            (handles(&["clIcdGetPlatformIDsKHR"])?, "platforms", "num_platforms", CL_PLATFORM_NOT_FOUND_KHR)
-        }
-        "zeInit" | "zeInitDrivers" | "zeDriverGet" => (
-            handles(&["zeInitDrivers", "zeDriverGet"])?,
-            "phDrivers",
-            "pCount",
-            ZE_RESULT_ERROR_UNINITIALIZED,
-        ),
-        _ => return Ok(None),
-    };
-    let mut reply = CallResult::of(if handles.is_empty() { none } else { 0 });
+pub fn list_drivers(live: Copied, listing: &DriverListing, handles: &[u64]) -> CallResult {
+    let mut reply = CallResult::of(if handles.is_empty() { listing.not_found } else { 0 });
     reply.fill_named(
         live,
-        array,
-        &handles.iter().flat_map(|handle| handle.to_le_bytes()).collect::<Vec<_>>(),
+        listing.array,
+        &Vec::from_iter(handles.iter().flat_map(|handle| handle.to_le_bytes())),
     );
-    let given = reply.writes.first().map(|write| write.bytes.len() / 8).filter(|_| count == "pCount");
-    reply.fill_named(live, count, &(given.unwrap_or(handles.len()) as u32).to_le_bytes());
-    Ok(Some(reply))
+    let written = reply.writes.first().map(|write| write.bytes.len() / 8).filter(|_| listing.counts_written);
+    reply.fill_named(live, listing.count, &(written.unwrap_or(handles.len()) as u32).to_le_bytes());
+    reply
 }
 
 /// The handles that the recorded calls of these functions gave, in their order.
@@ -90,13 +71,15 @@ fn serves(step: &Step, live: Copied) -> bool {
         0 => None,
         _ => Some(call.number(query.room.offset.into(), query.room.size.into())),
     };
+    let no_devices =
+        if let Some(Effect::ListDevices { not_found }) = effect(live) { Some(not_found) } else { None };
     match (step.leave.as_ref().and_then(|leave| leave.filled), room(step.copied()), room(live)) {
         (Some(_), _, None) => true,
         (Some(filled), Some(had), Some(has)) => {
-            had >= filled && (has >= filled || has > 0 && live.name() == "clGetDeviceIDs")
+            had >= filled && (has >= filled || has > 0 && no_devices.is_some())
         }
         // That there is no such device does not depend on the room.
-        (None, ..) => live.name() == "clGetDeviceIDs" && step.code() == Some(-1),
+        (None, ..) => no_devices.is_some() && step.code() == no_devices,
         _ => false,
     }
 }
@@ -105,17 +88,17 @@ impl State {
     /// `None` if the recording does not tell the answer.
     pub fn improvise(&mut self, peer: &mut Peer, process: &Process, live: Copied) -> Result<Improvised> {
         let first = live.number(0, 8);
-        let reply = match Manner::of(live, self.script.races) {
-            Manner::Ordered => None,
-            Manner::Fact => self.recall(peer, process, live)?,
-            Manner::Poll => return self.poll(live),
-            Manner::Wait => return self.wait(live),
+        let reply = match match_policy(live, self.script.races) {
+            MatchPolicy::Ordered => None,
+            MatchPolicy::MachineQuery => self.recall(peer, process, live)?,
+            MatchPolicy::Poll => return self.poll(live),
+            MatchPolicy::Wait => return self.wait(live),
             _ if self.objects.get(first).is_none() && !self.leeway.inherited => None,
-            Manner::Upkeep => Some(CallResult::of(0)),
-            Manner::Recycling => {
+            MatchPolicy::Housekeeping => Some(CallResult::of(0)),
+            MatchPolicy::EventReuse => {
                 let mut reply = CallResult::of(0);
                 for field in live.layout.fields.iter().filter(|field| matches!(field.form, Form::Out(_))) {
-                    reply.fill(live, field, &self.objects.make(peer, true)?.to_le_bytes());
+                    reply.fill(live, field, &self.objects.make(peer, live.function)?.to_le_bytes());
                 }
                 Some(reply)
             }
@@ -169,8 +152,10 @@ impl State {
     }
 
     fn poll(&mut self, live: Copied) -> Result<Improvised> {
-        let (handle, is_opencl) = (live.number(0, 8), live.function < xpuprof_api::level_zero::FIRST);
-        let Some(object) = self.objects.get_mut(handle) else { return Ok(None) };
+        let handle = live.number(0, 8);
+        let Some((object, rules)) = self.objects.get_mut(handle).zip(rules_for(live)) else {
+            return Ok(None);
+        };
         let (since, polls) = object.vain_polls.get_or_insert((Instant::now(), 0));
         *polls += 1;
         let [for_good, for_ever] =
@@ -188,13 +173,8 @@ impl State {
             return Ok(None);
         }
         let end = end.filter(|&end| self.deliveries.awaited_signal(&self.script, end).is_none());
-        let status = match (end, is_opencl) {
-            (Some(_), true) => status.unwrap_or(0).min(0),
-            (Some(_), false) => 0,
-            (None, true) => status.filter(|&status| status > 0).unwrap_or(CL_SUBMITTED),
-            (None, false) => ZE_RESULT_NOT_READY,
-        };
-        let mut reply = CallResult::of(if is_opencl { 0 } else { status });
+        let PollAnswer { code, status } = rules.poll(end.is_some(), status);
+        let mut reply = CallResult::of(code);
         reply.fill_named(live, "param_value", &status.to_le_bytes());
         reply.fill_named(live, "param_value_size_ret", &4u64.to_le_bytes());
         Ok(Some((reply, end.flatten().into_iter().collect())))

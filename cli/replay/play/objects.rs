@@ -13,6 +13,8 @@ use xpuprof_replay_wire::protocol::{OBJECT_BYTES, OBJECTS, Reply};
 use super::peer::Peer;
 use super::script::Moment;
 use super::space::Lent;
+use crate::backends::Api;
+use crate::backends::replay_rules::Effect;
 use crate::call::Copied;
 
 #[derive(Default)]
@@ -47,8 +49,8 @@ pub enum Keeps {
 pub struct Objects {
     live: HashMap<u64, Object>,
     by_recorded: HashMap<u64, u64>,
-    /// By API, the unused part of the last row that the library made.
-    spare: [std::ops::Range<u64>; 2],
+    /// By API, the unused part of the last block of handles that the library made.
+    spare: HashMap<Option<&'static str>, std::ops::Range<u64>>,
 }
 
 impl Objects {
@@ -74,12 +76,10 @@ impl Objects {
         self.live.iter().map(|(&live, object)| (live, object.recorded))
     }
 
-    /// A handle that stands for none of the recording's.
-    pub fn make(&mut self, peer: &mut Peer, level_zero: bool) -> Result<u64> {
-        let spare = &mut self.spare[usize::from(level_zero)];
+    /// A handle that stands for none of the recording's, for the API of `function`.
+    pub fn make(&mut self, peer: &mut Peer, function: u16) -> Result<u64> {
+        let spare = self.spare.entry(Api::of(function).map(|api| api.id)).or_default();
         if spare.is_empty() {
-            let function =
-                if level_zero { xpuprof_api::level_zero::FIRST } else { xpuprof_api::opencl::FIRST };
             let first = peer.order(&Reply::Objects { function })?;
             *spare = first..first + (OBJECTS * OBJECT_BYTES) as u64;
         }
@@ -90,22 +90,20 @@ impl Objects {
     }
 
     /// The handle to give for a recorded one. Unless that `is_new`, it may have been given before.
-    pub fn give(&mut self, peer: &mut Peer, level_zero: bool, recorded: u64, is_new: bool) -> Result<u64> {
+    pub fn give(&mut self, peer: &mut Peer, function: u16, recorded: u64, is_new: bool) -> Result<u64> {
         if let Some(live) = self.find(recorded).filter(|_| !is_new).or((recorded == 0).then_some(0)) {
             return Ok(live);
         }
-        let live = self.make(peer, level_zero)?;
+        let live = self.make(peer, function)?;
         self.live.insert(live, Object { recorded, ..Object::default() });
         self.by_recorded.insert(recorded, live).inspect(|&earlier| self.forget_if_gone(earlier));
         Ok(live)
     }
 
     /// Takes note of a call that has succeeded.
-    pub fn count_references(&mut self, call: Copied) {
-        let (name, live) = (call.name(), call.number(0, 8));
-        let releases = name.starts_with("clRelease") || name.ends_with("Destroy");
-        if let Some(object) = self.live.get_mut(&live).filter(|_| releases || name.starts_with("clRetain")) {
-            object.releases += if releases { 1 } else { -1 };
+    pub fn count_references(&mut self, effect: Effect, live: u64) {
+        if let (Effect::Retain | Effect::Release, Some(object)) = (effect, self.live.get_mut(&live)) {
+            object.releases += if effect == Effect::Release { 1 } else { -1 };
             self.forget_if_gone(live);
         }
     }

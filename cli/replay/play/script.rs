@@ -6,8 +6,9 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 use anyhow::Result;
 use xpuprof_replay_wire::entry::{CallId, Callback, Completion, CompletionId, Data, Entry, StreamId};
 
-use super::manner::Manner;
 use super::survey::Process;
+use crate::backends::match_policy;
+use crate::backends::replay_rules::MatchPolicy;
 use crate::call::Handles;
 use crate::replay::file::{Line, Lines, Stored};
 use crate::replay::step::Step;
@@ -28,7 +29,7 @@ impl Moment {
 /// A step that is yet to be played.
 pub struct Cue {
     pub step: Step,
-    pub manner: Manner,
+    pub policy: MatchPolicy,
     pub entered: Moment,
     pub left: Moment,
     /// Among the program's calls in its stream, from 1.
@@ -179,15 +180,15 @@ impl Script {
                 self.active.insert(enter.stream);
                 stream.calls += u64::from(!enter.invocation.aside);
                 let step = Step { enter, leave: None };
-                let manner = Manner::of(step.copied(), self.races);
-                if manner == Manner::Ordered {
+                let policy = match_policy(step.copied(), self.races);
+                if policy == MatchPolicy::Ordered {
                     stream.ordered.push_back(now);
                     self.ordered += 1;
                 }
                 let (position, callbacks) = (stream.calls, Vec::new());
                 stream.cues.push_back(Cue {
                     step,
-                    manner,
+                    policy,
                     entered: now,
                     left: Moment::NEVER,
                     position,
@@ -235,7 +236,7 @@ impl Script {
     pub fn remove(&mut self, id: StreamId, index: usize) -> Option<Cue> {
         let stream = self.streams.get_mut(&id)?;
         let cue = stream.cues.remove(index)?;
-        if cue.manner == Manner::Ordered {
+        if cue.policy == MatchPolicy::Ordered {
             stream.ordered.pop_front();
             self.ordered -= 1;
         }
@@ -301,7 +302,7 @@ impl Script {
     /// The first ordered cue of a stream, and how many float before it.
     pub fn next_ordered(&mut self, id: StreamId) -> Result<Option<(usize, &Cue)>> {
         let mut index = 0;
-        while self.cue(id, index)?.is_some_and(|cue| cue.manner != Manner::Ordered) {
+        while self.cue(id, index)?.is_some_and(|cue| cue.policy != MatchPolicy::Ordered) {
             index += 1;
         }
         Ok(self.cue(id, index)?.map(|cue| (index, cue)))

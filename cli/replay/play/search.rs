@@ -7,10 +7,11 @@ use xpuprof_replay_wire::entry::{Invocation, StreamId};
 use xpuprof_replay_wire::protocol::{Caller, Reply};
 
 use super::compare::{Comparison, Difference, Leeway, Likeness};
-use super::manner::Manner;
 use super::peer::Peer;
 use super::script::Cue;
 use super::session::State;
+use crate::backends::match_policy;
+use crate::backends::replay_rules::MatchPolicy;
 use crate::call::Copied;
 use crate::replay::step::Step;
 
@@ -42,7 +43,7 @@ impl State {
         invocation: &Invocation,
     ) -> Result<Found> {
         let own = self.cast.stream_of(caller);
-        if Manner::of(live, self.script.races) != Manner::Ordered {
+        if match_policy(live, self.script.races) != MatchPolicy::Ordered {
             return self.search_floating(own, live);
         }
         let mut verdict = match own {
@@ -126,7 +127,7 @@ impl State {
         if let Some(own) = own {
             for index in 0..WINDOW {
                 match self.script.cue(own, index)? {
-                    Some(cue) if cue.manner != Manner::Ordered => {}
+                    Some(cue) if cue.policy != MatchPolicy::Ordered => {}
                     _ => break,
                 }
                 if let Some(found) = self.take_if_same(own, index, live) {
@@ -135,13 +136,14 @@ impl State {
             }
         }
         // Another thread's polls are its own business.
-        if !self.script.races || Manner::of(live, true) == Manner::Poll {
+        if !self.script.races || match_policy(live, true) == MatchPolicy::Poll {
             return Ok(Found::Nothing);
         }
         let active = self.script.active.iter().filter_map(|id| self.script.streams.get_key_value(id));
         let others = active.filter(|&(&id, stream)| Some(id) != own && stream.run.is_none());
         let windows = others.flat_map(|(&id, stream)| {
-            let floating = stream.cues.iter().take(WINDOW).take_while(|cue| cue.manner != Manner::Ordered);
+            let floating =
+                stream.cues.iter().take(WINDOW).take_while(|cue| cue.policy != MatchPolicy::Ordered);
             floating
                 .enumerate()
                 .filter(|(_, cue)| cue.step.function() == live.function)
@@ -156,7 +158,7 @@ impl State {
 
     fn take_if_same(&mut self, stream: StreamId, index: usize, live: Copied) -> Option<Found> {
         let cue = self.script.streams.get(&stream)?.cues.get(index).filter(|cue| cue.step.leave.is_some())?;
-        let is_like = cue.manner == Manner::of(live, self.script.races);
+        let is_like = cue.policy == match_policy(live, self.script.races);
         let likeness = self.compare(live, &cue.step, self.leeway).ok().filter(|_| is_like)?;
         let cue = self.script.remove(stream, index)?;
         Some(self.accept(cue, likeness))

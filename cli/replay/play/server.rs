@@ -16,6 +16,7 @@ use super::peer::{Gone, Peer};
 use super::roster::Roster;
 use super::session::is_debugged;
 use super::survey::Survey;
+use crate::backends::rules_for;
 use crate::call::Copied;
 use crate::launch::program::Program;
 use crate::replay::setup::Link;
@@ -114,11 +115,11 @@ impl Server {
                         .context("the program sent nonsense")?;
                     // A program that found no driver of an API was not recorded as asking. In a file that is cut
                     // off before any work, it may have found one.
-                    let found_none = live.name().starts_with("cl")
-                        && !self.survey.asked.contains(&live.function)
+                    let listing = rules_for(live).and_then(|rules| rules.driver_listing(live));
+                    let is_unrecorded = !self.survey.asked.contains(&live.function)
                         && (self.survey.has_work || self.survey.sudden_end().is_none());
-                    match list_drivers(live, |_| Ok(Vec::new()))?.filter(|_| found_none) {
-                        Some(reply) => reply.into_order(),
+                    match listing.filter(|listing| listing.needs_driver && is_unrecorded) {
+                        Some(listing) => list_drivers(live, &listing, &[]).into_order(),
                         None => {
                             let session = known.take().map_or_else(|| self.roster().admit(pid, hello), Ok)?;
                             known.insert(session).call(peer, &caller, live, &invocation)?.into_order()

@@ -22,6 +22,8 @@ use super::script::{Cue, Moment, Script};
 use super::search::Found;
 use super::space::Space;
 use super::survey::{Process, Survey};
+use crate::backends::replay_rules::Effect;
+use crate::backends::{effect, rules_for};
 use crate::call::Copied;
 use crate::replay::file::Lines;
 
@@ -124,20 +126,18 @@ impl Session {
         let own = state.cast.stream_of(caller);
         state.note_arrival(own, &found);
         self.announce(&state);
-        let level_zero = live.function >= xpuprof_api::level_zero::FIRST;
-        let drivers = |functions: &[&str]| {
-            let recorded = recorded_drivers(self.recorded(), functions).into_iter();
-            recorded.map(|driver| state.objects.give(peer, level_zero, driver, false)).collect()
-        };
+
         // Such a process may have found a driver after the cut.
         let Process { has_work, facts, .. } = self.recorded();
         let is_unknown = !has_work && !facts.contains_key(&live.function) && self.sudden_end().is_some();
-        // A recorded `zeInit` is answered as it was, since its program may never have listed the drivers.
-        if !matches!((&found, live.name()), (Found::Cue(cue), "zeInit") if cue.step.code() == Some(0))
+        let succeeded = matches!(&found, Found::Cue(cue) if cue.step.code() == Some(0));
+        if let Some(listing) = rules_for(live).and_then(|rules| rules.driver_listing(live))
+            && !(listing.only_initializes && succeeded)
             && !is_unknown
-            && let Some(reply) = list_drivers(live, drivers)?
         {
-            return Ok(reply);
+            let recorded = recorded_drivers(self.recorded(), listing.sources).into_iter();
+            let handles = recorded.map(|driver| state.objects.give(peer, live.function, driver, false));
+            return Ok(list_drivers(live, &listing, &handles.collect::<Result<Vec<_>>>()?));
         }
         let sides = |expected| [expected, Side::Live(live)];
         match found {
@@ -182,7 +182,7 @@ impl Session {
         let State { objects, space, .. } = &mut *state;
         let reply = Answering { live, recorded: step.copied(), leave, peer, objects, space }.reply()?;
         state.begin(&cue, live, invocation, reply.output);
-        if matches!(live.name(), "clSetUserEventStatus" | "zeEventHostSignal") {
+        if matches!(effect(live), Some(Effect::SignalEvent { .. })) {
             self.signalled.notify_all();
         }
         if state.registrations.contains_key(&leave.call)

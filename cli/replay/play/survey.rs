@@ -12,7 +12,8 @@ use xpuprof_replay_wire::entry::{CallId, Entry, STOPS_EARLY, StreamId};
 use xpuprof_report::event::Exit;
 use xpuprof_wire::pieces::{ARGUMENTS, pieces};
 
-use super::manner::Manner;
+use crate::backends::match_policy;
+use crate::backends::replay_rules::MatchPolicy;
 use crate::replay::file::{Archive, Line, Reader, Span, Tail};
 use crate::replay::lineage::Lineage;
 use crate::replay::step::Step;
@@ -114,7 +115,7 @@ impl Survey {
                         Err(_) => process.races = true,
                     }
                     let step = Step { enter, leave: None };
-                    let is_fact = Manner::of(step.copied(), false) == Manner::Fact;
+                    let is_fact = match_policy(step.copied(), false) == MatchPolicy::MachineQuery;
                     process.has_work |= !is_fact;
                     open.insert((number, step.enter.call), is_fact.then_some(step));
                 }

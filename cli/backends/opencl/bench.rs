@@ -13,7 +13,7 @@ use crate::device::Handle;
 use crate::device::binding::{ask, call, check, text};
 use crate::device::rig::{self, CELLS, Effect, FILL_BYTE, ITEMS, KERNEL, MOVED_BYTES, require};
 
-const SOURCE: &str = include_str!("../count.cl");
+const SOURCE: &str = include_str!("../../device/count.cl");
 const BYTES: usize = CELLS * size_of::<u32>();
 
 /// Every handle comes from a call that succeeded.

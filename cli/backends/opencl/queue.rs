@@ -9,7 +9,7 @@ use super::abi::*;
 use crate::device::binding::call;
 use crate::device::{self, Buffer, Command, Form, Handle, Kernel, Launch, Stamps};
 
-const SOURCE: &str = include_str!("../heat.cl");
+const SOURCE: &str = include_str!("../../device/heat.cl");
 
 /// Every handle comes from a call that succeeded.
 pub struct Queue {

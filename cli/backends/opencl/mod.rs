@@ -1,23 +1,53 @@
-//! Devices on OpenCL.
+//! OpenCL: its [`Backend`], and its devices.
 
 mod abi;
 mod bench;
+mod drivers;
 mod forms;
 mod queue;
+mod replay;
 mod rig;
 
 use std::ffi::{CStr, c_char};
 use std::ptr::{null, null_mut};
 
 use anyhow::{Context, Result, ensure};
+use xpuprof_api::Class;
+use xpuprof_api::opencl::{FIRST, FUNCTIONS};
 
 use self::abi::*;
-pub use self::forms::plans;
-use super::binding::{Library, call, check, list, text};
-use super::{Description, Devices, Handle, Stamps};
+use super::backend::{Backend, WithoutGpu};
+use crate::device::binding::{Library, call, check, list, text};
+use crate::device::{Description, Devices, Handle, Stamps};
+
+pub static BACKEND: Backend = Backend {
+    id: "opencl",
+    title: "OpenCL",
+    functions: FIRST..FIRST + FUNCTIONS.len() as u16,
+    success_name: "CL_SUCCESS",
+    has_failed: |class, code, output| code != 0 || class == Class::Allocate && output == 0,
+    forwarding_libraries: &["libOpenCL"],
+    forwarding_namespaces: &["cl::"],
+    loader: "libOpenCL.so.1",
+    registered_drivers: drivers::registered,
+    // ocl-icd takes a library in place of the folder. Khronos' loader finds no folder there, and reads the list.
+    driver_variables: &[drivers::VENDORS, drivers::FILENAMES],
+    variable_prefixes: &["OCL_ICD_", "OPENCL_", "RUSTICL_", "NEO"],
+    devices,
+    forms: forms::plans,
+    loader_package: ["the OpenCL loader", "ocl-icd-libopencl1", "ocl-icd"],
+    driver_for: drivers::for_vendor,
+    without_gpu: WithoutGpu::Install([
+        "your GPU's OpenCL driver, or PoCL to run on the CPU",
+        "pocl-opencl-icd",
+        "pocl",
+    ]),
+    missing_driver: drivers::missing,
+    replay: Some(&replay::Rules),
+};
 
 /// The devices of `driver`, or of all.
-pub fn devices(loader: &Library, driver: Option<&Library>) -> Result<Devices> {
+fn devices(loader: &Library, driver: Option<&Library>) -> Result<Devices> {
     let cl = Functions::of(loader)?;
     let mut platforms = platforms_from(cl.clGetPlatformIDs)?;
     if let Some(driver) = driver {
@@ -117,16 +147,16 @@ impl Device {
     }
 }
 
-impl super::Device for Device {
+impl crate::device::Device for Device {
     fn describe(&self) -> &Description {
         &self.description
     }
 
-    fn start(&self) -> Result<Box<dyn super::Queue>> {
+    fn start(&self) -> Result<Box<dyn crate::device::Queue>> {
         Ok(Box::new(queue::Queue::new(self.clone())?))
     }
 
-    fn bench(&self) -> Result<Box<dyn super::rig::Bench>> {
+    fn bench(&self) -> Result<Box<dyn crate::device::rig::Bench>> {
         Ok(Box::new(bench::Bench::new(self.clone())?))
     }
 }

@@ -10,7 +10,7 @@ use super::abi::*;
 use crate::device::binding::call;
 use crate::device::{self, Buffer, Command, Form, Handle, Kernel, Launch, Stamps};
 
-const MODULE: &[u8] = include_bytes!("../heat.spv");
+const MODULE: &[u8] = include_bytes!("../../device/heat.spv");
 const GROUP_WIDTH: u32 = 64;
 
 /// Every handle comes from a call that succeeded. Events are unsignalled between commands.

@@ -13,7 +13,7 @@ use crate::device::Handle;
 use crate::device::binding::{call, text};
 use crate::device::rig::{self, CELLS, FILL_BYTE, ITEMS, KERNEL, Lacks, MOVED_BYTES, require};
 
-const MODULE: &[u8] = include_bytes!("../count.spv");
+const MODULE: &[u8] = include_bytes!("../../device/count.spv");
 const BYTES: usize = CELLS * size_of::<u32>();
 pub const ONE_GROUP: [u32; 3] = [1; 3];
 /// The index of the kernel's argument `rounds`.

@@ -1,23 +1,47 @@
-//! Devices on Level Zero.
+//! Level Zero: its [`Backend`], and its devices.
 
 mod abi;
 mod bench;
+mod drivers;
 mod events;
 mod forms;
 mod graph;
 mod queue;
+mod replay;
 mod rig;
 
 use std::ffi::CStr;
 use std::ptr::{null, null_mut};
 
 use anyhow::Result;
+use xpuprof_api::level_zero::{FIRST, FUNCTIONS, error_in_answer};
 
 use self::abi::*;
-pub use self::forms::plans;
 use self::queue::Queue;
-use super::binding::{Library, call, check, list, text};
-use super::{Description, Devices, Handle, Stamps};
+use super::backend::{Backend, WithoutGpu};
+use crate::device::binding::{Library, call, check, list, text};
+use crate::device::{Description, Devices, Handle, Stamps};
+
+pub static BACKEND: Backend = Backend {
+    id: "level-zero",
+    title: "Level Zero",
+    functions: FIRST..FIRST + FUNCTIONS.len() as u16,
+    success_name: "ZE_RESULT_SUCCESS",
+    has_failed: |_, code, _| error_in_answer(code) != 0,
+    forwarding_libraries: &["libze_loader", "libze_tracing_layer", "libze_validation_layer"],
+    forwarding_namespaces: &[],
+    loader: "libze_loader.so.1",
+    registered_drivers: drivers::registered,
+    driver_variables: &[drivers::ALT_DRIVERS],
+    variable_prefixes: &["ZE_", "ZES_", "NEO"],
+    devices: |loader, _| devices(loader),
+    forms: forms::plans,
+    loader_package: ["the Level Zero loader", "libze1", "oneapi-level-zero"],
+    driver_for: drivers::for_vendor,
+    without_gpu: WithoutGpu::Explain("and no Intel GPU was found. `--api opencl` runs on others."),
+    missing_driver: || None,
+    replay: Some(&replay::Rules),
+};
 
 #[derive(Clone)]
 struct Device {
@@ -29,7 +53,7 @@ struct Device {
     description: Description,
 }
 
-pub fn devices(loader: &Library) -> Result<Devices> {
+fn devices(loader: &Library) -> Result<Devices> {
     let ze = Functions::of(loader)?;
     let mut devices: Devices = Vec::new();
     // SAFETY: every handle comes from a call that succeeded, and each query has room for its answer.
@@ -120,16 +144,16 @@ impl Device {
     }
 }
 
-impl super::Device for Device {
+impl crate::device::Device for Device {
     fn describe(&self) -> &Description {
         &self.description
     }
 
-    fn start(&self) -> Result<Box<dyn super::Queue>> {
+    fn start(&self) -> Result<Box<dyn crate::device::Queue>> {
         Ok(Box::new(Queue::new(self.clone())?))
     }
 
-    fn bench(&self) -> Result<Box<dyn super::rig::Bench>> {
+    fn bench(&self) -> Result<Box<dyn crate::device::rig::Bench>> {
         Ok(Box::new(bench::Bench::new(self.clone())?))
     }
 }
