@@ -6,8 +6,8 @@
 use std::fmt::Write;
 
 use rustc_hash::FxHashMap;
-use xpuprof_report::Names;
-use xpuprof_report::render::printable;
+use xpuprof_report::model::names::KernelNames;
+use xpuprof_report::present::text::printable;
 
 const MAX_LABEL: usize = 60;
 
@@ -41,7 +41,7 @@ impl Handles {
             return;
         };
         let label = self.labels.entry(symbol.to_vec()).or_insert_with(|| {
-            let short = printable(&Names::default().of(&String::from_utf8_lossy(symbol)).short);
+            let short = printable(&KernelNames::default().of(&String::from_utf8_lossy(symbol)).short);
             short
                 .char_indices()
                 .nth(MAX_LABEL)

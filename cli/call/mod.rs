@@ -12,7 +12,7 @@ pub use handles::Handles;
 pub use value::write_argument;
 use xpuprof_api::Class;
 use xpuprof_api::schema::Type;
-use xpuprof_report::event::{Function, Role};
+use xpuprof_report::model::event::{Function, Role};
 
 #[inline]
 pub fn error_name(code: i32) -> Option<Box<str>> {

@@ -5,7 +5,7 @@
 use std::fmt::Write;
 
 use xpuprof_api::schema::{Count, Form, Names, Type};
-use xpuprof_report::render::printable;
+use xpuprof_report::present::text::printable;
 use xpuprof_wire::pieces::{find_piece, number_at};
 
 use super::copied::{Copied, Parent};

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use regex::Regex;
-use xpuprof_report::Names;
+use xpuprof_report::model::names::KernelNames;
 use xpuprof_wire::Annotations;
 use xpuprof_wire::Layers;
 
@@ -33,7 +33,7 @@ impl Capture {
     /// A pattern may match the name as the driver gave it, demangled, or as summaries show it.
     pub(super) fn wants_kernel(&self, symbol: &str) -> bool {
         let matches = |pattern: &Regex| {
-            let name = Names::default().of(symbol).clone();
+            let name = KernelNames::default().of(symbol).clone();
             [symbol, &name.full, &name.short].iter().any(|name| pattern.is_match(name))
         };
         self.include.as_ref().is_none_or(matches) && !self.exclude.as_ref().is_some_and(matches)

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
-use xpuprof_report::event::*;
+use xpuprof_report::model::event::*;
 
 use super::Capture;
 use super::host_clock::HostClock;

@@ -6,7 +6,7 @@
 
 use std::collections::VecDeque;
 
-use xpuprof_report::event::{Span, Time};
+use xpuprof_report::model::event::{Span, Time};
 
 use super::device_clock::{Placed, QueueEnd, Witness};
 use super::thinning;

@@ -9,7 +9,7 @@
 //! NVIDIA's driver stamps the queueing late, after the call, if a user event holds the command back. So a stamp of
 //! the queueing never moves the offset far down.
 
-use xpuprof_report::event::{Span, Time};
+use xpuprof_report::model::event::{Span, Time};
 
 /// Two clocks' rates differ by less than one part in this many.
 const DRIFT: i64 = 1000;

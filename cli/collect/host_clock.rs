@@ -6,7 +6,7 @@
 use std::cell::Cell;
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use xpuprof_report::event::{Start, Time};
+use xpuprof_report::model::event::{Start, Time};
 use xpuprof_wire::clock::{Clock, Ticks, monotonic_ns};
 
 use super::thinning;

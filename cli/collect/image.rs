@@ -4,7 +4,7 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use xpuprof_report::event::{Event, OpenCall, Process, ProcessId, Sink, Span, Tally, Time};
+use xpuprof_report::model::event::{Event, OpenCall, Process, ProcessId, Sink, Span, Tally, Time};
 use xpuprof_wire::clock::Ticks;
 use xpuprof_wire::ring::{Frame, Reader};
 use xpuprof_wire::segment::{self, Mode, Slot};

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 use std::ops::Range;
 
-use xpuprof_report::event::{Command, DeviceId, Direction, Event, HostMemory, Memory, Sink, Time};
+use xpuprof_report::model::event::{Command, DeviceId, Direction, Event, HostMemory, Memory, Sink, Time};
 use xpuprof_wire::record::{MemoryKind, Place};
 
 /// Mapped regions may nest. This many of those that start before an address are looked at.

@@ -41,9 +41,9 @@ use listener::{Listener, Packet};
 pub use log::{Detail, Log};
 use rustix::event::{PollFd, PollFlags, Timespec};
 
-use xpuprof_report::event::{End, Sink, Time};
-use xpuprof_report::render::shell_line;
-use xpuprof_report::summary::EVENT_COST_NS;
+use xpuprof_report::model::event::{End, Sink, Time};
+use xpuprof_report::model::totals::EVENT_COST_NS;
+use xpuprof_report::present::text::shell_line;
 use xpuprof_wire::clock::{Clock, Ticks, monotonic_ns};
 use xpuprof_wire::ring::Frame;
 use xpuprof_wire::segment::Mode;

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
-use xpuprof_report::event::{Event, Label, LabelId, Range, Sink, Span, ThreadId, Time};
+use xpuprof_report::model::event::{Event, Label, LabelId, Range, Sink, Span, ThreadId, Time};
 use xpuprof_wire::Annotations;
 use xpuprof_wire::record::{RangeKey, RangeKind};
 

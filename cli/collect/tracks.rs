@@ -4,7 +4,7 @@
 //! the number of tracks follows the queues that are alive together, and not those that were ever made.
 
 use rustc_hash::FxHashMap;
-use xpuprof_report::event::{Event, Queue, QueueId, Sink};
+use xpuprof_report::model::event::{Event, Queue, QueueId, Sink};
 
 use super::catalog::next;
 use super::device_clock::QueueEnd;
@@ -89,7 +89,7 @@ impl Tracks {
 
 #[cfg(test)]
 mod tests {
-    use xpuprof_report::event::{DeviceId, ProcessId, Time};
+    use xpuprof_report::model::event::{DeviceId, ProcessId, Time};
 
     use super::*;
 

@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use xpuprof_report::buffers::{Access, Use, Waste, WasteKind};
-use xpuprof_report::event::{Correlation, Event, Sink, Work};
-use xpuprof_report::findings::KEPT_COPIES;
+use xpuprof_report::analysis::findings::MAX_TRACKED_COPIES;
+use xpuprof_report::model::event::{
+    BufferAccess, BufferUse, Correlation, Event, Sink, Waste, WasteKind, Work,
+};
 use xpuprof_wire::record::Verdict;
-use xpuprof_wire::transfers::BufferUse;
+use xpuprof_wire::transfers as wire;
 
 /// What one command takes.
 pub struct Takes {
@@ -15,13 +16,17 @@ pub struct Takes {
     pub index: u32,
     pub copy: Option<u64>,
     pub indirect: bool,
-    pub buffers: Box<[Use]>,
+    pub buffers: Box<[BufferUse]>,
 }
 
-pub fn uses(text: &[u8]) -> Box<[Use]> {
-    let used =
-        |BufferUse { buffer, bytes, mode }| Use { buffer, bytes, reads: mode.reads, writes: mode.writes };
-    BufferUse::decode(text).map(used).collect()
+pub fn uses(text: &[u8]) -> Box<[BufferUse]> {
+    let used = |wire::BufferUse { buffer, bytes, mode }| BufferUse {
+        buffer,
+        bytes,
+        reads: mode.reads,
+        writes: mode.writes,
+    };
+    wire::BufferUse::decode(text).map(used).collect()
 }
 
 /// What one thread has said of the call that it is making, and of the one that it has just made.
@@ -64,10 +69,10 @@ impl Copies {
         let takes = (next.index < thread.commands).then(|| thread.current.pop_front()).flatten();
         let (Some(Takes { copy, indirect, buffers, .. }), Some(work)) = (takes, work) else { return };
         self.0.extend(copy.map(|copy| (copy, work.flow)));
-        if self.0.len() > KEPT_COPIES {
+        if self.0.len() > MAX_TRACKED_COPIES {
             self.0.pop_first();
         }
-        sink.event(Event::Access(Access { flow: work.flow, time: work.submitted, buffers, indirect }));
+        sink.event(Event::Access(BufferAccess { flow: work.flow, time: work.submitted, buffers, indirect }));
     }
 
     /// Only the first verdict on a copy counts.

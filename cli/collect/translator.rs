@@ -2,8 +2,7 @@
 //! completion into one piece of work. A record that makes no sense is refused, and changes nothing.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use xpuprof_report::buffers::Check;
-use xpuprof_report::event::*;
+use xpuprof_report::model::event::*;
 use xpuprof_wire::clock::Ticks;
 use xpuprof_wire::record::{self, Action, Expect, Outcome, Record};
 use xpuprof_wire::ring::Frame;
@@ -203,7 +202,7 @@ impl Translator {
             }
             Record::Checked { begin } => {
                 let (thread, end) = (self.thread(run, sink, speaker), run.clock.time(frame.stamp));
-                sink.event(Event::Check(Check {
+                sink.event(Event::Check(TransferCheck {
                     thread,
                     span: Span { start: run.clock.time(begin).min(end), end },
                 }));

@@ -5,9 +5,11 @@ use std::path::PathBuf;
 
 use anyhow::bail;
 use regex::Regex;
-use xpuprof_report::Summary;
-use xpuprof_report::diff::Diff;
-use xpuprof_report::render::{diff as render, printable};
+use xpuprof_report::model::summary::Summary;
+use xpuprof_report::pipeline::compare;
+use xpuprof_report::present;
+use xpuprof_report::present::content::diff::conclusion;
+use xpuprof_report::present::text::printable;
 
 use crate::terminal::message::say;
 use crate::terminal::print::{Format, print, screen};
@@ -53,12 +55,12 @@ pub fn run(args: Args) -> anyhow::Result<u8> {
     let (after, after_file) = input::read(&args.after)?;
     let [before, after] = [before, after].map(|run| Summary::of(vec![run]));
     let diff =
-        Diff::new([(&before_file.path, &before), (&after_file.path, &after)], args.filter, args.fail_above);
+        compare([(&before_file.path, &before), (&after_file.path, &after)], args.filter, args.fail_above);
     let text = match args.format {
-        Format::Table => render::terminal(&diff, screen(io::stdout())),
-        Format::Json => render::json(&diff),
-        Format::Csv => render::csv(&diff),
-        Format::Markdown => render::markdown(&diff),
+        Format::Table => present::terminal::diff(&diff, screen(io::stdout())),
+        Format::Json => present::json::diff(&diff),
+        Format::Csv => present::csv::diff(&diff),
+        Format::Markdown => present::markdown::diff(&diff),
     };
     args.format.warn(|| diff.warnings.clone());
     print(&text)?;
@@ -66,7 +68,7 @@ pub fn run(args: Args) -> anyhow::Result<u8> {
         bail!("cannot apply --fail-above, since {}", printable(cause));
     }
     if diff.regression && args.format != Format::Table {
-        say(format_args!("{}", printable(&render::conclusion(&diff))));
+        say(format_args!("{}", printable(&conclusion(&diff))));
     }
     Ok(if diff.regression { REGRESSION } else { 0 })
 }

@@ -7,7 +7,8 @@ use anyhow::Result;
 use clap::ValueEnum;
 use indicatif::ProgressBar;
 use serde::Serialize;
-use xpuprof_report::render::{printable, safe_json};
+use xpuprof_report::present::json;
+use xpuprof_report::present::text::printable;
 
 use crate::backends::{APIS, Api};
 use crate::diagnostics::examination::Examination;
@@ -105,7 +106,7 @@ pub fn run(args: Args) -> Result<u8> {
         Format::Table => page::render(&survey, &advice, print::screen(io::stdout())),
         Format::Json => {
             let version = env!("CARGO_PKG_VERSION");
-            safe_json(&Json { schema: 1, version, passed, survey: &survey, advice: &advice })
+            json::pretty(&Json { schema: 1, version, passed, survey: &survey, advice: &advice })
         }
     };
     print::print(&text)?;

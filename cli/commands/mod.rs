@@ -16,8 +16,8 @@ use std::env;
 
 use clap::error::{ContextKind, ContextValue};
 use clap::{CommandFactory, Parser, Subcommand};
-use xpuprof_report::Format;
-use xpuprof_report::render::{printable, shell_word};
+use xpuprof_report::formats::Format;
+use xpuprof_report::present::text::{printable, shell_word};
 
 use crate::launch::OWN_FAILURE;
 use crate::launch::hints::is_program;

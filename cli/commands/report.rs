@@ -5,10 +5,11 @@ use std::path::PathBuf;
 
 use clap::ValueEnum;
 use regex::Regex;
-use xpuprof_report::render::{self, printable};
+use xpuprof_report::present;
+use xpuprof_report::present::text::printable;
 
-use xpuprof_report::Summary;
-use xpuprof_report::view::{self, Options, View};
+use xpuprof_report::model::summary::Summary;
+use xpuprof_report::present::view::{self, Options, View};
 
 use crate::replay;
 use crate::terminal::print::{Format, print, screen};
@@ -103,13 +104,13 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         filter: args.filter,
         by_shape: args.by == By::Shape,
         by_range: args.by == By::Range,
-        by_origin: match args.by {
-            By::Library => Some(view::Origin::Library),
-            By::Site => Some(view::Origin::Site),
+        by_caller: match args.by {
+            By::Library => Some(view::CallerKind::Library),
+            By::Site => Some(view::CallerKind::Site),
             _ => None,
         },
     };
-    if options.by_origin.is_some()
+    if options.by_caller.is_some()
         && let Some(run) =
             summary.runs.iter().find(|run| run.totals.sites.is_empty() && !run.totals.work.is_empty())
     {
@@ -117,18 +118,18 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         anyhow::bail!("the trace of `{command}` has no call sites; record it with `xpuprof run --stacks`");
     }
     let text = match args.format {
-        Format::Table if args.findings => render::findings::terminal(&summary, screen(io::stdout())),
-        Format::Csv if args.findings => render::findings::csv(&summary),
-        Format::Markdown if args.findings => render::findings::markdown(&summary),
-        Format::Table => render::terminal(&summary, &options, &files, screen(io::stdout())),
-        Format::Json => render::json(&summary, &options),
-        Format::Csv => render::csv(&summary, &options),
-        Format::Markdown => render::markdown(&summary, &options),
+        Format::Table if args.findings => present::terminal::findings(&summary, screen(io::stdout())),
+        Format::Csv if args.findings => present::csv::findings(&summary),
+        Format::Markdown if args.findings => present::markdown::findings(&summary),
+        Format::Table => present::terminal::summary(&summary, &options, &files, screen(io::stdout())),
+        Format::Json => present::json::summary(&summary, &options),
+        Format::Csv => present::csv::summary(&summary, &options),
+        Format::Markdown => present::markdown::summary(&summary, &options),
     };
     // With several files, a warning already says whose it is.
     let source = if let [file] = &files[..] { format!("{}: ", file.path) } else { String::new() };
     args.format.warn(|| {
-        let caveats = if args.findings { render::findings::caveats(&summary) } else { Vec::new() };
+        let caveats = if args.findings { View::findings_caveats(&summary) } else { Vec::new() };
         View::warnings(&summary).iter().chain(&caveats).map(|warning| source.clone() + warning).collect()
     });
     print(&text)

@@ -1,6 +1,6 @@
 //! What to do about what the survey found, in whole sentences. A machine with nothing amiss gets none.
 
-use xpuprof_report::render::units::plural;
+use xpuprof_report::model::units::plural;
 
 use super::checks::Name;
 use super::child::Kind;

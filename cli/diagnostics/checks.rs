@@ -3,7 +3,7 @@
 //! Every check rests on bounds that hold however busy the machine is. One with nothing to measure does not pass.
 
 use serde::Serialize;
-use xpuprof_report::render::units::{duration, plural};
+use xpuprof_report::model::units::{duration, plural};
 
 use super::examination::Sample;
 use super::trial::{Step, Task};

@@ -20,7 +20,7 @@ use rustix::process::{Resource, Rlimit, Signal, set_parent_process_death_signal,
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::to_value;
-use xpuprof_report::render::units;
+use xpuprof_report::model::units;
 
 use super::self_test::program;
 use super::trial;

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use serde::Serialize;
-use xpuprof_report::event::{Command, Direction, Timing, Untimed};
+use xpuprof_report::model::event::{Command, Direction, Timing, Untimed};
 
 use super::checks::{self, Check};
 use super::child::{Failure, Kind, Question};

@@ -1,6 +1,7 @@
 //! The doctor's results for a terminal. Nothing that a driver says can steer it.
 
-use xpuprof_report::render::{BOLD, Page, RED, Screen, units};
+use xpuprof_report::model::units;
+use xpuprof_report::present::page::{BOLD, Page, RED, Screen};
 
 use super::child::Failure;
 use super::machine::Machine;

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result};
-use xpuprof_report::event::{End, Event, FunctionId, KernelId, Sink, Time, Work};
+use xpuprof_report::model::event::{End, Event, FunctionId, KernelId, Sink, Time, Work};
 
 use super::child::Attendant;
 use crate::collect::{Capture, Collector};

@@ -16,8 +16,8 @@ use std::fs::File;
 use std::io;
 
 use rustix::fs::FlockOperation;
-use xpuprof_report::event::Exit;
-use xpuprof_report::render::shell_line;
+use xpuprof_report::model::event::Exit;
+use xpuprof_report::present::text::shell_line;
 
 use crate::terminal::message::say;
 

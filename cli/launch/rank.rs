@@ -1,6 +1,6 @@
 //! This run's place in a job of several, from the variables that launchers set.
 
-use xpuprof_report::event::Rank;
+use xpuprof_report::model::event::Rank;
 
 struct Launcher {
     rank: &'static str,

@@ -117,6 +117,6 @@ impl Lineage {
     }
 
     pub fn command_line(&self) -> String {
-        xpuprof_report::render::shell_line(&self.command)
+        xpuprof_report::present::text::shell_line(&self.command)
     }
 }

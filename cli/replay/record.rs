@@ -14,7 +14,7 @@ use rustix::event::{Timespec, epoll};
 use rustix::net::SocketFlags;
 use xpuprof_replay_wire::entry::{Entry, STOPS_EARLY, Sent};
 use xpuprof_replay_wire::{Hello, decode, unframe};
-use xpuprof_report::render::units::{bytes, plural};
+use xpuprof_report::model::units::{bytes, plural};
 use xpuprof_wire::Role;
 use xpuprof_wire::clock::monotonic_ns;
 

@@ -5,10 +5,10 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use xpuprof_replay_wire::entry::UNKNOWN_FUNCTION;
-use xpuprof_report::Recorder;
-use xpuprof_report::event::*;
-use xpuprof_report::render::units::{bytes, plural};
-use xpuprof_report::summary::Run;
+use xpuprof_report::model::event::*;
+use xpuprof_report::model::summary::Run;
+use xpuprof_report::model::units::{bytes, plural};
+use xpuprof_report::pipeline::Recorder;
 
 use super::file::Reader;
 use super::walk::{Found, walk};
@@ -37,7 +37,7 @@ pub fn read_run(path: &Path) -> Result<Run> {
     let time = |ns: u64| Time(ns.saturating_sub(head.monotonic_ns).min(MAX_NS) as i64);
     let start =
         Start { base_ns: head.real_ns, time: Time(0), command: head.command, host: head.host, rank: None };
-    let mut recorder = Recorder::writing(start, Vec::new(), u64::MAX);
+    let mut recorder = Recorder::new(start, Vec::new(), u64::MAX);
     let (mut processes, mut calls, mut latest) = (0, 0, Time(0));
     let (mut threads, mut functions, mut notices) = (HashMap::new(), HashMap::new(), BTreeSet::new());
     let mut cut_calls = BTreeSet::new();

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::Path;
 
-use xpuprof_report::render::printable;
+use xpuprof_report::present::text::printable;
 
 /// Prints one line, in one write so that the lines of several ranks do not mix.
 pub fn say(message: impl Display) {

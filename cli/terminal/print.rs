@@ -5,7 +5,7 @@ use std::os::fd::AsFd;
 
 use anyhow::Context;
 use clap::ValueEnum;
-use xpuprof_report::render::Screen;
+use xpuprof_report::present::page::Screen;
 
 use crate::terminal::message::say;
 

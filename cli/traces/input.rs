@@ -10,9 +10,10 @@ use std::time::Duration;
 use anyhow::{Result, anyhow, bail};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 use rustix::fs::{Access, access};
-use xpuprof_report::read_run;
-use xpuprof_report::render::{TraceFile, printable};
-use xpuprof_report::summary::Run;
+use xpuprof_report::model::summary::Run;
+use xpuprof_report::pipeline::read_run;
+use xpuprof_report::present::terminal::FileInfo;
+use xpuprof_report::present::text::printable;
 
 use crate::replay;
 use crate::terminal::message::path_name;
@@ -101,18 +102,18 @@ impl Read for Input {
 }
 
 /// Reads a trace or a recording to its end.
-pub fn read(path: &Path) -> Result<(Run, TraceFile)> {
+pub fn read(path: &Path) -> Result<(Run, FileInfo)> {
     read_showing(path, &Progress::through(&[path]))
 }
 
-pub fn read_showing(path: &Path, progress: &Progress) -> Result<(Run, TraceFile)> {
+pub fn read_showing(path: &Path, progress: &Progress) -> Result<(Run, FileInfo)> {
     let (name, mut file) = (path_name(path), progress.open(path)?);
     if replay::file::is_recording(path) {
         return Ok((
             replay::summary::read_run(path)?,
-            TraceFile { path: name, bytes: path.metadata()?.len(), is_recording: true },
+            FileInfo { path: name, bytes: path.metadata()?.len(), is_recording: true },
         ));
     }
     let run = read_run(&mut file).map_err(|error| anyhow!("{name} {}", printable(&error.to_string())))?;
-    Ok((run, TraceFile { path: name, bytes: file.bytes, is_recording: false }))
+    Ok((run, FileInfo { path: name, bytes: file.bytes, is_recording: false }))
 }

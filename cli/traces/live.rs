@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use xpuprof_report::event::{End, Event, Sink, Start, Time, Timing, Work};
-use xpuprof_report::{Destination, Format, Recorded, Recorder};
+use xpuprof_report::formats::Format;
+use xpuprof_report::model::event::{End, Event, Sink, Start, Time, Timing, Work};
+use xpuprof_report::pipeline::{Destination, Recorder, RunOutput};
 
 use super::output::Output;
 
@@ -37,7 +38,7 @@ impl Recording {
     }
 
     /// Completes the traces, and returns where they are.
-    pub fn finish(mut self, mut end: End) -> (Recorded, Vec<PathBuf>) {
+    pub fn finish(mut self, mut end: End) -> (RunOutput, Vec<PathBuf>) {
         if self.skipped > 0 {
             end.lost_records += self.skipped;
             end.notices.push(format!("Ctrl-C left the last {} records out of this trace.", self.skipped));
@@ -57,7 +58,7 @@ impl Recording {
                 Err(error) => (*format, Box::new(Unwritable(error.to_string()))),
             }
         });
-        Recorder::writing(self.start.clone(), destinations.collect(), self.max_size)
+        Recorder::new(self.start.clone(), destinations.collect(), self.max_size)
     }
 }
 
@@ -106,7 +107,7 @@ impl Sink for Recording {
 
 #[cfg(test)]
 mod tests {
-    use xpuprof_report::event::*;
+    use xpuprof_report::model::event::*;
 
     use super::*;
 
@@ -143,7 +144,7 @@ mod tests {
         }
 
         let (_, paths) = recording.finish(End { lost_records: 10, ..End::at(Time(9)) });
-        let run = xpuprof_report::read_run(&mut std::fs::File::open(&paths[0])?)?;
+        let run = xpuprof_report::pipeline::read_run(&mut std::fs::File::open(&paths[0])?)?;
         assert_eq!(run.end.lost_records, 13);
         assert_eq!(run.end.notices, ["Ctrl-C left the last 3 records out of this trace."]);
         Ok(())

@@ -5,10 +5,10 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use anyhow::Result;
-use xpuprof_report::export::{Export, Source, Window};
-use xpuprof_report::render::units;
-use xpuprof_report::summary::Coverage;
-use xpuprof_report::{Destination, Recorded};
+use xpuprof_report::model::summary::Coverage;
+use xpuprof_report::model::units;
+use xpuprof_report::pipeline::export::{Export, Source, Window};
+use xpuprof_report::pipeline::{Destination, RunOutput};
 
 use super::input::{self, Progress};
 use crate::terminal::message::{path_name, say};
@@ -51,7 +51,7 @@ impl Selection {
     }
 
     /// Also tells the user what the new files lack. It ends early once `stop` is set.
-    pub fn export(&self, destinations: Vec<Destination>, stop: &AtomicBool) -> Result<Recorded> {
+    pub fn export(&self, destinations: Vec<Destination>, stop: &AtomicBool) -> Result<RunOutput> {
         self.files.iter().try_for_each(|path| input::refuse_recording(path))?;
         let progress = Progress::through(&self.files);
         let open =

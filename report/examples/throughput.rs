@@ -8,8 +8,9 @@ use std::error::Error;
 use std::fs::{self, File};
 use std::time::Instant;
 
-use xpuprof_report::event::*;
-use xpuprof_report::{Format, Recorded, Recorder, read_run};
+use xpuprof_report::formats::Format;
+use xpuprof_report::model::event::*;
+use xpuprof_report::pipeline::{Recorder, RunOutput, read_run};
 
 const KERNELS: u64 = 50;
 /// Device times arrive this many launches after their calls, as they do between syncs.
@@ -22,11 +23,11 @@ fn span(launch: u64, offset: i64, length: i64) -> Span {
     Span { start: Time(start), end: Time(start + length) }
 }
 
-fn record(format: Format, out: File, launches: u64) -> Recorded {
+fn record(format: Format, out: File, launches: u64) -> RunOutput {
     let (process, thread, device, queue) = (ProcessId(0), ThreadId(0), DeviceId(0), QueueId(0));
     let (function, text) = (FunctionId(0), || "synthetic".to_owned());
     let start = Start { base_ns: 0, time: Time(ORIGIN_NS), command: text(), host: text(), rank: None };
-    let mut recorder = Recorder::writing(start, vec![(format, Box::new(out))], u64::MAX);
+    let mut recorder = Recorder::new(start, vec![(format, Box::new(out))], u64::MAX);
     recorder.event(Event::Process(process, Process { pid: 123_456, command: text() }));
     recorder.event(Event::Thread(thread, Thread { process, tid: 123_456, name: text() }));
     recorder.event(Event::Device(

@@ -7,8 +7,8 @@ mod output;
 mod runtime;
 
 pub use output::{Detail, Log};
-use xpuprof_report::event::Time;
-use xpuprof_report::render::printable;
+use xpuprof_report::model::event::Time;
+use xpuprof_report::present::text::printable;
 use xpuprof_wire::clock::Ticks;
 use xpuprof_wire::record::{Record, Waited};
 use xpuprof_wire::ring::Frame;

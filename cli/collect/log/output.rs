@@ -2,8 +2,8 @@
 
 use std::io::{self, Write};
 
-use xpuprof_report::event::Time;
-use xpuprof_report::render::units::plural;
+use xpuprof_report::model::event::Time;
+use xpuprof_report::model::units::plural;
 use xpuprof_wire::record::Waited;
 
 use crate::call::write_stamp;

@@ -5,8 +5,8 @@ use std::fmt::Write;
 
 use regex::Regex;
 use rustc_hash::FxHashMap;
-use xpuprof_report::event::Time;
-use xpuprof_report::render::printable;
+use xpuprof_report::model::event::Time;
+use xpuprof_report::present::text::printable;
 
 use super::{Detail, Log};
 use crate::collect::catalog::text;

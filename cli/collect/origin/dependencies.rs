@@ -3,7 +3,7 @@
 //! Where it must forget, it loses a dependency and never makes one up.
 
 use rustc_hash::FxHashMap;
-use xpuprof_report::event::Correlation;
+use xpuprof_report::model::event::Correlation;
 use xpuprof_wire::record::Order;
 
 /// Of more commands than this that an event stands for, or that one waits for, the latest are kept.

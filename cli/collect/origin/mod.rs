@@ -7,7 +7,7 @@ mod symbols;
 use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
-use xpuprof_report::event::{Correlation, Dependency, Event, Sink, SiteId, Timing, Work};
+use xpuprof_report::model::event::{Correlation, Dependency, Event, Sink, SiteId, Timing, Work};
 use xpuprof_wire::record::{FileIdentity, Order};
 
 use self::dependencies::{Flows, Graph};

@@ -1,7 +1,7 @@
 //! Picks out of a stack the frame that is to answer for the call.
 
 use rustc_hash::FxHashMap;
-use xpuprof_report::event::{Event, Frame, Sink, Site, SiteId};
+use xpuprof_report::model::event::{Event, Frame, Sink, Site, SiteId};
 
 use super::symbols::{LibraryId, Symbols};
 use crate::backends::APIS;

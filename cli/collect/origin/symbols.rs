@@ -9,8 +9,8 @@ use std::path::PathBuf;
 use blazesym::symbolize::source::{Elf, Source};
 use blazesym::symbolize::{CodeInfo, Input, Symbolizer};
 use rustc_hash::FxHashMap;
-use xpuprof_report::event::Frame;
-use xpuprof_report::site::function_name;
+use xpuprof_report::model::event::Frame;
+use xpuprof_report::model::names::frames::function_name;
 use xpuprof_wire::record::FileIdentity;
 
 use super::sites::Place;

@@ -9,9 +9,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Result, anyhow, bail, ensure};
 
-use xpuprof_report::render::units;
+use xpuprof_report::model::units;
 
-use xpuprof_report::{Destination, Format};
+use xpuprof_report::formats::Format;
+use xpuprof_report::pipeline::Destination;
 
 use self::target::Draft;
 use crate::terminal::message::{path_name, say};

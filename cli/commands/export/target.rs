@@ -7,9 +7,11 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
-use xpuprof_report::event::{Event, Start};
-use xpuprof_report::summary::Coverage;
-use xpuprof_report::{Consumer, Summary, read_run, read_trace};
+use xpuprof_report::formats::read_trace;
+use xpuprof_report::formats::reader::Consumer;
+use xpuprof_report::model::event::{Event, Start};
+use xpuprof_report::model::summary::{Coverage, Summary};
+use xpuprof_report::pipeline::read_run;
 
 /// Enough of a trace to tell its rank.
 const HEAD_BYTES: u64 = 1 << 20;

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use regex::Regex;
 use xpuprof_api::plan::ROLES;
-use xpuprof_report::event::Rank;
+use xpuprof_report::model::event::Rank;
 use xpuprof_wire::Layers;
 
 use crate::collect::{Detail, Log};

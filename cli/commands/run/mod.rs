@@ -15,11 +15,12 @@ use std::process::Command;
 use std::{env, io};
 
 use anyhow::{Context, Result};
-use xpuprof_report::Summary;
-use xpuprof_report::Written;
-use xpuprof_report::event::{End, Start};
-use xpuprof_report::render::{self, TraceFile};
-use xpuprof_report::view::Options;
+use xpuprof_report::formats::writer::WriteOutcome;
+use xpuprof_report::model::event::{End, Start};
+use xpuprof_report::model::summary::Summary;
+use xpuprof_report::present;
+use xpuprof_report::present::terminal::FileInfo;
+use xpuprof_report::present::view::Options;
 
 pub use self::args::Args;
 
@@ -82,7 +83,7 @@ fn record(program: &Program, mut collector: Collector, mut recording: Recording,
     let kept = outcome.is_empty.then(|| recording.earlier_trace()).flatten();
     if outcome.saw_calls && kept.is_none() {
         let (recorded, paths) = recording.finish(end);
-        let files = paths.iter().zip(&recorded.files).map(|(path, file)| TraceFile {
+        let files = paths.iter().zip(&recorded.files).map(|(path, file)| FileInfo {
             path: path.display().to_string(),
             bytes: file.bytes,
             is_recording: false,
@@ -109,7 +110,7 @@ fn record(program: &Program, mut collector: Collector, mut recording: Recording,
     name_failures(&recorded.files, &paths);
 }
 
-fn name_failures(files: &[Written], paths: &[PathBuf]) {
+fn name_failures(files: &[WriteOutcome], paths: &[PathBuf]) {
     for (error, path) in files.iter().zip(paths).filter_map(|(file, path)| Some((file.error.as_ref()?, path)))
     {
         say(format_args!("cannot write {}: {error}", path.display()));
@@ -117,7 +118,7 @@ fn name_failures(files: &[Written], paths: &[PathBuf]) {
 }
 
 /// Prints a run's summary on stderr, if there still is one.
-fn print_run_summary(summary: &Summary, files: &[TraceFile]) {
-    let text = render::terminal(summary, &Options::default(), files, screen(io::stderr()));
+fn print_run_summary(summary: &Summary, files: &[FileInfo]) {
+    let text = present::terminal::summary(summary, &Options::default(), files, screen(io::stderr()));
     _ = io::stderr().write_all(text.as_bytes());
 }

@@ -11,7 +11,7 @@ use std::net::{Ipv4Addr, TcpListener};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, anyhow};
-use xpuprof_report::Format;
+use xpuprof_report::formats::Format;
 
 use self::server::{Served, UI};
 use crate::terminal::message::say;

@@ -1,7 +1,7 @@
 //! Judges a form by its two runs. What is wrong in the bare run is the driver's fault, and the rest is ours.
 
 use serde::Serialize;
-use xpuprof_report::render::units::{bytes, count, duration};
+use xpuprof_report::model::units::{bytes, count, duration};
 
 use super::program::Observation;
 use super::times;

@@ -1,7 +1,7 @@
 //! One device's self-test for a terminal or a bug report: a row for each form, and then what went wrong.
 
-use xpuprof_report::render::units::plural;
-use xpuprof_report::render::{BOLD, Page, RED};
+use xpuprof_report::model::units::plural;
+use xpuprof_report::present::page::{BOLD, Page, RED};
 
 use super::checks::{Name, Verdict};
 use super::{Row, SelfTest, Status};

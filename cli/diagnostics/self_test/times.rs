@@ -1,6 +1,6 @@
 //! Holds device times against the host's clock and against each other, by bounds that hold on any busy machine.
 
-use xpuprof_report::render::units::{count, duration};
+use xpuprof_report::model::units::{count, duration};
 
 use super::program::Submission;
 use super::results::LONG_KERNEL_NS;
@@ -115,7 +115,7 @@ pub fn misplaced(submissions: &[Submission], traced: &[Vec<Times>]) -> Option<St
 
 #[cfg(test)]
 mod tests {
-    use xpuprof_report::event::Untimed;
+    use xpuprof_report::model::event::Untimed;
 
     use super::*;
 

@@ -1,7 +1,7 @@
 //! What a trace has of one form, set beside the submissions that the program made.
 
-use xpuprof_report::event::{Command, Direction, Timing, Untimed, Work};
-use xpuprof_report::render::units::{count, plural};
+use xpuprof_report::model::event::{Command, Direction, Timing, Untimed, Work};
+use xpuprof_report::model::units::{count, plural};
 
 use super::program::Observation;
 use crate::device::rig::{Effect, ITEMS, KERNEL, MOVED_BYTES, Plan};

@@ -16,7 +16,7 @@ use std::thread;
 
 use anyhow::{Context, Result};
 use rustix::process::{Pid, Signal};
-use xpuprof_report::event::Exit;
+use xpuprof_report::model::event::Exit;
 
 pub use self::inheritance::Inheritance;
 use self::relay::Relay;

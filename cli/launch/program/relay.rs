@@ -8,7 +8,7 @@ use std::process::{self, Child};
 
 use libc::c_int;
 use rustix::process::{Pid, WaitOptions, getpgid, getpgrp, waitpid};
-use xpuprof_report::event::Exit;
+use xpuprof_report::model::event::Exit;
 
 use super::signals::{Received, STOPS, SignalSet};
 use super::witness::Witness;

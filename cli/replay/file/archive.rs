@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::Result;
 use xpuprof_replay_wire::{decode, unframe};
-use xpuprof_report::container::{self, Kind};
+use xpuprof_report::formats::container::{self, Kind};
 
 use super::read::{Span, Vocabulary, explain};
 use super::{DATA, LINES, Line, Stored};

@@ -15,8 +15,8 @@ pub use read::{Reader, Span};
 use serde::{Deserialize, Serialize};
 pub use write::Writer;
 use xpuprof_replay_wire::entry::Entry;
-use xpuprof_report::container::{Content, Kind, MAGIC};
-use xpuprof_report::event::Exit;
+use xpuprof_report::formats::container::{Content, Kind, MAGIC};
+use xpuprof_report::model::event::Exit;
 
 use super::lineage::Lineage;
 

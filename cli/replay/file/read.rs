@@ -11,8 +11,8 @@ use std::sync::Mutex;
 use anyhow::{Result, anyhow, bail, ensure};
 use xpuprof_replay_wire::entry::Entry;
 use xpuprof_replay_wire::{CHUNK, decode, unframe};
-use xpuprof_report::container::{self, Error};
-use xpuprof_report::render::printable;
+use xpuprof_report::formats::container::{self, Error};
+use xpuprof_report::present::text::printable;
 
 use super::archive::{Archive, Cache};
 use super::{DATA, HEAD, Head, LINES, Line, RECORDING, Stored, TAIL, Tail, function_names};

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use xpuprof_replay_wire::entry::Sent;
 use xpuprof_replay_wire::frame;
-use xpuprof_report::container;
+use xpuprof_report::formats::container;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::{DATA, HEAD, Head, LINES, Line, RECORDING, Stored, TAIL, Tail};

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::fmt;
 
 use xpuprof_replay_wire::protocol::Caller;
-use xpuprof_report::render::printable;
+use xpuprof_report::present::text::printable;
 
 use super::compare::Difference;
 use super::script::Cue;

@@ -8,7 +8,7 @@ use rustix::event::{PollFd, PollFlags, poll};
 use rustix::net::SocketFlags;
 use xpuprof_replay_wire::Hello;
 use xpuprof_replay_wire::protocol::{Reply, Request};
-use xpuprof_report::event::Exit;
+use xpuprof_report::model::event::Exit;
 
 use super::divergence::Divergence;
 use super::improvise::list_drivers;

@@ -65,7 +65,7 @@ fn map(peer: &mut Peer, bytes: u64) -> Result<u64> {
     ensure!(
         address != 0,
         "cannot give the program {} of memory; check `ulimit -v`",
-        xpuprof_report::render::units::bytes(bytes)
+        xpuprof_report::model::units::bytes(bytes)
     );
     Ok(address)
 }

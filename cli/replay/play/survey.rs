@@ -9,7 +9,7 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 use xpuprof_api::schema::{Form, Type};
 use xpuprof_replay_wire::entry::{CallId, Entry, STOPS_EARLY, StreamId};
-use xpuprof_report::event::Exit;
+use xpuprof_report::model::event::Exit;
 use xpuprof_wire::pieces::{ARGUMENTS, pieces};
 
 use crate::backends::match_policy;

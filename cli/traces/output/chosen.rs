@@ -9,7 +9,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, ensure};
-use xpuprof_report::Format;
+use xpuprof_report::formats::Format;
 
 use crate::terminal::message::say;
 

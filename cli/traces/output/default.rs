@@ -9,7 +9,7 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
-use xpuprof_report::is_xpuprof_trace;
+use xpuprof_report::formats::is_xpuprof_trace;
 
 use crate::terminal::message::say;
 

@@ -13,8 +13,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use xpuprof_report::event::Rank;
-use xpuprof_report::{Format, is_xpuprof_trace};
+use xpuprof_report::formats::{Format, is_xpuprof_trace};
+use xpuprof_report::model::event::Rank;
 
 use self::chosen::ChosenFile;
 use self::default::DefaultFile;

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use std::{env, process};
 
 use anyhow::{Context, Result, anyhow, bail};
-use xpuprof_report::Format;
-use xpuprof_report::event::Rank;
+use xpuprof_report::formats::Format;
+use xpuprof_report::model::event::Rank;
 
 use crate::launch::rank::is_rank_variable;
 

@@ -13,11 +13,14 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant, SystemTime};
 use std::{env, fs, panic};
 
-use xpuprof_report::diff::Diff;
-use xpuprof_report::export::{Export, Source, Window};
-use xpuprof_report::render::{self, Screen};
-use xpuprof_report::view::Options;
-use xpuprof_report::{Format, Summary, read_run};
+use xpuprof_report::formats::Format;
+use xpuprof_report::model::summary::Summary;
+use xpuprof_report::pipeline::compare;
+use xpuprof_report::pipeline::export::{Export, Source, Window};
+use xpuprof_report::pipeline::read_run;
+use xpuprof_report::present;
+use xpuprof_report::present::page::Screen;
+use xpuprof_report::present::view::Options;
 
 use mutate::Random;
 
@@ -43,11 +46,11 @@ fn exercise(input: &[u8], other: &[u8], random: &mut Random) -> bool {
     let options = Options { by_range: random.one_in(3), by_shape: random.one_in(3), ..Options::default() };
     let screen = Screen { width: 40 + random.below(80), colour: false };
     match random.below(5) {
-        0 => render::json(&summary, &options),
-        1 => render::csv(&summary, &options),
-        2 => render::markdown(&summary, &options),
-        3 => render::diff::terminal(&Diff::new([("a", &summary), ("b", &summary)], None, Some(5.0)), screen),
-        _ => render::terminal(&summary, &options, &[], screen),
+        0 => present::json::summary(&summary, &options),
+        1 => present::csv::summary(&summary, &options),
+        2 => present::markdown::summary(&summary, &options),
+        3 => present::terminal::diff(&compare([("a", &summary), ("b", &summary)], None, Some(5.0)), screen),
+        _ => present::terminal::summary(&summary, &options, &[], screen),
     };
 
     let inputs = if random.one_in(3) { vec![input, other] } else { vec![input] };

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
-use xpuprof_report::container::{Content, Kind, Reader, Writer};
+use xpuprof_report::formats::container::{Content, Kind, Reader, Writer};
 
 const CAPTURE: Content = Content { tag: *b"TRCE", version: 1 };
 const KINDS: [Kind; 3] = [Kind(*b"STRT"), Kind(*b"EVTS"), Kind(*b"CLOS")];

@@ -4,8 +4,10 @@ use std::io::{self, Read};
 
 use proptest::prelude::*;
 use proptest::sample::Index;
-use xpuprof_report::view::Options;
-use xpuprof_report::{Summary, read_run, render};
+use xpuprof_report::model::summary::Summary;
+use xpuprof_report::pipeline::read_run;
+use xpuprof_report::present;
+use xpuprof_report::present::view::Options;
 
 use crate::round_trip::gzip;
 use crate::script::*;
@@ -28,7 +30,7 @@ fn each_refusal_names_its_cause() {
         ("UTF-16", b"\xff\xfe{\0".into()),
         ("bad gzip", b"\x1f\x8bnot a gzip stream".into()),
         ("other JSON", r#"{"name": "package"}"#.into()),
-        ("a report", render::json(&troubled().summary(), &Options::default()).into()),
+        ("a report", present::json::summary(&troubled().summary(), &Options::default()).into()),
         ("nested arrays", "[".repeat(100_000).into()),
         ("nested objects", r#"{"a":"#.repeat(100_000).into()),
         ("no events", r#"{"traceEvents": []}"#.into()),

@@ -1,7 +1,7 @@
 //! A container gives back its blocks, and tells an early end from damage.
 
 use proptest::prelude::*;
-use xpuprof_report::container::{Content, Error, Kind, Reader, Writer};
+use xpuprof_report::formats::container::{Content, Error, Kind, Reader, Writer};
 
 const CONTENT: Content = Content { tag: *b"TEST", version: 2 };
 const DATA: Kind = Kind(*b"DATA");

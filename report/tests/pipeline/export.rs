@@ -3,9 +3,9 @@
 use std::io::Cursor;
 use std::sync::atomic::AtomicBool;
 
-use xpuprof_report::Format;
-use xpuprof_report::event::*;
-use xpuprof_report::export::{Error, Export, Source, Window};
+use xpuprof_report::formats::Format;
+use xpuprof_report::model::event::*;
+use xpuprof_report::pipeline::export::{Error, Export, Source, Window};
 
 use crate::formats::events;
 use crate::script::*;

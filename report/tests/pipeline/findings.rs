@@ -1,9 +1,11 @@
 //! Savings to the nanosecond, on timelines that no real clock would give twice.
 
 use serde_json::{Value, json};
-use xpuprof_report::event::*;
-use xpuprof_report::view::Options;
-use xpuprof_report::{Format, Summary, read_run};
+use xpuprof_report::formats::Format;
+use xpuprof_report::model::event::*;
+use xpuprof_report::model::summary::Summary;
+use xpuprof_report::pipeline::read_run;
+use xpuprof_report::present::view::Options;
 
 use crate::script::*;
 

@@ -2,10 +2,12 @@
 
 use proptest::prelude::*;
 use proptest::sample::Index;
-use xpuprof_report::container::{Content, Kind, Reader, Writer};
-use xpuprof_report::event::*;
-use xpuprof_report::summary::Coverage;
-use xpuprof_report::{Consumer, Format, read_run, read_trace};
+use xpuprof_report::formats::container::{Content, Kind, Reader, Writer};
+use xpuprof_report::formats::reader::Consumer;
+use xpuprof_report::formats::{Format, read_trace};
+use xpuprof_report::model::event::*;
+use xpuprof_report::model::summary::Coverage;
+use xpuprof_report::pipeline::read_run;
 
 use crate::bad_input::read_and_render;
 use crate::round_trip::gzip;

@@ -5,8 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use proptest::prelude::*;
 use proptest::sample::Index;
 use serde_json::{Value, json};
-use xpuprof_report::event::{Event, Span, Start, Timing};
-use xpuprof_report::{Consumer, Summary, read_run, read_trace};
+use xpuprof_report::formats::read_trace;
+use xpuprof_report::formats::reader::Consumer;
+use xpuprof_report::model::event::{Event, Span, Start, Timing};
+use xpuprof_report::model::summary::Summary;
+use xpuprof_report::pipeline::read_run;
 
 use crate::bad_input::read_and_render;
 use crate::script::json as report;
@@ -88,7 +91,7 @@ fn read_launches(text: &str) -> Vec<(Launch, i64)> {
             Event::Kernel(_, kernel) => kernels.push(kernel.name[1..].parse().unwrap()),
             Event::Thread(_, thread) => tids.push(thread.tid),
             Event::Work(work) => {
-                let xpuprof_report::event::Command::Kernel { kernel, .. } = work.command else {
+                let xpuprof_report::model::event::Command::Kernel { kernel, .. } = work.command else {
                     panic!("{work:?}")
                 };
                 let Timing::Timed { span, .. } = work.timing else { panic!("{work:?}") };

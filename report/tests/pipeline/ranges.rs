@@ -1,9 +1,9 @@
 //! Ranges hold their work whatever order events come in, on a timeline that viewers accept.
 
 use serde_json::Value;
-use xpuprof_report::event::*;
-use xpuprof_report::render;
-use xpuprof_report::view::Options;
+use xpuprof_report::model::event::*;
+use xpuprof_report::present;
+use xpuprof_report::present::view::Options;
 
 use crate::script::*;
 
@@ -51,7 +51,7 @@ fn slices(trace: &[u8], category: &str) -> Vec<Value> {
 #[test]
 fn the_table_and_csv_give_device_time_by_range() {
     let (summary, options) = (annotated(10).summary(), Options { by_range: true, ..Options::default() });
-    insta::assert_snapshot!(table(&summary, &options, 100) + &render::csv(&summary, &options));
+    insta::assert_snapshot!(table(&summary, &options, 100) + &present::csv::summary(&summary, &options));
 }
 
 #[test]

@@ -3,9 +3,10 @@
 use std::io::{ErrorKind, Write};
 
 use flate2::write::GzEncoder;
-use xpuprof_report::summary::Coverage;
-use xpuprof_report::view::Options;
-use xpuprof_report::{Summary, is_xpuprof_trace, read_run};
+use xpuprof_report::formats::is_xpuprof_trace;
+use xpuprof_report::model::summary::{Coverage, Summary};
+use xpuprof_report::pipeline::read_run;
+use xpuprof_report::present::view::Options;
 
 use crate::script::*;
 

@@ -3,10 +3,14 @@
 use std::io::{self, Write};
 use std::sync::{Arc, Mutex};
 
-use xpuprof_report::event::*;
-use xpuprof_report::render::{self, Screen, TraceFile};
-use xpuprof_report::view::Options;
-use xpuprof_report::{Format, Recorded, Recorder, Summary, read_run};
+use xpuprof_report::formats::Format;
+use xpuprof_report::model::event::*;
+use xpuprof_report::model::summary::Summary;
+use xpuprof_report::pipeline::{Recorder, RunOutput, read_run};
+use xpuprof_report::present;
+use xpuprof_report::present::page::Screen;
+use xpuprof_report::present::terminal::FileInfo;
+use xpuprof_report::present::view::Options;
 
 pub const US: i64 = 1000;
 pub const MS: i64 = 1000 * US;
@@ -188,7 +192,7 @@ impl Script {
         self.events.push(Event::Memory(Memory { device: DeviceId(device), time, bytes, upper_bound }));
     }
 
-    pub fn record_within(&self, max_size: u64, room: usize) -> (Recorded, Vec<u8>) {
+    pub fn record_within(&self, max_size: u64, room: usize) -> (RunOutput, Vec<u8>) {
         self.record_as(Format::Json, max_size, room)
     }
 
@@ -196,10 +200,10 @@ impl Script {
         self.record_as(format, u64::MAX, usize::MAX).1
     }
 
-    pub fn record_as(&self, format: Format, max_size: u64, room: usize) -> (Recorded, Vec<u8>) {
+    pub fn record_as(&self, format: Format, max_size: u64, room: usize) -> (RunOutput, Vec<u8>) {
         let disk = Disk::with_room(room);
         let mut recorder =
-            Recorder::writing(self.start.clone(), vec![(format, Box::new(disk.clone()))], max_size);
+            Recorder::new(self.start.clone(), vec![(format, Box::new(disk.clone()))], max_size);
         for event in &self.events {
             recorder.event(event.clone());
             if self.hasty {
@@ -228,15 +232,13 @@ pub fn read(trace: &[u8]) -> Summary {
 }
 
 pub fn table(summary: &Summary, options: &Options, width: usize) -> String {
-    let files = vec![
-        TraceFile { path: "out.json".into(), bytes: 4_100_000, is_recording: false };
-        summary.runs.len()
-    ];
-    render::terminal(summary, options, &files, Screen { width, colour: false })
+    let files =
+        vec![FileInfo { path: "out.json".into(), bytes: 4_100_000, is_recording: false }; summary.runs.len()];
+    present::terminal::summary(summary, options, &files, Screen { width, colour: false })
 }
 
 pub fn json(summary: &Summary) -> serde_json::Value {
-    serde_json::from_str(&render::json(summary, &Options::default())).unwrap()
+    serde_json::from_str(&present::json::summary(summary, &Options::default())).unwrap()
 }
 
 /// A training loop that goes well.

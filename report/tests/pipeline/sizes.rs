@@ -4,10 +4,10 @@ use std::io::Read;
 
 use flate2::read::GzDecoder;
 use proptest::prelude::*;
-use xpuprof_report::Format;
-use xpuprof_report::event::*;
-use xpuprof_report::summary::Coverage;
-use xpuprof_report::view::Options;
+use xpuprof_report::formats::Format;
+use xpuprof_report::model::event::*;
+use xpuprof_report::model::summary::Coverage;
+use xpuprof_report::present::view::Options;
 
 use crate::script::*;
 

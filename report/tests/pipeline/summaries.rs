@@ -4,10 +4,11 @@ use insta::assert_snapshot;
 use proptest::prelude::*;
 use serde_json::json;
 use unicode_width::UnicodeWidthStr;
-use xpuprof_report::Summary;
-use xpuprof_report::event::*;
-use xpuprof_report::render::{self, Screen};
-use xpuprof_report::view::{Options, Sort, View};
+use xpuprof_report::model::event::*;
+use xpuprof_report::model::summary::Summary;
+use xpuprof_report::present;
+use xpuprof_report::present::page::Screen;
+use xpuprof_report::present::view::{Options, Sort, View};
 
 use crate::script::*;
 
@@ -41,12 +42,15 @@ fn every_kind_of_trouble_is_shown() {
 
 #[test]
 fn markdown_has_what_the_table_has() {
-    assert_snapshot!(render::markdown(&troubled().summary(), &Options::default()));
+    assert_snapshot!(present::markdown::summary(&troubled().summary(), &Options::default()));
 }
 
 #[test]
 fn csv_has_a_line_for_each_row() {
-    assert_snapshot!(render::csv(&troubled().summary(), &Options { by_shape: true, ..Options::default() }));
+    assert_snapshot!(present::csv::summary(
+        &troubled().summary(),
+        &Options { by_shape: true, ..Options::default() }
+    ));
 }
 
 #[test]
@@ -154,7 +158,12 @@ fn threads_that_wait_together_count_once() {
 #[test]
 fn colour_adds_nothing_but_colour() {
     let show = |colour| {
-        render::terminal(&troubled().summary(), &Options::default(), &[], Screen { width: 100, colour })
+        present::terminal::summary(
+            &troubled().summary(),
+            &Options::default(),
+            &[],
+            Screen { width: 100, colour },
+        )
     };
     assert!(show(true).contains("\x1b[31mclCreateBuffer"));
     assert_eq!(regex::Regex::new("\x1b\\[[0-9]+m").unwrap().replace_all(&show(true), ""), show(false));
@@ -202,9 +211,9 @@ fn named(name: &str) -> Summary {
 #[test]
 fn a_name_is_no_formula_and_no_markup() {
     let summary = named("=SUM(A1,\"x\")|<b>*_a_b\n");
-    let csv = render::csv(&summary, &Options::default());
+    let csv = present::csv::summary(&summary, &Options::default());
     assert!(csv.contains("\nkernel,\"'=SUM(A1,\"\"x\"\")|<b>*_a_b\\n\",0,"), "{csv}");
-    let markdown = render::markdown(&summary, &Options::default());
+    let markdown = present::markdown::summary(&summary, &Options::default());
     assert!(markdown.contains(r#"| \=SUM(A1,"x")\|\<b\>\*\_a_b\\n | 0 |"#), "{markdown}");
 }
 
@@ -226,7 +235,7 @@ proptest! {
         prop_assert_eq!(&json(&summary)["kernels"][0]["symbol"], &name);
         let text = table(&summary, &options, width);
         prop_assert!(text.lines().all(|line| line.width() <= width), "{}", text);
-        for text in [text, render::csv(&summary, &options), render::markdown(&summary, &options), render::json(&summary, &options)] {
+        for text in [text, present::csv::summary(&summary, &options), present::markdown::summary(&summary, &options), present::json::summary(&summary, &options)] {
             prop_assert!(!text.contains(|c: char| c.is_control() && c != '\n' || c == '\u{202e}'), "{}", text);
         }
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use proptest::prelude::*;
 use serde_json::Value;
-use xpuprof_report::event::*;
+use xpuprof_report::model::event::*;
 
 use crate::script::*;
 

@@ -1,9 +1,9 @@
 //! What wasted copies cost, to the nanosecond, and that nothing else is charged for it.
 
 use serde_json::json;
-use xpuprof_report::buffers::{Access, Check, Use, Waste, WasteKind};
-use xpuprof_report::event::*;
-use xpuprof_report::{Format, read_run};
+use xpuprof_report::formats::Format;
+use xpuprof_report::model::event::*;
+use xpuprof_report::pipeline::read_run;
 
 use crate::findings::figures;
 use crate::script::*;
@@ -18,8 +18,8 @@ fn upload(script: &mut Script, at: i64, call_ns: i64, bytes: u64, timing: Timing
     let [.., Event::Call(call), _] = &mut script.events[..] else { unreachable!() };
     call.span = span(at, call_ns);
     let (flow, time) = (call.correlation, call.span.start);
-    let buffers = [Use { buffer: 1, bytes, reads: false, writes: true }].into();
-    script.events.push(Event::Access(Access { flow, time, buffers, indirect: false }));
+    let buffers = [BufferUse { buffer: 1, bytes, reads: false, writes: true }].into();
+    script.events.push(Event::Access(BufferAccess { flow, time, buffers, indirect: false }));
     flow
 }
 
@@ -33,7 +33,7 @@ fn checked(kind: Option<WasteKind>) -> Script {
     let kernel = script.add_kernel("step", None);
     script.launch(kernel, 5 * US, MS - 5 * US);
     for at in (0..10).map(|step| MS + step * 10 * MS) {
-        script.events.push(Event::Check(Check { thread: ThreadId(0), span: span(at, 6 * MS) }));
+        script.events.push(Event::Check(TransferCheck { thread: ThreadId(0), span: span(at, 6 * MS) }));
         let flow = upload(&mut script, at + 6 * MS, 3 * MS, 1 << 20, timed(at + 6700 * US, 2 * MS));
         kind.into_iter().for_each(|kind| judge(&mut script, flow, kind));
         script.launch(kernel, at + 9005 * US, 995 * US);

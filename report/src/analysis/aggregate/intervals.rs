@@ -1,0 +1,185 @@
+//! The union of a stream of intervals, in bounded memory.
+//!
+//! Recent intervals are kept one by one. Older ones are folded into bins, whose width doubles as the run
+//! grows, and which remember only how much of them was covered. The union is exact unless an interval comes
+//! so late that it begins or ends inside such a bin; what that leaves unknown is counted as error.
+
+use crate::model::event::Span;
+use crate::model::totals::Busy;
+
+const BINS: u64 = 1024;
+/// This many of the latest pieces are never folded.
+const RECENT: usize = 4096;
+const MAX_PIECES: usize = 3 * RECENT;
+
+/// Of the time from `start` to `end`, between `least` and `most` nanoseconds are covered.
+#[derive(Clone, Copy, Debug)]
+struct Piece {
+    start: i64,
+    end: i64,
+    least: u64,
+    most: u64,
+}
+
+impl Piece {
+    fn solid(start: i64, end: i64) -> Self {
+        Self { start, end, least: end.abs_diff(start), most: end.abs_diff(start) }
+    }
+
+    /// What is known of the part from `start` to `end`, which lies within the piece.
+    fn part(self, start: i64, end: i64) -> Self {
+        let length = end.abs_diff(start);
+        let rest = self.end.abs_diff(self.start) - length;
+        Self { start, end, least: self.least.saturating_sub(rest), most: self.most.min(length) }
+    }
+
+    fn append(&mut self, next: Self) {
+        self.end = next.end;
+        self.least += next.least;
+        self.most += next.most;
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Union {
+    /// In order, and disjoint.
+    pieces: Vec<Piece>,
+}
+
+impl Union {
+    #[inline]
+    pub fn add(&mut self, span: Span) {
+        let new = Piece::solid(span.start.0, span.end.0);
+        if new.least == 0 {
+            return;
+        }
+        if self.pieces.last().is_none_or(|last| last.end <= new.start) {
+            self.pieces.push(new);
+        } else {
+            self.insert(new);
+        }
+        if self.pieces.len() > MAX_PIECES {
+            self.fold();
+        }
+    }
+
+    #[inline(never)]
+    fn insert(&mut self, new: Piece) {
+        let from = self.pieces.partition_point(|piece| piece.end <= new.start);
+        let to = from + self.pieces[from..].iter().take_while(|piece| piece.start < new.end).count();
+        let mut joined = new;
+        if from < to {
+            let (first, last) = (self.pieces[from], self.pieces[to - 1]);
+            if first.start < new.start {
+                joined = first.part(first.start, new.start);
+                joined.append(new);
+            }
+            if new.end < last.end {
+                joined.append(last.part(new.end, last.end));
+            }
+            if from + 1 == to {
+                // Adding to one piece uncovers nothing, and covers no more than was added.
+                joined.least = joined.least.max(first.least);
+                joined.most = joined.most.min(first.most.saturating_add(new.most));
+            }
+        }
+        self.pieces.splice(from..to, [joined]);
+    }
+
+    #[cold]
+    fn fold(&mut self) {
+        let recent = self.pieces.split_off(self.pieces.len() - RECENT);
+        let origin = self.pieces[0].start;
+        let width = (recent[0].start.abs_diff(origin) / BINS + 1).next_power_of_two();
+        let bin = |time: i64| time.abs_diff(origin) >> width.ilog2();
+        self.pieces.dedup_by(|next, kept| {
+            let same_bin = bin(kept.start) == bin(next.end);
+            if same_bin {
+                kept.append(*next);
+            }
+            same_bin
+        });
+        self.pieces.extend(recent);
+    }
+
+    pub fn busy(&self) -> Busy {
+        let least: u64 = self.pieces.iter().map(|piece| piece.least).sum();
+        let most: u64 = self.pieces.iter().map(|piece| piece.most).sum();
+        Busy { ns: least + (most - least) / 2, error_ns: (most - least).div_ceil(2) }
+    }
+
+    /// The covered percentage of each of `cells` equal parts of `over`, rounded up so that a brief burst shows.
+    pub fn activity(&self, over: Span, cells: usize) -> Vec<u8> {
+        let width = over.duration_ns().max(1) as f64 / cells as f64;
+        let position = |time: i64| (i128::from(time) - i128::from(over.start.0)) as f64 / width;
+        let mut covered = vec![0.0; cells];
+        for piece in &self.pieces {
+            let (from, to) = (position(piece.start), position(piece.end));
+            let density = piece.least.midpoint(piece.most) as f64 / piece.end.abs_diff(piece.start) as f64;
+            for (cell, sum) in covered.iter_mut().enumerate().take(to.ceil() as usize).skip(from as usize) {
+                *sum += density * (to.min(cell as f64 + 1.0) - from.max(cell as f64));
+            }
+        }
+        covered.iter().map(|share: &f64| (share * 100.0).ceil().min(100.0) as u8).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::event::Time;
+    use proptest::prelude::*;
+
+    fn span(start: i64, end: i64) -> Span {
+        Span { start: Time(start), end: Time(end) }
+    }
+
+    /// 3 ns in every 10, for 1 ms.
+    fn long_run() -> Union {
+        let mut union = Union::default();
+        (0..100_000).for_each(|i| union.add(span(i * 10, i * 10 + 3)));
+        union
+    }
+
+    #[test]
+    fn a_long_run_is_exact_in_bounded_memory() {
+        let union = long_run();
+        assert_eq!(union.busy(), Busy { ns: 300_000, error_ns: 0 });
+        assert!(union.pieces.len() <= MAX_PIECES);
+        assert!(union.activity(span(0, 1_000_000), 8).iter().all(|cell| (30..=31).contains(cell)));
+    }
+
+    #[test]
+    fn a_late_interval_that_covers_whole_bins_is_exact() {
+        let mut union = long_run();
+        union.add(span(0, 999_000));
+        assert_eq!(union.busy(), Busy { ns: 999_300, error_ns: 0 });
+    }
+
+    proptest! {
+        #[test]
+        fn any_order_gives_the_union(spans in prop::collection::vec((0..500i64, 0..40i64), 0..60)) {
+            let mut union = Union::default();
+            spans.iter().for_each(|&(start, length)| union.add(span(start, start + length)));
+            let truth = (0..540).filter(|t| spans.iter().any(|&(s, l)| (s..s + l).contains(t))).count();
+            prop_assert_eq!(union.busy(), Busy { ns: truth as u64, error_ns: 0 });
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig::with_cases(8))]
+        #[test]
+        fn very_late_intervals_stay_within_the_stated_error(
+            spans in prop::collection::vec((0..900_000i64, 1..3000i64), 1..60),
+        ) {
+            let mut union = long_run();
+            let mut covered: Vec<bool> = (0..1_000_000).map(|t| t % 10 < 3).collect();
+            for (start, length) in spans {
+                union.add(span(start, start + length));
+                covered[start as usize..(start + length) as usize].fill(true);
+            }
+            let (busy, truth) = (union.busy(), covered.iter().filter(|&&is| is).count() as u64);
+            prop_assert!(busy.ns.abs_diff(truth) <= busy.error_ns && busy.error_ns < truth / 10);
+        }
+    }
+}

@@ -1,0 +1,319 @@
+//! Adds events up into [`Totals`].
+//!
+//! A live run feeds it the very sequence that it writes, and a reader feeds it that sequence again, so both
+//! arrive at the same totals even where a bound makes them depend on order.
+
+mod intervals;
+mod range_samples;
+mod ranges;
+mod sites;
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+
+use crate::analysis::findings::{Finder, Relay};
+use crate::model::event::{
+    Call, Command, Device, End, Engine, Event, Kernel, OpenCall, Queue, QueueId, Role, RuntimeCall, Shape,
+    Span, Start, Thread, Timing, Untimed, Work,
+};
+use crate::model::totals::{
+    Build, CallTotals, DeviceTotals, Durations, OpenCallTotals, Operation, RuntimeCallTotals, Symbol, Totals,
+    WorkStats, WorkTotals, add,
+};
+use intervals::Union;
+use ranges::RangeAggregator;
+use sites::SiteAggregator;
+
+/// For each kernel and device.
+const MAX_SHAPES: usize = 64;
+/// For a whole run. Beyond it, each kernel still keeps its first shape.
+const MAX_SHAPES_IN_ALL: usize = 4096;
+const MAX_BUILDS: usize = 32;
+const ACTIVITY_CELLS: usize = 48;
+
+struct DeviceState {
+    device: Device,
+    busy: Union,
+    tiles: BTreeMap<u32, Union>,
+    engines: BTreeMap<(Option<u32>, Engine), Union>,
+    /// The most bytes held, and whether that figure is exact. An exact one wins a tie.
+    peak: Option<(u64, bool)>,
+    first_queue: Option<QueueId>,
+    may_overlap: bool,
+}
+
+#[derive(Default)]
+pub struct Aggregator {
+    totals: Totals,
+    devices: Vec<DeviceState>,
+    threads: Vec<Thread>,
+    queues: Vec<Queue>,
+    /// By kernel id, an index into `totals.symbols`.
+    kernels: Vec<usize>,
+    /// By function id, an index into `totals.calls`.
+    functions: Vec<(usize, Role)>,
+    symbol_index: FxHashMap<String, usize>,
+    call_index: FxHashMap<String, usize>,
+    work_index: FxHashMap<(usize, Operation), usize>,
+    /// By symbol, the latest that was looked up in `work_index`, with its key.
+    latest_rows: Vec<Option<((usize, Operation), usize)>>,
+    shapes: usize,
+    waited: Union,
+    built: Union,
+    finder: Finder,
+    /// Until it ends, it has the finder that counts.
+    relay: Option<Relay>,
+    ranges: RangeAggregator,
+    sites: SiteAggregator,
+    /// By index into `totals.calls`, whose rows of the same names stay empty.
+    runtime_calls: BTreeMap<usize, RuntimeCallTotals>,
+}
+
+impl Aggregator {
+    /// One that leaves findings to a second core, if there is one. A live run does not: that may be the program's.
+    pub fn on_two_cores() -> Self {
+        Self { relay: Relay::start(), ..Self::default() }
+    }
+
+    /// Tallies are not taken here: they come in whole, through [`Self::finish`].
+    #[inline(always)]
+    pub fn event(&mut self, event: &Event) {
+        match event {
+            Event::Call(call) => self.call(call),
+            Event::Work(work) => self.work(work),
+            _ => self.other(event),
+        }
+        self.ranges.event(event);
+        match &mut self.relay {
+            Some(relay) => relay.event(event),
+            None => self.finder.event(event),
+        }
+    }
+
+    fn other(&mut self, event: &Event) {
+        match event {
+            Event::Process(_, process) => self.totals.processes.push(process.clone()),
+            Event::Thread(_, thread) => self.threads.push(thread.clone()),
+            Event::Device(_, device) => self.devices.push(DeviceState {
+                device: device.clone(),
+                busy: Union::default(),
+                tiles: BTreeMap::new(),
+                engines: BTreeMap::new(),
+                peak: None,
+                first_queue: None,
+                may_overlap: false,
+            }),
+            Event::Queue(_, queue) => self.queues.push(queue.clone()),
+            Event::Kernel(_, kernel) => self.kernel(kernel),
+            Event::Function(_, function) => {
+                let row = self.call_row(&function.name);
+                self.functions.push((row, function.role));
+            }
+            Event::OpenCall(call) => self.open_call(call),
+            Event::Memory(memory) => {
+                let peak = &mut self.devices[memory.device.index()].peak;
+                *peak = (*peak).max(Some((memory.bytes, !memory.upper_bound)));
+            }
+            Event::Site(_, site) => self.sites.define(site),
+            Event::RuntimeCall(call) => self.runtime_call(call),
+            Event::Call(_) | Event::Work(_) | Event::Dependency(_) => {}
+            Event::Access(_) | Event::Check(_) | Event::Waste(_) => {}
+            Event::Tally(_) | Event::Label(..) | Event::Range(_) => {}
+        }
+    }
+
+    fn kernel(&mut self, kernel: &Kernel) {
+        let symbols = &mut self.totals.symbols;
+        let symbol = *self.symbol_index.entry(kernel.name.clone()).or_insert_with(|| {
+            symbols.push(Symbol { name: kernel.name.clone(), resources: Vec::new() });
+            self.latest_rows.push(None);
+            symbols.len() - 1
+        });
+        let known = &mut symbols[symbol].resources;
+        known.extend(kernel.resources.filter(|resources| !known.contains(resources)));
+        self.kernels.push(symbol);
+    }
+
+    fn call_row(&mut self, name: &str) -> usize {
+        let calls = &mut self.totals.calls;
+        *self.call_index.entry(name.to_owned()).or_insert_with(|| {
+            calls.push(CallTotals { name: name.to_owned(), ..CallTotals::default() });
+            calls.len() - 1
+        })
+    }
+
+    fn call(&mut self, call: &Call) {
+        let (row, role) = self.functions[call.function.index()];
+        let (row, duration_ns) = (&mut self.totals.calls[row], call.span.duration_ns());
+        row.record(duration_ns, call.error.as_deref());
+        if let Some(site) = call.site {
+            self.sites.call(site, call, role);
+        }
+        if call.waited {
+            self.waited.add(call.span);
+        }
+        if role == Role::Build {
+            let name = row.name.clone();
+            self.build(call.span, Build { name, duration_ns, bytes: call.bytes });
+        }
+    }
+
+    #[cold]
+    fn build(&mut self, span: Span, build: Build) {
+        self.built.add(span);
+        let builds = &mut self.totals.builds;
+        builds.insert(builds.partition_point(|known| known.duration_ns >= build.duration_ns), build);
+        builds.truncate(MAX_BUILDS);
+    }
+
+    fn runtime_call(&mut self, call: &RuntimeCall) {
+        let (row, _) = self.functions[call.function.index()];
+        let row = self.runtime_calls.entry(row).or_insert_with(|| RuntimeCallTotals {
+            call: CallTotals { name: self.totals.calls[row].name.clone(), ..CallTotals::default() },
+            self_ns: 0,
+        });
+        row.call.record(call.span.duration_ns(), call.error.as_deref());
+        add(&mut row.self_ns, call.self_ns);
+    }
+
+    fn open_call(&mut self, call: &OpenCall) {
+        let (row, role) = self.functions[call.function.index()];
+        match role {
+            Role::Sync => self.waited.add(call.span),
+            Role::Build => self.built.add(call.span),
+            _ => {}
+        }
+        let thread = &self.threads[call.thread.index()];
+        let new = OpenCallTotals {
+            name: self.totals.calls[row].name.clone(),
+            count: 1,
+            max_ns: call.span.duration_ns(),
+            pid: self.totals.processes[thread.process.index()].pid,
+            tid: thread.tid,
+        };
+        match self.totals.open_calls.iter_mut().find(|open| open.name == new.name) {
+            Some(open) if new.max_ns > open.max_ns => *open = OpenCallTotals { count: open.count + 1, ..new },
+            Some(open) => open.count += 1,
+            None => self.totals.open_calls.push(new),
+        }
+    }
+
+    fn work(&mut self, work: &Work) {
+        let Queue { device, tile, engine, in_order, .. } = self.queues[work.queue.index()];
+        let state = &mut self.devices[device.index()];
+        state.may_overlap |= !in_order || *state.first_queue.get_or_insert(work.queue) != work.queue;
+        let (operation, shape, bytes) = match work.command {
+            Command::Kernel { kernel, ref shape } => {
+                (Operation::Kernel(self.kernels[kernel.index()]), shape.as_ref(), None)
+            }
+            Command::Batch { name } => (Operation::Batch(self.kernels[name.index()]), None, None),
+            Command::Copy { direction, bytes, .. } => (Operation::Copy(direction), None, bytes),
+            Command::Fill { bytes } => (Operation::Fill, None, bytes),
+            Command::Map { bytes } => (Operation::Map, None, bytes),
+            Command::Unmap { bytes } => (Operation::Unmap, None, bytes),
+            Command::Migrate { direction, bytes } => (Operation::Migrate(direction), None, bytes),
+        };
+        if let Some(site) = work.site {
+            self.sites.work(site, operation, bytes, work.timing);
+        }
+        let stats = self.stats(device.index(), operation, shape);
+        match bytes {
+            Some(bytes) => add(&mut stats.bytes, bytes),
+            None => stats.sizeless += u64::from(operation.symbol().is_none()),
+        }
+        let (span, queued_ns) = match work.timing {
+            Timing::Timed { span, queued_ns, one_in } => {
+                stats.sample.record(span.duration_ns(), one_in);
+                (span, queued_ns)
+            }
+            Timing::Untimed(Untimed::NotSampled) => return stats.sample.skipped += 1,
+            Timing::Untimed(reason) => return *stats.untimed.entry(reason).or_default() += 1,
+        };
+        stats.timed.record(span.duration_ns());
+        if let Some(ns) = queued_ns {
+            stats.queued.record(ns);
+        }
+        if let Some(bytes) = bytes {
+            add(&mut stats.rated_bytes, bytes);
+            add(&mut stats.rated_ns, span.duration_ns());
+        }
+        let device = &mut self.devices[device.index()];
+        device.busy.add(span);
+        if let Some(tile) = tile {
+            device.tiles.entry(tile).or_default().add(span);
+        }
+        if let Some(engine) = engine {
+            device.engines.entry((tile, engine)).or_default().add(span);
+        }
+    }
+
+    #[inline(never)]
+    fn look_up_row(&mut self, device: usize, operation: Operation) -> usize {
+        let rows = &mut self.totals.work;
+        let row = *self.work_index.entry((device, operation)).or_insert_with(|| {
+            rows.push(WorkTotals { device, operation, shapes: Vec::new(), rest: WorkStats::default() });
+            rows.len() - 1
+        });
+        if let Some(symbol) = operation.symbol() {
+            self.latest_rows[symbol] = Some(((device, operation), row));
+        }
+        row
+    }
+
+    #[inline(always)]
+    fn stats(&mut self, device: usize, operation: Operation, shape: Option<&Shape>) -> &mut WorkStats {
+        let row = match operation.symbol().and_then(|symbol| self.latest_rows[symbol]) {
+            Some((key, row)) if key == (device, operation) => row,
+            _ => self.look_up_row(device, operation),
+        };
+        let WorkTotals { shapes, rest, .. } = &mut self.totals.work[row];
+        let Some(shape) = shape else { return rest };
+        let at = shapes.iter().position(|(known, _)| known == shape).unwrap_or(shapes.len());
+        if at == shapes.len() && at < MAX_SHAPES && (at == 0 || self.shapes < MAX_SHAPES_IN_ALL) {
+            self.shapes += 1;
+            shapes.push((*shape, WorkStats::default()));
+        }
+        shapes.get_mut(at).map_or(rest, |(_, stats)| stats)
+    }
+
+    pub fn finish(mut self, start: &Start, end: &End, tallies: &[CallTotals]) -> Totals {
+        let run = Span { start: start.time, end: end.time };
+        for tally in tallies {
+            let row = self.call_row(&tally.name);
+            self.totals.calls[row].merge(tally);
+        }
+        self.totals.calls.retain(|call| call.durations.count > 0);
+        let devices = self.devices.into_iter().map(|state| DeviceTotals {
+            device: state.device,
+            busy: state.busy.busy(),
+            activity: state.busy.activity(run, ACTIVITY_CELLS),
+            tiles: state.tiles.iter().map(|(&tile, union)| (tile, union.busy())).collect(),
+            engines: state.engines.iter().map(|(key, union)| (key.0, key.1, union.busy())).collect(),
+            may_overlap: state.may_overlap,
+            peak_bytes: state.peak.map(|(bytes, _)| bytes),
+            peak_is_upper_bound: state.peak.is_some_and(|(_, exact)| !exact),
+        });
+        let mut rows: Vec<_> = self.totals.work.iter().collect();
+        rows.sort_by_key(|row| row.operation);
+        let ranges = self.ranges.finish(|&(kernel, shape)| {
+            let (operation, mut timed) =
+                (Operation::Kernel(self.kernels[kernel.index()]), Durations::default());
+            let on_each_device = rows[rows.partition_point(|row| row.operation < operation)..].iter();
+            for row in on_each_device.take_while(|row| row.operation == operation) {
+                timed.merge(row.timings(shape));
+            }
+            timed
+        });
+        Totals {
+            devices: devices.collect(),
+            waited: self.waited.busy(),
+            findings: self.relay.map_or(self.finder, Relay::finish).finish(run, end, tallies),
+            built: self.built.busy(),
+            ranges,
+            sites: self.sites.rows,
+            runtime_calls: self.runtime_calls.into_values().collect(),
+            ..self.totals
+        }
+    }
+}

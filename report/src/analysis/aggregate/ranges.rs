@@ -1,0 +1,207 @@
+//! What the ranges of each name add up to. No time counts twice in one total, even if such ranges nest.
+
+use super::range_samples::{Draw, Kind, Kinds, Samples};
+use crate::formats::range_matcher::{Open, RangeMatcher, Visitor};
+use crate::model::event::{Event, Label, LabelId, Span, Time};
+use crate::model::totals::{Commands, Durations, RangeTotals, Ranges, add};
+use rustc_hash::FxHashMap;
+
+#[derive(Default)]
+pub struct RangeAggregator {
+    matcher: RangeMatcher,
+    index: FxHashMap<Label, usize>,
+    /// By label id, an index into `rows`.
+    labels: Vec<usize>,
+    rows: Vec<Row>,
+    /// Every command that the walk has passed.
+    passed: Commands,
+    kinds: Kinds,
+    /// The rows of the ranges that the walk is in, each once.
+    open_rows: Vec<usize>,
+}
+
+#[derive(Default)]
+struct Row {
+    totals: RangeTotals,
+    /// How many of them the walk is in, and where it entered the first.
+    open: u64,
+    entered: (Time, Commands),
+    samples: Samples,
+    own_samples: Samples,
+}
+
+impl RangeAggregator {
+    #[inline(always)]
+    pub fn event(&mut self, event: &Event) {
+        if let Event::Work(work) = event {
+            return self.matcher.work(work, self.kinds.tag(work));
+        }
+        self.matcher.event(event);
+        match event {
+            Event::Label(_, label) => self.label(label),
+            Event::Range(range) => {
+                let totals = &mut self.row(range.label).totals;
+                totals.count += 1;
+                totals.unfinished += u64::from(range.unfinished);
+            }
+            _ => {}
+        }
+    }
+
+    fn label(&mut self, label: &Label) {
+        self.labels.push(*self.index.entry(label.clone()).or_insert_with(|| {
+            let Label { name, domain } = label.clone();
+            self.rows
+                .push(Row { totals: RangeTotals { name, domain, ..Default::default() }, ..Row::default() });
+            self.rows.len() - 1
+        }));
+    }
+
+    fn row(&mut self, label: LabelId) -> &mut Row {
+        &mut self.rows[self.labels[label.index()]]
+    }
+
+    /// `timed` gives the timings of a kind of launch in the whole run.
+    pub fn finish(mut self, timed: impl Fn(&Kind) -> Durations) -> Ranges {
+        let matcher = std::mem::take(&mut self.matcher);
+        let late = "Device times of ranges are too low: the trace names its first range long after its work.";
+        let mut gap = matcher.has_gaps.then(|| late.to_owned());
+        if let Err(error) = matcher.walk(&mut self) {
+            gap = Some(format!(
+                "Times of ranges are missing, since a temporary file failed: {error}. Set TMPDIR to a folder \
+                 with room."
+            ));
+        }
+        self.rows.retain(|row| row.totals.count > 0);
+        let timed: Vec<_> = self.kinds.iter().filter(|_| !self.rows.is_empty()).map(timed).collect();
+        let estimated = |row: Row| RangeTotals {
+            skipped: row.samples.estimate(&timed),
+            own_skipped: row.own_samples.estimate(&timed),
+            ..row.totals
+        };
+        Ranges { rows: self.rows.into_iter().map(estimated).collect(), gap, dropped: None }
+    }
+}
+
+impl Visitor for RangeAggregator {
+    type Kept = Commands;
+
+    fn begin(&mut self, label: LabelId, span: Span) -> Commands {
+        let (passed, index) = (self.passed, self.labels[label.index()]);
+        let row = &mut self.rows[index];
+        if row.open == 0 {
+            self.open_rows.push(index);
+            row.entered = (span.start, passed);
+        }
+        row.open += 1;
+        passed
+    }
+
+    fn command(&mut self, innermost: &mut Open<Commands>, tag: u64, ran: Option<Span>) {
+        let command =
+            Commands { count: 1, untimed: ran.is_none().into(), total_ns: ran.map_or(0, Span::duration_ns) };
+        self.passed.merge(command);
+        self.row(innermost.label).totals.own.merge(command);
+        if let Some(draw) = Draw::of_tag(tag) {
+            self.row(innermost.label).own_samples.record(draw, ran);
+            self.open_rows.iter().for_each(|&row| self.rows[row].samples.record(draw, ran));
+        }
+    }
+
+    fn end(&mut self, range: Open<Commands>, _: &mut [Open<Commands>], _: usize) {
+        let (passed, index) = (self.passed, self.labels[range.label.index()]);
+        let Row { totals, open, entered: (start, before), .. } = &mut self.rows[index];
+        let held = passed.since(range.kept);
+        // One that holds only untimed commands has no device time, not one of zero.
+        if held.untimed == 0 || held.untimed < held.count {
+            totals.each.record(held.total_ns);
+        }
+        *open -= 1;
+        if *open == 0 {
+            let place = self.open_rows.iter().rposition(|&row| row == index);
+            self.open_rows.swap_remove(place.expect("it was open"));
+            totals.inclusive.merge(passed.since(*before));
+            add(&mut totals.host_ns, Span { start: *start, end: range.span.end }.duration_ns());
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::formats::external_sort::CAPACITY;
+    use crate::model::event::*;
+    use proptest::prelude::*;
+
+    fn label(id: u32) -> Event {
+        Event::Label(LabelId(id), Label { name: id.to_string(), domain: String::new() })
+    }
+
+    fn range(thread: u32, label: u32, start: i64, length: i64) -> Range {
+        let span = Span { start: Time(start), end: Time(start + length) };
+        Range { thread: ThreadId(thread), label: LabelId(label), span, unfinished: false, crosses: true }
+    }
+
+    fn work(thread: u32, submitted: i64, ns: i64) -> Event {
+        Event::Work(Work {
+            site: None,
+            queue: QueueId(0),
+            command: Command::Fill { bytes: None },
+            timing: Timing::Timed {
+                span: Span { start: Time(0), end: Time(ns) },
+                queued_ns: None,
+                one_in: 1,
+            },
+            thread: ThreadId(thread),
+            submitted: Time(submitted),
+            correlation: Correlation(1),
+            flow: Correlation(1),
+        })
+    }
+
+    fn total(events: impl IntoIterator<Item = Event>) -> Ranges {
+        let mut aggregator = RangeAggregator::default();
+        events.into_iter().for_each(|event| aggregator.event(&event));
+        aggregator.finish(|_| Durations::default())
+    }
+
+    proptest! {
+        #[test]
+        fn any_ranges_in_any_order_hold_what_a_search_finds(
+            items in prop::collection::vec((0..2u32, prop::option::of(0..4u32), -20..20i64, 0..15i64), 0..80)
+        ) {
+            let as_event = |&(thread, label, at, ns): &(u32, Option<u32>, i64, i64)| match label {
+                Some(label) => Event::Range(range(thread, label, at, ns)),
+                None => work(thread, at, ns),
+            };
+            let (mut inclusive, mut own) = ([0; 4], [0; 4]);
+            for &(thread, _, at, ns) in items.iter().filter(|item| item.1.is_none()) {
+                let holds = |r: &&(u32, Option<u32>, i64, i64)| r.1.is_some() && r.0 == thread && (r.2..r.2 + r.3).contains(&at);
+                if let Some(innermost) = items.iter().filter(holds).max_by_key(|r| (r.2, -r.3)) {
+                    own[innermost.1.unwrap() as usize] += ns as u64;
+                }
+                for label in (0..4).filter(|&label| items.iter().filter(holds).any(|r| r.1 == Some(label))) {
+                    inclusive[label as usize] += ns as u64;
+                }
+            }
+            let (mut found_inclusive, mut found_own) = ([0; 4], [0; 4]);
+            for row in total((0..4).map(label).chain(items.iter().map(as_event))).rows {
+                let id: usize = row.name.parse().unwrap();
+                (found_inclusive[id], found_own[id]) = (row.inclusive.total_ns, row.own.total_ns);
+            }
+            prop_assert_eq!((found_inclusive, found_own), (inclusive, own));
+        }
+    }
+
+    #[test]
+    fn work_long_before_the_first_label_is_missed_aloud_and_only_if_a_range_covers_it() {
+        let late = |commands: usize, from| {
+            let ranges = [label(0), Event::Range(range(0, 0, from, 1000))];
+            let ranges = total((0..commands as i64).map(|at| work(0, at, 1)).chain(ranges));
+            (ranges.rows[0].inclusive.count, ranges.gap.is_some())
+        };
+        assert_eq!(late(CAPACITY, 0), (CAPACITY as u64, false));
+        assert_eq!(late(CAPACITY + 1, 0), (1, true));
+        assert_eq!(late(CAPACITY + 1, CAPACITY as i64), (1, false));
+    }
+}

@@ -1,0 +1,154 @@
+//! Adds up the rules' claims by topic, and finds the range and the call site that account for the most of each.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+
+use super::by_range::TimeByRange;
+use super::idle_gap::Cause;
+use super::transfers;
+use crate::model::event::{Direction, Event, KernelId, SiteId, ThreadId, Time};
+use crate::model::finding::{Finding, Rule};
+use crate::model::totals::add;
+
+/// What becomes one finding.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Topic {
+    Transfer(transfers::Subject),
+    IdleGap(Cause),
+    NeedlessSync,
+    SmallCopies(Direction),
+    PageableCopy,
+    AllocChurn,
+    Rebuild,
+    LaunchBound,
+    RegisterSpill(KernelId),
+}
+
+#[derive(Clone, Copy)]
+pub struct Claim {
+    pub topic: Topic,
+    pub count: u64,
+    pub ns: u64,
+    pub thread: ThreadId,
+    pub time: Time,
+    pub site: Option<SiteId>,
+}
+
+pub struct Entry {
+    pub topic: Topic,
+    pub count: u64,
+    pub ns: u64,
+    pub range: Option<String>,
+    pub site: Option<String>,
+}
+
+impl Entry {
+    /// A finding that would save all of the entry's time.
+    pub fn finding(&self, rule: Rule, what: String, fix: &str) -> Finding {
+        Finding { saving_ns: self.ns, ..Finding::new(rule, self.count, what, fix) }
+    }
+}
+
+/// For the latest calls, the tags that have time there. `None` once a wasted copy has taken it over.
+type Credits = BTreeMap<(Time, ThreadId), Option<Vec<(u32, u64)>>>;
+
+#[derive(Default)]
+pub struct Book {
+    index: FxHashMap<Topic, u32>,
+    /// The latest that was looked up in `index`. Most claims come in rows of one topic.
+    latest: Option<(Topic, u32)>,
+    entries: Vec<Entry>,
+    labels: Vec<String>,
+    sites: Vec<String>,
+    by_site: FxHashMap<(u32, SiteId), u64>,
+    by_range: TimeByRange,
+    /// The run checked its transfers, so time that is credited at a call may have to be given back.
+    pub is_checked: bool,
+    by_call: Credits,
+}
+
+impl Book {
+    pub fn event(&mut self, event: &Event) {
+        match event {
+            Event::Site(_, site) => return self.sites.push(site.frame.title()),
+            Event::Label(_, label) => self.labels.push(label.name.clone()),
+            _ => {}
+        }
+        self.by_range.event(event);
+    }
+
+    #[inline(never)]
+    fn look_up(&mut self, topic: Topic) -> u32 {
+        let tag = *self.index.entry(topic).or_insert_with(|| {
+            self.entries.push(Entry { topic, count: 0, ns: 0, range: None, site: None });
+            self.entries.len() as u32 - 1
+        });
+        self.latest = Some((topic, tag));
+        tag
+    }
+
+    #[inline(never)]
+    pub fn enter(&mut self, claim: &Claim) {
+        let tag = match self.latest {
+            Some((topic, tag)) if topic == claim.topic => tag,
+            _ => self.look_up(claim.topic),
+        };
+        let entry = &mut self.entries[tag as usize];
+        add(&mut entry.count, claim.count);
+        if self.is_checked && claim.ns > 0 && !matches!(claim.topic, Topic::Transfer(_)) {
+            let Some(credits) = Self::credits(&mut self.by_call, claim) else { return };
+            credits.push((tag, claim.ns));
+        }
+        add(&mut entry.ns, claim.ns);
+        if claim.ns > 0 {
+            self.by_range.note(claim.thread, claim.time, tag, claim.ns);
+            claim
+                .site
+                .into_iter()
+                .for_each(|site| add(self.by_site.entry((tag, site)).or_default(), claim.ns));
+        }
+    }
+
+    #[inline(never)]
+    fn credits<'a>(by_call: &'a mut Credits, claim: &Claim) -> &'a mut Option<Vec<(u32, u64)>> {
+        if by_call.len() > 2 * transfers::KEPT {
+            by_call.pop_first();
+        }
+        by_call.entry((claim.time, claim.thread)).or_insert(Some(Vec::new()))
+    }
+
+    /// Enters the claim of a wasted copy, in place of the time that other rules have at its call.
+    pub fn take_over(&mut self, claim: &Claim) {
+        for (tag, ns) in Self::credits(&mut self.by_call, claim).take().unwrap_or_default() {
+            let entry = &mut self.entries[tag as usize];
+            entry.ns = entry.ns.saturating_sub(ns);
+        }
+        self.enter(claim);
+    }
+
+    pub fn finish(mut self) -> Vec<Entry> {
+        let ranges = self.by_range.finish().into_iter();
+        let ranges = heaviest(ranges.map(|((tag, label), ns)| (tag, &self.labels[label.index()], ns)));
+        let sites =
+            heaviest(self.by_site.iter().map(|(&(tag, site), &ns)| (tag, &self.sites[site.index()], ns)));
+        for (tag, entry) in (0..).zip(&mut self.entries) {
+            // A place that holds a sliver would send the reader the wrong way.
+            let name = |&(ns, name): &(u64, &String)| (ns >= entry.ns / 10).then(|| name.clone());
+            (entry.range, entry.site) = (ranges.get(&tag).and_then(name), sites.get(&tag).and_then(name));
+        }
+        self.entries
+    }
+}
+
+/// By tag, the name with the most time. Ids play no part, since formats number them differently.
+fn heaviest<'a>(parts: impl Iterator<Item = (u32, &'a String, u64)>) -> FxHashMap<u32, (u64, &'a String)> {
+    let (mut sums, mut best) = (FxHashMap::<_, u64>::default(), FxHashMap::default());
+    for (tag, name, ns) in parts {
+        let sum = sums.entry((tag, name)).or_default();
+        add(sum, ns);
+        let best = best.entry(tag).or_insert((*sum, name));
+        *best = (*best).max((*sum, name));
+    }
+    best
+}

@@ -1,0 +1,188 @@
+//! The latest host calls, kept so that a command can ask what its thread did before submitting it.
+//!
+//! A call that is no longer kept is unknown, and no rule speaks of a gap that it may have been in.
+
+use std::cell::Cell;
+
+use super::launch_bound::LONGEST_NS;
+use crate::model::event::{
+    Call, Correlation, Function, FunctionId, ProcessId, Role, SiteId, Span, Thread, ThreadId, Time, Work,
+};
+use crate::model::names::calls;
+
+/// A device that trails the host by more calls than this is not starved.
+const KEPT: u64 = 1 << 14;
+/// How many calls in a row are tried for a command's submitter, from each likely place.
+const TRIES: u64 = 8;
+
+pub struct Entry {
+    pub name: String,
+    pub role: Role,
+    /// It gives memory that the host and a device can both touch with no command.
+    pub shares_memory: bool,
+    /// It submits a recording, which may not be submitted again until it has ended.
+    pub replays: bool,
+    /// The time and the number of its calls that submitted work with no allocation just before, and were not slow.
+    plain: (u64, u64),
+}
+
+impl Entry {
+    /// The mean of those calls.
+    pub fn plain_ns(&self) -> Option<u64> {
+        self.plain.0.checked_div(self.plain.1)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Made {
+    pub span: Span,
+    pub function: FunctionId,
+    pub role: Role,
+    pub waited: bool,
+    pub site: Option<SiteId>,
+    /// It allocated a size that had been freed before.
+    pub reallocated: bool,
+    pub rebuilt: bool,
+    /// When the thread's last wait before it ended.
+    pub waited_until: Option<Time>,
+    correlation: Correlation,
+    /// The number of the thread's call before it.
+    before: Option<u64>,
+}
+
+struct Caller {
+    process: ProcessId,
+    latest: Option<u64>,
+    /// It has allocated since it last submitted.
+    allocated: bool,
+    waited_until: Option<Time>,
+}
+
+#[derive(Default)]
+pub struct Host {
+    pub checks: super::transfers::Checks,
+    functions: Vec<Entry>,
+    threads: Vec<Caller>,
+    /// Calls are numbered from zero in order of start. Each is at its number modulo [`KEPT`].
+    calls: Vec<Made>,
+    count: u64,
+    /// The call after the latest submitter. In a stream of launches it is the next, which spares a search.
+    expected: Cell<u64>,
+}
+
+impl Host {
+    pub fn define_thread(&mut self, thread: &Thread) {
+        self.threads.push(Caller {
+            process: thread.process,
+            latest: None,
+            allocated: false,
+            waited_until: None,
+        });
+    }
+
+    pub fn define_function(&mut self, Function { name, role }: &Function) {
+        let (shares_memory, replays) = (calls::shares_memory(name), calls::replays(name));
+        self.functions.push(Entry {
+            name: name.clone(),
+            role: if calls::releases_memory(name) { Role::Free } else { *role },
+            shares_memory,
+            replays,
+            plain: (0, 0),
+        });
+    }
+
+    pub fn function(&self, function: FunctionId) -> &Entry {
+        &self.functions[function.index()]
+    }
+
+    pub fn process(&self, thread: ThreadId) -> ProcessId {
+        self.threads[thread.index()].process
+    }
+
+    /// Returns the call's number.
+    #[inline]
+    pub fn call(&mut self, call: &Call) -> u64 {
+        let number = self.count;
+        self.count += 1;
+        let (thread, function) =
+            (&mut self.threads[call.thread.index()], &mut self.functions[call.function.index()]);
+        let Call { span, waited, rebuilt, site, correlation, .. } = *call;
+        let made = Made {
+            span,
+            function: call.function,
+            role: function.role,
+            waited,
+            site,
+            reallocated: false,
+            rebuilt,
+            waited_until: thread.waited_until,
+            correlation,
+            before: thread.latest.replace(number),
+        };
+        match self.calls.get_mut((number % KEPT) as usize) {
+            Some(oldest) => *oldest = made,
+            None => self.calls.push(made),
+        }
+        if call.error.is_none() {
+            if function.role == Role::Submit
+                && !std::mem::take(&mut thread.allocated)
+                && span.duration_ns() < LONGEST_NS
+            {
+                function.plain = (function.plain.0 + span.duration_ns(), function.plain.1 + 1);
+            }
+            thread.allocated |= function.role == Role::Allocate;
+            thread.waited_until = if waited { Some(span.end) } else { thread.waited_until };
+        }
+        number
+    }
+
+    /// Where a call is, if it has been made and is still kept.
+    #[inline]
+    fn place(&self, number: u64) -> Option<usize> {
+        (self.count.wrapping_sub(number + 1) < KEPT).then_some((number % KEPT) as usize)
+    }
+
+    #[inline]
+    fn get(&self, number: u64) -> Option<&Made> {
+        self.calls.get(self.place(number)?)
+    }
+
+    pub fn mark_reallocated(&mut self, number: u64) {
+        if let Some(place) = self.place(number) {
+            self.calls[place].reallocated = true;
+        }
+    }
+
+    #[inline]
+    pub fn submitter(&self, work: &Work) -> Option<&Made> {
+        self.take_if_submitter(self.expected.get(), work).or_else(|| self.search(work))
+    }
+
+    #[inline]
+    fn take_if_submitter(&self, number: u64, work: &Work) -> Option<&Made> {
+        let call = self.get(number).filter(|call| call.correlation == work.correlation)?;
+        self.expected.set(number + 1);
+        Some(call)
+    }
+
+    fn search(&self, work: &Work) -> Option<&Made> {
+        let try_from = |first| (first..first + TRIES).find_map(|number| self.take_if_submitter(number, work));
+        // The call before the expected one may have submitted several commands.
+        try_from(self.expected.get().saturating_sub(1)).or_else(|| {
+            let (newer, older) = self.calls.split_at((self.count % KEPT) as usize);
+            let earlier = |calls: &[Made]| calls.partition_point(|call| call.span.start < work.submitted);
+            let from = match earlier(newer) {
+                0 => earlier(older),
+                count => older.len() + count,
+            };
+            try_from(self.count.saturating_sub(KEPT) + from as u64)
+                .or_else(|| self.take_if_submitter(self.count.checked_sub(1)?, work))
+        })
+    }
+
+    /// The thread's call before `call`, if it made one. The inner `None` stands for one that is no longer kept.
+    #[inline]
+    pub fn before(&self, call: &Made) -> Option<Option<&Made>> {
+        call.before.map(|number| self.get(number))
+    }
+}

@@ -1,0 +1,317 @@
+//! Turns the two columns of a block back into events.
+//!
+//! Every id and time is checked here, so what comes out keeps the event model's promises whatever the block holds.
+
+use super::{Guesses, direction_of, guess_queued_ns, shape, tag, timing, untimed_of};
+use crate::formats::reader::Consumer;
+use crate::formats::varint::{self, stepped};
+use crate::model::event::{
+    Call, Command, Correlation, Dependency, DeviceId, Event, FunctionId, HostMemory, KernelId, LabelId,
+    Memory, QueueId, Range, RuntimeCall, Shape, SiteId, Span, ThreadId, Time, Timing, Work,
+};
+
+/// Why a block whose checksum holds cannot be read. It is one whole word, so that no result has to be packed.
+#[derive(Clone, Copy)]
+#[repr(usize)]
+pub enum Fault {
+    Short,
+    Undefined,
+    OutOfTurn,
+    BadValue,
+    /// A later release wrote it.
+    UnknownKind,
+}
+
+type Result<T> = std::result::Result<T, Fault>;
+
+/// How many ids of one kind are defined.
+#[derive(Clone, Copy, Default)]
+struct Count(u32);
+
+impl Count {
+    fn define(&mut self, id: u32) -> Result<()> {
+        self.0 = id.checked_add(1).filter(|_| id == self.0).ok_or(Fault::OutOfTurn)?;
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn check(self, id: impl Into<u64>) -> Result<u32> {
+        u32::try_from(id.into()).ok().filter(|&id| id < self.0).ok_or(Fault::Undefined)
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Columns<'a> {
+    facts: &'a [u8],
+    times: &'a [u8],
+}
+
+#[inline(always)]
+fn sane(ns: i64) -> Result<Time> {
+    Some(Time(ns)).filter(|time| time.is_sane()).ok_or(Fault::BadValue)
+}
+
+impl<'a> Columns<'a> {
+    #[inline(always)]
+    fn fact(&mut self) -> Result<u64> {
+        varint::take(&mut self.facts).ok_or(Fault::Short)
+    }
+
+    #[inline(always)]
+    fn time(&mut self) -> Result<u64> {
+        varint::take(&mut self.times).ok_or(Fault::Short)
+    }
+
+    #[inline(always)]
+    fn bytes(&mut self) -> Result<&'a [u8]> {
+        let length = usize::try_from(self.fact()?).map_err(|_| Fault::Short)?;
+        self.facts.split_off(..length).ok_or(Fault::Short)
+    }
+
+    #[inline(always)]
+    fn size_if_known(&mut self) -> Result<Option<u64>> {
+        Ok(if self.fact()? == 0 { None } else { Some(self.fact()?) })
+    }
+
+    #[inline(always)]
+    fn span(&mut self, guess: i64) -> Result<Span> {
+        let start = sane(stepped(guess, self.time()?))?;
+        Ok(Span { start, end: sane(start.0.saturating_add_unsigned(self.time()?))? })
+    }
+
+    #[inline(always)]
+    fn triple<T: TryFrom<u64>>(&mut self) -> Result<[T; 3]> {
+        Ok([self.narrow()?, self.narrow()?, self.narrow()?])
+    }
+
+    #[inline(always)]
+    fn narrow<T: TryFrom<u64>>(&mut self) -> Result<T> {
+        self.fact()?.try_into().map_err(|_| Fault::BadValue)
+    }
+}
+
+#[inline(always)]
+fn lend(event: Event, consumer: &mut impl Consumer) {
+    consumer.event(&event);
+    event.discard();
+}
+
+#[derive(Default)]
+pub struct Decoder<const CALLS: usize> {
+    guesses: Guesses<CALLS>,
+    processes: Count,
+    threads: Count,
+    devices: Count,
+    queues: Count,
+    kernels: Count,
+    functions: Count,
+    labels: Count,
+    sites: Count,
+    /// That of the next call or work.
+    site: Option<SiteId>,
+}
+
+impl<const CALLS: usize> Decoder<CALLS> {
+    pub fn block(&mut self, payload: &[u8], consumer: &mut impl Consumer) -> Result<()> {
+        let mut whole = Columns { facts: payload, times: &[] };
+        let from = &mut Columns { facts: whole.bytes()?, times: whole.facts };
+        while !from.facts.is_empty() {
+            match from.fact()? {
+                tag::CALL => lend(Event::Call(self.call(from)?), consumer),
+                tag @ tag::KERNEL..=tag::PINNED_COPY => lend(Event::Work(self.work(tag, from)?), consumer),
+                tag => *from = self.other(tag, *from, consumer)?,
+            }
+        }
+        if from.times.is_empty() { Ok(()) } else { Err(Fault::Short) }
+    }
+
+    /// It takes the columns by value and returns the rest, so that the caller's can stay in registers.
+    #[inline(never)]
+    fn other<'a>(
+        &mut self,
+        tag: u64,
+        mut rest: Columns<'a>,
+        consumer: &mut impl Consumer,
+    ) -> Result<Columns<'a>> {
+        let from = &mut rest;
+        let event = match tag {
+            tag::JSON => self.rare(from.bytes()?)?,
+            tag::MEMORY => Event::Memory(self.memory(from)?),
+            tag::RANGE => Event::Range(self.range(from)?),
+            tag::DEPENDENCY => Event::Dependency(self.dependency(from)?),
+            tag::RUNTIME_CALL => Event::RuntimeCall(self.runtime_call(from)?),
+            tag::SITE => {
+                self.site = Some(SiteId(self.sites.check(from.fact()?)?));
+                return Ok(rest);
+            }
+            tag::FIRST_OPTIONAL.. => return from.bytes().map(|_| rest),
+            _ => return Err(Fault::UnknownKind),
+        };
+        consumer.event(&event);
+        Ok(rest)
+    }
+
+    fn rare(&mut self, json: &[u8]) -> Result<Event> {
+        let event = serde_json::from_slice(json).map_err(|error| {
+            if error.to_string().starts_with("unknown variant") {
+                Fault::UnknownKind
+            } else {
+                Fault::BadValue
+            }
+        })?;
+        match &event {
+            Event::Process(id, _) => self.processes.define(id.0)?,
+            Event::Thread(id, thread) => {
+                self.processes.check(thread.process.0)?;
+                self.threads.define(id.0)?;
+            }
+            Event::Device(id, _) => self.devices.define(id.0)?,
+            Event::Queue(id, queue) => {
+                self.processes.check(queue.process.0)?;
+                self.devices.check(queue.device.0)?;
+                self.queues.define(id.0)?;
+            }
+            Event::Kernel(id, _) => {
+                self.kernels.define(id.0)?;
+                self.guesses.shapes.push(None);
+            }
+            Event::Function(id, _) => self.functions.define(id.0)?,
+            Event::Label(id, _) => self.labels.define(id.0)?,
+            Event::Site(id, _) => self.sites.define(id.0)?,
+            Event::Access(access) => _ = sane(access.time.0)?,
+            Event::Check(check) if !check.span.is_sane() => return Err(Fault::BadValue),
+            Event::Check(check) => _ = self.threads.check(check.thread.0)?,
+            Event::Waste(_) => {}
+            Event::Dependency(_) | Event::RuntimeCall(_) => return Err(Fault::UnknownKind),
+            Event::OpenCall(call) => {
+                self.threads.check(call.thread.0)?;
+                self.functions.check(call.function.0)?;
+                if sane(call.span.start.0)? > sane(call.span.end.0)? {
+                    return Err(Fault::BadValue);
+                }
+            }
+            Event::Call(_) | Event::Work(_) | Event::Memory(_) | Event::Range(_) | Event::Tally(_) => {
+                return Err(Fault::UnknownKind);
+            }
+        }
+        Ok(event)
+    }
+
+    #[inline(always)]
+    fn call(&mut self, from: &mut Columns) -> Result<Call> {
+        let thread = ThreadId(self.threads.check(from.fact()?)?);
+        let function = FunctionId(self.functions.check(from.fact()?)?);
+        let correlation = Correlation(stepped(self.guesses.call_correlation, from.fact()?) as u64);
+        let (flags, bytes) = (from.fact()?, from.size_if_known()?);
+        let error = if flags & 2 == 0 { None } else { Some(String::from_utf8_lossy(from.bytes()?).into()) };
+        let span = from.span(self.guesses.host)?;
+        let call = Call {
+            thread,
+            function,
+            span,
+            correlation,
+            error,
+            waited: flags & 1 != 0,
+            rebuilt: flags & 4 != 0,
+            bytes,
+            site: self.site.take(),
+        };
+        self.guesses.note_call(&call);
+        Ok(call)
+    }
+
+    fn memory(&mut self, from: &mut Columns) -> Result<Memory> {
+        let device = DeviceId(self.devices.check(from.fact()?)?);
+        let (upper_bound, bytes) = (from.fact()? != 0, from.fact()?);
+        self.guesses.host = stepped(self.guesses.host, from.time()?);
+        Ok(Memory { device, time: sane(self.guesses.host)?, bytes, upper_bound })
+    }
+
+    fn dependency(&mut self, from: &mut Columns) -> Result<Dependency> {
+        let after = stepped(self.guesses.work_correlation, from.fact()?);
+        let [before, after] = [stepped(after, from.fact()?), after].map(|flow| Correlation(flow as u64));
+        Ok(Dependency { before, after, time: sane(stepped(self.guesses.device, from.time()?))? })
+    }
+
+    fn runtime_call(&mut self, from: &mut Columns) -> Result<RuntimeCall> {
+        let thread = ThreadId(self.threads.check(from.fact()?)?);
+        let function = FunctionId(self.functions.check(from.fact()?)?);
+        let error =
+            if from.fact()? == 0 { None } else { Some(String::from_utf8_lossy(from.bytes()?).into()) };
+        let span = from.span(self.guesses.host)?;
+        self.guesses.host = span.start.0;
+        Ok(RuntimeCall { thread, function, span, self_ns: from.time()?, error })
+    }
+
+    fn range(&mut self, from: &mut Columns) -> Result<Range> {
+        let thread = ThreadId(self.threads.check(from.fact()?)?);
+        let label = LabelId(self.labels.check(from.fact()?)?);
+        let (flags, span) = (from.fact()?, from.span(self.guesses.host)?);
+        self.guesses.host = span.start.0;
+        Ok(Range { thread, label, span, unfinished: flags & 1 != 0, crosses: flags & 2 != 0 })
+    }
+
+    #[inline(always)]
+    fn work(&mut self, tag: u64, from: &mut Columns) -> Result<Work> {
+        let command = self.command(tag, from)?;
+        let queue = QueueId(self.queues.check(from.fact()?)?);
+        let thread = ThreadId(self.threads.check(from.fact()?)?);
+        let guesses = &mut self.guesses;
+        guesses.work_correlation = stepped(guesses.work_correlation, from.fact()?);
+        let correlation = Correlation(guesses.work_correlation as u64);
+        let flow = Correlation(stepped(guesses.work_correlation, from.fact()?) as u64);
+        let submitted = sane(stepped(guesses.submitted(correlation), from.fact()?))?;
+        let (one_in, kind) = match from.fact()? {
+            timing::SAMPLED => (from.fact()?.try_into().map_err(|_| Fault::UnknownKind)?, from.fact()?),
+            kind => (1, kind),
+        };
+        let timing = match kind {
+            kind @ (timing::TIMED | timing::TIMED_AND_QUEUED) => {
+                let span = from.span(guesses.work_start(submitted))?;
+                guesses.device = span.end.0;
+                let step = if kind == timing::TIMED_AND_QUEUED { Some(from.time()?) } else { None };
+                let queued_ns = step.map(|step| stepped(guess_queued_ns(submitted, span.start), step) as u64);
+                Timing::Timed { span, queued_ns, one_in }
+            }
+            reason => Timing::Untimed(untimed_of(reason - timing::UNTIMED).ok_or(Fault::UnknownKind)?),
+        };
+        Ok(Work { queue, command, timing, thread, submitted, correlation, flow, site: self.site.take() })
+    }
+
+    #[inline(always)]
+    fn command(&mut self, tag: u64, from: &mut Columns) -> Result<Command> {
+        let direction = |code| direction_of(code).ok_or(Fault::UnknownKind);
+        Ok(match tag {
+            tag::KERNEL => {
+                let kernel = KernelId(self.kernels.check(from.fact()?)?);
+                let shape = &mut self.guesses.shapes[kernel.index()];
+                match from.fact()? {
+                    shape::AS_BEFORE => {}
+                    shape::NONE => *shape = None,
+                    shape::GLOBAL => *shape = Some(Shape { global: from.triple()?, local: None }),
+                    shape::GLOBAL_AND_LOCAL => {
+                        *shape = Some(Shape { global: from.triple()?, local: Some(from.triple()?) });
+                    }
+                    _ => return Err(Fault::UnknownKind),
+                }
+                Command::Kernel { kernel, shape: *shape }
+            }
+            tag::BATCH => Command::Batch { name: KernelId(self.kernels.check(from.fact()?)?) },
+            tag::COPY | tag::PAGEABLE_COPY | tag::PINNED_COPY => {
+                let host = match tag {
+                    tag::PAGEABLE_COPY => Some(HostMemory::Pageable),
+                    tag::PINNED_COPY => Some(HostMemory::Pinned),
+                    _ => None,
+                };
+                Command::Copy { direction: direction(from.fact()?)?, bytes: from.size_if_known()?, host }
+            }
+            tag::FILL => Command::Fill { bytes: from.size_if_known()? },
+            tag::MAP => Command::Map { bytes: from.size_if_known()? },
+            tag::UNMAP => Command::Unmap { bytes: from.size_if_known()? },
+            tag::MIGRATE => {
+                Command::Migrate { direction: direction(from.fact()?)?, bytes: from.size_if_known()? }
+            }
+            _ => return Err(Fault::UnknownKind),
+        })
+    }
+}

@@ -1,0 +1,115 @@
+//! The formats that xpuprof writes. A name's extension picks one to write; content alone tells which was written.
+
+mod chrome;
+pub(crate) mod compact;
+pub mod container;
+mod detect;
+pub mod error;
+mod expansion;
+pub(crate) mod external_sort;
+mod foreign;
+pub(crate) mod json;
+mod perfetto;
+pub(crate) mod range_matcher;
+pub mod reader;
+mod timeline;
+mod varint;
+pub mod writer;
+
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+use flate2::read::GzDecoder;
+
+use crate::model::event::Start;
+pub use detect::read_trace;
+use writer::{TraceFile, TraceWriter};
+
+/// Enough to tell any format, also behind a gzip header with a long name in it.
+const HEAD_BYTES: u64 = 1024;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Json,
+    GzippedJson,
+    Perfetto,
+    Compact,
+}
+
+impl Format {
+    pub const ALL: [Self; 4] = [Self::Json, Self::GzippedJson, Self::Perfetto, Self::Compact];
+
+    /// With its dot.
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Json => ".json",
+            Self::GzippedJson => ".json.gz",
+            Self::Perfetto => ".pftrace",
+            Self::Compact => ".xpuprof",
+        }
+    }
+
+    /// The format that a file of this name is to have.
+    pub fn of_name(path: &Path) -> Option<Self> {
+        let name = path.as_os_str().as_encoded_bytes();
+        Self::ALL.into_iter().find(|format| name.ends_with(format.extension().as_bytes()))
+    }
+
+    /// The format of a regular file, if it begins as xpuprof begins one, of any version.
+    pub fn of_file(path: &Path) -> Option<Self> {
+        // Opening a FIFO would wait for a writer.
+        let mut file = File::open(path.is_file().then_some(path)?).ok()?;
+        Self::of_head(&head(&mut file).ok()?)
+    }
+
+    fn of_head(head: &[u8]) -> Option<Self> {
+        Self::of_plain_head(head).or_else(|| {
+            (Self::of_plain_head(&gunzipped(head)) == Some(Self::Json)).then_some(Self::GzippedJson)
+        })
+    }
+
+    fn of_plain_head(head: &[u8]) -> Option<Self> {
+        if head.starts_with(&container::MAGIC) {
+            Some(Self::Compact)
+        } else if perfetto::is_ours(head) {
+            Some(Self::Perfetto)
+        } else {
+            head.starts_with(br#"{"xpuprofVersion":"#).then_some(Self::Json)
+        }
+    }
+
+    /// The timeline stops once it has reached `max_size` bytes before compression. A compact one never does.
+    pub(crate) fn writer(
+        self,
+        start: &Start,
+        sink: Box<dyn Write + Send>,
+        max_size: u64,
+    ) -> Box<dyn TraceWriter> {
+        let file = TraceFile::new(sink, self == Self::GzippedJson);
+        match self {
+            Self::Json | Self::GzippedJson => Box::new(chrome::Writer::new(start, file, max_size)),
+            Self::Perfetto => Box::new(perfetto::Writer::new(start, file, max_size)),
+            Self::Compact => Box::new(compact::Writer::new(start, file)),
+        }
+    }
+}
+
+/// Whether a file begins as xpuprof begins a trace.
+pub fn is_xpuprof_trace(path: impl AsRef<Path>) -> bool {
+    Format::of_file(path.as_ref()).is_some()
+}
+
+fn head(input: &mut impl Read) -> io::Result<Vec<u8>> {
+    let mut head = Vec::new();
+    input.take(HEAD_BYTES).read_to_end(&mut head)?;
+    Ok(head)
+}
+
+/// As much as `head` gives: nothing, if it is not gzip.
+fn gunzipped(head: &[u8]) -> Vec<u8> {
+    let mut plain = Vec::new();
+    // A head ends early by nature.
+    _ = GzDecoder::new(head).take(HEAD_BYTES).read_to_end(&mut plain);
+    plain
+}

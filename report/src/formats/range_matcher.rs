@@ -1,0 +1,163 @@
+//! Which ranges each command belongs to: those that were open on its thread when it was submitted.
+//!
+//! A range is known only when it ends, a command's time comes later still, and an imported trace has no order at
+//! all. So a [`RangeMatcher`] only takes notes, and matches them up once the stream is over. The answer does not depend
+//! on the order of events, but for ranges of one and the same span, of which the earlier is the outer.
+
+use std::io;
+
+use crate::formats::external_sort::ExternalSort;
+use crate::model::event::{Event, LabelId, Range, Span, ThreadId, Time, Timing, Work};
+
+/// In place of a range's length, which makes a command sort after the ranges that start with it.
+const COMMAND: u64 = u64::MAX;
+
+/// A time as a word that sorts as times do.
+fn word(time: Time) -> u64 {
+    time.0.wrapping_sub(i64::MIN) as u64
+}
+
+fn time(word: u64) -> Time {
+    Time(i64::MIN.wrapping_add_unsigned(word))
+}
+
+/// Two words by which spans sort by their start, the longer first.
+pub fn span_words(span: Span) -> [u64; 2] {
+    [word(span.start), (COMMAND - 1).saturating_sub(span.duration_ns())]
+}
+
+pub fn span_of_words([start, length]: [u64; 2]) -> Span {
+    Span { start: time(start), end: time(start + (COMMAND - 1 - length)) }
+}
+
+#[derive(Default)]
+pub struct RangeMatcher {
+    notes: ExternalSort<6>,
+    has_labels: bool,
+    ranges: u64,
+    /// By thread, the latest of the commands that came while there was no sign of any range, and of those that
+    /// were let go.
+    latest: Vec<Option<Time>>,
+    forgotten: Vec<Option<Time>>,
+    /// Some range may have held a command that was let go.
+    pub has_gaps: bool,
+}
+
+/// A range that has begun, and what a [`Visitor`] keeps for it.
+pub struct Open<T> {
+    pub label: LabelId,
+    pub span: Span,
+    pub kept: T,
+}
+
+/// Is led along each thread in turn. `open` holds the other ranges of that moment, from the outermost in.
+pub trait Visitor {
+    type Kept;
+
+    fn begin(&mut self, label: LabelId, span: Span) -> Self::Kept;
+    /// `tag` is what the matcher was given with it: its queue's id, unless its owner chose otherwise.
+    fn command(&mut self, innermost: &mut Open<Self::Kept>, tag: u64, ran: Option<Span>);
+    /// `depth` is the place that `range` had in `open`.
+    fn end(&mut self, range: Open<Self::Kept>, open: &mut [Open<Self::Kept>], depth: usize);
+}
+
+impl RangeMatcher {
+    #[inline(always)]
+    pub fn event(&mut self, event: &Event) {
+        match event {
+            Event::Label(..) => self.has_labels = true,
+            Event::Range(range) => self.range(range),
+            Event::Work(work) => self.work(work, work.queue.0.into()),
+            _ => {}
+        }
+    }
+
+    #[inline(never)]
+    pub fn work(&mut self, work: &Work, tag: u64) {
+        let ran = match work.timing {
+            Timing::Timed { span, .. } => Some(span),
+            Timing::Untimed(_) => None,
+        };
+        self.command(work.thread, work.submitted, tag, ran);
+    }
+
+    fn range(&mut self, range: &Range) {
+        let forgotten = self.forgotten.get(range.thread.index()).copied().flatten();
+        self.has_gaps |= forgotten >= Some(range.span.start);
+        self.ranges += 1;
+        let [start, length] = span_words(range.span);
+        self.notes.push([range.thread.0.into(), start, length, self.ranges, range.label.0.into(), 0]);
+    }
+
+    /// `tag` has at most 63 bits.
+    #[inline(always)]
+    pub fn command(&mut self, thread: ThreadId, submitted: Time, tag: u64, ran: Option<Span>) {
+        if !self.has_labels {
+            if self.notes.is_full() {
+                self.forget();
+            }
+            if self.latest.len() <= thread.index() {
+                self.latest.resize(thread.index() + 1, None);
+            }
+            let latest = &mut self.latest[thread.index()];
+            *latest = Some(latest.map_or(submitted, |latest| latest.max(submitted)));
+        }
+        let (timed, delay, ns) = ran.map_or((0, 0, 0), |span| {
+            (1, word(span.start).wrapping_sub(word(submitted)), span.duration_ns())
+        });
+        self.notes.push([thread.0.into(), word(submitted), COMMAND, tag << 1 | timed, delay, ns]);
+    }
+
+    /// Most runs have no ranges, and must not pay with a file for the chance of one.
+    #[cold]
+    fn forget(&mut self) {
+        self.notes.clear_held();
+        self.forgotten.clone_from(&self.latest);
+    }
+
+    pub fn walk<V: Visitor>(self, visitor: &mut V) -> io::Result<()> {
+        if self.ranges == 0 {
+            return Ok(());
+        }
+        let (mut stack, mut current) = (Stack { open: Vec::new(), first_ends: Vec::new() }, 0);
+        self.notes.finish(|[thread, at, length, tag, label_or_delay, ns]| {
+            let same_thread = std::mem::replace(&mut current, thread) == thread;
+            stack.end_until(visitor, if same_thread { time(at) } else { Time(i64::MAX) });
+            if length != COMMAND {
+                let (label, span) = (LabelId(label_or_delay as u32), span_of_words([at, length]));
+                stack.push(Open { label, span, kept: visitor.begin(label, span) });
+            } else if let Some(innermost) = stack.open.last_mut() {
+                let start = at.wrapping_add(label_or_delay);
+                let ran = (tag & 1 == 1).then(|| Span { start: time(start), end: time(start + ns) });
+                visitor.command(innermost, tag >> 1, ran);
+            }
+        })?;
+        stack.end_until(visitor, Time(i64::MAX));
+        Ok(())
+    }
+}
+
+/// The ranges that are open on a thread, in the order in which they began.
+struct Stack<T> {
+    open: Vec<Open<T>>,
+    /// For each, the first end among it and those before it.
+    first_ends: Vec<Time>,
+}
+
+impl<T> Stack<T> {
+    fn push(&mut self, range: Open<T>) {
+        self.first_ends.push(self.first_ends.last().map_or(range.span.end, |&end| end.min(range.span.end)));
+        self.open.push(range);
+    }
+
+    fn end_until(&mut self, visitor: &mut impl Visitor<Kept = T>, now: Time) {
+        while let Some(&first) = self.first_ends.last().filter(|&&end| end <= now) {
+            // Unless ranges cross, it is the last.
+            let depth = self.open.iter().rposition(|range| range.span.end == first).unwrap_or(0);
+            let (above, range) = (self.open.split_off(depth + 1), self.open.remove(depth));
+            self.first_ends.truncate(depth);
+            above.into_iter().for_each(|range| self.push(range));
+            visitor.end(range, &mut self.open, depth);
+        }
+    }
+}

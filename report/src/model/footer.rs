@@ -1,0 +1,38 @@
+//! What ends a trace, in every format: all that its timeline does not tell.
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::event::{End, Time};
+use crate::model::totals::{CallTotals, Totals};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Footer {
+    pub end: End,
+    /// The calls that are not on the timeline.
+    pub tallies: Vec<CallTotals>,
+    pub capped: Option<Capped>,
+}
+
+/// Unions and peaks of two parts of a run do not add up, so a capped trace carries the totals of the whole.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Capped {
+    pub time: Time,
+    pub totals: Totals,
+}
+
+impl Footer {
+    /// For a trace that tells nothing but when it ends.
+    pub fn at(time: Time) -> Self {
+        Self { end: End::at(time), tallies: Vec::new(), capped: None }
+    }
+
+    /// Only one that came from a file can fail.
+    pub(crate) fn check(&self) -> Result<(), &'static str> {
+        match &self.capped {
+            Some(capped) if !capped.totals.is_consistent() => {
+                Err("the totals refer to a device or kernel that they lack")
+            }
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,27 @@
+//! What a call's name tells beyond its [`Role`](crate::model::event::Role).
+
+pub fn has_any(name: &str, words: &[&str]) -> bool {
+    words.iter().any(|word| name.contains(word))
+}
+
+/// Whether it gives memory that the host and a device can both touch with no command.
+pub fn shares_memory(function: &str) -> bool {
+    let allocates =
+        has_any(function, &["alloc", "Alloc"]) && has_any(function, &["Host", "Shared", "SVM", "Managed"]);
+    allocates || has_any(function, &["HostRegister", "ImportExternalPointer"])
+}
+
+/// Whether it drops a reference to memory, and so frees it if that was the last.
+pub fn releases_memory(function: &str) -> bool {
+    function == "clReleaseMemObject"
+}
+
+/// Whether runtimes call it to learn what a driver has or knows of a pointer, so that a failure is an answer and no fault.
+pub fn probes(function: &str) -> bool {
+    has_any(function, &["GetExtensionFunctionAddress", "GetHostPointerBaseAddress", "zeMemGetAddressRange"])
+}
+
+/// Whether it submits commands that were recorded before.
+pub fn replays(function: &str) -> bool {
+    has_any(function, &["CommandLists", "CommandBuffer", "Graph"])
+}

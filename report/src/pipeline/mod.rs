@@ -1,0 +1,11 @@
+//! What the commands call: record a live run, read a trace, compare two, or export and merge several.
+
+mod abridge;
+mod compare;
+pub mod export;
+mod read;
+mod recorder;
+
+pub use compare::compare;
+pub use read::read_run;
+pub use recorder::{Destination, Recorder, RunOutput};

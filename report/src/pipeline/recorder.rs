@@ -1,0 +1,139 @@
+//! The end of the pipeline: one event stream in, trace files and a summary out.
+//!
+//! Neither the size cap nor a write error ever stops the totals, or another file.
+
+use std::io::Write;
+use std::time::{Duration, Instant};
+
+use super::abridge::abridged;
+use crate::analysis::aggregate::Aggregator;
+use crate::analysis::reorder::ReorderBuffer;
+use crate::formats::Format;
+use crate::formats::writer::{TraceWriter, WriteOutcome};
+use crate::model::event::{End, Event, Sink, Start, Time};
+use crate::model::footer::{Capped, Footer};
+use crate::model::summary::{Coverage, Run, Summary};
+use crate::model::totals::{CallTotals, Durations, Totals};
+
+/// How many events may wait for the watermark: about 20 MB of them.
+const ORDER_CAPACITY: usize = 1 << 17;
+/// Each flush of a compressed file costs bytes. A kill loses what has come since the last one.
+const COMPRESSED_FLUSH_PERIOD: Duration = Duration::from_secs(5);
+
+/// A capped file's totals of ranges take at most this part of its cap, but may always take this much.
+const RANGES_PART: u64 = 16;
+const LEAST_RANGES_BYTES: u64 = 64 << 10;
+
+/// A file to write.
+pub type Destination = (Format, Box<dyn Write + Send>);
+
+pub struct Recorder {
+    start: Start,
+    order: ReorderBuffer,
+    takers: Takers,
+    flushed: Instant,
+    max_size: u64,
+}
+
+/// All that an event goes to once its place is settled.
+struct Takers {
+    aggregator: Aggregator,
+    writers: Vec<(Format, Box<dyn TraceWriter>)>,
+    /// By function id.
+    tallies: Vec<CallTotals>,
+}
+
+pub struct RunOutput {
+    /// It tells of a file that is capped, or could not be written, too.
+    pub summary: Summary,
+    /// One for each destination.
+    pub files: Vec<WriteOutcome>,
+}
+
+impl Recorder {
+    /// A timeline for viewers stops once it has reached `max_size` bytes. Its footer comes on top of that.
+    pub fn new(start: Start, destinations: Vec<Destination>, max_size: u64) -> Self {
+        let writers =
+            destinations.into_iter().map(|(format, out)| (format, format.writer(&start, out, max_size)));
+        let takers =
+            Takers { aggregator: Aggregator::default(), writers: writers.collect(), tallies: Vec::new() };
+        Self { start, order: ReorderBuffer::new(ORDER_CAPACITY), takers, flushed: Instant::now(), max_size }
+    }
+
+    pub fn finish(mut self, end: End) -> RunOutput {
+        self.order.release_all(|event| self.takers.take(event));
+        let tallies = self.takers.tallies.drain(..).filter(|tally| tally.durations.count > 0).collect();
+        self.close(Footer { end, tallies, capped: None })
+    }
+
+    /// `footer` is capped if the events were.
+    pub(crate) fn close(self, Footer { end, tallies, capped }: Footer) -> RunOutput {
+        let (mut earliest_cap, mut totals) = match capped {
+            Some(Capped { time, totals }) => (Some(time), totals),
+            None => (None, self.takers.aggregator.finish(&self.start, &end, &tallies)),
+        };
+        let (source_cap, mut files) = (earliest_cap, Vec::new());
+        let ranges = std::mem::take(&mut totals.ranges);
+        for (format, writer) in self.takers.writers {
+            let cap = writer.capped_at().or(source_cap);
+            earliest_cap = earliest_cap.into_iter().chain(cap).min();
+            let room = match format {
+                Format::Compact => u64::MAX,
+                _ => LEAST_RANGES_BYTES.max(self.max_size / RANGES_PART),
+            };
+            let stored = || Totals { ranges: abridged(&ranges, room), ..totals.clone() };
+            let capped = cap.map(|time| Capped { time, totals: stored() });
+            files.push(writer.finish(&Footer { end: end.clone(), tallies: tallies.clone(), capped }));
+        }
+        totals.ranges = ranges;
+        let coverage = match files.iter().find_map(|file| file.error.as_ref()) {
+            Some(error) => Coverage::WriteFailed(error.to_string()),
+            None => earliest_cap.map_or(Coverage::Whole, Coverage::Capped),
+        };
+        RunOutput { summary: Summary::of(vec![Run { start: self.start, end, totals, coverage }]), files }
+    }
+
+    /// Takes an event whose place in the files is settled.
+    pub(crate) fn release(&mut self, event: &Event) {
+        self.takers.take(event);
+    }
+}
+
+impl Takers {
+    fn take(&mut self, event: &Event) {
+        match event {
+            Event::Function(_, function) => {
+                self.tallies.push(CallTotals { name: function.name.clone(), ..CallTotals::default() });
+            }
+            Event::Tally(tally) => self.tallies[tally.function.index()].merge(&CallTotals {
+                name: String::new(),
+                durations: Durations::tallied(tally.count, tally.total_ns, tally.min_ns, tally.max_ns),
+                errors: tally.errors,
+                last_error: tally.last_error.as_deref().map(str::to_owned),
+            }),
+            _ => {}
+        }
+        self.aggregator.event(event);
+        self.writers.iter_mut().for_each(|(_, writer)| writer.event(event));
+    }
+}
+
+impl Sink for Recorder {
+    #[inline(always)]
+    fn event(&mut self, event: Event) {
+        self.order.push(event, |event| self.takers.take(event));
+    }
+
+    fn advance(&mut self, watermark: Time) {
+        self.order.release_before(watermark, |event| self.takers.take(event));
+        let is_due = self.flushed.elapsed() >= COMPRESSED_FLUSH_PERIOD;
+        if is_due {
+            self.flushed = Instant::now();
+        }
+        for (_, writer) in
+            self.takers.writers.iter_mut().filter(|(format, _)| is_due || *format == Format::Json)
+        {
+            writer.flush();
+        }
+    }
+}

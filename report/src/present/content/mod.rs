@@ -1,0 +1,6 @@
+//! The sentences and tables that the terminal and Markdown both show. Nothing here is escaped yet.
+
+pub mod diff;
+pub(super) mod findings;
+pub(super) mod overview;
+pub(super) mod tables;

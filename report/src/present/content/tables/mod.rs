@@ -1,0 +1,169 @@
+//! The tables of a summary, each as a [`Table`].
+
+mod callers;
+mod ranges;
+
+use super::overview::{ending, peak_memory, used_devices};
+use crate::analysis::stats::Stats;
+use crate::model::event::Shape;
+use crate::model::totals::sum;
+use crate::model::units::{bytes, count, duration, estimate, percent, significant};
+use crate::present::table::{ESSENTIAL, Table, TableBuilder};
+use crate::present::view::{CallRow, KernelRow, Omitted, RunRow, TransferRow, View};
+
+const BAR_CELLS: u64 = 8;
+const MAX_RANK_ROWS: usize = 16;
+
+impl<T> TableBuilder<'_, T> {
+    fn figures(&mut self, of: impl Fn(&T) -> &Stats, percentiles: bool) {
+        self.number("Total", ESSENTIAL, |row| {
+            (of(row).timed > 0).then(|| estimate(of(row).total_ns, of(row).skipped.error_ns()))
+        });
+        self.number("Count", ESSENTIAL, |row| Some(count(of(row).count)));
+        self.number("Untimed", ESSENTIAL, |row| Some(of(row).untimed()).filter(|&n| n > 0).map(count));
+        self.number("Sampled", 5, |row| (of(row).skipped.launches > 0).then(|| count(of(row).timed)));
+        self.number("Mean", 9, |row| of(row).mean_ns.map(duration));
+        if percentiles {
+            self.number("p50", 2, |row| of(row).p50_ns.map(duration));
+            self.number("p99", 3, |row| of(row).p99_ns.map(duration));
+        }
+        self.number("Max", 6, |row| of(row).max_ns.map(duration));
+    }
+
+    fn omitted(&mut self, omitted: Omitted, verb: &str) {
+        let time = if omitted.total_ns > 0 {
+            format!(", {} in all", estimate(omitted.total_ns, omitted.skipped.error_ns()))
+        } else {
+            String::new()
+        };
+        if omitted.rows > 0 {
+            let (rows, times) = (count(omitted.rows as u64), count(omitted.count));
+            self.sheet.notes.push(format!("and {rows} more, {verb} {times}×{time}"));
+        }
+    }
+}
+
+/// `compact` leaves out the middle of a long list of ranks.
+pub fn all(view: &View, compact: bool) -> Vec<Table> {
+    let show_device = view.runs.len() == 1 && used_devices(view).len() > 1;
+    let mut sheets = vec![ranks(view, compact)];
+    match () {
+        () if view.by_range => sheets.push(ranges::sheet(view)),
+        () if view.callers.asked.is_some() => sheets.push(callers::sheet(view)),
+        () => sheets.extend([
+            ranges::sheet(view),
+            callers::sheet(view),
+            kernels(view, show_device),
+            resources(view),
+            transfers(view, show_device),
+            callers::runtime_calls(view),
+            calls(view),
+        ]),
+    }
+    sheets.into_iter().filter(|sheet| !sheet.alerts.is_empty() || !sheet.notes.is_empty()).collect()
+}
+
+fn bar(part: u64, whole: u64) -> String {
+    let eighths = (part as f64 / whole.max(1) as f64 * (8 * BAR_CELLS) as f64).round() as usize;
+    let tip = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8];
+    "█".repeat((eighths / 8).min(BAR_CELLS as usize)) + tip
+}
+
+/// As in `1024×1024 / 16×16`: the global size, then the local.
+pub fn shape_label(shape: Shape) -> String {
+    let local = shape.local.map(|local| local.map(u64::from));
+    let used =
+        (1..3).rfind(|&i| shape.global[i] != 1 || local.is_some_and(|local| local[i] != 1)).unwrap_or(0);
+    let size = |size: [u64; 3]| size[..=used].iter().map(u64::to_string).collect::<Vec<_>>().join("×");
+    format!("{} / {}", size(shape.global), local.map_or("auto".to_owned(), size))
+}
+
+fn kernels(view: &View, show_device: bool) -> Table {
+    let mut table = TableBuilder::new("Kernels", &view.kernels, |row: &KernelRow| row.name.clone());
+    table.column("Shape", ESSENTIAL, true, |row| row.shape.map(shape_label));
+    table.number("Device", ESSENTIAL, |row| show_device.then(|| row.device.to_string()));
+    table.column("", 4, true, |row| (view.kernel_ns > 0).then(|| bar(row.figures.total_ns, view.kernel_ns)));
+    table.number("Share", 8, |row| {
+        (row.figures.timed > 0).then(|| percent(row.figures.total_ns, view.kernel_ns))
+    });
+    table.figures(|row| &row.figures, true);
+    table.number("Imbalance", 10, |row| row.imbalance.map(|ratio| format!("{ratio:.2}×")));
+    table.omitted(view.omitted_kernels, "launched");
+    table.sheet
+}
+
+fn resources(view: &View) -> Table {
+    let mut seen = std::collections::BTreeSet::new();
+    let rows = view.kernels.iter().filter(|row| row.simd_width.is_some() && seen.insert(&row.name));
+    let mut table = TableBuilder::new("Kernel resources", rows, |row: &KernelRow| row.name.clone());
+    table.number("SIMD", ESSENTIAL, |row| row.simd_width.map(|width| width.to_string()));
+    table.number("Local memory", ESSENTIAL, |row| row.local_bytes.map(|size| bytes(size.into())));
+    table.number("Spill", ESSENTIAL, |row| row.spill_bytes.map(|size| bytes(size.into())));
+    table.alert(|row| row.spill_bytes > Some(0));
+    table.sheet
+}
+
+fn transfers(view: &View, show_device: bool) -> Table {
+    let rows = view.transfers.rows().map(|(_, row)| row);
+    let mut table = TableBuilder::new("Memory", rows, |row: &TransferRow| row.label.clone());
+    table.number("Device", ESSENTIAL, |row| show_device.then(|| row.device.to_string()));
+    table.number("Bytes", ESSENTIAL, |row| match row.sizeless {
+        0 => Some(bytes(row.bytes)),
+        some if some < row.figures.count => Some(format!("≥ {}", bytes(row.bytes))),
+        _ => None,
+    });
+    table.number("GB/s", 10, |row| row.bytes_per_second.map(|rate| significant(rate as f64 / 1e9)));
+    table.figures(|row| &row.figures, true);
+    table.sheet
+}
+
+fn calls(view: &View) -> Table {
+    let mut table = TableBuilder::new("Host calls", &view.calls, |row: &CallRow| row.name.clone());
+    table.number("Failed", ESSENTIAL, |row| (row.errors > 0).then(|| count(row.errors)));
+    table.figures(|row| &row.figures, true);
+    table.alert(CallRow::has_faults);
+    table.omitted(view.omitted_calls, "called");
+    for row in view.calls.iter().filter(|row| row.has_faults()) {
+        let last = if row.errors > 1 { "last " } else { "" };
+        let error = row.last_error.as_ref().map_or(String::new(), |error| format!(", {last}with {error}"));
+        table.sheet.notes.push(format!("{} failed {}×{error}", row.name, count(row.errors)));
+    }
+    table.sheet
+}
+
+fn ranks(view: &View, compact: bool) -> Table {
+    let mut rows: Vec<_> = view.runs.iter().enumerate().filter(|_| view.job.is_some()).collect();
+    let all = rows.len();
+    if compact && all > MAX_RANK_ROWS {
+        rows.sort_by_key(|(_, run)| std::cmp::Reverse((run.exit_code != Some(0), run.busy_ns, run.wall_ns)));
+        rows.drain(MAX_RANK_ROWS - 4..all - 4);
+    }
+    let devices = |index: usize| {
+        let from = view.devices.partition_point(|device| device.run < index);
+        view.devices[from..].iter().take_while(move |device| device.run == index)
+    };
+    let time = |ns: u64| (ns > 0).then(|| duration(ns));
+    let most = view.runs.iter().map(|run| run.busy_ns).max().unwrap_or(0);
+    let mut table = TableBuilder::new("Ranks", &rows, |(_, run): &(usize, &RunRow)| match run.host.trim() {
+        "" => run.label.clone(),
+        host => format!("{} on {host}", run.label),
+    });
+    table.column("End", 10, true, |(_, run)| Some(ending(run)));
+    table.column("", 2, true, |(_, run)| (most > 0).then(|| bar(run.busy_ns, most)));
+    table.number("Busy", ESSENTIAL, |(index, run)| {
+        (run.busy_ns > 0)
+            .then(|| estimate(run.busy_ns, sum(devices(*index).map(|device| device.busy_error_ns))))
+    });
+    table.number("Wall", ESSENTIAL, |(_, run)| Some(duration(run.wall_ns)));
+    table.number("Kernels", 6, |(index, _)| time(sum(devices(*index).map(|device| device.kernel_ns))));
+    table.number("Copies", 5, |(index, _)| time(sum(devices(*index).map(|device| device.copy_ns))));
+    table.number("Waited", 7, |(_, run)| {
+        (run.waited_ns > 0).then(|| estimate(run.waited_ns, run.waited_error_ns))
+    });
+    table.number("Peak mem", 3, |(index, _)| {
+        peak_memory(devices(*index).max_by_key(|d| d.peak_memory_bytes)?)
+    });
+    table.alert(|(_, run)| run.exit_code != Some(0));
+    table.sheet.notes.extend((rows.len() < all).then(|| format!("and {} more in between", all - rows.len())));
+    table.sheet
+}

@@ -1,0 +1,207 @@
+//! The summary on one screen.
+
+use unicode_width::UnicodeWidthStr;
+
+use super::content::findings::{TITLE, paragraph};
+use super::content::{diff, overview, tables};
+use super::page::{BOLD, CYAN, Page, RED, SEPARATOR, Screen, YELLOW};
+use super::text::{clip, printable, shell_word, wrap};
+use super::view::{FindingRow, FindingsView, Options, View};
+use crate::analysis::diff::Diff;
+use crate::model::summary::{Coverage, Summary};
+use crate::model::units;
+
+/// The rows of kernels and of host calls that fit on a screen.
+const DEFAULT_LIMITS: (usize, usize) = (10, 6);
+const SPARK_CELLS: usize = 24;
+
+/// The file that holds a run.
+#[derive(Clone, Debug)]
+pub struct FileInfo {
+    /// It is for `xpuprof replay`, and has no timeline to view.
+    pub is_recording: bool,
+    pub path: String,
+    pub bytes: u64,
+}
+
+pub fn summary(summary: &Summary, options: &Options, files: &[FileInfo], screen: Screen) -> String {
+    let view = View::condensed(summary, options, Some(DEFAULT_LIMITS));
+    let mut page = Page::new(screen);
+    page.headline(&view);
+    match (overview::imbalance(&view), view.runs.first()) {
+        (Some(imbalance), _) => {
+            page.list("", &imbalance.split(SEPARATOR).map(str::to_owned).collect::<Vec<_>>())
+        }
+        (None, Some(run)) => {
+            page.devices(&view, run.wall_ns);
+            page.list("host    ", &overview::host(&view, run));
+        }
+        (None, None) => {}
+    }
+    for sheet in tables::all(&view, options.limit.is_none()) {
+        page.sheet(sheet);
+    }
+    if options.by_range && view.ranges.is_empty() && options.limit != Some(0) {
+        page.blank();
+        let hint = "No ranges: mark steps with ITT, as with `ittapi.task` or PyTorch's `emit_itt()`.";
+        page.line(YELLOW, if options.filter.is_some() { "No range matches the filter." } else { hint });
+    } else if options.by_caller.is_some() {
+        if options.filter.is_some() && options.limit != Some(0) && view.callers.shown().is_empty() {
+            page.blank();
+            page.line(YELLOW, "No library or call site matches the filter.");
+        }
+    } else if options.filter.is_some()
+        && view.runtime_calls.is_empty()
+        && view.callers.libraries.is_empty()
+        && view.ranges.is_empty()
+        && options.limit != Some(0)
+        && view.kernels.is_empty()
+        && view.calls.is_empty()
+    {
+        page.blank();
+        page.line(YELLOW, "No kernel or host call matches the filter.");
+    }
+    if options.shows_findings() {
+        top_findings(&mut page, &view.advice);
+    }
+    let unfinished = overview::unfinished(&view);
+    if !unfinished.is_empty() {
+        page.blank();
+        page.line(BOLD, overview::UNFINISHED);
+        unfinished.iter().for_each(|line| page.line(RED, &format!("  {line}")));
+    }
+    page.blank();
+    if !summary.saw_calls() && view.warnings.is_empty() {
+        page.line("", "No Level Zero or OpenCL call was seen.");
+    }
+    page.warnings(&view.warnings);
+    page.footer(summary, &view, files);
+    page.text
+}
+
+fn sparkline(activity: &[u8]) -> String {
+    let cells = activity.chunks(activity.len().div_ceil(SPARK_CELLS).max(1));
+    let glyph = |cell: &[u8]| {
+        let sum: usize = cell.iter().map(|&percent| usize::from(percent.min(100))).sum();
+        // The lowest is for idle alone.
+        ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'][(sum * 7).div_ceil(100 * cell.len())]
+    };
+    cells.map(glyph).collect()
+}
+
+/// A command line from its program's own name on, unless that is quoted.
+fn without_folder(command: &str) -> &str {
+    let program = command.split(' ').next().filter(|program| !program.starts_with('\''));
+    &command[program.and_then(|program| program.rfind('/')).map_or(0, |slash| slash + 1)..]
+}
+
+impl Page {
+    fn headline(&mut self, view: &View) {
+        let (command, facts) = overview::headline(view);
+        let (command, facts) =
+            (printable(command), printable(&format!("{SEPARATOR}{}", facts.join(SEPARATOR))));
+        let room = self.screen.width.saturating_sub(facts.width()).max(self.screen.width / 4);
+        let command = clip(if command.width() > room { without_folder(&command) } else { &command }, room);
+        let facts = clip(&facts, self.screen.width - command.width());
+        self.put(&(self.paint(BOLD, &command) + &facts));
+    }
+
+    fn devices(&mut self, view: &View, wall_ns: u64) {
+        const INDENT: &str = "        ";
+        let devices = overview::used_devices(view);
+        for device in &devices {
+            let mut label = self.paint(BOLD, "device  ");
+            if devices.len() > 1 {
+                self.list("device  ", &[format!("{}: {}", device.id, overview::device_name(device))]);
+                label = INDENT.to_owned();
+            }
+            let load = overview::load(device, wall_ns);
+            let spark = if device.timed > 0 && !device.activity.is_empty() {
+                sparkline(&device.activity) + "  "
+            } else {
+                String::new()
+            };
+            let room = self.screen.width - INDENT.len() - spark.width();
+            for (index, line) in wrap(load.split_inclusive(": "), "", room).iter().enumerate() {
+                let start = if index == 0 {
+                    label.clone() + &self.paint(CYAN, &spark)
+                } else {
+                    " ".repeat(self.screen.width - room)
+                };
+                self.put(&(start + line.trim_end()));
+            }
+            overview::details(device, wall_ns).iter().for_each(|facts| self.list(INDENT, facts));
+        }
+    }
+
+    fn footer(&mut self, summary: &Summary, view: &View, files: &[FileInfo]) {
+        let sized = |file: &FileInfo| format!("{} ({})", printable(&file.path), units::bytes(file.bytes));
+        // One run's files hold the same trace. A job's each hold a part.
+        let (trace, to_view) = match (files, summary.runs.len()) {
+            ([], _) => return,
+            ([first, ..], 1) => {
+                let all: Vec<_> = files.iter().map(sized).collect();
+                (format!("Trace: {}", all.join(", ")), printable(&shell_word(&first.path)))
+            }
+            _ => {
+                let size = units::bytes(crate::model::totals::sum(files.iter().map(|file| file.bytes)));
+                (format!("Traces: {} files ({size})", files.len()), "FILE...".to_owned())
+            }
+        };
+        let any = |test: fn(&Coverage) -> bool| summary.runs.iter().any(|run| test(&run.coverage));
+        let cut_off = view.runs.iter().any(|run| run.cut_off)
+            || any(|coverage| matches!(coverage, Coverage::WriteFailed(_)));
+        let mut gaps = Vec::new();
+        gaps.extend(cut_off.then(|| "cut off".to_owned()));
+        gaps.extend(any(|coverage| matches!(coverage, Coverage::Capped(_))).then(|| "capped".to_owned()));
+        gaps.extend((view.lost.records > 0).then(|| units::plural(view.lost.records, "record") + " lost"));
+        gaps.extend((view.lost.processes > 0).then(|| "not all traced".to_owned()));
+        gaps.extend((view.lost.untimed > 0).then(|| units::count(view.lost.untimed) + " untimed"));
+        let mut rest = if gaps.is_empty() { "nothing lost".to_owned() } else { gaps.join(", ") };
+        rest += &match files.iter().any(|file| file.is_recording) {
+            true => format!("{SEPARATOR}use with: xpuprof replay {to_view} -- PROGRAM"),
+            false => format!("{SEPARATOR}open with: xpuprof view {to_view}"),
+        };
+        if trace.width() + SEPARATOR.width() + rest.width() <= self.screen.width {
+            self.put(&format!("{trace}{SEPARATOR}{rest}"));
+        } else {
+            self.put(&trace);
+            self.list("       ", &rest.split(SEPARATOR).map(str::to_owned).collect::<Vec<_>>());
+        }
+    }
+}
+
+pub fn diff(diff: &Diff, screen: Screen) -> String {
+    let mut page = Page::new(screen);
+    diff::overview(diff).iter().for_each(|(label, facts)| page.list(label, facts));
+    diff::tables(diff, true).for_each(|sheet| page.sheet(sheet));
+    page.blank();
+    page.warnings(&diff.warnings);
+    page.line(if diff.regression { RED } else { BOLD }, &diff::conclusion(diff));
+    page.text
+}
+
+fn put_findings(page: &mut Page, title: &str, rows: &[&FindingRow], advice: &FindingsView) {
+    page.line(BOLD, title);
+    let width = rows.iter().map(|row| row.finding.rule.name().len()).max().unwrap_or(0) + 2;
+    rows.iter()
+        .for_each(|row| page.paragraph(&format!("{:width$}", row.finding.rule.name()), &paragraph(row)));
+    page.warnings(&advice.findings_caveats);
+}
+
+/// Adds the top findings to a summary, if there are any.
+fn top_findings(page: &mut Page, advice: &FindingsView) {
+    let (top, all) = (advice.top(), advice.findings.len());
+    if !top.is_empty() {
+        let more = format!("{TITLE}, {} of {all} (xpuprof report --findings lists all)", top.len());
+        page.blank();
+        put_findings(page, if top.len() < all { &more } else { TITLE }, &top, advice);
+    }
+}
+
+pub fn findings(summary: &Summary, screen: Screen) -> String {
+    let (advice, mut page) = (View::new(summary, &Options::default()).advice, Page::new(screen));
+    let title = if advice.findings.is_empty() { "No findings." } else { TITLE };
+    put_findings(&mut page, title, &advice.findings.iter().collect::<Vec<_>>(), &advice);
+    page.text
+}
