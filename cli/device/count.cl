@@ -1,5 +1,5 @@
 // The kernel of `doctor --self-test`. Its results tell how often it ran, even if its launches overlap.
-// count.spv is this file as SPIR-V: docs/doctor.md says how to make it again.
+// count.spv is this file as SPIR-V: see docs/internals/extending.md.
 
 kernel void count(global uint *cells, global uint *seen, uint rounds) {
     size_t item = get_global_id(0);

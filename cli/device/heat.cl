@@ -1,5 +1,5 @@
 // The kernels of `demo` and `doctor`, on a square plate whose side is the launch's width. Each reads one
-// buffer and writes another. heat.spv is this file as SPIR-V: docs/doctor.md says how to make it again.
+// buffer and writes another. heat.spv is this file as SPIR-V: see docs/internals/extending.md.
 
 kernel void add_heat(global const float *heaters, global float *plate) {
     size_t cell = get_global_id(1) * get_global_size(0) + get_global_id(0);

@@ -1,6 +1,6 @@
 """The self-test on Intel's real driver with no hardware, where kernels and copies do nothing.
 
-Named so that pytest runs it only when asked to. See docs/doctor.md.
+Named so that pytest runs it only when asked to. See docs/internals/intel-driver-check.md.
 """
 
 import json

@@ -1,4 +1,4 @@
-//! Feeds the readers damaged traces, for as long as it is told to. docs/trace-format.md says how to run it.
+//! Feeds the readers damaged traces, for as long as it is told to. See docs/internals/testing.md.
 //!
 //! An input fails if anything panics or takes seconds, or if `export` writes from it what cannot be read back. The first
 //! input for each kind of failure is saved in the current folder.
