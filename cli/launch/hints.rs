@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use elf::ElfStream;
 use elf::endian::AnyEndian;
-use rustix::fs::Access;
+
 use rustix::process::{getgid, getuid};
 
 use crate::backends::{self, APIS};
@@ -80,12 +80,8 @@ fn has_folder(program: &OsStr) -> bool {
 
 /// The file that `execvp` takes.
 fn find(program: &OsStr) -> Option<PathBuf> {
-    let is_runnable = |path: &PathBuf| path.is_file() && rustix::fs::access(path, Access::EXEC_OK).is_ok();
-    if has_folder(program) {
-        return Some(program.into()).filter(is_runnable);
-    }
     let search = env::var_os("PATH").unwrap_or_else(|| "/bin:/usr/bin".into());
-    env::split_paths(&search).map(|folder| folder.join(program)).find(is_runnable)
+    which::which_in(program, Some(search), ".").ok()
 }
 
 fn interpreter(script: &Path) -> Option<String> {

@@ -63,7 +63,7 @@ pub fn run(args: Args) -> Result<()> {
     if !args.no_browser && port == UI_PORT {
         open_browser(&address);
     }
-    server::serve(&listener, &served)
+    server::serve(listener, served)
 }
 
 /// What the UI is to load: a .pftrace as it is, and anything else as one. That takes a fraction of the browser's

@@ -1,25 +1,34 @@
-//! A web server of one open file. No request ever becomes a path.
+//! An HTTP server of one open file. No request ever becomes a path.
 //!
-//! Of all web pages only the Perfetto UI may read the answer. A request under any other name than a loopback one is
+//! Of all web pages only the Perfetto UI may read the response. A request whose `Host` is not a loopback name is
 //! refused, since a page can make its own name resolve to this machine.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read, Write};
-use std::net::{TcpListener, TcpStream};
+use std::io;
+use std::ops::Range;
 use std::os::unix::fs::FileExt;
-use std::thread;
+use std::pin::Pin;
+use std::sync::Arc;
+use std::task::{self, Poll};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use hyper::body::{Body, Bytes, Frame, Incoming};
+use hyper::server::conn::http1;
+use hyper::service::service_fn;
+use hyper::{Method, Request, Response, StatusCode};
+use hyper_util::rt::{TokioIo, TokioTimer};
+use tokio::sync::Semaphore;
 
 pub const UI: &str = "https://ui.perfetto.dev";
 
 /// Browsers open connections that they never use, so one at a time would not do.
-const CONNECTIONS: usize = 8;
-const MAX_REQUEST_BYTES: u64 = 64 << 10;
-const REQUEST_PATIENCE: Duration = Duration::from_secs(10);
-/// The UI reads only as fast as it imports.
-const ANSWER_PATIENCE: Duration = Duration::from_secs(300);
+const MAX_CONNECTIONS: usize = 8;
+const MAX_REQUEST_BYTES: usize = 64 << 10;
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(10);
+/// For a client that has stopped reading. The UI reads only as fast as it imports.
+const RESPONSE_TIMEOUT_MS: u32 = 300_000;
+const CHUNK_BYTES: u64 = 256 << 10;
 
 pub struct Served {
     pub name: String,
@@ -27,53 +36,68 @@ pub struct Served {
 }
 
 /// Returns only if no connection can be accepted.
-pub fn serve(listener: &TcpListener, served: &Served) -> Result<()> {
-    let work = || loop {
-        match listener.accept() {
-            // A client that goes away is its own business.
-            Ok((stream, _)) => _ = answer(&stream, served),
-            Err(error) if error.kind() == io::ErrorKind::ConnectionAborted => {}
-            Err(error) => break Err(error).context("cannot accept a connection"),
+pub fn serve(listener: std::net::TcpListener, served: Served) -> Result<()> {
+    let (served, slots) = (Arc::new(served), Arc::new(Semaphore::new(MAX_CONNECTIONS)));
+    let mut http = http1::Builder::new();
+    http.timer(TokioTimer::new()).header_read_timeout(REQUEST_TIMEOUT).max_buf_size(MAX_REQUEST_BYTES);
+    http.keep_alive(false).half_close(true).title_case_headers(true);
+    listener.set_nonblocking(true)?;
+    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
+        let listener = tokio::net::TcpListener::from_std(listener)?;
+        loop {
+            let slot = slots.clone().acquire_owned().await?;
+            let stream = match listener.accept().await {
+                Err(error) if error.kind() == io::ErrorKind::ConnectionAborted => continue,
+                accepted => accepted.context("cannot accept a connection")?.0,
+            };
+            // A kernel that lacks the option only keeps such a client for longer.
+            _ = rustix::net::sockopt::set_tcp_user_timeout(&stream, RESPONSE_TIMEOUT_MS);
+            let served = served.clone();
+            let service = service_fn(move |request| std::future::ready(respond(&request, &served)));
+            let connection = http.serve_connection(TokioIo::new(stream), service);
+            tokio::spawn(async move {
+                // A client that goes away is no error of ours.
+                _ = connection.await;
+                drop(slot);
+            });
         }
-    };
-    thread::scope(|scope| {
-        (1..CONNECTIONS).for_each(|_| drop(scope.spawn(work)));
-        work()
     })
 }
 
-fn answer(mut stream: &TcpStream, served: &Served) -> io::Result<()> {
-    stream.set_read_timeout(Some(REQUEST_PATIENCE))?;
-    stream.set_write_timeout(Some(ANSWER_PATIENCE))?;
-    let lines = BufReader::new(stream.take(MAX_REQUEST_BYTES)).lines();
-    let request: Vec<_> =
-        lines.take_while(|line| !line.as_ref().is_ok_and(String::is_empty)).collect::<Result<_, _>>()?;
-    let mut words = request.first().into_iter().flat_map(|line| line.split(' '));
-    let (method, target) = (words.next().unwrap_or_default(), words.next().unwrap_or_default());
-    let mut headers = request.iter().filter_map(|line| line.split_once(':'));
-    let host = headers.find(|(name, _)| name.eq_ignore_ascii_case("host")).map(|(_, value)| value.trim());
-    let is_loopback = matches!(host.and_then(|host| host.split(':').next()), Some("127.0.0.1" | "localhost"));
-
-    let (status, length) = match method {
-        _ if !is_loopback => ("403 Forbidden", 0),
-        _ if target.strip_prefix('/') != Some(&served.name) => ("404 Not Found", 0),
-        "GET" | "HEAD" => ("200 OK", served.file.metadata()?.len()),
-        "OPTIONS" => ("200 OK", 0),
-        _ => ("405 Method Not Allowed", 0),
+fn respond(request: &Request<Incoming>, served: &Arc<Served>) -> Result<Response<FileBody>> {
+    let host = request.headers().get("Host").and_then(|host| host.to_str().ok()?.split(':').next());
+    let (status, length) = match *request.method() {
+        _ if !matches!(host, Some("127.0.0.1" | "localhost")) => (StatusCode::FORBIDDEN, 0),
+        _ if request.uri().to_string().strip_prefix('/') != Some(&served.name) => (StatusCode::NOT_FOUND, 0),
+        Method::GET | Method::HEAD => (StatusCode::OK, served.file.metadata()?.len()),
+        Method::OPTIONS => (StatusCode::OK, 0),
+        _ => (StatusCode::METHOD_NOT_ALLOWED, 0),
     };
-    let head = format!(
-        "HTTP/1.1 {status}\r\nContent-Length: {length}\r\nContent-Type: application/octet-stream\r\n\
-         Access-Control-Allow-Origin: {UI}\r\nAccess-Control-Allow-Private-Network: true\r\n\
-         Cache-Control: no-store\r\nConnection: close\r\n\r\n"
-    );
-    stream.write_all(head.as_bytes())?;
-    if method == "GET" {
-        let mut buffer = vec![0; 256 << 10];
-        for offset in (0..length).step_by(buffer.len()) {
-            let count = (length - offset).min(buffer.len() as u64) as usize;
-            served.file.read_exact_at(&mut buffer[..count], offset)?;
-            stream.write_all(&buffer[..count])?;
-        }
+    Ok(Response::builder()
+        .status(status)
+        .header("Content-Length", length)
+        .header("Content-Type", "application/octet-stream")
+        .header("Access-Control-Allow-Origin", UI)
+        .header("Access-Control-Allow-Private-Network", "true")
+        .header("Cache-Control", "no-store")
+        .body(FileBody { served: served.clone(), unsent: 0..length })?)
+}
+
+/// It reads by offset, so that all connections share the one descriptor.
+struct FileBody {
+    served: Arc<Served>,
+    unsent: Range<u64>,
+}
+
+impl Body for FileBody {
+    type Data = Bytes;
+    type Error = io::Error;
+
+    fn poll_frame(mut self: Pin<&mut Self>, _: &mut task::Context) -> Poll<Option<io::Result<Frame<Bytes>>>> {
+        let Range { start, end } = self.unsent;
+        let mut chunk = vec![0; (end - start).min(CHUNK_BYTES) as usize];
+        self.unsent.start += chunk.len() as u64;
+        let read = self.served.file.read_exact_at(&mut chunk, start);
+        Poll::Ready((start < end).then(|| read.map(|()| Frame::data(chunk.into()))))
     }
-    Ok(())
 }
