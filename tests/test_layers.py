@@ -11,6 +11,7 @@ from harness.places import ROOT
 # Lowest first. A module imports only from itself and from those before it.
 LAYERS = {
     "cli": "terminal call device backends launch collect replay traces diagnostics commands manual",
+    "report/src": "model formats analysis present pipeline",
 }
 # The one file of a crate that lists its back ends.
 BACKEND_LISTS = {"cli": "backends/mod.rs"}
