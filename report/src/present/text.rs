@@ -4,12 +4,7 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 /// A word as a shell would take it.
 pub fn shell_word(word: &str) -> String {
-    let is_plain = |character: char| character.is_alphanumeric() || "%+,-./:=@_".contains(character);
-    if !word.is_empty() && word.chars().all(is_plain) {
-        word.to_owned()
-    } else {
-        format!("'{}'", word.replace('\'', r"'\''"))
-    }
+    shell_escape::unix::escape(word.into()).into_owned()
 }
 
 /// A command line as a shell would take it.
