@@ -27,11 +27,11 @@ mod manual;
 
 use std::process::ExitCode;
 
-use launch::program::witness;
+use launch::program::observer;
 
 fn main() -> ExitCode {
-    if witness::is_this_process() {
-        witness::serve();
+    if observer::is_this_process() {
+        observer::serve();
         return ExitCode::SUCCESS;
     }
     commands::main().into()

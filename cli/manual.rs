@@ -69,7 +69,7 @@ const RUN_ENVIRONMENT: Section = (
         COLOUR,
         (
             "XPUPROF_OUTPUT, XPUPROF_MAX_SIZE, XPUPROF_LOG_CALLS, ...",
-            "Each option, under its long name. A flag wins. An option that needs no value takes 1 or 0. The \
+            "Each option, under its long name. The flag overrides it. An option that needs no value takes 1 or 0. The \
              program does not inherit them.",
         ),
         ("LD_PRELOAD", "The program gets xpuprof's library, then your entries."),

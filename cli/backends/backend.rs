@@ -10,7 +10,7 @@ use xpuprof_api::Class;
 use super::replay_rules::ReplayRules;
 use crate::device::Devices;
 use crate::device::binding::Library;
-use crate::device::rig::Plan;
+use crate::device::self_test::FormSpec;
 
 pub struct Backend {
     /// As `--api` and JSON have it.
@@ -40,7 +40,7 @@ pub struct Backend {
     /// From the loader, the devices of one driver or of all.
     pub devices: fn(&Library, Option<&Library>) -> Result<Devices>,
     /// The forms of the self-test. It loads nothing.
-    pub forms: fn() -> Vec<Plan>,
+    pub forms: fn() -> Vec<FormSpec>,
 
     pub loader_package: Package,
     /// The driver for GPUs with this PCI vendor id, if the API runs on them.

@@ -19,7 +19,7 @@ use xpuprof_wire::KnownLibrary;
 
 use self::backend::Backend;
 use self::replay_rules::{Effect, MatchPolicy, ReplayRules};
-use crate::call::Copied;
+use crate::call::CapturedCall;
 use crate::device::Device;
 
 /// In order of preference.
@@ -122,17 +122,18 @@ pub fn success_name(function: u16) -> &'static str {
     Api::of(function).map_or("0", |api| api.success_name)
 }
 
-pub fn rules_for(call: Copied) -> Option<&'static dyn ReplayRules> {
+/// `None` if the call's API cannot be replayed.
+pub fn rules_for(call: CapturedCall) -> Option<&'static dyn ReplayRules> {
     Api::of(call.function)?.replay
 }
 
 /// `races` says that the recorded process made calls on several threads.
-pub fn match_policy(call: Copied, races: bool) -> MatchPolicy {
+pub fn match_policy(call: CapturedCall, races: bool) -> MatchPolicy {
     let frees = xpuprof_api::function(call.function).is_some_and(|function| function.class == Class::Free);
     let by_class = if frees { MatchPolicy::Housekeeping } else { MatchPolicy::Ordered };
     rules_for(call).and_then(|rules| rules.match_policy(call, races)).unwrap_or(by_class)
 }
 
-pub fn effect(call: Copied) -> Option<Effect> {
+pub fn effect(call: CapturedCall) -> Option<Effect> {
     rules_for(call)?.effect(call)
 }

@@ -6,19 +6,19 @@ use std::process::Command;
 use anyhow::Result;
 use tempfile::TempDir;
 
-use crate::call::Copied;
+use crate::call::CapturedCall;
 
 pub trait ReplayRules: Sync {
     /// Makes `library` the only driver that the program's loader finds. A folder must outlive the program.
     fn replace_drivers(&self, program: &mut Command, library: &Path) -> Result<Option<TempDir>>;
 
     /// `None` leaves it to the call's class: a free is housekeeping, and all else is ordered.
-    fn match_policy(&self, call: Copied, races: bool) -> Option<MatchPolicy>;
+    fn match_policy(&self, call: CapturedCall, races: bool) -> Option<MatchPolicy>;
 
-    fn effect(&self, call: Copied) -> Option<Effect>;
+    fn effect(&self, call: CapturedCall) -> Option<Effect>;
 
     /// `Some` for a call with which the loader lists platforms or drivers.
-    fn driver_listing(&self, call: Copied) -> Option<DriverListing>;
+    fn driver_listing(&self, call: CapturedCall) -> Option<DriverListing>;
 
     /// The answer to a poll that the recording lacks. `last` is the status that the object was last told to have.
     fn poll(&self, is_complete: bool, last: Option<i32>) -> PollAnswer;

@@ -19,13 +19,13 @@ struct Object {
 }
 
 #[derive(Default)]
-pub struct Handles {
+pub struct HandleNames {
     objects: FxHashMap<u64, Object>,
     counts: FxHashMap<&'static str, u64>,
     labels: FxHashMap<Vec<u8>, Box<str>>,
 }
 
-impl Handles {
+impl HandleNames {
     /// Takes note of a handle that the driver gave out. Unless it `is_new`, it may have a name already.
     pub fn given(&mut self, handle: u64, kind: &'static str, is_new: bool) {
         if handle != 0 && (is_new || self.objects.get(&handle).is_none_or(|known| known.kind != kind)) {

@@ -1,14 +1,13 @@
-//! A call as the library copied it, and its text: the one form that the call log, a recording's listing and a
-//! replay's complaints share.
+//! A call's arguments and result as text. The call log, `report --calls` and replay's errors all use this one form.
 
-mod copied;
+mod captured;
 mod handles;
 mod value;
 
 use std::fmt::Write;
 
-pub use copied::{Copied, Parent};
-pub use handles::Handles;
+pub use captured::{CapturedCall, Parent};
+pub use handles::HandleNames;
 pub use value::write_argument;
 use xpuprof_api::Class;
 use xpuprof_api::schema::Type;
@@ -20,7 +19,7 @@ pub fn error_name(code: i32) -> Option<Box<str>> {
         .then(|| xpuprof_api::error_name(code).map_or_else(|| format!("error {code}").into(), Box::from))
 }
 
-/// A row as the event model has it.
+/// An entry point as the event model has it.
 pub fn function(row: u16) -> Option<Function> {
     let function = xpuprof_api::function(row)?;
     let role = match function.class {
@@ -40,7 +39,7 @@ pub fn write_stamp(line: &mut String, since_start_ns: u64, pid: u32, tid: u32) {
     let _ = write!(line, "{}.{:06} {pid}/{tid} ", micros / 1_000_000, micros % 1_000_000);
 }
 
-pub fn write_call(line: &mut String, call: Copied, handles: &Handles) {
+pub fn write_call(line: &mut String, call: CapturedCall, handles: &HandleNames) {
     line.extend([call.name(), "("]);
     value::write_arguments(line, call, handles);
     line.push(')');
@@ -49,11 +48,11 @@ pub fn write_call(line: &mut String, call: Copied, handles: &Handles) {
 /// `success` is the name of the code zero.
 pub fn write_result(
     line: &mut String,
-    call: Copied,
+    call: CapturedCall,
     code: i32,
     output: u64,
     success: &str,
-    handles: &Handles,
+    handles: &HandleNames,
 ) {
     line.push_str(" = ");
     match (error_name(code), call.layout.returns) {

@@ -8,8 +8,8 @@ use xpuprof_api::schema::{Count, Form, Names, Type};
 use xpuprof_report::present::text::printable;
 use xpuprof_wire::pieces::{find_piece, number_at};
 
-use super::copied::{Copied, Parent};
-use super::handles::Handles;
+use super::captured::{CapturedCall, Parent};
+use super::handles::HandleNames;
 
 /// Of a value whose type only the program knows.
 const MAX_BYTES: usize = 64;
@@ -21,21 +21,21 @@ const MAX_DEPTH: usize = 16;
 const MAX_LINE: usize = 64 << 10;
 
 /// Writes every argument by name.
-pub fn write_arguments(line: &mut String, call: Copied, handles: &Handles) {
+pub fn write_arguments(line: &mut String, call: CapturedCall, handles: &HandleNames) {
     let limit = line.len() + MAX_LINE;
     Writer { call, line, handles, memory: call.before, depth: 0, limit }.fields(call.parent());
 }
 
 /// Writes the value of one argument.
-pub fn write_argument(line: &mut String, call: Copied, index: usize, handles: &Handles) {
+pub fn write_argument(line: &mut String, call: CapturedCall, index: usize, handles: &HandleNames) {
     let limit = line.len() + MAX_LINE;
     Writer { call, line, handles, memory: call.before, depth: 0, limit }.field(call.parent(), index);
 }
 
 struct Writer<'a> {
-    call: Copied<'a>,
+    call: CapturedCall<'a>,
     line: &'a mut String,
-    handles: &'a Handles,
+    handles: &'a HandleNames,
     /// Where pointers lead: the memory before the call, or after it.
     memory: &'a [u8],
     depth: usize,

@@ -22,7 +22,7 @@ const LATE_NS: i128 = 50_000;
 
 /// A command's times on the device's clock, in nanoseconds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Stamps {
+pub struct Timestamps {
     pub queued: Option<u64>,
     pub start: u64,
     pub end: u64,
@@ -30,14 +30,14 @@ pub struct Stamps {
 
 /// What the host saw of a command.
 #[derive(Clone, Copy, Debug)]
-pub struct Witness {
+pub struct HostBounds {
     /// The call that submitted it.
     pub call: Span,
     pub complete_by: Time,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Placed {
+pub struct HostTiming {
     pub span: Span,
     pub queued_ns: Option<u64>,
 }
@@ -63,15 +63,15 @@ struct Calibration {
     /// The highest offset at which the latest command was queued inside its call.
     in_call: i128,
     /// The latest command.
-    stamps: Stamps,
-    witness: Witness,
+    stamps: Timestamps,
+    host_bounds: HostBounds,
 }
 
 impl Calibration {
     /// What it becomes with another command, unless that disagrees with it.
     #[inline]
     fn with(&self, next: Self) -> Option<Self> {
-        let (old, new) = (self.witness, next.witness);
+        let (old, new) = (self.host_bounds, next.host_bounds);
         let elapsed = old.complete_by.max(new.complete_by).0 - old.call.start.min(new.call.start).0;
         let drift = i128::from(elapsed / DRIFT);
         let stands_still = (next.stamps.start, next.stamps.end) == (self.stamps.start, self.stamps.end)
@@ -91,15 +91,20 @@ impl Calibration {
 pub struct DeviceClock {
     current: Option<Calibration>,
     /// From the last command that disagreed. If another agrees with it, the clock has been set.
-    rival: Option<Calibration>,
+    candidate: Option<Calibration>,
 }
 
 impl DeviceClock {
     /// `None` if the stamps cannot be true.
-    pub fn place(&mut self, stamps: Stamps, witness: Witness, queue: &mut QueueEnd) -> Option<Placed> {
+    pub fn place(
+        &mut self,
+        stamps: Timestamps,
+        host_bounds: HostBounds,
+        queue: &mut QueueEnd,
+    ) -> Option<HostTiming> {
         let at = |time: Time| i128::from(time.0);
         let (start, end) = (i128::from(stamps.start), i128::from(stamps.end));
-        let window = witness.complete_by.0.checked_sub(witness.call.start.0)?;
+        let window = host_bounds.complete_by.0.checked_sub(host_bounds.call.start.0)?;
         let (window, longest) =
             (i128::from(window), i128::from(window) + i128::from(window / DRIFT) + RESOLUTION_NS);
         // No real clock is in its first microsecond: drivers that keep no time count 0, 1, 2, 3.
@@ -107,17 +112,19 @@ impl DeviceClock {
             return None;
         }
         let duration = (end - start).min(window);
-        let hard =
-            Bounds { low: at(witness.call.start) - start, high: at(witness.complete_by) - duration - start };
+        let hard = Bounds {
+            low: at(host_bounds.call.start) - start,
+            high: at(host_bounds.complete_by) - duration - start,
+        };
 
         let queued =
             stamps.queued.map(i128::from).filter(|&queued| queued <= start && start - queued <= longest);
         let tight = queued.map_or(hard, |queued| Bounds {
-            low: (at(witness.call.start) - queued).clamp(hard.low, hard.high),
-            high: (at(witness.call.end) - queued).clamp(hard.low, hard.high),
+            low: (at(host_bounds.call.start) - queued).clamp(hard.low, hard.high),
+            high: (at(host_bounds.call.end) - queued).clamp(hard.low, hard.high),
         });
         let bounds = Bounds { low: tight.low, high: hard.high };
-        let offset = self.calibrate(Calibration { bounds, in_call: tight.high, stamps, witness })?;
+        let offset = self.calibrate(Calibration { bounds, in_call: tight.high, stamps, host_bounds })?;
 
         // A correction backwards must not make commands overlap that did not.
         let clear = if stamps.start >= queue.device { at(queue.host) - start } else { offset };
@@ -125,7 +132,7 @@ impl DeviceClock {
         let span = Span { start: Time(host_start), end: Time(host_start + duration as i64) };
         *queue = QueueEnd { device: stamps.end, host: span.end };
         let late_by = (offset - tight.high).max(0);
-        Some(Placed { span, queued_ns: queued.map(|queued| (start - queued + late_by) as u64) })
+        Some(HostTiming { span, queued_ns: queued.map(|queued| (start - queued + late_by) as u64) })
     }
 
     fn calibrate(&mut self, next: Calibration) -> Option<i128> {
@@ -135,11 +142,11 @@ impl DeviceClock {
         };
         if let Some(agreed) = current.with(next) {
             *current = agreed;
-        } else if let Some(agreed) = self.rival.and_then(|rival| rival.with(next)) {
+        } else if let Some(agreed) = self.candidate.and_then(|candidate| candidate.with(next)) {
             // Commands from before the change may yet arrive.
-            self.rival = Some(std::mem::replace(current, agreed));
+            self.candidate = Some(std::mem::replace(current, agreed));
         } else {
-            self.rival = Some(next);
+            self.candidate = Some(next);
             return None;
         }
         Some(current.bounds.low)
@@ -156,12 +163,14 @@ mod tests {
     const EPOCH: i64 = 1_700_000_000_000_000_000;
 
     /// A command whose call takes 4 µs, which is queued after 1 and runs from 10 to 60, seen complete at 70.
-    fn place(clock: &mut DeviceClock, at: i64, device: impl Fn(i64) -> i64) -> Option<Placed> {
+    fn place(clock: &mut DeviceClock, at: i64, device: impl Fn(i64) -> i64) -> Option<HostTiming> {
         let stamp = |after| device(at + after) as u64;
-        let stamps = Stamps { queued: Some(stamp(1000)), start: stamp(10_000), end: stamp(60_000) };
-        let witness =
-            Witness { call: Span { start: Time(at), end: Time(at + 4000) }, complete_by: Time(at + 70_000) };
-        clock.place(stamps, witness, &mut QueueEnd::default())
+        let stamps = Timestamps { queued: Some(stamp(1000)), start: stamp(10_000), end: stamp(60_000) };
+        let host_bounds = HostBounds {
+            call: Span { start: Time(at), end: Time(at + 4000) },
+            complete_by: Time(at + 70_000),
+        };
+        clock.place(stamps, host_bounds, &mut QueueEnd::default())
     }
 
     #[test]
@@ -193,9 +202,9 @@ mod tests {
             let (called, released) = (333_000 + n * 7000, 22_712_000 + n * 12_000);
             let [queued, start, end] = [0, 7000, 13_000].map(|after| (EPOCH + released + after) as u64);
             let call = Span { start: Time(called), end: Time(called + 7000) };
-            let witness = Witness { call, complete_by: Time(26_384_000) };
-            let stamps = Stamps { queued: Some(queued), start, end };
-            (clock.place(stamps, witness, &mut QueueEnd::default()).unwrap(), called, released + 7000)
+            let host_bounds = HostBounds { call, complete_by: Time(26_384_000) };
+            let stamps = Timestamps { queued: Some(queued), start, end };
+            (clock.place(stamps, host_bounds, &mut QueueEnd::default()).unwrap(), called, released + 7000)
         };
         let mut clock = DeviceClock::default();
         place(&mut clock, 0, |time| EPOCH + time).unwrap();
@@ -235,10 +244,10 @@ mod tests {
         ) {
             let (mut clock, mut queue) = (DeviceClock::default(), QueueEnd::default());
             for (start, waited, duration, [begin, call, rest]) in commands {
-                let stamps = Stamps { queued: start.checked_sub(waited), start, end: start.wrapping_add(duration) };
-                let witness = Witness { call: Span { start: Time(begin), end: Time(begin + call) }, complete_by: Time(begin + rest) };
-                if let Some(Placed { span, .. }) = clock.place(stamps, witness, &mut queue) {
-                    prop_assert!(witness.call.start <= span.start && span.start <= span.end && span.end <= witness.complete_by);
+                let stamps = Timestamps { queued: start.checked_sub(waited), start, end: start.wrapping_add(duration) };
+                let host_bounds = HostBounds { call: Span { start: Time(begin), end: Time(begin + call) }, complete_by: Time(begin + rest) };
+                if let Some(HostTiming { span, .. }) = clock.place(stamps, host_bounds, &mut queue) {
+                    prop_assert!(host_bounds.call.start <= span.start && span.start <= span.end && span.end <= host_bounds.complete_by);
                 }
             }
         }

@@ -18,7 +18,7 @@ use rustix::process::{
 /// These are left for connections, traces and temporary files.
 const SPARE_DESCRIPTORS: u64 = 256;
 
-pub struct Exits {
+pub struct ExitWatcher {
     epoll: OwnedFd,
     pidfds: FxHashMap<u32, OwnedFd>,
     polled: FxHashSet<u32>,
@@ -34,7 +34,7 @@ fn leaves_room(descriptor: &OwnedFd) -> bool {
         || fits(maximum) && setrlimit(Resource::Nofile, Rlimit { current: maximum, maximum }).is_ok()
 }
 
-impl Exits {
+impl ExitWatcher {
     pub fn new() -> io::Result<Self> {
         Ok(Self {
             epoll: epoll::create(CreateFlags::CLOEXEC)?,

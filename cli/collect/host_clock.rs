@@ -22,13 +22,13 @@ struct Anchor {
 
 /// From one anchor up to the next.
 #[derive(Clone, Copy, Default)]
-struct Stretch {
+struct Interval {
     from: Anchor,
     ticks: u64,
     ns_per_tick: f64,
 }
 
-impl Stretch {
+impl Interval {
     fn between(from: Anchor, to: Anchor) -> Self {
         let ticks = to.ticks.0 - from.ticks.0;
         Self { from, ticks, ns_per_tick: (to.time.0 - from.time.0) as f64 / ticks as f64 }
@@ -58,7 +58,7 @@ pub struct HostClock {
     /// Never empty, and strictly rising in both ticks and time.
     anchors: Vec<Anchor>,
     /// That in which the latest ticks fell, as the next nearly always do.
-    stretch: Cell<Stretch>,
+    interval: Cell<Interval>,
 }
 
 impl HostClock {
@@ -71,7 +71,7 @@ impl HostClock {
             base_ns,
             monotonic_zero: real - base_ns - monotonic as i64,
             anchors: Vec::new(),
-            stretch: Cell::default(),
+            interval: Cell::default(),
         };
         clock.anchors.push(clock.sample());
         clock
@@ -99,7 +99,7 @@ impl HostClock {
 
     fn add(&mut self, anchor: Anchor) {
         if self.anchors.len() == MAX_ANCHORS {
-            self.stretch.take();
+            self.interval.take();
             self.anchors.retain(thinning::older_half(MAX_ANCHORS));
         }
         let last = self.last();
@@ -115,7 +115,7 @@ impl HostClock {
     /// Never falls as `ticks` rises. Ticks from outside the run are taken to its nearer end.
     #[inline]
     pub fn time(&self, ticks: Ticks) -> Time {
-        self.stretch.get().time(ticks).unwrap_or_else(|| self.search(ticks))
+        self.interval.get().time(ticks).unwrap_or_else(|| self.search(ticks))
     }
 
     #[inline(never)]
@@ -123,14 +123,14 @@ impl HostClock {
         let after = self.anchors.partition_point(|anchor| anchor.ticks <= ticks);
         let before = self.anchors[after.saturating_sub(1)];
         if let Some(&after) = self.anchors.get(after).filter(|_| after > 0) {
-            self.stretch.set(Stretch::between(before, after));
+            self.interval.set(Interval::between(before, after));
         }
-        self.stretch.get().time(ticks).unwrap_or(before.time)
+        self.interval.get().time(ticks).unwrap_or(before.time)
     }
 
     /// A number of ticks in nanoseconds, at the run's mean rate.
     pub fn duration_ns(&self, ticks: u64) -> u64 {
-        (ticks as f64 * Stretch::between(self.anchors[0], self.last()).ns_per_tick) as u64
+        (ticks as f64 * Interval::between(self.anchors[0], self.last()).ns_per_tick) as u64
     }
 
     /// What the part of a wrapper costs that the library does not time: hardly more than two readings.

@@ -1,4 +1,4 @@
-//! One program image that has attached: its segments, and our end of each of their rings.
+//! One traced process, until it exits or calls `exec`: its shared-memory segments, and a reader for each ring.
 //!
 //! Nothing that is read from a segment is trusted. What cannot be true is counted as lost.
 
@@ -9,36 +9,36 @@ use xpuprof_wire::clock::Ticks;
 use xpuprof_wire::ring::{Frame, Reader};
 use xpuprof_wire::segment::{self, Mode, Slot};
 
-use super::catalog::{Catalog, next, text};
 use super::mapping::Mapping;
-use super::translator::{Speaker, Translator};
+use super::run_state::{RunState, next, text};
+use super::translator::{ThreadState, Translator};
 use crate::call::error_name;
 
-struct Source {
+struct RingReader {
     segment: usize,
     slot: usize,
     reader: Reader,
-    speaker: Speaker,
+    thread_state: ThreadState,
     /// The ring's head made no sense when it was last looked at.
     unreadable: bool,
 }
 
-pub struct Image {
+pub struct ProcessImage {
     pub pid: u32,
     pub token: u64,
     /// It publishes no more.
     pub ended: bool,
     /// Each with the number of its slots that are among `sources`.
     segments: Vec<(Mapping, usize)>,
-    sources: Vec<Source>,
+    sources: Vec<RingReader>,
     translator: Translator,
     damaged: u64,
     /// The latest time at which it is known to have been alive.
     alive_at: Time,
 }
 
-impl Image {
-    pub fn new(run: &mut Catalog, sink: &mut impl Sink, pid: u32, token: u64, command: String) -> Self {
+impl ProcessImage {
+    pub fn new(run: &mut RunState, sink: &mut impl Sink, pid: u32, token: u64, command: String) -> Self {
         let id = ProcessId(next(&mut run.processes));
         sink.event(Event::Process(id, Process { pid, command }));
         let (segments, sources, translator) = (Vec::new(), Vec::new(), Translator::new(id, pid));
@@ -58,7 +58,7 @@ impl Image {
         self.segments.push((segment, 0));
     }
 
-    pub fn note_life(&mut self, has_ended: bool, now: Time) {
+    pub fn update_liveness(&mut self, has_ended: bool, now: Time) {
         self.ended = self.ended || has_ended || self.has_been_replaced();
         if !self.ended {
             self.alive_at = now;
@@ -85,7 +85,7 @@ impl Image {
         self.segments.iter().any(|(segment, _)| segment.is_out_of_memory())
     }
 
-    pub fn note_if_given_up(&self, run: &mut Catalog) {
+    pub fn note_if_given_up(&self, run: &mut RunState) {
         if self.is_out_of_memory() {
             run.untraced(self.pid, "ran out of memory, so it stopped being traced, and ran on");
         } else if self.segments.iter().any(|(segment, _)| segment.mode() == Mode::Closed) {
@@ -101,12 +101,18 @@ impl Image {
     pub fn refresh(&mut self) -> Option<Ticks> {
         for (index, (segment, known)) in self.segments.iter_mut().enumerate() {
             for slot in *known..segment.slots_in_use() {
-                let (reader, speaker) = Default::default();
-                self.sources.push(Source { segment: index, slot, reader, speaker, unreadable: false });
+                let (reader, thread_state) = Default::default();
+                self.sources.push(RingReader {
+                    segment: index,
+                    slot,
+                    reader,
+                    thread_state,
+                    unreadable: false,
+                });
                 *known = slot + 1;
             }
         }
-        let refresh = |source: &mut Source| {
+        let refresh = |source: &mut RingReader| {
             let slot = self.segments[source.segment].0.slot(source.slot);
             let open = slot.open_call();
             let was_unreadable =
@@ -138,11 +144,11 @@ impl Image {
 
     /// Translates the record that [`Self::due`] saw.
     #[inline]
-    pub fn take(&mut self, run: &mut Catalog, sink: &mut impl Sink, source: usize, frame: &mut Frame) {
-        let Source { segment, slot, reader, speaker, .. } = &mut self.sources[source];
+    pub fn take(&mut self, run: &mut RunState, sink: &mut impl Sink, source: usize, frame: &mut Frame) {
+        let RingReader { segment, slot, reader, thread_state, .. } = &mut self.sources[source];
         let ring = &self.segments[*segment].0.slot(*slot).ring;
         let whole = reader.read(ring, frame).is_ok()
-            && self.translator.translate(run, sink, speaker, frame).is_some();
+            && self.translator.translate(run, sink, thread_state, frame).is_some();
         self.damaged += u64::from(!whole);
     }
 
@@ -150,7 +156,7 @@ impl Image {
         self.sources[source].reader.release(&self.slot(source).ring);
     }
 
-    pub fn show_slow_calls(&mut self, run: &mut Catalog, now: Time) {
+    pub fn show_slow_calls(&mut self, run: &mut RunState, now: Time) {
         self.translator.logged.show_slow(run, now);
     }
 
@@ -159,7 +165,7 @@ impl Image {
     }
 
     /// Once an image that has ended is drained, its memory is free: from `time`, or from when it was last alive.
-    pub fn free_memory_if_over(&mut self, run: &mut Catalog, sink: &mut impl Sink, time: Ticks) {
+    pub fn free_memory_if_over(&mut self, run: &mut RunState, sink: &mut impl Sink, time: Ticks) {
         // A brief process may be drained before any look has found it alive. Its records show that it was.
         self.alive_at = self.alive_at.max(run.clock.time(time));
         if self.ended && self.is_drained() {
@@ -168,7 +174,7 @@ impl Image {
     }
 
     /// Reports all that is kept outside the rings, and all that never finished.
-    pub fn retire(mut self, run: &mut Catalog, sink: &mut impl Sink, now: Time) {
+    pub fn retire(mut self, run: &mut RunState, sink: &mut impl Sink, now: Time) {
         let elapsed = run.clock.elapsed_ticks();
         let mut dropped = 0;
         for source in &mut self.sources {
@@ -190,7 +196,7 @@ impl Image {
             if let Some((function, since)) =
                 slot.open_call().and_then(|(row, since)| Some((run.function(sink, row)?, since)))
             {
-                let thread = self.translator.thread(run, sink, &mut source.speaker);
+                let thread = self.translator.thread(run, sink, &mut source.thread_state);
                 let span = Span { start: run.clock.time(since).min(now), end: now };
                 sink.event(Event::OpenCall(OpenCall { thread, function, span }));
             }
@@ -212,7 +218,7 @@ impl Image {
 }
 
 /// `None` if the figures cannot be true.
-fn report_tally(run: &mut Catalog, sink: &mut impl Sink, row: u16, tally: &segment::Tally) -> Option<()> {
+fn report_tally(run: &mut RunState, sink: &mut impl Sink, row: u16, tally: &segment::Tally) -> Option<()> {
     let (count, total, min, max, errors) =
         (tally.count.get(), tally.total.get(), tally.min(), tally.max(), tally.errors.get());
     let elapsed = run.clock.elapsed_ticks();

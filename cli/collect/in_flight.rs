@@ -40,12 +40,12 @@ impl<T> InFlight<T> {
         }
     }
 
-    /// Takes a command out, once `last_look` has seen it where it is.
+    /// Takes a command out, once `inspect` has seen it where it is.
     #[inline(always)]
-    pub fn remove<R>(&mut self, id: u64, last_look: impl FnOnce(&T) -> R) -> Option<R> {
+    pub fn remove<R>(&mut self, id: u64, inspect: impl FnOnce(&T) -> R) -> Option<R> {
         let place = if self.places.front()?.0 == id { 0 } else { self.search(id).ok()? };
         let command = &mut self.places[place].1;
-        let result = last_look(command.as_ref()?);
+        let result = inspect(command.as_ref()?);
         *command = None;
         self.holes += 1;
         while self.places.front().is_some_and(|(_, command)| command.is_none()) {

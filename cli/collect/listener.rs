@@ -1,5 +1,6 @@
-//! Where processes hand over their shared memory: the sockets, the mailbox for those that can use neither, and the
-//! bell for those that have no way at all.
+//! Receives each process's shared memory: through a socket, or else through the System V mailbox.
+//!
+//! A process that can use neither rings the doorbell, and is counted as untraced.
 
 use std::io::{self, IoSliceMut};
 use std::mem::MaybeUninit;
@@ -13,7 +14,7 @@ use xpuprof_wire::mailbox::{Mailbox, PostedSegment, Shared};
 use xpuprof_wire::{Address, Greeting};
 
 use super::mapping::Mapping;
-use crate::launch::bell::Bell;
+use crate::launch::doorbell::Doorbell;
 use crate::launch::sockets::Sockets;
 
 pub struct Listener {
@@ -21,7 +22,7 @@ pub struct Listener {
     /// Connections whose packet has not come yet, with their processes.
     waiting: Vec<(OwnedFd, u32)>,
     mailbox: Option<Shared<Mailbox>>,
-    bell: Option<Bell>,
+    bell: Option<Doorbell>,
 }
 
 pub struct Packet {
@@ -39,13 +40,13 @@ impl Listener {
         Ok(Self { sockets, waiting: Vec::new(), mailbox, bell: None })
     }
 
-    pub fn hang_bell(&mut self, library: &Path) {
-        self.bell = Bell::hang(library).ok();
+    pub fn listen_for_doorbell(&mut self, library: &Path) {
+        self.bell = Doorbell::listen(library).ok();
     }
 
     /// Whether some process could not reach us, or could not pass the library on to a program that it started.
     pub fn has_rung(&self) -> bool {
-        self.bell.as_ref().is_some_and(Bell::has_rung)
+        self.bell.as_ref().is_some_and(Doorbell::has_rung)
     }
 
     pub fn address(&self) -> Address {
@@ -60,7 +61,7 @@ impl Listener {
             if index == self.waiting.len() {
                 match self.sockets.accept(SocketFlags::CLOEXEC | SocketFlags::NONBLOCK) {
                     Some(accepted) => self.waiting.push(accepted),
-                    None => return self.take_parcel(),
+                    None => return self.take_posted(),
                 }
             }
             match read(&self.waiting[index]) {
@@ -76,24 +77,24 @@ impl Listener {
         }
     }
 
-    /// A process whose parcel cannot be attached sees that, and says so by another way.
-    fn take_parcel(&self) -> Option<Packet> {
+    /// A process whose posted segment cannot be attached sees that, and says so by another way.
+    fn take_posted(&self) -> Option<Packet> {
         let mailbox = self.mailbox.as_ref()?;
         mailbox.posted().find_map(|id| {
-            let packet = Shared::<PostedSegment>::attach(id).map(|parcel| {
+            let packet = Shared::<PostedSegment>::attach(id).map(|posted| {
                 // The process may have no descriptor to read this with. It waits until the cell is clear.
-                let pid = parcel.creator();
+                let pid = posted.creator();
                 let command = std::fs::read(format!("/proc/{pid}/cmdline")).unwrap_or_default();
-                let greeting = Greeting::Segment { image: parcel.image.load(Relaxed), command: &command };
+                let greeting = Greeting::Segment { image: posted.image.load(Relaxed), command: &command };
                 let bytes = greeting.encode(&mut [0; Greeting::MAX_BYTES]).to_vec();
-                Packet { pid, bytes, segment: Ok(Mapping::of_parcel(parcel)) }
+                Packet { pid, bytes, segment: Ok(Mapping::of_posted(posted)) }
             });
             mailbox.clear(id);
             packet.ok()
         })
     }
 
-    /// Those that are readable when a socket has something to receive. Nothing tells of a parcel.
+    /// Those that are readable when a socket has something to receive. Nothing tells of a posted segment.
     pub fn descriptors(&self) -> impl Iterator<Item = BorrowedFd<'_>> {
         self.waiting.iter().map(|(connection, _)| connection.as_fd()).chain(self.sockets.descriptors())
     }

@@ -1,4 +1,4 @@
-//! A process's segment, mapped here. The program may write anything there, but cannot make it fault us.
+//! A process's shared-memory segment, mapped here. The program may write anything there, but cannot make us fault.
 
 use std::io;
 use std::ops::Deref;
@@ -13,8 +13,8 @@ use xpuprof_wire::segment::Segment;
 pub struct Mapping(NonNull<Segment>, Option<Shared<PostedSegment>>);
 
 impl Mapping {
-    pub fn of_parcel(parcel: Shared<PostedSegment>) -> Self {
-        Self(NonNull::from(&parcel.segment), Some(parcel))
+    pub fn of_posted(posted: Shared<PostedSegment>) -> Self {
+        Self(NonNull::from(&posted.segment), Some(posted))
     }
 
     pub fn of_memfd(memory: Option<OwnedFd>) -> io::Result<Self> {

@@ -28,7 +28,7 @@ pub struct Allocations {
 impl Allocations {
     pub fn add(
         &mut self,
-        levels: &mut Levels,
+        levels: &mut MemoryUsage,
         sink: &mut impl Sink,
         time: Time,
         key: u64,
@@ -39,14 +39,14 @@ impl Allocations {
         self.live.insert(key, allocation);
     }
 
-    pub fn remove(&mut self, levels: &mut Levels, sink: &mut impl Sink, time: Time, key: u64) {
+    pub fn remove(&mut self, levels: &mut MemoryUsage, sink: &mut impl Sink, time: Time, key: u64) {
         if let Some(allocation) = self.live.remove(&key) {
             levels.change(sink, time, &allocation, u64::saturating_sub);
         }
     }
 
     /// A process's memory goes with it.
-    pub fn clear(&mut self, levels: &mut Levels, sink: &mut impl Sink, time: Time) {
+    pub fn clear(&mut self, levels: &mut MemoryUsage, sink: &mut impl Sink, time: Time) {
         while let Some((&key, _)) = self.live.first_key_value() {
             self.remove(levels, sink, time, key);
         }
@@ -109,21 +109,21 @@ impl Allocations {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Level {
+struct Usage {
     bytes: u64,
     /// The part of `bytes` that may be on another device.
     uncertain: u64,
 }
 
 /// What all processes hold of each device. Changes are reported only inside the capture window.
-pub struct Levels {
+pub struct MemoryUsage {
     window: Range<Time>,
     /// The levels at the window's start have been reported.
     opened: bool,
-    levels: Vec<Level>,
+    levels: Vec<Usage>,
 }
 
-impl Levels {
+impl MemoryUsage {
     pub fn new(window: Range<Time>) -> Self {
         Self { window, opened: false, levels: Vec::new() }
     }
@@ -143,7 +143,7 @@ impl Levels {
     fn change(&mut self, sink: &mut impl Sink, time: Time, allocation: &Allocation, by: fn(u64, u64) -> u64) {
         self.advance(sink, time);
         for &device in &allocation.devices {
-            self.levels.resize(self.levels.len().max(device.index() + 1), Level::default());
+            self.levels.resize(self.levels.len().max(device.index() + 1), Usage::default());
             let level = &mut self.levels[device.index()];
             level.bytes = by(level.bytes, allocation.bytes);
             if allocation.devices.len() > 1 {
@@ -156,7 +156,7 @@ impl Levels {
     }
 
     fn report(&self, sink: &mut impl Sink, time: Time, device: DeviceId) {
-        let Level { bytes, uncertain } = self.levels[device.index()];
+        let Usage { bytes, uncertain } = self.levels[device.index()];
         sink.event(Event::Memory(Memory { device, time, bytes, upper_bound: uncertain != 0 }));
     }
 }

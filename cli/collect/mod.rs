@@ -1,13 +1,11 @@
-//! Turns what the library publishes into events.
+//! Reads the records that the library writes to shared-memory rings, and turns them into the report crate's events.
 //!
-//! Each [`Collector::step`] picks a moment, and translates every record up to it from all rings in the order
-//! of their stamps. The moment is picked before the rings are looked at, so whatever a record depends on,
-//! in any thread, has been seen before it.
+//! Each [`Collector::step`] picks a time, and translates every record up to it from all rings in the order of their
+//! timestamps. The time is picked before the rings are read, so whatever a record depends on, in any thread, has been
+//! seen before it.
 
-mod capture;
-mod catalog;
-mod counter;
 mod device_clock;
+mod device_counter;
 mod exits;
 mod host_clock;
 mod image;
@@ -16,8 +14,10 @@ mod listener;
 mod log;
 mod mapping;
 mod memory;
-mod origin;
+mod options;
 mod ranges;
+mod run_state;
+mod stacks;
 
 mod thinning;
 mod tracks;
@@ -32,13 +32,13 @@ use std::os::fd::BorrowedFd;
 use std::path::Path;
 use std::time::Duration;
 
-pub use capture::Capture;
-use catalog::{Catalog, text};
-use exits::Exits;
+use exits::ExitWatcher;
 use host_clock::HostClock;
-use image::Image;
+use image::ProcessImage;
 use listener::{Listener, Packet};
 pub use log::{Detail, Log};
+pub use options::CaptureOptions;
+use run_state::{RunState, text};
 use rustix::event::{PollFd, PollFlags, Timespec};
 
 use xpuprof_report::model::event::{End, Sink, Time};
@@ -54,10 +54,10 @@ use crate::backends::{self, why_no_calls};
 const _: () = assert!(xpuprof_api::COUNT <= xpuprof_wire::segment::FUNCTIONS);
 
 /// How long to sleep after a step that found less than [`BUSY_RECORDS`]. A ring lasts several times as long.
-const NAP: Timespec = Timespec { tv_sec: 0, tv_nsec: 3_000_000 };
+const POLL_INTERVAL: Timespec = Timespec { tv_sec: 0, tv_nsec: 3_000_000 };
 const BUSY_RECORDS: usize = 8192;
 /// With no process attached, only a greeting can bring work. One that comes by the mailbox waits this long at most.
-const IDLE_NAP: Timespec = Timespec { tv_sec: 0, tv_nsec: 25_000_000 };
+const IDLE_POLL_INTERVAL: Timespec = Timespec { tv_sec: 0, tv_nsec: 25_000_000 };
 
 /// How many records are read between one return of room to a ring's writer and the next.
 const RELEASE_EVERY: usize = 1024;
@@ -86,17 +86,17 @@ pub struct Outcome {
 pub struct Collector {
     settings: Settings,
     listener: Listener,
-    run: Catalog,
-    images: Vec<Image>,
-    exits: Exits,
-    bystanders: BTreeSet<KnownLibrary>,
+    run: RunState,
+    images: Vec<ProcessImage>,
+    exits: ExitWatcher,
+    loaded_libraries: BTreeSet<KnownLibrary>,
     /// From the step before: a call that had just begun then may not have shown yet.
     watermark: Time,
 }
 
 impl Collector {
     /// Starts to listen. The run's clock, `delay` and `duration` count from here.
-    pub fn new(capture: Capture) -> io::Result<Self> {
+    pub fn new(capture: CaptureOptions) -> io::Result<Self> {
         let (listener, clock) = (Listener::new()?, HostClock::new(Clock::best()));
         let after =
             |from: u64, wait: Duration| from.saturating_add(wait.as_nanos().try_into().unwrap_or(u64::MAX));
@@ -118,28 +118,28 @@ impl Collector {
             stacks: capture.stacks,
             annotations: capture.annotations.clone(),
         };
-        let memory = memory::Levels::new(clock.at_monotonic(from)..clock.at_monotonic(until));
-        let (watermark, run) = (clock.at_monotonic(now), Catalog::new(capture, clock, memory));
+        let memory = memory::MemoryUsage::new(clock.at_monotonic(from)..clock.at_monotonic(until));
+        let (watermark, run) = (clock.at_monotonic(now), RunState::new(capture, clock, memory));
         Ok(Self {
             settings,
             listener,
             run,
             images: Vec::new(),
-            exits: Exits::new()?,
-            bystanders: BTreeSet::new(),
+            exits: ExitWatcher::new()?,
+            loaded_libraries: BTreeSet::new(),
             watermark,
         })
     }
 
-    /// Has the calls that [`Capture::watch`] names written to `log`, whose times count from now.
+    /// Has the calls that [`CaptureOptions::watch`] names written to `log`, whose times count from now.
     pub fn log_to(&mut self, mut log: Log) {
         log.start = self.now();
         self.run.log = Some(log);
     }
 
     /// Listens also for processes that have loaded `library` and can reach us in no other way.
-    pub fn hang_bell(&mut self, library: &Path) {
-        self.listener.hang_bell(library);
+    pub fn listen_for_doorbell(&mut self, library: &Path) {
+        self.listener.listen_for_doorbell(library);
         self.settings.address = self.listener.address();
     }
 
@@ -172,8 +172,8 @@ impl Collector {
     pub fn step(&mut self, sink: &mut impl Sink, wake: BorrowedFd) {
         let now = self.now();
         let cut = self.run.clock.source.now_ordered();
-        self.greet(sink);
-        self.check_lives(now);
+        self.accept_processes(sink);
+        self.check_exits(now);
         let mode =
             if self.settings.window.contains(&monotonic_ns()) { Mode::Capturing } else { Mode::Paused };
         self.images.iter().for_each(|image| image.set_mode(mode));
@@ -185,22 +185,23 @@ impl Collector {
         }
         self.images.iter_mut().for_each(|image| image.show_slow_calls(&mut self.run, now));
         self.run.log.iter_mut().for_each(Log::flush);
-        let watermark = self.images.iter().filter_map(Image::oldest_in_flight).fold(horizon, Time::min);
+        let watermark =
+            self.images.iter().filter_map(ProcessImage::oldest_in_flight).fold(horizon, Time::min);
         sink.advance(std::mem::replace(&mut self.watermark, watermark).min(watermark));
 
         if records < BUSY_RECORDS {
             let readable = |descriptor| PollFd::from_borrowed_fd(descriptor, PollFlags::IN);
             let mut waits: Vec<_> = self.listener.descriptors().chain([wake]).map(readable).collect();
             // An interruption is as good as a wake.
-            let nap = if self.images.is_empty() { IDLE_NAP } else { NAP };
-            let _ = rustix::event::poll(&mut waits, Some(&nap));
+            let timeout = if self.images.is_empty() { IDLE_POLL_INTERVAL } else { POLL_INTERVAL };
+            let _ = rustix::event::poll(&mut waits, Some(&timeout));
         }
     }
 
     /// Drains what is left, and tells processes that still live to stop tracing.
     pub fn finish(mut self, sink: &mut impl Sink) -> Outcome {
-        self.greet(sink);
-        self.check_lives(self.now());
+        self.accept_processes(sink);
+        self.check_exits(self.now());
         if self.listener.has_rung() {
             self.run.partly_traced(0, OUT_OF_REACH.into());
         }
@@ -235,7 +236,7 @@ impl Collector {
         }
         // A program that only annotates has a summary, which must say why it has no device.
         if saw_calls && !run.saw_functions() {
-            for &library in self.bystanders.intersection(&backends::UNTRACED.into()) {
+            for &library in self.loaded_libraries.intersection(&backends::UNTRACED.into()) {
                 run.notice(format!(
                     "No {} call was seen. {}",
                     backends::titles(|_| true),
@@ -257,11 +258,11 @@ impl Collector {
             altered: run.capture.alters() || run.labels.paused,
             notices: run.notices.into_iter().collect(),
         };
-        let hints = self.bystanders.into_iter().map(why_no_calls).map(String::from).collect();
+        let hints = self.loaded_libraries.into_iter().map(why_no_calls).map(String::from).collect();
         Outcome { end, saw_calls, is_empty, hints }
     }
 
-    fn greet(&mut self, sink: &mut impl Sink) {
+    fn accept_processes(&mut self, sink: &mut impl Sink) {
         while let Some(Packet { pid, bytes, segment }) = self.listener.receive() {
             match (Greeting::decode(&bytes), segment) {
                 (Some(Greeting::Segment { image, command }), Ok(segment)) => {
@@ -270,14 +271,14 @@ impl Collector {
                 (Some(Greeting::Segment { .. }), Err(error)) => {
                     self.run.untraced(pid, &format!("is not traced: {error}"))
                 }
-                (Some(Greeting::Untraced(fate)), _) => self.run.untraced(pid, &text(fate)),
-                (Some(Greeting::Loaded(library)), _) => _ = self.bystanders.insert(library),
+                (Some(Greeting::Untraced(outcome)), _) => self.run.untraced(pid, &text(outcome)),
+                (Some(Greeting::Loaded(library)), _) => _ = self.loaded_libraries.insert(library),
                 (None, _) => {}
             }
         }
     }
 
-    fn image(&mut self, sink: &mut impl Sink, pid: u32, token: u64, command: &[u8]) -> &mut Image {
+    fn image(&mut self, sink: &mut impl Sink, pid: u32, token: u64, command: &[u8]) -> &mut ProcessImage {
         let may_be_known = self.exits.watch(pid);
         let find = || self.images.iter().rposition(|image| (image.pid, image.token) == (pid, token));
         let index = may_be_known.then(find).flatten().unwrap_or_else(|| {
@@ -285,21 +286,21 @@ impl Collector {
                 // An earlier image with this pid has gone, by `exec` or otherwise.
                 self.images.iter_mut().for_each(|image| image.ended |= image.pid == pid);
             }
-            self.images.push(Image::new(&mut self.run, sink, pid, token, command_line(command)));
+            self.images.push(ProcessImage::new(&mut self.run, sink, pid, token, command_line(command)));
             self.images.len() - 1
         });
         &mut self.images[index]
     }
 
     /// Notes which processes have ended. The others were alive at `now`.
-    fn check_lives(&mut self, now: Time) {
+    fn check_exits(&mut self, now: Time) {
         let ended = self.exits.take();
-        self.images.iter_mut().for_each(|image| image.note_life(ended.contains(&image.pid), now));
+        self.images.iter_mut().for_each(|image| image.update_liveness(ended.contains(&image.pid), now));
     }
 
     /// Translates the records up to `cut`. Returns how many, and a time before which no other call began.
     fn drain(&mut self, sink: &mut impl Sink, cut: Ticks) -> (usize, Time) {
-        let oldest_open = self.images.iter_mut().filter_map(Image::refresh).min();
+        let oldest_open = self.images.iter_mut().filter_map(ProcessImage::refresh).min();
         let now = Ticks(self.run.clock.anchor().0 + SKEW_TICKS);
         let mut due = BinaryHeap::new();
         for (index, image) in self.images.iter_mut().enumerate() {

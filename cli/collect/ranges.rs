@@ -11,7 +11,7 @@ use xpuprof_report::model::event::{Event, Label, LabelId, Range, Sink, Span, Thr
 use xpuprof_wire::Annotations;
 use xpuprof_wire::record::{RangeKey, RangeKind};
 
-use super::catalog::{next, text};
+use super::run_state::{next, text};
 
 /// A program that forgets to end its ranges would otherwise take ever more memory.
 const MAX_OPEN_PER_THREAD: usize = 1024;
@@ -49,18 +49,18 @@ impl Labels {
     }
 
     /// Sentences on what annotations have kept out of the trace.
-    pub fn notices(&self, wishes: &Annotations) -> Vec<String> {
+    pub fn notices(&self, annotations: &Annotations) -> Vec<String> {
         let mut notices = Vec::new();
-        if wishes.start_paused && !self.resumed {
+        if annotations.start_paused && !self.resumed {
             notices.push("The program never called ITT's resume, so --start-paused captured nothing.".into());
-        } else if self.paused && !wishes.start_paused {
+        } else if self.paused && !annotations.start_paused {
             notices.push(
                 "The program paused capture through ITT, and what it did meanwhile is left out.".into(),
             );
         }
         let names = || self.ids.keys().map(|&(_, name)| &self.texts[name]);
         if let Some(wanted) =
-            wishes.capture_range.as_ref().filter(|wanted| !names().any(|name| name == *wanted))
+            annotations.capture_range.as_ref().filter(|wanted| !names().any(|name| name == *wanted))
         {
             notices.push(format!(
                 "No range was named \"{wanted}\", so nothing was captured. Run without --capture-range, and \
@@ -91,10 +91,10 @@ struct Open {
 }
 
 /// What a range has in common with every end that may be its own.
-type Family = (u8, u64, [u64; 3]);
+type MatchKey = (u8, u64, [u64; 3]);
 
 /// `None` for a task, which only its own thread ends.
-fn family(RangeKey { kind, domain, id }: RangeKey) -> Option<Family> {
+fn match_key(RangeKey { kind, domain, id }: RangeKey) -> Option<MatchKey> {
     (kind != RangeKind::Task).then_some((
         kind as u8,
         domain,
@@ -109,7 +109,7 @@ pub struct Ranges {
     /// In the order in which they began. No list is empty.
     open: BTreeMap<ThreadId, Vec<Open>>,
     /// The thread of each open range that any thread may end, likewise.
-    holders: FxHashMap<Family, Vec<ThreadId>>,
+    holders: FxHashMap<MatchKey, Vec<ThreadId>>,
     /// The latest time at which capture is known to have been on.
     pub captured_at: Option<Time>,
 }
@@ -133,8 +133,8 @@ impl Ranges {
         if begin.key.kind == RangeKind::Frame && self.find(begin, |open| open == begin.key).is_some() {
             return Some(());
         }
-        if let Some(family) = family(begin.key) {
-            self.holders.entry(family).or_default().push(begin.thread);
+        if let Some(match_key) = match_key(begin.key) {
+            self.holders.entry(match_key).or_default().push(begin.thread);
         }
         let open = self.open.entry(begin.thread).or_default();
         open.push(Open { begin, label });
@@ -149,8 +149,11 @@ impl Ranges {
 
     /// The latest range whose key `fits`, on the thread of `edge` if there is one.
     fn find(&self, edge: Edge, fits: impl Fn(RangeKey) -> bool) -> Option<(ThreadId, usize)> {
-        let others =
-            family(edge.key).and_then(|family| self.holders.get(&family)).into_iter().flatten().rev();
+        let others = match_key(edge.key)
+            .and_then(|match_key| self.holders.get(&match_key))
+            .into_iter()
+            .flatten()
+            .rev();
         [&edge.thread].into_iter().chain(others).find_map(|&thread| {
             Some((thread, self.open.get(&thread)?.iter().rposition(|range| fits(range.begin.key))?))
         })
@@ -164,7 +167,7 @@ impl Ranges {
             self.open.remove(&thread);
         }
         if let Some(Entry::Occupied(mut holders)) =
-            family(range.begin.key).map(|family| self.holders.entry(family))
+            match_key(range.begin.key).map(|match_key| self.holders.entry(match_key))
         {
             let threads = holders.get_mut();
             threads.iter().rposition(|&holder| holder == thread).map(|at| threads.remove(at));

@@ -1,4 +1,4 @@
-//! Keeps a clock's readings in bounded memory: the older they are, the further apart.
+//! Keeps a clock's readings in bounded memory, by dropping more of them the older they are.
 
 /// A test for `retain` that drops every other one of the older half of `length` readings. The first stays.
 pub fn older_half<T>(length: usize) -> impl FnMut(&T) -> bool {

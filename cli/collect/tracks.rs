@@ -6,8 +6,8 @@
 use rustc_hash::FxHashMap;
 use xpuprof_report::model::event::{Event, Queue, QueueId, Sink};
 
-use super::catalog::next;
 use super::device_clock::QueueEnd;
+use super::run_state::next;
 
 /// A place in one [`Tracks`].
 #[derive(Clone, Copy)]

@@ -7,15 +7,15 @@ use xpuprof_wire::clock::Ticks;
 use xpuprof_wire::record::{self, Action, Expect, Outcome, Record};
 use xpuprof_wire::ring::Frame;
 
-use super::catalog::{Catalog, next, text};
-use super::counter::Counter;
-use super::device_clock::{DeviceClock, Placed, Stamps, Witness};
+use super::device_clock::{DeviceClock, HostBounds, HostTiming, Timestamps};
+use super::device_counter::DeviceCounter;
 use super::in_flight::InFlight;
 use super::memory::{Allocation, Allocations};
-use super::origin::{Entered, Origins};
 use super::ranges::{Edge, Ranges};
+use super::run_state::{RunState, next, text};
+use super::stacks::{CallSites, OpenCalls};
 use super::tracks::{Track, TrackIndex, Tracks};
-use super::transfers::{self, Announced, Copies, Takes};
+use super::transfers::{self, CommandUses, Copies, PendingUses};
 use crate::call::error_name;
 
 /// With this many distinct builds, all are forgotten: a rebuild may then be missed, but none is made up.
@@ -23,7 +23,7 @@ const MAX_BUILDS: usize = 1 << 16;
 
 /// The thread that is writing a ring.
 #[derive(Default)]
-pub struct Speaker {
+pub struct ThreadState {
     tid: u32,
     name: String,
     /// Given at its first call: a driver's threads publish without making any.
@@ -31,8 +31,8 @@ pub struct Speaker {
     last_call: Option<LastCall>,
     /// Where a range of the thread last began or ended.
     last_edge: (Ticks, Time),
-    entered: Entered,
-    announced: Announced,
+    entered: OpenCalls,
+    announced: PendingUses,
     /// Its next call built what the process had built before.
     rebuilt: bool,
 }
@@ -47,7 +47,7 @@ struct LastCall {
 }
 
 /// A command that awaits its completion.
-struct Awaited {
+struct PendingCommand {
     /// `None` for a kernel that the user has left out.
     work: Option<Work>,
     call: Span,
@@ -57,19 +57,19 @@ struct Awaited {
 }
 
 pub struct Translator {
-    pub logged: super::log::Calls,
+    pub logged: super::log::ProcessLog,
     process: ProcessId,
     pid: u32,
     devices: FxHashMap<u64, DeviceId>,
     /// By device id.
     clocks: Vec<DeviceClock>,
-    counters: FxHashMap<u64, Counter>,
+    counters: FxHashMap<u64, DeviceCounter>,
     tracks: Tracks,
     kernels: FxHashMap<u64, Option<KernelId>>,
-    in_flight: InFlight<Awaited>,
+    in_flight: InFlight<PendingCommand>,
     allocations: Allocations,
     ranges: Ranges,
-    origins: Origins,
+    call_sites: CallSites,
     copies: Copies,
     /// The digests of its builds.
     built: FxHashSet<u64>,
@@ -78,7 +78,7 @@ pub struct Translator {
 impl Translator {
     pub fn new(process: ProcessId, pid: u32) -> Self {
         Self {
-            logged: super::log::Calls::new(pid),
+            logged: super::log::ProcessLog::new(pid),
             process,
             pid,
             devices: FxHashMap::default(),
@@ -89,7 +89,7 @@ impl Translator {
             in_flight: InFlight::new(),
             allocations: Allocations::default(),
             ranges: Ranges::default(),
-            origins: Origins::default(),
+            call_sites: CallSites::default(),
             copies: Copies::default(),
             built: FxHashSet::default(),
         }
@@ -98,19 +98,19 @@ impl Translator {
     #[inline]
     pub fn translate(
         &mut self,
-        run: &mut Catalog,
+        run: &mut RunState,
         sink: &mut impl Sink,
-        speaker: &mut Speaker,
+        thread_state: &mut ThreadState,
         frame: &Frame,
     ) -> Option<()> {
         match Record::decode(&frame.fields)? {
-            Record::Call { call } => self.call(run, sink, speaker, call, frame.stamp)?,
-            Record::Command { command } => self.command(run, sink, speaker, command, frame.stamp)?,
+            Record::Call { call } => self.call(run, sink, thread_state, call, frame.stamp)?,
+            Record::Command { command } => self.command(run, sink, thread_state, command, frame.stamp)?,
             Record::Completion { id, by, outcome } => {
                 self.completion(sink, id, run.clock.time(by), outcome)?
             }
             Record::Thread { tid } => {
-                *speaker = Speaker { tid, name: text(&frame.text), ..Speaker::default() }
+                *thread_state = ThreadState { tid, name: text(&frame.text), ..ThreadState::default() }
             }
             Record::Device { handle, memory_bytes, discrete } => {
                 self.devices.insert(handle, run.device(sink, &frame.text, memory_bytes, discrete));
@@ -127,13 +127,13 @@ impl Translator {
                     tile,
                     engine,
                 };
-                self.origins.queue(handle, in_order);
+                self.call_sites.queue(handle, in_order);
                 self.tracks.define(sink, &mut run.queues, handle, queue);
             }
             Record::Released { handle } => {
                 self.tracks.release(handle);
                 self.kernels.remove(&handle);
-                self.origins.release_queue(handle);
+                self.call_sites.release_queue(handle);
             }
             Record::Kernel { handle, resources } => {
                 self.logged.handles.label(handle, &frame.text);
@@ -162,17 +162,17 @@ impl Translator {
                 let during = Span { start: run.clock.time(before), end: run.clock.time(after.max(before)) };
                 if let Some(known) = self.counters.get_mut(&counter) {
                     known.add(during, count);
-                } else if let Some(new) = Counter::new(ticks_per_second, bits, during, count) {
+                } else if let Some(new) = DeviceCounter::new(ticks_per_second, bits, during, count) {
                     self.counters.insert(counter, new);
                 }
             }
             Record::Name { handle } => self.ranges.name(&mut run.labels, handle, &frame.text),
             Record::RangeBegin { key, name, captured } => {
-                let (thread, time) = self.edge(run, sink, speaker, frame.stamp);
+                let (thread, time) = self.edge(run, sink, thread_state, frame.stamp);
                 self.ranges.begin(&mut run.labels, sink, Edge { key, thread, time, captured }, name)?;
             }
             Record::RangeEnd { key, captured } => {
-                let (thread, time) = self.edge(run, sink, speaker, frame.stamp);
+                let (thread, time) = self.edge(run, sink, thread_state, frame.stamp);
                 self.ranges.end(sink, Edge { key, thread, time, captured });
             }
             Record::Pause { paused } => run.labels.note_pause(paused),
@@ -181,38 +181,47 @@ impl Translator {
             | Record::Waiting { .. }
             | Record::RuntimeEnter
             | Record::RuntimeLeave { .. }
-            | Record::Leave { .. }) => self.logged.take(run, speaker.tid, record, frame)?,
+            | Record::Leave { .. }) => self.logged.take(run, thread_state.tid, record, frame)?,
             Record::Library { handle, file_identity } => {
-                self.origins.library(&mut run.sites, handle, file_identity, &frame.text)
+                self.call_sites.library(&mut run.sites, handle, file_identity, &frame.text)
             }
-            Record::Stack { handle } => self.origins.stack(&mut run.sites, sink, handle, &frame.text),
+            Record::Stack { handle } => self.call_sites.stack(&mut run.sites, sink, handle, &frame.text),
             Record::CallSite { function, stack, queue, order } => {
-                self.origins.enter(&mut speaker.entered, function, stack, queue, order, &frame.text);
+                self.call_sites.enter(&mut thread_state.entered, function, stack, queue, order, &frame.text);
             }
             Record::Recorded { stack, order, signal, is_work } => {
-                self.origins.recorded(&mut speaker.entered, stack, order, signal, is_work, &frame.text);
+                self.call_sites.recorded(
+                    &mut thread_state.entered,
+                    stack,
+                    order,
+                    signal,
+                    is_work,
+                    &frame.text,
+                );
             }
             Record::CallSiteEnd { function, accepted, signal } => {
-                self.origins.leave(&mut speaker.entered, function, accepted, signal);
+                self.call_sites.leave(&mut thread_state.entered, function, accepted, signal);
             }
-            Record::RuntimeCall { begin, own } => self.runtime_call(run, sink, speaker, frame, begin, own),
+            Record::RuntimeCall { begin, own } => {
+                self.runtime_call(run, sink, thread_state, frame, begin, own)
+            }
             Record::BufferUses { function, index, copy, indirect } => {
                 let buffers = transfers::uses(&frame.text);
-                speaker.announced.add(Takes { function, index, copy, indirect, buffers });
+                thread_state.announced.add(CommandUses { function, index, copy, indirect, buffers });
             }
             Record::Checked { begin } => {
-                let (thread, end) = (self.thread(run, sink, speaker), run.clock.time(frame.stamp));
+                let (thread, end) = (self.thread(run, sink, thread_state), run.clock.time(frame.stamp));
                 sink.event(Event::Check(TransferCheck {
                     thread,
                     span: Span { start: run.clock.time(begin).min(end), end },
                 }));
             }
-            Record::Wasted { copy, verdict } => self.copies.judge(sink, copy, verdict),
+            Record::Wasted { copy, verdict } => self.copies.report_waste(sink, copy, verdict),
             Record::Build { digest } => {
                 if self.built.len() == MAX_BUILDS {
                     self.built.clear();
                 }
-                speaker.rebuilt = !self.built.insert(digest);
+                thread_state.rebuilt = !self.built.insert(digest);
             }
             Record::TimingCost { ticks, blocking_ticks } => {
                 let costs = [(&mut run.timing_cost_ns, ticks), (&mut run.blocking_cost_ns, blocking_ticks)];
@@ -227,14 +236,24 @@ impl Translator {
     }
 
     #[inline]
-    pub fn thread(&self, run: &mut Catalog, sink: &mut impl Sink, speaker: &mut Speaker) -> ThreadId {
-        speaker.id.unwrap_or_else(|| self.define_thread(run, sink, speaker))
+    pub fn thread(
+        &self,
+        run: &mut RunState,
+        sink: &mut impl Sink,
+        thread_state: &mut ThreadState,
+    ) -> ThreadId {
+        thread_state.id.unwrap_or_else(|| self.define_thread(run, sink, thread_state))
     }
 
     #[cold]
-    fn define_thread(&self, run: &mut Catalog, sink: &mut impl Sink, speaker: &mut Speaker) -> ThreadId {
-        let thread = Thread { process: self.process, tid: speaker.tid, name: speaker.name.clone() };
-        let id = *speaker.id.insert(ThreadId(next(&mut run.threads)));
+    fn define_thread(
+        &self,
+        run: &mut RunState,
+        sink: &mut impl Sink,
+        thread_state: &mut ThreadState,
+    ) -> ThreadId {
+        let thread = Thread { process: self.process, tid: thread_state.tid, name: thread_state.name.clone() };
+        let id = *thread_state.id.insert(ThreadId(next(&mut run.threads)));
         sink.event(Event::Thread(id, thread));
         id
     }
@@ -242,38 +261,40 @@ impl Translator {
     /// No two edges of a thread share a time, nor does one share it with the start of an earlier call.
     fn edge(
         &self,
-        run: &mut Catalog,
+        run: &mut RunState,
         sink: &mut impl Sink,
-        speaker: &mut Speaker,
+        thread_state: &mut ThreadState,
         stamp: Ticks,
     ) -> (ThreadId, Time) {
-        let before = speaker.last_edge.1.max(speaker.last_call.map_or(Time(0), |last| last.span.end));
-        speaker.last_edge = (stamp, run.clock.time(stamp).max(Time(before.0 + 1)));
-        (self.thread(run, sink, speaker), speaker.last_edge.1)
+        let before =
+            thread_state.last_edge.1.max(thread_state.last_call.map_or(Time(0), |last| last.span.end));
+        thread_state.last_edge = (stamp, run.clock.time(stamp).max(Time(before.0 + 1)));
+        (self.thread(run, sink, thread_state), thread_state.last_edge.1)
     }
 
     fn call(
         &mut self,
-        run: &mut Catalog,
+        run: &mut RunState,
         sink: &mut impl Sink,
-        speaker: &mut Speaker,
+        thread_state: &mut ThreadState,
         call: record::Call,
         end: Ticks,
     ) -> Option<()> {
         let function = run.function(sink, call.function)?;
         let mut start = run.clock.time(call.begin);
         // An old tick's time can move by a hair, which must not carry a call back into the one before.
-        if let Some(last) = speaker.last_call.filter(|last| last.end <= call.begin) {
+        if let Some(last) = thread_state.last_call.filter(|last| last.end <= call.begin) {
             start = start.max(last.span.end);
         }
-        if speaker.last_edge.0 <= call.begin {
-            start = start.max(speaker.last_edge.1);
+        if thread_state.last_edge.0 <= call.begin {
+            start = start.max(thread_state.last_edge.1);
         }
         let span = Span { start, end: run.clock.time(end).max(start) };
         self.ranges.captured_at = self.ranges.captured_at.max(Some(span.end));
-        let (thread, correlation) = (self.thread(run, sink, speaker), run.correlation());
-        speaker.last_call = Some(LastCall { begin: call.begin, end, span, correlation, has_work: false });
-        speaker.announced.call(call.function);
+        let (thread, correlation) = (self.thread(run, sink, thread_state), run.correlation());
+        thread_state.last_call =
+            Some(LastCall { begin: call.begin, end, span, correlation, has_work: false });
+        thread_state.announced.call(call.function);
         run.calls += 1;
         let record::Call { waited, bytes, .. } = call;
         sink.event(Event::Call(Call {
@@ -283,25 +304,25 @@ impl Translator {
             correlation,
             error: error_name(call.error),
             waited,
-            rebuilt: std::mem::take(&mut speaker.rebuilt),
+            rebuilt: std::mem::take(&mut thread_state.rebuilt),
             bytes,
-            site: speaker.entered.site_of(call.function),
+            site: thread_state.entered.site_of(call.function),
         }));
         Some(())
     }
 
     fn runtime_call(
         &self,
-        run: &mut Catalog,
+        run: &mut RunState,
         sink: &mut impl Sink,
-        speaker: &mut Speaker,
+        thread_state: &mut ThreadState,
         frame: &Frame,
         begin: Ticks,
         own: u64,
     ) {
         let mut texts = frame.text.splitn(2, |&byte| byte == 0);
         let function = run.runtime_function(sink, texts.next().unwrap_or_default());
-        let (thread, end) = self.edge(run, sink, speaker, frame.stamp);
+        let (thread, end) = self.edge(run, sink, thread_state, frame.stamp);
         let span = Span { start: run.clock.time(begin).min(end), end };
         let (self_ns, error) = (run.clock.duration_ns(own).min(span.duration_ns()), texts.next().map(text));
         sink.event(Event::RuntimeCall(RuntimeCall {
@@ -315,9 +336,9 @@ impl Translator {
 
     fn command(
         &mut self,
-        run: &mut Catalog,
+        run: &mut RunState,
         sink: &mut impl Sink,
-        speaker: &mut Speaker,
+        thread_state: &mut ThreadState,
         command: record::Command,
         end: Ticks,
     ) -> Option<()> {
@@ -331,7 +352,7 @@ impl Translator {
             *host = None;
         }
         let (call, correlation, flow) =
-            match speaker.last_call.as_mut().filter(|last| last.begin == command.begin) {
+            match thread_state.last_call.as_mut().filter(|last| last.begin == command.begin) {
                 Some(last) => {
                     let first = !std::mem::replace(&mut last.has_work, true);
                     (last.span, last.correlation, if first { last.correlation } else { run.correlation() })
@@ -348,8 +369,8 @@ impl Translator {
             Expect::HostOnly => Untimed::HostOnly,
             Expect::NoStamps => Untimed::NoStamps,
         });
-        let thread = self.thread(run, sink, speaker);
-        let site = self.origins.command(&mut speaker.entered, command.queue, what.map(|_| flow));
+        let thread = self.thread(run, sink, thread_state);
+        let site = self.call_sites.command(&mut thread_state.entered, command.queue, what.map(|_| flow));
         let work = what.map(|command| Work {
             queue,
             command,
@@ -360,12 +381,12 @@ impl Translator {
             flow,
             site,
         });
-        self.copies.command(sink, &mut speaker.announced, work.as_ref());
+        self.copies.command(sink, &mut thread_state.announced, work.as_ref());
         if let Some(one_in) = command.expect.one_in() {
             self.tracks.hold(track);
-            self.in_flight.insert(command.id, Awaited { work, call, track, device, one_in });
+            self.in_flight.insert(command.id, PendingCommand { work, call, track, device, one_in });
         } else if let Some(work) = work {
-            self.origins.report(sink, work);
+            self.call_sites.report(sink, work);
         }
         Some(())
     }
@@ -406,16 +427,18 @@ impl Translator {
         complete_by: Time,
         outcome: Outcome,
     ) -> Option<()> {
-        let Self { in_flight, tracks, counters, clocks, origins, .. } = self;
-        let complete = |&Awaited { ref work, call, track, device, one_in }: &Awaited| {
-            let witness = Witness { call, complete_by };
-            let timed = |Placed { span, queued_ns }| Timing::Timed { span, queued_ns, one_in };
+        let Self { in_flight, tracks, counters, clocks, call_sites, .. } = self;
+        let complete = |&PendingCommand { ref work, call, track, device, one_in }: &PendingCommand| {
+            let host_bounds = HostBounds { call, complete_by };
+            let timed = |HostTiming { span, queued_ns }| Timing::Timed { span, queued_ns, one_in };
             let queue_end = &mut tracks.get(track).end;
             let timing = match outcome {
                 Outcome::Failed => Timing::Untimed(Untimed::Failed),
                 Outcome::NoStamps => Timing::Untimed(Untimed::NoStamps),
                 Outcome::Counts { counter, start, end } => {
-                    match counters.get(&counter).map(|counter| counter.place(start, end, witness, queue_end))
+                    match counters
+                        .get(&counter)
+                        .map(|counter| counter.place(start, end, host_bounds, queue_end))
                     {
                         Some(placed) => placed.map_or(Timing::Untimed(Untimed::BadStamps), timed),
                         None => Timing::Untimed(Untimed::NoStamps),
@@ -425,13 +448,16 @@ impl Translator {
                     if clocks.len() <= device.index() {
                         clocks.resize_with(device.index() + 1, DeviceClock::default);
                     }
-                    let placed =
-                        clocks[device.index()].place(Stamps { queued, start, end }, witness, queue_end);
+                    let placed = clocks[device.index()].place(
+                        Timestamps { queued, start, end },
+                        host_bounds,
+                        queue_end,
+                    );
                     placed.map_or(Timing::Untimed(Untimed::BadStamps), timed)
                 }
             };
             if let Some(work) = work {
-                origins.report(sink, Work { timing, ..*work });
+                call_sites.report(sink, Work { timing, ..*work });
             }
             tracks.leave(track);
         };
@@ -444,7 +470,7 @@ impl Translator {
         self.in_flight.iter().take(64).map(|command| command.call.start).min()
     }
 
-    pub fn free_memory(&mut self, run: &mut Catalog, sink: &mut impl Sink, time: Time) {
+    pub fn free_memory(&mut self, run: &mut RunState, sink: &mut impl Sink, time: Time) {
         self.allocations.clear(&mut run.memory, sink, time);
     }
 
@@ -454,6 +480,6 @@ impl Translator {
         self.in_flight
             .iter()
             .filter_map(|command| command.work)
-            .for_each(|work| self.origins.report(sink, work));
+            .for_each(|work| self.call_sites.report(sink, work));
     }
 }

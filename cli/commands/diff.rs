@@ -1,4 +1,4 @@
-//! The `diff` command. With a limit, it succeeds only if it could compare the traces and found no regression.
+//! `xpuprof diff`: compares two traces. With `--fail-above`, it succeeds only if it could and found no regression.
 
 use std::io;
 use std::path::PathBuf;
@@ -25,10 +25,10 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// The trace to compare with: any file that `xpuprof report` reads
+    /// The baseline: any file that `xpuprof report` reads
     before: PathBuf,
 
-    /// The trace to judge
+    /// The newer trace
     after: PathBuf,
 
     /// Exit 3 if a kernel, a kind of transfer or all device time grew by more than this, and by more than noise

@@ -11,10 +11,10 @@ use xpuprof_report::present::json;
 use xpuprof_report::present::text::printable;
 
 use crate::backends::{APIS, Api};
-use crate::diagnostics::examination::Examination;
+use crate::diagnostics::device_check::DeviceCheck;
+use crate::diagnostics::inventory::{self, DEFAULT_TIMEOUT, Inventory};
 use crate::diagnostics::page;
 use crate::diagnostics::self_test::SelfTest;
-use crate::diagnostics::survey::{self, PATIENCE, Survey};
 use crate::launch::library;
 use crate::terminal::{print, quantity};
 
@@ -26,7 +26,7 @@ With --self-test, every device must pass.
 
 Examples:
   xpuprof doctor                                  check every device
-  xpuprof doctor --self-test                      prove every form of launch
+  xpuprof doctor --self-test                      test every way to launch
   xpuprof doctor --api level-zero --format json   to paste into a bug report";
 
 #[derive(clap::Args)]
@@ -36,11 +36,11 @@ pub struct Args {
     #[arg(long, value_enum)]
     api: Option<Api>,
 
-    /// Run each form of list, launch and event bare and profiled, and compare results, times and memory
+    /// Run each kind of queue, command and event with and without profiling, and compare results, times and memory
     #[arg(long)]
     self_test: bool,
 
-    /// Self-test only the forms whose names hold this text. May be repeated
+    /// Self-test only the forms (rows of its table) whose names contain TEXT. May be repeated
     #[arg(long, value_name = "TEXT", requires = "self_test", value_parser = part_of_a_name)]
     form: Vec<String>,
 
@@ -48,7 +48,7 @@ pub struct Args {
     #[arg(long, value_enum, default_value_t = Format::Table)]
     format: Format,
 
-    /// Take a driver to hang if one step lasts this long [default: 30s]
+    /// Report a driver as hung if one step takes this long [default: 30s]
     #[arg(long, value_name = "TIME", value_parser = limit, allow_hyphen_values = true)]
     timeout: Option<Duration>,
 }
@@ -64,8 +64,8 @@ fn limit(text: &str) -> Result<Duration, &'static str> {
 }
 
 fn part_of_a_name(text: &str) -> Result<String, &'static str> {
-    let mut plans = APIS.iter().flat_map(|api| (api.forms)());
-    let is_known = plans.any(|plan| plan.name.contains(text));
+    let mut specs = APIS.iter().flat_map(|api| (api.forms)());
+    let is_known = specs.any(|spec| spec.name.contains(text));
     is_known
         .then(|| text.to_owned())
         .ok_or("no form has that in its name; one is called regular/kernel/no-event")
@@ -77,36 +77,36 @@ struct Json<'a> {
     version: &'a str,
     passed: bool,
     #[serde(flatten)]
-    survey: &'a Survey,
+    inventory: &'a Inventory,
     advice: &'a [String],
 }
 
 /// Returns the status to exit with.
 pub fn run(args: Args) -> Result<u8> {
-    let (limit, library) = (args.timeout.unwrap_or(PATIENCE), library::locate()?);
+    let (limit, library) = (args.timeout.unwrap_or(DEFAULT_TIMEOUT), library::locate()?);
     let progress = ProgressBar::new_spinner().with_message("Listing drivers");
     progress.tick();
-    let mut survey = Survey::take(args.api, limit)?;
-    for device in survey.devices_mut() {
+    let mut inventory = Inventory::take(args.api, limit)?;
+    for device in inventory.devices_mut() {
         let trying = format!("Trying {}", printable(&device.description.name));
         progress.set_message(trying.clone());
         if args.self_test {
             let show = |step: &str| progress.set_message(format!("{trying}: {step}"));
             device.self_test = Some(SelfTest::of(device.address, &args.form, &library, limit, &show)?);
         } else {
-            device.examination = Some(Examination::of(device.address, &library, limit)?);
+            device.device_check = Some(DeviceCheck::of(device.address, &library, limit)?);
         }
     }
     progress.finish_and_clear();
 
-    let passed = survey.devices().any(survey::Device::passed)
-        && (!args.self_test || survey.devices().all(survey::Device::passed));
-    let advice = survey.advice();
+    let passed = inventory.devices().any(inventory::Device::passed)
+        && (!args.self_test || inventory.devices().all(inventory::Device::passed));
+    let advice = inventory.advice();
     let text = match args.format {
-        Format::Table => page::render(&survey, &advice, print::screen(io::stdout())),
+        Format::Table => page::render(&inventory, &advice, print::screen(io::stdout())),
         Format::Json => {
             let version = env!("CARGO_PKG_VERSION");
-            json::pretty(&Json { schema: 1, version, passed, survey: &survey, advice: &advice })
+            json::pretty(&Json { schema: 1, version, passed, inventory: &inventory, advice: &advice })
         }
     };
     print::print(&text)?;

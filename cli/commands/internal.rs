@@ -14,7 +14,7 @@ pub enum Step {
     /// Run the demo's workload
     Demo(DeviceAddress),
     /// Answer a question of the doctor's
-    Probe { question: String },
+    Probe { probe: String },
     /// Write the embedded library to stdout
     Library,
 }
@@ -23,7 +23,7 @@ pub fn run(step: Step) -> anyhow::Result<()> {
     match step {
         Step::FindDevice => demo::find_device(None).map(drop),
         Step::Demo(address) => demo::run_workload(address),
-        Step::Probe { question } => diagnostics::child::answer(&question),
+        Step::Probe { probe } => diagnostics::probe::serve(&probe),
         Step::Library => library::print(),
     }
 }

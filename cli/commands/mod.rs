@@ -53,9 +53,9 @@ enum Command {
     Export(export::Args),
     /// Open a trace in the Perfetto UI
     View(view::Args),
-    /// Show what changed between two traces, and tell it from noise
+    /// Compare two traces, and mark the changes that exceed noise
     Diff(diff::Args),
-    /// Run a program, and keep every answer that its GPU drivers give
+    /// Run a program, and save its GPU calls and their results for replay
     Record(record::Args),
     /// Run a program against a recording, with no device and no driver
     Replay(replay::Args),

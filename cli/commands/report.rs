@@ -50,11 +50,11 @@ pub struct Args {
     #[arg(long, value_enum, default_value_t = By::Kernel, help_heading = ROWS)]
     by: By,
 
-    /// List every finding, in place of the tables: what was wasted, what to change, and up to how much that would save
+    /// List every finding, in place of the tables: what was wasted, what to change, and the most that would save
     #[arg(long, conflicts_with_all = ["sort", "limit", "filter", "by"])]
     findings: bool,
 
-    /// List the calls of a recording, as the call log would
+    /// List the calls of a recording, in the format of `run --log-calls`
     #[arg(long, conflicts_with_all = ["format", "sort", "limit", "filter", "by", "findings"])]
     calls: bool,
 }

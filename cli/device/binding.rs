@@ -92,7 +92,7 @@ macro_rules! optional_functions {
 }
 
 /// Calls a function, and gives what it returns. With `?` the table is `Optional`.
-macro_rules! ask {
+macro_rules! invoke {
     ($table:expr, $name:ident($($argument:expr),*)) => {{
         let _call = crate::device::open_call::Entered::now(stringify!($name));
         ($table.$name)($($argument),*)
@@ -101,7 +101,7 @@ macro_rules! ask {
         let _call = crate::device::open_call::Entered::now(stringify!($name));
         match $table.$name {
             Some(function) => Ok(function($($argument),*)),
-            None => Err(crate::device::rig::Lacks(stringify!($name).into())),
+            None => Err(crate::device::self_test::Unsupported(stringify!($name).into())),
         }
     }};
 }
@@ -111,12 +111,12 @@ macro_rules! call {
     ($table:expr, $name:ident($($argument:expr),*)) => {
         crate::device::binding::check(
             stringify!($name),
-            crate::device::binding::ask!($table, $name($($argument),*)),
+            crate::device::binding::invoke!($table, $name($($argument),*)),
         )
     };
 }
 
-pub(crate) use {ask, call, functions, optional_functions};
+pub(crate) use {call, functions, invoke, optional_functions};
 
 pub fn check(function: &str, status: i32) -> Result<()> {
     ensure!(status == 0, "{function} failed with {}", status_name(status));

@@ -7,7 +7,7 @@
 pub mod binding;
 pub mod open_call;
 
-pub mod rig;
+pub mod self_test;
 
 use std::ffi::{CStr, c_void};
 
@@ -38,7 +38,7 @@ pub trait Device {
     fn start(&self) -> Result<Box<dyn Queue>>;
 
     /// Builds the self-test's kernel.
-    fn bench(&self) -> Result<Box<dyn rig::Bench>>;
+    fn test_context(&self) -> Result<Box<dyn self_test::TestContext>>;
 }
 
 /// Runs commands in order.
@@ -54,7 +54,7 @@ pub trait Queue {
 
     /// Runs a launch to its end on an idle queue. [`Form::TimestampEvent`] gives the event's stamps. All of a
     /// queue's launches in [`Form::RegularList`] must be alike, since the first is recorded and run again.
-    fn launch_as(&mut self, form: Form, launch: Launch) -> Result<Option<Stamps>>;
+    fn launch_as(&mut self, form: Form, launch: Launch) -> Result<Option<Timestamps>>;
 }
 
 /// Device memory for so many `f32`s.
@@ -105,7 +105,7 @@ pub enum Form {
 
 /// A command's start and end, as the program's own event has them.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Stamps {
+pub struct Timestamps {
     pub start: u64,
     pub end: u64,
     pub ticks_per_second: u64,
@@ -113,7 +113,7 @@ pub struct Stamps {
     pub bits: u32,
 }
 
-impl Stamps {
+impl Timestamps {
     /// From an earlier reading of the same counter to a later one.
     pub fn ns_between(self, earlier: u64, later: u64) -> f64 {
         let ticks = later.wrapping_sub(earlier) & u64::MAX >> (64 - self.bits.clamp(1, 64));

@@ -1,30 +1,30 @@
-//! What to do about what the survey found, in whole sentences. A machine with nothing amiss gets none.
+//! Turns what is missing or failed in the inventory into advice. A machine with nothing wrong gets none.
 
 use xpuprof_report::model::units::plural;
 
 use super::checks::Name;
-use super::child::Kind;
+use super::inventory::{Device, Driver, Installation, Inventory};
 use super::machine::{Gpu, Machine};
+use super::probe::FailureKind;
 use super::self_test::Status;
-use super::survey::{Device, Driver, Stack, Survey};
 use crate::backends::backend::{GpuDriver, Package, Remedy, WithoutGpu};
 use crate::device::NVIDIA;
 
 const REPORT_IT: &str = "Please report it, with the output of `xpuprof doctor --format json`.";
 
-impl Survey {
+impl Inventory {
     pub fn advice(&self) -> Vec<String> {
         let machine = &self.machine;
         let mut advice: Vec<_> = machine.gpus.iter().filter_map(|gpu| machine.about_kernel(gpu)).collect();
         advice.extend(machine.about_permissions());
-        for stack in &self.apis {
+        for installation in &self.apis {
             // An API that needs a GPU is no loss without one, unless it was asked for.
-            let needs_gpu = matches!(stack.api.without_gpu, WithoutGpu::Explain(_));
+            let needs_gpu = matches!(installation.api.without_gpu, WithoutGpu::Explain(_));
             let is_wanted = self.apis.len() == 1 || !needs_gpu && self.devices().next().is_none();
-            advice.extend(stack.about_installing(machine, is_wanted));
-            advice.extend(stack.drivers.iter().filter_map(about_driver));
-            advice.extend(stack.devices().filter_map(about_device));
-            advice.extend(stack.devices().flat_map(about_self_test));
+            advice.extend(installation.about_installing(machine, is_wanted));
+            advice.extend(installation.drivers.iter().filter_map(about_driver));
+            advice.extend(installation.devices().filter_map(about_device));
+            advice.extend(installation.devices().flat_map(about_self_test));
         }
         let mut said = std::collections::BTreeSet::new();
         advice.retain(|sentence| said.insert(sentence.clone()));
@@ -71,7 +71,7 @@ impl Machine {
     }
 }
 
-impl Stack {
+impl Installation {
     fn about_installing(&self, machine: &Machine, is_wanted: bool) -> Vec<String> {
         let api = self.api;
         let is_unseen = |gpu: &&Gpu| {
@@ -129,24 +129,24 @@ fn about_driver(driver: &Driver) -> Option<String> {
         None => "remove it".to_owned(),
     };
     Some(match failure.kind {
-        Kind::Error if failure.lacks(title) => {
+        FailureKind::Error if failure.lacks(title) => {
             format!("{title} is not there. Install its package again, or {removal}.")
         }
-        Kind::Error => format!("{title} cannot be used. Install its package again, or {removal}."),
-        Kind::Crash | Kind::Hang => format!(
+        FailureKind::Error => format!("{title} cannot be used. Install its package again, or {removal}."),
+        FailureKind::Crash | FailureKind::Hang => format!(
             "{title} {} as it started, and may do so in any program that lists devices. Update it, or {removal}.",
-            if failure.kind == Kind::Hang { "hung" } else { "crashed" }
+            if failure.kind == FailureKind::Hang { "hung" } else { "crashed" }
         ),
     })
 }
 
 fn about_device(device: &Device) -> Option<String> {
-    let examination = device.examination.as_ref().filter(|examination| !examination.passed)?;
+    let device_check = device.device_check.as_ref().filter(|device_check| !device_check.passed)?;
     let name = format!("{} on {}", device.description.name, device.address.api);
-    let failed = |which| examination.checks.iter().any(|check| check.name == which && !check.passed);
-    Some(match (&examination.failure, examination.works_untraced) {
+    let failed = |which| device_check.checks.iter().any(|check| check.name == which && !check.passed);
+    Some(match (&device_check.failure, device_check.works_untraced) {
         (Some(_), Some(true)) => format!("{name} fails only under xpuprof. {REPORT_IT}"),
-        (Some(failure), _) if failure.kind == Kind::Hang => {
+        (Some(failure), _) if failure.kind == FailureKind::Hang => {
             format!(
                 "{name} hangs without xpuprof too. Update its driver, or if it is only slow, give a longer --timeout."
             )

@@ -1,12 +1,12 @@
-//! Judges a trace by what the traced program saw for itself.
+//! Checks a trace against the times that the traced workload measured for itself.
 //!
 //! Every check rests on bounds that hold however busy the machine is. One with nothing to measure does not pass.
 
 use serde::Serialize;
 use xpuprof_report::model::units::{duration, plural};
 
-use super::examination::Sample;
-use super::trial::{Step, Task};
+use super::device_check::Sample;
+use super::workload::{Step, Task};
 
 /// A device's clock that is further off the host's rate than this gives wrong durations.
 pub const RATE_PPM: f64 = 3000.0;
@@ -53,7 +53,7 @@ pub fn of_times(samples: &[Sample]) -> impl Iterator<Item = Check> {
     [clock(samples), timed(samples)].into_iter().chain(more.into_iter().flatten())
 }
 
-/// Holds the device's clock against the host's across the trial's pause. The tracer has no part in this.
+/// Holds the device's clock against the host's across the workload's pause. The tracer has no part in this.
 fn clock(samples: &[Sample]) -> Check {
     let check = |passed, detail| Check { name: Name::Clock, passed, detail };
     // Each launch started between the first reading of the host's clock, and the second less its duration.
@@ -128,13 +128,13 @@ fn placement(samples: &[Sample]) -> Check {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::device::{Form, Stamps};
+    use crate::device::{Form, Timestamps};
 
     /// Two launches of 1 ms, 200 ms apart, on a 32-bit counter that wraps between them.
     fn failures(spoil: impl Fn(&mut Sample)) -> Vec<Name> {
         let mut samples = [0, 200_000_000].map(|at: u64| {
             let ticks = |ns: u64| ((at + ns) / 100 + 0xffff_0000) & 0xffff_ffff;
-            let own = Stamps {
+            let own = Timestamps {
                 start: ticks(10_000),
                 end: ticks(1_010_000),
                 ticks_per_second: 10_000_000,
@@ -159,7 +159,7 @@ mod tests {
         assert!(traced([0, -4000]) == [Name::Durations]);
         assert!(traced([-200_000; 2]) == [Name::Placement] && traced([200_000; 2]) == [Name::Placement]);
         assert!(failures(|sample| sample.traced_ns = None) == [Name::Timed]);
-        let late = |own: &mut Stamps| (own.start, own.end) = (own.start + 8000, own.end + 8000);
+        let late = |own: &mut Timestamps| (own.start, own.end) = (own.start + 8000, own.end + 8000);
         assert!(failures(|sample| sample.step.own.iter_mut().for_each(late)) == [Name::Clock]);
     }
 

@@ -5,11 +5,11 @@
 
 mod advice;
 mod checks;
-pub mod child;
-pub mod examination;
+pub mod device_check;
+pub mod inventory;
 mod machine;
 pub mod page;
+pub mod probe;
 pub mod self_test;
-pub mod survey;
 mod tracer;
-mod trial;
+mod workload;

@@ -1,25 +1,25 @@
-//! The doctor's results for a terminal. Nothing that a driver says can steer it.
+//! The doctor's results for a terminal. Control characters in a driver's text are escaped.
 
 use xpuprof_report::model::units;
 use xpuprof_report::present::page::{BOLD, Page, RED, Screen};
 
-use super::child::Failure;
+use super::inventory::{Device, Installation, Inventory};
 use super::machine::Machine;
-use super::survey::{Device, Stack, Survey};
+use super::probe::Failure;
 
 pub const GREEN: &str = "32";
 
-pub fn render(survey: &Survey, advice: &[String], screen: Screen) -> String {
+pub fn render(inventory: &Inventory, advice: &[String], screen: Screen) -> String {
     let mut page = Page::new(screen);
-    machine(&mut page, &survey.machine);
-    survey.apis.iter().for_each(|one| stack(&mut page, one));
+    machine(&mut page, &inventory.machine);
+    inventory.apis.iter().for_each(|one| installation(&mut page, one));
     if !advice.is_empty() {
         page.blank();
         page.line(BOLD, "What to do");
         advice.iter().for_each(|sentence| page.paragraph("  - ", sentence));
     }
     page.blank();
-    match (survey.devices().filter(|device| device.passed()).count(), survey.devices().count()) {
+    match (inventory.devices().filter(|device| device.passed()).count(), inventory.devices().count()) {
         (_, 0) => page.line(RED, "No device was found."),
         (passed, all) => page.line(
             if passed == all { GREEN } else { RED },
@@ -52,21 +52,21 @@ fn machine(page: &mut Page, machine: &Machine) {
     }
 }
 
-fn stack(page: &mut Page, stack: &Stack) {
+fn installation(page: &mut Page, installation: &Installation) {
     page.blank();
-    page.line(BOLD, &stack.api.to_string());
-    match (&stack.loader, &stack.failure) {
+    page.line(BOLD, &installation.api.to_string());
+    match (&installation.loader, &installation.failure) {
         (Some(path), _) => page.paragraph("  loader  ", path),
-        (None, Some(failure)) if !failure.lacks(stack.api.loader) => {
-            page.paragraph("  loader  ", stack.api.loader);
+        (None, Some(failure)) if !failure.lacks(installation.api.loader) => {
+            page.paragraph("  loader  ", installation.api.loader);
             fail(page, failure);
         }
         (None, _) => page.paragraph("  loader  ", "not installed"),
     }
-    if stack.loader.is_some() && stack.drivers.is_empty() {
+    if installation.loader.is_some() && installation.drivers.is_empty() {
         page.paragraph("  driver  ", "none");
     }
-    for driver in &stack.drivers {
+    for driver in &installation.drivers {
         page.paragraph("  driver  ", &driver.title());
         match &driver.failure {
             Some(failure) => fail(page, failure),
@@ -82,10 +82,10 @@ fn device(page: &mut Page, device: &Device) {
     let facts =
         [about.name.clone()].into_iter().chain(kind).chain([format!("driver {}", about.driver_version)]);
     page.list("  device  ", &facts.collect::<Vec<_>>());
-    if let Some(examination) = &device.examination {
-        examination.failure.iter().for_each(|failure| fail(page, failure));
-        examination.checks.iter().for_each(|check| verdict(page, check.passed, &check.detail));
-        page.warnings(&examination.notices);
+    if let Some(device_check) = &device.device_check {
+        device_check.failure.iter().for_each(|failure| fail(page, failure));
+        device_check.checks.iter().for_each(|check| verdict(page, check.passed, &check.detail));
+        page.warnings(&device_check.notices);
     }
     device.self_test.iter().for_each(|self_test| self_test.render(page));
 }

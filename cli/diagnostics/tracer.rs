@@ -7,8 +7,8 @@ use std::process::Command;
 use anyhow::{Context, Result};
 use xpuprof_report::model::event::{End, Event, FunctionId, KernelId, Sink, Time, Work};
 
-use super::child::Attendant;
-use crate::collect::{Capture, Collector};
+use super::probe::ChildHooks;
+use crate::collect::{CaptureOptions, Collector};
 use crate::launch::environment;
 
 pub struct Tracer<'a> {
@@ -31,7 +31,8 @@ pub struct Trace {
 
 impl<'a> Tracer<'a> {
     pub fn new(library: &'a Path) -> Result<Self> {
-        let collector = Collector::new(Capture::default()).context("cannot set up the link to a trial")?;
+        let collector =
+            Collector::new(CaptureOptions::default()).context("cannot set up the link to a trial")?;
         let trace = Trace { zero: collector.at_monotonic(0), ..Trace::default() };
         Ok(Self { library, collector, trace })
     }
@@ -43,13 +44,13 @@ impl<'a> Tracer<'a> {
     }
 }
 
-impl Attendant for Tracer<'_> {
+impl ChildHooks for Tracer<'_> {
     fn prepare(&mut self, command: &mut Command) {
         command.envs(environment::preloading(self.library)).envs(self.collector.environment());
     }
 
-    fn meanwhile(&mut self, news: BorrowedFd) {
-        self.collector.step(&mut self.trace, news);
+    fn while_running(&mut self, progress: BorrowedFd) {
+        self.collector.step(&mut self.trace, progress);
     }
 }
 

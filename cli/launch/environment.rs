@@ -29,13 +29,13 @@ fn is_xpuprof(path: &[u8]) -> bool {
 
 /// The variable that makes the library the collector of annotations. One that the user has chosen stays, which
 /// is an error only if capture would wait for an annotation.
-pub fn itt_collector(library: &Path, wishes: &Annotations) -> Result<Option<(&'static str, OsString)>> {
+pub fn itt_collector(library: &Path, annotations: &Annotations) -> Result<Option<(&'static str, OsString)>> {
     const VARIABLE: &str = "INTEL_LIBITTNOTIFY64";
     if env::var_os(VARIABLE).is_none_or(|theirs| theirs.is_empty() || is_xpuprof(theirs.as_bytes())) {
         return Ok(Some((VARIABLE, library.into())));
     }
     let cause = format!("{VARIABLE} sends ITT annotations to another collector");
-    if wishes.start_paused || wishes.capture_range.is_some() {
+    if annotations.start_paused || annotations.capture_range.is_some() {
         bail!(
             "{cause}, so capture would never start; unset it, or leave out --start-paused and --capture-range"
         );

@@ -3,7 +3,7 @@
 //! `run`, `record` and `replay` share this. The program gets the signals, streams and variables that it would have
 //! got without xpuprof, and xpuprof exits with the program's status.
 
-pub mod bell;
+pub mod doorbell;
 pub mod environment;
 pub mod hints;
 pub mod library;

@@ -1,4 +1,4 @@
-//! This run's place in a job of several, from the variables that launchers set.
+//! This run's rank in an MPI, Slurm or torchrun job, from the variables that the launcher sets.
 
 use xpuprof_report::model::event::Rank;
 

@@ -1,4 +1,4 @@
-//! The sockets that a run's processes call.
+//! The Unix sockets to which the library connects.
 //!
 //! One is in the abstract namespace, which needs no file but ends at the network namespace. Any user can reach it, so
 //! only our own user and root are taken, or everyone when we are root and the program may drop privileges. The other

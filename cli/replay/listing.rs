@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 
 use super::file::Reader;
 use super::walk::{Found, walk};
-use crate::call::{self, Handles};
+use crate::call::{self, HandleNames};
 
 /// Prints each of the program's calls as the call log would have.
 pub fn list_calls(path: &Path) -> Result<()> {
@@ -16,18 +16,18 @@ pub fn list_calls(path: &Path) -> Result<()> {
     let mut out = BufWriter::new(io::stdout().lock());
     let listed = walk(&mut reader, |found| {
         match found {
-            Found::Process(..) => handles.push(Handles::default()),
-            Found::Call { process, pid, tid, step, is_cut } if !step.enter.invocation.aside => {
-                step.name_handles(&mut handles[process]);
+            Found::Process(..) => handles.push(HandleNames::default()),
+            Found::Call { process, pid, tid, recorded, is_cut } if !recorded.enter.invocation.aside => {
+                recorded.name_handles(&mut handles[process]);
                 line.clear();
-                call::write_stamp(&mut line, step.enter.time_ns.saturating_sub(start_ns), pid, tid);
+                call::write_stamp(&mut line, recorded.enter.time_ns.saturating_sub(start_ns), pid, tid);
                 if is_cut {
-                    call::write_call(&mut line, step.copied(), &handles[process]);
+                    call::write_call(&mut line, recorded.captured(), &handles[process]);
                     line.push_str(" ... the file is cut off here");
                 } else {
-                    step.write(&mut line, &handles[process]);
+                    recorded.write(&mut line, &handles[process]);
                 }
-                step.leave.iter().for_each(|leave| call::write_duration(&mut line, leave.duration_ns));
+                recorded.leave.iter().for_each(|leave| call::write_duration(&mut line, leave.duration_ns));
                 writeln!(out, "{line}")?;
             }
             _ => {}

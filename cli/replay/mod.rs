@@ -1,16 +1,16 @@
-//! `xpuprof record` and `xpuprof replay`: one keeps every answer that the drivers gave a program in a [`file`], and
-//! the other gives the program those answers again.
+//! Record and replay: [`record`] saves a program's GPU calls and their results in a [`mod@file`], and [`replay`]
+//! gives the program those results again, with no driver.
 //!
 //! Whatever can be refused is refused before the program starts.
 
 pub mod file;
-mod lineage;
+mod identity;
 mod listing;
 mod output;
 mod play;
 mod record;
+mod recorded_call;
 mod setup;
-mod step;
 pub mod summary;
 mod walk;
 

@@ -1,4 +1,7 @@
-//! Where a recording goes. What is there stays until the run has something at least as good to put in its place.
+//! The file that `record` writes.
+//!
+//! An existing file stays until the new recording holds as much: one with GPU work is not replaced by one that only
+//! listed devices.
 
 use std::fs::{self, File, Permissions};
 use std::io::{self, Write};
@@ -11,26 +14,26 @@ use xpuprof_replay_wire::entry::{Entry, Invocation};
 use super::file::{Line, Reader};
 use crate::backends::match_policy;
 use crate::backends::replay_rules::MatchPolicy;
-use crate::call::Copied;
+use crate::call::CapturedCall;
 use crate::launch;
 
 const PRIVATE: u32 = 0o600;
 
 /// The most that a recording holds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Worth {
+pub enum Contents {
     #[default]
     Nothing,
-    /// Questions about the machine, as from a program that finds no device.
-    Facts,
+    /// Queries about the machine, as from a program that finds no device.
+    MachineQueries,
     Work,
 }
 
-impl Worth {
+impl Contents {
     pub fn of_call(invocation: &Invocation) -> Self {
-        let call = Copied::new(invocation.function, &invocation.memory, None);
+        let call = CapturedCall::new(invocation.function, &invocation.memory, None);
         if call.is_some_and(|call| match_policy(call, false) == MatchPolicy::MachineQuery) {
-            Self::Facts
+            Self::MachineQueries
         } else {
             Self::Work
         }
@@ -39,15 +42,15 @@ impl Worth {
     /// Whatever is not a recording that we can read counts as work, since it may be any tool's trace.
     fn of_file(path: &Path) -> Self {
         let read = || -> Result<Self> {
-            let (mut reader, mut worth) = (Reader::open(path)?, Self::Nothing);
-            while worth < Self::Work
+            let (mut reader, mut contents) = (Reader::open(path)?, Self::Nothing);
+            while contents < Self::Work
                 && let Some((_, line)) = reader.next()?
             {
                 if let Line::Entry(Entry::Enter(enter)) = line {
-                    worth = Self::of_call(&enter.invocation);
+                    contents = Self::of_call(&enter.invocation);
                 }
             }
-            Ok(worth)
+            Ok(contents)
         };
         let is_empty = !path.metadata().is_ok_and(|about| about.is_file() && about.len() != 0);
         if is_empty { Self::Nothing } else { read().unwrap_or(Self::Work) }
@@ -61,8 +64,8 @@ pub struct Output {
     /// We made the file, and have not begun to write it.
     is_placeholder: bool,
     /// What the file held.
-    earlier: Worth,
-    /// What has been written while the earlier file was worth more. `None` once it has given way.
+    earlier: Contents,
+    /// What has been written while the earlier file held more. `None` once it has given way.
     held_back: Option<Vec<u8>>,
     /// Where the earlier file is until ours is whole, and where it was.
     set_aside: Option<[PathBuf; 2]>,
@@ -79,7 +82,7 @@ impl Output {
     /// The path may be a link, a pipe or a device.
     pub fn open(path: &Path) -> Result<Self> {
         let is_placeholder = path.symlink_metadata().is_err();
-        let (file, earlier) = (open_locked(path)?, Worth::of_file(path));
+        let (file, earlier) = (open_locked(path)?, Contents::of_file(path));
         // It changes nothing, and fails where we could not make the file private.
         if let Some(about) = Some(file.metadata()?).filter(|about| about.is_file()) {
             file.set_permissions(about.permissions())?;
@@ -88,11 +91,11 @@ impl Output {
         Ok(Self { path: path.into(), file, is_placeholder, earlier, held_back, set_aside: None, bytes: 0 })
     }
 
-    /// The recording has come to be worth this much.
-    pub fn offer(&mut self, worth: Worth) -> io::Result<()> {
-        let Some(held_back) = self.held_back.take_if(|_| worth >= self.earlier) else { return Ok(()) };
+    /// The recording has come to hold this much.
+    pub fn offer(&mut self, contents: Contents) -> io::Result<()> {
+        let Some(held_back) = self.held_back.take_if(|_| contents >= self.earlier) else { return Ok(()) };
         self.is_placeholder = false;
-        if self.earlier > Worth::Nothing {
+        if self.earlier > Contents::Nothing {
             // In a folder that is not ours to change, it is written over.
             let _ = self.move_aside();
         }
@@ -117,7 +120,7 @@ impl Output {
 
     /// Whether the earlier file is there after all, should this be dropped now.
     pub fn keeps_earlier(&self) -> bool {
-        self.earlier > Worth::Nothing && (self.held_back.is_some() || self.set_aside.is_some())
+        self.earlier > Contents::Nothing && (self.held_back.is_some() || self.set_aside.is_some())
     }
 
     /// The recording is whole, so the earlier file goes.

@@ -1,4 +1,4 @@
-//! `xpuprof record`: writes what each of a program's processes tells, until the program exits.
+//! Writes the entries that a program's processes send to a recording, until the program exits.
 
 use std::collections::{BTreeSet, HashMap};
 use std::ffi::OsString;
@@ -19,12 +19,12 @@ use xpuprof_wire::Role;
 use xpuprof_wire::clock::monotonic_ns;
 
 use super::file::{Head, Tail, Writer, function_names};
-use super::lineage::Census;
-use super::output::{Output, Worth};
+use super::identity::SeenProcesses;
+use super::output::{Contents, Output};
 use super::setup::{self, Link};
 use super::summary::caveats;
 use crate::backends;
-use crate::launch::program::{Inheritance, Program};
+use crate::launch::program::{InheritedState, Program};
 use crate::launch::{self, library};
 use crate::terminal::message::path_name;
 use crate::terminal::message::say;
@@ -32,7 +32,7 @@ use crate::terminal::message::say;
 /// A kill of xpuprof itself loses at most what came in this long.
 const FLUSH_PERIOD: Duration = Duration::from_millis(250);
 /// While little comes, we sleep this long between reads: to wake us would cost the program more than to send.
-const NAP: Duration = Duration::from_micros(200);
+const POLL_INTERVAL: Duration = Duration::from_micros(200);
 const READ_BYTES: usize = 256 << 10;
 /// The key of the descriptors that are no connection.
 const OTHER: u64 = u64::MAX;
@@ -49,11 +49,11 @@ struct Connection {
 
 struct Recording<'a> {
     writer: Writer<&'a mut Output>,
-    census: Census,
+    seen: SeenProcesses,
     /// By pid and image.
     processes: HashMap<(u32, u64), u32>,
     calls: u64,
-    worth: Worth,
+    contents: Contents,
     notices: BTreeSet<String>,
 }
 
@@ -62,7 +62,7 @@ pub fn run(words: &[OsString], file: &Path) -> Result<u8> {
     let path = path_name(file);
     let mut output = Output::open(file)
         .map_err(|error| anyhow!("cannot write {path}: {error}; choose another file with -o"))?;
-    let inheritance = Inheritance::take_over_signals();
+    let inherited = InheritedState::take_over_signals();
     let (mut command, link) = setup::prepare(Role::Record, words, &library::locate()?)?;
     let head = Head {
         command: launch::quote(words),
@@ -74,14 +74,14 @@ pub fn run(words: &[OsString], file: &Path) -> Result<u8> {
     let writer = Writer::new(&mut output, &head, &setup::turn_off_pools(&mut command, |_| true))?;
     let waiter = epoll::create(epoll::CreateFlags::CLOEXEC)?;
     link.sockets.descriptors().try_for_each(|socket| wake_for(&waiter, socket, OTHER))?;
-    let program = match Program::start(command, inheritance)? {
+    let program = match Program::start(command, inherited)? {
         Ok(program) => program,
         Err(error) => return Ok(launch::explain_failed_start(&words[0], &error)),
     };
 
-    let (census, processes, worth, notices) = Default::default();
-    let mut recording = Recording { writer, census, processes, calls: 0, worth, notices };
-    recording.writer.with_output(|output| output.offer(Worth::Nothing));
+    let (seen, processes, contents, notices) = Default::default();
+    let mut recording = Recording { writer, seen, processes, calls: 0, contents, notices };
+    recording.writer.with_output(|output| output.offer(Contents::Nothing));
     setup::raise_descriptor_limit();
     recording.follow(&program, &link, &waiter);
     if link.has_missed_a_process() {
@@ -120,7 +120,7 @@ impl Recording<'_> {
         let (mut buffer, mut ready, mut flushed) =
             (vec![0; READ_BYTES], Vec::with_capacity(256), Instant::now());
         // Without it, the program's end is seen at the next flush.
-        let _ = wake_for(waiter, program.end_notice(), OTHER);
+        let _ = wake_for(waiter, program.exit_fd(), OTHER);
         loop {
             let (has_ended, mut received) = (program.has_ended(), 0);
             while let Some((stream, pid)) = link.accept(SocketFlags::NONBLOCK) {
@@ -164,7 +164,7 @@ impl Recording<'_> {
                 flushed = Instant::now();
             }
             if (1..READ_BYTES / 16).contains(&received) {
-                std::thread::sleep(NAP);
+                std::thread::sleep(POLL_INTERVAL);
             }
             let until_flush = Timespec::try_from(FLUSH_PERIOD.saturating_sub(flushed.elapsed())).ok();
             ready.clear();
@@ -210,7 +210,7 @@ impl Recording<'_> {
         let Some(process) = *process else {
             let (hello, next) = (decode::<Hello>(message)?, self.processes.len() as u32);
             if *process.insert(*self.processes.entry((pid, hello.image)).or_insert(next)) == next {
-                self.writer.process(next, pid, self.census.place(pid, &hello));
+                self.writer.process(next, pid, self.seen.place(pid, &hello));
             }
             return Some(());
         };
@@ -218,9 +218,9 @@ impl Recording<'_> {
         match &entry {
             Entry::Enter(enter) => {
                 self.calls += u64::from(!enter.invocation.aside);
-                if self.worth < Worth::Work {
-                    self.worth = Worth::of_call(&enter.invocation);
-                    self.writer.with_output(|output| output.offer(self.worth));
+                if self.contents < Contents::Work {
+                    self.contents = Contents::of_call(&enter.invocation);
+                    self.writer.with_output(|output| output.offer(self.contents));
                 }
             }
             Entry::Notice(sentence) => _ = self.notices.insert(sentence.clone()),

@@ -1,4 +1,4 @@
-//! Starts a program under the library in one of our two roles, with a socket for its processes to call.
+//! Sets up the command and the sockets for a program that is to be recorded or replayed.
 
 use std::env;
 use std::ffi::OsString;
@@ -12,7 +12,7 @@ use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use xpuprof_wire::clock::Clock;
 use xpuprof_wire::{Address, Role, Settings};
 
-use crate::launch::bell::Bell;
+use crate::launch::doorbell::Doorbell;
 use crate::launch::environment::preloading;
 use crate::launch::sockets::Sockets;
 
@@ -40,7 +40,7 @@ pub fn turn_off_pools(command: &mut Command, is_wanted: impl Fn(&str) -> bool) -
 /// How the program's processes reach us.
 pub struct Link {
     pub sockets: Sockets,
-    bell: Option<Bell>,
+    bell: Option<Doorbell>,
 }
 
 impl Link {
@@ -51,7 +51,7 @@ impl Link {
 
     /// Whether some process has found no way to a socket.
     pub fn has_missed_a_process(&self) -> bool {
-        self.bell.as_ref().is_some_and(Bell::has_rung)
+        self.bell.as_ref().is_some_and(Doorbell::has_rung)
     }
 }
 
@@ -64,7 +64,7 @@ pub fn raise_descriptor_limit() {
 
 pub fn prepare(role: Role, program: &[OsString], library: &Path) -> Result<(Command, Link)> {
     let sockets = Sockets::bind(SocketType::STREAM).context("cannot set up the link to the program")?;
-    let bell = (role == Role::Record).then(|| Bell::hang(library).ok()).flatten();
+    let bell = (role == Role::Record).then(|| Doorbell::listen(library).ok()).flatten();
     let settings = Settings {
         address: Address { bell: bell.as_ref().map(|bell| bell.index), ..sockets.address() },
         role,

@@ -48,9 +48,9 @@ pub fn read_run(path: &Path) -> Result<Run> {
                 recorder.event(Event::Process(ProcessId(processes), Process { pid, command }));
                 processes += 1;
             }
-            Found::Call { step, is_cut: true, .. } => _ = cut_calls.insert(step.copied().name()),
-            Found::Call { process, tid, step, .. } if !step.enter.invocation.aside => {
-                let (row, process) = (step.function(), ProcessId(process as u32));
+            Found::Call { recorded, is_cut: true, .. } => _ = cut_calls.insert(recorded.captured().name()),
+            Found::Call { process, tid, recorded, .. } if !recorded.enter.invocation.aside => {
+                let (row, process) = (recorded.function(), ProcessId(process as u32));
                 let (next_thread, next_function) =
                     (ThreadId(threads.len() as u32), FunctionId(functions.len() as u32));
                 let thread = *threads.entry((process, tid)).or_insert(next_thread);
@@ -61,8 +61,8 @@ pub fn read_run(path: &Path) -> Result<Run> {
                 if let Some(definition) = call::function(row).filter(|_| function == next_function) {
                     recorder.event(Event::Function(function, definition));
                 }
-                let start = time(step.enter.time_ns);
-                let Some((leave, code)) = step.leave.as_ref().zip(step.code()) else {
+                let start = time(recorded.enter.time_ns);
+                let Some((leave, code)) = recorded.leave.as_ref().zip(recorded.code()) else {
                     recorder.event(Event::OpenCall(OpenCall {
                         thread,
                         function,
@@ -72,11 +72,12 @@ pub fn read_run(path: &Path) -> Result<Run> {
                 };
                 let span = Span { start, end: Time(start.0 + leave.duration_ns.min(MAX_NS) as i64) };
                 let code = if code == 0 { xpuprof_api::RETURNED_NULL } else { code };
-                let error = backends::has_failed(row, step.code().unwrap_or(0), leave.output)
+                let error = backends::has_failed(row, recorded.code().unwrap_or(0), leave.output)
                     .then(|| call::error_name(code))
                     .flatten();
-                let blocks = step.roles().blocking.is_some_and(|at| step.copied().number(at.into(), 4) != 0);
-                let waited = blocks || step.roles().class == xpuprof_api::Class::Sync;
+                let blocks =
+                    recorded.roles().blocking.is_some_and(|at| recorded.captured().number(at.into(), 4) != 0);
+                let waited = blocks || recorded.roles().class == xpuprof_api::Class::Sync;
                 (calls, latest) = (calls + 1, latest.max(span.end));
                 let correlation = Correlation(calls);
                 recorder.event(Event::Call(Call {

@@ -1,4 +1,4 @@
-//! What xpuprof itself tells the user, on stderr. Saying something never fails, and never steers the terminal.
+//! xpuprof's own messages, on stderr. Printing one never fails, and control characters are escaped.
 
 use std::fmt::Display;
 use std::io::{self, Write};

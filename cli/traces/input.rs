@@ -19,7 +19,7 @@ use crate::replay;
 use crate::terminal::message::path_name;
 
 /// A shorter reading shows no bar.
-const PATIENCE: Duration = Duration::from_millis(500);
+const BAR_DELAY: Duration = Duration::from_millis(500);
 const BAR: &str = "Reading {bar:30} {decimal_bytes} of {decimal_total_bytes}, {eta} left";
 /// A pipe has no size to go by.
 const COUNTER: &str = "Reading {decimal_bytes}";
@@ -90,7 +90,7 @@ impl Read for Input {
         let file = self.file.take().map_or_else(|| File::open(&self.path), Ok)?;
         let count = self.file.insert(file).read(buffer)?;
         self.bytes += count as u64;
-        if self.is_waiting && self.bar.elapsed() >= PATIENCE {
+        if self.is_waiting && self.bar.elapsed() >= BAR_DELAY {
             self.is_waiting = false;
             if self.bar.is_hidden() {
                 self.bar.set_draw_target(ProgressDrawTarget::stderr());

@@ -1,4 +1,4 @@
-//! The sink of a live run. It touches the output only once there is something to put there.
+//! Takes a live run's events, and writes its traces. No output is touched before the first event.
 
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -11,20 +11,25 @@ use xpuprof_report::pipeline::{Destination, Recorder, RunOutput};
 
 use super::output::Output;
 
-pub struct Recording {
+pub struct LiveTrace {
     start: Start,
     outputs: Vec<(Output, Format)>,
     max_size: u64,
     /// `None` before the first event.
     recorder: Option<Recorder>,
-    hurry: Arc<AtomicBool>,
+    interrupted: Arc<AtomicBool>,
     skipped: u64,
 }
 
-impl Recording {
-    /// Once `hurry` is set, finished calls and work are counted as lost instead of being recorded.
-    pub fn new(start: Start, outputs: Vec<(Output, Format)>, max_size: u64, hurry: Arc<AtomicBool>) -> Self {
-        Self { start, outputs, max_size, recorder: None, hurry, skipped: 0 }
+impl LiveTrace {
+    /// Once `interrupted` is set, finished calls and work are counted as lost instead of being recorded.
+    pub fn new(
+        start: Start,
+        outputs: Vec<(Output, Format)>,
+        max_size: u64,
+        interrupted: Arc<AtomicBool>,
+    ) -> Self {
+        Self { start, outputs, max_size, recorder: None, interrupted, skipped: 0 }
     }
 
     /// The trace of another run that is where ours would go.
@@ -75,11 +80,11 @@ impl Write for Unwritable {
     }
 }
 
-impl Sink for Recording {
+impl Sink for LiveTrace {
     #[inline(always)]
     fn event(&mut self, event: Event) {
         // Relaxed: the flag stands alone, and publishes no other data.
-        if self.hurry.load(Ordering::Relaxed)
+        if self.interrupted.load(Ordering::Relaxed)
             && matches!(
                 event,
                 Event::Call(_)
@@ -118,15 +123,15 @@ mod tests {
         let (command, name) = (String::new(), String::from("wait"));
         let start =
             Start { base_ns: 0, time: Time(0), command: command.clone(), host: String::new(), rank: None };
-        let hurry = Arc::new(AtomicBool::new(false));
-        let mut recording = Recording::new(start, output, u64::MAX, hurry.clone());
+        let interrupted = Arc::new(AtomicBool::new(false));
+        let mut recording = LiveTrace::new(start, output, u64::MAX, interrupted.clone());
         let (process, thread, function) = (ProcessId(0), ThreadId(0), FunctionId(0));
         recording.event(Event::Process(process, Process { pid: 1, command }));
         recording.event(Event::Thread(thread, Thread { process, tid: 1, name: String::new() }));
         recording.event(Event::Function(function, Function { name, role: Role::Sync }));
         for index in 1..=5 {
             // Relaxed: there is one thread.
-            hurry.store(index > 2, Ordering::Relaxed);
+            interrupted.store(index > 2, Ordering::Relaxed);
             let span = Span { start: Time(index), end: Time(index + 1) };
             let correlation = Correlation(index as u64);
             let call = Call {

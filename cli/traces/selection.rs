@@ -14,7 +14,7 @@ use super::input::{self, Progress};
 use crate::terminal::message::{path_name, say};
 use crate::terminal::quantity;
 
-const SELECTION: &str = "What to take";
+const SELECTION: &str = "What to keep";
 
 /// What to take from which traces.
 #[derive(clap::Args)]
@@ -23,12 +23,12 @@ pub struct Selection {
     #[arg(required = true, value_name = "FILE")]
     pub files: Vec<PathBuf>,
 
-    /// Leave out what ends before this long after the run's start, such as 500ms, 30s or 2m
+    /// Start of the window to keep, counted from the run's start, such as 500ms, 30s or 2m
     #[arg(long, value_name = "TIME", help_heading = SELECTION)]
     #[arg(value_parser = quantity::time, allow_hyphen_values = true)]
     from: Option<Duration>,
 
-    /// Leave out what begins later than this long after the run's start
+    /// End of the window to keep, counted from the run's start
     #[arg(long, value_name = "TIME", help_heading = SELECTION)]
     #[arg(value_parser = quantity::time, allow_hyphen_values = true)]
     to: Option<Duration>,

@@ -251,15 +251,15 @@ macro_rules! create {
 }
 
 /// Calls one of [`Optional`]. A loader has functions that its driver lacks, and answers for them itself.
-macro_rules! attempt {
-    ($newer:expr, $name:ident($($argument:expr),*)) => {
-        match crate::device::binding::ask!($newer, $name?($($argument),*)) {
+macro_rules! call_optional {
+    ($optional:expr, $name:ident($($argument:expr),*)) => {
+        match crate::device::binding::invoke!($optional, $name?($($argument),*)) {
             Ok(UNINITIALIZED..=UNSUPPORTED_FEATURE) | Err(_) => {
-                crate::device::rig::require(false, stringify!($name))
+                crate::device::self_test::require(false, stringify!($name))
             }
             Ok(status) => crate::device::binding::check(stringify!($name), status),
         }
     };
 }
 
-pub(super) use {attempt, create};
+pub(super) use {call_optional, create};

@@ -5,15 +5,15 @@ use std::ptr::null_mut;
 use anyhow::Result;
 
 use super::abi::*;
-use super::bench::Bench;
-use super::forms::{Event, Life, Source};
+use super::forms::{Event, Lifetime, Source};
+use super::test_context::TestContext;
 use crate::device::Handle;
-use crate::device::binding::{ask, call, check, status_name};
-use crate::device::rig::{Answers, Settled};
+use crate::device::binding::{call, check, invoke, status_name};
+use crate::device::self_test::{EventResults, QueryResults};
 
 /// Every handle comes from a call that succeeded.
 pub struct Events<'a> {
-    bench: &'a Bench,
+    test_context: &'a TestContext,
     kind: Event,
     pool: Option<Handle>,
     /// By slot. Each is made when it is first needed.
@@ -23,7 +23,7 @@ pub struct Events<'a> {
 }
 
 impl<'a> Events<'a> {
-    pub fn new(bench: &'a Bench, kind: Event, commands: usize) -> Result<Self> {
+    pub fn new(test_context: &'a TestContext, kind: Event, commands: usize) -> Result<Self> {
         let flags = POOL_HOST_VISIBLE | if kind.has_stamps { POOL_TIMESTAMPS } else { 0 };
         let counters = Kind::CounterPool.with([COUNTER_FOR_IMMEDIATE_LISTS]);
         let wanted = Kind::Pool.with([flags, commands as u32]);
@@ -34,21 +34,27 @@ impl<'a> Events<'a> {
         };
         // SAFETY: the handles are live.
         let pool = wanted.map(|wanted| unsafe {
-            create!(bench.device.ze, zeEventPoolCreate(bench.context, &wanted, 1, &bench.device.handle))
+            create!(
+                test_context.device.ze,
+                zeEventPoolCreate(test_context.context, &wanted, 1, &test_context.device.handle)
+            )
         });
-        Ok(Self { bench, kind, pool: pool.transpose()?, live: Vec::new(), last: 0 })
+        Ok(Self { test_context, kind, pool: pool.transpose()?, live: Vec::new(), last: 0 })
     }
 
     /// A pool of one plain event, and that event.
-    pub fn single(bench: &'a Bench) -> Result<(Self, Handle)> {
-        let mut events =
-            Self::new(bench, Event { source: Source::Pool, has_stamps: false, life: Life::Kept }, 1)?;
+    pub fn single(test_context: &'a TestContext) -> Result<(Self, Handle)> {
+        let mut events = Self::new(
+            test_context,
+            Event { source: Source::Pool, has_stamps: false, lifetime: Lifetime::Kept },
+            1,
+        )?;
         let event = events.for_command(0)?;
         Ok((events, event))
     }
 
     fn make(&self, slot: usize) -> Result<Handle> {
-        let Bench { device, newer, context, .. } = self.bench;
+        let TestContext { device, optional, context, .. } = self.test_context;
         let stamps = if self.kind.has_stamps { COUNTER_TIMESTAMPS } else { 0 };
         let flags = COUNTER_FOR_IMMEDIATE_LISTS | COUNTER_FOR_REGULAR_LISTS | COUNTER_HOST_VISIBLE | stamps;
         let (fields, mut event) = ([flags, SCOPE_HOST, 0], null_mut());
@@ -61,11 +67,17 @@ impl<'a> Events<'a> {
                 }
                 (None, Source::CoreCounter) => {
                     let wanted = Kind::CoreCounterEvent.with(fields);
-                    attempt!(newer, zeEventCounterBasedCreate(*context, device.handle, &wanted, &mut event))
+                    call_optional!(
+                        optional,
+                        zeEventCounterBasedCreate(*context, device.handle, &wanted, &mut event)
+                    )
                 }
                 (None, _) => {
                     let wanted = Kind::CounterEvent.with(fields);
-                    attempt!(newer, zexCounterBasedEventCreate2(*context, device.handle, &wanted, &mut event))
+                    call_optional!(
+                        optional,
+                        zexCounterBasedEventCreate2(*context, device.handle, &wanted, &mut event)
+                    )
                 }
             }
         }
@@ -74,10 +86,10 @@ impl<'a> Events<'a> {
 
     /// The event that the batch's command of this index signals. Ask in order.
     pub fn for_command(&mut self, index: usize) -> Result<Handle> {
-        let slot = match self.kind.life {
-            Life::Reused => index % 2,
-            Life::Destroyed => self.live.len(),
-            Life::Kept | Life::Reset => index,
+        let slot = match self.kind.lifetime {
+            Lifetime::Reused => index % 2,
+            Lifetime::Destroyed => self.live.len(),
+            Lifetime::Kept | Lifetime::Reset => index,
         };
         if slot == self.live.len() {
             self.live.push(self.make(slot)?);
@@ -88,14 +100,14 @@ impl<'a> Events<'a> {
 
     /// Follows the append of the command that signals `event`.
     pub fn after_append(&mut self, list: Handle, event: Handle) -> Result<()> {
-        let ze = &self.bench.device.ze;
-        match self.kind.life {
+        let ze = &self.test_context.device.ze;
+        match self.kind.lifetime {
             // SAFETY: the handles are live.
-            Life::Reset => unsafe {
+            Lifetime::Reset => unsafe {
                 call!(ze, zeCommandListAppendWaitOnEvents(list, 1, &event))?;
                 call!(ze, zeCommandListAppendEventReset(list, event))
             },
-            Life::Destroyed if !self.kind.outlasts_command() => self.destroy_live(),
+            Lifetime::Destroyed if !self.kind.outlasts_command() => self.destroy_live(),
             _ => Ok(()),
         }
     }
@@ -109,31 +121,31 @@ impl<'a> Events<'a> {
         if self.kind.outlasts_command() { &self.live } else { &[] }
     }
 
-    pub fn poll(&self, answers: &mut Answers) {
-        let (ze, Some(&event)) = (&self.bench.device.ze, self.awaited(true).last()) else { return };
+    pub fn poll(&self, answers: &mut QueryResults) {
+        let (ze, Some(&event)) = (&self.test_context.device.ze, self.awaited(true).last()) else { return };
         let mut note = |function: &str, status| answers.insert(function.into(), status_name(status));
         // SAFETY: the event is live.
         unsafe {
-            note("zeEventHostSynchronize", ask!(ze, zeEventHostSynchronize(event, 0)));
+            note("zeEventHostSynchronize", invoke!(ze, zeEventHostSynchronize(event, 0)));
             // Intel's driver may spin in this call until such an event's command has ended.
             if !self.kind.has_stamps {
-                note("zeEventQueryStatus", ask!(ze, zeEventQueryStatus(event)));
+                note("zeEventQueryStatus", invoke!(ze, zeEventQueryStatus(event)));
             }
         }
     }
 
     /// What a flag that was added to the pool would change.
-    pub fn inquire(&self, answers: &mut Answers) {
-        let (newer, mut flags) = (&self.bench.newer, 0);
+    pub fn query(&self, answers: &mut QueryResults) {
+        let (optional, mut flags) = (&self.test_context.optional, 0);
         // SAFETY: the handles are live, and each answer has room.
         unsafe {
             if let Some(Ok(status)) =
-                self.pool.map(|pool| ask!(newer, zeEventPoolGetFlags?(pool, &mut flags)))
+                self.pool.map(|pool| invoke!(optional, zeEventPoolGetFlags?(pool, &mut flags)))
             {
                 answers.insert("zeEventPoolGetFlags".into(), format!("{}, {flags:#x}", status_name(status)));
             }
             if let Some(&event) = self.readable().last()
-                && let Ok(status) = ask!(newer, zexEventGetDeviceAddress?(event, &mut 0, &mut 0))
+                && let Ok(status) = invoke!(optional, zexEventGetDeviceAddress?(event, &mut 0, &mut 0))
             {
                 answers.insert("zexEventGetDeviceAddress".into(), status_name(status));
             }
@@ -141,25 +153,25 @@ impl<'a> Events<'a> {
     }
 
     /// Once all their commands have ended.
-    pub fn settle(&mut self, reads_stamps: bool) -> Result<Settled> {
-        let (device, mut settled) = (&self.bench.device, Settled::default());
+    pub fn read_events(&mut self, reads_stamps: bool) -> Result<EventResults> {
+        let (device, mut results) = (&self.test_context.device, EventResults::default());
         let ze = &device.ze;
         for &event in self.readable() {
             let mut ticks = [0; 4];
             // SAFETY: the event is live, and the query has room for its answer.
             unsafe {
-                if reads_stamps && !settled.is_unready {
+                if reads_stamps && !results.is_unready {
                     let (function, status) = match self.kind.has_stamps {
                         true => (
                             "zeEventQueryKernelTimestamp",
-                            ask!(ze, zeEventQueryKernelTimestamp(event, &mut ticks)),
+                            invoke!(ze, zeEventQueryKernelTimestamp(event, &mut ticks)),
                         ),
-                        false => ("zeEventQueryStatus", ask!(ze, zeEventQueryStatus(event))),
+                        false => ("zeEventQueryStatus", invoke!(ze, zeEventQueryStatus(event))),
                     };
-                    settled.is_unready = status == NOT_READY;
-                    if !settled.is_unready {
+                    results.is_unready = status == NOT_READY;
+                    if !results.is_unready {
                         check(function, status)?;
-                        settled.stamps.extend(self.kind.has_stamps.then(|| device.stamps(ticks)));
+                        results.stamps.extend(self.kind.has_stamps.then(|| device.stamps(ticks)));
                     }
                 }
                 if self.kind.source == Source::Pool {
@@ -167,14 +179,14 @@ impl<'a> Events<'a> {
                 }
             }
         }
-        if self.kind.life == Life::Destroyed {
+        if self.kind.lifetime == Lifetime::Destroyed {
             self.destroy_live()?;
         }
-        Ok(settled)
+        Ok(results)
     }
 
     fn destroy_live(&mut self) -> Result<()> {
-        let ze = &self.bench.device.ze;
+        let ze = &self.test_context.device.ze;
         // SAFETY: each is live, and is forgotten here.
         self.live.drain(..).try_for_each(|event| unsafe { call!(ze, zeEventDestroy(event)) })
     }
@@ -182,6 +194,7 @@ impl<'a> Events<'a> {
     pub fn destroy(mut self) -> Result<()> {
         self.destroy_live()?;
         // SAFETY: the pool is live, and has no event left.
-        self.pool.map_or(Ok(()), |pool| unsafe { call!(self.bench.device.ze, zeEventPoolDestroy(pool)) })
+        self.pool
+            .map_or(Ok(()), |pool| unsafe { call!(self.test_context.device.ze, zeEventPoolDestroy(pool)) })
     }
 }

@@ -1,7 +1,7 @@
 //! The forms of Level Zero that the self-test tries: each kind of list, command and event, in the combinations
 //! that runtimes use or that the tracer treats apart.
 
-use crate::device::rig::{Effect, MANY, Plan};
+use crate::device::self_test::{CommandKind, FormSpec, MANY};
 
 #[derive(Clone, Copy)]
 pub struct Form {
@@ -52,7 +52,7 @@ pub enum Command {
 pub struct Event {
     pub source: Source,
     pub has_stamps: bool,
-    pub life: Life,
+    pub lifetime: Lifetime,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -65,7 +65,7 @@ pub enum Source {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Life {
+pub enum Lifetime {
     /// Each command has its own, which serves again after the wait.
     Kept,
     /// Two serve all commands in turn, in flight.
@@ -117,20 +117,21 @@ impl List {
 
 impl Event {
     const fn of(source: Source) -> Self {
-        Self { source, has_stamps: false, life: Life::Kept }
+        Self { source, has_stamps: false, lifetime: Lifetime::Kept }
     }
 
     const fn stamped(self) -> Self {
         Self { has_stamps: true, ..self }
     }
 
-    const fn that_is(self, life: Life) -> Self {
-        Self { life, ..self }
+    const fn that_is(self, lifetime: Lifetime) -> Self {
+        Self { lifetime, ..self }
     }
 
     /// Whether the host can wait for it, and read it after that.
     pub fn outlasts_command(self) -> bool {
-        self.life != Life::Reset && (self.life != Life::Destroyed || self.source == Source::Pool)
+        self.lifetime != Lifetime::Reset
+            && (self.lifetime != Lifetime::Destroyed || self.source == Source::Pool)
     }
 
     fn name(self) -> String {
@@ -144,20 +145,20 @@ impl Event {
             (Source::CounterPool, false) => "pool-counter",
             (Source::CounterPool, true) => "pool-counter-ts",
         };
-        let life = match self.life {
-            Life::Kept => "",
-            Life::Reused => "-reused",
-            Life::Destroyed => "-destroyed",
-            Life::Reset => "-reset",
+        let lifetime = match self.lifetime {
+            Lifetime::Kept => "",
+            Lifetime::Reused => "-reused",
+            Lifetime::Destroyed => "-destroyed",
+            Lifetime::Reset => "-reset",
         };
-        format!("{source}{life}")
+        format!("{source}{lifetime}")
     }
 }
 
 /// The newest come last, since the self-test gives up on a device that keeps hanging.
 pub fn forms() -> Vec<Form> {
     use Command::*;
-    use Life::{Destroyed, Reset, Reused};
+    use Lifetime::{Destroyed, Reset, Reused};
     let (plain, counter) = (Event::of(Source::Pool), Event::of(Source::Counter));
     let (timestamp, counter_ts) = (plain.stamped(), counter.stamped());
     let (core, pool) = (Event::of(Source::CoreCounter), Event::of(Source::CounterPool));
@@ -197,24 +198,24 @@ pub fn forms() -> Vec<Form> {
     forms
 }
 
-pub fn plans() -> Vec<Plan> {
-    let plan = |Form { list, command, event }| {
+pub fn specs() -> Vec<FormSpec> {
+    let spec = |Form { list, command, event }| {
         let (command, effect) = match command {
-            Command::Kernel => ("kernel", Effect::Count),
-            Command::Cooperative => ("cooperative", Effect::Count),
-            Command::Indirect => ("indirect", Effect::Count),
-            Command::WithArguments => ("with-arguments", Effect::Count),
-            Command::WithParameters => ("with-parameters", Effect::Count),
-            Command::Copy => ("copy", Effect::Copy),
-            Command::Fill => ("fill", Effect::Fill),
-            Command::Download => ("download", Effect::Download),
+            Command::Kernel => ("kernel", CommandKind::Kernel),
+            Command::Cooperative => ("cooperative", CommandKind::Kernel),
+            Command::Indirect => ("indirect", CommandKind::Kernel),
+            Command::WithArguments => ("with-arguments", CommandKind::Kernel),
+            Command::WithParameters => ("with-parameters", CommandKind::Kernel),
+            Command::Copy => ("copy", CommandKind::Copy),
+            Command::Fill => ("fill", CommandKind::Fill),
+            Command::Download => ("download", CommandKind::Download),
         };
-        Plan {
+        FormSpec {
             name: format!("{}/{command}/{}", list.name(), event.map_or("no-event".into(), Event::name)),
             effect,
             runs: list.runs(),
             // The tracer saves only so many timestamps at a time from an immediate list that resets them.
-            gated: if event.is_some_and(|event| event.has_stamps && event.life == Life::Reset) {
+            gated: if event.is_some_and(|event| event.has_stamps && event.lifetime == Lifetime::Reset) {
                 64
             } else {
                 MANY
@@ -223,5 +224,5 @@ pub fn plans() -> Vec<Plan> {
             may_batch: false,
         }
     };
-    forms().into_iter().map(plan).collect()
+    forms().into_iter().map(spec).collect()
 }

@@ -5,7 +5,7 @@ use std::ptr::{null, null_mut};
 use anyhow::Result;
 
 use super::abi::*;
-use super::bench::{Bench, counted};
+use super::test_context::{TestContext, counted};
 use crate::device::Handle;
 
 /// Both handles come from calls that succeeded.
@@ -19,56 +19,71 @@ pub struct Graph {
 impl Graph {
     /// Captures what `append` puts on the immediate list.
     pub fn capture(
-        bench: &Bench,
+        test_context: &TestContext,
         is_core: bool,
         list: Handle,
         append: impl FnOnce() -> Result<()>,
     ) -> Result<Self> {
-        let (newer, mut captured, mut executable) = (&bench.newer, null_mut(), null_mut());
+        let (optional, mut captured, mut executable) = (&test_context.optional, null_mut(), null_mut());
         // SAFETY: the handles are live.
         unsafe {
             if is_core {
-                attempt!(newer, zeGraphCreateExt(bench.context, null(), &mut captured))?;
-                attempt!(newer, zeCommandListBeginCaptureIntoGraphExt(list, captured, null()))?;
+                call_optional!(optional, zeGraphCreateExt(test_context.context, null(), &mut captured))?;
+                call_optional!(optional, zeCommandListBeginCaptureIntoGraphExt(list, captured, null()))?;
                 append()?;
-                attempt!(newer, zeCommandListEndGraphCaptureExt(list, null(), &mut captured))?;
-                attempt!(newer, zeGraphInstantiateExt(captured, null(), &mut executable))?;
+                call_optional!(optional, zeCommandListEndGraphCaptureExt(list, null(), &mut captured))?;
+                call_optional!(optional, zeGraphInstantiateExt(captured, null(), &mut executable))?;
             } else {
-                attempt!(newer, zeGraphCreateExp(bench.context, &mut captured, null()))?;
-                attempt!(newer, zeCommandListBeginCaptureIntoGraphExp(list, captured, null()))?;
+                call_optional!(optional, zeGraphCreateExp(test_context.context, &mut captured, null()))?;
+                call_optional!(optional, zeCommandListBeginCaptureIntoGraphExp(list, captured, null()))?;
                 append()?;
-                attempt!(newer, zeCommandListEndGraphCaptureExp(list, &mut captured, null()))?;
-                attempt!(newer, zeCommandListInstantiateGraphExp(captured, &mut executable, null()))?;
+                call_optional!(optional, zeCommandListEndGraphCaptureExp(list, &mut captured, null()))?;
+                call_optional!(
+                    optional,
+                    zeCommandListInstantiateGraphExp(captured, &mut executable, null())
+                )?;
             }
         }
         Ok(Self { is_core, captured, executable })
     }
 
-    pub fn replay(self, bench: &Bench, list: Handle, signal: Handle, waits: &[Handle]) -> Result<()> {
-        let (newer, graph, (count, waits)) = (&bench.newer, self.executable, counted(waits));
+    pub fn replay(
+        self,
+        test_context: &TestContext,
+        list: Handle,
+        signal: Handle,
+        waits: &[Handle],
+    ) -> Result<()> {
+        let (optional, graph, (count, waits)) = (&test_context.optional, self.executable, counted(waits));
         // SAFETY: the handles are live.
         unsafe {
             match self.is_core {
                 true => {
-                    attempt!(newer, zeCommandListAppendGraphExt(list, graph, null(), signal, count, waits))
+                    call_optional!(
+                        optional,
+                        zeCommandListAppendGraphExt(list, graph, null(), signal, count, waits)
+                    )
                 }
                 false => {
-                    attempt!(newer, zeCommandListAppendGraphExp(list, graph, null(), signal, count, waits))
+                    call_optional!(
+                        optional,
+                        zeCommandListAppendGraphExp(list, graph, null(), signal, count, waits)
+                    )
                 }
             }
         }
     }
 
-    pub fn destroy(self, bench: &Bench) -> Result<()> {
-        let newer = &bench.newer;
+    pub fn destroy(self, test_context: &TestContext) -> Result<()> {
+        let optional = &test_context.optional;
         // SAFETY: the handles are live, and no replay is in flight.
         unsafe {
             if self.is_core {
-                attempt!(newer, zeExecutableGraphDestroyExt(self.executable))?;
-                attempt!(newer, zeGraphDestroyExt(self.captured))
+                call_optional!(optional, zeExecutableGraphDestroyExt(self.executable))?;
+                call_optional!(optional, zeGraphDestroyExt(self.captured))
             } else {
-                attempt!(newer, zeExecutableGraphDestroyExp(self.executable))?;
-                attempt!(newer, zeGraphDestroyExp(self.captured))
+                call_optional!(optional, zeExecutableGraphDestroyExp(self.executable))?;
+                call_optional!(optional, zeGraphDestroyExp(self.captured))
             }
         }
     }

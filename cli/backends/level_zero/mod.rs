@@ -1,14 +1,14 @@
 //! Level Zero: its [`Backend`], and its devices.
 
 mod abi;
-mod bench;
 mod drivers;
 mod events;
 mod forms;
 mod graph;
 mod queue;
 mod replay;
-mod rig;
+mod submitter;
+mod test_context;
 
 use std::ffi::CStr;
 use std::ptr::{null, null_mut};
@@ -20,7 +20,7 @@ use self::abi::*;
 use self::queue::Queue;
 use super::backend::{Backend, WithoutGpu};
 use crate::device::binding::{Library, call, check, list, text};
-use crate::device::{Description, Devices, Handle, Stamps};
+use crate::device::{Description, Devices, Handle, Timestamps};
 
 pub static BACKEND: Backend = Backend {
     id: "level-zero",
@@ -35,7 +35,7 @@ pub static BACKEND: Backend = Backend {
     driver_variables: &[drivers::ALT_DRIVERS],
     variable_prefixes: &["ZE_", "ZES_", "NEO"],
     devices: |loader, _| devices(loader),
-    forms: forms::plans,
+    forms: forms::specs,
     loader_package: ["the Level Zero loader", "libze1", "oneapi-level-zero"],
     driver_for: drivers::for_vendor,
     without_gpu: WithoutGpu::Explain("and no Intel GPU was found. `--api opencl` runs on others."),
@@ -138,9 +138,9 @@ impl Device {
     }
 
     /// From the answer to a timestamp query.
-    fn stamps(&self, [start, end, ..]: [u64; 4]) -> Stamps {
+    fn stamps(&self, [start, end, ..]: [u64; 4]) -> Timestamps {
         let DeviceProperties { ticks_per_second, kernel_bits: bits, .. } = self.properties;
-        Stamps { start, end, ticks_per_second, bits }
+        Timestamps { start, end, ticks_per_second, bits }
     }
 }
 
@@ -153,7 +153,7 @@ impl crate::device::Device for Device {
         Ok(Box::new(Queue::new(self.clone())?))
     }
 
-    fn bench(&self) -> Result<Box<dyn crate::device::rig::Bench>> {
-        Ok(Box::new(bench::Bench::new(self.clone())?))
+    fn test_context(&self) -> Result<Box<dyn crate::device::self_test::TestContext>> {
+        Ok(Box::new(test_context::TestContext::new(self.clone())?))
     }
 }

@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use super::Device;
 use super::abi::*;
 use crate::device::binding::call;
-use crate::device::{self, Buffer, Command, Form, Handle, Kernel, Launch, Stamps};
+use crate::device::{self, Buffer, Command, Form, Handle, Kernel, Launch, Timestamps};
 
 const MODULE: &[u8] = include_bytes!("../../device/heat.spv");
 const GROUP_WIDTH: u32 = 64;
@@ -22,7 +22,7 @@ pub struct Queue {
     kernels: Vec<Handle>,
     list: Handle,
     done: Handle,
-    newer: Optional,
+    optional: Optional,
     /// What each form needs, once it has been used: a list, and the event or the queue to wait for.
     made: Vec<(Form, Handle, Handle)>,
 }
@@ -31,9 +31,9 @@ impl Queue {
     pub fn new(device: Device) -> Result<Self> {
         let (context, kernels) = device.build(MODULE, &Kernel::NAMES, GROUP_WIDTH)?;
         let group = device.group(GROUP_COMPUTES, 0)?.context("it has no engine that runs kernels")?;
-        let (list, newer) = (null_mut(), device.optional_functions());
+        let (list, optional) = (null_mut(), device.optional_functions());
         let mut queue =
-            Self { device, context, group, kernels, list, done: NO_EVENT, newer, made: Vec::new() };
+            Self { device, context, group, kernels, list, done: NO_EVENT, optional, made: Vec::new() };
         (queue.list, queue.done) = (queue.immediate_list(0)?, queue.event(0)?);
         Ok(queue)
     }
@@ -105,7 +105,10 @@ impl Queue {
                 let (wanted, mut event) = (Kind::CounterEvent.with(wanted), NO_EVENT);
                 // SAFETY: the handles are live.
                 unsafe {
-                    attempt!(self.newer, zexCounterBasedEventCreate2(context, *handle, &wanted, &mut event))
+                    call_optional!(
+                        self.optional,
+                        zexCounterBasedEventCreate2(context, *handle, &wanted, &mut event)
+                    )
                 }?;
                 Ok((self.immediate_list(QUEUE_IN_ORDER)?, event))
             }
@@ -172,10 +175,15 @@ impl device::Queue for Queue {
 
     fn forms(&self) -> Vec<Form> {
         let always = [Form::NoEvent, Form::PlainEvent, Form::RegularList, Form::TimestampEvent];
-        self.newer.zexCounterBasedEventCreate2.map(|_| Form::CounterEvent).into_iter().chain(always).collect()
+        self.optional
+            .zexCounterBasedEventCreate2
+            .map(|_| Form::CounterEvent)
+            .into_iter()
+            .chain(always)
+            .collect()
     }
 
-    fn launch_as(&mut self, form: Form, launch: Launch) -> Result<Option<Stamps>> {
+    fn launch_as(&mut self, form: Form, launch: Launch) -> Result<Option<Timestamps>> {
         let (list, end) = match self.made.iter().find(|made| made.0 == form) {
             Some(&(_, list, end)) => (list, end),
             None => self.make(form, launch).inspect(|&(list, end)| self.made.push((form, list, end)))?,

@@ -10,7 +10,7 @@ use tempfile::TempDir;
 use super::abi::{FOREVER, NOT_READY, UNINITIALIZED};
 use super::drivers::ALT_DRIVERS;
 use crate::backends::replay_rules::{DriverListing, Effect, MatchPolicy, PollAnswer, ReplayRules};
-use crate::call::Copied;
+use crate::call::CapturedCall;
 
 pub struct Rules;
 
@@ -25,7 +25,7 @@ impl ReplayRules for Rules {
         Ok(None)
     }
 
-    fn match_policy(&self, call: Copied, races: bool) -> Option<MatchPolicy> {
+    fn match_policy(&self, call: CapturedCall, races: bool) -> Option<MatchPolicy> {
         Some(match call.name() {
             "zeEventQueryStatus" | "zeFenceQueryStatus" => MatchPolicy::Poll,
             _ if call.argument("timeout").is_some_and(|timeout| timeout != FOREVER) => MatchPolicy::Poll,
@@ -56,7 +56,7 @@ impl ReplayRules for Rules {
         })
     }
 
-    fn effect(&self, call: Copied) -> Option<Effect> {
+    fn effect(&self, call: CapturedCall) -> Option<Effect> {
         Some(match call.name() {
             "zeEventHostReset" | "zeFenceReset" => Effect::ResetEvent,
             "zeEventHostSignal" => Effect::SignalEvent { is_pooled: true },
@@ -73,7 +73,7 @@ impl ReplayRules for Rules {
         })
     }
 
-    fn driver_listing(&self, call: Copied) -> Option<DriverListing> {
+    fn driver_listing(&self, call: CapturedCall) -> Option<DriverListing> {
         matches!(call.name(), "zeInit" | "zeInitDrivers" | "zeDriverGet").then(|| DriverListing {
             sources: &["zeInitDrivers", "zeDriverGet"],
             array: "phDrivers",

@@ -80,18 +80,18 @@ optional_functions! {
 macro_rules! create {
     ($cl:expr, $name:ident($($argument:expr),*)) => {{
         let mut status = 0;
-        let object = crate::device::binding::ask!($cl, $name($($argument,)* &mut status));
+        let object = crate::device::binding::invoke!($cl, $name($($argument,)* &mut status));
         crate::device::binding::check(stringify!($name), status).map(|()| object)
     }};
 }
 
 /// Calls one of [`Optional`] that returns its status.
-macro_rules! attempt {
-    ($newer:expr, $name:ident($($argument:expr),*)) => {
-        crate::device::binding::ask!($newer, $name?($($argument),*))
+macro_rules! call_optional {
+    ($optional:expr, $name:ident($($argument:expr),*)) => {
+        crate::device::binding::invoke!($optional, $name?($($argument),*))
             .map_err(anyhow::Error::from)
             .and_then(|status| crate::device::binding::check(stringify!($name), status))
     };
 }
 
-pub(super) use {attempt, create};
+pub(super) use {call_optional, create};

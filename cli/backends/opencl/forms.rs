@@ -1,12 +1,12 @@
 //! The forms of OpenCL that the self-test tries.
 
 use super::abi::{QUEUE_OUT_OF_ORDER, QUEUE_PROFILING_ENABLE};
-use crate::device::rig::{Effect, MANY, Plan};
+use crate::device::self_test::{CommandKind, FormSpec, MANY};
 
 #[derive(Clone, Copy)]
 pub struct Form {
     pub queue: Queue,
-    pub command: Effect,
+    pub command: CommandKind,
     pub event: Event,
 }
 
@@ -52,18 +52,18 @@ impl Form {
 }
 
 pub fn forms() -> Vec<Form> {
-    use Effect::*;
+    use CommandKind::*;
     use Event::{Callback, Kept, None, Released};
-    let table: [(Queue, &[Effect], &[Event]); 9] = [
-        (Queue::Profiling, &[Count], &[Kept, None, Released, Callback]),
+    let table: [(Queue, &[CommandKind], &[Event]); 9] = [
+        (Queue::Profiling, &[Kernel], &[Kept, None, Released, Callback]),
         (Queue::Profiling, &[Copy, Fill, Download], &[Kept]),
-        (Queue::InOrder, &[Count], &[Kept, None, Released, Callback]),
+        (Queue::InOrder, &[Kernel], &[Kept, None, Released, Callback]),
         (Queue::InOrder, &[Copy, Fill, Download], &[None]),
-        (Queue::WithProperties, &[Count], &[Kept]),
-        (Queue::OutOfOrder, &[Count], &[Kept, None, Released]),
+        (Queue::WithProperties, &[Kernel], &[Kept]),
+        (Queue::OutOfOrder, &[Kernel], &[Kept, None, Released]),
         (Queue::OutOfOrder, &[Copy], &[None]),
-        (Queue::OutOfOrderProfiling, &[Count], &[Kept, None]),
-        (Queue::CommandBuffer, &[Count], &[Kept, None]),
+        (Queue::OutOfOrderProfiling, &[Kernel], &[Kept, None]),
+        (Queue::CommandBuffer, &[Kernel], &[Kept, None]),
     ];
     let mut forms = Vec::new();
     for (queue, commands, events) in table {
@@ -74,8 +74,8 @@ pub fn forms() -> Vec<Form> {
     forms
 }
 
-pub fn plans() -> Vec<Plan> {
-    let plan = |form: Form| {
+pub fn specs() -> Vec<FormSpec> {
+    let spec = |form: Form| {
         let queue = match form.queue {
             Queue::Profiling => "profiling",
             Queue::InOrder => "in-order",
@@ -85,10 +85,10 @@ pub fn plans() -> Vec<Plan> {
             Queue::CommandBuffer => "command-buffer",
         };
         let command = match form.command {
-            Effect::Count => "kernel",
-            Effect::Copy => "copy",
-            Effect::Fill => "fill",
-            Effect::Download => "download",
+            CommandKind::Kernel => "kernel",
+            CommandKind::Copy => "copy",
+            CommandKind::Fill => "fill",
+            CommandKind::Download => "download",
         };
         let event = match form.event {
             Event::None => "no-event",
@@ -96,7 +96,7 @@ pub fn plans() -> Vec<Plan> {
             Event::Released => "event-released",
             Event::Callback => "event-callback",
         };
-        Plan {
+        FormSpec {
             name: format!("{queue}/{command}/{event}"),
             effect: form.command,
             runs: 1,
@@ -105,5 +105,5 @@ pub fn plans() -> Vec<Plan> {
             may_batch: form.queue == Queue::CommandBuffer,
         }
     };
-    forms().into_iter().map(plan).collect()
+    forms().into_iter().map(spec).collect()
 }

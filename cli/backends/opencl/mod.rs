@@ -1,12 +1,12 @@
 //! OpenCL: its [`Backend`], and its devices.
 
 mod abi;
-mod bench;
 mod drivers;
 mod forms;
 mod queue;
 mod replay;
-mod rig;
+mod submitter;
+mod test_context;
 
 use std::ffi::{CStr, c_char};
 use std::ptr::{null, null_mut};
@@ -18,7 +18,7 @@ use xpuprof_api::opencl::{FIRST, FUNCTIONS};
 use self::abi::*;
 use super::backend::{Backend, WithoutGpu};
 use crate::device::binding::{Library, call, check, list, text};
-use crate::device::{Description, Devices, Handle, Stamps};
+use crate::device::{Description, Devices, Handle, Timestamps};
 
 pub static BACKEND: Backend = Backend {
     id: "opencl",
@@ -34,7 +34,7 @@ pub static BACKEND: Backend = Backend {
     driver_variables: &[drivers::VENDORS, drivers::FILENAMES],
     variable_prefixes: &["OCL_ICD_", "OPENCL_", "RUSTICL_", "NEO"],
     devices,
-    forms: forms::plans,
+    forms: forms::specs,
     loader_package: ["the OpenCL loader", "ocl-icd-libopencl1", "ocl-icd"],
     driver_for: drivers::for_vendor,
     without_gpu: WithoutGpu::Install([
@@ -94,7 +94,7 @@ fn platforms_of(driver: &Library) -> Result<Vec<Handle>> {
 }
 
 fn describe(cl: Functions, device: Handle) -> Result<Description> {
-    let ask = |name| {
+    let query = |name| {
         let mut answer = [0u8; 1024];
         // SAFETY: the size is the buffer's.
         unsafe {
@@ -103,11 +103,11 @@ fn describe(cl: Functions, device: Handle) -> Result<Description> {
         .map(|()| answer)
     };
     Ok(Description {
-        name: text(&ask(DEVICE_NAME)?),
+        name: text(&query(DEVICE_NAME)?),
         // A simulator claims to be of every type.
-        is_gpu: ask(DEVICE_TYPE)?[0] & (DEVICE_TYPE_CPU | DEVICE_TYPE_GPU) == DEVICE_TYPE_GPU,
-        vendor_id: ask(DEVICE_VENDOR_ID).map_or(0, |[a, b, c, d, ..]| u32::from_ne_bytes([a, b, c, d])),
-        driver_version: text(&ask(DRIVER_VERSION)?),
+        is_gpu: query(DEVICE_TYPE)?[0] & (DEVICE_TYPE_CPU | DEVICE_TYPE_GPU) == DEVICE_TYPE_GPU,
+        vendor_id: query(DEVICE_VENDOR_ID).map_or(0, |[a, b, c, d, ..]| u32::from_ne_bytes([a, b, c, d])),
+        driver_version: text(&query(DRIVER_VERSION)?),
     })
 }
 
@@ -136,14 +136,14 @@ impl Device {
     }
 
     /// Of an event that has ended, on a profiling queue.
-    fn stamps(&self, event: Handle) -> Result<Stamps> {
+    fn stamps(&self, event: Handle) -> Result<Timestamps> {
         let (mut start, mut end) = (0, 0);
         // SAFETY: the event is live, and each answer has eight bytes of room.
         unsafe {
             call!(self.cl, clGetEventProfilingInfo(event, PROFILING_COMMAND_START, 8, &mut start, null()))?;
             call!(self.cl, clGetEventProfilingInfo(event, PROFILING_COMMAND_END, 8, &mut end, null()))?;
         }
-        Ok(Stamps { start, end, ticks_per_second: 1_000_000_000, bits: 64 })
+        Ok(Timestamps { start, end, ticks_per_second: 1_000_000_000, bits: 64 })
     }
 }
 
@@ -156,7 +156,7 @@ impl crate::device::Device for Device {
         Ok(Box::new(queue::Queue::new(self.clone())?))
     }
 
-    fn bench(&self) -> Result<Box<dyn crate::device::rig::Bench>> {
-        Ok(Box::new(bench::Bench::new(self.clone())?))
+    fn test_context(&self) -> Result<Box<dyn crate::device::self_test::TestContext>> {
+        Ok(Box::new(test_context::TestContext::new(self.clone())?))
     }
 }

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::Device;
 use super::abi::*;
 use crate::device::binding::call;
-use crate::device::{self, Buffer, Command, Form, Handle, Kernel, Launch, Stamps};
+use crate::device::{self, Buffer, Command, Form, Handle, Kernel, Launch, Timestamps};
 
 const SOURCE: &str = include_str!("../../device/heat.cl");
 
@@ -99,7 +99,7 @@ impl device::Queue for Queue {
         vec![Form::NoEvent, Form::TimestampEvent, Form::PlainEvent]
     }
 
-    fn launch_as(&mut self, form: Form, launch: Launch) -> Result<Option<Stamps>> {
+    fn launch_as(&mut self, form: Form, launch: Launch) -> Result<Option<Timestamps>> {
         let (cl, mut event) = (self.device.cl, null_mut());
         if form != Form::TimestampEvent {
             self.launch(self.queue, launch, (form == Form::PlainEvent).then_some(&mut event))?;

@@ -12,7 +12,7 @@ use tempfile::TempDir;
 use super::abi::{COMPLETE, DEVICE_NOT_FOUND, EVENT_STATUS, PLATFORM_NOT_FOUND};
 use super::drivers::{FILENAMES, VENDORS};
 use crate::backends::replay_rules::{DriverListing, Effect, MatchPolicy, PollAnswer, ReplayRules};
-use crate::call::Copied;
+use crate::call::CapturedCall;
 
 const SUBMITTED: i32 = 2;
 const PROGRAM_BINARY_SIZES: u64 = 0x1165;
@@ -29,7 +29,7 @@ impl ReplayRules for Rules {
         Ok(Some(vendors))
     }
 
-    fn match_policy(&self, call: Copied, races: bool) -> Option<MatchPolicy> {
+    fn match_policy(&self, call: CapturedCall, races: bool) -> Option<MatchPolicy> {
         Some(match call.name() {
             "clGetEventInfo" if call.argument("param_name") == Some(EVENT_STATUS.into()) => MatchPolicy::Poll,
             "clWaitForEvents" if races => MatchPolicy::Wait,
@@ -44,7 +44,7 @@ impl ReplayRules for Rules {
         })
     }
 
-    fn effect(&self, call: Copied) -> Option<Effect> {
+    fn effect(&self, call: CapturedCall) -> Option<Effect> {
         Some(match call.name() {
             "clSetUserEventStatus" => Effect::SignalEvent { is_pooled: false },
             "clEnqueueUnmapMemObject" => Effect::Unmap,
@@ -64,7 +64,7 @@ impl ReplayRules for Rules {
         })
     }
 
-    fn driver_listing(&self, call: Copied) -> Option<DriverListing> {
+    fn driver_listing(&self, call: CapturedCall) -> Option<DriverListing> {
         (call.name() == "clIcdGetPlatformIDsKHR").then_some(DriverListing {
             sources: &["clIcdGetPlatformIDsKHR"],
             array: "platforms",

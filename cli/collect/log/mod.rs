@@ -13,9 +13,9 @@ use xpuprof_wire::clock::Ticks;
 use xpuprof_wire::record::{Record, Waited};
 use xpuprof_wire::ring::Frame;
 
-use super::catalog::{Catalog, text};
+use super::run_state::{RunState, text};
 use crate::backends::{has_failed, success_name};
-use crate::call::{Copied, Handles, error_name, write_call, write_duration, write_result};
+use crate::call::{CapturedCall, HandleNames, error_name, write_call, write_duration, write_result};
 
 /// A call that has been in progress for this long is shown as such.
 const SLOW_NS: i64 = 2_000_000_000;
@@ -37,26 +37,26 @@ struct Open {
 }
 
 /// One process's part of the log.
-pub struct Calls {
+pub struct ProcessLog {
     pid: u32,
-    pub handles: Handles,
+    pub handles: HandleNames,
     /// Oldest first.
     open: Vec<Open>,
 }
 
 impl Open {
-    fn copied<'a>(&'a self, after: Option<&'a [u8]>) -> Option<Copied<'a>> {
-        Copied::new(self.function, &self.memory, after)
+    fn captured<'a>(&'a self, after: Option<&'a [u8]>) -> Option<CapturedCall<'a>> {
+        CapturedCall::new(self.function, &self.memory, after)
     }
 }
 
-impl Calls {
+impl ProcessLog {
     pub fn new(pid: u32) -> Self {
-        Self { pid, handles: Handles::default(), open: Vec::new() }
+        Self { pid, handles: HandleNames::default(), open: Vec::new() }
     }
 
     /// Takes one of the log's records, from the thread `tid`. `None` if it makes no sense.
-    pub fn take(&mut self, run: &mut Catalog, tid: u32, record: Record, frame: &Frame) -> Option<()> {
+    pub fn take(&mut self, run: &mut RunState, tid: u32, record: Record, frame: &Frame) -> Option<()> {
         // A call whose start was dropped has been counted as lost.
         let find = |entered| self.open.iter().rposition(|call| (call.tid, call.entered) == (tid, entered));
         match record {
@@ -104,15 +104,15 @@ impl Calls {
         Some(())
     }
 
-    fn leave(&mut self, run: &mut Catalog, call: &Open, how: Return, memory: &[u8]) -> Option<()> {
+    fn leave(&mut self, run: &mut RunState, call: &Open, how: Return, memory: &[u8]) -> Option<()> {
         let Return { result, output, waited, duration_ns } = how;
-        let copied = call.copied((result == 0).then_some(memory))?;
-        copied.name_handles(output, &mut self.handles);
+        let captured = call.captured((result == 0).then_some(memory))?;
+        captured.name_handles(output, &mut self.handles);
         let failed = has_failed(call.function, result, output);
         let fault = if let Waited::Failed { error } = waited { error_name(error) } else { None };
         if let Some(error) = &fault {
             let mut command = String::new();
-            write_call(&mut command, copied, &self.handles);
+            write_call(&mut command, captured, &self.handles);
             run.log.as_mut()?.note_fault(format!(
                 "A command of process {} failed on the device with {error}: {command}.",
                 self.pid
@@ -129,8 +129,8 @@ impl Calls {
         }
 
         let line = log.begin_line(time, self.pid, call.tid);
-        write_call(line, copied, &self.handles);
-        write_result(line, copied, result, output, success_name(call.function), &self.handles);
+        write_call(line, captured, &self.handles);
+        write_result(line, captured, result, output, success_name(call.function), &self.handles);
         write_duration(line, duration_ns.unsigned_abs());
         match (fault, waited) {
             (Some(error), _) => line.extend([" failed on the device: ", &error]),
@@ -146,7 +146,7 @@ impl Calls {
     }
 
     /// Shows each call that has been in progress for long, once.
-    pub fn show_slow(&mut self, run: &mut Catalog, now: Time) {
+    pub fn show_slow(&mut self, run: &mut RunState, now: Time) {
         if run.log.as_ref().is_none_or(|log| log.detail != Detail::Calls) {
             return;
         }
@@ -159,7 +159,7 @@ impl Calls {
     }
 
     /// Shows the calls that the process was in when it ended, the latest last.
-    pub fn finish(&mut self, run: &mut Catalog, ended: bool) {
+    pub fn finish(&mut self, run: &mut RunState, ended: bool) {
         for call in std::mem::take(&mut self.open) {
             match (ended, call.waiting) {
                 (false, _) => self.show_open(run, &call, " ... has not returned yet"),
@@ -175,11 +175,11 @@ impl Calls {
         }
     }
 
-    fn show_open(&self, run: &mut Catalog, call: &Open, state: &str) {
+    fn show_open(&self, run: &mut RunState, call: &Open, state: &str) {
         let time = run.clock.time(call.entered);
-        if let (Some(log), Some(copied), true) = (&mut run.log, call.copied(None), call.shown) {
+        if let (Some(log), Some(captured), true) = (&mut run.log, call.captured(None), call.shown) {
             let line = log.begin_line(time, self.pid, call.tid);
-            write_call(line, copied, &self.handles);
+            write_call(line, captured, &self.handles);
             line.push_str(state);
             log.end_line();
         }

@@ -23,7 +23,7 @@ pub enum Detail {
 pub struct Log {
     pub detail: Detail,
     pub start: Time,
-    pub runtime: super::runtime::Nesting,
+    pub runtime: super::runtime::RuntimeCalls,
     name: String,
     writer: Box<dyn Write>,
     lines: String,

@@ -9,7 +9,7 @@ use xpuprof_report::model::event::Time;
 use xpuprof_report::present::text::printable;
 
 use super::{Detail, Log};
-use crate::collect::catalog::text;
+use crate::collect::run_state::text;
 
 /// More than this means that records were lost.
 const MAX_DEPTH: usize = 16;
@@ -22,14 +22,14 @@ struct Open {
 }
 
 #[derive(Default)]
-pub struct Nesting {
+pub struct RuntimeCalls {
     /// Of the names that are shown.
     pub filter: Option<Regex>,
     /// By pid and tid, outermost first.
     open: FxHashMap<(u32, u32), Vec<Open>>,
 }
 
-impl Nesting {
+impl RuntimeCalls {
     /// The time and the text of each announcement that is due before a line of this thread, and its indentation.
     pub(super) fn before_line(&mut self, pid: u32, tid: u32) -> (Vec<(Time, String)>, String) {
         let (mut due, mut indent) = (Vec::new(), String::new());

@@ -12,7 +12,7 @@ use clap::{Args as _, FromArgMatches};
 
 use super::run;
 use crate::backends::{Api, DeviceAddress};
-use crate::diagnostics::survey::{PATIENCE, Survey};
+use crate::diagnostics::inventory::{DEFAULT_TIMEOUT, Inventory};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -22,7 +22,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// Use a device of this API [default: a GPU if there is one, on Level Zero if it can]
+    /// Use a device of this API [default: the first API that has a GPU, or else any device]
     #[arg(long, value_enum)]
     api: Option<Api>,
 }
@@ -47,10 +47,10 @@ pub fn run(args: Args) -> Result<()> {
 
 /// The first GPU, or else the first device of any kind.
 pub fn find_device(api: Option<Api>) -> Result<DeviceAddress> {
-    let survey = Survey::take(api, PATIENCE)?;
-    match survey.devices().min_by_key(|device| !device.description.is_gpu) {
+    let inventory = Inventory::take(api, DEFAULT_TIMEOUT)?;
+    match inventory.devices().min_by_key(|device| !device.description.is_gpu) {
         Some(device) => Ok(device.address),
-        None => bail!("no device was found. {} `xpuprof doctor` tells more.", survey.advice().join(" ")),
+        None => bail!("no device was found. {} `xpuprof doctor` tells more.", inventory.advice().join(" ")),
     }
 }
 

@@ -1,4 +1,4 @@
-//! The `export` command.
+//! `xpuprof export`: converts traces, merges them, or cuts a window of time out of them.
 
 mod target;
 
@@ -53,7 +53,7 @@ pub fn run(args: Args) -> Result<u8> {
         let name = path_name(path);
         let is_input = args.selection.files.iter().any(|file| is_same_file(file, path));
         ensure!(!is_input, "{name} is one of the traces to read; choose another name with -o");
-        if let Some(what) = target::irreplaceable(path, &args.selection.files) {
+        if let Some(what) = target::why_protected(path, &args.selection.files) {
             bail!("{name} {what}; choose another name with -o");
         }
         let (file, draft) =

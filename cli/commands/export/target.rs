@@ -1,5 +1,7 @@
-//! A file that `export` writes. One that is there already stays as it was until a successor is complete, and for
-//! good if that lacks what it has.
+//! A file that `export` writes.
+//!
+//! An existing file is replaced only once the new one is complete, and never by one that is cut off or empty if it
+//! was not.
 
 use std::fs::{self, File, Permissions};
 use std::io::{self, Read, Write};
@@ -35,7 +37,7 @@ pub fn begin(path: &Path) -> io::Result<(Box<dyn Write + Send>, Option<Draft>)> 
 }
 
 /// What `path` is, if no trace that is made from `inputs` may take its place.
-pub fn irreplaceable(path: &Path, inputs: &[PathBuf]) -> Option<String> {
+pub fn why_protected(path: &Path, inputs: &[PathBuf]) -> Option<String> {
     if crate::replay::file::is_recording(path) {
         return Some("is a recording".to_owned());
     }

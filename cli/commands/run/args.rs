@@ -9,13 +9,13 @@ use regex::Regex;
 use xpuprof_wire::Annotations;
 use xpuprof_wire::Layers;
 
-use crate::collect::Capture;
+use crate::collect::CaptureOptions;
 use crate::terminal::quantity;
 
 const OUTPUT: &str = "Output";
 const CAPTURE: &str = "What to capture";
 const EXAMPLES: &str = "\
-Each option is also a variable, as --max-size is XPUPROF_MAX_SIZE. A flag wins.
+Each option is also an environment variable, such as XPUPROF_MAX_SIZE. The flag overrides it.
 The exit status is the program's, or 128+N after signal N. If it never started: \
 125 for a failure of xpuprof, 126 for an unrunnable program, 127 for a missing one.
 
@@ -39,7 +39,7 @@ pub struct Args {
     #[arg(short, long, value_name = "FILE", help_heading = OUTPUT)]
     pub output: Vec<PathBuf>,
 
-    /// Stop the timeline, but not the summary, at this size
+    /// Stop the timeline at this size; the summary still covers all
     #[arg(long, value_name = "SIZE", default_value = "1GiB", help_heading = OUTPUT)]
     #[arg(value_parser = quantity::size, allow_hyphen_values = true)]
     pub max_size: u64,
@@ -54,11 +54,11 @@ pub struct Args {
     #[arg(value_parser = quantity::positive_time, allow_hyphen_values = true)]
     duration: Option<Duration>,
 
-    /// Capture only kernels whose name has a match for REGEX
+    /// Capture only kernels whose name matches REGEX
     #[arg(long, value_name = "REGEX", help_heading = CAPTURE)]
     include: Option<Regex>,
 
-    /// Leave out kernels whose name has a match for REGEX
+    /// Leave out kernels whose name matches REGEX
     #[arg(long, value_name = "REGEX", help_heading = CAPTURE)]
     exclude: Option<Regex>,
 
@@ -91,7 +91,7 @@ pub struct Args {
     #[arg(long, help_heading = CAPTURE)]
     all_domains: bool,
 
-    /// Time only some short kernels, for about this overhead [default: 1]
+    /// Time a sample of short kernels, aiming for this overhead [default: 1]
     #[arg(long, value_name = "PERCENT", help_heading = CAPTURE, conflicts_with = "host_only")]
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "1", value_parser = quantity::percent)]
     sample: Option<f64>,
@@ -123,8 +123,8 @@ impl Args {
         Ok(())
     }
 
-    pub(super) fn capture(&self) -> Capture {
-        Capture {
+    pub(super) fn capture(&self) -> CaptureOptions {
+        CaptureOptions {
             layers: Layers { check_transfers: self.check_transfers, ..self.debugging.watch() },
             host_only: self.host_only,
             stacks: self.stacks,

@@ -24,11 +24,11 @@ pub struct Debugging {
     #[arg(long, value_name = "FILE", num_args = 0..=1, require_equals = true, conflicts_with = "log_calls")]
     log_errors: Option<Option<PathBuf>>,
 
-    /// Log only functions whose name has a match for REGEX
+    /// Log only functions whose name matches REGEX
     #[arg(long, value_name = "REGEX")]
     log_filter: Option<Regex>,
 
-    /// One thread in the driver at a time, a wait after each command, or both
+    /// lock: one thread in the driver at a time. block: wait for each command
     #[arg(long, value_name = "HOW")]
     serialize: Option<Serialize>,
 }

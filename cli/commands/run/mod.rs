@@ -26,11 +26,11 @@ pub use self::args::Args;
 
 use crate::collect::Collector;
 use crate::launch::environment::{self, preloading};
-use crate::launch::program::{Inheritance, Program};
+use crate::launch::program::{InheritedState, Program};
 use crate::launch::{explain_failed_start, hints, host_name, library, quote, rank, status_of};
 use crate::terminal::message::say;
 use crate::terminal::print::screen;
-use crate::traces::live::Recording;
+use crate::traces::live::LiveTrace;
 use crate::traces::output::Output;
 
 /// Returns the status to exit with.
@@ -41,10 +41,10 @@ pub fn run(args: Args) -> Result<u8> {
     // Opening a named pipe waits for its reader, so Ctrl-C has to work until this is done.
     let outputs = Output::prepare(&args.output, &host, rank)?;
     let log = args.debugging.log(&host, rank, args.runtime_calls)?;
-    let inheritance = Inheritance::take_over_signals();
+    let inherited = InheritedState::take_over_signals();
     let library = library::locate()?;
     let mut collector = Collector::new(args.capture()).context("cannot set up the link to the program")?;
-    collector.hang_bell(&library);
+    collector.listen_for_doorbell(&library);
     log.into_iter().for_each(|log| collector.log_to(log));
     for sentence in args.debugging.distortions(|name| env::var(name).ok()) {
         collector.notice(sentence);
@@ -60,29 +60,29 @@ pub fn run(args: Args) -> Result<u8> {
     if args.runtime_calls {
         command.envs(environment::runtime_subscriber(&library)?);
     }
-    let program = match Program::start(command, inheritance)? {
+    let program = match Program::start(command, inherited)? {
         Ok(program) => program,
         Err(error) => return Ok(explain_failed_start(&args.program[0], &error)),
     };
 
-    let recording = Recording::new(start, outputs, args.max_size, program.hurry());
-    if panic::catch_unwind(AssertUnwindSafe(|| record(&program, collector, recording, &args))).is_err() {
+    let trace = LiveTrace::new(start, outputs, args.max_size, program.interrupted());
+    if panic::catch_unwind(AssertUnwindSafe(|| profile(&program, collector, trace, &args))).is_err() {
         say("profiling stopped on the internal error above; the program was left to run to its end");
     }
     Ok(status_of(program.wait()))
 }
 
-fn record(program: &Program, mut collector: Collector, mut recording: Recording, args: &Args) {
+fn profile(program: &Program, mut collector: Collector, mut trace: LiveTrace, args: &Args) {
     while !program.has_ended() {
-        collector.step(&mut recording, program.end_notice());
+        collector.step(&mut trace, program.exit_fd());
     }
-    let outcome = collector.finish(&mut recording);
+    let outcome = collector.finish(&mut trace);
     let end = End { exit: program.wait(), ..outcome.end };
 
     // An empty trace is there for scripts that read one next, but is not worth an earlier one.
-    let kept = outcome.is_empty.then(|| recording.earlier_trace()).flatten();
+    let kept = outcome.is_empty.then(|| trace.earlier_trace()).flatten();
     if outcome.saw_calls && kept.is_none() {
-        let (recorded, paths) = recording.finish(end);
+        let (recorded, paths) = trace.finish(end);
         let files = paths.iter().zip(&recorded.files).map(|(path, file)| FileInfo {
             path: path.display().to_string(),
             bytes: file.bytes,
@@ -104,9 +104,9 @@ fn record(program: &Program, mut collector: Collector, mut recording: Recording,
     }
     end.notices.iter().for_each(say);
     if kept.is_some() {
-        return recording.discard();
+        return trace.discard();
     }
-    let (recorded, paths) = recording.finish(end);
+    let (recorded, paths) = trace.finish(end);
     name_failures(&recorded.files, &paths);
 }
 

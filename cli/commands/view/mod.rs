@@ -31,7 +31,7 @@ pub struct Args {
     #[command(flatten)]
     pub selection: Selection,
 
-    /// Serve on this port, or on any free one if 0. The browser must reach it as its own 9001, as through SSH
+    /// Serve on this port, or on any free one if 0. The UI fetches only from port 9001, so forward that to it with SSH
     #[arg(long, default_value_t = UI_PORT)]
     port: u16,
 

@@ -6,7 +6,7 @@ use xpuprof_report::model::units::{bytes, count, duration};
 use super::program::Observation;
 use super::times;
 use super::traced::Traced;
-use crate::device::rig::{Answers, Effect, Plan};
+use crate::device::self_test::{CommandKind, FormSpec, QueryResults};
 
 /// How much more the profiled process may grow for each command, beyond a quarter more than the bare one.
 const GROWTH_BYTES: f64 = 64.0;
@@ -39,16 +39,16 @@ pub struct Check {
     pub detail: String,
     /// A busy machine could have made it fail.
     #[serde(skip)]
-    pub is_doubtful: bool,
+    pub may_be_noise: bool,
 }
 
 impl Name {
     pub fn is(self, verdict: Verdict, detail: impl Into<String>) -> Check {
-        Check { name: self, verdict, detail: detail.into(), is_doubtful: false }
+        Check { name: self, verdict, detail: detail.into(), may_be_noise: false }
     }
 
     fn seems_wrong(self, detail: String) -> Check {
-        Check { is_doubtful: true, ..self.is(Verdict::Failed, detail) }
+        Check { may_be_noise: true, ..self.is(Verdict::Failed, detail) }
     }
 
     /// If either run has a fault.
@@ -60,7 +60,7 @@ impl Name {
 
 /// A form that got to its end both ways.
 pub struct Comparison<'a> {
-    pub plan: &'a Plan,
+    pub spec: &'a FormSpec,
     pub bare: &'a Observation,
     pub profiled: &'a Observation,
     pub traced: &'a Traced,
@@ -108,7 +108,8 @@ impl Comparison<'_> {
     }
 
     fn times(&self) -> Check {
-        let (submissions, are_kernels) = (&self.profiled.submissions, self.plan.effect == Effect::Count);
+        let (submissions, are_kernels) =
+            (&self.profiled.submissions, self.spec.effect == CommandKind::Kernel);
         let in_own = self.both().map(|seen| times::fault_in_own(&seen.submissions, are_kernels));
         let traced = match (Name::Times.blame(in_own), self.traced) {
             (Some(check), _) => return check,
@@ -123,7 +124,7 @@ impl Comparison<'_> {
         match (durations, times::misplaced(submissions, traced)) {
             (Err(detail), _) => Name::Times.is(Verdict::Failed, detail),
             (_, Some(detail)) => Name::Times.seems_wrong(detail),
-            (Ok(None), _) if self.plan.has_stamps => {
+            (Ok(None), _) if self.spec.has_stamps => {
                 Name::Times.is(Verdict::Failed, "the program got no timestamps")
             }
             (Ok(None), _) => Name::Times.is(Verdict::Passed, PLACED),
@@ -149,7 +150,7 @@ impl Comparison<'_> {
             (_, None) => {
                 let [bare, profiled] = [bare, profiled].map(|gated| duration(gated.took_ns));
                 let what =
-                    format!("submitting and polling {} commands that could not start", self.plan.gated);
+                    format!("submitting and polling {} commands that could not start", self.spec.gated);
                 Name::Waits.is(Verdict::Passed, format!("{what} took {profiled}, and {bare} bare"))
             }
         }
@@ -165,7 +166,7 @@ impl Comparison<'_> {
     }
 }
 
-fn changed(bare: &Answers, profiled: &Answers) -> Option<String> {
+fn changed(bare: &QueryResults, profiled: &QueryResults) -> Option<String> {
     let question =
         bare.keys().chain(profiled.keys()).find(|&question| bare.get(question) != profiled.get(question))?;
     let [bare, profiled] =

@@ -1,6 +1,7 @@
-//! `xpuprof doctor --self-test`: runs each form that a device offers bare and profiled, and compares the two.
+//! `xpuprof doctor --self-test`: runs each form that a device offers with and without the tracer, and compares.
 //!
-//! A form passes only if it ran to its end both ways, and no check found a fault of ours or of the driver's.
+//! The run without it is called bare. A form passes only if it ran to its end both ways, and no check found a fault
+//! of ours or of the driver's.
 
 mod checks;
 mod driver_faults;
@@ -22,9 +23,9 @@ use serde::Serialize;
 use self::checks::{Check, Comparison, Name, Verdict};
 use self::driver_faults::{DriverFaults, REFERENCE};
 use self::runs::{Outcome, Runner};
-use super::child::Failure;
+use super::probe::Failure;
 use crate::backends::DeviceAddress;
-use crate::device::rig::Plan;
+use crate::device::self_test::FormSpec;
 
 /// A failure that a busy machine could have caused counts only if the form fails this often in a row.
 const ATTEMPTS: u32 = 3;
@@ -67,18 +68,18 @@ impl SelfTest {
         limit: Duration,
         show: &dyn Fn(&str),
     ) -> Result<Self> {
-        let plans = &(address.api.forms)();
+        let specs = &(address.api.forms)();
         let is_wanted = |&form: &usize| {
             form == REFERENCE
                 || wanted.is_empty()
-                || wanted.iter().any(|part| plans[form].name.contains(part))
+                || wanted.iter().any(|part| specs[form].name.contains(part))
         };
-        let mut forms: Vec<_> = (0..plans.len()).filter(is_wanted).collect();
-        let mut runner = Runner { address, plans, limit, show, notices: Vec::new() };
+        let mut forms: Vec<_> = (0..specs.len()).filter(is_wanted).collect();
+        let mut runner = Runner { address, specs, limit, show, notices: Vec::new() };
         let (mut rows, mut known) = (BTreeMap::new(), DriverFaults::default());
         for attempts in 1..=ATTEMPTS {
             let bare = runner.run(&forms, None)?;
-            known.learn(&bare, plans);
+            known.learn(&bare, specs);
             let working: Vec<_> = forms
                 .iter()
                 .copied()
@@ -86,10 +87,10 @@ impl SelfTest {
                 .collect();
             let profiled = runner.run(&working, Some(library))?;
             for &form in &forms {
-                let row = Row::of(&plans[form], bare.get(&form), profiled.get(&form), &known);
+                let row = Row::of(&specs[form], bare.get(&form), profiled.get(&form), &known);
                 rows.insert(form, Row { attempts, ..row });
             }
-            forms.retain(|form| rows[form].is_doubtful());
+            forms.retain(|form| rows[form].may_be_noise());
         }
         runner.notices.sort();
         runner.notices.dedup();
@@ -105,9 +106,9 @@ impl SelfTest {
 }
 
 impl Row {
-    fn of(plan: &Plan, bare: Option<&Outcome>, profiled: Option<&Outcome>, known: &DriverFaults) -> Self {
+    fn of(spec: &FormSpec, bare: Option<&Outcome>, profiled: Option<&Outcome>, known: &DriverFaults) -> Self {
         let row = Self {
-            name: plan.name.clone(),
+            name: spec.name.clone(),
             status: Status::NotRun,
             lacks: None,
             failure: None,
@@ -121,17 +122,17 @@ impl Row {
             )
         };
         let (checks, failure) = match (bare, profiled) {
-            (Some(Outcome::Lacks(what)), _) => {
+            (Some(Outcome::Unsupported(what)), _) => {
                 return Self { status: Status::NotOffered, lacks: Some(what.clone()), ..row };
             }
             (Some(Outcome::Failed(failure)), _) => stopped(Verdict::DriverFault, "without", failure),
             (_, Some(Outcome::Failed(failure))) => stopped(Verdict::Failed, "under", failure),
-            (_, Some(Outcome::Lacks(what))) => {
+            (_, Some(Outcome::Unsupported(what))) => {
                 (vec![Name::Calls.is(Verdict::Failed, format!("under xpuprof, there is {what}"))], None)
             }
             (Some(Outcome::Ran(bare, _)), Some(Outcome::Ran(profiled, Some(traced)))) => {
-                let checks = Comparison { plan, bare, profiled, traced }.checks();
-                (checks.into_iter().map(|check| known.excuse(plan, check)).collect(), None)
+                let checks = Comparison { spec, bare, profiled, traced }.checks();
+                (checks.into_iter().map(|check| known.attribute(spec, check)).collect(), None)
             }
             _ => return row,
         };
@@ -144,8 +145,8 @@ impl Row {
         Self { status, failure, checks, ..row }
     }
 
-    fn is_doubtful(&self) -> bool {
+    fn may_be_noise(&self) -> bool {
         self.status == Status::Failed
-            && self.checks.iter().all(|check| check.verdict != Verdict::Failed || check.is_doubtful)
+            && self.checks.iter().all(|check| check.verdict != Verdict::Failed || check.may_be_noise)
     }
 }

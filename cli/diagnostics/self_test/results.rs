@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use super::program::Submission;
-use crate::device::rig::{Bench, CELLS, Effect, FILL_BYTE, ITEMS};
+use crate::device::self_test::{CELLS, CommandKind, FILL_BYTE, ITEMS, TestContext};
 
 /// Of a long kernel. Mesa's CPU driver leaves any loop after 65,535.
 pub const ROUNDS: u32 = 50_000;
@@ -28,28 +28,32 @@ fn commands<'a>(submissions: impl IntoIterator<Item = &'a Submission>) -> u32 {
 }
 
 /// What is wrong with the device's buffer, after all of a form's commands.
-pub fn on_device(effect: Effect, submissions: &[Submission], found: &[u32]) -> Option<String> {
+pub fn on_device(effect: CommandKind, submissions: &[Submission], found: &[u32]) -> Option<String> {
     let mut expected = at_start();
     match effect {
-        Effect::Count => {
+        CommandKind::Kernel => {
             expected[..ITEMS].fill(commands(submissions));
             expected[ITEMS] = HASH.wrapping_mul(commands(submissions.iter().filter(|one| one.is_long)));
         }
-        Effect::Copy => expected.copy_within(HALF.., 0),
-        Effect::Fill => expected[..HALF].fill(u32::from_ne_bytes([FILL_BYTE; 4])),
-        Effect::Download => {}
+        CommandKind::Copy => expected.copy_within(HALF.., 0),
+        CommandKind::Fill => expected[..HALF].fill(u32::from_ne_bytes([FILL_BYTE; 4])),
+        CommandKind::Download => {}
     }
     difference("device", found, &expected)
 }
 
 /// What is wrong with the host's buffer, just after the wait for the last of these.
-pub fn on_host(bench: &dyn Bench, effect: Effect, submissions: &[Submission]) -> Option<String> {
+pub fn on_host(
+    test_context: &dyn TestContext,
+    effect: CommandKind,
+    submissions: &[Submission],
+) -> Option<String> {
     match effect {
-        Effect::Download => difference("host", &bench.seen(), &at_start()[HALF..]),
-        Effect::Count if bench.kernel_writes_to_host() => {
+        CommandKind::Download => difference("host", &test_context.seen(), &at_start()[HALF..]),
+        CommandKind::Kernel if test_context.kernel_writes_to_host() => {
             // Launches may overlap, so any of the last batch may have written last.
             let fresh = commands(submissions.iter().rev().skip(1)) + 1..=commands(submissions);
-            let stale = bench.seen().into_iter().take(ITEMS).find(|count| !fresh.contains(count))?;
+            let stale = test_context.seen().into_iter().take(ITEMS).find(|count| !fresh.contains(count))?;
             Some(format!("after the wait for launch {}, host memory holds the count {stale}", fresh.end()))
         }
         _ => None,

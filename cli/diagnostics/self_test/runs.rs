@@ -7,18 +7,18 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::program::{News, Observation};
+use super::program::{Observation, Progress};
 use super::traced::Traced;
 use crate::backends::DeviceAddress;
-use crate::device::rig::Plan;
-use crate::diagnostics::child::{Attendant, Bare, Failure, Kind, Question};
+use crate::device::self_test::FormSpec;
+use crate::diagnostics::probe::{ChildHooks, Failure, FailureKind, NoHooks, Probe};
 use crate::diagnostics::tracer::Tracer;
 
 /// After so many the other forms are not run, or a device that has stopped would take the limit for each.
 const HANGS: usize = 3;
 
 pub enum Outcome {
-    Lacks(String),
+    Unsupported(String),
     Failed(Failure),
     /// With what the trace has of it, if it was profiled.
     Ran(Observation, Option<Traced>),
@@ -26,7 +26,7 @@ pub enum Outcome {
 
 impl Outcome {
     fn is_hang(&self) -> bool {
-        matches!(self, Self::Failed(Failure { kind: Kind::Hang, .. }))
+        matches!(self, Self::Failed(Failure { kind: FailureKind::Hang, .. }))
     }
 }
 
@@ -35,7 +35,7 @@ pub type Outcomes = BTreeMap<usize, Outcome>;
 
 pub struct Runner<'a> {
     pub address: DeviceAddress,
-    pub plans: &'a [Plan],
+    pub specs: &'a [FormSpec],
     pub limit: Duration,
     /// Is told what runs next.
     pub show: &'a dyn Fn(&str),
@@ -61,50 +61,53 @@ impl Runner<'_> {
     fn in_one_process(&mut self, forms: &[usize], library: Option<&Path>) -> Result<(bool, Vec<Outcome>)> {
         let mut tracer = library.map(Tracer::new).transpose()?;
         let (mut has_started, mut slow_call, mut ended) = (false, None, Vec::new());
-        let hear = |news| {
-            match news {
-                News::Slow(call) => {
+        let on_progress = |progress| {
+            match progress {
+                Progress::Slow(call) => {
                     slow_call = call;
                     return false;
                 }
-                News::Started => has_started = true,
-                News::Lacks(what) => ended.push(Outcome::Lacks(what)),
-                News::Ran(observation) => ended.push(Outcome::Ran(observation, None)),
+                Progress::Started => has_started = true,
+                Progress::Unsupported(what) => ended.push(Outcome::Unsupported(what)),
+                Progress::Ran(observation) => ended.push(Outcome::Ran(observation, None)),
             }
             if let Some(&next) = forms.get(ended.len()) {
                 (self.show)(&format!(
                     "{}, {}",
-                    self.plans[next].name,
+                    self.specs[next].name,
                     if library.is_some() { "profiled" } else { "bare" }
                 ));
             }
             true
         };
-        let attendant: &mut dyn Attendant = match &mut tracer {
+        let hooks: &mut dyn ChildHooks = match &mut tracer {
             Some(tracer) => tracer,
-            None => &mut Bare,
+            None => &mut NoHooks,
         };
-        let answer = Question::SelfTest(self.address, forms.to_vec())
-            .ask_with::<(), _>(self.limit, attendant, hear)?;
+        let answer = Probe::SelfTest(self.address, forms.to_vec()).run_with_hooks::<(), _>(
+            self.limit,
+            hooks,
+            on_progress,
+        )?;
 
         let trace = tracer.map(Tracer::finish);
         if let Some(trace) = &trace {
             for (outcome, &form) in ended.iter_mut().zip(forms) {
                 if let Outcome::Ran(observation, traced) = outcome {
-                    *traced = Some(Traced::of(trace, &self.plans[form], observation));
+                    *traced = Some(Traced::of(trace, &self.specs[form], observation));
                 }
             }
             // Of a process that was killed, they would say only that.
-            if !matches!(answer, Err(Failure { kind: Kind::Hang, .. })) {
+            if !matches!(answer, Err(Failure { kind: FailureKind::Hang, .. })) {
                 self.notices.extend(trace.end.notices.iter().cloned());
             }
         }
         if let Err(mut failure) = answer {
             let call = slow_call
                 .as_deref()
-                .filter(|_| failure.kind == Kind::Hang)
+                .filter(|_| failure.kind == FailureKind::Hang)
                 .or_else(|| trace.as_ref()?.open_call());
-            if let Some(function) = call.filter(|_| failure.kind != Kind::Error) {
+            if let Some(function) = call.filter(|_| failure.kind != FailureKind::Error) {
                 failure.message += &format!(" in {function}");
             }
             // A failure at exit counts against the last form.

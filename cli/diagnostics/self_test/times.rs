@@ -1,11 +1,11 @@
-//! Holds device times against the host's clock and against each other, by bounds that hold on any busy machine.
+//! Checks device times against the host's clock and against each other, by bounds that hold on any busy machine.
 
 use xpuprof_report::model::units::{count, duration};
 
 use super::program::Submission;
 use super::results::LONG_KERNEL_NS;
 use super::traced::Times;
-use crate::device::Stamps;
+use crate::device::Timestamps;
 use crate::diagnostics::checks::{DURATION_NS, PLACE_NS, RATE_PPM};
 
 fn shown(ns: f64) -> String {
@@ -17,7 +17,7 @@ pub fn fault_in_own(submissions: &[Submission], are_kernels: bool) -> Option<Str
     let all =
         || submissions.iter().flat_map(|submission| submission.own.iter().map(move |&own| (own, submission)));
     // A command started no sooner than its submission, and at most this much later.
-    let slack = |(own, submission): (Stamps, &Submission)| {
+    let slack = |(own, submission): (Timestamps, &Submission)| {
         (submission.host_ns[1] - submission.host_ns[0]) as f64 - own.duration_ns()
     };
     let allowed = |ns: f64| PLACE_NS as f64 + ns.abs() * RATE_PPM / 1e6;
@@ -55,7 +55,7 @@ pub fn fault_in_own(submissions: &[Submission], are_kernels: bool) -> Option<Str
 }
 
 /// From one reading of a counter to another, the shorter way round.
-fn signed_ns(counter: Stamps, from: u64, to: u64) -> f64 {
+fn signed_ns(counter: Timestamps, from: u64, to: u64) -> f64 {
     let [forward, backward] = [counter.ns_between(from, to), counter.ns_between(to, from)];
     if forward <= backward { forward } else { -backward }
 }
@@ -126,7 +126,7 @@ mod tests {
         let launch = |at: i64| {
             let span = [at + 10_000, at + 10_000 + MS];
             let [start, end] = span.map(|ns| (ns as u64 / 100 + 0xffff_0000) & 0xffff_ffff);
-            let own = vec![Stamps { start, end, ticks_per_second: 10_000_000, bits: 32 }];
+            let own = vec![Timestamps { start, end, ticks_per_second: 10_000_000, bits: 32 }];
             let host_ns = [at as u64, (at + MS + 20_000) as u64];
             (Submission { commands: 1, is_long: true, host_ns, own }, vec![Ok(span)])
         };

@@ -1,10 +1,10 @@
-//! What a trace has of one form, set beside the submissions that the program made.
+//! Picks one form's commands out of a trace, and groups them by the submissions that the program made.
 
 use xpuprof_report::model::event::{Command, Direction, Timing, Untimed, Work};
 use xpuprof_report::model::units::{count, plural};
 
 use super::program::Observation;
-use crate::device::rig::{Effect, ITEMS, KERNEL, MOVED_BYTES, Plan};
+use crate::device::self_test::{CommandKind, FormSpec, ITEMS, KERNEL, MOVED_BYTES};
 use crate::diagnostics::tracer::Trace;
 
 /// A command's start and end on `CLOCK_MONOTONIC`.
@@ -20,26 +20,26 @@ pub enum Traced {
 }
 
 impl Traced {
-    pub fn of(trace: &Trace, plan: &Plan, seen: &Observation) -> Self {
+    pub fn of(trace: &Trace, spec: &FormSpec, seen: &Observation) -> Self {
         let before =
             |ns: u64| trace.work.partition_point(|work| trace.monotonic_ns(work.submitted) < ns as i64);
         let window = &trace.work[before(seen.host_ns[0])..before(seen.host_ns[1])];
         let work: Vec<_> = window.iter().filter(|work| !moves_all(work.command)).collect();
         let is_batched =
-            plan.may_batch && work.iter().all(|work| matches!(work.command, Command::Batch { .. }));
+            spec.may_batch && work.iter().all(|work| matches!(work.command, Command::Batch { .. }));
         let sizes =
             seen.submissions.iter().map(|submission| if is_batched { 1 } else { submission.commands });
 
         let (expected, found) = (sizes.clone().sum::<usize>(), work.len());
-        let strangers =
-            work.iter().filter(|work| !is_batched && !is_of(plan.effect, work.command, trace)).count();
-        if found != expected || strangers > 0 {
+        let unexpected =
+            work.iter().filter(|work| !is_batched && !is_of(spec.effect, work.command, trace)).count();
+        if found != expected || unexpected > 0 {
             let what = if is_batched { "run" } else { "command" };
             let mut sentence =
                 format!("the trace has {} for {}", plural(found as u64, what), count(expected as u64));
-            if strangers > 0 {
+            if unexpected > 0 {
                 sentence +=
-                    &format!(", {} of them with a wrong name, size or direction", count(strangers as u64));
+                    &format!(", {} of them with a wrong name, size or direction", count(unexpected as u64));
             }
             if trace.end.lost_records > 0 {
                 sentence += &format!(", and its run lost {}", plural(trace.end.lost_records, "record"));
@@ -61,17 +61,17 @@ fn moves_all(command: Command) -> bool {
     matches!(command, Command::Copy { bytes: Some(bytes), .. } if bytes == 2 * MOVED_BYTES as u64)
 }
 
-fn is_of(effect: Effect, command: Command, trace: &Trace) -> bool {
+fn is_of(effect: CommandKind, command: Command, trace: &Trace) -> bool {
     const MOVED: Option<u64> = Some(MOVED_BYTES as u64);
     match (effect, command) {
         // An indirect launch has no shape.
-        (Effect::Count, Command::Kernel { kernel, shape }) => {
+        (CommandKind::Kernel, Command::Kernel { kernel, shape }) => {
             trace.kernel_name(kernel).as_bytes() == KERNEL.to_bytes()
                 && shape.is_none_or(|shape| shape.global == [ITEMS as u64, 1, 1])
         }
-        (Effect::Copy, Command::Copy { direction: Direction::DeviceToDevice, bytes: MOVED, .. })
-        | (Effect::Download, Command::Copy { direction: Direction::DeviceToHost, bytes: MOVED, .. })
-        | (Effect::Fill, Command::Fill { bytes: MOVED }) => true,
+        (CommandKind::Copy, Command::Copy { direction: Direction::DeviceToDevice, bytes: MOVED, .. })
+        | (CommandKind::Download, Command::Copy { direction: Direction::DeviceToHost, bytes: MOVED, .. })
+        | (CommandKind::Fill, Command::Fill { bytes: MOVED }) => true,
         _ => false,
     }
 }

@@ -2,10 +2,10 @@
 //!
 //! Signals are handled on a thread of their own, so a slow disk or a flood of records never delays one.
 
-mod inheritance;
-mod relay;
+mod forwarder;
+mod inherited;
+pub mod observer;
 mod signals;
-pub mod witness;
 
 use std::io::{self, PipeReader};
 use std::os::fd::{AsFd, BorrowedFd};
@@ -18,43 +18,43 @@ use anyhow::{Context, Result};
 use rustix::process::{Pid, Signal};
 use xpuprof_report::model::event::Exit;
 
-pub use self::inheritance::Inheritance;
-use self::relay::Relay;
+use self::forwarder::SignalForwarder;
+pub use self::inherited::InheritedState;
+use self::observer::SignalObserver;
 use self::signals::SignalSet;
-use self::witness::Witness;
 
 pub struct Program {
     pid: u32,
     exit: Arc<OnceLock<Option<Exit>>>,
-    end_notice: PipeReader,
-    hurry: Arc<AtomicBool>,
+    exit_fd: PipeReader,
+    interrupted: Arc<AtomicBool>,
 }
 
 impl Program {
     /// The outer error is a failure of ours, and the inner one says why the program cannot be run.
-    pub fn start(mut command: Command, inheritance: Inheritance) -> Result<io::Result<Self>> {
-        let (end_notice, notifier) = io::pipe().context("cannot create a pipe")?;
-        let mut program = Self { pid: 0, exit: Arc::default(), end_notice, hurry: Arc::default() };
-        let (exit, hurry) = (program.exit.clone(), program.hurry());
+    pub fn start(mut command: Command, inherited: InheritedState) -> Result<io::Result<Self>> {
+        let (exit_fd, notifier) = io::pipe().context("cannot create a pipe")?;
+        let mut program = Self { pid: 0, exit: Arc::default(), exit_fd, interrupted: Arc::default() };
+        let (exit, interrupted) = (program.exit.clone(), program.interrupted());
         let (hand_over, handed_over) = mpsc::sync_channel(1);
         // The thread comes first: once the program runs, nothing may fail.
         let watch = move || {
-            let Ok((child, witness)) = handed_over.recv() else { return };
-            let status = Relay::new(&child, witness).run();
+            let Ok((child, observer)) = handed_over.recv() else { return };
+            let status = SignalForwarder::new(&child, observer).run();
             // The key that ended the program is not a second request.
             SignalSet::all().discard_pending();
             exit.get_or_init(|| status);
             drop(notifier);
-            watch_keyboard(&hurry);
+            watch_keyboard(&interrupted);
         };
         thread::Builder::new().name("signals".into()).spawn(watch).context("cannot start a thread")?;
 
-        // Without a witness the relay goes by each signal's sender.
-        let witness = Witness::start(&mut command).ok();
-        inheritance.bequeath(&mut command);
+        // Without an observer the forwarder goes by each signal's sender.
+        let observer = SignalObserver::start(&mut command).ok();
+        inherited.restore_in(&mut command);
         Ok(command.spawn().map(|child| {
             program.pid = child.id();
-            hand_over.send((child, witness)).expect("the signal thread waits for this");
+            hand_over.send((child, observer)).expect("the signal thread waits for this");
             program
         }))
     }
@@ -74,8 +74,8 @@ impl Program {
     }
 
     /// Becomes readable when the program has ended.
-    pub fn end_notice(&self) -> BorrowedFd<'_> {
-        self.end_notice.as_fd()
+    pub fn exit_fd(&self) -> BorrowedFd<'_> {
+        self.exit_fd.as_fd()
     }
 
     /// Waits for the program itself, and for none of its children. `None` if its status could not be had.
@@ -84,17 +84,17 @@ impl Program {
     }
 
     /// Set by a Ctrl-C that comes after the program has ended.
-    pub fn hurry(&self) -> Arc<AtomicBool> {
-        self.hurry.clone()
+    pub fn interrupted(&self) -> Arc<AtomicBool> {
+        self.interrupted.clone()
     }
 }
 
 /// With the program gone, the keyboard's signals are for us. Others stay blocked, since a launcher's SIGTERM
 /// must not cost the trace.
-fn watch_keyboard(hurry: &AtomicBool) {
+fn watch_keyboard(interrupted: &AtomicBool) {
     SignalSet::of(&[libc::SIGQUIT, libc::SIGTSTP]).mask(libc::SIG_UNBLOCK);
     while SignalSet::of(&[libc::SIGINT]).take(None).is_some() {
         // Relaxed: the flag stands alone, and publishes no other data.
-        hurry.store(true, Ordering::Relaxed);
+        interrupted.store(true, Ordering::Relaxed);
     }
 }

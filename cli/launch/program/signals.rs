@@ -59,9 +59,9 @@ impl SignalSet {
         before
     }
 
-    /// Takes a pending signal of this set, waiting at most `patience` for one, or for ever without it.
-    pub fn take(&self, patience: Option<Duration>) -> Option<Received> {
-        let timeout = patience
+    /// Takes a pending signal of this set, waiting at most `limit` for one, or for ever without it.
+    pub fn take(&self, limit: Option<Duration>) -> Option<Received> {
+        let timeout = limit
             .map(|time| libc::timespec { tv_sec: time.as_secs() as _, tv_nsec: time.subsec_nanos() as _ });
         let timeout = timeout.as_ref().map_or(ptr::null(), ptr::from_ref);
         let mut info = MaybeUninit::zeroed();

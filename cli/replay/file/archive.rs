@@ -11,14 +11,14 @@ use anyhow::Result;
 use xpuprof_replay_wire::{decode, unframe};
 use xpuprof_report::formats::container::{self, Kind};
 
-use super::read::{Span, Vocabulary, explain};
+use super::read::{Decoder, Span, explain};
 use super::{DATA, LINES, Line, Stored};
 
 /// How many blocks are kept expanded.
 const CACHED_BLOCKS: usize = 16;
 
 pub struct Archive {
-    pub(super) vocabulary: Vocabulary,
+    pub(super) decoder: Decoder,
     pub(super) cache: Mutex<Cache>,
 }
 
@@ -47,8 +47,8 @@ impl Archive {
             Some((_, block)) => block,
             None => {
                 blocks.seek(offset)?;
-                let block = blocks.next(&[kind]).map_err(|error| explain(&self.vocabulary.name, error))?;
-                block.ok_or_else(|| self.vocabulary.nonsense(offset))?.1.into()
+                let block = blocks.next(&[kind]).map_err(|error| explain(&self.decoder.name, error))?;
+                block.ok_or_else(|| self.decoder.damaged(offset))?.1.into()
             }
         };
         expanded.truncate(CACHED_BLOCKS - 1);
@@ -62,12 +62,12 @@ impl Archive {
             Stored::Here(ref bytes) => return Ok(bytes.clone()),
             Stored::Shared { offset, length } => (offset, length as usize),
         };
-        let Vocabulary { data_blocks, .. } = &self.vocabulary;
+        let Decoder { data_blocks, .. } = &self.decoder;
         let place = data_blocks.partition_point(|&(start, _)| start <= offset).wrapping_sub(1);
-        let &(start, in_file) = data_blocks.get(place).ok_or_else(|| self.vocabulary.nonsense(0))?;
+        let &(start, in_file) = data_blocks.get(place).ok_or_else(|| self.decoder.damaged(0))?;
         let block = self.block(in_file, DATA)?;
         let bytes = block.get((offset - start) as usize..).and_then(|rest| rest.get(..length));
-        bytes.map(Vec::from).ok_or_else(|| self.vocabulary.nonsense(in_file))
+        bytes.map(Vec::from).ok_or_else(|| self.decoder.damaged(in_file))
     }
 }
 
@@ -77,20 +77,20 @@ impl Lines {
         Self { archive, process, spans: spans.iter().rev().cloned().collect(), block: None, latest_offset: 0 }
     }
 
-    pub fn nonsense(&self) -> anyhow::Error {
-        self.archive.vocabulary.nonsense(self.latest_offset)
+    pub fn damaged(&self) -> anyhow::Error {
+        self.archive.decoder.damaged(self.latest_offset)
     }
 
     /// `None` at the end.
     pub fn next(&mut self) -> Result<Option<Line>> {
-        let vocabulary = &self.archive.vocabulary;
+        let decoder = &self.archive.decoder;
         while let Some(Span { block: offset, bytes }) = self.spans.last_mut() {
             self.latest_offset = *offset;
             let block = self.block.take().map_or_else(|| self.archive.block(*offset, LINES), Ok)?;
             let frame = block.get(bytes.clone()).and_then(unframe);
-            let (message, rest) = frame.ok_or_else(|| vocabulary.nonsense(*offset))?;
+            let (message, rest) = frame.ok_or_else(|| decoder.damaged(*offset))?;
             bytes.start = bytes.end - rest.len();
-            let line = (decode(message) == Some(self.process)).then(|| vocabulary.line(message, *offset));
+            let line = (decode(message) == Some(self.process)).then(|| decoder.line(message, *offset));
             if rest.is_empty() {
                 self.spans.pop();
             } else {

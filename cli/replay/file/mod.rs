@@ -18,7 +18,7 @@ use xpuprof_replay_wire::entry::Entry;
 use xpuprof_report::formats::container::{Content, Kind, MAGIC};
 use xpuprof_report::model::event::Exit;
 
-use super::lineage::Lineage;
+use super::identity::ProcessIdentity;
 
 const RECORDING: Content = Content { tag: *b"RCRD", version: 1 };
 const HEAD: Kind = Kind(*b"HEAD");
@@ -33,7 +33,7 @@ pub struct Head {
     /// The start, by `CLOCK_REALTIME` and by `CLOCK_MONOTONIC`.
     pub real_ns: i64,
     pub monotonic_ns: u64,
-    /// The names of the rows that entries give by number.
+    /// The names of the entry points that entries give by number.
     pub functions: Vec<String>,
 }
 
@@ -43,7 +43,7 @@ pub enum Line {
     /// Comes before the process's entries.
     Process {
         pid: u32,
-        lineage: Lineage,
+        identity: ProcessIdentity,
     },
     Entry(Entry<Stored>),
 }
@@ -60,7 +60,7 @@ pub struct Tail {
     pub exit: Option<Exit>,
 }
 
-/// The names of this build's rows. One with an older signature has a suffix.
+/// The names of this build's entry points. One with an older signature has a suffix.
 pub fn function_names() -> impl Iterator<Item = &'static str> {
     (0..).map_while(|row| Some(xpuprof_api::schema::Schema::of(row)?.1.name))
 }

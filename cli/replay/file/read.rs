@@ -24,7 +24,7 @@ pub struct Reader {
     pub variables: Vec<String>,
     /// `None` until the end has been read, and in a file that is cut off.
     pub tail: Option<Tail>,
-    vocabulary: Vocabulary,
+    decoder: Decoder,
     /// The latest line in the current block; `None` if that holds no lines.
     latest: Option<Range<usize>>,
 }
@@ -38,9 +38,9 @@ pub struct Span {
 }
 
 /// What the numbers in a file's lines refer to.
-pub(super) struct Vocabulary {
+pub(super) struct Decoder {
     pub name: String,
-    /// This build's row for each of the file's, or else its name.
+    /// This build's entry point for each of the file's, or else its name.
     rows: Vec<Result<u16, String>>,
     /// Where each block of data starts, among the data and in the file; and how much data there is.
     pub data_blocks: Vec<(u64, u64)>,
@@ -74,16 +74,16 @@ impl Reader {
         let known: HashMap<_, _> = function_names().zip(0..).collect();
         let row = |name: &String| known.get(name.as_str()).copied().ok_or_else(|| printable(name));
         let rows = head.functions.iter().take(1 << u16::BITS).map(row).collect();
-        let vocabulary = Vocabulary { name, rows, data_blocks: Vec::new(), data_bytes: 0 };
-        Ok(Self { blocks, head, variables, tail: None, vocabulary, latest: None })
+        let decoder = Decoder { name, rows, data_blocks: Vec::new(), data_bytes: 0 };
+        Ok(Self { blocks, head, variables, tail: None, decoder, latest: None })
     }
 
-    pub fn nonsense(&self) -> anyhow::Error {
-        self.vocabulary.nonsense(self.blocks.block_offset())
+    pub fn damaged(&self) -> anyhow::Error {
+        self.decoder.damaged(self.blocks.block_offset())
     }
 
     pub fn data_bytes(&self) -> u64 {
-        self.vocabulary.data_bytes
+        self.decoder.data_bytes
     }
 
     /// The next line, and its process's number. `None` at the end.
@@ -95,9 +95,9 @@ impl Reader {
             else {
                 if self.next_block()? { continue } else { return Ok(None) }
             };
-            let (message, rest) = unframe(&payload[start..]).ok_or_else(|| self.nonsense())?;
+            let (message, rest) = unframe(&payload[start..]).ok_or_else(|| self.damaged())?;
             self.latest = Some(start..payload.len() - rest.len());
-            return self.vocabulary.line(message, self.blocks.block_offset()).map(Some);
+            return self.decoder.line(message, self.blocks.block_offset()).map(Some);
         }
     }
 
@@ -114,17 +114,16 @@ impl Reader {
         self.latest = None;
         match self.blocks.next(&[LINES, DATA, TAIL]) {
             Ok(None) | Err(Error::CutOff(_)) => return Ok(false),
-            Err(error) => return Err(explain(&self.vocabulary.name, error)),
+            Err(error) => return Err(explain(&self.decoder.name, error)),
             Ok(Some((LINES, _))) => self.latest = Some(0..0),
             Ok(Some((DATA, payload))) => {
-                let (length, Vocabulary { data_blocks, data_bytes, .. }) =
-                    (payload.len(), &mut self.vocabulary);
+                let (length, Decoder { data_blocks, data_bytes, .. }) = (payload.len(), &mut self.decoder);
                 data_blocks.push((*data_bytes, self.blocks.block_offset()));
                 *data_bytes += length as u64;
             }
             Ok(Some((_, payload))) => {
                 self.tail =
-                    Some(unframe(payload).and_then(|(tail, _)| decode(tail)).ok_or_else(|| self.nonsense())?)
+                    Some(unframe(payload).and_then(|(tail, _)| decode(tail)).ok_or_else(|| self.damaged())?)
             }
         }
         Ok(true)
@@ -133,19 +132,19 @@ impl Reader {
     /// Once all of the file has been read.
     pub fn into_archive(self) -> Archive {
         let cache = Cache { blocks: self.blocks, expanded: Default::default() };
-        Archive { vocabulary: self.vocabulary, cache: Mutex::new(cache) }
+        Archive { decoder: self.decoder, cache: Mutex::new(cache) }
     }
 }
 
-impl Vocabulary {
-    pub fn nonsense(&self, block: u64) -> anyhow::Error {
+impl Decoder {
+    pub fn damaged(&self, block: u64) -> anyhow::Error {
         anyhow!("{} is damaged at byte {block}: a block makes no sense; record it again", self.name)
     }
 
-    /// Decodes a line of the block at this offset, gives it this build's numbers for rows, and checks that its data
+    /// Decodes a line of the block at this offset, gives it this build's numbers for entry points, and checks that its data
     /// is there.
     pub fn line(&self, message: &[u8], block: u64) -> Result<(u32, Line)> {
-        let (process, mut line) = decode(message).ok_or_else(|| self.nonsense(block))?;
+        let (process, mut line) = decode(message).ok_or_else(|| self.damaged(block))?;
         let known = |number: u16| self.rows.get(usize::from(number))?.as_ref().ok().copied();
         match &mut line {
             Line::Entry(Entry::Enter(enter)) => match self.rows.get(usize::from(enter.invocation.function)) {
@@ -154,7 +153,7 @@ impl Vocabulary {
                     "{} has a call of {function}, which this xpuprof does not know; upgrade xpuprof",
                     self.name
                 ),
-                None => return Err(self.nonsense(block)),
+                None => return Err(self.damaged(block)),
             },
             Line::Entry(Entry::Leave(leave)) => leave.found = leave.found.and_then(known),
             Line::Entry(Entry::Tables { rows, .. }) => {
@@ -169,7 +168,7 @@ impl Vocabulary {
                 };
                 ensure!(
                     is_sound(&data.bytes) && data.mask.as_ref().is_none_or(is_sound),
-                    self.nonsense(block)
+                    self.damaged(block)
                 );
             }
             _ => {}

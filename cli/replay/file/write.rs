@@ -8,7 +8,7 @@ use xpuprof_report::formats::container;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::{DATA, HEAD, Head, LINES, Line, RECORDING, Stored, TAIL, Tail};
-use crate::replay::lineage::Lineage;
+use crate::replay::identity::ProcessIdentity;
 
 const BLOCK_BYTES: usize = 1 << 20;
 /// A shorter piece takes less room than a reference to it.
@@ -48,8 +48,8 @@ impl<W: Write> Writer<W> {
         self.error = self.error.take().or_else(|| work(self.out.get_mut()).err());
     }
 
-    pub fn process(&mut self, number: u32, pid: u32, lineage: Lineage) {
-        self.line(number, Line::Process { pid, lineage });
+    pub fn process(&mut self, number: u32, pid: u32, identity: ProcessIdentity) {
+        self.line(number, Line::Process { pid, identity });
     }
 
     pub fn entry(&mut self, process: u32, entry: Sent) {

@@ -1,6 +1,6 @@
-//! Puts a recorded answer in a live call's terms.
+//! Translates a recorded call's result to the live call's handles and addresses.
 //!
-//! Each write starts at a pointer of the live call, and is no longer than the room that the live call gave. The
+//! Each write starts at a pointer of the live call, and is no longer than the buffer that the live call gave. The
 //! recording supplies only the bytes.
 
 use anyhow::{Result, ensure};
@@ -10,12 +10,12 @@ use xpuprof_replay_wire::entry::Leave;
 use xpuprof_replay_wire::protocol::{Reply, Write};
 use xpuprof_wire::pieces::{find_piece, number_at};
 
+use super::connection::Connection;
+use super::memory::AddressSpace;
 use super::objects::Objects;
-use super::peer::Peer;
-use super::space::Space;
 use crate::backends::effect;
 use crate::backends::replay_rules::Effect;
-use crate::call::{Copied, Parent};
+use crate::call::{CapturedCall, Parent};
 
 /// Links in a chain. The library copies no more.
 const MAX_DEPTH: usize = 16;
@@ -32,14 +32,14 @@ impl CallResult {
     }
 
     /// Adds a write of as many of `bytes` as the argument has room for.
-    pub fn fill(&mut self, live: Copied, field: &Field, bytes: &[u8]) {
+    pub fn fill(&mut self, live: CapturedCall, field: &Field, bytes: &[u8]) {
         let (address, room) = live.room(field);
         if address != 0 && room != 0 && !bytes.is_empty() {
             self.writes.push(Write { address, bytes: bytes[..bytes.len().min(room)].into() });
         }
     }
 
-    pub fn fill_named(&mut self, live: Copied, name: &str, bytes: &[u8]) {
+    pub fn fill_named(&mut self, live: CapturedCall, name: &str, bytes: &[u8]) {
         live.layout
             .fields
             .iter()
@@ -47,27 +47,27 @@ impl CallResult {
             .for_each(|field| self.fill(live, field, bytes));
     }
 
-    pub fn into_order(self) -> Reply {
+    pub fn into_reply(self) -> Reply {
         Reply::Return { writes: self.writes, output: self.output }
     }
 }
 
-pub struct Answering<'a> {
-    pub live: Copied<'a>,
-    pub recorded: Copied<'a>,
+pub struct ResultBuilder<'a> {
+    pub live: CapturedCall<'a>,
+    pub recorded: CapturedCall<'a>,
     pub leave: &'a Leave,
-    pub peer: &'a mut Peer,
+    pub connection: &'a mut Connection,
     pub objects: &'a mut Objects,
-    pub space: &'a mut Space,
+    pub space: &'a mut AddressSpace,
 }
 
-impl Answering<'_> {
+impl ResultBuilder<'_> {
     pub fn reply(mut self) -> Result<CallResult> {
         let lent = self.objects.lent_to(self.live);
         let made = self
             .leave
             .made
-            .map(|made| self.space.make(self.peer, self.leave.call, made, lent))
+            .map(|made| self.space.make(self.connection, self.leave.call, made, lent))
             .transpose()?;
         if let Some(promised) = self.promised() {
             ensure!(
@@ -151,10 +151,10 @@ impl Answering<'_> {
         Ok(match kind {
             _ if recorded == 0 => 0,
             Type::Handle(_) => {
-                self.objects.give(self.peer, self.live.function, recorded, self.live.layout.creates)?
+                self.objects.give(self.connection, self.live.function, recorded, self.live.layout.creates)?
             }
             Type::Address if effect(self.live) == Some(Effect::LookUpFunction) => {
-                self.peer.order(&Reply::Function(self.leave.found))?
+                self.connection.execute(&Reply::Function(self.leave.found))?
             }
             Type::Address => {
                 let lent = self.objects.lent_to(self.live).and_then(|lent| lent.rest_from(recorded));
@@ -162,7 +162,7 @@ impl Answering<'_> {
             }
             Type::Text => {
                 let text = self.written_at(recorded);
-                self.space.keep(self.peer, &text)?
+                self.space.keep(self.connection, &text)?
             }
             // Lists of properties hold handles.
             Type::Answer => self.objects.find(recorded).unwrap_or(recorded),

@@ -8,11 +8,11 @@ use xpuprof_api::schema::{Count, Field, Form, Type};
 use xpuprof_replay_wire::entry::MemoryKind;
 use xpuprof_wire::pieces::{find_piece, number_at};
 
+use super::memory::AddressSpace;
 use super::objects::Objects;
-use super::space::Space;
 use crate::backends::effect;
 use crate::backends::replay_rules::Effect;
-use crate::call::{Copied, Parent};
+use crate::call::{CapturedCall, Parent};
 
 /// Pointers in a row. The library copies no deeper.
 const MAX_DEPTH: usize = 16;
@@ -21,7 +21,7 @@ const HOST_ADDRESSES: std::ops::Range<u64> = 0x5000_0000_0000..0x1_0000_0000_000
 
 /// What may differ.
 #[derive(Clone, Copy, Default)]
-pub struct Leeway {
+pub struct Tolerance {
     /// Which events and which device memory a runtime has recycled.
     pub races: bool,
     /// The values of kernels' arguments, patterns and build options.
@@ -47,28 +47,28 @@ pub enum Difference {
 
 /// What follows if the calls are taken to be the same.
 #[derive(Default)]
-pub struct Likeness {
+pub struct Match {
     /// Live handles, and the recorded ones that they stand for from now on.
     pub bindings: Vec<(u64, u64)>,
 }
 
 pub struct Comparison<'a> {
-    pub live: Copied<'a>,
-    pub recorded: Copied<'a>,
+    pub live: CapturedCall<'a>,
+    pub recorded: CapturedCall<'a>,
     pub objects: &'a Objects,
-    pub space: &'a Space,
-    pub leeway: Leeway,
+    pub space: &'a AddressSpace,
+    pub tolerance: Tolerance,
 }
 
 /// The live one, and the recorded one.
 type Both<T> = [T; 2];
 
 impl Comparison<'_> {
-    pub fn run(&self) -> Result<Likeness, Difference> {
+    pub fn run(&self) -> Result<Match, Difference> {
         if self.live.function != self.recorded.function {
             return Err(Difference::Function);
         }
-        let (roles, mut likeness) = (&ROLES[usize::from(self.live.function)], Likeness::default());
+        let (roles, mut matched) = (&ROLES[usize::from(self.live.function)], Match::default());
         let is_pooled_signal = effect(self.live) == Some(Effect::SignalEvent { is_pooled: true });
         let parents = [self.live.parent(), self.recorded.parent()];
         for (index, field) in self.live.layout.fields.iter().enumerate() {
@@ -77,22 +77,22 @@ impl Comparison<'_> {
             let is_free = match (roles.query, roles.waits) {
                 (Some(query), _) if at == query.filled => true,
                 (Some(query), _)
-                    if self.leeway.room && (at == query.array || field.offset == query.room.offset) =>
+                    if self.tolerance.room && (at == query.array || field.offset == query.room.offset) =>
                 {
                     true
                 }
-                (_, Some((count, array))) if self.leeway.races && (at == count || at == array) => true,
+                (_, Some((count, array))) if self.tolerance.races && (at == count || at == array) => true,
                 _ => false,
             };
             let signals = roles.event == Some(at) || is_pooled_signal;
-            let is_recycled = self.leeway.races && signals && field.form == Form::Value;
+            let is_recycled = self.tolerance.races && signals && field.form == Form::Value;
             if is_recycled && !words.contains(&0) && self.objects.get(words[0]).is_some() {
-                likeness.bindings.push(words.into());
-            } else if !is_free && self.field(parents, field, 0, &mut likeness).is_none() {
+                matched.bindings.push(words.into());
+            } else if !is_free && self.field(parents, field, 0, &mut matched).is_none() {
                 return Err(Difference::Argument(index));
             }
         }
-        Ok(likeness)
+        Ok(matched)
     }
 
     fn pieces(&self, [live, recorded]: Both<u64>) -> Both<Option<&[u8]>> {
@@ -100,13 +100,7 @@ impl Comparison<'_> {
     }
 
     /// `Some` if it is the same in both.
-    fn field(
-        &self,
-        parents: Both<Parent>,
-        field: &Field,
-        depth: usize,
-        likeness: &mut Likeness,
-    ) -> Option<()> {
+    fn field(&self, parents: Both<Parent>, field: &Field, depth: usize, matched: &mut Match) -> Option<()> {
         let size = self.live.schema.size_of(field.kind);
         let inline = |length: usize| {
             let [live, recorded] =
@@ -116,7 +110,7 @@ impl Comparison<'_> {
         let count = match field.form {
             Form::Status => return Some(()),
             _ if matches!(field.name, "user_data" | "pUserData" | "timeout" | "stype") => return Some(()),
-            Form::Value => return self.value(field, field.kind, inline(size)?, depth, likeness),
+            Form::Value => return self.value(field, field.kind, inline(size)?, depth, matched),
             Form::Array(count) => return inline(size * usize::from(count)).filter(|[a, b]| a == b).map(drop),
             Form::In(count) | Form::InOut(count) | Form::Out(count) => count,
         };
@@ -124,7 +118,7 @@ impl Comparison<'_> {
         let counts = [self.live, self.recorded]
             .into_iter()
             .zip(parents)
-            .map(|(call, parent)| Copied { after: None, ..call }.count(parent, count));
+            .map(|(call, parent)| CapturedCall { after: None, ..call }.count(parent, count));
         if counts.into_iter().all(|count| count == Some(0)) {
             return Some(());
         }
@@ -157,13 +151,13 @@ impl Comparison<'_> {
                     .map_or(usize::MAX, |count| (count as usize).saturating_mul(size));
                 // A driver reads no further than a handle that is none, as when the count is too high.
                 let is_none = |handle: &[u8; 8]| self.objects.get(u64::from_le_bytes(*handle)).is_none();
-                let checks = matches!(field.kind, Type::Handle(_)) && !self.leeway.inherited;
+                let checks = matches!(field.kind, Type::Handle(_)) && !self.tolerance.inherited;
                 let end = live.as_chunks().0.iter().position(is_none).filter(|_| checks);
                 let wanted = end.map_or(wanted, |index| wanted.min((index + 1) * size));
                 let [live, recorded] = [live, recorded].map(|piece| &piece[..piece.len().min(wanted)]);
                 (live.len() == recorded.len()).then_some(())?;
                 let mut pairs = live.chunks_exact(size.max(1)).zip(recorded.chunks_exact(size.max(1)));
-                pairs.try_for_each(|(a, b)| self.value(field, field.kind, [a, b], depth + 1, likeness))
+                pairs.try_for_each(|(a, b)| self.value(field, field.kind, [a, b], depth + 1, matched))
             }
         }
     }
@@ -194,7 +188,7 @@ impl Comparison<'_> {
         kind: Type,
         bytes: Both<&[u8]>,
         depth: usize,
-        likeness: &mut Likeness,
+        matched: &mut Match,
     ) -> Option<()> {
         let words = bytes.map(|bytes| number_at(bytes, 0, 8).unwrap_or(0));
         let is_same = match kind {
@@ -202,16 +196,17 @@ impl Comparison<'_> {
             Type::Struct(layout) => {
                 let fields = self.live.schema.layouts[usize::from(layout)].fields;
                 let parents = bytes.map(|bytes| Parent { fields, bytes });
-                return fields.iter().try_for_each(|field| self.field(parents, field, depth + 1, likeness));
+                return fields.iter().try_for_each(|field| self.field(parents, field, depth + 1, matched));
             }
-            Type::Handle(_) => self.same_handle(words, likeness),
+            Type::Handle(_) => self.same_handle(words, matched),
             Type::Address | Type::Text | Type::Chain if words.contains(&0) => words[0] == words[1],
             Type::Address => self.same_address(words, field.name == "arg_value"),
             Type::Text => {
                 let [live, recorded] = self.pieces(words).map(Option::unwrap_or_default);
                 let is_options = matches!(field.name, "options" | "pBuildFlags");
                 live == recorded
-                    || is_options && (self.leeway.data || without_folders(live).eq(without_folders(recorded)))
+                    || is_options
+                        && (self.tolerance.data || without_folders(live).eq(without_folders(recorded)))
             }
             Type::Chain => {
                 let [Some(live), Some(recorded)] = self.pieces(words) else { return Some(()) };
@@ -222,30 +217,30 @@ impl Comparison<'_> {
                     .announced_by(kind)
                     .filter(|&kind| recorded.len() >= self.live.schema.size_of(kind))
                 {
-                    Some(kind) => self.value(field, kind, [live, recorded], depth + 1, likeness),
+                    Some(kind) => self.value(field, kind, [live, recorded], depth + 1, matched),
                     None => self.value(
                         field,
                         Type::Chain,
                         [live.get(8..)?, recorded.get(8..)?],
                         depth + 1,
-                        likeness,
+                        matched,
                     ),
                 };
             }
             Type::Property => self.same_word(words),
-            _ => bytes[0] == bytes[1] || self.leeway.data && matches!(field.name, "length" | "inputSize"),
+            _ => bytes[0] == bytes[1] || self.tolerance.data && matches!(field.name, "length" | "inputSize"),
         };
         is_same.then_some(())
     }
 
-    fn same_handle(&self, [live, recorded]: Both<u64>, likeness: &mut Likeness) -> bool {
+    fn same_handle(&self, [live, recorded]: Both<u64>, matched: &mut Match) -> bool {
         match self.objects.get(live) {
             Some(object) => object.recorded == recorded && recorded != 0,
             None if live == 0 || recorded == 0 => live == recorded,
             // Neither came from the driver in this process.
             None => {
                 let is_same = self.objects.find(recorded).is_none();
-                likeness.bindings.extend((is_same && self.leeway.inherited).then_some((live, recorded)));
+                matched.bindings.extend((is_same && self.tolerance.inherited).then_some((live, recorded)));
                 is_same
             }
         }
@@ -255,7 +250,9 @@ impl Comparison<'_> {
     /// that the host can see.
     fn same_address(&self, [live, recorded]: Both<u64>, is_for_kernel: bool) -> bool {
         match self.space.find(live) {
-            Some((made, _)) if self.leeway.races && (made.kind == MemoryKind::Device || !is_for_kernel) => {
+            Some((made, _))
+                if self.tolerance.races && (made.kind == MemoryKind::Device || !is_for_kernel) =>
+            {
                 recorded != 0
             }
             Some((_, stands_for)) => stands_for == recorded,
@@ -281,7 +278,7 @@ impl Comparison<'_> {
             {
                 self.same_word([a, b])
             }
-            _ if self.leeway.data || self.leeway.padding && may_be_struct => true,
+            _ if self.tolerance.data || self.tolerance.padding && may_be_struct => true,
             [Some(a), Some(b)] => self.same_word([a, b]),
             _ => a == b,
         })

@@ -1,4 +1,4 @@
-//! Brings the host the data of a completion, once, when the first thread learns of it.
+//! Writes the output of finished commands to the program's memory, once, when the first thread learns of their end.
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
@@ -7,9 +7,9 @@ use anyhow::Result;
 use xpuprof_replay_wire::entry::{CallId, CompletionId, Data, StreamId};
 use xpuprof_replay_wire::protocol::{Reply, Write};
 
-use super::peer::Peer;
-use super::script::{Moment, Script, Stream};
-use super::space::Space;
+use super::connection::Connection;
+use super::memory::AddressSpace;
+use super::schedule::{EntryIndex, Schedule, Stream};
 use crate::replay::file::{Archive, Stored};
 
 pub struct Deliveries {
@@ -20,14 +20,14 @@ pub struct Deliveries {
     /// command again, its data stays here.
     early: Vec<Data<Stored>>,
     /// By recorded event, when it was last known to be over.
-    ends: HashMap<u64, Moment>,
+    ends: HashMap<u64, EntryIndex>,
 }
 
 /// All that is due of what `id` implies, earliest first.
-fn closure(script: &Script, id: Option<CompletionId>) -> BTreeSet<CompletionId> {
+fn closure(schedule: &Schedule, id: Option<CompletionId>) -> BTreeSet<CompletionId> {
     let (mut all, mut rest) = (BTreeSet::new(), Vec::from_iter(id));
     while let Some(id) = rest.pop() {
-        if let Some(due) = script.due.get(&id).filter(|_| !all.contains(&id)) {
+        if let Some(due) = schedule.due.get(&id).filter(|_| !all.contains(&id)) {
             all.insert(id);
             rest.extend(&due.completion.needs);
         }
@@ -36,12 +36,12 @@ fn closure(script: &Script, id: Option<CompletionId>) -> BTreeSet<CompletionId> 
 }
 
 /// The other threads whose writes may be among the data that `id` implies, and that have yet to make them again.
-pub fn late_bystanders(script: &Script, own: Option<StreamId>, id: Option<CompletionId>) -> Vec<StreamId> {
+pub fn late_writers(schedule: &Schedule, own: Option<StreamId>, id: Option<CompletionId>) -> Vec<StreamId> {
     let mut late = Vec::new();
-    for due in closure(script, id).iter().map(|id| &script.due[id]) {
+    for due in closure(schedule, id).iter().map(|id| &schedule.due[id]) {
         let is_late = |stream: &Stream| !stream.is_idle && stream.reached < due.moment;
-        let others = due.bystanders.iter().filter(|&&other| Some(other) != own);
-        late.extend(others.filter(|other| script.streams.get(other).is_some_and(is_late)));
+        let others = due.concurrent_writers.iter().filter(|&&other| Some(other) != own);
+        late.extend(others.filter(|other| schedule.streams.get(other).is_some_and(is_late)));
     }
     late
 }
@@ -60,40 +60,49 @@ impl Deliveries {
     }
 
     /// Whether the work that a recorded event has told of since a moment has been delivered.
-    pub fn is_over(&self, (event, since): (u64, Moment)) -> bool {
+    pub fn is_over(&self, (event, since): (u64, EntryIndex)) -> bool {
         self.ends.get(&event).is_some_and(|&end| end > since)
     }
 
     /// A call that signalled an event on which `id` depends, and that the program has not made yet.
-    pub fn awaited_signal(&self, script: &Script, id: Option<CompletionId>) -> Option<CallId> {
-        closure(script, id)
+    pub fn awaited_signal(&self, schedule: &Schedule, id: Option<CompletionId>) -> Option<CallId> {
+        closure(schedule, id)
             .iter()
-            .filter_map(|id| script.due[id].completion.signal)
+            .filter_map(|id| schedule.due[id].completion.signal)
             .find(|&call| !self.was_made(call))
     }
 
     pub fn deliver(
         &mut self,
-        peer: &mut Peer,
-        script: &mut Script,
-        space: &mut Space,
+        connection: &mut Connection,
+        schedule: &mut Schedule,
+        space: &mut AddressSpace,
         id: Option<CompletionId>,
     ) -> Result<()> {
         let mut data = if id.is_some() { std::mem::take(&mut self.early) } else { Vec::new() };
-        for mut due in closure(script, id).into_iter().filter_map(|id| script.take_due(id)) {
+        for mut due in closure(schedule, id).into_iter().filter_map(|id| schedule.take_due(id)) {
             for event in due.completion.events {
                 self.ends.entry(event).and_modify(|end| *end = due.moment.max(*end)).or_insert(due.moment);
             }
             data.append(&mut due.data);
         }
         for data in data {
-            if self.was_made(data.writer) { self.write(peer, space, &data)? } else { self.early.push(data) }
+            if self.was_made(data.writer) {
+                self.write(connection, space, &data)?
+            } else {
+                self.early.push(data)
+            }
         }
         Ok(())
     }
 
     /// Whatever the recording says, nothing is written outside the target.
-    fn write(&mut self, peer: &mut Peer, space: &mut Space, data: &Data<Stored>) -> Result<()> {
+    fn write(
+        &mut self,
+        connection: &mut Connection,
+        space: &mut AddressSpace,
+        data: &Data<Stored>,
+    ) -> Result<()> {
         // The program has freed it.
         let Some(&target) = space.targets.get(&data.target) else { return Ok(()) };
         if data.mask.is_some() {
@@ -122,6 +131,6 @@ impl Deliveries {
             }
             start = end + 1;
         }
-        peer.order(&Reply::Write(writes)).map(drop)
+        connection.execute(&Reply::Write(writes)).map(drop)
     }
 }

@@ -1,4 +1,4 @@
-//! Tells where a program has left its recording, with calls as the call log has them.
+//! The error for a program whose calls differ from its recording's. It shows them as the call log does.
 
 use std::collections::VecDeque;
 use std::fmt;
@@ -7,9 +7,9 @@ use xpuprof_replay_wire::protocol::Caller;
 use xpuprof_report::present::text::printable;
 
 use super::compare::Difference;
-use super::script::Cue;
+use super::schedule::ExpectedCall;
 use super::session::{Session, State};
-use crate::call::{self, Copied, Handles};
+use crate::call::{self, CapturedCall, HandleNames};
 
 /// How many calls before are shown.
 pub const HISTORY: usize = 4;
@@ -44,8 +44,8 @@ impl fmt::Display for Divergence {
 
 /// One side of a divergence.
 pub enum Side<'a> {
-    Recorded(&'a Cue),
-    Live(Copied<'a>),
+    Recorded(&'a ExpectedCall),
+    Live(CapturedCall<'a>),
     Words(String),
     /// Nothing, since the recording ends early; and why.
     Cut(String),
@@ -75,18 +75,18 @@ impl Session {
         [expected, actual]: [Side; 2],
         difference: Option<Difference>,
     ) -> Divergence {
-        let stream = if let Side::Recorded(cue) = expected {
-            Some(cue.step.enter.stream)
+        let stream = if let Side::Recorded(expected_call) = expected {
+            Some(expected_call.recorded.enter.stream)
         } else {
-            state.cast.stream_of(caller)
+            state.thread_map.stream_of(caller)
         };
-        let names = &mut state.script.names;
+        let names = &mut state.schedule.names;
         state.objects.all().for_each(|(live, recorded)| names.alias(live, recorded));
-        let (names, nothing) = (&state.script.names, VecDeque::new());
+        let (names, nothing) = (&state.schedule.names, VecDeque::new());
         let history = stream.and_then(|stream| state.history.get(&stream)).unwrap_or(&nothing);
         let position = match expected {
-            Side::Recorded(cue) => cue.position,
-            _ => history.back().map_or(0, |cue| cue.position) + 1,
+            Side::Recorded(expected_call) => expected_call.position,
+            _ => history.back().map_or(0, |expected_call| expected_call.position) + 1,
         };
         let thread = match caller {
             Caller::Thread { name, .. } => format!("thread {}", printable(name)),
@@ -95,8 +95,9 @@ impl Session {
         let verdict = if matches!(expected, Side::Cut(_)) { AT_CUT } else { "replay diverged" };
         let mut report =
             Divergence(format!("{verdict} in {thread} of process {}, at call {position}", self.pid));
-        for (index, cue) in history.iter().enumerate() {
-            report.line(if index == 0 { "before:" } else { "" }, &text(&Side::Recorded(cue), names));
+        for (index, expected_call) in history.iter().enumerate() {
+            report
+                .line(if index == 0 { "before:" } else { "" }, &text(&Side::Recorded(expected_call), names));
         }
         if let Side::Cut(_) = expected {
             report.line("next:", &text(&actual, names));
@@ -117,10 +118,10 @@ impl Session {
                     &format!("{name}: it leads to other data; --ignore-data goes on regardless"),
                 );
             }
-            (Some(Difference::Argument(index)), Side::Recorded(cue), Side::Live(live)) => {
-                let [recorded, given] = [cue.step.copied(), live].map(|call| {
+            (Some(Difference::Argument(index)), Side::Recorded(expected_call), Side::Live(live)) => {
+                let [recorded, given] = [expected_call.recorded.captured(), live].map(|call| {
                     let mut value = String::new();
-                    call::write_argument(&mut value, Copied { after: None, ..call }, index, names);
+                    call::write_argument(&mut value, CapturedCall { after: None, ..call }, index, names);
                     value
                 });
                 report.line(
@@ -134,10 +135,10 @@ impl Session {
     }
 }
 
-fn text(side: &Side, names: &Handles) -> String {
+fn text(side: &Side, names: &HandleNames) -> String {
     let mut line = String::new();
     match side {
-        Side::Recorded(cue) => cue.step.write(&mut line, names),
+        Side::Recorded(expected_call) => expected_call.recorded.write(&mut line, names),
         Side::Live(live) => call::write_call(&mut line, *live, names),
         Side::Words(words) | Side::Cut(words) => line = printable(words),
     }

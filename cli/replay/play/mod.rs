@@ -1,28 +1,28 @@
-//! `xpuprof replay`: answers a program's calls from a recording.
+//! Answers a program's calls from a recording. What is live belongs to this run, as against the recorded one.
 //!
-//! A [`survey`] checks the whole file first. Each process that calls then gets from the [`roster`] a [`session`]
-//! with a [`script`] of its own.
-//! [`search`] finds the recorded step that a call is, by [`compare`], and [`answer`] puts that step's answer in
-//! terms of the live [`objects`] and [`space`]. [`order`] says when, and [`delivery`] brings the data.
+//! The [`index`] checks the whole file first. [`processes`] gives each process that connects a [`session`], which
+//! reads that process's calls into a [`schedule`]. For each live call, [`search`] finds the recorded one by
+//! [`compare`], and [`answer`] translates its result to the live [`objects`] and [`memory`]. [`ordering`] says when
+//! the call may return, and [`delivery`] writes the data of the commands that have ended by then.
 
-mod aftermath;
 mod answer;
 mod callback;
-mod cast;
 mod compare;
+mod connection;
 mod delivery;
 mod divergence;
-mod improvise;
+mod effects;
+mod index;
+mod memory;
 mod objects;
-mod order;
-mod peer;
-mod roster;
-mod script;
+mod ordering;
+mod processes;
+mod schedule;
 mod search;
 mod server;
 mod session;
-mod space;
-mod survey;
+mod synthesize;
+mod threads;
 
 use std::ffi::OsString;
 
@@ -33,30 +33,30 @@ use anyhow::Result;
 
 use xpuprof_wire::Role;
 
+use self::index::RecordingIndex;
 use self::server::Server;
-use self::survey::Survey;
 use super::setup;
 use crate::backends::APIS;
-use crate::launch::program::{Inheritance, Program};
+use crate::launch::program::{InheritedState, Program};
 use crate::launch::{self, library};
 
 /// Returns the status to exit with.
 pub fn run(words: &[OsString], file: &Path, ignore_data: bool) -> Result<u8> {
-    let survey = Survey::of(file)?;
-    let inheritance = Inheritance::take_over_signals();
+    let recording = RecordingIndex::of(file)?;
+    let inherited = InheritedState::take_over_signals();
     let library = library::locate()?;
 
     let (mut command, link) = setup::prepare(Role::Replay, words, &library)?;
-    setup::turn_off_pools(&mut command, |name| survey.variables.iter().any(|set| set == name));
+    setup::turn_off_pools(&mut command, |name| recording.variables.iter().any(|set| set == name));
     let rules = APIS.iter().filter_map(|api| api.replay);
     let _folders: Vec<_> =
         rules.map(|rules| rules.replace_drivers(&mut command, &library)).collect::<Result<_>>()?;
-    let program = match Program::start(command, inheritance)? {
+    let program = match Program::start(command, inherited)? {
         Ok(program) => Arc::new(program),
         Err(error) => return Ok(launch::explain_failed_start(&words[0], &error)),
     };
     setup::raise_descriptor_limit();
-    let server = Server::new(survey, ignore_data, program.clone());
+    let server = Server::new(recording, ignore_data, program.clone());
     server.listen(&link);
     let exit = program.wait();
     Ok(if server.finish(exit) { launch::status_of(exit) } else { launch::OWN_FAILURE })

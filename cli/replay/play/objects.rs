@@ -10,34 +10,34 @@ use anyhow::Result;
 use xpuprof_replay_wire::entry::CallId;
 use xpuprof_replay_wire::protocol::{OBJECT_BYTES, OBJECTS, Reply};
 
-use super::peer::Peer;
-use super::script::Moment;
-use super::space::Lent;
+use super::connection::Connection;
+use super::memory::Lent;
+use super::schedule::EntryIndex;
 use crate::backends::Api;
 use crate::backends::replay_rules::Effect;
-use crate::call::Copied;
+use crate::call::CapturedCall;
 
 #[derive(Default)]
 pub struct Object {
     /// Zero for an event that stands for none at present.
     pub recorded: u64,
     /// For an event or a fence: the recorded one whose work it tells of, and since when.
-    pub work: Option<(u64, Moment)>,
+    pub work: Option<(u64, EntryIndex)>,
     /// What a poll of it was last told.
     pub status: Option<i32>,
-    /// Since when it has been polled in vain where the recording has no poll, and how often.
-    pub vain_polls: Option<(Instant, u32)>,
+    /// Since when it has been polled without success where the recording has no poll, and how often.
+    pub unmatched_polls: Option<(Instant, u32)>,
     /// For a program: how much room the program has been told to make for each binary.
     pub binary_sizes: Vec<u64>,
     pub lent: Option<Lent>,
-    pub keeps: Keeps,
+    pub retention: Retention,
     /// The program's releases of it, less its retains.
     releases: i64,
 }
 
 /// For how long a list keeps the commands that it is given, and may run them again.
 #[derive(Default)]
-pub enum Keeps {
+pub enum Retention {
     #[default]
     Nothing,
     /// It is a regular list, whose commands have these targets.
@@ -63,7 +63,7 @@ impl Objects {
     }
 
     /// The memory that has been lent to the buffer or the image that a call is about.
-    pub fn lent_to(&self, call: Copied) -> Option<Lent> {
+    pub fn lent_to(&self, call: CapturedCall) -> Option<Lent> {
         self.get(["buffer", "image", "memobj"].into_iter().find_map(|name| call.argument(name))?)?.lent
     }
 
@@ -77,10 +77,10 @@ impl Objects {
     }
 
     /// A handle that stands for none of the recording's, for the API of `function`.
-    pub fn make(&mut self, peer: &mut Peer, function: u16) -> Result<u64> {
+    pub fn make(&mut self, connection: &mut Connection, function: u16) -> Result<u64> {
         let spare = self.spare.entry(Api::of(function).map(|api| api.id)).or_default();
         if spare.is_empty() {
-            let first = peer.order(&Reply::Objects { function })?;
+            let first = connection.execute(&Reply::Objects { function })?;
             *spare = first..first + (OBJECTS * OBJECT_BYTES) as u64;
         }
         let live = spare.start;
@@ -90,11 +90,17 @@ impl Objects {
     }
 
     /// The handle to give for a recorded one. Unless that `is_new`, it may have been given before.
-    pub fn give(&mut self, peer: &mut Peer, function: u16, recorded: u64, is_new: bool) -> Result<u64> {
+    pub fn give(
+        &mut self,
+        connection: &mut Connection,
+        function: u16,
+        recorded: u64,
+        is_new: bool,
+    ) -> Result<u64> {
         if let Some(live) = self.find(recorded).filter(|_| !is_new).or((recorded == 0).then_some(0)) {
             return Ok(live);
         }
-        let live = self.make(peer, function)?;
+        let live = self.make(connection, function)?;
         self.live.insert(live, Object { recorded, ..Object::default() });
         self.by_recorded.insert(recorded, live).inspect(|&earlier| self.forget_if_gone(earlier));
         Ok(live)
@@ -129,9 +135,9 @@ impl Objects {
     }
 
     /// A recorded event or fence now tells of new work.
-    pub fn arm(&mut self, recorded: u64, since: Moment) {
+    pub fn arm(&mut self, recorded: u64, since: EntryIndex) {
         if let Some(event) = self.find(recorded).and_then(|live| self.live.get_mut(&live)) {
-            (event.work, event.status, event.vain_polls) = (Some((recorded, since)), None, None);
+            (event.work, event.status, event.unmatched_polls) = (Some((recorded, since)), None, None);
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Finds the recorded step that a live call is.
+//! Finds the recorded call that matches a live one.
 
 use anyhow::{Result, ensure};
 use xpuprof_api::Class;
@@ -6,48 +6,64 @@ use xpuprof_replay_wire::Region;
 use xpuprof_replay_wire::entry::{Invocation, StreamId};
 use xpuprof_replay_wire::protocol::{Caller, Reply};
 
-use super::compare::{Comparison, Difference, Leeway, Likeness};
-use super::peer::Peer;
-use super::script::Cue;
+use super::compare::{Comparison, Difference, Match, Tolerance};
+use super::connection::Connection;
+use super::schedule::ExpectedCall;
 use super::session::State;
 use crate::backends::match_policy;
 use crate::backends::replay_rules::MatchPolicy;
-use crate::call::Copied;
-use crate::replay::step::Step;
+use crate::call::CapturedCall;
+use crate::replay::recorded_call::RecordedCall;
 
-/// How many floating steps are looked through for one that floats.
+/// How many unordered calls are looked through for an unordered call.
 const WINDOW: usize = 256;
 
 pub enum Found {
-    Cue(Cue),
-    /// A call that floats, which the recording does not have here.
+    ExpectedCall(ExpectedCall),
+    /// An unordered call, which the recording does not have here.
     Nothing,
-    /// The thread's next step is another; or it has none.
-    Mismatch(Option<(Cue, Difference)>),
+    /// The thread's next call is another; or it has none.
+    Mismatch(Option<(ExpectedCall, Difference)>),
 }
 
 impl State {
-    fn comparison<'a>(&'a self, live: Copied<'a>, step: &'a Step, leeway: Leeway) -> Comparison<'a> {
-        Comparison { live, recorded: step.copied(), objects: &self.objects, space: &self.space, leeway }
+    fn comparison<'a>(
+        &'a self,
+        live: CapturedCall<'a>,
+        recorded_call: &'a RecordedCall,
+        tolerance: Tolerance,
+    ) -> Comparison<'a> {
+        Comparison {
+            live,
+            recorded: recorded_call.captured(),
+            objects: &self.objects,
+            space: &self.space,
+            tolerance,
+        }
     }
 
-    pub fn compare(&self, live: Copied, step: &Step, leeway: Leeway) -> Result<Likeness, Difference> {
-        self.comparison(live, step, leeway).run()
+    pub fn compare(
+        &self,
+        live: CapturedCall,
+        recorded_call: &RecordedCall,
+        tolerance: Tolerance,
+    ) -> Result<Match, Difference> {
+        self.comparison(live, recorded_call, tolerance).run()
     }
 
     pub fn search(
         &mut self,
-        peer: &mut Peer,
+        connection: &mut Connection,
         caller: &Caller,
-        live: Copied,
+        live: CapturedCall,
         invocation: &Invocation,
     ) -> Result<Found> {
-        let own = self.cast.stream_of(caller);
-        if match_policy(live, self.script.races) != MatchPolicy::Ordered {
-            return self.search_floating(own, live);
+        let own = self.thread_map.stream_of(caller);
+        if match_policy(live, self.schedule.races) != MatchPolicy::Ordered {
+            return self.search_unordered(own, live);
         }
         let mut verdict = match own {
-            Some(own) => self.try_next(peer, own, live, invocation)?.map(|tried| (own, tried)),
+            Some(own) => self.try_next(connection, own, live, invocation)?.map(|tried| (own, tried)),
             None => None,
         };
         // A pool gives a job to any of its threads. One whose name the recording lacks goes by what it does.
@@ -56,51 +72,50 @@ impl State {
             None | Some((_, (_, Err(Difference::Function | Difference::Argument(_))))),
         ) = (caller, &verdict)
         {
-            for (part, stream) in self.cast.open_to(name, own) {
-                if let Some(tried @ (_, Ok(_))) = self.try_next(peer, stream, live, invocation)? {
-                    self.cast.give(caller, part);
+            for (slot, stream) in self.thread_map.open_to(name, own) {
+                if let Some(tried @ (_, Ok(_))) = self.try_next(connection, stream, live, invocation)? {
+                    self.thread_map.give(caller, slot);
                     verdict = Some((stream, tried));
                     break;
                 }
             }
         }
-        let Some((stream, (floating, likeness))) = verdict else { return Ok(Found::Mismatch(None)) };
-        (0..floating).for_each(|_| self.script.skip(stream));
-        let cue = self.script.remove(stream, 0).expect("it has just been read");
-        Ok(match likeness {
-            Ok(likeness) => self.accept(cue, likeness),
-            Err(difference) => Found::Mismatch(Some((cue, difference))),
+        let Some((stream, (unordered, matched))) = verdict else { return Ok(Found::Mismatch(None)) };
+        (0..unordered).for_each(|_| self.schedule.skip(stream));
+        let expected = self.schedule.remove(stream, 0).expect("it has just been read");
+        Ok(match matched {
+            Ok(matched) => self.accept(expected, matched),
+            Err(difference) => Found::Mismatch(Some((expected, difference))),
         })
     }
 
-    fn accept(&mut self, cue: Cue, likeness: Likeness) -> Found {
-        likeness.bindings.into_iter().for_each(|(live, recorded)| self.objects.bind(live, recorded));
-        Found::Cue(cue)
+    fn accept(&mut self, expected: ExpectedCall, matched: Match) -> Found {
+        matched.bindings.into_iter().for_each(|(live, recorded)| self.objects.bind(live, recorded));
+        Found::ExpectedCall(expected)
     }
 
-    /// Compares with a stream's next ordered step. Also gives how many float before that.
+    /// Compares with a stream's next ordered call. Also gives how many unordered calls come before that.
     fn try_next(
         &mut self,
-        peer: &mut Peer,
+        connection: &mut Connection,
         stream: StreamId,
-        live: Copied,
+        live: CapturedCall,
         invocation: &Invocation,
-    ) -> Result<Option<(usize, Result<Likeness, Difference>)>> {
-        let Some((floating, _)) = self.script.next_ordered(stream)? else { return Ok(None) };
-        let step = &self.script.streams[&stream].cues[floating].step;
-        let comparison = self.comparison(live, step, self.leeway);
-        let mut values = invocation.values.iter().zip(&step.enter.invocation.values);
+    ) -> Result<Option<(usize, Result<Match, Difference>)>> {
+        let Some((unordered, _)) = self.schedule.next_ordered(stream)? else { return Ok(None) };
+        let recorded_call = &self.schedule.streams[&stream].pending[unordered].recorded;
+        let comparison = self.comparison(live, recorded_call, self.tolerance);
+        let mut values = invocation.values.iter().zip(&recorded_call.enter.invocation.values);
         let other_value = values.position(|(live, recorded)| !comparison.opaque([live, recorded], true));
-        let mut likeness = comparison
-            .run()
-            .and_then(|likeness| other_value.map(Difference::Value).map_or(Ok(likeness), Err));
+        let mut matched =
+            comparison.run().and_then(|matched| other_value.map(Difference::Value).map_or(Ok(matched), Err));
         // What was written to a map is an upload. Only the recorder knows the map's shape.
         let map = ["mapped_ptr", "svm_ptr"]
             .into_iter()
             .find_map(|name| live.argument(name))
-            .zip(step.enter.invocation.sources.first());
+            .zip(recorded_call.enter.invocation.sources.first());
         ensure!(
-            likeness.is_err() || !map.is_some_and(|(_, recorded)| recorded.overlaps()),
+            matched.is_err() || !map.is_some_and(|(_, recorded)| recorded.overlaps()),
             "the recording is damaged: it has a map whose rows overlap"
         );
         let sources = map.map_or_else(
@@ -108,26 +123,28 @@ impl State {
             |(address, recorded)| vec![Region { address, ..*recorded }],
         );
         // A call that the driver refused may have named memory that is not the program's to give.
-        let digest = step.enter.digest.filter(|_| {
-            !self.leeway.data
-                && step.code().is_none_or(|code| code == 0 || step.roles().class == Class::Build)
+        let digest = recorded_call.enter.digest.filter(|_| {
+            !self.tolerance.data
+                && recorded_call
+                    .code()
+                    .is_none_or(|code| code == 0 || recorded_call.roles().class == Class::Build)
         });
-        if let (Ok(_), Some(recorded)) = (&likeness, digest)
+        if let (Ok(_), Some(recorded)) = (&matched, digest)
             && !sources.iter().any(|source| self.space.has_results(source.address))
-            && peer.order(&Reply::Digest(sources))? != recorded
+            && connection.execute(&Reply::Digest(sources))? != recorded
         {
-            likeness = Err(Difference::Data);
+            matched = Err(Difference::Data);
         }
-        Ok(Some((floating, likeness)))
+        Ok(Some((unordered, matched)))
     }
 
-    /// Looks before the next ordered step of the caller's stream, and then of the others: a runtime may give the job
+    /// Looks before the next ordered call of the caller's stream, and then of the others: a runtime may give the job
     /// to any of its threads.
-    fn search_floating(&mut self, own: Option<StreamId>, live: Copied) -> Result<Found> {
+    fn search_unordered(&mut self, own: Option<StreamId>, live: CapturedCall) -> Result<Found> {
         if let Some(own) = own {
             for index in 0..WINDOW {
-                match self.script.cue(own, index)? {
-                    Some(cue) if cue.policy != MatchPolicy::Ordered => {}
+                match self.schedule.expected(own, index)? {
+                    Some(expected) if expected.policy != MatchPolicy::Ordered => {}
                     _ => break,
                 }
                 if let Some(found) = self.take_if_same(own, index, live) {
@@ -136,17 +153,20 @@ impl State {
             }
         }
         // Another thread's polls are its own business.
-        if !self.script.races || match_policy(live, true) == MatchPolicy::Poll {
+        if !self.schedule.races || match_policy(live, true) == MatchPolicy::Poll {
             return Ok(Found::Nothing);
         }
-        let active = self.script.active.iter().filter_map(|id| self.script.streams.get_key_value(id));
+        let active = self.schedule.active.iter().filter_map(|id| self.schedule.streams.get_key_value(id));
         let others = active.filter(|&(&id, stream)| Some(id) != own && stream.run.is_none());
         let windows = others.flat_map(|(&id, stream)| {
-            let floating =
-                stream.cues.iter().take(WINDOW).take_while(|cue| cue.policy != MatchPolicy::Ordered);
-            floating
+            let unordered = stream
+                .pending
+                .iter()
+                .take(WINDOW)
+                .take_while(|expected| expected.policy != MatchPolicy::Ordered);
+            unordered
                 .enumerate()
-                .filter(|(_, cue)| cue.step.function() == live.function)
+                .filter(|(_, expected)| expected.recorded.function() == live.function)
                 .map(move |(index, _)| (id, index))
         });
         let candidates: Vec<_> = windows.collect();
@@ -156,11 +176,17 @@ impl State {
             .unwrap_or(Found::Nothing))
     }
 
-    fn take_if_same(&mut self, stream: StreamId, index: usize, live: Copied) -> Option<Found> {
-        let cue = self.script.streams.get(&stream)?.cues.get(index).filter(|cue| cue.step.leave.is_some())?;
-        let is_like = cue.policy == match_policy(live, self.script.races);
-        let likeness = self.compare(live, &cue.step, self.leeway).ok().filter(|_| is_like)?;
-        let cue = self.script.remove(stream, index)?;
-        Some(self.accept(cue, likeness))
+    fn take_if_same(&mut self, stream: StreamId, index: usize, live: CapturedCall) -> Option<Found> {
+        let expected = self
+            .schedule
+            .streams
+            .get(&stream)?
+            .pending
+            .get(index)
+            .filter(|expected| expected.recorded.leave.is_some())?;
+        let is_like = expected.policy == match_policy(live, self.schedule.races);
+        let matched = self.compare(live, &expected.recorded, self.tolerance).ok().filter(|_| is_like)?;
+        let expected = self.schedule.remove(stream, index)?;
+        Some(self.accept(expected, matched))
     }
 }

@@ -10,31 +10,31 @@ use xpuprof_replay_wire::Hello;
 use xpuprof_replay_wire::protocol::{Reply, Request};
 use xpuprof_report::model::event::Exit;
 
+use super::connection::{Connection, Disconnected};
 use super::divergence::Divergence;
-use super::improvise::list_drivers;
-use super::peer::{Gone, Peer};
-use super::roster::Roster;
+use super::index::RecordingIndex;
+use super::processes::ProcessMap;
 use super::session::is_debugged;
-use super::survey::Survey;
+use super::synthesize::list_drivers;
 use crate::backends::rules_for;
-use crate::call::Copied;
+use crate::call::CapturedCall;
 use crate::launch::program::Program;
 use crate::replay::setup::Link;
 use crate::terminal::message::{say, say_lines};
 
 pub struct Server {
-    survey: Arc<Survey>,
+    recording: Arc<RecordingIndex>,
     program: Arc<Program>,
-    roster: Mutex<Roster>,
+    process_map: Mutex<ProcessMap>,
     /// It is held while the failure is told, so that we do not exit before that.
     has_failed: Mutex<bool>,
 }
 
 impl Server {
-    pub fn new(survey: Survey, ignore_data: bool, program: Arc<Program>) -> Arc<Self> {
-        let survey = Arc::new(survey);
-        let roster = Mutex::new(Roster::new(survey.clone(), ignore_data, program.pid()));
-        Arc::new(Self { survey, program, roster, has_failed: Mutex::new(false) })
+    pub fn new(recording: RecordingIndex, ignore_data: bool, program: Arc<Program>) -> Arc<Self> {
+        let recording = Arc::new(recording);
+        let process_map = Mutex::new(ProcessMap::new(recording.clone(), ignore_data, program.pid()));
+        Arc::new(Self { recording, program, process_map, has_failed: Mutex::new(false) })
     }
 
     /// Starts a thread for each connection, until the program has ended.
@@ -42,10 +42,12 @@ impl Server {
         let take = || match link.accept(SocketFlags::empty()) {
             Some((stream, pid)) => {
                 let server = self.clone();
-                thread::Builder::new().spawn(move || server.attend(Peer::new(stream), pid)).map(drop)
+                thread::Builder::new()
+                    .spawn(move || server.serve_connection(Connection::new(stream), pid))
+                    .map(drop)
             }
             // This fails too, if it was for want of a descriptor.
-            None => self.program.end_notice().try_clone_to_owned().map(drop),
+            None => self.program.exit_fd().try_clone_to_owned().map(drop),
         };
         while !self.program.has_ended() {
             if let Err(error) = take() {
@@ -55,14 +57,14 @@ impl Server {
                 );
                 return self.program.kill();
             }
-            let all = link.sockets.descriptors().chain([self.program.end_notice()]);
+            let all = link.sockets.descriptors().chain([self.program.exit_fd()]);
             let _ =
                 poll(&mut Vec::from_iter(all.map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN))), None);
         }
     }
 
-    fn roster(&self) -> MutexGuard<'_, Roster> {
-        self.roster.lock().unwrap_or_else(|poisoned| poisoned.into_inner())
+    fn process_map(&self) -> MutexGuard<'_, ProcessMap> {
+        self.process_map.lock().unwrap_or_else(|poisoned| poisoned.into_inner())
     }
 
     fn has_failed(&self) -> MutexGuard<'_, bool> {
@@ -80,56 +82,58 @@ impl Server {
         }
     }
 
-    fn attend(&self, mut peer: Peer, pid: u32) {
-        let Ok(hello) = peer.receive::<Hello>() else { return };
-        self.roster().connect((pid, hello.image));
-        let served =
-            std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| self.serve(&mut peer, pid, &hello)));
-        self.roster().disconnect((pid, hello.image));
+    fn serve_connection(&self, mut connection: Connection, pid: u32) {
+        let Ok(hello) = connection.receive::<Hello>() else { return };
+        self.process_map().connect((pid, hello.image));
+        let served = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
+            self.serve(&mut connection, pid, &hello)
+        }));
+        self.process_map().disconnect((pid, hello.image));
         let error = match served {
-            Ok(Err(error)) if !error.is::<Gone>() => error,
+            Ok(Err(error)) if !error.is::<Disconnected>() => error,
             Ok(_) => return,
             Err(_) => anyhow::anyhow!("replay stopped on the internal error above"),
         };
         let is_debugged = is_debugged(pid);
         self.fail(&error, is_debugged);
         // It answers by ending. The rest of the program might wait for it for ever.
-        let _ = peer.order(&Reply::Stop);
+        let _ = connection.execute(&Reply::Stop);
         if !is_debugged {
             self.program.kill();
         }
     }
 
-    fn serve(&self, peer: &mut Peer, pid: u32, hello: &Hello) -> Result<()> {
+    fn serve(&self, connection: &mut Connection, pid: u32, hello: &Hello) -> Result<()> {
         let mut known = None;
         loop {
-            let ask = peer.receive()?;
-            known = known.or_else(|| self.roster().session((pid, hello.image)));
-            let order = match (ask, &known) {
+            let request = connection.receive()?;
+            known = known.or_else(|| self.process_map().session((pid, hello.image)));
+            let reply = match (request, &known) {
                 (Request::Tables, _) => Reply::Tables {
-                    version: self.survey.tables.0,
-                    rows: self.survey.tables.1.iter().copied().collect(),
+                    version: self.recording.tables.0,
+                    rows: self.recording.tables.1.iter().copied().collect(),
                 },
                 (Request::Call { caller, invocation }, _) => {
-                    let live = Copied::new(invocation.function, &invocation.memory, None)
+                    let live = CapturedCall::new(invocation.function, &invocation.memory, None)
                         .context("the program sent nonsense")?;
                     // A program that found no driver of an API was not recorded as asking. In a file that is cut
                     // off before any work, it may have found one.
                     let listing = rules_for(live).and_then(|rules| rules.driver_listing(live));
-                    let is_unrecorded = !self.survey.asked.contains(&live.function)
-                        && (self.survey.has_work || self.survey.sudden_end().is_none());
+                    let is_unrecorded = !self.recording.asked.contains(&live.function)
+                        && (self.recording.has_work || self.recording.early_end().is_none());
                     match listing.filter(|listing| listing.needs_driver && is_unrecorded) {
-                        Some(listing) => list_drivers(live, &listing, &[]).into_order(),
+                        Some(listing) => list_drivers(live, &listing, &[]).into_reply(),
                         None => {
-                            let session = known.take().map_or_else(|| self.roster().admit(pid, hello), Ok)?;
-                            known.insert(session).call(peer, &caller, live, &invocation)?.into_order()
+                            let session =
+                                known.take().map_or_else(|| self.process_map().admit(pid, hello), Ok)?;
+                            known.insert(session).call(connection, &caller, live, &invocation)?.into_reply()
                         }
                     }
                 }
                 (Request::Unknown, _) => bail!(Divergence::new(&format!(
                     "process {pid} has called a function that xpuprof cannot record"
                 ))),
-                (Request::Callbacks, Some(session)) => return session.serve_callbacks(peer),
+                (Request::Callbacks, Some(session)) => return session.serve_callbacks(connection),
                 (Request::CallbackEnd(stream), Some(session)) => {
                     session.check_end(Some(stream)).map(|()| done())?
                 }
@@ -139,7 +143,7 @@ impl Server {
                 }
                 _ => done(),
             };
-            peer.tell(&order)?;
+            connection.send(&reply)?;
         }
     }
 
@@ -147,7 +151,7 @@ impl Server {
     pub fn finish(&self, exit: Option<Exit>) -> bool {
         if !*self.has_failed()
             && matches!(exit, Some(Exit::Code(_)))
-            && let Err(error) = self.roster().check_ends()
+            && let Err(error) = self.process_map().check_ends()
         {
             self.fail(&error, false);
         }

@@ -8,23 +8,23 @@ use anyhow::{Result, bail};
 use xpuprof_replay_wire::entry::{CallId, Invocation, StreamId};
 use xpuprof_replay_wire::protocol::{Caller, Reply};
 
-use super::answer::{Answering, CallResult};
+use super::answer::{CallResult, ResultBuilder};
 use super::callback::Registration;
-use super::cast::Cast;
-use super::compare::Leeway;
+use super::compare::Tolerance;
+use super::connection::Connection;
 use super::delivery::Deliveries;
 use super::divergence::{Divergence, HISTORY, Side};
-use super::improvise::{list_drivers, recorded_drivers};
+use super::index::{Process, RecordingIndex};
+use super::memory::AddressSpace;
 use super::objects::Objects;
-use super::order::{Line, Patiences};
-use super::peer::Peer;
-use super::script::{Cue, Moment, Script};
+use super::ordering::{Timeouts, WaitQueue};
+use super::schedule::{EntryIndex, ExpectedCall, Schedule};
 use super::search::Found;
-use super::space::Space;
-use super::survey::{Process, Survey};
+use super::synthesize::{list_drivers, recorded_drivers};
+use super::threads::ThreadMap;
 use crate::backends::replay_rules::Effect;
 use crate::backends::{effect, rules_for};
-use crate::call::Copied;
+use crate::call::CapturedCall;
 use crate::replay::file::Lines;
 
 /// How long a thread that has reached the recording's end leaves the others to reach theirs, or the program's crash.
@@ -32,8 +32,8 @@ const GRACE: Duration = Duration::from_secs(2);
 
 pub struct Session {
     pub pid: u32,
-    pub survey: Arc<Survey>,
-    /// Which of the recording's it plays.
+    pub recording: Arc<RecordingIndex>,
+    /// The index of its recorded process.
     pub process: usize,
     state: Mutex<State>,
     pub changed: Condvar,
@@ -42,25 +42,25 @@ pub struct Session {
 }
 
 pub struct State {
-    pub script: Script,
+    pub schedule: Schedule,
     pub objects: Objects,
-    pub space: Space,
+    pub space: AddressSpace,
     pub deliveries: Deliveries,
-    pub leeway: Leeway,
-    pub cast: Cast,
-    pub history: HashMap<StreamId, VecDeque<Cue>>,
+    pub tolerance: Tolerance,
+    pub thread_map: ThreadMap,
+    pub history: HashMap<StreamId, VecDeque<ExpectedCall>>,
     pub registrations: HashMap<CallId, Registration>,
     serves_callbacks: bool,
     /// When the calls returned that have been matched, and have not returned yet.
-    pub returning: BTreeSet<Moment>,
+    pub returning: BTreeSet<EntryIndex>,
     /// The latest ordered call that has been matched, and how many calls have been.
-    pub latest: Moment,
+    pub latest: EntryIndex,
     pub progress: u64,
     /// Nobody waits any more for calls, and for callbacks, from before these.
-    pub excused: Moment,
-    pub excused_callbacks: Moment,
-    pub patiences: Patiences,
-    pub line: Line,
+    pub given_up_calls: EntryIndex,
+    pub given_up_callbacks: EntryIndex,
+    pub timeouts: Timeouts,
+    pub wait_queue: WaitQueue,
     /// It has called `exit`.
     pub has_exited: bool,
 }
@@ -71,30 +71,38 @@ pub fn is_debugged(pid: u32) -> bool {
 }
 
 impl Session {
-    pub fn new(survey: Arc<Survey>, index: usize, pid: u32, ignore_data: bool) -> Self {
-        let process = &survey.processes[index];
-        let inherited = !process.lineage.forks.is_empty();
+    pub fn new(recording: Arc<RecordingIndex>, index: usize, pid: u32, ignore_data: bool) -> Self {
+        let process = &recording.processes[index];
+        let inherited = !process.identity.forks.is_empty();
         let state = State {
-            script: Script::new(Lines::new(survey.archive.clone(), process.number, &process.spans), process),
+            schedule: Schedule::new(
+                Lines::new(recording.archive.clone(), process.number, &process.spans),
+                process,
+            ),
             objects: Objects::default(),
-            space: Space::default(),
-            deliveries: Deliveries::new(survey.archive.clone()),
-            leeway: Leeway { races: process.races, data: ignore_data, inherited, ..Leeway::default() },
-            cast: Cast::of(&process.threads),
+            space: AddressSpace::default(),
+            deliveries: Deliveries::new(recording.archive.clone()),
+            tolerance: Tolerance {
+                races: process.races,
+                data: ignore_data,
+                inherited,
+                ..Tolerance::default()
+            },
+            thread_map: ThreadMap::of(&process.threads),
             history: HashMap::new(),
             registrations: HashMap::new(),
             serves_callbacks: false,
             returning: BTreeSet::new(),
-            latest: Moment::default(),
+            latest: EntryIndex::default(),
             progress: 0,
-            excused: Moment::default(),
-            excused_callbacks: Moment::default(),
-            patiences: Patiences::default(),
-            line: Line::default(),
+            given_up_calls: EntryIndex::default(),
+            given_up_callbacks: EntryIndex::default(),
+            timeouts: Timeouts::default(),
+            wait_queue: WaitQueue::default(),
             has_exited: false,
         };
         let (changed, signalled) = Default::default();
-        Self { pid, survey, process: index, state: Mutex::new(state), changed, signalled }
+        Self { pid, recording, process: index, state: Mutex::new(state), changed, signalled }
     }
 
     pub fn lock(&self) -> MutexGuard<'_, State> {
@@ -102,7 +110,7 @@ impl Session {
     }
 
     fn recorded(&self) -> &Process {
-        &self.survey.processes[self.process]
+        &self.recording.processes[self.process]
     }
 
     pub fn is_debugged(&self) -> bool {
@@ -110,59 +118,68 @@ impl Session {
     }
 
     /// Why its recording ends before the process did, if it does.
-    pub fn sudden_end(&self) -> Option<String> {
-        self.recorded().stops_early.clone().or_else(|| self.survey.sudden_end())
+    pub fn early_end(&self) -> Option<String> {
+        self.recorded().stops_early.clone().or_else(|| self.recording.early_end())
     }
 
     pub fn call(
         &self,
-        peer: &mut Peer,
+        connection: &mut Connection,
         caller: &Caller,
-        live: Copied,
+        live: CapturedCall,
         invocation: &Invocation,
     ) -> Result<CallResult> {
         let mut state = self.lock();
-        let found = state.search(peer, caller, live, invocation)?;
-        let own = state.cast.stream_of(caller);
+        let found = state.search(connection, caller, live, invocation)?;
+        let own = state.thread_map.stream_of(caller);
         state.note_arrival(own, &found);
         self.announce(&state);
 
         // Such a process may have found a driver after the cut.
-        let Process { has_work, facts, .. } = self.recorded();
-        let is_unknown = !has_work && !facts.contains_key(&live.function) && self.sudden_end().is_some();
-        let succeeded = matches!(&found, Found::Cue(cue) if cue.step.code() == Some(0));
+        let Process { has_work, machine_queries, .. } = self.recorded();
+        let is_unknown =
+            !has_work && !machine_queries.contains_key(&live.function) && self.early_end().is_some();
+        let succeeded =
+            matches!(&found, Found::ExpectedCall(expected_call) if expected_call.recorded.code() == Some(0));
         if let Some(listing) = rules_for(live).and_then(|rules| rules.driver_listing(live))
             && !(listing.only_initializes && succeeded)
             && !is_unknown
         {
             let recorded = recorded_drivers(self.recorded(), listing.sources).into_iter();
-            let handles = recorded.map(|driver| state.objects.give(peer, live.function, driver, false));
+            let handles = recorded.map(|driver| state.objects.give(connection, live.function, driver, false));
             return Ok(list_drivers(live, &listing, &handles.collect::<Result<Vec<_>>>()?));
         }
         let sides = |expected| [expected, Side::Live(live)];
         match found {
-            Found::Cue(cue) if cue.step.leave.as_ref().is_some_and(|leave| !leave.partial) => {
-                self.play(state, peer, own, cue, live, invocation)
+            Found::ExpectedCall(expected_call)
+                if expected_call.recorded.leave.as_ref().is_some_and(|leave| !leave.partial) =>
+            {
+                self.play(state, connection, own, expected_call, live, invocation)
             }
-            Found::Cue(cue) if cue.step.leave.is_some() => {
+            Found::ExpectedCall(expected_call) if expected_call.recorded.leave.is_some() => {
                 let why = Side::Words("the same call, part of whose answer could not be recorded".into());
-                bail!(self.diverge(&mut state, caller, [Side::Recorded(&cue), why], None))
+                bail!(self.diverge(&mut state, caller, [Side::Recorded(&expected_call), why], None))
             }
-            Found::Cue(_) => bail!(self.run_out(state, caller, live, true)),
-            Found::Mismatch(None) => bail!(self.run_out(state, caller, live, false)),
-            Found::Mismatch(Some((cue, difference))) => {
-                bail!(self.diverge(&mut state, caller, sides(Side::Recorded(&cue)), Some(difference)))
+            Found::ExpectedCall(_) => bail!(self.past_end(state, caller, live, true)),
+            Found::Mismatch(None) => bail!(self.past_end(state, caller, live, false)),
+            Found::Mismatch(Some((expected_call, difference))) => {
+                bail!(self.diverge(
+                    &mut state,
+                    caller,
+                    sides(Side::Recorded(&expected_call)),
+                    Some(difference)
+                ))
             }
             Found::Nothing => {
-                let Some((reply, needs)) = state.improvise(peer, self.recorded(), live)? else {
+                let Some((reply, needs)) = state.synthesize(connection, self.recorded(), live)? else {
                     bail!(self.unanswerable(state, caller, live)?)
                 };
                 for id in needs.into_iter().map(Some) {
                     state = self.await_signals(state, own, id);
-                    let State { deliveries, script, space, .. } = &mut *state;
-                    deliveries.deliver(peer, script, space, id)?;
+                    let State { deliveries, schedule, space, .. } = &mut *state;
+                    deliveries.deliver(connection, schedule, space, id)?;
                 }
-                state.follow(peer, live, &reply)?;
+                state.follow(connection, live, &reply)?;
                 Ok(reply)
             }
         }
@@ -171,92 +188,94 @@ impl Session {
     fn play<'a>(
         &'a self,
         mut state: MutexGuard<'a, State>,
-        peer: &mut Peer,
+        connection: &mut Connection,
         own: Option<StreamId>,
-        cue: Cue,
-        live: Copied,
+        expected_call: ExpectedCall,
+        live: CapturedCall,
         invocation: &Invocation,
     ) -> Result<CallResult> {
-        let (step, stream) = (&cue.step, cue.step.enter.stream);
-        let leave = step.leave.as_ref().expect("the caller has checked");
+        let (recorded_call, stream) = (&expected_call.recorded, expected_call.recorded.enter.stream);
+        let leave = recorded_call.leave.as_ref().expect("the caller has checked");
         let State { objects, space, .. } = &mut *state;
-        let reply = Answering { live, recorded: step.copied(), leave, peer, objects, space }.reply()?;
-        state.begin(&cue, live, invocation, reply.output);
+        let reply =
+            ResultBuilder { live, recorded: recorded_call.captured(), leave, connection, objects, space }
+                .reply()?;
+        state.begin(&expected_call, live, invocation, reply.output);
         if matches!(effect(live), Some(Effect::SignalEvent { .. })) {
             self.signalled.notify_all();
         }
         if state.registrations.contains_key(&leave.call)
             && !std::mem::replace(&mut state.serves_callbacks, true)
         {
-            peer.order(&Reply::ServeCallbacks)?;
+            connection.execute(&Reply::ServeCallbacks)?;
         }
         self.announce(&state);
 
-        for &callback in &cue.callbacks {
-            state = self.call_back(state, peer, callback, true)?;
+        for &callback in &expected_call.callbacks {
+            state = self.call_back(state, connection, callback, true)?;
         }
         state = self.await_signals(state, own, leave.needs);
-        state = self.await_turn(state, Some(stream), cue.left);
-        state.returning.remove(&cue.left);
+        state = self.await_turn(state, Some(stream), expected_call.left);
+        state.returning.remove(&expected_call.left);
         state.progress += 1;
         self.announce(&state);
-        let State { deliveries, script, space, .. } = &mut *state;
-        deliveries.deliver(peer, script, space, leave.needs)?;
-        state.follow(peer, live, &reply)?;
-        if !step.enter.invocation.aside {
+        let State { deliveries, schedule, space, .. } = &mut *state;
+        deliveries.deliver(connection, schedule, space, leave.needs)?;
+        state.follow(connection, live, &reply)?;
+        if !recorded_call.enter.invocation.aside {
             let history = state.history.entry(stream).or_default();
             history.drain(..(history.len() + 1).saturating_sub(HISTORY));
-            history.push_back(cue);
+            history.push_back(expected_call);
         }
-        while let Some(spent) = state.script.close_spent() {
-            state.history.remove(&spent);
+        while let Some(finished) = state.schedule.close_finished() {
+            state.history.remove(&finished);
         }
         Ok(reply)
     }
 
-    /// A call that floats, and that the recording has no answer to.
+    /// An unordered call, and that the recording has no answer to.
     fn unanswerable<'a>(
         &'a self,
         mut state: MutexGuard<'a, State>,
         caller: &Caller,
-        live: Copied,
+        live: CapturedCall,
     ) -> Result<Divergence> {
-        // Where the recording ends early, floating steps that are left over tell of no difference.
-        let (own, is_cut) = (state.cast.stream_of(caller), self.sudden_end().is_some());
+        // Where the recording ends early, unordered calls that are left over tell of no difference.
+        let (own, is_cut) = (state.thread_map.stream_of(caller), self.early_end().is_some());
         let Some(stream) = own.filter(|&stream| match is_cut {
-            true => state.script.next_ordered(stream).is_ok_and(|cue| cue.is_some()),
-            false => state.script.cue(stream, 0).is_ok_and(|cue| cue.is_some()),
+            true => state.schedule.next_ordered(stream).is_ok_and(|expected_call| expected_call.is_some()),
+            false => state.schedule.expected(stream, 0).is_ok_and(|expected_call| expected_call.is_some()),
         }) else {
-            return Ok(self.run_out(state, caller, live, false));
+            return Ok(self.past_end(state, caller, live, false));
         };
-        let cue = state.script.remove(stream, 0).expect("it has just been read");
-        let difference = state.compare(live, &cue.step, state.leeway).err();
-        if difference.is_none() && cue.step.leave.is_none() {
-            return Ok(self.run_out(state, caller, live, true));
+        let expected_call = state.schedule.remove(stream, 0).expect("it has just been read");
+        let difference = state.compare(live, &expected_call.recorded, state.tolerance).err();
+        if difference.is_none() && expected_call.recorded.leave.is_none() {
+            return Ok(self.past_end(state, caller, live, true));
         }
-        Ok(self.diverge(&mut state, caller, [Side::Recorded(&cue), Side::Live(live)], difference))
+        Ok(self.diverge(&mut state, caller, [Side::Recorded(&expected_call), Side::Live(live)], difference))
     }
 
     /// The thread has no recorded call left; or if `was_in_it`, the recorded one never returned from this one.
-    fn run_out<'a>(
+    fn past_end<'a>(
         &'a self,
         mut state: MutexGuard<'a, State>,
         caller: &Caller,
-        live: Copied,
+        live: CapturedCall,
         was_in_it: bool,
     ) -> Divergence {
-        let (sudden_end, mut since, mut progress) = (self.sudden_end(), Instant::now(), state.progress);
+        let (early_end, mut since, mut progress) = (self.early_end(), Instant::now(), state.progress);
         let is_main = matches!(caller, Caller::Thread { name, .. } if name == "main");
         // The program ended with this thread still waiting.
-        let stays = was_in_it && sudden_end.is_none() && !is_main;
-        while stays || state.script.races && (sudden_end.is_some() || !is_main) && since.elapsed() < GRACE {
+        let stays = was_in_it && early_end.is_none() && !is_main;
+        while stays || state.schedule.races && (early_end.is_some() || !is_main) && since.elapsed() < GRACE {
             state = self.wait(state, GRACE / 10);
             if std::mem::replace(&mut progress, state.progress) != state.progress {
                 since = Instant::now();
             }
         }
         let place = if was_in_it { "within this call" } else { "before this call" };
-        let expected = match sudden_end {
+        let expected = match early_end {
             Some(cause) => Side::Cut(format!("the recording ends {place}: {cause}")),
             None => Side::Words(format!("nothing, since the recording ends {place}")),
         };
@@ -273,24 +292,27 @@ impl Session {
             let (latest, is_main) =
                 (state.latest, matches!(&caller, Caller::Thread { name, .. } if name == "main"));
             // How far another thread gets before the main one exits is chance.
-            let is_missed =
-                |cue: &Cue| cue.step.leave.is_some() && (is_main || callback.is_some() || cue.left < latest);
-            let Some((index, _)) = state.script.next_ordered(stream)?.filter(|(_, cue)| is_missed(cue))
+            let is_missed = |expected_call: &ExpectedCall| {
+                expected_call.recorded.leave.is_some()
+                    && (is_main || callback.is_some() || expected_call.left < latest)
+            };
+            let Some((index, _)) =
+                state.schedule.next_ordered(stream)?.filter(|(_, expected_call)| is_missed(expected_call))
             else {
                 continue;
             };
-            (0..index).for_each(|_| state.script.skip(stream));
-            let cue = state.script.remove(stream, 0).expect("it has just been read");
+            (0..index).for_each(|_| state.schedule.skip(stream));
+            let expected_call = state.schedule.remove(stream, 0).expect("it has just been read");
             let ended = Side::Words(
                 if callback.is_some() { "the callback returned" } else { "the program ended" }.into(),
             );
-            bail!(self.diverge(&mut state, &caller, [Side::Recorded(&cue), ended], None));
+            bail!(self.diverge(&mut state, &caller, [Side::Recorded(&expected_call), ended], None));
         }
         if let Some(stream) = callback {
-            while state.script.cue(stream, 0)?.is_some() {
-                state.script.skip(stream);
+            while state.schedule.expected(stream, 0)?.is_some() {
+                state.schedule.skip(stream);
             }
-            state.script.close(stream);
+            state.schedule.close(stream);
             state.history.remove(&stream);
             self.announce(&state);
         }
@@ -299,14 +321,14 @@ impl Session {
 }
 
 impl State {
-    /// The thread that plays `own` has made a call. To take a floating step of another's moves neither on.
+    /// The thread that is paired with `own` has made a call. To take an unordered call of another's moves neither on.
     fn note_arrival(&mut self, own: Option<StreamId>, found: &Found) {
         self.progress += 1;
-        if let Found::Cue(cue) = found
-            && Some(cue.step.enter.stream) == own
-            && let Some(stream) = self.script.streams.get_mut(&cue.step.enter.stream)
+        if let Found::ExpectedCall(expected_call) = found
+            && Some(expected_call.recorded.enter.stream) == own
+            && let Some(stream) = self.schedule.streams.get_mut(&expected_call.recorded.enter.stream)
         {
-            (stream.reached, stream.is_idle) = (stream.reached.max(cue.entered), false);
+            (stream.reached, stream.is_idle) = (stream.reached.max(expected_call.entered), false);
         }
     }
 }

@@ -1,7 +1,6 @@
-//! A file that the user named. A link, a pipe or a device works too.
+//! A trace file that `-o` names. A link, a pipe or a device works too.
 //!
-//! It is written in place unless it holds something. Then the trace grows beside it, and takes its place only once
-//! it is whole.
+//! An empty file is written in place. Otherwise the trace grows beside it, and replaces it only once it is complete.
 
 use std::fs::{self, File};
 use std::io;

@@ -1,4 +1,4 @@
-//! The file that the user did not name, and which therefore never destroys one.
+//! The trace file of a run without `-o`. It never overwrites a file that the user may want.
 //!
 //! The trace grows under a name of its own and takes the default name only when the run is over: until
 //! then the program itself, or another run, may want an `out.json`.
