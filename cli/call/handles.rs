@@ -64,11 +64,15 @@ impl HandleNames {
     /// A handle that no call gave out is shown as the number that it is.
     pub fn write(&self, line: &mut String, handle: u64) {
         let Some(Object { kind, number, label }) = self.objects.get(&handle) else {
-            return super::value::write_address(line, handle);
+            return write_address(line, handle);
         };
         let _ = write!(line, "{kind}#{number}");
         if let Some(label) = label {
             line.extend(["(", label, ")"]);
         }
     }
+}
+
+pub fn write_address(line: &mut String, address: u64) {
+    if address == 0 { line.push_str("NULL") } else { _ = write!(line, "{address:#x}") }
 }

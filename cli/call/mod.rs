@@ -58,7 +58,7 @@ pub fn write_result(
     match (error_name(code), call.layout.returns) {
         (Some(name), _) => line.push_str(&name),
         (None, Type::Handle(_)) => handles.write(line, output),
-        (None, Type::Address) => value::write_address(line, output),
+        (None, Type::Address) => handles::write_address(line, output),
         (None, Type::Void) => line.push_str("void"),
         (None, _) => line.push_str(success),
     }

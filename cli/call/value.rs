@@ -9,7 +9,7 @@ use xpuprof_report::present::text::printable;
 use xpuprof_wire::pieces::{find_piece, number_at};
 
 use super::captured::{CapturedCall, Parent};
-use super::handles::HandleNames;
+use super::handles::{HandleNames, write_address};
 
 /// Of a value whose type only the program knows.
 const MAX_BYTES: usize = 64;
@@ -263,10 +263,6 @@ impl<'a> Writer<'a> {
         }
         Some(())
     }
-}
-
-pub fn write_address(line: &mut String, address: u64) {
-    if address == 0 { line.push_str("NULL") } else { _ = write!(line, "{address:#x}") }
 }
 
 /// Bits and values that have no name are shown as numbers.

@@ -11,8 +11,6 @@ use xpuprof_report::model::event::{Event, Label, LabelId, Range, Sink, Span, Thr
 use xpuprof_wire::Annotations;
 use xpuprof_wire::record::{RangeKey, RangeKind};
 
-use super::run_state::{next, text};
-
 /// A program that forgets to end its ranges would otherwise take ever more memory.
 const MAX_OPEN_PER_THREAD: usize = 1024;
 const MAX_NAME_BYTES: usize = 1024;
@@ -24,7 +22,7 @@ pub struct Labels {
     text_ids: FxHashMap<String, usize>,
     /// By the ids of a domain's text and a name's.
     ids: FxHashMap<(usize, usize), LabelId>,
-    count: u32,
+
     pub paused: bool,
     resumed: bool,
     too_deep: bool,
@@ -32,8 +30,8 @@ pub struct Labels {
 
 impl Labels {
     fn id(&mut self, sink: &mut impl Sink, domain: usize, name: usize) -> LabelId {
+        let id = LabelId(self.ids.len() as u32);
         *self.ids.entry((domain, name)).or_insert_with(|| {
-            let id = LabelId(next(&mut self.count));
             let label = Label { name: self.texts[name].clone(), domain: self.texts[domain].clone() };
             sink.event(Event::Label(id, label));
             id
@@ -41,7 +39,7 @@ impl Labels {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.count == 0
+        self.ids.is_empty()
     }
 
     pub fn note_pause(&mut self, paused: bool) {
@@ -116,7 +114,7 @@ pub struct Ranges {
 
 impl Ranges {
     pub fn name(&mut self, labels: &mut Labels, handle: u64, bytes: &[u8]) {
-        let name = text(&bytes[..bytes.len().min(MAX_NAME_BYTES)]);
+        let name = String::from_utf8_lossy(&bytes[..bytes.len().min(MAX_NAME_BYTES)]).into_owned();
         let id = labels.text_ids.entry(name).or_insert_with_key(|name| {
             labels.texts.push(name.clone());
             labels.texts.len() - 1

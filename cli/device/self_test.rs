@@ -84,8 +84,8 @@ pub fn require(is_offered: bool, what: &str) -> Result<()> {
     if is_offered { Ok(()) } else { Err(Unsupported(what.to_owned()).into()) }
 }
 
-/// A context with the kernel and the memory. Nothing may be in flight during any of these.
-pub trait TestContext {
+/// The device's buffer and the host's. Nothing may be in flight during any of these.
+pub trait TestMemory {
     /// Sets the device's buffer, and clears the host's.
     fn write(&self, cells: &[u32; CELLS]) -> Result<()>;
 
@@ -96,7 +96,10 @@ pub trait TestContext {
 
     /// Whether the kernel's `seen` is that buffer.
     fn kernel_writes_to_host(&self) -> bool;
+}
 
+/// A context with the kernel and the memory.
+pub trait TestContext: TestMemory {
     /// Sets up the form with this index in its API's list.
     fn submitter(&self, form: usize) -> Result<Box<dyn Submitter + '_>>;
 }

@@ -3,9 +3,9 @@
 //! Every check rests on bounds that hold however busy the machine is. One with nothing to measure does not pass.
 
 use serde::Serialize;
+use xpuprof_report::model::event::Untimed;
 use xpuprof_report::model::units::{duration, plural};
 
-use super::device_check::Sample;
 use super::workload::{Step, Task};
 
 /// A device's clock that is further off the host's rate than this gives wrong durations.
@@ -30,6 +30,15 @@ pub struct Check {
     pub name: Name,
     pub passed: bool,
     pub detail: String,
+}
+
+#[derive(Clone, Copy, Serialize)]
+pub struct Sample {
+    #[serde(flatten)]
+    pub step: Step,
+    /// Its start and end in the trace, on the clock of [`Step::host_ns`].
+    pub traced_ns: Option<[i64; 2]>,
+    pub untimed: Option<Untimed>,
 }
 
 pub fn complete(log: &[Step], seen: &[Option<Task>], lost_records: u64) -> Check {

@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use anyhow::Result;
 use serde::Serialize;
-use xpuprof_report::model::event::{Command, Direction, Timing, Untimed};
+use xpuprof_report::model::event::{Command, Direction, Timing};
 
-use super::checks::{self, Check};
+use super::checks::{self, Check, Sample};
 use super::probe::{Failure, FailureKind, Probe};
 use super::tracer::Tracer;
 use super::workload::{self, Log, Step, Task};
@@ -23,15 +23,6 @@ pub struct DeviceCheck {
     pub checks: Vec<Check>,
     pub notices: Vec<String>,
     pub samples: Vec<Sample>,
-}
-
-#[derive(Clone, Copy, Serialize)]
-pub struct Sample {
-    #[serde(flatten)]
-    pub step: Step,
-    /// Its start and end in the trace, on the clock of [`Step::host_ns`].
-    pub traced_ns: Option<[i64; 2]>,
-    pub untimed: Option<Untimed>,
 }
 
 impl DeviceCheck {

@@ -77,7 +77,7 @@ pub fn serve(probe: &str) -> Result<()> {
             to_value::<Listing>((path.map(text), devices.iter().map(|one| one.describe().clone()).collect()))
         }),
         Probe::Workload(address) => address.open().and_then(|device| workload::run(&*device)).map(to_value),
-        Probe::SelfTest(address, forms) => program::run(address, &forms).map(to_value),
+        Probe::SelfTest(address, forms) => program::run(address, &forms, send_progress).map(to_value),
     };
     let answer = match answer {
         Ok(value) => Ok(value?),
@@ -87,7 +87,7 @@ pub fn serve(probe: &str) -> Result<()> {
 }
 
 /// Tells the parent something ahead of the answer.
-pub fn send_progress(progress: &impl Serialize) -> Result<()> {
+fn send_progress(progress: &program::Progress) -> Result<()> {
     send(&Message::<_, ()>::Progress(progress))
 }
 

@@ -289,3 +289,10 @@ impl self_test::Submitter for Submitter<'_> {
         events.chain([self.gate.0, self.done.0]).try_for_each(Events::destroy)
     }
 }
+
+impl self_test::TestContext for TestContext {
+    fn submitter(&self, form: usize) -> Result<Box<dyn self_test::Submitter + '_>> {
+        let form = super::forms::forms()[form];
+        Ok(Box::new(Submitter::new(self, form, self.group_for(form)?)?))
+    }
+}

@@ -7,8 +7,8 @@ use anyhow::{Context, Result};
 
 use super::Device;
 use super::abi::*;
-use super::forms::{Command, Form, List, Source, forms};
-use super::submitter::Submitter;
+use super::forms::{Command, Form, List, Source};
+
 use crate::device::Handle;
 use crate::device::binding::{call, text};
 use crate::device::self_test::{self, CELLS, FILL_BYTE, ITEMS, KERNEL, MOVED_BYTES, Unsupported, require};
@@ -102,7 +102,7 @@ impl TestContext {
     }
 
     /// The queue group that runs this form, if the driver says that it has all that the form needs.
-    fn group_for(&self, form: Form) -> Result<u32> {
+    pub fn group_for(&self, form: Form) -> Result<u32> {
         // Intel's driver had in-order lists, which counter-based events need, long before it claimed 1.9.
         let has_in_order = self.api_version >= 0x1_0009 || self.has(COUNTER_POOLS);
         require(has_in_order || !form.list.is_in_order(), "in-order lists")?;
@@ -241,7 +241,7 @@ pub fn counted(events: &[Handle]) -> (u32, Waits) {
     (events.len() as u32, if events.is_empty() { null() } else { events.as_ptr() })
 }
 
-impl self_test::TestContext for TestContext {
+impl self_test::TestMemory for TestContext {
     fn write(&self, cells: &[u32; CELLS]) -> Result<()> {
         // SAFETY: both are host memory of these sizes, and nothing is in flight.
         unsafe {
@@ -264,10 +264,5 @@ impl self_test::TestContext for TestContext {
 
     fn kernel_writes_to_host(&self) -> bool {
         true
-    }
-
-    fn submitter(&self, form: usize) -> Result<Box<dyn self_test::Submitter + '_>> {
-        let form = forms()[form];
-        Ok(Box::new(Submitter::new(self, form, self.group_for(form)?)?))
     }
 }

@@ -203,3 +203,10 @@ impl self_test::Submitter for Submitter<'_> {
         }
     }
 }
+
+impl self_test::TestContext for TestContext {
+    fn submitter(&self, form: usize) -> Result<Box<dyn self_test::Submitter + '_>> {
+        let form = super::forms::forms()[form];
+        Ok(Box::new(Submitter::new(self, form, self.queue(form.queue)?)))
+    }
+}

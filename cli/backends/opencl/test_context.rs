@@ -7,8 +7,8 @@ use anyhow::Result;
 
 use super::Device;
 use super::abi::*;
-use super::forms::{Queue, forms};
-use super::submitter::Submitter;
+use super::forms::Queue;
+
 use crate::device::Handle;
 use crate::device::binding::{call, check, invoke, text};
 use crate::device::self_test::{self, CELLS, CommandKind, FILL_BYTE, ITEMS, KERNEL, MOVED_BYTES, require};
@@ -65,7 +65,7 @@ impl TestContext {
         Ok(self.about_device(name)?.first_chunk().copied().map_or(0, u64::from_ne_bytes))
     }
 
-    fn queue(&self, kind: Queue) -> Result<Handle> {
+    pub fn queue(&self, kind: Queue) -> Result<Handle> {
         let (Device { cl, handle, .. }, mut properties) = (&self.device, kind.properties());
         require(
             properties & QUEUE_OUT_OF_ORDER & !self.flags_of_device(DEVICE_QUEUE_PROPERTIES)? == 0,
@@ -140,7 +140,7 @@ impl TestContext {
     }
 }
 
-impl self_test::TestContext for TestContext {
+impl self_test::TestMemory for TestContext {
     fn write(&self, cells: &[u32; CELLS]) -> Result<()> {
         let (cl, from) = (&self.device.cl, cells.as_ptr().cast());
         // SAFETY: nothing is in flight, the handles are live, and the size is that of both ends.
@@ -172,10 +172,5 @@ impl self_test::TestContext for TestContext {
 
     fn kernel_writes_to_host(&self) -> bool {
         false
-    }
-
-    fn submitter(&self, form: usize) -> Result<Box<dyn self_test::Submitter + '_>> {
-        let form = forms()[form];
-        Ok(Box::new(Submitter::new(self, form, self.queue(form.queue)?)))
     }
 }

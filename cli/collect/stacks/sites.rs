@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use xpuprof_report::model::event::{Event, Frame, Sink, Site, SiteId};
 
-use super::symbols::{LibraryId, Symbols};
+use super::symbols::{Place, Symbols};
 use crate::backends::APIS;
 use crate::launch::library;
 
@@ -18,9 +18,6 @@ const SYCL_NAMESPACE: &str = "sycl::";
 const MAX_CALLERS: usize = 8;
 /// Past this many sites, new ones are told apart by their frame alone.
 const MAX_SITES_WITH_CALLERS: usize = 1 << 13;
-
-/// A library and an offset in it; `None` for code that no file holds.
-pub type Place = Option<(LibraryId, u64)>;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Owner {

@@ -13,7 +13,8 @@ use xpuprof_report::model::event::Frame;
 use xpuprof_report::model::names::frames::function_name;
 use xpuprof_wire::record::FileIdentity;
 
-use super::sites::Place;
+/// A library and an offset in it; `None` for code that no file holds.
+pub type Place = Option<(LibraryId, u64)>;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct LibraryId(usize);

@@ -10,14 +10,13 @@ use serde::{Deserialize, Serialize};
 use xpuprof_wire::clock::monotonic_ns;
 
 use super::footprint::{self, Footprint};
-use super::results::{self, ROUNDS};
+use super::results::{self, ROUNDS, Submission};
 use crate::backends::DeviceAddress;
-use crate::device::Timestamps;
+
 use crate::device::open_call::OpenCall;
 use crate::device::self_test::{
     Batch, FormSpec, OpenGate, QueryResults, Submitter, TestContext, Unsupported,
 };
-use crate::diagnostics::probe::send_progress;
 
 /// The sizes of the batches of long kernels. They come first and again last, so that a wrong rate of the clock shows.
 const LONG_BATCHES: [usize; 3] = [1, 1, 3];
@@ -57,18 +56,6 @@ pub struct Observation {
     pub growth: f64,
 }
 
-#[derive(Serialize, Deserialize)]
-pub struct Submission {
-    /// Each run of one counts.
-    pub commands: usize,
-    /// Its kernels ran for [`ROUNDS`].
-    pub is_long: bool,
-    /// `CLOCK_MONOTONIC` before it was submitted, and once it was known to have ended.
-    pub host_ns: [u64; 2],
-    /// Of its last commands.
-    pub own: Vec<Timestamps>,
-}
-
 /// How it went to submit work that could not start, and to poll it.
 #[derive(Serialize, Deserialize)]
 pub struct Gated {
@@ -78,10 +65,12 @@ pub struct Gated {
     pub polls: QueryResults,
 }
 
+type SendProgress = fn(&Progress) -> Result<()>;
+
 /// Stops at the first error, which may leave the driver in any state.
-pub fn run(address: DeviceAddress, forms: &[usize]) -> Result<()> {
+pub fn run(address: DeviceAddress, forms: &[usize], send_progress: SendProgress) -> Result<()> {
     let (device, specs) = (address.open()?, (address.api.forms)());
-    thread::spawn(report_slow_calls);
+    thread::spawn(move || report_slow_calls(send_progress));
     let test_context = device.test_context()?;
     send_progress(&Progress::Started)?;
     for &form in forms {
@@ -93,7 +82,7 @@ pub fn run(address: DeviceAddress, forms: &[usize]) -> Result<()> {
     Ok(())
 }
 
-fn report_slow_calls() -> Result<()> {
+fn report_slow_calls(send_progress: SendProgress) -> Result<()> {
     let mut told = None;
     loop {
         thread::sleep(POLL_INTERVAL);

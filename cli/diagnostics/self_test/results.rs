@@ -2,7 +2,9 @@
 
 use std::sync::LazyLock;
 
-use super::program::Submission;
+use serde::{Deserialize, Serialize};
+
+use crate::device::Timestamps;
 use crate::device::self_test::{CELLS, CommandKind, FILL_BYTE, ITEMS, TestContext};
 
 /// Of a long kernel. Mesa's CPU driver leaves any loop after 65,535.
@@ -17,6 +19,18 @@ static HASH: LazyLock<u32> = LazyLock::new(|| {
     (0..ROUNDS)
         .fold(0, |hash: u32, round| (hash ^ hash >> 15).wrapping_mul(2_654_435_761).wrapping_add(round))
 });
+
+#[derive(Serialize, Deserialize)]
+pub struct Submission {
+    /// Each run of one counts.
+    pub commands: usize,
+    /// Its kernels ran for [`ROUNDS`].
+    pub is_long: bool,
+    /// `CLOCK_MONOTONIC` before it was submitted, and once it was known to have ended.
+    pub host_ns: [u64; 2],
+    /// Of its last commands.
+    pub own: Vec<Timestamps>,
+}
 
 /// Zeros, and then what copies read.
 pub fn at_start() -> [u32; CELLS] {

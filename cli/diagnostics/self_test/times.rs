@@ -2,8 +2,7 @@
 
 use xpuprof_report::model::units::{count, duration};
 
-use super::program::Submission;
-use super::results::LONG_KERNEL_NS;
+use super::results::{LONG_KERNEL_NS, Submission};
 use super::traced::Times;
 use crate::device::Timestamps;
 use crate::diagnostics::checks::{DURATION_NS, PLACE_NS, RATE_PPM};

@@ -11,21 +11,21 @@ use anyhow::Result;
 use xpuprof_replay_wire::{decode, unframe};
 use xpuprof_report::formats::container::{self, Kind};
 
-use super::read::{Decoder, Span, explain};
+use super::read::{Decoder, Reader, Span, explain};
 use super::{DATA, LINES, Line, Stored};
 
 /// How many blocks are kept expanded.
 const CACHED_BLOCKS: usize = 16;
 
 pub struct Archive {
-    pub(super) decoder: Decoder,
-    pub(super) cache: Mutex<Cache>,
+    decoder: Decoder,
+    cache: Mutex<Cache>,
 }
 
-pub(super) struct Cache {
-    pub blocks: container::Reader<BufReader<File>>,
+struct Cache {
+    blocks: container::Reader<BufReader<File>>,
     /// By their offsets in the file, the most recently used first.
-    pub expanded: VecDeque<(u64, Arc<[u8]>)>,
+    expanded: VecDeque<(u64, Arc<[u8]>)>,
 }
 
 /// One process's lines.
@@ -40,6 +40,11 @@ pub struct Lines {
 }
 
 impl Archive {
+    /// Takes a reader that has read all of its file.
+    pub fn new(Reader { blocks, decoder, .. }: Reader) -> Self {
+        Self { decoder, cache: Mutex::new(Cache { blocks, expanded: VecDeque::new() }) }
+    }
+
     fn block(&self, offset: u64, kind: Kind) -> Result<Arc<[u8]>> {
         let Cache { blocks, expanded } = &mut *self.cache.lock().unwrap_or_else(PoisonError::into_inner);
         let place = expanded.iter().position(|&(known, _)| known == offset);

@@ -6,7 +6,6 @@ use std::fs::File;
 use std::io::BufReader;
 use std::ops::Range;
 use std::path::Path;
-use std::sync::Mutex;
 
 use anyhow::{Result, anyhow, bail, ensure};
 use xpuprof_replay_wire::entry::Entry;
@@ -14,17 +13,16 @@ use xpuprof_replay_wire::{CHUNK, decode, unframe};
 use xpuprof_report::formats::container::{self, Error};
 use xpuprof_report::present::text::printable;
 
-use super::archive::{Archive, Cache};
 use super::{DATA, HEAD, Head, LINES, Line, RECORDING, Stored, TAIL, Tail, function_names};
 
 pub struct Reader {
-    blocks: container::Reader<BufReader<File>>,
+    pub(super) blocks: container::Reader<BufReader<File>>,
     pub head: Head,
     /// The names of the variables that `record` set for the program, beyond those that it has always set.
     pub variables: Vec<String>,
     /// `None` until the end has been read, and in a file that is cut off.
     pub tail: Option<Tail>,
-    decoder: Decoder,
+    pub(super) decoder: Decoder,
     /// The latest line in the current block; `None` if that holds no lines.
     latest: Option<Range<usize>>,
 }
@@ -127,12 +125,6 @@ impl Reader {
             }
         }
         Ok(true)
-    }
-
-    /// Once all of the file has been read.
-    pub fn into_archive(self) -> Archive {
-        let cache = Cache { blocks: self.blocks, expanded: Default::default() };
-        Archive { decoder: self.decoder, cache: Mutex::new(cache) }
     }
 }
 

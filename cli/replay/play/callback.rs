@@ -16,40 +16,12 @@ use super::divergence::Divergence;
 use super::schedule::Stream;
 use super::session::{Session, State};
 use crate::backends::replay_rules::MatchPolicy;
-use crate::call::CapturedCall;
-use crate::replay::recorded_call::RecordedCall;
 
 /// The recording is read ahead for callbacks until it is this many ordered calls beyond the program.
 const LOOKAHEAD: usize = 256;
 
 /// A program that has replayed all of a recording that ends early, and makes no call for this long, waits for a callback.
 const STUCK: Duration = Duration::from_secs(10);
-
-/// A function that the program has given.
-#[derive(Clone, Copy)]
-pub struct Registration {
-    form: CallbackForm,
-    function: u64,
-    user_data: u64,
-    /// The call's first argument, recorded and live.
-    object: [u64; 2],
-    stream: StreamId,
-}
-
-impl Registration {
-    pub fn of(recorded_call: &RecordedCall, live: CapturedCall) -> Option<Self> {
-        let (at, form) = recorded_call.roles().callback?;
-        let [function, user_data] = [at, at + 8].map(|at| live.number(at.into(), 8));
-        let object = [recorded_call.captured().number(0, 8), live.number(0, 8)];
-        (function != 0).then_some(Self {
-            form,
-            function,
-            user_data,
-            object,
-            stream: recorded_call.enter.stream,
-        })
-    }
-}
 
 impl State {
     /// Whether a callback that no call holds may start.

@@ -8,11 +8,11 @@ use xpuprof_replay_wire::entry::{Invocation, MemoryKind};
 use xpuprof_wire::pieces::number_at;
 
 use super::answer::CallResult;
-use super::callback::Registration;
+
 use super::connection::Connection;
 use super::memory::{HOST_END, Lent};
 use super::objects::Retention;
-use super::schedule::ExpectedCall;
+use super::schedule::{ExpectedCall, Registration};
 use super::session::State;
 use crate::backends::replay_rules::{Effect, MatchPolicy};
 use crate::backends::{effect, match_policy};

@@ -150,7 +150,7 @@ impl RecordingIndex {
         let has_work = processes.iter().any(|process| process.has_work);
         let (variables, tail) = (std::mem::take(&mut reader.variables), reader.tail);
         Ok(Self {
-            archive: Arc::new(reader.into_archive()),
+            archive: Arc::new(Archive::new(reader)),
             variables,
             tail,
             asked,

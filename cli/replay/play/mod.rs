@@ -1,15 +1,16 @@
 //! Answers a program's calls from a recording. What is live belongs to this run, as against the recorded one.
 //!
 //! The [`index`] checks the whole file first. [`processes`] gives each process that connects a [`session`], which
-//! reads that process's calls into a [`schedule`]. For each live call, [`search`] finds the recorded one by
-//! [`compare`], and [`answer`] translates its result to the live [`objects`] and [`memory`]. [`ordering`] says when
-//! the call may return, and [`delivery`] writes the data of the commands that have ended by then.
+//! reads that process's calls into a [`schedule`]. [`dispatch`] takes each live call: [`search`] finds the recorded
+//! one by [`compare`], and [`answer`] translates its result to the live [`objects`] and [`memory`]. [`ordering`] says
+//! when the call may return, and [`delivery`] writes the data of the commands that have ended by then.
 
 mod answer;
 mod callback;
 mod compare;
 mod connection;
 mod delivery;
+mod dispatch;
 mod divergence;
 mod effects;
 mod index;
@@ -23,6 +24,7 @@ mod server;
 mod session;
 mod synthesize;
 mod threads;
+mod waits;
 
 use std::ffi::OsString;
 

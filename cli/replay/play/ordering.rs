@@ -4,9 +4,8 @@
 //! their recorded order as far as the program lets them. That keeps a runtime's races on their recorded path, but it
 //! cannot be insisted on: the thread whose turn it is may need a lock that the waiting one holds.
 //!
-//! No thread's turn comes before that of one that waits for an earlier moment. So only the first in [`WaitQueue`] is woken.
+//! No thread's turn comes before that of one that waits for an earlier moment. So only the first in the queue is woken.
 
-use std::collections::BTreeMap;
 use std::ops::Bound::{self, Excluded, Included};
 use std::sync::{Arc, Condvar, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
@@ -16,85 +15,15 @@ use xpuprof_replay_wire::entry::{CompletionId, StreamId};
 use super::delivery::late_writers;
 use super::schedule::{EntryIndex, Schedule};
 use super::session::{Session, State};
+use super::waits::Earlier;
 use crate::terminal::message::say;
 
 /// After this long, the user is told what a thread is waiting for.
 const LONG: Duration = Duration::from_secs(10);
 
-/// How long a thread waits for something that may never come. Each wait without success halves it, and each other doubles it.
-struct AdaptiveTimeout {
-    now: Duration,
-    least: Duration,
-    most: Duration,
-}
-
-impl AdaptiveTimeout {
-    fn between(least: Duration, most: Duration) -> Self {
-        Self { now: most, least, most }
-    }
-
-    fn left(&self, since: Instant) -> Option<Duration> {
-        self.now.checked_sub(since.elapsed())
-    }
-
-    fn shrink(&mut self) {
-        self.now = (self.now / 2).max(self.least);
-    }
-
-    fn grow(&mut self) {
-        self.now = (self.now * 2).min(self.most);
-    }
-}
-
-pub struct Timeouts {
-    turn: AdaptiveTimeout,
-    /// For a callback that had returned by then. The program may well count on that.
-    callback: AdaptiveTimeout,
-    /// For the next call of a thread whose own writes may be among a wait's data.
-    concurrent_writer: AdaptiveTimeout,
-}
-
-impl Default for Timeouts {
-    fn default() -> Self {
-        Self {
-            turn: AdaptiveTimeout::between(Duration::from_micros(100), Duration::from_millis(50)),
-            callback: AdaptiveTimeout::between(Duration::from_millis(50), Duration::from_secs(2)),
-            concurrent_writer: AdaptiveTimeout::between(Duration::from_micros(100), Duration::from_secs(1)),
-        }
-    }
-}
-
-impl Timeouts {
-    fn of(&mut self, earlier: Earlier) -> &mut AdaptiveTimeout {
-        match earlier {
-            Earlier::Call => &mut self.turn,
-            Earlier::Callback => &mut self.callback,
-        }
-    }
-}
-
-/// The threads that wait for their turns, by their moments and then by their arrival.
-#[derive(Default)]
-pub struct WaitQueue {
-    waiting: BTreeMap<(EntryIndex, u64), Arc<Condvar>>,
-    arrivals: u64,
-}
-
-impl WaitQueue {
-    fn wake_first(&self) {
-        self.waiting.values().take(1).for_each(|first| first.notify_one());
-    }
-}
-
 /// The keys after `from` and before `to`.
 fn between(from: EntryIndex, to: EntryIndex) -> (Bound<EntryIndex>, Bound<EntryIndex>) {
     if from < to { (Excluded(from), Excluded(to)) } else { (Included(to), Excluded(to)) }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Earlier {
-    Call,
-    Callback,
 }
 
 impl State {

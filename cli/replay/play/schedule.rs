@@ -6,12 +6,13 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 
 use anyhow::Result;
+use xpuprof_api::plan::CallbackForm;
 use xpuprof_replay_wire::entry::{CallId, Callback, Completion, CompletionId, Data, Entry, StreamId};
 
 use super::index::Process;
 use crate::backends::match_policy;
 use crate::backends::replay_rules::MatchPolicy;
-use crate::call::HandleNames;
+use crate::call::{CapturedCall, HandleNames};
 use crate::replay::file::{Line, Lines, Stored};
 use crate::replay::recorded_call::RecordedCall;
 
@@ -61,6 +62,32 @@ pub struct Stream {
 pub struct CallbackRun {
     pub callback: Callback,
     pub ended: EntryIndex,
+}
+
+/// A callback that the program has registered.
+#[derive(Clone, Copy)]
+pub struct Registration {
+    pub form: CallbackForm,
+    pub function: u64,
+    pub user_data: u64,
+    /// The call's first argument, recorded and live.
+    pub object: [u64; 2],
+    pub stream: StreamId,
+}
+
+impl Registration {
+    pub fn of(recorded_call: &RecordedCall, live: CapturedCall) -> Option<Self> {
+        let (at, form) = recorded_call.roles().callback?;
+        let [function, user_data] = [at, at + 8].map(|at| live.number(at.into(), 8));
+        let object = [recorded_call.captured().number(0, 8), live.number(0, 8)];
+        (function != 0).then_some(Self {
+            form,
+            function,
+            user_data,
+            object,
+            stream: recorded_call.enter.stream,
+        })
+    }
 }
 
 /// A completion whose data has not been delivered.
