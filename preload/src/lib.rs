@@ -1,46 +1,26 @@
-//! The library that `xpuprof run` preloads. It only captures: naming, clocks and statistics are the CLI's.
+//! The library that `xpuprof run`, `record` and `replay` preload. It sends what it sees to the CLI, which does the
+//! naming, the clocks and the statistics.
 //!
 //! It lives in someone else's process. While it profiles, it does next to nothing until the first GPU call or
 //! annotation, prints nothing, installs no signal handler, starts no thread, keeps no descriptor open, and keeps
 //! `errno`.
 //!
-//! * [`entry`] is how it gets in: `dlsym`, `exec*`, and load and exit.
-//! * [`opencl`] and [`level_zero`] each wrap an API's entry points, with the wrappers of [`row`].
-//! * [`annotations`] takes the program's ranges, and its pauses, as an ITT collector.
-//! * [`watch`] logs and serialises calls, and hands them to [`transfers`], which checks copies.
-//! * [`origin`] tells who made a call and what it waits for, and [`runtime`] times SYCL's calls around it.
-//! * [`replay`] is `xpuprof record` and `xpuprof replay`, under which nothing is profiled. It hooks
-//!   `pthread_create`, to name threads.
-//! * [`scope`] is one call in progress. It writes to its thread's [`outlet`], which the [`process`] hands
-//!   out and has shared with the CLI in a [`handover`].
-//! * [`heap`] survives a failed allocation, and [`checkers`] keeps our work from the sanitizers.
+//! Each module imports only from those before it:
+//!
+//! 1. [`sys`]: Linux, libc and the dynamic linker.
+//! 2. [`transport`]: the link to the CLI, and each thread's writer.
+//! 3. [`intercept`]: entry points, driver slots, the call scope and the trait of call layers.
+//! 4. [`features`]: what is the same for every API, and the trait of back ends.
+//! 5. [`backends`]: one folder for each GPU API.
+//! 6. [`sources`]: ITT and XPTI.
+//! 7. [`entry`]: the exported symbols, and the lists of back ends and layers.
 
 #![cfg_attr(alloc_error_hook, feature(alloc_error_hook))]
 
-mod annotations;
-mod batch;
-mod checkers;
-mod digest;
-mod driver;
+mod backends;
 mod entry;
-mod handle_map;
-mod handover;
-mod heap;
-mod level_zero;
-mod link;
-mod mappings;
-mod opencl;
-mod origin;
-mod outlet;
-mod pages;
-mod pending;
-mod process;
-mod replay;
-mod row;
-mod runtime;
-mod sampler;
-mod scope;
-mod spirv;
-mod transfers;
-mod unwind;
-mod watch;
+mod features;
+mod intercept;
+mod sources;
+mod sys;
+mod transport;

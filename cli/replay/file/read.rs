@@ -148,8 +148,8 @@ impl Decoder {
                 None => return Err(self.damaged(block)),
             },
             Line::Entry(Entry::Leave(leave)) => leave.found = leave.found.and_then(known),
-            Line::Entry(Entry::Tables { rows, .. }) => {
-                *rows = rows.iter().copied().filter_map(known).collect()
+            Line::Entry(Entry::Tables { entry_points, .. }) => {
+                *entry_points = entry_points.iter().copied().filter_map(known).collect()
             }
             Line::Entry(Entry::Data(data)) => {
                 let is_sound = |stored: &Stored| match *stored {

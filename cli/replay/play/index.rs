@@ -131,9 +131,9 @@ impl RecordingIndex {
                         }
                     }
                 }
-                Entry::Tables { version, rows } => {
+                Entry::Tables { version, entry_points } => {
                     tables.0 = version.max(tables.0);
-                    tables.1.extend(rows);
+                    tables.1.extend(entry_points);
                 }
                 Entry::Notice(sentence) => {
                     let stop =

@@ -111,7 +111,7 @@ impl Server {
             let reply = match (request, &known) {
                 (Request::Tables, _) => Reply::Tables {
                     version: self.recording.tables.0,
-                    rows: self.recording.tables.1.iter().copied().collect(),
+                    entry_points: self.recording.tables.1.iter().copied().collect(),
                 },
                 (Request::Call { caller, invocation }, _) => {
                     let live = CapturedCall::new(invocation.function, &invocation.memory, None)

@@ -90,6 +90,7 @@ macro_rules! table {
 pub mod opencl {
     //! OpenCL 1.0 to 3.0, unified shared memory and command buffers.
 
+    pub const NUMBER: usize = 0;
     pub const FIRST: u16 = 0;
     include!("generated/opencl.rs");
     opencl_entry_points!(table);
@@ -98,6 +99,7 @@ pub mod opencl {
 pub mod level_zero {
     //! Level Zero's core, and the extensions of Intel's driver that Unified Runtime uses.
 
+    pub const NUMBER: usize = 1;
     pub const FIRST: u16 = super::opencl::FUNCTIONS.len() as u16;
     include!("generated/level_zero.rs");
     level_zero_entry_points!(table);
@@ -118,6 +120,9 @@ pub mod level_zero {
         if matches!(result, 1 | 0x7800_0022 | 0x7800_0023 | 0x7fff_0000 | 0x7fff_0001) { 0 } else { result }
     }
 }
+
+/// How many APIs there are. Each has a `NUMBER` below this.
+pub const APIS: usize = 2;
 
 /// How many entry points there are.
 pub const COUNT: usize = opencl::FUNCTIONS.len() + level_zero::FUNCTIONS.len();

@@ -34,7 +34,7 @@ pub enum Entry<Bytes> {
     /// The entry points that a Level Zero driver has, and the version of the tables that the loader asked it for.
     Tables {
         version: u32,
-        rows: Vec<u16>,
+        entry_points: Vec<u16>,
     },
     /// A sentence about something that replay cannot give back.
     Notice(String),
@@ -175,7 +175,7 @@ impl<A> Entry<A> {
             Self::Completion(completion) => Entry::Completion(completion),
             Self::Callback(callback) => Entry::Callback(callback),
             Self::CallbackEnd(stream) => Entry::CallbackEnd(stream),
-            Self::Tables { version, rows } => Entry::Tables { version, rows },
+            Self::Tables { version, entry_points } => Entry::Tables { version, entry_points },
             Self::Notice(sentence) => Entry::Notice(sentence),
             Self::ConcurrentWriter(stream) => Entry::ConcurrentWriter(stream),
         }

@@ -69,7 +69,7 @@ pub enum Reply {
     /// The answer to [`Request::Tables`].
     Tables {
         version: u32,
-        rows: Vec<u16>,
+        entry_points: Vec<u16>,
     },
     Return {
         writes: Vec<Write>,

@@ -10,15 +10,14 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use xpuprof_wire::Role;
 
+use super::BACKENDS;
 use super::isolated;
-use crate::heap::guarded;
-use crate::replay::{self, stand_in};
-use crate::{level_zero, opencl};
+use crate::features::backend::Backend;
+use crate::features::replay::Replayable;
+use crate::features::replay::fake_driver;
+use crate::sys::heap::guarded;
 
 type Dlsym = unsafe extern "C" fn(*mut c_void, *const c_char) -> *mut c_void;
-
-/// Given a lookup's name, what it found and the handle that it searched, returns what the caller gets.
-type Substitute = fn(&CStr, usize, usize) -> usize;
 
 /// Exports a function of two arguments that calls `route` with them, and jumps to the address that it returns.
 macro_rules! jumping_stub {
@@ -46,11 +45,14 @@ pub(super) use jumping_stub;
 
 jumping_stub!(dlsym(*mut c_void, *const c_char) => route);
 
-fn substitute_for(name: &CStr) -> Option<Substitute> {
-    if level_zero::is_table_getter(name) {
-        return Some(level_zero::wrap_table_getter);
-    }
-    opencl::is_driver_entry(name).then_some(|name, found, _| opencl::wrap_driver_entry(name, found))
+/// The back end whose loaders look up `name` in a driver.
+fn backend_for(name: &CStr) -> Option<&'static dyn Backend> {
+    BACKENDS.iter().copied().find(|backend| backend.is_driver_entry(name))
+}
+
+/// The same for the driver of a replay, which has more entries than are wrapped in others.
+fn fake_driver_for(name: &CStr) -> Option<&'static dyn Replayable> {
+    BACKENDS.iter().filter_map(|backend| backend.replayable()).find(|driver| driver.is_entry(name))
 }
 
 /// This runs before constructors, and inside allocators that look up `malloc`: for those it must not allocate.
@@ -61,7 +63,7 @@ unsafe extern "C" fn route(handle: *mut c_void, name: *const c_char) -> Dlsym {
         // SAFETY: `dlsym` requires a handle.
         unsafe { isolated::check_namespace(handle) };
     }
-    let is_wanted = |name| substitute_for(name).is_some() || stand_in::is_entry(name);
+    let is_wanted = |name| backend_for(name).is_some() || fake_driver_for(name).is_some();
     // SAFETY: `name` is a C string, as `dlsym` requires.
     if in_a_library && is_wanted(unsafe { CStr::from_ptr(name) }) { look_up_and_wrap } else { next() }
 }
@@ -69,14 +71,17 @@ unsafe extern "C" fn route(handle: *mut c_void, name: *const c_char) -> Dlsym {
 unsafe extern "C" fn look_up_and_wrap(handle: *mut c_void, name: *const c_char) -> *mut c_void {
     // SAFETY: `route` has found it to be a C string.
     let name = unsafe { CStr::from_ptr(name) };
-    if replay::role() == Role::Replay && stand_in::is_entry(name) && stand_in::is_this_library(handle) {
-        return stand_in::entry(name) as _;
+    let role = super::settings().map(|settings| settings.role);
+    if let (Some(Role::Replay), Some(driver)) = (role, fake_driver_for(name))
+        && fake_driver::is_this_library(handle)
+    {
+        return driver.entry(name) as _;
     }
     // SAFETY: these are the caller's arguments.
     let found = unsafe { next()(handle, name.as_ptr()) };
-    match substitute_for(name) {
-        Some(substitute) if !found.is_null() && super::settings().is_some() => {
-            guarded(|| substitute(name, found as usize, handle as usize) as _).unwrap_or(found)
+    match backend_for(name) {
+        Some(backend) if !found.is_null() && role.is_some() => {
+            guarded(|| backend.wrap_driver_entry(name, found as usize, handle as usize) as _).unwrap_or(found)
         }
         _ => found,
     }

@@ -9,12 +9,14 @@ use std::mem::MaybeUninit;
 use std::sync::OnceLock;
 
 use libc::{pid_t, posix_spawn_file_actions_t as Actions, posix_spawnattr_t as Attributes};
+use redhook::{hook, real};
 use xpuprof_wire::Settings;
 
-use super::next::Next;
-use crate::link;
-use crate::outlet::SavedErrno;
-use crate::process::Process;
+use crate::sys::errno::SavedErrno;
+use crate::sys::libraries::library_of;
+use crate::sys::next::Next;
+use crate::transport::link;
+use crate::transport::process::Process;
 
 type Text = *const c_char;
 type List = *const Text;
@@ -38,8 +40,9 @@ unsafe extern "C" {
 }
 
 pub fn prepare(settings: Option<&Settings>) {
+    let _ = (real!(execve), real!(execv), real!(execvp), real!(execvpe), real!(fexecve));
     look_up_hooks();
-    let library = super::library_of(&raw const NEEDS as usize);
+    let library = library_of(&raw const NEEDS as usize);
     let settings =
         settings.and_then(|settings| CString::new(format!("{}={settings}", Settings::VARIABLE)).ok());
     if let Some(((library, _), settings)) = library.zip(settings) {
@@ -121,6 +124,46 @@ fn check_library() {
     }
 }
 
+/// Calls `exec` with `environment`, or with a copy that has what it lacks.
+///
+/// # Safety
+/// As for [`entries`].
+#[inline(always)]
+unsafe fn start(environment: List, exec: impl FnOnce(List) -> c_int) -> c_int {
+    check_library();
+    let start = |environment| Process::during_exec(|| exec(environment));
+    // SAFETY: the caller's promise.
+    unsafe {
+        match missing(environment) {
+            Some(missing) => start_with(environment, missing, start),
+            None => start(environment),
+        }
+    }
+}
+
+hook! {
+    unsafe fn execve(path: Text, args: List, environment: List) -> c_int => follow_execve {
+        // SAFETY: the caller's arguments, and an environment that is as good as its own.
+        unsafe { start(environment, |environment| real!(execve)(path, args, environment)) }
+    }
+}
+
+hook! {
+    unsafe fn execvpe(file: Text, args: List, environment: List) -> c_int => follow_execvpe {
+        // SAFETY: as above.
+        unsafe { start(environment, |environment| real!(execvpe)(file, args, environment)) }
+    }
+}
+
+hook! {
+    unsafe fn fexecve(file: c_int, args: List, environment: List) -> c_int => follow_fexecve {
+        // SAFETY: as above.
+        unsafe { start(environment, |environment| real!(fexecve)(file, args, environment)) }
+    }
+}
+
+/// For those that redhook cannot serve: it panics where libc lacks `execveat`, and finds the obsolete `posix_spawn`.
+///
 /// Hooks functions that take an environment, between the parameters in the two brackets.
 macro_rules! follow {
     ($($name:ident $symbol:literal ($($param:ident: $type:ty),*) ($($last:ident: $last_type:ty)?);)*) => {
@@ -142,21 +185,13 @@ macro_rules! follow {
                     *libc::__errno_location() = libc::ENOSYS;
                     return -1;
                 };
-                check_library();
-                let start = |environment| Process::during_exec(|| next($($param,)* environment, $($last)?));
-                match missing(environment) {
-                    Some(missing) => start_with(environment, missing, start),
-                    None => start(environment),
-                }
+                start(environment, |environment| next($($param,)* environment, $($last)?))
             }
         })*
     };
 }
 
 follow! {
-    execve c"execve" (path: Text, args: List) ();
-    execvpe c"execvpe" (file: Text, args: List) ();
-    fexecve c"fexecve" (file: c_int, args: List) ();
     execveat c"execveat" (folder: c_int, path: Text, args: List) (flags: c_int);
     posix_spawn c"posix_spawn" (pid: *mut pid_t, path: Text, actions: *const Actions, how: *const Attributes, args: List) ();
     posix_spawnp c"posix_spawnp" (pid: *mut pid_t, file: Text, actions: *const Actions, how: *const Attributes, args: List) ();
@@ -164,27 +199,29 @@ follow! {
 
 // glibc's other forms reach `execve` with no symbol lookup, so each is restated here.
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn execv(path: Text, args: List) -> c_int {
-    // SAFETY: the caller's arguments, and the process's environment.
-    unsafe { execve(path, args, environ) }
+hook! {
+    unsafe fn execv(path: Text, args: List) -> c_int => follow_execv {
+        // SAFETY: the caller's arguments, and the process's environment.
+        unsafe { execve::execve(path, args, environ) }
+    }
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn execvp(file: Text, args: List) -> c_int {
-    // SAFETY: as above.
-    unsafe { execvpe(file, args, environ) }
+hook! {
+    unsafe fn execvp(file: Text, args: List) -> c_int => follow_execvp {
+        // SAFETY: as above.
+        unsafe { execvpe::execvpe(file, args, environ) }
+    }
 }
 
 unsafe extern "C" fn listed_execle(path: Text, args: List) -> c_int {
     // SAFETY: the environment follows the null that ends the arguments.
-    unsafe { execve(path, args, *args.add(entries(args).count() + 1).cast()) }
+    unsafe { execve::execve(path, args, *args.add(entries(args).count() + 1).cast()) }
 }
 
 /// Rust cannot define a variadic function. Each stub lays the arguments that came in registers just
 /// below those that came on the stack, which makes them all one array.
 macro_rules! variadic {
-    ($($name:ident => $listed:ident;)*) => {$(
+    ($($name:ident => $listed:path;)*) => {$(
         #[unsafe(naked)]
         #[unsafe(no_mangle)]
         unsafe extern "C" fn $name() -> c_int {
@@ -206,7 +243,7 @@ macro_rules! variadic {
 }
 
 variadic! {
-    execl => execv;
-    execlp => execvp;
+    execl => execv::execv;
+    execlp => execvp::execvp;
     execle => listed_execle;
 }

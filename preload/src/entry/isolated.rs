@@ -8,12 +8,15 @@ use std::ffi::{CStr, c_char, c_int, c_void};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
-use super::dlsym::{self, jumping_stub};
-use super::libraries::{find_object, find_object_within, library_of};
-use super::next::Next;
-use super::symbols::Symbols;
-use crate::heap::guarded;
-use crate::link;
+use super::BACKENDS;
+use super::dlsym;
+use super::dlsym::jumping_stub;
+use crate::sys::forks;
+use crate::sys::heap::guarded;
+use crate::sys::libraries::{find_object, find_object_within, library_of};
+use crate::sys::next::Next;
+use crate::sys::symbols::Symbols;
+use crate::transport::link;
 
 /// How many objects had ever been loaded when they were last gone through. Zero until one is deeply bound.
 /// Relaxed, here and below: the dynamic linker's locks order all that they stand for.
@@ -28,7 +31,7 @@ extern "C" fn before_dlopen(_file: *const c_char, flags: c_int) -> usize {
     static NEXT: Next = Next::new(c"dlopen");
     rebind_new_objects();
     if flags & libc::RTLD_DEEPBIND != 0 && guarded(super::settings).flatten().is_some() {
-        super::forks::watch();
+        forks::install_handlers();
         // If it is set, objects that have come since are another thread's, and still to be gone through.
         let _ = KNOWN_LOADS.compare_exchange(0, loads(), Relaxed, Relaxed);
     }
@@ -53,10 +56,7 @@ fn settled_loads() -> u64 {
 }
 
 fn is_driver(symbols: &Symbols) -> bool {
-    let has = |name| symbols.defines(name);
-    has(c"clIcdGetPlatformIDsKHR")
-        || has(c"clGetExtensionFunctionAddress") && !has(c"clGetPlatformIDs")
-        || has(c"zeGetGlobalProcAddrTable") && !has(c"zelLoaderGetVersion") && !has(c"zelLoaderGetVersions")
+    BACKENDS.iter().any(|backend| backend.is_driver(&|name| symbols.defines(name)))
 }
 
 pub fn rebind_new_objects() {
@@ -116,9 +116,9 @@ pub unsafe fn check_namespace(handle: *mut c_void) {
     let has_loader = unsafe {
         libc::dlinfo(handle, libc::RTLD_DI_LMID, (&raw mut namespace).cast());
         namespace != libc::LM_ID_BASE
-            && [c"clGetPlatformIDs", c"zeInit"]
+            && BACKENDS
                 .iter()
-                .any(|name| !dlsym::next()(handle, name.as_ptr()).is_null())
+                .any(|backend| !dlsym::next()(handle, backend.loader_symbol().as_ptr()).is_null())
     };
     if has_loader && !TOLD.swap(true, Relaxed) {
         let fate = format_args!("opened a GPU loader with dlmopen, and calls through it are not traced");

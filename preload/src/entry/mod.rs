@@ -1,38 +1,77 @@
-//! The ways into the process, and all that runs in one that makes no GPU call.
+//! Every symbol that the library exports, its start and its exit, and the one list of back ends and of call layers.
+//!
+//! This is all that runs in a process that makes no GPU call.
 
 mod dlsym;
 mod exec;
-pub mod forks;
+
 mod isolated;
-mod libraries;
-mod next;
+
 mod shell;
-mod symbols;
+mod sources;
+mod threads;
 
 use std::ffi::CStr;
 use std::sync::OnceLock;
 
 use xpuprof_wire::{Greeting, KnownLibrary, Role, Settings};
 
-pub use libraries::{find_object, library_exports, library_of, pin_library, segment_at, symbol_at};
-pub use next::Next;
+use crate::backends::level_zero::LevelZero;
+use crate::backends::opencl::OpenCl;
+use crate::features;
+use crate::features::backend::{self, Backend};
+use crate::features::call_log::{BuildLog, CallLog};
+use crate::features::program_calls::ProgramCalls;
+use crate::features::replay;
+use crate::features::replay::RecordOrReplay;
+use crate::features::serialize::block::Block;
+use crate::features::serialize::lock::Lock;
+use crate::features::transfers::CheckTransfers;
+use crate::intercept::layer::{self, CallLayer};
+use crate::sources::itt;
+use crate::sys::heap::guarded;
+use crate::sys::libraries::find_object;
+use crate::transport;
+use crate::transport::link;
+use crate::transport::process::Process;
+use crate::transport::state::States;
 
-use crate::heap::guarded;
-use crate::process::Process;
-use crate::{annotations, link, replay};
+/// Every GPU API.
+const BACKENDS: &[&dyn Backend] = &[&OpenCl, &LevelZero];
 
-/// What the CLI asked for; `None` if there is no CLI. It is read at load, before the program can change
-/// its environment, or earlier if another library's constructor needs it.
-pub fn settings() -> Option<&'static Settings> {
-    static SETTINGS: OnceLock<Option<Settings>> = OnceLock::new();
-    let read = || Settings::parse(&std::env::var(Settings::VARIABLE).ok()?).inspect(crate::watch::prepare);
-    SETTINGS.get_or_init(read).as_ref()
+/// Every call layer, outermost first. The lock is given up before `Block` waits, and the log tells of that wait.
+const LAYERS: &[&dyn CallLayer] =
+    &[&RecordOrReplay, &ProgramCalls, &CallLog, &Block, &Lock, &BuildLog, &CheckTransfers];
+
+/// What the CLI asked for; `None` if there is no CLI. The first call sets the library up. That is at load, before the
+/// program can change its environment, or earlier if another library's constructor gets in by an exported symbol.
+fn settings() -> Option<&'static Settings> {
+    static SET_UP: OnceLock<Option<()>> = OnceLock::new();
+    SET_UP.get_or_init(|| {
+        let settings = Settings::parse(&std::env::var(Settings::VARIABLE).ok()?)?;
+        backend::install(BACKENDS);
+        layer::install(LAYERS, &settings);
+        if settings.role != Role::Profile {
+            replay::identity::start();
+        }
+        transport::install(settings, new_states);
+        Some(())
+    });
+    transport::settings()
+}
+
+fn new_states(settings: &Settings) -> States {
+    let mut states = States::NONE;
+    states.add(features::State::new(settings));
+    BACKENDS.iter().for_each(|backend| backend.add_state(&mut states));
+    states
 }
 
 #[used]
 #[unsafe(link_section = ".init_array")]
 static AT_LOAD: extern "C" fn() = {
     extern "C" fn at_load() {
+        threads::look_up();
         exec::prepare(settings());
     }
     at_load
@@ -46,17 +85,17 @@ static AT_EXIT: extern "C" fn() = {
         if replay::role() != Role::Profile {
             replay::at_exit();
         } else if let Some(settings) =
-            settings().filter(|_| Process::current().is_none() || annotations::are_in_use())
+            settings().filter(|_| Process::current().is_none() || itt::are_in_use())
         {
             let tell = |library| _ = link::send(settings, Greeting::Loaded(library));
-            guarded(|| bystanders().into_iter().for_each(tell));
+            guarded(|| known_libraries().into_iter().for_each(tell));
         }
     }
     at_exit
 };
 
 /// The loaded libraries that may explain why no call was seen.
-fn bystanders() -> Vec<KnownLibrary> {
+fn known_libraries() -> Vec<KnownLibrary> {
     let mut found = Vec::new();
     find_object(|object| {
         // SAFETY: every object has a name.

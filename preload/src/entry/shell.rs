@@ -4,8 +4,8 @@
 use std::ffi::{CStr, CString, c_char, c_int};
 
 use super::exec::{environ, missing};
-use super::next::Next;
-use crate::heap::guarded;
+use crate::sys::heap::guarded;
+use crate::sys::next::Next;
 
 /// `command`, after an `export` of what is missing from the environment. `None` if nothing is.
 ///

@@ -1,0 +1,97 @@
+//! Functions that a program finds by name. One that has a wrapper is wrapped. Any other is named to the user, unless
+//! it is known to submit no work.
+
+use std::ffi::{CStr, c_void};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::{Relaxed, Release};
+
+use super::abi::{Linked, NpuExtension};
+use super::entry_points::*;
+use super::hook::{entry_point_named, slot_of};
+use super::id;
+use crate::intercept::scope::CallScope;
+use crate::sys::mappings::while_writable;
+
+/// Intel's functions, and its NPU's tables, that have no wrapper and submit no work. Their calls are not counted.
+const NO_WORK: &str = "
+    zeDeviceGetPriorityLevels zeGraphGetIdExt zeIntelKernelGetBinaryExp zeIntelMemMapDeviceMemToHost
+    zeKernelGetModuleHandleExt zeModuleGetDeviceHandleExt zexCommandListSetCleanupCallback
+    zexCounterBasedEventCloseIpcHandle zexCounterBasedEventGetIpcHandle zexCounterBasedEventOpenIpcHandle
+    zexDeviceGetAggregatedCopyOffloadIncrementValue zexKernelGetArgumentType zexMemFreeRegisterCallbackExt
+    zexMemGetIpcHandles zexMemOpenIpcHandles zetDeviceDisableMetricsExp zetDeviceEnableMetricsExp
+    ZE_extension_command_queue_npu ZE_extension_context_npu ZE_extension_profiling_data";
+
+/// The entry points in the NPU's table of this name, each with its index there. Early drivers put a version in the name.
+fn npu_table(name: &str) -> Option<&'static [(u16, usize)]> {
+    match name.trim_end_matches(|last: char| last == '_' || last.is_ascii_digit()) {
+        "ZE_extension_graph" => Some(&[(id::zeAppendGraphInitialize, 5), (id::zeAppendGraphExecute, 6)]),
+        "ZE_extension_driver_npu" => Some(&[(id::zeDriverGetExtension, 0)]),
+        _ => None,
+    }
+}
+
+/// Puts our thunks into a table of the driver's. Returns whether all of the `entry_points` that it has are wrapped.
+///
+/// # Safety
+/// `table` lasts as long as the driver, and has an entry at each index.
+unsafe fn patch(scope: &CallScope, table: *const AtomicUsize, entry_points: &[(u16, usize)]) -> bool {
+    entry_points.iter().all(|&(id, index)| {
+        // SAFETY: the caller's promise.
+        let (entry, thunk) = (unsafe { &*table.add(index) }, thunk(id, slot_of(scope)));
+        // Relaxed: it is only compared, or called by the program once this lookup has returned.
+        let function = entry.load(Relaxed);
+        // Release: a caller that finds the thunk finds the function behind it.
+        let write = || entry.store(thunk, Release);
+        [0, thunk].contains(&function)
+            || scope.driver.learn(id, function)
+                && while_writable(entry.as_ptr() as usize, size_of::<usize>(), write).is_ok()
+    })
+}
+
+/// # Safety
+/// The driver has written to `found` the address of what it knows by this name, or null.
+unsafe fn wrap(scope: &CallScope, name: &CStr, found: &mut *mut c_void) {
+    if found.is_null() {
+        return;
+    }
+    if let Some(id) = entry_point_named(name) {
+        // If a table has given another address, that is of the same function.
+        scope.driver.learn(id, *found as usize);
+        return *found = thunk(id, slot_of(scope)) as *mut c_void;
+    }
+    let name = name.to_string_lossy();
+    let is_followed = match npu_table(&name) {
+        // SAFETY: the caller's promise.
+        Some(entry_points) => unsafe { patch(scope, found.cast(), entry_points) },
+        None => name.starts_with("zetIntelMetric") || NO_WORK.split_whitespace().any(|known| known == name),
+    };
+    if !is_followed {
+        scope.writer.untraced(&format!(
+            "The program looked up {name}, which xpuprof does not know. Any work that it submits is not traced."
+        ));
+    }
+}
+
+impl zeDriverGetExtensionFunctionAddress {
+    pub unsafe fn intercept(self, scope: &CallScope) -> i32 {
+        // SAFETY: the program's arguments. On success the driver has read the name and written the address.
+        unsafe {
+            scope.call_then(self, |_, _| {
+                wrap(scope, CStr::from_ptr(self.name.cast()), &mut *self.ppFunctionAddress)
+            })
+        }
+    }
+}
+
+impl zeDriverGetExtension {
+    pub unsafe fn intercept(self, scope: &CallScope) -> i32 {
+        // SAFETY: the program's arguments. On success the driver has read the name and written the address.
+        unsafe {
+            scope.call_then(self, |_, _| {
+                if let Some(NpuExtension { name, table, .. }) = NpuExtension::read(self.pExtension) {
+                    wrap(scope, CStr::from_ptr(name as _), &mut *(table as *mut *mut c_void));
+                }
+            })
+        }
+    }
+}

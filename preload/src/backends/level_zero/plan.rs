@@ -1,0 +1,286 @@
+//! Decides, before the driver sees an append, which event is to get its timestamps.
+//!
+//! A command that has no event is given ours. One whose event is from a pool with timestamps keeps it. Any other
+//! is given ours as a [`substitute`].
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::abi::{COUNTER_FOR_IMMEDIATE_LISTS, COUNTER_FOR_REGULAR_LISTS};
+use super::completion;
+use super::completion::{Submitted, Waited};
+use super::device::Device;
+use super::event::{Event, EventState};
+use super::event_kind::Kind;
+use super::event_pool::{EventFlags, PooledEvent};
+use super::list;
+use super::list::{Form, List};
+use super::queue::{Placement, Queue};
+use super::snapshot::Snapshot;
+use super::substitute;
+use super::substitute::Relay;
+use super::{Handle, graph};
+use crate::features::sampling;
+use crate::intercept::scope::CallScope;
+use crate::sys::sync::lock;
+
+/// The arguments that appends share.
+#[derive(Clone, Copy)]
+pub struct Append {
+    pub list: Handle,
+    /// The event that it signals or resets, or null.
+    pub event: Handle,
+    pub waits: *const Handle,
+    pub wait_count: u32,
+    pub role: Role,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    /// Something to time; with its kernel, if it has one.
+    Work(Handle),
+    /// Its event is signalled once all before it has ended.
+    Barrier,
+    Reset,
+    Other,
+}
+
+/// Where a command's timestamps are to go.
+pub enum Choice {
+    Nowhere,
+    Ours(PooledEvent),
+    /// Into the program's event, which may be `spent` already.
+    Theirs {
+        spent: bool,
+    },
+}
+
+impl Choice {
+    /// Takes out the event of ours, if there is one.
+    #[inline(always)]
+    pub fn take(&mut self) -> Option<PooledEvent> {
+        if let Self::Ours(pooled) = std::mem::replace(self, Self::Nowhere) { Some(pooled) } else { None }
+    }
+}
+
+/// What is decided before the driver sees an append.
+pub struct Plan {
+    pub append: Append,
+    pub target: Target,
+    pub event: Option<&'static Event>,
+    /// That event's.
+    pub kind: Kind,
+    pub choice: Choice,
+    pub relay: Relay,
+    /// Only a launch on an immediate list is ever passed over: a regular list is timed as it was recorded.
+    pub sample: sampling::Choice,
+    /// A command whose timestamps the list has just been told to copy.
+    pub rescued: Option<Box<Submitted>>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Target {
+    /// A list that is not known.
+    Nothing,
+    Immediate {
+        queue: &'static Queue,
+        device: &'static Device,
+        in_order: bool,
+        synchronous: bool,
+    },
+    Regular,
+    /// The graph of this capture. `chains` is as in [`Placement::chains`].
+    Graph {
+        capture: u64,
+        chains: bool,
+    },
+}
+
+impl Plan {
+    #[inline(always)]
+    pub fn new(append: Append) -> Self {
+        Self {
+            append,
+            target: Target::Nothing,
+            event: None,
+            kind: Kind::default(),
+            choice: Choice::Nowhere,
+            relay: Relay::Barrier,
+            sample: sampling::Choice::ALWAYS,
+            rescued: None,
+        }
+    }
+
+    /// Whether what is appended is submitted at once.
+    pub fn submits(&self) -> bool {
+        matches!(self.target, Target::Immediate { .. })
+    }
+
+    pub fn is_captured(&self) -> bool {
+        matches!(self.target, Target::Graph { .. })
+    }
+
+    /// # Safety
+    /// As for [`crate::intercept::entry_point::EntryPoint::intercept`].
+    pub unsafe fn decide(&mut self, scope: &CallScope) {
+        let mut entry = list::find(scope, self.append.list).map(lock);
+        let Some(Some(List { placement, form })) = entry.as_deref_mut() else {
+            return report_unknown_list(scope);
+        };
+        let is_work =
+            matches!(self.append.role, Role::Work(_)) && scope.may_time() && placement.device.clock.exists();
+        match form {
+            // The simplest case is kept short.
+            Form::Immediate { queue, .. }
+                if self.append.event == Handle::NULL && !graph::is_under_way(scope) =>
+            {
+                if self.submit_to(scope, queue, placement) && is_work {
+                    self.pooled(scope, placement, EventFlags::TIMING);
+                }
+            }
+            // SAFETY: the caller's promise.
+            _ => unsafe { self.decide_any(scope, placement, form, is_work) },
+        }
+    }
+
+    /// Returns whether work is to be timed.
+    #[inline(always)]
+    fn submit_to(&mut self, scope: &CallScope, queue: &'static Queue, placement: &Placement) -> bool {
+        let Placement { device, in_order, synchronous, .. } = *placement;
+        self.target = Target::Immediate { queue, device, in_order, synchronous };
+        scope.capturing() && self.sample.timed
+    }
+
+    /// # Safety
+    /// As for [`crate::intercept::entry_point::EntryPoint::intercept`].
+    #[inline(never)]
+    unsafe fn decide_any(
+        &mut self,
+        scope: &CallScope,
+        placement: &Placement,
+        form: &mut Form,
+        is_work: bool,
+    ) {
+        let mut graph = None;
+        let (is_timed, must_keep) = match form {
+            Form::Immediate { queue, capture, .. } => {
+                if graph::is_under_way(scope) {
+                    // SAFETY: the caller's promise.
+                    graph = unsafe { graph::join(scope, &self.append, capture) };
+                }
+                if let Some(graph) = &graph {
+                    self.target = Target::Graph { capture: *capture, chains: placement.chains() };
+                    (is_work && lock(graph).may_time(placement), false)
+                } else {
+                    (self.submit_to(scope, queue, placement) && is_work, false)
+                }
+            }
+            Form::Regular(recording) => {
+                self.target = Target::Regular;
+                (is_work, recording.next_may_change_event())
+            }
+        };
+        let mut purpose = EventFlags::TIMING;
+        if self.append.event != Handle::NULL {
+            let Some(event) = Event::find(scope, self.append.event) else { return };
+            let state @ EventState { kind: Some(kind), spent, claim, .. } = event.now() else { return };
+            // It is left for the driver to refuse, as it would without us.
+            if kind.counter_based && !self.suits_counter(placement, kind) {
+                return;
+            }
+            (self.event, self.kind) = (Some(event), kind);
+            // SAFETY: the caller's promise.
+            unsafe {
+                match (form, graph, claim) {
+                    (Form::Regular(recording), ..) => {
+                        recording.make_way(scope, Some(placement), event, state)
+                    }
+                    (_, Some(graph), _) => {
+                        // Any other append may be the one by which the list joins the capture.
+                        let placement = (self.append.role == Role::Reset).then_some(placement);
+                        lock(&graph).recording.make_way(scope, placement, event, state)
+                    }
+                    (Form::Immediate { queue, .. }, _, Some((mark, _))) => {
+                        self.rescue(scope, placement, event, std::ptr::eq(mark.queue, *queue))
+                    }
+                    _ => {}
+                }
+            }
+            if is_timed && kind.stamps && (must_keep || !kind.counter_based) {
+                return self.choice = Choice::Theirs { spent };
+            }
+            // The program's timestamps must not depend on an event that we could not read.
+            if must_keep || !is_timed || kind.stamps && !placement.device.clock.keeps_time() {
+                return;
+            }
+            purpose = substitute::purpose(placement, kind, self.append.role);
+            self.relay = Relay::new(scope, placement, kind, self.append.role, self.submits());
+        }
+        if is_timed {
+            self.pooled(scope, placement, purpose.with(EventFlags::RECORDED, !self.submits()));
+        }
+    }
+
+    #[inline(always)]
+    fn pooled(&mut self, scope: &CallScope, placement: &Placement, purpose: EventFlags) {
+        let pooled = placement
+            .event_pool
+            .pooled(scope, purpose)
+            .or_else(|| self.lease_after_collecting(scope, placement, purpose));
+        if let Some(pooled) = pooled {
+            self.choice = Choice::Ours(pooled);
+        }
+    }
+
+    fn suits_counter(&self, placement: &Placement, kind: Kind) -> bool {
+        let list = match self.target {
+            Target::Regular => COUNTER_FOR_REGULAR_LISTS,
+            Target::Graph { .. } => COUNTER_FOR_IMMEDIATE_LISTS | COUNTER_FOR_REGULAR_LISTS,
+            _ => COUNTER_FOR_IMMEDIATE_LISTS,
+        };
+        placement.in_order && self.append.role != Role::Reset && u32::from(kind.lists) & list != 0
+    }
+
+    #[cold]
+    fn lease_after_collecting(
+        &self,
+        scope: &CallScope,
+        placement: &Placement,
+        purpose: EventFlags,
+    ) -> Option<PooledEvent> {
+        let Target::Immediate { queue, .. } = self.target else { return None };
+        completion::collect(scope, queue, Waited::Perhaps);
+        placement.event_pool.pooled(scope, purpose)
+    }
+
+    /// Saves the timestamps of an earlier command from this one, which is about to wipe them.
+    ///
+    /// # Safety
+    /// The program is appending to the list of `placement`, with this event.
+    #[cold]
+    unsafe fn rescue(&mut self, scope: &CallScope, placement: &Placement, event: &Event, same_list: bool) {
+        let Some(command) = event.release(scope) else { return };
+        // A program must put a reset after the signal. Nothing puts another list's signal there.
+        let comes_after = same_list || self.append.role == Role::Reset;
+        // SAFETY: the program is appending to this list, with this event.
+        match comes_after
+            .then(|| unsafe { Snapshot::take_once(scope, placement, self.append.event) })
+            .flatten()
+        {
+            Some(snapshot) => self.rescued = Some(Box::new(command.copied_to(snapshot, 0))),
+            None => completion::give_up(scope, command),
+        }
+    }
+}
+
+/// Nothing is asked of the driver about a list that we did not see made: it may be a parent process's.
+#[cold]
+pub fn report_unknown_list(scope: &CallScope) {
+    // Relaxed: the notice may as well come twice.
+    if scope.capturing() && !scope.process().level_zero().met_unknown_list.swap(true, Relaxed) {
+        scope.writer.untraced(&format!(
+            "Process {} used a Level Zero list or queue that it had not made, as after a fork. \
+             Its commands are not traced.",
+            std::process::id()
+        ));
+    }
+}
