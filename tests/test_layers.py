@@ -11,10 +11,11 @@ from harness.places import ROOT
 # Lowest first. A module imports only from itself and from those before it.
 LAYERS = {
     "cli": "terminal call device backends launch collect replay traces diagnostics commands manual",
+    "preload/src": "sys transport intercept features backends sources entry",
     "report/src": "model formats analysis present pipeline",
 }
 # The one file of a crate that lists its back ends.
-BACKEND_LISTS = {"cli": "backends/mod.rs"}
+BACKEND_LISTS = {"cli": "backends/mod.rs", "preload/src": "entry/mod.rs"}
 MAX_LOOSE_FILES = 5
 # These are in no layer, and may import from all.
 ROOTS = {"main", "lib", "build"}
@@ -96,7 +97,8 @@ def backend_faults(crate: Path, backend_list: str) -> list[str]:
     for file in sorted(crate.rglob("*.rs")):
         path = file.relative_to(crate)
         is_in_a_backend = path.parts[0] == "backends" and len(path.parts) > 2
-        if not is_in_a_backend and str(path) != backend_list:
+        # `backends/mod.rs` has to declare their modules.
+        if not is_in_a_backend and str(path) not in (backend_list, "backends/mod.rs"):
             faults += [
                 f"{path} names {name}" for name in sorted(set(filter(API_NAME.match, tokens_of(file))))
             ]

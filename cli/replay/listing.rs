@@ -17,7 +17,7 @@ pub fn list_calls(path: &Path) -> Result<()> {
     let listed = walk(&mut reader, |found| {
         match found {
             Found::Process(..) => handles.push(HandleNames::default()),
-            Found::Call { process, pid, tid, recorded, is_cut } if !recorded.enter.invocation.aside => {
+            Found::Call { process, pid, tid, recorded, is_cut } if !recorded.enter.invocation.by_loader => {
                 recorded.name_handles(&mut handles[process]);
                 line.clear();
                 call::write_stamp(&mut line, recorded.enter.time_ns.saturating_sub(start_ns), pid, tid);

@@ -217,7 +217,7 @@ impl Recording<'_> {
         let entry: Sent = decode(message)?;
         match &entry {
             Entry::Enter(enter) => {
-                self.calls += u64::from(!enter.invocation.aside);
+                self.calls += u64::from(!enter.invocation.by_loader);
                 if self.contents < Contents::Work {
                     self.contents = Contents::of_call(&enter.invocation);
                     self.writer.with_output(|output| output.offer(self.contents));

@@ -49,7 +49,7 @@ pub fn read_run(path: &Path) -> Result<Run> {
                 processes += 1;
             }
             Found::Call { recorded, is_cut: true, .. } => _ = cut_calls.insert(recorded.captured().name()),
-            Found::Call { process, tid, recorded, .. } if !recorded.enter.invocation.aside => {
+            Found::Call { process, tid, recorded, .. } if !recorded.enter.invocation.by_loader => {
                 let (row, process) = (recorded.function(), ProcessId(process as u32));
                 let (next_thread, next_function) =
                     (ThreadId(threads.len() as u32), FunctionId(functions.len() as u32));

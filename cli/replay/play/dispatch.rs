@@ -123,7 +123,7 @@ impl Session {
         let State { deliveries, schedule, space, .. } = &mut *state;
         deliveries.deliver(connection, schedule, space, leave.needs)?;
         state.follow(connection, live, &reply)?;
-        if !recorded_call.enter.invocation.aside {
+        if !recorded_call.enter.invocation.by_loader {
             let history = state.history.entry(stream).or_default();
             history.drain(..(history.len() + 1).saturating_sub(HISTORY));
             history.push_back(expected_call);

@@ -207,7 +207,7 @@ impl Schedule {
                 let Some(stream) = self.streams.get_mut(&enter.stream) else { return Some(()) };
                 self.open.insert(enter.call, enter.stream);
                 self.active.insert(enter.stream);
-                stream.calls += u64::from(!enter.invocation.aside);
+                stream.calls += u64::from(!enter.invocation.by_loader);
                 let recorded = RecordedCall { enter, leave: None };
                 let policy = match_policy(recorded.captured(), self.races);
                 if policy == MatchPolicy::Ordered {

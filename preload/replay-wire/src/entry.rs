@@ -53,7 +53,7 @@ pub const STOPS_EARLY: &str = "The recording of process ";
 pub struct Invocation {
     pub function: u16,
     /// A loader made it, or we did on behalf of other loaders.
-    pub aside: bool,
+    pub by_loader: bool,
     /// The arguments and what they lead to, as pieces under their addresses.
     #[serde(with = "serde_bytes")]
     pub memory: Vec<u8>,

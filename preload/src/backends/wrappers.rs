@@ -1,7 +1,8 @@
 //! Expands an API's entry points into wrappers.
 //!
-//! Each becomes a struct of its arguments, named as the function is. A call that needs logic of its own gets an inherent
-//! `intercept` on that struct, which hides the default one of `EntryPoint`. All of this is statically dispatched.
+//! Each becomes a struct of its arguments, named as the function is. A call that needs logic of its own gets an
+//! inherent `intercept` on that struct, which hides the default one of `EntryPoint`. All of this is statically
+//! dispatched.
 
 /// Makes a call in one of the ways in which a function tells of failure.
 macro_rules! with_error_code {
@@ -124,7 +125,7 @@ macro_rules! wrappers {
         pub fn thunk(function: u16, slot: usize) -> usize {
             match function {
                 $(id::$id => for_slot!(slot, $id::thunk),)*
-                _ => unreachable!("row {function} is another API's"),
+                _ => unreachable!("function {function} is another API's"),
             }
         }
     };

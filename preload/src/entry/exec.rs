@@ -1,7 +1,8 @@
-//! Follows a program that starts another with an environment of its own making.
+//! Hooks `exec` and `posix_spawn`, so that a child is still profiled when the program gives it an environment of
+//! its own.
 //!
-//! These hooks run after `vfork` and in signal handlers. They allocate nothing, take no lock and cannot
-//! panic, and the real functions are looked up at load.
+//! These hooks run after `vfork` and in signal handlers. They allocate nothing, take no lock and cannot panic, and
+//! the real functions are looked up at load.
 
 use std::arch::naked_asm;
 use std::ffi::{CStr, CString, c_char, c_int};

@@ -4,9 +4,7 @@
 
 mod dlsym;
 mod exec;
-
 mod isolated;
-
 mod shell;
 mod sources;
 mod threads;
@@ -22,8 +20,7 @@ use crate::features;
 use crate::features::backend::{self, Backend};
 use crate::features::call_log::{BuildLog, CallLog};
 use crate::features::program_calls::ProgramCalls;
-use crate::features::replay;
-use crate::features::replay::RecordOrReplay;
+use crate::features::replay::{self, RecordOrReplay};
 use crate::features::serialize::block::Block;
 use crate::features::serialize::lock::Lock;
 use crate::features::transfers::CheckTransfers;

@@ -1,5 +1,5 @@
-//! `system` and `popen`, which start a shell with the process's own environment and no call that we can
-//! hook. If the program has cleared that, the shell is told to restore our part of it.
+//! Hooks `system` and `popen`, which start a shell with the process's own environment and by no call that we can
+//! hook. If the program has cleared that environment, the shell is told to restore our part of it.
 
 use std::ffi::{CStr, CString, c_char, c_int};
 

@@ -1,4 +1,5 @@
-//! What the rest of the library asks of a GPU API. The wrappers do not come through here, so none of it is on the hot path.
+//! What the rest of the library asks of a GPU API. The wrappers do not come through here, so none of it is on the
+//! hot path.
 
 use std::ffi::CStr;
 use std::ops::Range;
@@ -12,7 +13,8 @@ use super::stacks::RecordedLists;
 use super::transfers::MemoryEffects;
 use crate::transport::state::States;
 
-/// One GPU API. The methods that return an `Option` are its capabilities: without one, that feature passes its calls by.
+/// One GPU API. The methods that return an `Option` are its capabilities: without one, that feature passes its
+/// calls by.
 pub trait Backend: Sync {
     /// The numbers of its entry points.
     fn entry_points(&self) -> Range<u16>;
@@ -20,7 +22,8 @@ pub trait Backend: Sync {
     /// Adds what it keeps for a process that is attaching.
     fn add_state(&self, states: &mut States);
 
-    /// Whether a loader finds its drivers by looking up `name`. This may run before constructors, and must not allocate.
+    /// Whether a loader finds its drivers by looking up `name`. This may run before constructors, and must not
+    /// allocate.
     fn is_driver_entry(&self, name: &CStr) -> bool;
 
     /// What a loader gets in place of the driver entry that `dlsym` has `found` in the `library` with this handle.

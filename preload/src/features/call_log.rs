@@ -1,4 +1,5 @@
-//! `--log-calls`: copies each call's arguments and results for the CLI to print, and the compiler's log of a failed build.
+//! `--log-calls`: copies each call's arguments and results for the CLI to print, and the compiler's log of a failed
+//! build.
 
 use xpuprof_api::Class;
 use xpuprof_wire::Settings;

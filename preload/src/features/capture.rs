@@ -115,7 +115,8 @@ impl Capture {
         self.take()
     }
 
-    /// Those of `after`'s pieces that differ from what it gave `earlier`: all that a failed call is known to have written.
+    /// Those of `after`'s pieces that differ from what it gave `earlier`: all that a failed call is known to have
+    /// written.
     pub fn changed_since(&mut self, earlier: &[u8]) -> Vec<u8> {
         let (now, mut changed) = (self.after(), Vec::new());
         for (address, bytes) in

@@ -1,6 +1,6 @@
-//! What a build was given, as one number, by which the CLI knows a build that was made before.
+//! Hashes a build's inputs, so that the CLI can tell when a program builds the same code again.
 //!
-//! A build whose inputs are not all in its arguments has no digest, and so repeats none.
+//! A build whose inputs are not all in its arguments has no digest, and never counts as a repeat.
 
 use std::hash::{Hash, Hasher};
 use std::num::NonZeroU64;

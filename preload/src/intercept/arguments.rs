@@ -7,13 +7,14 @@ use super::entry_point::EntryPoint;
 use crate::sys::probe::Probe;
 use crate::sys::raw::array;
 
-/// A `match` on the entry point of some [`Arguments`], with the entry point's struct in each arm. What follows the `;` is for the rest.
+/// A `match` on the entry point of some [`Arguments`], with the entry point's struct in each arm. What follows the
+/// `;` is for the rest.
 macro_rules! match_call {
     ($arguments:ident, |$args:ident| $($($call:ident)|+ => $then:expr,)* ; $otherwise:expr) => {
         match $arguments.function {
             $($(<$call as $crate::intercept::entry_point::EntryPoint>::ID => {
                 #[allow(unused_variables)]
-                let $args = $arguments.of::<$call>().expect("it is this row's");
+                let $args = $arguments.of::<$call>().expect("it is this function's");
                 $then
             })+)*
             _ => $otherwise,

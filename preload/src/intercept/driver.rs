@@ -1,7 +1,7 @@
-//! The functions of each driver in the process, behind our wrappers.
+//! The real functions of each driver in the process, which the wrappers call.
 //!
-//! A wrapper must know whose function to call, and its arguments do not always say. So each driver takes
-//! one of a fixed number of slots, and each slot has its own thunk for every entry point.
+//! A wrapper must know which driver to call, and its arguments do not always say. So each driver takes one of a
+//! fixed number of driver slots, and each slot has its own thunk for every entry point.
 
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Release};

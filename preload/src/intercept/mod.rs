@@ -1,5 +1,5 @@
-//! What any wrapped call is made of: its entry point and arguments, the driver that it goes to, the scope that times and
-//! records it, and the layers around it. Nothing here belongs to one GPU API.
+//! What any wrapped call is made of: its entry point and arguments, the driver that it goes to, the scope that
+//! times and records it, and the layers around it. Nothing here belongs to one GPU API.
 
 pub mod arguments;
 pub mod batch;

@@ -81,11 +81,11 @@ impl<T> Pending<T> {
     }
 
     /// Lets `read` remove what is complete. If another thread is reading, gives up: at once, or if
-    /// `patient`, after a while. A sync is patient, so that what it waited for is published when it returns.
-    pub fn read<R>(&self, patient: bool, read: impl FnOnce(&mut VecDeque<T>) -> R) -> Option<R> {
+    /// `may_wait`, after a while. A sync is patient, so that what it waited for is published when it returns.
+    pub fn read<R>(&self, may_wait: bool, read: impl FnOnce(&mut VecDeque<T>) -> R) -> Option<R> {
         let (mut since, thread) = (None, std::ptr::from_ref(Thread::current()) as usize);
         // A driver may run the program's callbacks from our queries. Relaxed: only our own store can match.
-        let patient = patient && self.reader.load(Relaxed) != thread;
+        let may_wait = may_wait && self.reader.load(Relaxed) != thread;
         let mut held = loop {
             if self.is_empty() {
                 return None;
@@ -93,7 +93,7 @@ impl<T> Pending<T> {
             match self.held.try_lock() {
                 Ok(held) => break held,
                 Err(TryLockError::Poisoned(poisoned)) => break poisoned.into_inner(),
-                Err(_) if patient && since.get_or_insert_with(Instant::now).elapsed() < TIMEOUT => {
+                Err(_) if may_wait && since.get_or_insert_with(Instant::now).elapsed() < TIMEOUT => {
                     std::thread::yield_now();
                 }
                 Err(_) => return None,

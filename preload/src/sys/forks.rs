@@ -1,4 +1,4 @@
-//! Keeps forks out of our visits to the dynamic linker's list of objects.
+//! Keeps a fork from happening while the library walks the dynamic linker's list of objects.
 //!
 //! glibc does not free that list's lock in a child. One that was forked while another thread of ours held it would
 //! hang in its first `dlopen`. All is `SeqCst`: each side raises its own count, and must then see the other's.

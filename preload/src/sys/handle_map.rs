@@ -1,4 +1,4 @@
-//! What we know of each of a driver's objects, found with no lock.
+//! A map from a driver's handles to what we know of each object. A lookup takes no lock.
 //!
 //! An entry is never freed, so a reference to one lasts. One that is removed serves the next new handle, and the
 //! buckets double as they fill: memory follows the most objects that were alive at once, and a lookup takes

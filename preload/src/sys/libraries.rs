@@ -1,4 +1,4 @@
-//! Questions about the loaded libraries.
+//! Finds loaded libraries, their symbols and their addresses.
 
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::ops::Range;

@@ -1,4 +1,4 @@
-//! The functions that our libc hooks stand in front of.
+//! Finds the libc function that a hook of ours stands in front of, for the hooks that redhook cannot make.
 
 use std::ffi::CStr;
 use std::sync::atomic::AtomicUsize;

@@ -1,7 +1,7 @@
-//! Keeps our own work out of the verdicts of the sanitizers and of valgrind's memcheck.
+//! Keeps the library's own work out of the reports of the sanitizers and of valgrind's memcheck.
 //!
 //! ThreadSanitizer sees the library's calls of libc and of the driver, but not its locks, and so would report races.
-//! LeakSanitizer would report the driver's objects that only we hold. Each has calls that make it look away.
+//! LeakSanitizer would report the driver's objects that only we hold. Each has calls that suspend its checks.
 
 use std::arch::global_asm;
 use std::ffi::{CStr, c_char, c_int, c_void};

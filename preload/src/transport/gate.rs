@@ -1,4 +1,4 @@
-//! The process's own say in whether it is captured: ITT's pause and resume, `--start-paused` and `--capture-range`.
+//! Lets the program pause its own capture: ITT's pause and resume, `--start-paused` and `--capture-range`.
 //!
 //! The gate is open unless the program has paused, or a range is awaited and none of that name is open. A change
 //! holds for every thread by the time its cause returns. The CLI's window of time applies on top.

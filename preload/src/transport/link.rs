@@ -1,4 +1,6 @@
-//! The CLI's sockets, and its bell. Each message has a connection of its own, so no descriptor stays open.
+//! Reaches the CLI by its sockets, or failing those by its bell, a futex that only says that something went untraced.
+//!
+//! Each message has a connection of its own, so no descriptor stays open.
 
 use std::fmt;
 use std::io::{Cursor, Error, ErrorKind, Result, Write};

@@ -21,7 +21,8 @@ struct Setup {
 
 static SETUP: OnceLock<Setup> = OnceLock::new();
 
-/// Comes before any wrapper or callback is handed out. Each process, a forked one too, calls `new_states` as it attaches.
+/// Comes before any wrapper or callback is handed out. Each process, a forked one too, calls `new_states` as it
+/// attaches.
 pub fn install(settings: Settings, new_states: fn(&Settings) -> States) {
     let _ = SETUP.set(Setup { settings, new_states });
 }

@@ -1,7 +1,7 @@
-//! A thread's way out to the CLI: its slot of shared memory, and the writing end of that slot's ring.
+//! Each thread's writer: its slot of shared memory, and the writing end of that slot's ring.
 //!
-//! A writer has one thread at a time. The thread-local has no destructor, so calls from exit handlers
-//! find it; a pthread key hands the writer on when the thread ends.
+//! A writer serves one thread at a time. The thread-local has no destructor, so calls from exit handlers find it. A
+//! pthread key passes the writer on when the thread ends.
 
 use std::cell::Cell;
 use std::ffi::{CStr, c_void};

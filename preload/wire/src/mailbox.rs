@@ -1,8 +1,8 @@
 //! Hands a segment over in System V shared memory, which takes no descriptor, socket or file.
 //!
-//! The process makes a [`PostedSegment`], puts its id in a free cell of the CLI's [`Mailbox`], and waits. The CLI attaches
-//! the segment and clears the cell. Only the user who made either, and root, can attach it. Each is marked for
-//! removal as soon as it is made, so it goes with its last user.
+//! The process makes a [`PostedSegment`], puts its id in a free cell of the CLI's [`Mailbox`], and waits. The CLI
+//! attaches the segment and clears the cell. Only the user who made either, and root, can attach it. Each is marked
+//! for removal as soon as it is made, so it goes with its last user.
 
 use std::hash::{DefaultHasher, Hasher};
 use std::io::{Error, ErrorKind, Result};

@@ -35,7 +35,8 @@ enums! {
         Free { key: u64 },
         /// The thread's next `Call` built code. Builds that are given the same have the same `digest`.
         Build { digest: u64 },
-        /// How much longer a call that submits a small copy takes when the copy is timed, and one that also waits for it.
+        /// How much longer a call that submits a small copy takes when the copy is timed, and one that also waits
+        /// for it.
         TimingCost { ticks: u64, blocking_ticks: u64 },
         /// Text: a sentence for the user.
         Notice,

@@ -1,4 +1,5 @@
-//! What every append has in common: it is made as its [`Plan`] says, and its command is then entered or recorded.
+//! What every append has in common. It is made as its [`Plan`] says. Its command then becomes pending, on an
+//! immediate list, or is recorded for later, in a regular list or a graph.
 
 use std::sync::Arc;
 

@@ -1,4 +1,5 @@
-//! Each form of append: what it does, in the words that the CLI knows.
+//! Describes each `zeCommandListAppend*` call as the action that the CLI is told of: a launch, a copy, a fill or no
+//! work.
 
 use std::ffi::c_void;
 
@@ -16,7 +17,7 @@ use crate::intercept::batch::Launches;
 use crate::intercept::scope::CallScope;
 use crate::sys::raw::array;
 
-/// Each entry is some entry points that signal and wait for events, their role, what to find out before the call, and
+/// Each line names entry points that signal and wait for events, their role, what to find out before the call, and
 /// the action once the driver has accepted it.
 macro_rules! appends {
     (|$scope:ident, $args:ident, $before:ident|
@@ -108,7 +109,7 @@ appends! { |scope, a, before|
         as Role::Other, () => None,
 }
 
-/// Each entry is an entry point that is no work: the one that it changes, those that it waits for, its role.
+/// Each line names an entry point that is no work: the one that it changes, those that it waits for, its role.
 macro_rules! event_appends {
     (|$args:ident| $($call:ident => $event:expr, $waits:expr, $count:expr, $role:expr;)*) => {$(
         impl $call {

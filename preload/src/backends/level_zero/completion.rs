@@ -1,4 +1,4 @@
-//! Reads commands' timestamps, and publishes what became of each, once. It only ever asks, and never waits.
+//! Reads commands' timestamps, and publishes one completion for each. It only polls, and never waits for the device.
 
 use std::collections::VecDeque;
 use std::mem::ManuallyDrop;
@@ -277,17 +277,18 @@ fn publish(scope: &CallScope, command: &mut Submitted, by: Option<Ticks>, outcom
 pub fn collect(scope: &CallScope, queue: &Queue, waited: Waited) {
     queue.pending.read(!matches!(waited, Waited::Backlog), |pending| {
         if let Waited::Until { horizon, by } = waited {
-            sweep(scope, pending, horizon, by);
+            collect_waited(scope, pending, horizon, by);
         }
-        if let Some(horizon) = sift(scope, pending, waited) {
-            sift(scope, pending, Waited::Until { horizon, by: scope.writer.clock.now_ordered() });
+        if let Some(horizon) = collect_ended(scope, pending, waited) {
+            collect_ended(scope, pending, Waited::Until { horizon, by: scope.writer.clock.now_ordered() });
         }
     });
 }
 
-/// Does as [`sift`] would, at less cost, for the usual commands at the front: waited for, with events of their own.
+/// Does as [`collect_ended`] would, at less cost, for the usual commands at the front: waited for, with events of
+/// their own.
 #[inline(never)]
-fn sweep(scope: &CallScope, pending: &mut VecDeque<Submitted>, horizon: Ticks, by: Ticks) {
+fn collect_waited(scope: &CallScope, pending: &mut VecDeque<Submitted>, horizon: Ticks, by: Ticks) {
     let mut count = 0;
     for command in pending.iter_mut() {
         let is_usual = matches!(
@@ -318,7 +319,7 @@ fn sweep(scope: &CallScope, pending: &mut VecDeque<Submitted>, horizon: Ticks, b
 }
 
 /// Returns a time up to which all commands have ended, if it passed over some that had not said so.
-fn sift(scope: &CallScope, pending: &mut VecDeque<Submitted>, waited: Waited) -> Option<Ticks> {
+fn collect_ended(scope: &CallScope, pending: &mut VecDeque<Submitted>, waited: Waited) -> Option<Ticks> {
     let (mut seen, mut kept, mut misses, mut overtaken) = (0, 0, 0, None);
     while let Some(command) = pending.get_mut(seen).filter(|_| misses < MISSES) {
         let by = match waited {

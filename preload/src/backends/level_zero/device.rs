@@ -139,7 +139,7 @@ fn announce(scope: &CallScope, hDevice: Handle, entry: &Entry, properties: &Devi
     scope.writer.define(Record::Device { handle: hDevice.key(), memory_bytes, discrete }, &text)
 }
 
-/// Each entry is an entry point that lists devices, and what their entries are to remember of the call.
+/// Each line names an entry point that lists devices, and what their entries are to remember of the call.
 macro_rules! listings {
     ($($call:ident: $devices:ident, $field:ident = $source:ident;)*) => {$(
         impl $call {

@@ -1,7 +1,8 @@
-//! The program's events: which command's timestamps each holds, and what its being signalled says.
+//! Tracks the program's events: which command's timestamps each holds, and which commands have ended once it is
+//! signalled.
 //!
-//! A command *claims* an event whose timestamps it is yet to read. Whatever would wipe them, on the host or
-//! on a device, first takes the claim away.
+//! A command *claims* an event until its timestamps have been read. Anything that would overwrite them, on the host
+//! or on a device, first ends the claim.
 
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;

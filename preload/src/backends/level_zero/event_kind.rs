@@ -1,5 +1,5 @@
-//! The making of the program's events and pools. They are made as the program asks: a flag of ours would change
-//! how Intel's driver treats them.
+//! Notes the flags with which the program creates events and event pools. We change none of them, since that would
+//! change how Intel's driver treats the events.
 
 use std::ffi::c_void;
 

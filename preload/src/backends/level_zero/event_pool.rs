@@ -1,7 +1,7 @@
-//! Our own events, lists and memory for one device in one context. They are lent out, come back when the loan is
-//! dropped, and are destroyed before their context is, or at exit.
+//! The library's own events, lists and memory for one device in one context. Each goes back to the pool when it is
+//! dropped. All are destroyed before their context is, or at exit.
 //!
-//! An event has the clock and the layout of its pool's device, so devices share none.
+//! An event has the clock and the layout of one device, so devices share none.
 
 use std::mem::ManuallyDrop;
 use std::ptr::null_mut;
@@ -121,8 +121,8 @@ impl Drop for PooledEvent {
     }
 }
 
-/// Ends pooled events as dropping them would, with one lock for all that follow each other from one event pool. Until it is
-/// dropped itself, its thread must drop no other loan, and call no driver.
+/// Returns pooled events as dropping them would, with one lock for all that follow each other from one event pool.
+/// Until it is dropped itself, its thread must drop no other pooled object, and call no driver.
 #[derive(Default)]
 pub struct Returns(Option<(&'static EventPool, MutexGuard<'static, Shelves>)>);
 

@@ -1,4 +1,5 @@
-//! Running regular lists, on a queue or from an immediate list, and graphs. Each run submits each recorded command anew.
+//! Running regular lists, on a queue or from an immediate list, and graphs. Each run submits each recorded command
+//! anew.
 
 use std::sync::Arc;
 

@@ -154,7 +154,7 @@ pub fn retire_context(scope: &CallScope, context: Handle) {
     }
 }
 
-/// Each entry is some entry points, and what follows from their success.
+/// Each line names entry points, and what follows from their success.
 macro_rules! steps {
     (|$scope:ident, $args:ident| $($($call:ident)|+ => $step:expr,)*) => {$($(
         impl $call {

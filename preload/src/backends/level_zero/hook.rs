@@ -1,8 +1,8 @@
-//! Gets between any loader and each driver.
+//! Installs the wrappers between any loader and each driver.
 //!
 //! A loader, shared or static, finds a driver's functions by `dlsym` of a getter for each table. We wrap the
-//! getters, and put thunks in what they fill. A driver whose handles carry its tables has those patched when
-//! it first hands out a handle. Functions that are asked for by name are wrapped at the [`super::lookup`].
+//! getters, and put thunks in what they fill. A driver whose handles carry its tables has those patched when it
+//! first hands out a handle. Functions that are asked for by name are wrapped in [`super::lookup`].
 
 use std::ffi::CStr;
 use std::sync::atomic::AtomicUsize;
@@ -69,7 +69,7 @@ pub fn is_table_getter(name: &CStr) -> bool {
     table_of(name).is_some()
 }
 
-/// Our substitute for a driver's getter. The loader and its layers export the same names, and keep theirs.
+/// Our wrapper for a driver's getter. The loader and its layers export the same names, and keep theirs.
 pub fn wrap_table_getter(name: &CStr, address: usize, handle: usize) -> usize {
     let Some((table, (file, _))) = table_of(name).zip(library_of(address)) else { return address };
     if [c"zelLoaderGetVersion", c"zelLoaderGetVersions"].iter().any(|name| library_exports(address, name)) {
@@ -90,7 +90,7 @@ pub fn wrap_table_getter(name: &CStr, address: usize, handle: usize) -> usize {
         }
         return address;
     };
-    // Release: whoever is given the substitute finds the getter behind it.
+    // Release: whoever is given the wrapper finds the getter behind it.
     GETTERS[slot][table].store(address, Release);
     getter(name, slot).unwrap_or(address)
 }
@@ -98,7 +98,7 @@ pub fn wrap_table_getter(name: &CStr, address: usize, handle: usize) -> usize {
 /// Our getter of this name, for the driver in `slot`.
 pub fn getter(name: &CStr, slot: usize) -> Option<usize> {
     let table = table_of(name)?;
-    macro_rules! substitutes {
+    macro_rules! getters {
         ($($table:literal)*) => {{
             const { assert!([$($table),*].len() == TABLES.len()) };
             match table {
@@ -113,7 +113,7 @@ pub fn getter(name: &CStr, slot: usize) -> Option<usize> {
             }
         }};
     }
-    substitutes!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31)
+    getters!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31)
 }
 
 /// A table's length depends on the version. So a second copy shows which entries the driver writes, and only

@@ -1,6 +1,6 @@
-//! The lives of command lists, and of the contexts that they are in.
+//! Tracks command lists and their contexts from creation to destruction.
 //!
-//! The API lets one thread at a time use a list. So a list's lock, alone of ours, is held across calls that
+//! The API lets one thread at a time use a list. So a list's lock, alone of ours, is held across driver calls that
 //! we make for that list, though never across the program's.
 
 use std::collections::VecDeque;
@@ -25,7 +25,8 @@ pub struct List {
 }
 
 pub enum Form {
-    /// `capture` is the capture into a graph that it last took part in. It may yet read the events that it has `kept`, each up to a point.
+    /// `capture` is the capture into a graph that it last took part in. It may yet read the events that it has
+    /// `kept`, each up to a point.
     Immediate {
         queue: &'static Queue,
         capture: u64,

@@ -1,5 +1,5 @@
-//! Functions that a program finds by name. One that has a wrapper is wrapped. Any other is named to the user, unless
-//! it is known to submit no work.
+//! Functions that a program finds by name. One that is among our entry points is wrapped. Any other is named to the
+//! user, unless it is known to submit no work.
 
 use std::ffi::{CStr, c_void};
 use std::sync::atomic::AtomicUsize;
@@ -21,7 +21,8 @@ const NO_WORK: &str = "
     zexMemGetIpcHandles zexMemOpenIpcHandles zetDeviceDisableMetricsExp zetDeviceEnableMetricsExp
     ZE_extension_command_queue_npu ZE_extension_context_npu ZE_extension_profiling_data";
 
-/// The entry points in the NPU's table of this name, each with its index there. Early drivers put a version in the name.
+/// The entry points in the NPU's table of this name, each with its index there. Early drivers put a version in the
+/// name.
 fn npu_table(name: &str) -> Option<&'static [(u16, usize)]> {
     match name.trim_end_matches(|last: char| last == '_' || last.is_ascii_digit()) {
         "ZE_extension_graph" => Some(&[(id::zeAppendGraphInitialize, 5), (id::zeAppendGraphExecute, 6)]),

@@ -110,7 +110,7 @@ fn allocated(scope: &CallScope, key: u64, bytes: usize, kind: MemoryKind, device
     Some(bytes as u64)
 }
 
-/// Each entry is some entry points, and what to do with the memory that they give; which yields the size to report.
+/// Each line names entry points, and what to do with the memory that they give; which yields the size to report.
 macro_rules! allocations {
     (|$scope:ident, $args:ident| $($($call:ident)|+ => $follow:expr,)*) => {$($(
         impl $call {

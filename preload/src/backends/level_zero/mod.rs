@@ -3,10 +3,10 @@
 //! [`hook`] puts the wrappers in place. Most only count and time their call; the other modules hold the
 //! `intercept`s of those that do more.
 //!
-//! A command's timestamps land in an event. The [`plan`] of an [`append`] says which: the program's [`event`], or one from
-//! our [`event_pool`], perhaps as a [`substitute`]. The [`recording`] of a regular list or a [`graph`] keeps the choice
-//! for each time that we [`execute`] it. A command then waits in its [`queue`] until a [`sync`] leads to its
-//! [`completion`]. If a device would wipe the event before that, it first takes a [`snapshot`].
+//! A command's timestamps land in an event. The [`plan`] of an [`append`] says which: the program's [`event`], or
+//! one from our [`event_pool`], perhaps as a [`substitute`]. The [`recording`] of a regular list or a [`graph`]
+//! keeps the choice for each time that we [`execute`] it. A command then waits in its [`queue`] until a [`sync`]
+//! leads to its [`completion`]. If a device would wipe the event before that, it first takes a [`snapshot`].
 #![allow(non_snake_case, reason = "parameters have the names that the API gives them")]
 
 mod abi;

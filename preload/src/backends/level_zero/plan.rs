@@ -120,7 +120,7 @@ impl Plan {
     }
 
     /// # Safety
-    /// As for [`crate::intercept::entry_point::EntryPoint::intercept`].
+    /// As for [`EntryPoint::intercept`](crate::intercept::entry_point::EntryPoint::intercept).
     pub unsafe fn decide(&mut self, scope: &CallScope) {
         let mut entry = list::find(scope, self.append.list).map(lock);
         let Some(Some(List { placement, form })) = entry.as_deref_mut() else {
@@ -151,7 +151,7 @@ impl Plan {
     }
 
     /// # Safety
-    /// As for [`crate::intercept::entry_point::EntryPoint::intercept`].
+    /// As for [`EntryPoint::intercept`](crate::intercept::entry_point::EntryPoint::intercept).
     #[inline(never)]
     unsafe fn decide_any(
         &mut self,
@@ -262,10 +262,8 @@ impl Plan {
         // A program must put a reset after the signal. Nothing puts another list's signal there.
         let comes_after = same_list || self.append.role == Role::Reset;
         // SAFETY: the program is appending to this list, with this event.
-        match comes_after
-            .then(|| unsafe { Snapshot::take_once(scope, placement, self.append.event) })
-            .flatten()
-        {
+        let take = || unsafe { Snapshot::take_once(scope, placement, self.append.event) };
+        match comes_after.then(take).flatten() {
             Some(snapshot) => self.rescued = Some(Box::new(command.copied_to(snapshot, 0))),
             None => completion::give_up(scope, command),
         }

@@ -1,4 +1,5 @@
-//! What a regular list or a graph holds: its commands, where each leaves its timestamps, and the events that it touches.
+//! What a regular list or a graph holds: its commands, where each leaves its timestamps, and the events that it
+//! touches.
 //!
 //! The host reads a run's timestamps straight from the events. Only if the list is to wipe some that are
 //! still unread does a list of ours run first, to take a snapshot and reset our events.

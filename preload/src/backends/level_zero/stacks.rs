@@ -38,7 +38,7 @@ pub const fn effect(function: u16) -> Effect {
         | id::zeEventDestroy
         | id::zeEventCounterBasedCloseIpcHandle => Effect::Orders(Order::Reset),
         id::zeCommandListUpdateMutableCommandSignalEventExp
-        | id::zeCommandListUpdateMutableCommandWaitEventsExp => Effect::Rewires,
+        | id::zeCommandListUpdateMutableCommandWaitEventsExp => Effect::ChangesEvents,
         _ => Effect::None,
     }
 }

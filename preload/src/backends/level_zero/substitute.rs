@@ -1,7 +1,7 @@
-//! An event of ours that a command signals in place of the program's, and what keeps the program from noticing.
+//! Has a command signal an event of ours in place of the program's, without the program noticing.
 //!
-//! Right after the command, the list signals the program's event. Where that has timestamps, they are then not the
-//! command's, so the program's queries go to the substitute.
+//! Right after the command, the list signals the program's event. That event's timestamps are then not the
+//! command's, so the program's queries for them go to the substitute.
 
 use std::ptr::{from_ref, null_mut};
 use std::sync::Arc;
@@ -44,7 +44,8 @@ pub enum Relay {
     /// By writing the time to this address, which on Intel's driver waits for all before it. After a barrier on an
     /// out-of-order immediate list, that driver would hold up the host in the program's next small copy.
     Timestamp(usize),
-    /// The same, unless the driver has made the copy on the CPU, within the call. The host then signals, as it would have.
+    /// The same, unless the driver has made the copy on the CPU, within the call. The host then signals, as it
+    /// would have.
     HostOrTimestamp(usize),
 }
 

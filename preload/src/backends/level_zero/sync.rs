@@ -173,7 +173,7 @@ fn device_is_idle(scope: &CallScope, device: Handle, answer: &CallResult) {
     });
 }
 
-/// Each entry is an entry point, for how long it waits, and what its success says of which object.
+/// Each line names an entry point, for how long it waits, and what its success says of which object.
 macro_rules! waits {
     (|$args:ident| $($call:ident, $timeout:expr => $then:ident($object:ident),)*) => {$(
         impl $call {

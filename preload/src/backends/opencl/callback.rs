@@ -1,5 +1,5 @@
-//! The program's callbacks. A driver may run one inside a call, where what it calls would pass for the
-//! driver's own doing. So each is given to the driver behind a trampoline that says otherwise.
+//! Wraps the program's callbacks. A driver may run one inside a call, where the calls that it makes would be taken
+//! for the driver's own. So each runs behind a trampoline that marks them as the program's.
 
 use std::cell::Cell;
 use std::ffi::c_void;

@@ -1,4 +1,4 @@
-//! What each enqueue asks of the device.
+//! Describes each `clEnqueue*` call as the action that the CLI is told of: a launch, a copy, a fill, a map or no work.
 
 use std::ffi::c_void;
 
@@ -30,7 +30,7 @@ macro_rules! enqueue {
 }
 pub(super) use enqueue;
 
-/// Each entry is an entry point, the parameter that makes it block, and its action. The action is worked out once
+/// Each line names an entry point, the parameter that makes it block, and its action. The action is worked out once
 /// the driver has accepted the arguments, and `$before` ahead of the call.
 macro_rules! commands {
     (|$scope:ident, $args:ident, $output:ident| $($call:ident $(($blocking:ident))? $([$before:stmt])? => $action:expr,)*) => {$(
@@ -80,8 +80,8 @@ commands! { |scope, a, output|
     clEnqueueUnmapMemObject => Action::Unmap { key: a.mapped_ptr as u64 },
 }
 
-/// Each entry is an entry point, its parameter that gives the launch's extent, and the work items that this makes in one
-/// dimension.
+/// Each line names an entry point, its parameter that gives the launch's extent, and the work items that this makes
+/// in one dimension.
 macro_rules! launches {
     ($($call:ident.$extent:ident => $items:expr,)*) => {$(
         impl $call {

@@ -74,9 +74,9 @@ impl Waited<'_> {
 pub fn collect(scope: &CallScope, queue: &Queue, waited: Waited) -> Option<usize> {
     let left = queue.pending.read(!matches!(waited, Waited::Nothing), |pending| {
         // Read here, where the commands keep the entry from passing to another queue.
-        let (origin, in_order) = (queue.origin(), queue.is_in_order());
-        scope.with_driver(origin.driver.unwrap_or(scope.driver), |scope| {
-            let may_ask = match (origin.quirks.query_waits, waited) {
+        let (details, in_order) = (queue.details(), queue.is_in_order());
+        scope.with_driver(details.driver.unwrap_or(scope.driver), |scope| {
+            let may_ask = match (details.quirks.query_waits, waited) {
                 (QueryWaits::Never, _) => true,
                 // Once the newest has ended, there are no later ones to wait for.
                 (QueryWaits::ForLaterCommands, Waited::Exit { alone: true } | Waited::Alone) => {

@@ -1,4 +1,4 @@
-//! The extension functions that have no wrapper, and whether the trace is whole without their calls.
+//! Which of the extension functions that we do not wrap may give the device work, and so leave a gap in the trace.
 
 /// By OpenCL's naming, these query or set state, count references, or serve a loader.
 const IDLE_VERBS: [&str; 5] = ["clGet", "clSet", "clRetain", "clRelease", "clIcd"];
@@ -31,6 +31,9 @@ const IDLE: [&str; 23] = [
     "clCommandWriteBufferRectPOCL",
     "clCommandWriteImagePOCL",
 ];
+
+/// A function whose name has one of these may use buffers.
+pub const BUFFER_WORDS: &[&str] = &["Append", "Enqueue", "clCommand", "Mem"];
 
 pub fn may_do_work(name: &str) -> bool {
     !IDLE_VERBS.iter().any(|verb| name.starts_with(verb)) && !IDLE.contains(&name)

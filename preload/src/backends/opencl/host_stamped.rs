@@ -29,7 +29,7 @@ impl CopiedMaps {
 }
 
 fn stamps_on_host(scope: &CallScope, queue: Handle) -> bool {
-    Queue::find(scope, queue).is_some_and(|queue| queue.origin().quirks.stamps_on_host)
+    Queue::find(scope, queue).is_some_and(|queue| queue.details().quirks.stamps_on_host)
 }
 
 fn start(is_on_host: bool) -> Start<'static> {
@@ -82,7 +82,7 @@ fn migrate(flags: u64, bytes: Option<u64>) -> Action {
     Action::Migrate { to_host: flags & CL_MIGRATE_MEM_OBJECT_HOST != 0, bytes }
 }
 
-/// Each entry is an entry point, and how many bytes it asks to move.
+/// Each line names an entry point, and how many bytes it asks to move.
 macro_rules! migrations {
     (|$scope:ident, $args:ident| $($call:ident => $bytes:expr,)*) => {$(
         impl $call {

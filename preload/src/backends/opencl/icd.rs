@@ -45,18 +45,18 @@ pub fn is_driver_entry(name: &CStr) -> bool {
     ENTRIES.contains(&name)
 }
 
-/// Our stand-in for a driver's entry. Any other function is returned as it is.
+/// Our wrapper for a driver's entry. Any other function is returned as it is.
 pub fn wrap_driver_entry(name: &CStr, address: usize) -> usize {
     let Some(entry) = ENTRIES.iter().position(|&entry| entry == name) else { return address };
-    let stand_in = |slot| match entry {
+    let wrapper = |slot| match entry {
         0 => for_slot!(slot, extension_address),
         1 => for_slot!(slot, platforms),
         _ => for_slot!(slot, function_address),
     };
-    if address == 0 || (0..DRIVER_SLOTS).any(|slot| stand_in(slot) == address) {
+    if address == 0 || (0..DRIVER_SLOTS).any(|slot| wrapper(slot) == address) {
         return address;
     }
-    REAL[entry].take(address).map_or(address, stand_in)
+    REAL[entry].take(address).map_or(address, wrapper)
 }
 
 fn find_platform(wanted: impl Fn(&Platform) -> bool) -> Option<Platform> {
@@ -234,7 +234,7 @@ fn wrap_extension(scope: &CallScope, platform: Platform, name: &CStr, found: usi
                 "The program looked up {name}, which xpuprof does not know. Any work or memory from it is missing."
             ));
         }
-        transfers::handed_out(scope, name.to_bytes());
+        transfers::handed_out(scope, name.to_bytes(), extensions::BUFFER_WORDS);
         return found;
     }
     let fits = |(_, binding): &(u16, Binding)| match *binding {
@@ -252,7 +252,7 @@ fn wrap_extension(scope: &CallScope, platform: Platform, name: &CStr, found: usi
         None => "this version of cl_khr_command_buffer is unknown",
     };
     scope.writer.untraced(&format!("Calls to {} are not traced: {why}.", name.to_string_lossy()));
-    transfers::handed_out(scope, name.to_bytes());
+    transfers::handed_out(scope, name.to_bytes(), extensions::BUFFER_WORDS);
     found
 }
 

@@ -94,7 +94,7 @@ impl clReleaseMemObject {
     }
 }
 
-/// Each entry is some entry points, and what to do with the memory that they return; which gives its size.
+/// Each line names entry points, and what to do with the memory that they return; which gives its size.
 macro_rules! allocations {
     (|$scope:ident, $args:ident, $memory:ident| $($($call:ident)|+ => $follow:expr,)*) => {$($(
         impl $call {

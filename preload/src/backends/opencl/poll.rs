@@ -1,4 +1,4 @@
-//! A wait with a limit, which OpenCL lacks.
+//! Waits for an event with a timeout, which OpenCL lacks, by polling it.
 
 use std::time::{Duration, Instant};
 

@@ -1,4 +1,4 @@
-//! Turns profiling on for the program's queues, and answers its questions as if it were off.
+//! Turns profiling on for the program's queues, and answers the program's queries as if it were off.
 
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -161,7 +161,7 @@ impl clGetCommandQueueInfo {
         let [_, flags] = pairs.iter_mut().find(|[name, _]| *name == u64::from(CL_QUEUE_PROPERTIES))?;
         *flags &= !CL_QUEUE_PROFILING_ENABLE;
         let list = lock(&queue.given).clone().unwrap_or(list);
-        Some(if list == [0] && queue.origin().quirks.drops_empty_list { Vec::new() } else { list })
+        Some(if list == [0] && queue.details().quirks.drops_empty_list { Vec::new() } else { list })
     }
 
     /// # Safety

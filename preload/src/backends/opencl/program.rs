@@ -42,7 +42,7 @@ impl clReleaseProgram {
     }
 }
 
-/// Each entry is some entry points that make a program, and the digest of its code.
+/// Each line names entry points that make a program, and the digest of its code.
 macro_rules! creations {
     (|$args:ident| $($($call:ident)|+ => $code:expr,)*) => {$($(
         impl $call {
@@ -89,7 +89,7 @@ impl clSetProgramSpecializationConstant {
     }
 }
 
-/// Each entry is an entry point, the program that it builds, the devices that it builds for if it names none, and the
+/// Each line names an entry point, the program that it builds, the devices that it builds for if it names none, and the
 /// digests of its inputs.
 macro_rules! builds {
     (|$scope:ident, $args:ident, $output:ident| $($call:ident => $program:expr, $all:expr, $inputs:expr;)*) => {$(

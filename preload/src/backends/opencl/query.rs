@@ -1,4 +1,4 @@
-//! Our own questions to a driver. All `clGet*Info` functions that we use have one signature.
+//! The library's own `clGet*Info` queries, all of which have one signature. None is recorded.
 
 use std::ffi::c_void;
 use std::ptr::null_mut;

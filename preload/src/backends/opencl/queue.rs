@@ -1,4 +1,4 @@
-//! Follows each queue from its making until the program has released it and its commands have been collected.
+//! Tracks each queue from its creation until the program has released it and its commands' times have been read.
 
 use std::collections::BTreeSet;
 use std::sync::Mutex;
@@ -38,7 +38,7 @@ pub struct Queues {
 #[derive(Default)]
 pub struct Queue {
     pub pending: Pending<Submitted>,
-    origin: Mutex<Origin>,
+    details: Mutex<Details>,
     /// Since the last sync, a command has waited for events, which may be other queues'.
     pub has_waited: AtomicBool,
     /// The CLI has its definition, and the program has not released it.
@@ -59,7 +59,7 @@ pub struct Queue {
 }
 
 #[derive(Clone, Copy, Default)]
-pub struct Origin {
+pub struct Details {
     pub handle: Handle,
     /// For when its commands are collected in a call to another driver.
     pub driver: Option<&'static Driver>,
@@ -136,7 +136,7 @@ impl Queue {
         drop(gone);
         queue.properties.store(info.get(CL_QUEUE_PROPERTIES).unwrap_or(0), Relaxed);
         queue.queries_wait.store(quirks.query_waits != QueryWaits::Never, Relaxed);
-        *lock(&queue.origin) = Origin { handle, driver: Some(scope.driver), quirks };
+        *lock(&queue.details) = Details { handle, driver: Some(scope.driver), quirks };
         let (device, in_order) = (root.key(), queue.is_in_order());
         let record = Record::Queue { handle: handle.key(), device, in_order, tile: None, engine: None };
         queue.defined.store(scope.writer.define(record, &[]), Release);
@@ -157,7 +157,7 @@ impl Queue {
         if !self.pending.is_empty() || !self.released.swap(false, Relaxed) {
             return;
         }
-        let (handle, hidden) = (self.origin().handle, self.hidden.swap(false, Relaxed));
+        let (handle, hidden) = (self.details().handle, self.hidden.swap(false, Relaxed));
         *lock(&self.given) = None;
         queues.all.remove(handle);
         if hidden && gone[0].insert(handle) && gone[0].len() == REMEMBERED {
@@ -188,8 +188,8 @@ impl Queue {
         !(self.pending.is_empty() && self.pending.if_empty(|| self.listed.store(false, Relaxed)))
     }
 
-    pub fn origin(&self) -> Origin {
-        *lock(&self.origin)
+    pub fn details(&self) -> Details {
+        *lock(&self.details)
     }
 
     /// Whether the program holds it.
@@ -242,7 +242,8 @@ impl clReleaseCommandQueue {
                 serialize::forget_queue(scope, self.command_queue);
                 sync::collect_released(scope, self.command_queue, queue);
                 scope.writer.define(Record::Released { handle: self.command_queue.key() }, &[]);
-                // A collection that ends after this lock sees the flag, and one that ended before has emptied the queue.
+                // A collection that ends after this lock sees the flag, and one that ended before has emptied the
+                // queue.
                 queue.pending.between_readings(|| queue.released.store(true, Relaxed));
                 queue.retire_if_done(scope);
             });

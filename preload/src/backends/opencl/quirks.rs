@@ -1,4 +1,4 @@
-//! The ways in which a device's driver makes the usual way of timing harmful or untrue.
+//! Driver quirks: where the usual way of timing a command would stall the program, or give wrong times.
 
 use super::Handle;
 use super::constants::*;

@@ -1,4 +1,5 @@
-//! What every enqueue has in common: it is given an event, and we keep a reference to that.
+//! What every enqueue has in common: it gets an event if the program gave it none, and we keep a reference to the
+//! event until its device times are read.
 
 use std::cell::Cell;
 use std::sync::atomic::Ordering::Release;

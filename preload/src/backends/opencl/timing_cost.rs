@@ -59,7 +59,7 @@ fn measure(scope: &CallScope, handle: Handle, queue: &Queue) -> Option<()> {
         return None;
     }
     process.opencl().triggers.0.compare_exchange(DUE, MEASURED, Relaxed, Relaxed).ok()?;
-    (!queue.origin().quirks.queues_interfere).then_some(())?;
+    (!queue.details().quirks.queues_interfere).then_some(())?;
     let (context, device) = (info.get(CL_QUEUE_CONTEXT)?, info.get(CL_QUEUE_DEVICE)?);
     Object::device(scope, device).get(CL_DEVICE_TYPE).filter(|kind: &u64| kind & CL_DEVICE_TYPE_GPU != 0)?;
     // Profiling that the program asked for is a cost of its own.

@@ -1,4 +1,5 @@
-//! Replays a call: asks the CLI, and carries out its replies until one says to return.
+//! The library's end of a replay. For each call it sends the CLI a request, and applies the replies until one says
+//! to return.
 
 use std::io::Write as _;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -33,10 +34,8 @@ fn guarded<T>(work: impl FnOnce() -> T) -> T {
 pub unsafe fn call(api: &dyn Replayable, arguments: Arguments) -> u64 {
     let _errno = SavedErrno::new();
     // SAFETY: the caller's promise.
-    let describe = || Request::Call {
-        invocation: unsafe { invocation::describe(api, arguments, process()) }.0,
-        caller: caller(),
-    };
+    let invocation = || unsafe { invocation::describe(api, arguments, process()) }.0;
+    let describe = || Request::Call { invocation: invocation(), caller: caller() };
     let Reply::Return { output, .. } = request(guarded(describe)) else { stop() };
     if (output == 0) == arguments.roles().returns_code {
         // SAFETY: the call has succeeded.
@@ -46,7 +45,7 @@ pub unsafe fn call(api: &dyn Replayable, arguments: Arguments) -> u64 {
 }
 
 pub fn caller() -> xpuprof_replay_wire::protocol::Caller {
-    CallStream::with(|stream_state| stream_state.caller.clone())
+    CallStream::with(|current| current.caller.clone())
 }
 
 pub fn announce_exit() {

@@ -73,8 +73,8 @@ impl CallStream {
                 CURRENT.set(self.0);
             }
         }
-        let stream_state = Self::new(Caller::Callback(stream), Some(stream));
-        let _restore = Restore(CURRENT.replace(&stream_state));
+        let current = Self::new(Caller::Callback(stream), Some(stream));
+        let _restore = Restore(CURRENT.replace(&current));
         callback();
     }
 
@@ -138,9 +138,9 @@ pub unsafe fn spawn(
     unsafe extern "C-unwind" fn begin(thread: *mut c_void) -> *mut c_void {
         // SAFETY: it is the value below. A sanitizer may not have set the thread up yet, so nothing is allocated.
         unsafe {
-            let (stream_state, start) =
+            let (current, start) =
                 (*thread.cast::<ThreadOwned<(CallStream, Option<(Routine, _)>)>>()).begin();
-            CURRENT.set(stream_state);
+            CURRENT.set(current);
             start.map_or(thread, |(routine, argument)| routine(argument))
         }
     }

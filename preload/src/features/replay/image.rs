@@ -1,4 +1,4 @@
-//! The shapes of images, from the descriptors that the program made them with. A replay has no driver to ask.
+//! The formats and sizes of images, kept from their creation, since a replay has no driver to ask.
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;

@@ -1,4 +1,4 @@
-//! Puts a call as an invocation: its arguments by the entry point's plan, and the memory that no entry point can measure.
+//! Describes a call for the CLI: its arguments, by the entry point's plan, and the memory that it reads or fills.
 //!
 //! Recording and replaying share this, and it asks no driver. So the targets of a replayed call are what the
 //! program's own arguments say, whatever the recording holds.
@@ -32,8 +32,8 @@ pub unsafe fn describe(
     backend.inline_arguments().inspect(|inline| inline.forget(process, arguments));
     let mut copy = Capture::whole(arguments, process);
     let (function, memory, values) = (arguments.function, copy.take(), std::mem::take(&mut copy.values));
-    let aside = backend.is_loader_call(function);
-    let mut invocation = Invocation { function, memory, values, aside, ..Invocation::default() };
+    let by_loader = backend.is_loader_call(function);
+    let mut invocation = Invocation { function, memory, values, by_loader, ..Invocation::default() };
     // SAFETY: the caller's promise.
     unsafe { api.measure(process, arguments, &mut invocation) };
     (invocation, copy)

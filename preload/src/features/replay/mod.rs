@@ -1,4 +1,5 @@
-//! What `xpuprof record` and `xpuprof replay` do in the program. Each is a call layer, and nothing is profiled meanwhile.
+//! What `xpuprof record` and `xpuprof replay` do in the program. Each is a call layer, and nothing is profiled
+//! meanwhile.
 //!
 //! Both describe each call as an [`invocation`], and send it on a [`channel`] to the CLI. Under [`record`] the driver
 //! then answers, and its answer follows. Under replay the [`fake_driver`] is the only driver: the CLI finds the answer,

@@ -1,8 +1,8 @@
-//! `--serialize block`: waits for each command, but never for ever.
+//! `--serialize block`: waits for each command after it is submitted, always with a timeout.
 //!
-//! Every command before this one has been waited for. So an event in its wait list that has not happened is one
-//! that the host has yet to signal, perhaps on this very thread, and the command gets only a moment. Its queue is
-//! then held: what follows it there is not waited for, until the queue has caught up.
+//! Every earlier command has been waited for. So an event in the wait list that is not complete is one that the
+//! host has yet to signal, perhaps on this very thread, and the command gets only 10 ms. Its queue is then *held*:
+//! later commands there are not waited for, until the queue has caught up.
 
 use std::collections::BTreeMap;
 use std::sync::Mutex;
@@ -38,7 +38,8 @@ pub fn held(scope: &CallScope) -> &'static Held {
 
 /// How an API waits for one command.
 pub trait CommandWaits {
-    /// Comes before each call. Returns whether it has put `event` among the arguments, as the place for an event of ours.
+    /// Comes before each call. Returns whether it has put `event` among the arguments, as the place for an event of
+    /// ours.
     fn prepare(&self, scope: &CallScope, arguments: Arguments, event: *mut usize) -> bool;
 
     /// Waits for the call's command, if it submitted one, for as long as [`wait_limit`] allows. `announce` comes first.

@@ -45,7 +45,7 @@ pub enum Effect {
     /// It returns a new event that no command signals, perhaps with an old one's handle.
     Makes,
     /// It changes the events of a recorded command, after which none of its list's are trusted.
-    Rewires,
+    ChangesEvents,
 }
 
 impl Effect {

@@ -1,7 +1,7 @@
 //! `--stacks`: who made a call, and which events it waits for and signals.
 //!
-//! A call that has any of that to tell is wrapped in an `Origin` and an `OriginEnd`, so the records between them are as
-//! they are without. Only addresses and handles are copied: the CLI finds the names and the dependencies.
+//! A call that has any of that to tell is wrapped in a `CallSite` and a `CallSiteEnd`, so the records between them
+//! are as they are without. Only addresses and handles are copied: the CLI finds the names and the dependencies.
 
 mod library;
 mod links;
@@ -100,14 +100,14 @@ fn enter(scope: &CallScope, function: u16, class: Class, links: &Links) -> Optio
         scope.writer.define(Record::CallSite { function, stack, queue, order }, &waits);
         if class == Class::Submit && scope.capturing() {
             for &list in handles(links.lists, links.list_count).as_chunks().0 {
-                retell(scope, function, Handle(usize::from_ne_bytes(list)));
+                publish_steps(scope, function, Handle(usize::from_ne_bytes(list)));
             }
         }
         None
     })
 }
 
-fn retell(scope: &CallScope, function: u16, list: Handle) {
+fn publish_steps(scope: &CallScope, function: u16, list: Handle) {
     with_steps(scope, function, list, |_, steps| {
         let mut before = 0;
         for &Step { stack, order, ref waits, signal, commands } in steps.iter() {
@@ -129,7 +129,7 @@ unsafe fn leave(scope: &CallScope, function: u16, links: &Links, step: Option<St
                 });
                 Handle::NULL
             }
-            (Effect::Rewires, _) => {
+            (Effect::ChangesEvents, _) => {
                 let cut = |step: &mut Step| (step.waits, step.signal) = Default::default();
                 with_steps(scope, function, links.list, |_, steps| steps.iter_mut().for_each(cut));
                 Handle::NULL

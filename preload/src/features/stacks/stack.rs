@@ -1,6 +1,7 @@
 //! Unwinds the calling thread, and gives each distinct stack a handle.
 //!
-//! A handle is a hash of what it stands for, so a stack that is forgotten and told again adds nothing to the CLI's tables.
+//! A handle is a hash of what it stands for, so a stack that is forgotten and told again adds nothing to the CLI's
+//! tables.
 
 use std::collections::HashMap;
 use std::hash::{BuildHasherDefault, DefaultHasher};

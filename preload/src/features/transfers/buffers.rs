@@ -166,7 +166,8 @@ impl Buffers {
         }
     }
 
-    /// Whether the bytes at an address may be the very storage of the memory object `other`: lent to it, or a map of it.
+    /// Whether the bytes at an address may be the very storage of the memory object `other`: lent to it, or a map
+    /// of it.
     pub fn may_alias(&self, MemoryRef { object, at }: MemoryRef, bytes: u64, other: MemoryRef) -> bool {
         let (Handle::NULL, Some(view)) = (object, self.views.get(&other.object)) else { return false };
         let buffer = &self[view.start.buffer];

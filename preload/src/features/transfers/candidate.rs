@@ -1,6 +1,7 @@
-//! When a finding is at stake, and so a copy is worth a readback.
+//! Picks the copies that may be wasted, and so are worth a readback.
 //!
-//! A result that a kernel has made anew is no candidate for being equal to the last: no program could have known.
+//! A result that a kernel has computed again is no candidate for being equal to the last: no program could have
+//! known that.
 
 use std::collections::BTreeSet;
 
@@ -186,8 +187,8 @@ impl Ledger {
         }
     }
 
-    /// `redundant-copy`, to a device: when the last copy there was, if it had this hash, or was of a larger block around
-    /// the source.
+    /// `redundant-copy`, to a device: when the last copy there was, if it had this hash, or was of a larger block
+    /// around the source.
     fn was_uploaded(&self, address: u64, place: Place, bytes: u64, hash: Option<u64>) -> Option<Sequence> {
         let (part, into) = self.part(place, bytes)?;
         let is_alike = match part.source {
@@ -212,9 +213,10 @@ impl Ledger {
         })
     }
 
-    /// `round-trip`: the download that an upload from `address` to `place` may be taking back. That is the latest to
-    /// that address. For enough bytes to tell, it may be the latest from that place, and failing those the latest of that
-    /// size, which the host may have copied. Those two must have ended, since nothing orders them before the upload.
+    /// `round-trip`: the download that an upload from `address` to `place` may be taking back. That is the latest
+    /// to that address. For enough bytes to tell, it may be the latest from that place, and failing those the
+    /// latest of that size, which the host may have copied. Those two must have ended, since nothing orders them
+    /// before the upload.
     fn came_from(&self, address: u64, place: Place, bytes: u64, hash: Option<u64>) -> Option<&Download> {
         let is_near = |download: &&Download| {
             download.place == place && self.is_significant(place, bytes, download.at)

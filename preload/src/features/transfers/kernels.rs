@@ -1,4 +1,4 @@
-//! Each kernel's arguments as they stand, and what it declares of them.
+//! Each kernel's current arguments, and whether it declares that it reads or writes them.
 
 use std::collections::BTreeMap;
 

@@ -1,4 +1,4 @@
-//! Read-backs that outlasted their readback. Each keeps what the device may yet touch, until it is seen to have ended.
+//! Readbacks that timed out. Each keeps the memory that the device may yet touch, until it is seen to have ended.
 
 use std::sync::Mutex;
 

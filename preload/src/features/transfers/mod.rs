@@ -1,11 +1,11 @@
 //! `--check-transfers`: follows buffers, and finds the copies that were of no use.
 //!
 //! ```text
-//! a call ── its API's `transfers` ── Steps ── candidate ── look ── the driver ── ledger ── verdicts
+//! a call ── its API's `transfers` ── Steps ── candidate ── readback ── the driver ── ledger ── verdicts
 //! ```
 //!
-//! Hashes and declarations only raise a [`candidate`]. That a copy changes nothing is always shown by a [`readback`] at
-//! the bytes, so a kernel that breaks its declarations costs time and never makes a false finding.
+//! Hashes and declarations only make a copy a [`candidate`]. That a copy changes nothing is always shown by a
+//! [`readback`] of the bytes, so a kernel that breaks its declarations costs time and never makes a false finding.
 
 mod buffers;
 mod candidate;
@@ -178,9 +178,10 @@ pub fn filled(scope: &CallScope, to: MemoryRef, address: u64, bytes: u64) {
 }
 
 /// Comes after the driver has handed out a function that has no wrapper, and whose calls we therefore do not see.
-pub fn handed_out(scope: &CallScope, name: &[u8]) {
+/// It is taken to use buffers if its name has one of the `words`.
+pub fn handed_out(scope: &CallScope, name: &[u8], words: &[&str]) {
     let name = String::from_utf8_lossy(name);
-    let may_use_buffers = ["Append", "Enqueue", "clCommand", "Mem"].iter().any(|word| name.contains(word));
+    let may_use_buffers = words.iter().any(|word| name.contains(word));
     if !may_use_buffers || !scope.process().settings.layers.check_transfers {
         return;
     }

@@ -171,7 +171,8 @@ impl Readbacks {
     }
 }
 
-/// Keeps other threads from freeing the candidate's holder during `readback`. If one writes it, the readback shows nothing.
+/// Keeps other threads from freeing the candidate's holder during `readback`. If one writes it, the readback shows
+/// nothing.
 fn pinning(scope: &CallScope, candidate: &Candidate, compare: impl FnOnce() -> Option<bool>) -> Option<bool> {
     let Some(holder) = &candidate.holder else { return compare() };
     let mut known = ledger(scope);

@@ -1,4 +1,4 @@
-//! What a call does to memory, in words that belong to neither API.
+//! What a call does to memory, in terms that belong to no one API.
 
 use xpuprof_api::Handle;
 use xpuprof_wire::transfers::Mode;

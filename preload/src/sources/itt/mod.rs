@@ -49,7 +49,7 @@ struct Function {
 struct Id([u64; 3]);
 
 const MAGIC: [u8; 8] = [0xed, 0xab, 0xab, 0xec, 0x0d, 0xee, 0xda, 0x30];
-/// Up to this build, a table's entry points had another layout.
+/// Up to this build, a table's rows had another layout.
 const LAST_OLD_BUILD: c_ulong = 20_101_001;
 /// The bit of a scoped pause or resume that stands for devices.
 const OFFLOAD: c_int = 2;

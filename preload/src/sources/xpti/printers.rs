@@ -1,4 +1,5 @@
-//! Unified Runtime's own functions for spelling results and arguments, whose values and layouts change with its version.
+//! Unified Runtime's own functions for spelling results and arguments, whose values and layouts change with its
+//! version.
 //!
 //! Newer SYCL runtimes link it statically and leave those out. For the log alone, the shared build of the same
 //! release is then loaded from beside the runtime.

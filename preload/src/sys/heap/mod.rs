@@ -4,8 +4,8 @@
 //! work in hand can finish. One that the reserve cannot serve unwinds with [`OutOfMemory`], as a panic would, to the
 //! `CallScope::guarded` or [`guarded`] that all work of ours runs in.
 //!
-//! Memory comes from `malloc`, but under a [checker](crate::sys::sanitizers) straight from the kernel: the checker would
-//! take our blocks for the program's, and report them as leaked or raced for.
+//! Memory comes from `malloc`, but under a [checker](crate::sys::sanitizers) straight from the kernel: the checker
+//! would take our blocks for the program's, and report them as leaked or raced for.
 
 mod pool;
 

@@ -70,7 +70,7 @@ fn intent(process: &Process, arguments: Arguments) -> Intent {
     let command = || Command {
         waits: arguments.unchecked_handles(roles.waits),
         signal: Handle(roles.event.map_or(0, |at| arguments.word(at))),
-        scripts: arguments.unchecked_handles(roles.lists),
+        lists: arguments.unchecked_handles(roles.lists),
         ..Command::on(Handle(arguments.word(0)))
     };
     Intent::Command(match_call! { arguments, |a|
@@ -79,8 +79,9 @@ fn intent(process: &Process, arguments: Arguments) -> Intent {
         zeCommandQueueSynchronize | zeCommandListHostSynchronize => Command::finish(Handle(arguments.word(0))),
         zeDeviceSynchronize => return Intent::AwaitDevice(a.hDevice),
         zeCommandQueueExecuteCommandLists => Command { signal: a.hFence, after_all: true, ..command() },
-        zeCommandListAppendGraphExt | zeCommandListAppendGraphExp => Command { scripts: vec![a.hGraph], ..command() },
-        // The specification promises this only with no wait list. Intel's driver always does it, and programs count on that.
+        zeCommandListAppendGraphExt | zeCommandListAppendGraphExp => Command { lists: vec![a.hGraph], ..command() },
+        // The specification promises this only with no wait list. Intel's driver always does it, and programs count
+        // on that.
         zeCommandListAppendBarrier | zeCommandListAppendMemoryRangesBarrier =>
             Command { after_all: true, before_all: true, ..command() },
         zeCommandListAppendSignalEvent => Command { after_all: true, ..command() },
@@ -99,8 +100,8 @@ fn intent(process: &Process, arguments: Arguments) -> Intent {
         zeCommandListAppendLaunchMultipleKernelsIndirect =>
             Command { kernels: Arguments::probe_words(a.phKernels.cast(), a.numKernels), ..command() },
         zeCommandListAppendLaunchKernelWithArguments => {
-            let is_blind = process.level_zero().sizes.of(a.hKernel).is_none_or(|sizes| sizes.contains(&0));
-            Command { kernels: vec![a.hKernel], is_blind, ..command() }
+            let has_unknown_arguments = process.level_zero().sizes.of(a.hKernel).is_none_or(|sizes| sizes.contains(&0));
+            Command { kernels: vec![a.hKernel], has_unknown_arguments, ..command() }
         },
         zeEventHostSignal => return Intent::Signal(a.hEvent),
         zeEventDestroy | zeFenceDestroy | zeKernelDestroy | zeCommandListDestroy | zeCommandQueueDestroy
@@ -149,11 +150,11 @@ unsafe fn outcome(scope: &CallScope, arguments: Arguments, code: i32, outcome: &
             zeCommandListCreateImmediate => outcome.change = queue(*a.phCommandList, a.hDevice, a.altdesc, true),
             zeCommandListCreate => {
                 let in_order = ListDesc::read(a.desc)?.flags & LIST_IN_ORDER != 0;
-                outcome.change = Some(Change::Script { handle: *a.phCommandList, in_order, queue: Handle::NULL })
+                outcome.change = Some(Change::List { handle: *a.phCommandList, in_order, queue: Handle::NULL })
             },
-            zeCommandListReset => outcome.change = Some(Change::ClearScript(a.hCommandList)),
+            zeCommandListReset => outcome.change = Some(Change::ClearList(a.hCommandList)),
             zeCommandListCreateCloneExp =>
-                outcome.change = Some(Change::CopyScript { from: a.hCommandList, to: *a.phClonedCommandList }),
+                outcome.change = Some(Change::CopyList { from: a.hCommandList, to: *a.phClonedCommandList }),
             zeCommandListBeginGraphCaptureExt | zeCommandListBeginGraphCaptureExp => {
                 outcome.change = Some(Change::BeginCapture { queue: a.hCommandList, graph: Handle::NULL });
                 outcome.notice = Some(FORKS.into())
@@ -169,9 +170,9 @@ unsafe fn outcome(scope: &CallScope, arguments: Arguments, code: i32, outcome: &
             zeCommandListEndGraphCaptureExt | zeCommandListEndGraphCaptureExp =>
                 outcome.change = Some(Change::EndCapture { queue: a.hCommandList, graph: *a.phGraph.as_ref()? }),
             zeGraphInstantiateExt | zeCommandListInstantiateGraphExp =>
-                outcome.change = Some(Change::CopyScript { from: a.hGraph, to: *a.phExecutableGraph }),
+                outcome.change = Some(Change::CopyList { from: a.hGraph, to: *a.phExecutableGraph }),
             zeCommandListUpdateMutableCommandsExp | zeCommandListUpdateMutableCommandKernelsExp =>
-                outcome.change = Some(Change::LoosenScript(a.hCommandList)),
+                outcome.change = Some(Change::MutateList(a.hCommandList)),
             zeCommandListUpdateMutableCommandSignalEventExp | zeCommandListUpdateMutableCommandWaitEventsExp =>
                 outcome.notice = Some("A mutable list's events were changed. Results that only such an event tells of are not recorded.".into()),
             zexCommandListAppendWaitOnMemory | zexCommandListAppendWaitOnMemory64 =>

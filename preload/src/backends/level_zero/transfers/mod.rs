@@ -1,4 +1,5 @@
-//! Level Zero's part in [`crate::features::transfers`]: what each append does to memory, now or whenever its list is run.
+//! Level Zero's part in [`crate::features::transfers`]: what each append does to memory, now or whenever its list
+//! is run.
 
 mod events;
 mod objects;

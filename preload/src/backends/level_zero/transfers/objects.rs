@@ -70,7 +70,7 @@ pub unsafe fn after(scope: &CallScope, arguments: Arguments) {
             zeDriverGetExtensionFunctionAddress => {
                 let name = CStr::from_ptr(a.name.cast());
                 if !(*a.ppFunctionAddress).is_null() && hook::entry_point_named(name).is_none() {
-                    handed_out(scope, name.to_bytes());
+                    handed_out(scope, name.to_bytes(), &["Append", "Enqueue", "Mem"]);
                 }
             },
 

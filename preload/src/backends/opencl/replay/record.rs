@@ -85,7 +85,7 @@ fn intent(arguments: Arguments) -> Intent {
         clEnqueueWaitForEvents => Command { waits: Arguments::probe_words(a.event_list.cast(), a.num_events), before_all: true, ..command() },
         clEnqueueCommandBufferKHR => {
             let queue = Arguments::probe_words(a.queues.cast(), a.num_queues).first().copied().unwrap_or_default();
-            Command { queue, scripts: vec![a.command_buffer], ..command() }
+            Command { queue, lists: vec![a.command_buffer], ..command() }
         },
         clCommandSVMMemcpyKHR | clCommandSVMMemcpyKHR_0 | clCommandSVMMemFillKHR | clCommandSVMMemFillKHR_0 => command(),
         clEnqueueSVMFree => match a.pfn_free_func {
@@ -93,7 +93,7 @@ fn intent(arguments: Arguments) -> Intent {
             _ => Command { calls_back: true, ..command() },
         },
         clSetUserEventStatus => return Intent::Signal(a.event),
-        clSetEventCallback => return Intent::Watch(a.event),
+        clSetEventCallback => return Intent::NotifyOn(a.event),
         clReleaseEvent | clReleaseKernel | clReleaseCommandQueue | clReleaseCommandBufferKHR =>
             return Intent::Release(Handle(arguments.word(0))),
         clSVMFree => return Intent::Free(a.svm_pointer as u64),
@@ -140,7 +140,7 @@ unsafe fn outcome(
                 outcome.change = Some(Change::Queue { handle, device: a.device, in_order, synchronous: false })
             },
             clCreateCommandBufferKHR =>
-                outcome.change = Some(Change::Script { handle, in_order: true, queue: *array(a.queues, a.num_queues).first()? }),
+                outcome.change = Some(Change::List { handle, in_order: true, queue: *array(a.queues, a.num_queues).first()? }),
             clCreateUserEvent => outcome.change = Some(Change::UserEvent(handle)),
             clRetainEvent | clRetainKernel | clRetainCommandQueue | clRetainCommandBufferKHR =>
                 outcome.change = Some(Change::Retain(Handle(arguments.word(0)))),

@@ -87,8 +87,7 @@ unsafe extern "C-unwind" fn trampoline<const BEFORE: usize>(a: u64, b: u64, c: u
             }
             CallbackForm::Bare | CallbackForm::Object | CallbackForm::Built => {}
         }
-        let (within, registration) =
-            (CallStream::with(|stream_state| stream_state.call.get()), registration.call);
+        let (within, registration) = (CallStream::with(|current| current.call.get()), registration.call);
         let callback =
             Callback { stream: StreamId(0), tid: tid(), registration, within, arguments, text, needs: None };
         Some(lock(&process.features().replay.recorder).begin_callback(process, callback, ended))

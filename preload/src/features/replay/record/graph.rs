@@ -1,5 +1,7 @@
-//! Which commands each waits for. When the program learns that one is over, so are all that it stands on, and
-//! no others: that is all that the APIs promise, and so all that the program may rely on.
+//! The graph of which commands wait for which.
+//!
+//! When the program learns that a command has ended, so has every command that it depended on, and no other. That
+//! is all that the APIs promise, and so all that the program may rely on.
 
 use std::cell::RefCell;
 use std::collections::HashMap;

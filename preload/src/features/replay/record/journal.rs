@@ -1,5 +1,5 @@
-//! The entries on their way to the CLI. All that a call has to tell is sent before the call returns, so a crash
-//! loses none of it.
+//! Buffers a recording's entries on their way to the CLI. A call's entries are all sent before it returns, so a
+//! crash loses none.
 
 use std::collections::BTreeSet;
 

@@ -1,7 +1,7 @@
 //! What commands write where the host can see it.
 //!
-//! A copy's target is recorded whole when the copy is over. What a kernel wrote to host or shared memory is found with a
-//! [`Shared`] allocation's shadow, in those that it was given or that are within its [`Reach`].
+//! A copy's target is recorded whole when the copy is over. What a kernel wrote to host or shared memory is found
+//! with a [`Shared`] allocation's shadow, in those that it was given or that are within its [`Reach`].
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
@@ -310,7 +310,7 @@ impl Memory {
         let (mut filled, mut seen, mut looked) = (HashSet::new(), HashSet::new(), Vec::new());
         // The latest kernel with indirect access of each stream.
         let (mut effects, mut indirect_writers) = (VecDeque::from(effects), BTreeMap::new());
-        let come_upon = |shared, writer, stream| Effect::MayWrite { shared, offset: None, writer, stream };
+        let may_write = |shared, writer, stream| Effect::MayWrite { shared, offset: None, writer, stream };
         while let Some(effect) = effects.pop_front() {
             match effect {
                 Effect::Fills { target, region } if filled.insert(target) => {
@@ -336,7 +336,7 @@ impl Memory {
                 Effect::IndirectAccess { writer, stream } if !indirect_writers.contains_key(&stream) => {
                     indirect_writers.insert(stream, writer);
                     for shared in self.within_reach(writer) {
-                        effects.push_front(come_upon(shared, writer, stream));
+                        effects.push_front(may_write(shared, writer, stream));
                     }
                 }
                 Effect::Uploads(source) => self.search_source(source),
@@ -344,7 +344,7 @@ impl Memory {
             }
             for shared in self.settle(ran) {
                 let able = indirect_writers.iter().filter(|&(_, &writer)| shared.borrow().call < writer);
-                effects.extend(able.map(|(&stream, &writer)| come_upon(shared.clone(), writer, stream)));
+                effects.extend(able.map(|(&stream, &writer)| may_write(shared.clone(), writer, stream)));
             }
         }
         looked

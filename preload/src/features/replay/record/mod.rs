@@ -6,13 +6,11 @@
 mod callback;
 mod graph;
 mod journal;
-
 mod marks;
 mod memory;
-pub mod semantics;
-
 mod reach;
 mod recorder;
+pub mod semantics;
 mod shadow;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -75,22 +73,21 @@ pub unsafe fn call(
     api: &dyn Replayable,
     arguments: Arguments,
     driver: &'static Driver,
-    aside: bool,
+    by_loader: bool,
     forward: &mut dyn FnMut() -> u64,
 ) -> Option<u64> {
     report_if_out_of_memory();
-    let scope = if aside { CallScope::internal(driver) } else { CallScope::enter(driver) }?;
+    let scope = if by_loader { CallScope::internal(driver) } else { CallScope::enter(driver) }?;
     let (process, roles, state) = (scope.process(), arguments.roles(), &scope.process().features().replay);
     let (open, mut copy, blank, targets) = guarded(process, || {
         lock(&state.recorder).is_open().then_some(())?;
         // SAFETY: the caller's promise.
         let (mut invocation, mut copy) = unsafe { invocation::describe(api, arguments, process) };
-        invocation.aside |= aside;
+        invocation.by_loader |= by_loader;
         let intent = api.intent(process, arguments);
         let (prints, targets) = (api.has_printf(&invocation), invocation.targets.clone());
         let mut recorder = lock(&state.recorder);
-        let open =
-            CallStream::with(|stream_state| recorder.enter(process, stream_state, invocation, intent))?;
+        let open = CallStream::with(|current| recorder.enter(process, current, invocation, intent))?;
         if prints {
             recorder
                 .notice("Device code calls printf. Replay runs no kernel, so it prints none of that.".into());
@@ -107,11 +104,11 @@ pub unsafe fn call(
     query.map(|query| arguments.offer(query.filled, &raw mut filled));
     drop(scope);
 
-    let outer = CallStream::with(|stream_state| stream_state.call.replace(Some(open.call)));
+    let outer = CallStream::with(|current| current.call.replace(Some(open.call)));
     let begin = monotonic_ns();
     let output = forward();
     let duration_ns = monotonic_ns() - begin;
-    CallStream::with(|stream_state| stream_state.call.set(outer));
+    CallStream::with(|current| current.call.set(outer));
     let status = (status != i32::MAX).then_some(status);
     if let Some((place, status)) = status_place.filter(|&place| place != 0).zip(status) {
         // SAFETY: it is where the program asked for the code.

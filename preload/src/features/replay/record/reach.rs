@@ -69,7 +69,7 @@ impl Reach {
         }
     }
 
-    /// Exposes what any eight bytes in an entry point point to, aligned or not.
+    /// Exposes what any eight bytes in a row point to, aligned or not.
     pub fn search(&mut self, bytes: &[u8]) {
         let Some(((first, _), (_, last))) = self.hidden.first_key_value().zip(self.hidden.last_key_value())
         else {

@@ -26,13 +26,13 @@ pub struct Recorder {
     graph: Graph,
     memory: Memory,
     kernels: HashMap<u64, Kernel>,
-    scripts: HashMap<u64, Script>,
+    lists: HashMap<u64, RecordedList>,
     /// By graph, the queue that is being captured into it.
     captures: HashMap<u64, Handle>,
     /// References beyond the first, to the objects that are followed here.
     retained: HashMap<u64, u32>,
     /// By registration, what is over when a callback runs.
-    watched: HashMap<CallId, Node>,
+    notified: HashMap<CallId, Node>,
     /// By address, the maps that the program may write.
     written_maps: HashMap<u64, Region>,
     calls: u64,
@@ -40,7 +40,7 @@ pub struct Recorder {
     completions: u64,
 }
 
-// SAFETY: every `Rc` is made, cloned and dropped under the recorder's lock. A ticket's are too, or else are leaked.
+// SAFETY: every `Rc` is made, cloned and dropped under the recorder's lock. An open call's are too, or else are leaked.
 unsafe impl Send for Recorder {}
 
 #[derive(Clone, Default)]
@@ -51,7 +51,7 @@ struct Kernel {
 
 /// Commands that are kept for later: a regular list, a command buffer or a graph.
 #[derive(Clone, Default)]
-struct Script {
+struct RecordedList {
     in_order: bool,
     queue: Handle,
     steps: Vec<Step>,
@@ -79,7 +79,7 @@ pub struct OpenCall {
 struct Work {
     batch: Batch,
     blocks: bool,
-    /// It goes into this script once the driver has taken it.
+    /// It goes into this recorded list once the driver has taken it.
     deferred: Option<Step>,
     needs: Option<CompletionId>,
 }
@@ -111,24 +111,24 @@ impl Recorder {
     pub fn enter(
         &mut self,
         process: &Process,
-        stream_state: &CallStream,
+        current: &CallStream,
         mut invocation: Invocation,
         mut intent: Intent,
     ) -> Option<OpenCall> {
         if self.journal.is_closed {
             return None;
         }
-        if let (None, Caller::Thread { name, .. }) = (stream_state.stream.get(), &stream_state.caller) {
+        if let (None, Caller::Thread { name, .. }) = (current.stream.get(), &current.caller) {
             let stream = self.next_stream();
             self.journal.add(Entry::Thread { stream, tid: tid(), name: name.clone() });
-            stream_state.stream.set(Some(stream));
+            current.stream.set(Some(stream));
         }
-        let (call, stream, time_ns) = (CallId(self.calls), stream_state.stream.get()?, monotonic_ns());
+        let (call, stream, time_ns) = (CallId(self.calls), current.stream.get()?, monotonic_ns());
         self.calls += 1;
         self.memory.note_call(stream, call);
 
         let is_read_later = matches!(&intent, Intent::Command(command)
-            if self.scripts.contains_key(&command.queue.key()) || self.graph.is_pending(&command.waits) && !command.blocks);
+            if self.lists.contains_key(&command.queue.key()) || self.graph.is_pending(&command.waits) && !command.blocks);
         let unmapped = if let Intent::Command(command) = &intent {
             self.written_maps.remove(&command.unmaps)
         } else {
@@ -173,7 +173,7 @@ impl Recorder {
                     self.graph.add(&mut work.batch, &Command { signal, ..Command::default() }, Vec::new());
                 work.needs = self.complete(process, &node, Some(call));
             }
-            Intent::Watch(event) => _ = self.watched.insert(call, self.graph.event(event)),
+            Intent::NotifyOn(event) => _ = self.notified.insert(call, self.graph.event(event)),
             Intent::Release(handle) => self.release(handle),
             Intent::Free(address) => self.memory.free(address),
         }
@@ -194,7 +194,7 @@ impl Recorder {
     ) -> Work {
         command.frees.iter().for_each(|&address| self.memory.free(address));
         let kernels = || command.kernels.iter().filter_map(|kernel| self.kernels.get(&kernel.key()));
-        let indirect = command.is_blind || kernels().any(|kernel| kernel.indirect);
+        let indirect = command.has_unknown_arguments || kernels().any(|kernel| kernel.indirect);
         let words: Vec<u64> =
             kernels().flat_map(|kernel| kernel.arguments.values().flatten().copied()).collect();
         command.pointers.extend(words);
@@ -205,12 +205,12 @@ impl Recorder {
             .collect();
 
         if command.queue == Handle::NULL {
-            let script = command.scripts.first().and_then(|script| self.scripts.get(&script.key()));
-            command.queue = script.map_or(Handle::NULL, |script| script.queue);
+            let list = command.lists.first().and_then(|list| self.lists.get(&list.key()));
+            command.queue = list.map_or(Handle::NULL, |list| list.queue);
         }
         let (queue, blocks) = (command.queue, command.blocks);
         let step = Step { call, command, fills, sources, is_settled, indirect };
-        if self.scripts.contains_key(&queue.key()) && !blocks {
+        if self.lists.contains_key(&queue.key()) && !blocks {
             return Work { deferred: Some(step), ..Work::default() };
         }
         let mut batch = Batch::on(queue);
@@ -219,7 +219,7 @@ impl Recorder {
         Work { batch, blocks, ..Work::default() }
     }
 
-    /// Adds a step, and the scripts that it runs, on behalf of the call `writer`.
+    /// Adds a step, and the recorded lists that it runs, on behalf of the call `writer`.
     fn run(
         &mut self,
         batch: &mut Batch,
@@ -229,27 +229,27 @@ impl Recorder {
         stream: StreamId,
     ) -> Node {
         let Step { call, command, fills, sources, is_settled, indirect } = step;
-        if !command.scripts.is_empty() {
+        if !command.lists.is_empty() {
             let gate = self.graph.add(
                 batch,
                 &Command { waits: command.waits.clone(), ..Command::default() },
                 before,
             );
             before = vec![gate.clone()];
-            for handle in &command.scripts {
+            for handle in &command.lists {
                 // Taken out meanwhile, so that one that runs itself comes to an end.
-                let Some(script) = self.scripts.remove(&handle.key()) else { continue };
+                let Some(list) = self.lists.remove(&handle.key()) else { continue };
                 let mut previous = gate.clone();
-                for step in &script.steps {
+                for step in &list.steps {
                     let node = self.run(batch, step, vec![previous.clone()], writer, stream);
-                    previous = if script.in_order { node.clone() } else { previous };
+                    previous = if list.in_order { node.clone() } else { previous };
                     before.push(node);
                 }
-                self.scripts.insert(handle.key(), script);
+                self.lists.insert(handle.key(), list);
             }
         }
         let node = self.graph.add(batch, command, before);
-        if command.is_blind {
+        if command.has_unknown_arguments {
             self.memory.expose_all();
         }
         let uploads = sources.iter().filter(|_| !is_settled || node.is_gated()).copied().map(Effect::Uploads);
@@ -262,7 +262,7 @@ impl Recorder {
             self.memory.may_learn_unseen(writer);
         }
         if command.calls_back {
-            self.watched.insert(*call, node.clone());
+            self.notified.insert(*call, node.clone());
         }
         node
     }
@@ -344,9 +344,9 @@ impl Recorder {
 
         if !succeeded {
             self.graph.withdraw(&batch).iter().for_each(|effect| self.memory.end(effect));
-            self.watched.remove(&open.call);
+            self.notified.remove(&open.call);
         } else if let Some(step) = deferred {
-            self.scripts.entry(step.command.queue.key()).or_default().steps.push(step);
+            self.lists.entry(step.command.queue.key()).or_default().steps.push(step);
         } else if let Some(node) = batch.node().cloned() {
             if event != Handle::NULL {
                 self.release_all(event);
@@ -370,33 +370,33 @@ impl Recorder {
                 self.release_all(handle);
                 self.graph.queues.insert(handle.key(), Queue::new(device, in_order, synchronous));
             }
-            Change::Script { handle, in_order, queue } => {
+            Change::List { handle, in_order, queue } => {
                 self.release_all(handle);
-                self.scripts.insert(handle.key(), Script { in_order, queue, steps: Vec::new() });
+                self.lists.insert(handle.key(), RecordedList { in_order, queue, steps: Vec::new() });
             }
-            Change::LoosenScript(handle) => {
-                let steps = self.scripts.get_mut(&handle.key())?.steps.iter_mut();
+            Change::MutateList(handle) => {
+                let steps = self.lists.get_mut(&handle.key())?.steps.iter_mut();
                 for step in steps.filter(|step| !step.command.kernels.is_empty()) {
-                    (step.indirect, step.command.is_blind) = (true, true);
+                    (step.indirect, step.command.has_unknown_arguments) = (true, true);
                 }
             }
-            Change::ClearScript(handle) => self.scripts.get_mut(&handle.key())?.steps.clear(),
-            Change::CopyScript { from, to } => {
-                _ = self.scripts.insert(to.key(), self.scripts.get(&from.key())?.clone())
+            Change::ClearList(handle) => self.lists.get_mut(&handle.key())?.steps.clear(),
+            Change::CopyList { from, to } => {
+                _ = self.lists.insert(to.key(), self.lists.get(&from.key())?.clone())
             }
             Change::BeginCapture { queue, graph } => {
-                self.scripts.insert(queue.key(), Script { in_order: true, ..Script::default() });
+                self.lists.insert(queue.key(), RecordedList { in_order: true, ..RecordedList::default() });
                 self.captures.insert(graph.key(), queue);
             }
             Change::NameCapture { queue, graph } => {
-                self.scripts.get(&queue.key())?;
+                self.lists.get(&queue.key())?;
                 self.captures.insert(graph.key(), queue);
             }
-            Change::PauseCapture(graph) => self.move_script(*self.captures.get(&graph.key())?, graph),
-            Change::ResumeCapture(graph) => self.move_script(graph, *self.captures.get(&graph.key())?),
+            Change::PauseCapture(graph) => self.move_list(*self.captures.get(&graph.key())?, graph),
+            Change::ResumeCapture(graph) => self.move_list(graph, *self.captures.get(&graph.key())?),
             Change::EndCapture { queue, graph } => {
                 self.captures.remove(&graph.key());
-                self.move_script(queue, graph);
+                self.move_list(queue, graph);
             }
             Change::UserEvent(event) => {
                 self.release_all(event);
@@ -423,9 +423,9 @@ impl Recorder {
         None
     }
 
-    fn move_script(&mut self, from: Handle, to: Handle) {
-        let script = self.scripts.remove(&from.key());
-        self.scripts.extend(script.map(|script| (to.key(), script)));
+    fn move_list(&mut self, from: Handle, to: Handle) {
+        let list = self.lists.remove(&from.key());
+        self.lists.extend(list.map(|list| (to.key(), list)));
     }
 
     fn release(&mut self, handle: Handle) {
@@ -438,14 +438,14 @@ impl Recorder {
     fn release_all(&mut self, handle: Handle) {
         self.retained.remove(&handle.key());
         self.kernels.remove(&handle.key());
-        self.scripts.remove(&handle.key());
+        self.lists.remove(&handle.key());
         self.graph.queues.remove(&handle.key());
         self.graph.forget_event(handle);
     }
 
     /// The driver is about to run a callback. `ended` is false if that does not tell of the end of what it watches.
     pub fn begin_callback(&mut self, process: &Process, mut callback: Callback, ended: bool) -> StreamId {
-        if let Some(node) = self.watched.remove(&callback.registration).filter(|_| ended) {
+        if let Some(node) = self.notified.remove(&callback.registration).filter(|_| ended) {
             callback.needs = self.complete(process, &node, None);
         }
         let stream = self.next_stream();

@@ -1,4 +1,5 @@
-//! What a call means for the recording, in terms that all APIs share.
+//! What a call means for the recording, in terms that all APIs share: its [`Intent`] before the driver sees it, and its
+//! [`Outcome`] after.
 
 use std::ffi::CStr;
 
@@ -49,7 +50,7 @@ pub enum Intent {
     AwaitDevice(Handle),
     Signal(Handle),
     /// The event that the call's callback will tell the end of.
-    Watch(Handle),
+    NotifyOn(Handle),
     /// Another thread may be given the handle or the address before the call has returned.
     Release(Handle),
     Free(u64),
@@ -80,9 +81,9 @@ pub struct Command {
     /// Words of its arguments, beyond those that were set on the kernels, that may be pointers.
     pub pointers: Vec<u64>,
     /// It has arguments that cannot be read, since their sizes are unknown. They may point anywhere.
-    pub is_blind: bool,
+    pub has_unknown_arguments: bool,
     /// The lists, command buffers or graph whose commands it runs.
-    pub scripts: Vec<Handle>,
+    pub lists: Vec<Handle>,
 }
 
 impl Command {
@@ -146,19 +147,19 @@ pub enum Change {
         synchronous: bool,
     },
     /// It keeps commands for later, and starts with none. It runs on `queue` unless a call names another.
-    Script {
+    List {
         handle: Handle,
         in_order: bool,
         queue: Handle,
     },
     /// Its launches may now have any arguments.
-    LoosenScript(Handle),
-    ClearScript(Handle),
-    CopyScript {
+    MutateList(Handle),
+    ClearList(Handle),
+    CopyList {
         from: Handle,
         to: Handle,
     },
-    /// Until the capture ends, the queue is a script, which then becomes the graph's.
+    /// Until the capture ends, the queue is a recorded list, which then becomes the graph's.
     BeginCapture {
         queue: Handle,
         /// Null until the program asks for it.

@@ -172,7 +172,8 @@ impl Shared {
         unsafe { std::slice::from_raw_parts(self.address as *const u8, self.shadow.len()) }
     }
 
-    /// Brings part of the shadow up to date, and notes which bytes that changed: all if `remember`, or else the disputed.
+    /// Brings part of the shadow up to date, and notes which bytes that changed: all if `remember`, or else the
+    /// disputed.
     fn refresh(&mut self, part: Range<usize>, remember: bool) {
         let live = self.live();
         for block in part.start / BLOCK..part.end.div_ceil(BLOCK) {
