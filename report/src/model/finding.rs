@@ -2,48 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Rule {
-    RedundantCopy,
-    RoundTrip,
-    UnusedCopy,
-    AccessMode,
-    IdleGap,
-    NeedlessSync,
-    SmallCopies,
-    PageableCopy,
-    AllocChurn,
-    Rebuild,
-    LaunchBound,
-    RegisterSpill,
-    Leak,
-}
-
-impl Rule {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::RedundantCopy => "redundant-copy",
-            Self::RoundTrip => "round-trip",
-            Self::UnusedCopy => "unused-copy",
-            Self::AccessMode => "access-mode",
-            Self::IdleGap => "idle-gap",
-            Self::NeedlessSync => "needless-sync",
-            Self::SmallCopies => "small-copies",
-            Self::PageableCopy => "pageable-copy",
-            Self::AllocChurn => "alloc-churn",
-            Self::Rebuild => "rebuild",
-            Self::LaunchBound => "launch-bound",
-            Self::RegisterSpill => "register-spill",
-            Self::Leak => "leak",
-        }
-    }
-}
-
 /// `--format json` shows these as they are, so field names are promises.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Finding {
-    pub rule: Rule,
+    /// The name of its rule. A trace from a newer xpuprof may hold one that this version lacks.
+    pub rule: String,
     pub count: u64,
     /// At most. Zero where the timeline cannot tell.
     pub saving_ns: u64,
@@ -56,8 +19,16 @@ pub struct Finding {
 }
 
 impl Finding {
-    pub(crate) fn new(rule: Rule, count: u64, what: String, fix: &str) -> Self {
-        Self { rule, count, saving_ns: 0, what, fix: fix.to_owned(), range: None, site: None }
+    pub(crate) fn new(rule: &str, count: u64, what: String, fix: &str) -> Self {
+        Self {
+            rule: rule.to_owned(),
+            count,
+            saving_ns: 0,
+            what,
+            fix: fix.to_owned(),
+            range: None,
+            site: None,
+        }
     }
 }
 

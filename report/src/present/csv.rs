@@ -136,7 +136,7 @@ pub fn findings(summary: &Summary) -> String {
     let record = |FindingRow { finding, rank, .. }| {
         let words = [finding.range, finding.site, Some(finding.what), Some(finding.fix)];
         (
-            text(finding.rule.name()),
+            text(&finding.rule),
             finding.count,
             finding.saving_ns,
             rank,

@@ -91,7 +91,7 @@ pub fn diff(diff: &Diff) -> String {
 
 /// Adds every finding to a page of Markdown.
 fn list_findings(page: &mut String, advice: &FindingsView) {
-    let item = |row: &FindingRow| format!("{}: {}", row.finding.rule.name(), paragraph(row));
+    let item = |row: &FindingRow| format!("{}: {}", row.finding.rule, paragraph(row));
     let items: Vec<_> =
         advice.findings.iter().map(item).chain(advice.findings_caveats.iter().cloned()).collect();
     list(page, Some(TITLE), &items);

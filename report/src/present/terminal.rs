@@ -14,6 +14,7 @@ use crate::model::units;
 /// The rows of kernels and of host calls that fit on a screen.
 const DEFAULT_LIMITS: (usize, usize) = (10, 6);
 const SPARK_CELLS: usize = 24;
+const MAX_RULE_CHARS: usize = 24;
 
 /// The file that holds a run.
 #[derive(Clone, Debug)]
@@ -183,9 +184,10 @@ pub fn diff(diff: &Diff, screen: Screen) -> String {
 
 fn put_findings(page: &mut Page, title: &str, rows: &[&FindingRow], advice: &FindingsView) {
     page.line(BOLD, title);
-    let width = rows.iter().map(|row| row.finding.rule.name().len()).max().unwrap_or(0) + 2;
-    rows.iter()
-        .for_each(|row| page.paragraph(&format!("{:width$}", row.finding.rule.name()), &paragraph(row)));
+    // A stored finding may give its rule any name.
+    let name = |row: &FindingRow| row.finding.rule.escape_default().take(MAX_RULE_CHARS).collect::<String>();
+    let width = rows.iter().map(|row| name(row).len()).max().unwrap_or(0) + 2;
+    rows.iter().for_each(|row| page.paragraph(&format!("{:width$}", name(row)), &paragraph(row)));
     page.warnings(&advice.findings_caveats);
 }
 

@@ -6,6 +6,7 @@ use xpuprof_report::model::event::*;
 use xpuprof_report::model::summary::Summary;
 use xpuprof_report::pipeline::read_run;
 use xpuprof_report::present::view::Options;
+use xpuprof_report::present::{csv, markdown};
 
 use crate::script::*;
 
@@ -237,4 +238,24 @@ fn packing_small_copies_does_not_save_the_time_for_which_one_was_held_up() {
         script.submit(at, copy, timed(at + held_up + 2 * US, 198 * US));
     }
     assert_eq!(figures(&script.summary()), json!([["small-copies", 9, 8 * 198 * US + 7 * 2 * US + MS]]));
+}
+
+#[test]
+fn a_stored_finding_of_an_unknown_rule_is_kept_and_shown_safely() {
+    let capped = String::from_utf8(synced(101, 980 * US).record_within(4000, usize::MAX).1).unwrap();
+    let with_rule = |name: &str| {
+        let trace = capped.replace(r#""needless-sync""#, &json!(name).to_string());
+        Summary::of(vec![read_run(trace.as_bytes()).unwrap()])
+    };
+    let summary = with_rule("scalar-reads");
+    assert_eq!(figures(&summary), json!([["scalar-reads", 100, 100 * 20 * US]]));
+    assert!(table(&summary, &Options::default(), 100).contains("\nscalar-reads  Up to 2.00 ms. 100 waits"));
+    assert!(csv::findings(&summary).contains("\nscalar-reads,100,2000000,"));
+
+    let summary = with_rule(&format!("=\x1b[2J{}", "é".repeat(200)));
+    for text in
+        [table(&summary, &Options::default(), 40), csv::findings(&summary), markdown::findings(&summary)]
+    {
+        assert!(text.contains(r"u{1b}") && !text.contains("\x1b[2J") && !text.contains("\n="), "{text}");
+    }
 }

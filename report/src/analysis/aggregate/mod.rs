@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use crate::analysis::findings::{Finder, Relay};
+use crate::analysis::findings::{EngineThread, RuleEngine};
 use crate::model::event::{
     Call, Command, Device, End, Engine, Event, Kernel, OpenCall, Queue, QueueId, Role, RuntimeCall, Shape,
     Span, Start, Thread, Timing, Untimed, Work,
@@ -61,9 +61,9 @@ pub struct Aggregator {
     shapes: usize,
     waited: Union,
     built: Union,
-    finder: Finder,
-    /// Until it ends, it has the finder that counts.
-    relay: Option<Relay>,
+    engine: RuleEngine,
+    /// Until it ends, it has the engine that counts.
+    engine_thread: Option<EngineThread>,
     ranges: RangeAggregator,
     sites: SiteAggregator,
     /// By index into `totals.calls`, whose rows of the same names stay empty.
@@ -73,7 +73,7 @@ pub struct Aggregator {
 impl Aggregator {
     /// One that leaves findings to a second core, if there is one. A live run does not: that may be the program's.
     pub fn on_two_cores() -> Self {
-        Self { relay: Relay::start(), ..Self::default() }
+        Self { engine_thread: EngineThread::start(), ..Self::default() }
     }
 
     /// Tallies are not taken here: they come in whole, through [`Self::finish`].
@@ -85,9 +85,9 @@ impl Aggregator {
             _ => self.other(event),
         }
         self.ranges.event(event);
-        match &mut self.relay {
-            Some(relay) => relay.event(event),
-            None => self.finder.event(event),
+        match &mut self.engine_thread {
+            Some(engine_thread) => engine_thread.event(event),
+            None => self.engine.event(event),
         }
     }
 
@@ -308,7 +308,7 @@ impl Aggregator {
         Totals {
             devices: devices.collect(),
             waited: self.waited.busy(),
-            findings: self.relay.map_or(self.finder, Relay::finish).finish(run, end, tallies),
+            findings: self.engine_thread.map_or(self.engine, EngineThread::finish).finish(run, end, tallies),
             built: self.built.busy(),
             ranges,
             sites: self.sites.rows,

@@ -23,6 +23,12 @@ impl Time {
     pub fn is_sane(self) -> bool {
         self.0.unsigned_abs() < 1 << 61
     }
+
+    /// Zero if `end` is earlier.
+    #[inline]
+    pub fn ns_until(self, end: Self) -> u64 {
+        end.0.max(self.0).wrapping_sub(self.0) as u64
+    }
 }
 
 /// A stretch of time. `end` is never before `start`.

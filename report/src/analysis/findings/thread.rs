@@ -1,13 +1,13 @@
-//! Runs a [`Finder`] on a thread of its own, for a reader that has more events than one core keeps up with.
+//! Runs a [`RuleEngine`] on a thread of its own, for a reader that has more events than one core keeps up with.
 //!
-//! The finder gets every event, in order, so its findings are those of a live run. A few batches go round between
+//! The engine gets every event, in order, so its findings are those of a live run. A few batches go round between
 //! the two threads, and the reader waits when it is ahead, so memory is bounded.
 
 use std::panic::resume_unwind;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread::{self, JoinHandle};
 
-use super::Finder;
+use super::engine::RuleEngine;
 use crate::model::event::Event;
 
 /// Enough that waking a thread costs little beside a batch's work.
@@ -15,27 +15,27 @@ const BATCH_EVENTS: usize = 4096;
 const SPARE_BATCHES: usize = 3;
 
 /// If it is dropped, its thread ends by itself.
-pub struct Relay {
+pub struct EngineThread {
     batch: Vec<Event>,
     full: Sender<Vec<Event>>,
     emptied: Receiver<Vec<Event>>,
-    thread: JoinHandle<Finder>,
+    thread: JoinHandle<RuleEngine>,
 }
 
-impl Relay {
+impl EngineThread {
     /// `None` if there is one core, or no thread to be had.
     pub fn start() -> Option<Self> {
         thread::available_parallelism().ok().filter(|cores| cores.get() > 1)?;
         let ((full, batches), (done, emptied)) = (channel::<Vec<Event>>(), channel());
         (0..SPARE_BATCHES).for_each(|_| _ = done.send(Vec::new()));
         let find = move || {
-            let mut finder = Finder::default();
+            let mut engine = RuleEngine::default();
             for mut batch in batches {
-                batch.iter().for_each(|event| finder.event(event));
+                batch.iter().for_each(|event| engine.event(event));
                 batch.drain(..).for_each(Event::discard);
                 _ = done.send(batch);
             }
-            finder
+            engine
         };
         let thread = thread::Builder::new().name("findings".into()).spawn(find).ok()?;
         Some(Self { batch: Vec::new(), full, emptied, thread })
@@ -61,8 +61,8 @@ impl Relay {
         self.batch = self.emptied.recv().unwrap_or_default();
     }
 
-    /// The finder, once it has had every event.
-    pub fn finish(self) -> Finder {
+    /// The engine, once it has had every event.
+    pub fn finish(self) -> RuleEngine {
         _ = self.full.send(self.batch);
         drop(self.full);
         self.thread.join().unwrap_or_else(|panic| resume_unwind(panic))

@@ -1,33 +1,32 @@
-//! Adds up the rules' claims by topic, and finds the range and the call site that account for the most of each.
+//! Adds up each rule's claims by subject, and finds the range and the call site that account for the most of each.
 
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
 use super::by_range::TimeByRange;
-use super::idle_gap::Cause;
-use super::transfers;
-use crate::model::event::{Direction, Event, KernelId, SiteId, ThreadId, Time};
-use crate::model::finding::{Finding, Rule};
+use crate::model::event::{Direction, Event, FunctionId, KernelId, SiteId, ThreadId, Time};
 use crate::model::totals::add;
 
-/// What becomes one finding.
+/// A copy that is found to be wasted more than this many copies later is not counted.
+pub const MAX_TRACKED_COPIES: usize = 1 << 16;
+
+/// A rule's place in the list of rules.
+pub type RuleIndex = u8;
+
+/// What a claim is about. A rule makes at most one finding for each subject.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Topic {
-    Transfer(transfers::Subject),
-    IdleGap(Cause),
-    NeedlessSync,
-    SmallCopies(Direction),
-    PageableCopy,
-    AllocChurn,
-    Rebuild,
-    LaunchBound,
-    RegisterSpill(KernelId),
+pub enum Subject {
+    Run,
+    Copies(Direction),
+    Function(FunctionId),
+    Kernel(KernelId),
 }
 
+/// Occurrences of a rule's pattern and the time that they wasted. `thread`, `time` and `site` say where to blame.
 #[derive(Clone, Copy)]
 pub struct Claim {
-    pub topic: Topic,
+    pub subject: Subject,
     pub count: u64,
     pub ns: u64,
     pub thread: ThreadId,
@@ -35,30 +34,48 @@ pub struct Claim {
     pub site: Option<SiteId>,
 }
 
-pub struct Entry {
-    pub topic: Topic,
+/// The sum of one rule's claims on one subject.
+#[derive(Clone)]
+pub struct Saving {
+    pub rule: RuleIndex,
+    pub subject: Subject,
     pub count: u64,
     pub ns: u64,
     pub range: Option<String>,
     pub site: Option<String>,
 }
 
-impl Entry {
-    /// A finding that would save all of the entry's time.
-    pub fn finding(&self, rule: Rule, what: String, fix: &str) -> Finding {
-        Finding { saving_ns: self.ns, ..Finding::new(rule, self.count, what, fix) }
+/// Where one rule adds its claims.
+pub struct Account<'a> {
+    savings: &'a mut SavingsByRule,
+    rule: RuleIndex,
+}
+
+impl Account<'_> {
+    #[inline]
+    pub fn add(&mut self, claim: &Claim) {
+        self.savings.add(self.rule, claim, true);
+    }
+
+    /// Adds the claim of a wasted copy, in place of the time that other rules have at its call.
+    pub fn take_over(&mut self, claim: &Claim) {
+        for (tag, ns) in SavingsByRule::credits(&mut self.savings.by_call, claim).take().unwrap_or_default() {
+            let entry = &mut self.savings.entries[tag as usize];
+            entry.ns = entry.ns.saturating_sub(ns);
+        }
+        self.savings.add(self.rule, claim, false);
     }
 }
 
-/// For the latest calls, the tags that have time there. `None` once a wasted copy has taken it over.
+/// For the latest calls, the tags (indices of savings) that have time there. `None` once a wasted copy has taken it over.
 type Credits = BTreeMap<(Time, ThreadId), Option<Vec<(u32, u64)>>>;
 
 #[derive(Default)]
-pub struct Book {
-    index: FxHashMap<Topic, u32>,
-    /// The latest that was looked up in `index`. Most claims come in rows of one topic.
-    latest: Option<(Topic, u32)>,
-    entries: Vec<Entry>,
+pub struct SavingsByRule {
+    index: FxHashMap<(RuleIndex, Subject), u32>,
+    /// The latest that was looked up in `index`. Most claims come in runs of one rule and subject.
+    latest: Option<((RuleIndex, Subject), u32)>,
+    entries: Vec<Saving>,
     labels: Vec<String>,
     sites: Vec<String>,
     by_site: FxHashMap<(u32, SiteId), u64>,
@@ -68,7 +85,12 @@ pub struct Book {
     by_call: Credits,
 }
 
-impl Book {
+impl SavingsByRule {
+    #[inline(always)]
+    pub fn account(&mut self, rule: RuleIndex) -> Account<'_> {
+        Account { savings: self, rule }
+    }
+
     pub fn event(&mut self, event: &Event) {
         match event {
             Event::Site(_, site) => return self.sites.push(site.frame.title()),
@@ -79,24 +101,24 @@ impl Book {
     }
 
     #[inline(never)]
-    fn look_up(&mut self, topic: Topic) -> u32 {
-        let tag = *self.index.entry(topic).or_insert_with(|| {
-            self.entries.push(Entry { topic, count: 0, ns: 0, range: None, site: None });
+    fn look_up(&mut self, key @ (rule, subject): (RuleIndex, Subject)) -> u32 {
+        let tag = *self.index.entry(key).or_insert_with(|| {
+            self.entries.push(Saving { rule, subject, count: 0, ns: 0, range: None, site: None });
             self.entries.len() as u32 - 1
         });
-        self.latest = Some((topic, tag));
+        self.latest = Some((key, tag));
         tag
     }
 
     #[inline(never)]
-    pub fn enter(&mut self, claim: &Claim) {
+    fn add(&mut self, rule: RuleIndex, claim: &Claim, may_be_taken_over: bool) {
         let tag = match self.latest {
-            Some((topic, tag)) if topic == claim.topic => tag,
-            _ => self.look_up(claim.topic),
+            Some((key, tag)) if key == (rule, claim.subject) => tag,
+            _ => self.look_up((rule, claim.subject)),
         };
         let entry = &mut self.entries[tag as usize];
         add(&mut entry.count, claim.count);
-        if self.is_checked && claim.ns > 0 && !matches!(claim.topic, Topic::Transfer(_)) {
+        if self.is_checked && claim.ns > 0 && may_be_taken_over {
             let Some(credits) = Self::credits(&mut self.by_call, claim) else { return };
             credits.push((tag, claim.ns));
         }
@@ -112,22 +134,13 @@ impl Book {
 
     #[inline(never)]
     fn credits<'a>(by_call: &'a mut Credits, claim: &Claim) -> &'a mut Option<Vec<(u32, u64)>> {
-        if by_call.len() > 2 * transfers::KEPT {
+        if by_call.len() > 2 * MAX_TRACKED_COPIES {
             by_call.pop_first();
         }
         by_call.entry((claim.time, claim.thread)).or_insert(Some(Vec::new()))
     }
 
-    /// Enters the claim of a wasted copy, in place of the time that other rules have at its call.
-    pub fn take_over(&mut self, claim: &Claim) {
-        for (tag, ns) in Self::credits(&mut self.by_call, claim).take().unwrap_or_default() {
-            let entry = &mut self.entries[tag as usize];
-            entry.ns = entry.ns.saturating_sub(ns);
-        }
-        self.enter(claim);
-    }
-
-    pub fn finish(mut self) -> Vec<Entry> {
+    pub fn finish(mut self) -> Vec<Saving> {
         let ranges = self.by_range.finish().into_iter();
         let ranges = heaviest(ranges.map(|((tag, label), ns)| (tag, &self.labels[label.index()], ns)));
         let sites =

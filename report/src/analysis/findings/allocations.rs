@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::host::Host;
+use super::call_history::CallHistory;
 use crate::model::event::{Call, DeviceId, Memory, ProcessId, Role, Time};
 
 /// Further sizes are not followed.
@@ -29,24 +29,25 @@ pub struct Size {
 }
 
 #[derive(Default)]
-pub struct Sizes {
+pub struct Allocations {
     pub by_bytes: FxHashMap<u64, Size>,
     levels: FxHashMap<DeviceId, u64>,
     /// The latest step down.
     freed: Option<(Time, u64, DeviceId)>,
 }
 
-impl Sizes {
+impl Allocations {
     #[inline]
-    pub fn call(&mut self, host: &Host, call: &Call, number: u64) {
-        if let Some(bytes) = call.bytes.filter(|_| host.function(call.function).role == Role::Allocate) {
-            self.allocation(host, call, number, bytes);
+    pub fn call(&mut self, history: &CallHistory, call: &Call, number: u64) {
+        if let Some(bytes) = call.bytes.filter(|_| history.function(call.function).role == Role::Allocate) {
+            self.allocation(history, call, number, bytes);
         }
     }
 
-    fn allocation(&mut self, host: &Host, call: &Call, number: u64, bytes: u64) {
+    fn allocation(&mut self, history: &CallHistory, call: &Call, number: u64, bytes: u64) {
         if self.by_bytes.len() < MAX_SIZES || self.by_bytes.contains_key(&bytes) {
-            let (size, process) = (self.by_bytes.entry(bytes).or_default(), Some(host.process(call.thread)));
+            let (size, process) =
+                (self.by_bytes.entry(bytes).or_default(), Some(history.process(call.thread)));
             if size.process != process {
                 *size = Size { process, ..Size::default() };
             }
@@ -54,8 +55,8 @@ impl Sizes {
         }
     }
 
-    /// `commands` is how many have started so far.
-    pub fn level(&mut self, host: &mut Host, memory: &Memory, commands: u64) {
+    pub fn level(&mut self, history: &mut CallHistory, memory: &Memory) {
+        let commands = history.commands;
         let before = self.levels.insert(memory.device, memory.bytes).unwrap_or(0);
         let bytes = memory.bytes.abs_diff(before);
         let Some(size) = self.by_bytes.get_mut(&bytes) else { return };
@@ -63,7 +64,7 @@ impl Sizes {
             let Some(call) = size.asked.take() else { return };
             if size.spare > 0 {
                 size.spare -= 1;
-                host.mark_reallocated(call);
+                history.mark_reallocated(call);
             }
             size.held += 1;
             if size.held > size.height {

@@ -4,18 +4,20 @@
 
 use std::cell::Cell;
 
-use super::launch_bound::LONGEST_NS;
+use super::check_time::CheckTime;
 use crate::model::event::{
     Call, Correlation, Function, FunctionId, ProcessId, Role, SiteId, Span, Thread, ThreadId, Time, Work,
 };
 use crate::model::names::calls;
 
+/// A launch that takes longer is doing something else too, such as compiling.
+pub const MAX_LAUNCH_NS: u64 = 100_000;
 /// A device that trails the host by more calls than this is not starved.
-const KEPT: u64 = 1 << 14;
+const CAPACITY: u64 = 1 << 14;
 /// How many calls in a row are tried for a command's submitter, from each likely place.
 const TRIES: u64 = 8;
 
-pub struct Entry {
+pub struct FunctionInfo {
     pub name: String,
     pub role: Role,
     /// It gives memory that the host and a device can both touch with no command.
@@ -26,7 +28,7 @@ pub struct Entry {
     plain: (u64, u64),
 }
 
-impl Entry {
+impl FunctionInfo {
     /// The mean of those calls.
     pub fn plain_ns(&self) -> Option<u64> {
         self.plain.0.checked_div(self.plain.1)
@@ -34,7 +36,7 @@ impl Entry {
 }
 
 #[derive(Clone, Copy)]
-pub struct Made {
+pub struct PastCall {
     pub span: Span,
     pub function: FunctionId,
     pub role: Role,
@@ -50,7 +52,7 @@ pub struct Made {
     before: Option<u64>,
 }
 
-struct Caller {
+struct ThreadState {
     process: ProcessId,
     latest: Option<u64>,
     /// It has allocated since it last submitted.
@@ -59,20 +61,22 @@ struct Caller {
 }
 
 #[derive(Default)]
-pub struct Host {
-    pub checks: super::transfers::Checks,
-    functions: Vec<Entry>,
-    threads: Vec<Caller>,
-    /// Calls are numbered from zero in order of start. Each is at its number modulo [`KEPT`].
-    calls: Vec<Made>,
+pub struct CallHistory {
+    pub checks: CheckTime,
+    /// How many commands have started so far.
+    pub commands: u64,
+    functions: Vec<FunctionInfo>,
+    threads: Vec<ThreadState>,
+    /// Calls are numbered from zero in order of start. Each is at its number modulo [`CAPACITY`].
+    calls: Vec<PastCall>,
     count: u64,
     /// The call after the latest submitter. In a stream of launches it is the next, which spares a search.
     expected: Cell<u64>,
 }
 
-impl Host {
+impl CallHistory {
     pub fn define_thread(&mut self, thread: &Thread) {
-        self.threads.push(Caller {
+        self.threads.push(ThreadState {
             process: thread.process,
             latest: None,
             allocated: false,
@@ -82,7 +86,7 @@ impl Host {
 
     pub fn define_function(&mut self, Function { name, role }: &Function) {
         let (shares_memory, replays) = (calls::shares_memory(name), calls::replays(name));
-        self.functions.push(Entry {
+        self.functions.push(FunctionInfo {
             name: name.clone(),
             role: if calls::releases_memory(name) { Role::Free } else { *role },
             shares_memory,
@@ -91,7 +95,7 @@ impl Host {
         });
     }
 
-    pub fn function(&self, function: FunctionId) -> &Entry {
+    pub fn function(&self, function: FunctionId) -> &FunctionInfo {
         &self.functions[function.index()]
     }
 
@@ -107,7 +111,7 @@ impl Host {
         let (thread, function) =
             (&mut self.threads[call.thread.index()], &mut self.functions[call.function.index()]);
         let Call { span, waited, rebuilt, site, correlation, .. } = *call;
-        let made = Made {
+        let made = PastCall {
             span,
             function: call.function,
             role: function.role,
@@ -119,14 +123,14 @@ impl Host {
             correlation,
             before: thread.latest.replace(number),
         };
-        match self.calls.get_mut((number % KEPT) as usize) {
+        match self.calls.get_mut((number % CAPACITY) as usize) {
             Some(oldest) => *oldest = made,
             None => self.calls.push(made),
         }
         if call.error.is_none() {
             if function.role == Role::Submit
                 && !std::mem::take(&mut thread.allocated)
-                && span.duration_ns() < LONGEST_NS
+                && span.duration_ns() < MAX_LAUNCH_NS
             {
                 function.plain = (function.plain.0 + span.duration_ns(), function.plain.1 + 1);
             }
@@ -139,11 +143,11 @@ impl Host {
     /// Where a call is, if it has been made and is still kept.
     #[inline]
     fn place(&self, number: u64) -> Option<usize> {
-        (self.count.wrapping_sub(number + 1) < KEPT).then_some((number % KEPT) as usize)
+        (self.count.wrapping_sub(number + 1) < CAPACITY).then_some((number % CAPACITY) as usize)
     }
 
     #[inline]
-    fn get(&self, number: u64) -> Option<&Made> {
+    fn get(&self, number: u64) -> Option<&PastCall> {
         self.calls.get(self.place(number)?)
     }
 
@@ -154,35 +158,35 @@ impl Host {
     }
 
     #[inline]
-    pub fn submitter(&self, work: &Work) -> Option<&Made> {
+    pub fn submitter(&self, work: &Work) -> Option<&PastCall> {
         self.take_if_submitter(self.expected.get(), work).or_else(|| self.search(work))
     }
 
     #[inline]
-    fn take_if_submitter(&self, number: u64, work: &Work) -> Option<&Made> {
+    fn take_if_submitter(&self, number: u64, work: &Work) -> Option<&PastCall> {
         let call = self.get(number).filter(|call| call.correlation == work.correlation)?;
         self.expected.set(number + 1);
         Some(call)
     }
 
-    fn search(&self, work: &Work) -> Option<&Made> {
+    fn search(&self, work: &Work) -> Option<&PastCall> {
         let try_from = |first| (first..first + TRIES).find_map(|number| self.take_if_submitter(number, work));
         // The call before the expected one may have submitted several commands.
         try_from(self.expected.get().saturating_sub(1)).or_else(|| {
-            let (newer, older) = self.calls.split_at((self.count % KEPT) as usize);
-            let earlier = |calls: &[Made]| calls.partition_point(|call| call.span.start < work.submitted);
+            let (newer, older) = self.calls.split_at((self.count % CAPACITY) as usize);
+            let earlier = |calls: &[PastCall]| calls.partition_point(|call| call.span.start < work.submitted);
             let from = match earlier(newer) {
                 0 => earlier(older),
                 count => older.len() + count,
             };
-            try_from(self.count.saturating_sub(KEPT) + from as u64)
+            try_from(self.count.saturating_sub(CAPACITY) + from as u64)
                 .or_else(|| self.take_if_submitter(self.count.checked_sub(1)?, work))
         })
     }
 
     /// The thread's call before `call`, if it made one. The inner `None` stands for one that is no longer kept.
     #[inline]
-    pub fn before(&self, call: &Made) -> Option<Option<&Made>> {
+    pub fn before(&self, call: &PastCall) -> Option<Option<&PastCall>> {
         call.before.map(|number| self.get(number))
     }
 }

@@ -1,0 +1,164 @@
+//! One command as every rule sees it: the gap before it, and what its thread did in that gap.
+
+use super::call_history::{CallHistory, PastCall};
+use super::copies::large_pageable;
+use super::latency::Latency;
+use super::savings::{Claim, Subject};
+use crate::model::event::{Device, Kernel, Queue, Role, Span, Time, Work};
+
+/// Each by its id.
+#[derive(Default)]
+pub struct Definitions {
+    pub devices: Vec<Device>,
+    pub queues: Vec<Queue>,
+    pub kernels: Vec<Kernel>,
+}
+
+pub struct TimedCommand<'a> {
+    pub history: &'a CallHistory,
+    pub work: &'a Work,
+    pub queue: &'a Queue,
+    pub span: Span,
+    /// By their ids.
+    pub devices: &'a [Device],
+    pub kernels: &'a [Kernel],
+    pub latency: Latency,
+    /// The command that started before it, if that is of the same process.
+    pub previous: Option<&'a Work>,
+    /// The end of all commands that started before it. For the first, the start of the profiler step that it is in, if any.
+    pub busy_until: Time,
+    /// It is the first command, and what came before it was no start-up.
+    pub opens_step: bool,
+    /// The call that submitted it.
+    pub call: Option<&'a PastCall>,
+    /// Its thread submitted the previous command too, and is known to have made no call in between.
+    follows_at_once: bool,
+}
+
+impl<'a> TimedCommand<'a> {
+    #[inline(always)]
+    pub fn new(
+        history: &'a CallHistory,
+        Definitions { devices, queues, kernels }: &'a Definitions,
+        work: &'a Work,
+        span: Span,
+        previous: Option<&'a Work>,
+        busy_until: Time,
+    ) -> Self {
+        let (queue, call) = (&queues[work.queue.index()], history.submitter(work));
+        let previous = previous.filter(|previous| queues[previous.queue.index()].process == queue.process);
+        let follows_at_once = call.zip(previous).is_some_and(|(call, previous)| {
+            let is_no_later = |earlier: &PastCall| earlier.span.start <= previous.submitted;
+            previous.thread == work.thread && history.before(call).flatten().is_some_and(is_no_later)
+        });
+        Self {
+            history,
+            work,
+            queue,
+            span,
+            previous,
+            busy_until,
+            devices,
+            kernels,
+            latency: Latency::default(),
+            opens_step: false,
+            call,
+            follows_at_once,
+        }
+    }
+
+    /// The part of the gap before the submitting call began in which its thread was in no call. `None` if not known.
+    pub fn own_ns(&self) -> Option<u64> {
+        let call = self.call.filter(|_| self.previous.is_some() || self.opens_step)?;
+        let mut own_ns = self.busy_until.ns_until(call.span.end.min(self.span.start));
+        self.idle_calls(|_, ns| own_ns = own_ns.saturating_sub(ns)).then_some(own_ns)
+    }
+
+    /// Whether the call that submitted the command also waited for it.
+    #[inline]
+    pub fn blocked(&self) -> bool {
+        self.call.is_some_and(|call| call.waited)
+    }
+
+    #[inline]
+    pub fn gap_ns(&self) -> u64 {
+        self.busy_until.ns_until(self.span.start)
+    }
+
+    /// The part of the gap, up to its submission, that its thread spent on `--check-transfers`.
+    pub fn checking_ns(&self) -> u64 {
+        self.history.checks.between(
+            self.work.thread,
+            self.busy_until,
+            self.work.submitted.min(self.span.start),
+        )
+    }
+
+    /// The part of the command's time in which nothing else had been running.
+    pub fn alone_ns(&self) -> u64 {
+        self.busy_until.max(self.span.start).ns_until(self.span.end)
+    }
+
+    /// Visits the thread's calls in the gap, up to the one that submitted the command, each with its part of the
+    /// gap. No two parts overlap. Returns whether all such calls are known.
+    #[inline]
+    pub fn idle_calls(&self, mut visit: impl FnMut(&'a PastCall, u64)) -> bool {
+        let Some(mut call) = self.call else { return false };
+        let mut until = self.span.start;
+        while call.span.end > self.busy_until && until > self.busy_until {
+            visit(call, call.span.start.max(self.busy_until).ns_until(call.span.end.min(until)));
+            until = until.min(call.span.start);
+            match self.history.before(call) {
+                Some(Some(earlier)) => call = earlier,
+                none => return none.is_none(),
+            }
+        }
+        true
+    }
+
+    /// Visits the calls between the previous command's and this one's, the latest first. Returns whether one
+    /// thread submitted both, and all such calls are known.
+    #[inline]
+    pub fn calls_between(&self, mut visit: impl FnMut(&'a PastCall)) -> bool {
+        if self.follows_at_once {
+            return true;
+        }
+        let previous = self.previous.filter(|previous| previous.thread == self.work.thread);
+        let (Some(mut call), Some(previous)) = (self.call, previous) else { return false };
+        while let Some(earlier) = self.history.before(call) {
+            match earlier {
+                Some(earlier) if earlier.span.start > previous.submitted => call = earlier,
+                _ => return earlier.is_some(),
+            }
+            visit(call);
+        }
+        true
+    }
+
+    /// Lowers `least` to the latencies of this command, if nothing else held it up.
+    #[inline]
+    pub fn lower_latency(&self, least: &mut Latency) {
+        let Some(call) = self.call.filter(|_| large_pageable(self.work).is_none()) else { return };
+        if call.waited && self.span.end <= call.span.end {
+            least.return_ns = least.return_ns.min(call.span.end.0.abs_diff(self.span.end.0));
+        }
+        let start_ns = self.span.start.0.abs_diff(call.span.start.0);
+        if start_ns < least.start_ns && self.busy_until <= call.span.start {
+            let mut allocated = false;
+            if self.calls_between(|call| allocated |= call.role == Role::Allocate) && !allocated {
+                least.start_ns = start_ns;
+            }
+        }
+    }
+
+    /// One occurrence, at the call that submitted the command.
+    pub fn claim(&self, subject: Subject, ns: u64) -> Claim {
+        let Work { thread, submitted, site, .. } = *self.work;
+        Claim { subject, count: 1, ns, thread, time: submitted, site }
+    }
+
+    /// One occurrence, at another call of the thread's.
+    pub fn claim_at(&self, call: &PastCall, subject: Subject, ns: u64) -> Claim {
+        Claim { time: call.span.start, site: call.site, ..self.claim(subject, ns) }
+    }
+}

@@ -1,0 +1,137 @@
+//! `pageable-copy`: large copies between a discrete device and memory that its driver must stage or pin each time.
+//!
+//! Such a copy costs its own time, the idle time in which the driver had it and had not started it, and after a
+//! download the idle time until the driver let go. Pinned memory would leave only the time that the bytes need at
+//! the best rate of the run's pinned copies; or, if it has none, at a rate that no PCIe 5.0 link exceeds.
+
+use rustc_hash::FxHashMap;
+
+use crate::analysis::findings::command::TimedCommand;
+use crate::analysis::findings::copies::large_pageable;
+use crate::analysis::findings::rule::{Advice, Rule, RunEnd};
+use crate::analysis::findings::savings::{Account, Claim, Saving, Subject};
+use crate::model::event::{Command, Correlation, DeviceId, Direction, HostMemory, Time, Timing, Work};
+use crate::model::totals::add;
+use crate::model::units::{bytes, count};
+
+/// A smaller pinned copy does not reach the link's rate.
+const TELLING_BYTES: u64 = 1 << 20;
+/// Pinning memory costs as much as a few copies of it.
+const LEAST_COUNT: u64 = 8;
+/// In bytes a nanosecond: 16 lanes of PCIe 5.0.
+const FASTEST_LINK: f64 = 64.0;
+/// Likewise. Idle time beyond what this explains was a wait for something else.
+const SLOWEST_STAGING: u64 = 1;
+
+#[derive(Default)]
+pub struct PageableCopy {
+    links: FxHashMap<(DeviceId, Direction), Link>,
+    bytes: u64,
+    /// The latest copy that was counted.
+    latest: Option<Correlation>,
+    /// The part of the claim on a gap between two such copies that is the first one's.
+    held: Option<Claim>,
+}
+
+#[derive(Default)]
+struct Link {
+    /// What pageable copies moved while nothing else ran.
+    bytes: u64,
+    pinned_rate: Option<f64>,
+}
+
+/// The copy that the gap follows, and its size, if that is a pageable download.
+#[inline]
+fn download<'a>(timed: &TimedCommand<'a>) -> Option<(&'a Work, u64)> {
+    let before = timed.previous?;
+    let (Direction::DeviceToHost, bytes) = large_pageable(before)? else { return None };
+    matches!(before.timing, Timing::Timed { span, .. } if span.end == timed.busy_until)
+        .then_some((before, bytes))
+}
+
+/// The part of the gap in which the driver still had the download that was submitted at `called`.
+fn held_ns(timed: &TimedCommand, called: Time) -> u64 {
+    let submitted = timed.work.submitted;
+    if submitted < timed.busy_until {
+        return timed.gap_ns();
+    }
+    let mut idle_ns = 0_u64;
+    timed.idle_calls(|call, ns| {
+        let holds = call.waited || call.span.start == called;
+        idle_ns += if holds && call.span.start < submitted { ns } else { 0 };
+    });
+    idle_ns.saturating_sub(timed.latency.return_ns())
+}
+
+impl Rule for PageableCopy {
+    const NAME: &'static str = "pageable-copy";
+
+    #[inline]
+    fn claim_gap(&mut self, timed: &TimedCommand) -> Option<Claim> {
+        let is_copy = |work: &Work| matches!(work.command, Command::Copy { .. });
+        if is_copy(timed.work) || timed.previous.is_some_and(is_copy) { self.at_a_copy(timed) } else { None }
+    }
+
+    /// Adds the copy's own time to its part of the gap.
+    fn settle_gap(&mut self, timed: &TimedCommand, mut claim: Claim, mut account: Account) {
+        if let Some(held) = self.held.take().filter(|held| held.ns <= claim.ns) {
+            claim.ns -= held.ns;
+            account.add(&held);
+        }
+        if let Some((direction, bytes)) = large_pageable(timed.work).filter(|_| claim.count > 0) {
+            let alone = u128::from(bytes) * u128::from(timed.alone_ns())
+                / u128::from(timed.span.duration_ns().max(1));
+            add(&mut self.links.entry((timed.queue.device, direction)).or_default().bytes, alone as u64);
+            add(&mut self.bytes, bytes);
+            add(&mut claim.ns, timed.alone_ns());
+            self.latest = Some(timed.work.flow);
+        }
+        account.add(&claim);
+    }
+
+    /// How long the copies would take from pinned memory, at the least.
+    fn unsaved_ns(&self, _: Subject, _: &RunEnd) -> u64 {
+        let ns = |link: &Link| (link.bytes as f64 / link.pinned_rate.unwrap_or(FASTEST_LINK)) as u64;
+        self.links.values().map(ns).fold(0, u64::saturating_add)
+    }
+
+    fn advice(&self, saving: &Saving, _: &RunEnd) -> Option<Advice> {
+        let is_measured = self.links.values().all(|link| link.bytes == 0 || link.pinned_rate.is_some());
+        let what = format!(
+            "{} copies moved {} of pageable memory. The saving assumes {}.",
+            count(saving.count),
+            bytes(self.bytes),
+            if is_measured { "the rate of this run's pinned copies" } else { "the full rate of PCIe 5.0" }
+        );
+        let fix = "Keep that data in pinned host memory, allocated once.";
+        (saving.count >= LEAST_COUNT).then_some(Advice { what, fix })
+    }
+}
+
+impl PageableCopy {
+    fn at_a_copy(&mut self, timed: &TimedCommand) -> Option<Claim> {
+        if let Command::Copy {
+            direction,
+            bytes: Some(bytes @ TELLING_BYTES..),
+            host: Some(HostMemory::Pinned),
+        } = timed.work.command
+        {
+            let link = self.links.entry((timed.queue.device, direction)).or_default();
+            let rate = bytes as f64 / timed.span.duration_ns().max(1) as f64;
+            link.pinned_rate = Some(link.pinned_rate.map_or(rate, |best| best.max(rate)));
+        }
+        let this = large_pageable(timed.work).filter(|_| timed.devices[timed.queue.device.index()].discrete);
+        let before = download(timed).filter(|(before, _)| self.latest == Some(before.flow));
+        self.held = before.map(|(&Work { thread, submitted: time, site, .. }, bytes)| {
+            let ns = held_ns(timed, time).min(bytes / SLOWEST_STAGING);
+            Claim { subject: Subject::Run, count: 0, ns, thread, time, site }
+        });
+        let Some((_, bytes)) = this else { return self.held.take() };
+        let held_ns = self.held.map_or(0, |claim| claim.ns);
+        let ns = match timed.work.submitted {
+            early if early < timed.busy_until => timed.gap_ns(),
+            late => late.ns_until(timed.span.start).saturating_sub(timed.latency.start_ns()),
+        };
+        Some(timed.claim(Subject::Run, (held_ns + ns.min(bytes / SLOWEST_STAGING)).min(timed.gap_ns())))
+    }
+}
