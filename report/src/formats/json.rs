@@ -1,9 +1,11 @@
-//! A window that slides over JSON text, plain or gzipped, and yields one value at a time.
+//! Streams JSON text one value at a time, and holds what the readers and writers of JSON share.
 //!
+//! The input may be gzipped, and is UTF-8 or UTF-16 as its byte order mark says. Offsets count the decoded bytes.
 //! Memory is bounded by the longest value allowed, whatever the input holds.
 
 use std::io::{self, BufRead, BufReader, ErrorKind, Read};
 
+use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 use flate2::bufread::MultiGzDecoder;
 use serde::{Deserialize, Serialize};
 
@@ -28,14 +30,29 @@ impl From<ReadError> for Stop {
     }
 }
 
+/// The bytes of a file, gunzipped if need be.
 enum Source<R> {
     Plain(BufReader<R>),
-    /// `Take` counts the compressed bytes.
-    Gzip(Box<MultiGzDecoder<io::Take<BufReader<R>>>>),
+    /// `Take` counts the compressed bytes, and the number those that came of them.
+    Gzip(Box<MultiGzDecoder<io::Take<BufReader<R>>>>, u64),
+}
+
+impl<R: Read> Read for Source<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match self {
+            Self::Plain(input) => input.read(buffer),
+            Self::Gzip(input, expanded) => {
+                let count = input.read(buffer)?;
+                *expanded += count as u64;
+                let is_bomb = expansion::is_excessive(u64::MAX - input.get_ref().limit(), *expanded);
+                if is_bomb { Err(io::Error::other(ReadError::Bomb)) } else { Ok(count) }
+            }
+        }
+    }
 }
 
 pub struct Stream<R> {
-    source: Source<R>,
+    source: DecodeReaderBytes<Source<R>, Vec<u8>>,
     /// Text, of which all before `at` is consumed.
     window: String,
     at: usize,
@@ -53,11 +70,11 @@ impl<R: Read> Stream<R> {
         let mut input = BufReader::new(input);
         let source = match input.fill_buf()? {
             [] => return Err(ReadError::Empty),
-            [0x1f, 0x8b, ..] => Source::Gzip(Box::new(MultiGzDecoder::new(input.take(u64::MAX)))),
+            [0x1f, 0x8b, ..] => Source::Gzip(Box::new(MultiGzDecoder::new(input.take(u64::MAX))), 0),
             _ => Source::Plain(input),
         };
         Ok(Self {
-            source,
+            source: DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source),
             window: String::new(),
             at: 0,
             held: Vec::new(),
@@ -103,20 +120,11 @@ impl<R: Read> Stream<R> {
             return Err(ReadError::TooLong { offset: self.passed, limit: self.limit }.into());
         }
         let wanted = (3 * pending).max(CHUNK_BYTES).min(self.limit - pending) as u64;
-        let outcome = match &mut self.source {
-            Source::Plain(input) => input.take(wanted).read_to_end(&mut self.held),
-            Source::Gzip(input) => input.take(wanted).read_to_end(&mut self.held),
-        };
-        self.ended = match outcome {
+        self.ended = match (&mut self.source).take(wanted).read_to_end(&mut self.held) {
             Ok(count) => count == 0,
             Err(error) if error.kind() == ErrorKind::UnexpectedEof => true,
-            Err(error) => return Err(ReadError::Io(error).into()),
+            Err(error) => return Err(error.downcast().unwrap_or_else(ReadError::Io).into()),
         };
-        if let Source::Gzip(input) = &self.source
-            && expansion::is_excessive(u64::MAX - input.get_ref().limit(), self.length())
-        {
-            return Err(ReadError::Bomb.into());
-        }
         let in_token = |byte: &u8| matches!(byte, b'0'..=b'9' | b'.' | b'-' | b'+' | b'e' | b'E' | 0x80..);
         let whole = self.held.iter().rposition(|byte| !in_token(byte)).map_or(0, |last| last + 1);
         // Whoever re-saved the file may have spoiled a name's encoding; that need not spoil its numbers.
@@ -125,9 +133,6 @@ impl<R: Read> Stream<R> {
             Err(_) => self.window.push_str(&String::from_utf8_lossy(&self.held[..whole])),
         }
         self.held.drain(..whole);
-        if self.offset() == 0 && self.window.starts_with('\u{feff}') {
-            self.at = '\u{feff}'.len_utf8();
-        }
         Ok(())
     }
 

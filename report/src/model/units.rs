@@ -1,5 +1,7 @@
 //! Numbers as people read them: three significant digits and a unit. Byte units are decimal.
 
+use num_format::{Locale, ToFormattedString};
+
 fn scaled(value: u64, units: &[&str]) -> String {
     if value < 1000 {
         return format!("{value} {}", units[0]);
@@ -31,7 +33,7 @@ pub fn bytes(bytes: u64) -> String {
 
 /// Exact, in groups of three.
 pub fn count(value: u64) -> String {
-    if value < 1000 { value.to_string() } else { format!("{},{:03}", count(value / 1000), value % 1000) }
+    value.to_formatted_string(&Locale::en)
 }
 
 pub fn plural(value: u64, noun: &str) -> String {

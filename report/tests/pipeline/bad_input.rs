@@ -23,11 +23,10 @@ fn troubled_text(max_size: u64) -> String {
 #[test]
 fn each_refusal_names_its_cause() {
     let (ours, capped) = (troubled_text(u64::MAX), troubled_text(0));
-    let cases: [(&str, Vec<u8>); 19] = [
+    let cases: [(&str, Vec<u8>); 18] = [
         ("empty", "".into()),
         ("blank", " \n".into()),
         ("binary", b"\x7fELF\x02\x01\0\0\xff".into()),
-        ("UTF-16", b"\xff\xfe{\0".into()),
         ("bad gzip", b"\x1f\x8bnot a gzip stream".into()),
         ("other JSON", r#"{"name": "package"}"#.into()),
         ("a report", present::json::summary(&troubled().summary(), &Options::default()).into()),

@@ -104,6 +104,10 @@ fn a_trace_saved_again_gives_the_same_summary() {
     for again in [sorted.as_bytes(), block_first.as_bytes(), windows.as_bytes(), &gzip(&trace)] {
         assert_eq!(read(again), summary);
     }
+    for order in [u16::to_le_bytes, u16::to_be_bytes] {
+        let utf16: Vec<u8> = windows.encode_utf16().flat_map(order).collect();
+        assert_eq!([read(&utf16), read(&gzip(&utf16))], [summary.clone(), summary.clone()]);
+    }
 }
 
 /// A fixture is never written again: it stands for the files that users have.

@@ -9,7 +9,7 @@ const UNPACK: &str = "unpack it, and give the trace within";
 const ITS_TOOL: &str = "open it with the tool that wrote it";
 
 /// How a file begins, what it then is, and what to do.
-const MAGIC: [(&[u8], &str, &str); 11] = [
+const MAGIC: [(&[u8], &str, &str); 9] = [
     (b"SQLite format 3\0", "an SQLite database (as of Nsight Systems, nvprof or rocprofv3)", ITS_TOOL),
     (b"NVIDIA Tegra Profiler Report", "a report of Nsight Systems", "read it with `nsys stats`"),
     (b"PK\x03\x04", "a zip archive", UNPACK),
@@ -19,8 +19,6 @@ const MAGIC: [(&[u8], &str, &str); 11] = [
     (b"version https://git-lfs", "a pointer of Git LFS", "fetch its file with `git lfs pull`"),
     (b"<!DOCTYPE html", "a web page", "download the trace itself"),
     (b"<!doctype html", "a web page", "download the trace itself"),
-    (b"\xff\xfe", "in UTF-16", "save it as UTF-8"),
-    (b"\xfe\xff", "in UTF-16", "save it as UTF-8"),
 ];
 
 fn unread(what: &'static str, advice: &'static str) -> Option<ReadError> {
