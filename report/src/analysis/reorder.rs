@@ -8,23 +8,23 @@ use std::collections::{BinaryHeap, VecDeque};
 
 use crate::model::event::{Event, Time};
 
-/// When an event leaves. `turn` breaks ties: calls before the work that they submit, then first come, first served.
+/// When an event leaves. `sequence` breaks ties: calls before the work that they submit, then first come, first served.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Ticket {
+struct SortKey {
     start: Time,
-    turn: u64,
+    sequence: u64,
 }
 
-impl Ticket {
+impl SortKey {
     /// Later than any event's.
-    const LAST: Self = Self { start: Time(i64::MAX), turn: u64::MAX };
+    const LAST: Self = Self { start: Time(i64::MAX), sequence: u64::MAX };
 }
 
 pub struct ReorderBuffer {
     /// Host events and device work. Each kind comes mostly in order, and then needs no sorting.
-    lines: [VecDeque<(Ticket, Event)>; 2],
+    queues: [VecDeque<(SortKey, Event)>; 2],
     /// The others, each with its place in `slots`: the heap moves these and not the events.
-    heap: BinaryHeap<Reverse<(Ticket, usize)>>,
+    heap: BinaryHeap<Reverse<(SortKey, usize)>>,
     slots: Vec<Option<Event>>,
     free: Vec<usize>,
     arrivals: u64,
@@ -33,13 +33,13 @@ pub struct ReorderBuffer {
 
 impl ReorderBuffer {
     pub fn new(capacity: usize) -> Self {
-        let (lines, heap, slots, free) = Default::default();
-        Self { lines, heap, slots, free, arrivals: 0, capacity }
+        let (queues, heap, slots, free) = Default::default();
+        Self { queues, heap, slots, free, arrivals: 0, capacity }
     }
 
     #[inline]
     fn len(&self) -> usize {
-        self.lines[0].len() + self.lines[1].len() + self.heap.len()
+        self.queues[0].len() + self.queues[1].len() + self.heap.len()
     }
 
     /// Takes an event, and releases one that cannot wait: itself if it has no time, or the earliest if full.
@@ -48,55 +48,54 @@ impl ReorderBuffer {
         let Some(start) = event.start() else { return release(&event) };
         self.arrivals += 1;
         let is_work = matches!(event, Event::Work(_));
-        let ticket = Ticket { start, turn: u64::from(is_work) << 63 | self.arrivals };
-        let line = &mut self.lines[usize::from(is_work)];
-        if line.len() < self.capacity && line.back().is_none_or(|(last, _)| *last < ticket) {
-            line.push_back((ticket, event));
+        let key = SortKey { start, sequence: u64::from(is_work) << 63 | self.arrivals };
+        let queue = &mut self.queues[usize::from(is_work)];
+        if queue.len() < self.capacity && queue.back().is_none_or(|(last, _)| *last < key) {
+            queue.push_back((key, event));
         } else {
-            self.push_out_of_turn(ticket, event);
+            self.push_out_of_order(key, event);
         }
         if self.len() > self.capacity {
-            self.release_some(Ticket::LAST, 1, &mut release);
+            self.release_some(SortKey::LAST, 1, &mut release);
         }
     }
 
     #[inline(never)]
-    fn push_out_of_turn(&mut self, ticket: Ticket, event: Event) {
+    fn push_out_of_order(&mut self, key: SortKey, event: Event) {
         let slot = self.free.pop().unwrap_or_else(|| {
             self.slots.push(None);
             self.slots.len() - 1
         });
         self.slots[slot] = Some(event);
-        self.heap.push(Reverse((ticket, slot)));
+        self.heap.push(Reverse((key, slot)));
     }
 
     /// Releases all that start before `watermark`.
     pub fn release_before(&mut self, watermark: Time, mut release: impl FnMut(&Event)) {
-        self.release_some(Ticket { start: watermark, turn: 0 }, usize::MAX, &mut release);
+        self.release_some(SortKey { start: watermark, sequence: 0 }, usize::MAX, &mut release);
     }
 
     pub fn release_all(&mut self, mut release: impl FnMut(&Event)) {
-        self.release_some(Ticket::LAST, usize::MAX, &mut release);
+        self.release_some(SortKey::LAST, usize::MAX, &mut release);
     }
 
-    /// Releases the earliest events whose tickets are under `bound`. Each is shown where it is, since it is large.
+    /// Releases the earliest events whose keys are under `bound`. Each is shown where it is, since it is large.
     #[inline(never)]
-    fn release_some(&mut self, bound: Ticket, most: usize, release: &mut impl FnMut(&Event)) {
-        let front =
-            |line: &VecDeque<(Ticket, Event)>| line.front().map_or(Ticket::LAST, |(ticket, _)| *ticket);
+    fn release_some(&mut self, bound: SortKey, most: usize, release: &mut impl FnMut(&Event)) {
+        let front = |queue: &VecDeque<(SortKey, Event)>| queue.front().map_or(SortKey::LAST, |(key, _)| *key);
         for _ in 0..most {
-            let [host, device] = &mut self.lines;
-            let line = if front(host) < front(device) { host } else { device };
-            match (self.heap.peek(), line.front()) {
-                (Some(&Reverse((ticket, slot))), _) if ticket < front(line).min(bound) => {
+            let [host, device] = &mut self.queues;
+            let queue = if front(host) < front(device) { host } else { device };
+            match (self.heap.peek(), queue.front()) {
+                (Some(&Reverse((key, slot))), _) if key < front(queue).min(bound) => {
                     self.slots[slot].iter().for_each(&mut *release);
                     self.slots[slot] = None;
                     self.free.push(slot);
                     self.heap.pop();
                 }
-                (_, Some((ticket, event))) if *ticket < bound => {
+                (_, Some((key, event))) if *key < bound => {
                     release(event);
-                    line.pop_front().into_iter().for_each(|(_, event)| event.discard());
+                    queue.pop_front().into_iter().for_each(|(_, event)| event.discard());
                 }
                 _ => return,
             }

@@ -44,10 +44,12 @@ pub fn read_trace(mut input: impl Read, consumer: &mut impl Consumer) -> Result<
         _ if Format::of_head(&gunzipped(&head)).is_some_and(|inner| inner != Format::Json) => {
             Err(ReadError::NotATrace("of gzipped files only JSON is read, so gunzip it"))
         }
-        _ => match foreign::unread::of_head(&head).or(foreign::unread::of_head(&gunzipped(&head))) {
-            Some(unread) => Err(unread),
-            None => chrome::read(input, &mut counting),
-        },
+        _ => {
+            match foreign::unsupported::of_head(&head).or(foreign::unsupported::of_head(&gunzipped(&head))) {
+                Some(unsupported) => Err(unsupported),
+                None => chrome::read(input, &mut counting),
+            }
+        }
     }?;
     let (footer, coverage) = match ending {
         Ending::Closed(footer) => {

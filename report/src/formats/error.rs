@@ -1,4 +1,4 @@
-//! Why a trace of any format cannot be read. Each message reads on from the file's name.
+//! Why a trace of any format cannot be read. Each message is printed after the file's name.
 
 use std::io;
 
@@ -11,7 +11,7 @@ pub enum ReadError {
     #[error("is empty; record a trace with `xpuprof run -- PROGRAM`")]
     Empty,
     #[error("is {what}, which xpuprof does not read; {advice}")]
-    Unread { what: &'static str, advice: &'static str },
+    Unsupported { what: &'static str, advice: &'static str },
     #[error("is not a trace: {0}; give a file that `xpuprof run` wrote")]
     NotATrace(&'static str),
     #[error(

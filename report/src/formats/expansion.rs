@@ -1,7 +1,7 @@
-//! How far a compressed trace may expand.
+//! The limit on a trace's compression ratio, which guards against decompression bombs.
 //!
-//! What a reader keeps follows what it is given, so this ties its memory and time to the file's size. Writers hold
-//! themselves to the same bound, and pad a file that would pass it.
+//! It ties a reader's memory and time to the file's size. Writers keep to the same limit, and pad a file that would
+//! compress better.
 
 /// Traces expand some tens of times. Deflate's limit is about a thousand, and zstd has none to speak of.
 pub const MAX_EXPANSION: u64 = 250;

@@ -58,7 +58,7 @@ impl<const N: usize> ExternalSort<N> {
         let (mut bytes, mut before) = (Vec::new(), &[0; N]);
         for record in &self.held {
             for (word, before) in record.iter().zip(before) {
-                varint::put(&mut bytes, varint::step(*before as i64, *word as i64));
+                varint::put(&mut bytes, varint::delta(*before as i64, *word as i64));
             }
             before = record;
         }
@@ -118,9 +118,10 @@ fn next<const N: usize>(run: &mut BufReader<Run>, mut record: [u64; N]) -> io::R
     }
     let mut bytes = run.bytes();
     for word in &mut record {
-        let step = varint::read(|| bytes.next().unwrap_or_else(|| Err(io::ErrorKind::UnexpectedEof.into())))?;
-        let step = step.ok_or(io::ErrorKind::InvalidData)?;
-        *word = varint::stepped(*word as i64, step) as u64;
+        let delta =
+            varint::read(|| bytes.next().unwrap_or_else(|| Err(io::ErrorKind::UnexpectedEof.into())))?;
+        let delta = delta.ok_or(io::ErrorKind::InvalidData)?;
+        *word = varint::apply_delta(*word as i64, delta) as u64;
     }
     Ok(Some(record))
 }

@@ -137,6 +137,7 @@ impl<R: Read> Stream<R> {
     }
 
     /// The next byte that is not white space, unconsumed.
+    #[inline]
     pub fn peek(&mut self) -> Result<u8, Stop> {
         loop {
             let rest = &self.window.as_bytes()[self.at..];
@@ -149,6 +150,7 @@ impl<R: Read> Stream<R> {
     }
 
     /// Consumes the ASCII character `byte` if it is next.
+    #[inline]
     pub fn eat(&mut self, byte: u8) -> Result<bool, Stop> {
         let found = self.peek()? == byte;
         self.at += usize::from(found);
@@ -160,6 +162,7 @@ impl<R: Read> Stream<R> {
     }
 
     /// Consumes one value. `parse` gets the window, and returns what [`first_value`] does.
+    #[inline]
     pub fn value_with<T>(
         &mut self,
         mut parse: impl FnMut(&str) -> Result<Option<(T, usize)>, String>,

@@ -1,4 +1,6 @@
-//! The formats that xpuprof writes. A name's extension picks one to write; content alone tells which was written.
+//! Trace files: a reader and a writer for each of xpuprof's formats, and a reader for other tools' traces.
+//!
+//! A file's extension picks the format to write. Its content alone picks the reader.
 
 mod chrome;
 pub(crate) mod compact;

@@ -1,8 +1,8 @@
-//! Which ranges each command belongs to: those that were open on its thread when it was submitted.
+//! Matches each command with the ranges that were open on its thread when it was submitted.
 //!
 //! A range is known only when it ends, a command's time comes later still, and an imported trace has no order at
-//! all. So a [`RangeMatcher`] only takes notes, and matches them up once the stream is over. The answer does not depend
-//! on the order of events, but for ranges of one and the same span, of which the earlier is the outer.
+//! all. So a [`RangeMatcher`] records both, and sorts them once the stream is over. The result does not depend on the
+//! order of events, except that of two ranges with the same span the earlier is the outer.
 
 use std::io;
 
@@ -32,7 +32,7 @@ pub fn span_of_words([start, length]: [u64; 2]) -> Span {
 
 #[derive(Default)]
 pub struct RangeMatcher {
-    notes: ExternalSort<6>,
+    records: ExternalSort<6>,
     has_labels: bool,
     ranges: u64,
     /// By thread, the latest of the commands that came while there was no sign of any range, and of those that
@@ -43,22 +43,22 @@ pub struct RangeMatcher {
     pub has_gaps: bool,
 }
 
-/// A range that has begun, and what a [`Visitor`] keeps for it.
-pub struct Open<T> {
+/// A range that has begun, and what a [`RangeVisitor`] keeps for it.
+pub struct OpenRange<T> {
     pub label: LabelId,
     pub span: Span,
-    pub kept: T,
+    pub state: T,
 }
 
 /// Is led along each thread in turn. `open` holds the other ranges of that moment, from the outermost in.
-pub trait Visitor {
-    type Kept;
+pub trait RangeVisitor {
+    type State;
 
-    fn begin(&mut self, label: LabelId, span: Span) -> Self::Kept;
+    fn begin(&mut self, label: LabelId, span: Span) -> Self::State;
     /// `tag` is what the matcher was given with it: its queue's id, unless its owner chose otherwise.
-    fn command(&mut self, innermost: &mut Open<Self::Kept>, tag: u64, ran: Option<Span>);
+    fn command(&mut self, innermost: &mut OpenRange<Self::State>, tag: u64, ran: Option<Span>);
     /// `depth` is the place that `range` had in `open`.
-    fn end(&mut self, range: Open<Self::Kept>, open: &mut [Open<Self::Kept>], depth: usize);
+    fn end(&mut self, range: OpenRange<Self::State>, open: &mut [OpenRange<Self::State>], depth: usize);
 }
 
 impl RangeMatcher {
@@ -86,14 +86,14 @@ impl RangeMatcher {
         self.has_gaps |= forgotten >= Some(range.span.start);
         self.ranges += 1;
         let [start, length] = span_words(range.span);
-        self.notes.push([range.thread.0.into(), start, length, self.ranges, range.label.0.into(), 0]);
+        self.records.push([range.thread.0.into(), start, length, self.ranges, range.label.0.into(), 0]);
     }
 
     /// `tag` has at most 63 bits.
     #[inline(always)]
     pub fn command(&mut self, thread: ThreadId, submitted: Time, tag: u64, ran: Option<Span>) {
         if !self.has_labels {
-            if self.notes.is_full() {
+            if self.records.is_full() {
                 self.forget();
             }
             if self.latest.len() <= thread.index() {
@@ -105,27 +105,27 @@ impl RangeMatcher {
         let (timed, delay, ns) = ran.map_or((0, 0, 0), |span| {
             (1, word(span.start).wrapping_sub(word(submitted)), span.duration_ns())
         });
-        self.notes.push([thread.0.into(), word(submitted), COMMAND, tag << 1 | timed, delay, ns]);
+        self.records.push([thread.0.into(), word(submitted), COMMAND, tag << 1 | timed, delay, ns]);
     }
 
     /// Most runs have no ranges, and must not pay with a file for the chance of one.
     #[cold]
     fn forget(&mut self) {
-        self.notes.clear_held();
+        self.records.clear_held();
         self.forgotten.clone_from(&self.latest);
     }
 
-    pub fn walk<V: Visitor>(self, visitor: &mut V) -> io::Result<()> {
+    pub fn walk<V: RangeVisitor>(self, visitor: &mut V) -> io::Result<()> {
         if self.ranges == 0 {
             return Ok(());
         }
         let (mut stack, mut current) = (Stack { open: Vec::new(), first_ends: Vec::new() }, 0);
-        self.notes.finish(|[thread, at, length, tag, label_or_delay, ns]| {
+        self.records.finish(|[thread, at, length, tag, label_or_delay, ns]| {
             let same_thread = std::mem::replace(&mut current, thread) == thread;
             stack.end_until(visitor, if same_thread { time(at) } else { Time(i64::MAX) });
             if length != COMMAND {
                 let (label, span) = (LabelId(label_or_delay as u32), span_of_words([at, length]));
-                stack.push(Open { label, span, kept: visitor.begin(label, span) });
+                stack.push(OpenRange { label, span, state: visitor.begin(label, span) });
             } else if let Some(innermost) = stack.open.last_mut() {
                 let start = at.wrapping_add(label_or_delay);
                 let ran = (tag & 1 == 1).then(|| Span { start: time(start), end: time(start + ns) });
@@ -139,18 +139,18 @@ impl RangeMatcher {
 
 /// The ranges that are open on a thread, in the order in which they began.
 struct Stack<T> {
-    open: Vec<Open<T>>,
+    open: Vec<OpenRange<T>>,
     /// For each, the first end among it and those before it.
     first_ends: Vec<Time>,
 }
 
 impl<T> Stack<T> {
-    fn push(&mut self, range: Open<T>) {
+    fn push(&mut self, range: OpenRange<T>) {
         self.first_ends.push(self.first_ends.last().map_or(range.span.end, |&end| end.min(range.span.end)));
         self.open.push(range);
     }
 
-    fn end_until(&mut self, visitor: &mut impl Visitor<Kept = T>, now: Time) {
+    fn end_until(&mut self, visitor: &mut impl RangeVisitor<State = T>, now: Time) {
         while let Some(&first) = self.first_ends.last().filter(|&&end| end <= now) {
             // Unless ranges cross, it is the last.
             let depth = self.open.iter().rposition(|range| range.span.end == first).unwrap_or(0);

@@ -50,15 +50,15 @@ fn long(bytes: &[u8]) -> (u64, usize) {
     (0, usize::MAX)
 }
 
-/// The step from `guess` to `value`, small if they are near. Any two values have one.
+/// The zigzag-encoded difference from `guess` to `value`, small if they are near. Any two values have one.
 #[inline]
-pub fn step(guess: i64, value: i64) -> u64 {
+pub fn delta(guess: i64, value: i64) -> u64 {
     let difference = value.wrapping_sub(guess);
     (difference << 1 ^ difference >> 63) as u64
 }
 
-/// The value that lies `step` from `guess`.
+/// The value that lies `delta` from `guess`.
 #[inline]
-pub fn stepped(guess: i64, step: u64) -> i64 {
-    guess.wrapping_add((step >> 1) as i64 ^ -((step & 1) as i64))
+pub fn apply_delta(guess: i64, delta: u64) -> i64 {
+    guess.wrapping_add((delta >> 1) as i64 ^ -((delta & 1) as i64))
 }

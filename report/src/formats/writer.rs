@@ -1,4 +1,4 @@
-//! Where a writer's bytes go, gzipped on the way or not.
+//! What every trace writer implements, and the file that it writes to, gzipped or not.
 //!
 //! After the first write error nothing more is written, so a file is always a prefix of a valid trace.
 

@@ -1,4 +1,4 @@
-//! What ends a trace, in every format: all that its timeline does not tell.
+//! The footer that ends a trace in every format. It holds what the timeline does not: the exit status, losses and tallies.
 
 use serde::{Deserialize, Serialize};
 

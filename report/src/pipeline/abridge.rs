@@ -1,4 +1,4 @@
-//! Keeps the totals of ranges within a size. A program that numbers its ranges has a row for each, without end.
+//! Limits the size of the range totals that a capped trace stores. A program that numbers its ranges has a row for each.
 
 use std::cmp::Reverse;
 

@@ -17,19 +17,19 @@ pub fn compare(sides: [(&str, &Summary); 2], filter: Option<Regex>, fail_above: 
         for row in &view.kernels {
             let kind = if row.batch { "batch" } else { "kernel" };
             let side = joined.kernels.row(kind, &row.name, &row.full_name).side(is_after);
-            side.add(&row.figures, row.estimated.then_some(row.error_ns));
+            side.add(&row.stats, row.estimated.then_some(row.error_ns));
         }
         for (kind, row) in view.transfers.rows().filter(|(_, row)| options.keeps(&row.label)) {
             let both = joined.transfers.row(kind, &row.label, &row.label);
             both.direction = row.direction;
             let side = both.side(is_after);
-            side.add(&row.figures, None);
-            if row.sizeless < row.figures.count {
+            side.add(&row.stats, None);
+            if row.sizeless < row.stats.count {
                 add(side.bytes.get_or_insert(0), row.bytes);
             }
         }
         for row in &view.calls {
-            joined.calls.row("call", &row.name, &row.name).side(is_after).add(&row.figures, None);
+            joined.calls.row("call", &row.name, &row.name).side(is_after).add(&row.stats, None);
         }
         joined.warnings.extend(view.warnings.iter().map(|warning| format!("{file}: {warning}")));
         if view.runs.iter().any(|run| run.signal.is_some() || run.exit_code.is_some_and(|code| code != 0)) {

@@ -1,4 +1,4 @@
-//! The end of the pipeline: one event stream in, trace files and a summary out.
+//! Takes one stream of events, puts it in order, and makes trace files and a summary of it.
 //!
 //! Neither the size cap nor a write error ever stops the totals, or another file.
 
@@ -22,7 +22,7 @@ const COMPRESSED_FLUSH_PERIOD: Duration = Duration::from_secs(5);
 
 /// A capped file's totals of ranges take at most this part of its cap, but may always take this much.
 const RANGES_PART: u64 = 16;
-const LEAST_RANGES_BYTES: u64 = 64 << 10;
+const MIN_RANGES_BYTES: u64 = 64 << 10;
 
 /// A file to write.
 pub type Destination = (Format, Box<dyn Write + Send>);
@@ -30,13 +30,13 @@ pub type Destination = (Format, Box<dyn Write + Send>);
 pub struct Recorder {
     start: Start,
     order: ReorderBuffer,
-    takers: Takers,
+    outputs: Outputs,
     flushed: Instant,
     max_size: u64,
 }
 
 /// All that an event goes to once its place is settled.
-struct Takers {
+struct Outputs {
     aggregator: Aggregator,
     writers: Vec<(Format, Box<dyn TraceWriter>)>,
     /// By function id.
@@ -55,14 +55,14 @@ impl Recorder {
     pub fn new(start: Start, destinations: Vec<Destination>, max_size: u64) -> Self {
         let writers =
             destinations.into_iter().map(|(format, out)| (format, format.writer(&start, out, max_size)));
-        let takers =
-            Takers { aggregator: Aggregator::default(), writers: writers.collect(), tallies: Vec::new() };
-        Self { start, order: ReorderBuffer::new(ORDER_CAPACITY), takers, flushed: Instant::now(), max_size }
+        let outputs =
+            Outputs { aggregator: Aggregator::default(), writers: writers.collect(), tallies: Vec::new() };
+        Self { start, order: ReorderBuffer::new(ORDER_CAPACITY), outputs, flushed: Instant::now(), max_size }
     }
 
     pub fn finish(mut self, end: End) -> RunOutput {
-        self.order.release_all(|event| self.takers.take(event));
-        let tallies = self.takers.tallies.drain(..).filter(|tally| tally.durations.count > 0).collect();
+        self.order.release_all(|event| self.outputs.take(event));
+        let tallies = self.outputs.tallies.drain(..).filter(|tally| tally.durations.count > 0).collect();
         self.close(Footer { end, tallies, capped: None })
     }
 
@@ -70,16 +70,16 @@ impl Recorder {
     pub(crate) fn close(self, Footer { end, tallies, capped }: Footer) -> RunOutput {
         let (mut earliest_cap, mut totals) = match capped {
             Some(Capped { time, totals }) => (Some(time), totals),
-            None => (None, self.takers.aggregator.finish(&self.start, &end, &tallies)),
+            None => (None, self.outputs.aggregator.finish(&self.start, &end, &tallies)),
         };
         let (source_cap, mut files) = (earliest_cap, Vec::new());
         let ranges = std::mem::take(&mut totals.ranges);
-        for (format, writer) in self.takers.writers {
+        for (format, writer) in self.outputs.writers {
             let cap = writer.capped_at().or(source_cap);
             earliest_cap = earliest_cap.into_iter().chain(cap).min();
             let room = match format {
                 Format::Compact => u64::MAX,
-                _ => LEAST_RANGES_BYTES.max(self.max_size / RANGES_PART),
+                _ => MIN_RANGES_BYTES.max(self.max_size / RANGES_PART),
             };
             let stored = || Totals { ranges: abridged(&ranges, room), ..totals.clone() };
             let capped = cap.map(|time| Capped { time, totals: stored() });
@@ -95,11 +95,11 @@ impl Recorder {
 
     /// Takes an event whose place in the files is settled.
     pub(crate) fn release(&mut self, event: &Event) {
-        self.takers.take(event);
+        self.outputs.take(event);
     }
 }
 
-impl Takers {
+impl Outputs {
     fn take(&mut self, event: &Event) {
         match event {
             Event::Function(_, function) => {
@@ -121,17 +121,17 @@ impl Takers {
 impl Sink for Recorder {
     #[inline(always)]
     fn event(&mut self, event: Event) {
-        self.order.push(event, |event| self.takers.take(event));
+        self.order.push(event, |event| self.outputs.take(event));
     }
 
     fn advance(&mut self, watermark: Time) {
-        self.order.release_before(watermark, |event| self.takers.take(event));
+        self.order.release_before(watermark, |event| self.outputs.take(event));
         let is_due = self.flushed.elapsed() >= COMPRESSED_FLUSH_PERIOD;
         if is_due {
             self.flushed = Instant::now();
         }
         for (_, writer) in
-            self.takers.writers.iter_mut().filter(|(format, _)| is_due || *format == Format::Json)
+            self.outputs.writers.iter_mut().filter(|(format, _)| is_due || *format == Format::Json)
         {
             writer.flush();
         }

@@ -63,15 +63,15 @@ fn distribution(stats: &Stats) -> [Option<u64>; 5] {
 fn range(row: &RangeRow) -> impl Serialize {
     (
         [text(&row.name), text(&row.domain)],
-        [row.figures.count, row.figures.total_ns, row.self_ns, row.host_ns],
+        [row.stats.count, row.stats.total_ns, row.self_ns, row.host_ns],
         [row.commands, row.self_commands, row.untimed_commands, row.unfinished],
-        distribution(&row.figures),
+        distribution(&row.stats),
         [row.error_ns, row.self_error_ns],
     )
 }
 
 fn caller(row: &CallerRow) -> impl Serialize {
-    let (frame, stats, calls) = (row.frame(), &row.figures, &row.calls);
+    let (frame, stats, calls) = (row.frame(), &row.stats, &row.calls);
     (
         [text(&row.name), text(row.library())],
         frame.map_or([None, None], |frame| {
@@ -114,20 +114,20 @@ pub fn summary(summary: &Summary, options: &Options) -> String {
             full_name: &row.full_name,
             ..Extras::default()
         };
-        add(if row.batch { "batch" } else { "kernel" }, &row.name, &row.figures, extras);
+        add(if row.batch { "batch" } else { "kernel" }, &row.name, &row.stats, extras);
     }
     for (kind, row) in view.transfers.rows() {
-        let (device, bytes) = (Some(row.device), (row.sizeless < row.figures.count).then_some(row.bytes));
+        let (device, bytes) = (Some(row.device), (row.sizeless < row.stats.count).then_some(row.bytes));
         let extras = Extras { device, bytes, queued: row.queued.as_ref(), ..Extras::default() };
-        add(kind, row.direction.map_or(kind, Direction::key), &row.figures, extras);
+        add(kind, row.direction.map_or(kind, Direction::key), &row.stats, extras);
     }
     for row in &view.calls {
-        add("call", &row.name, &row.figures, Extras { errors: Some(row.errors), ..Extras::default() });
+        add("call", &row.name, &row.stats, Extras { errors: Some(row.errors), ..Extras::default() });
     }
     for row in &view.runtime_calls {
         let extras =
             Extras { errors: Some(row.call.errors), self_ns: Some(row.self_ns), ..Extras::default() };
-        add("runtime_call", &row.call.name, &row.call.figures, extras);
+        add("runtime_call", &row.call.name, &row.call.stats, extras);
     }
     table(HEADER, records)
 }
@@ -143,7 +143,7 @@ pub fn findings(summary: &Summary) -> String {
             words.map(|cell| cell.as_deref().map(text)),
         )
     };
-    table(FINDING_HEADER, View::new(summary, &Options::default()).advice.findings.into_iter().map(record))
+    table(FINDING_HEADER, View::new(summary, &Options::default()).findings.rows.into_iter().map(record))
 }
 
 pub fn diff(diff: &Diff) -> String {

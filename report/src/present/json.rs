@@ -20,7 +20,7 @@ pub fn pretty(view: &impl serde::Serialize) -> String {
     let mut safe = String::with_capacity(text.len() + 1);
     for c in text.chars() {
         match c {
-            '\u{7f}'.. if text::is_active(c) => safe += &format!("\\u{:04x}", u32::from(c)),
+            '\u{7f}'.. if text::is_terminal_control(c) => safe += &format!("\\u{:04x}", u32::from(c)),
             _ => safe.push(c),
         }
     }

@@ -46,28 +46,28 @@ pub fn summary(summary: &Summary, options: &Options) -> String {
         bullets.extend((!host.is_empty()).then(|| format!("Host: {}", host.join(" · "))));
     }
     list(&mut page, None, &bullets);
-    tables::all(&view, false).into_iter().for_each(|sheet| table(&mut page, sheet));
-    if options.shows_findings() && !view.advice.findings.is_empty() {
-        list_findings(&mut page, &view.advice);
+    tables::all(&view, false).into_iter().for_each(|table| put_table(&mut page, table));
+    if options.shows_findings() && !view.findings.rows.is_empty() {
+        list_findings(&mut page, &view.findings);
     }
     list(&mut page, Some(overview::UNFINISHED), &overview::unfinished(&view));
     list(&mut page, Some("Warnings"), &view.warnings);
     page
 }
 
-fn table(page: &mut String, mut sheet: Table) {
+fn put_table(page: &mut String, mut table: Table) {
     // The column with no header holds bars.
-    sheet.columns.retain(|column| !column.header.is_empty());
+    table.columns.retain(|column| !column.header.is_empty());
     let line = |cell: &dyn Fn(&Column) -> String| {
-        format!("| {} |\n", sheet.columns.iter().map(cell).collect::<Vec<_>>().join(" | "))
+        format!("| {} |\n", table.columns.iter().map(cell).collect::<Vec<_>>().join(" | "))
     };
     *page += "\n";
     *page += &line(&|column| column.header.to_owned());
     *page += &line(&|column| if column.is_text { ":--" } else { "--:" }.to_owned());
-    for row in 0..sheet.alerts.len() {
+    for row in 0..table.alerts.len() {
         *page += &line(&|column| escape(&column.cells[row]));
     }
-    list(page, None, &sheet.notes);
+    list(page, None, &table.notes);
 }
 
 fn list(page: &mut String, title: Option<&str>, items: &[String]) {
@@ -84,21 +84,20 @@ pub fn diff(diff: &Diff) -> String {
     let mut page = format!("## {}\n", escape(&diff::conclusion(diff)));
     let facts = diff::overview(diff).map(|(label, facts)| format!("{}: {}", label.trim(), facts.join(" · ")));
     list(&mut page, None, &facts);
-    diff::tables(diff, false).for_each(|sheet| table(&mut page, sheet));
+    diff::tables(diff, false).for_each(|table| put_table(&mut page, table));
     list(&mut page, Some("Warnings"), &diff.warnings);
     page
 }
 
 /// Adds every finding to a page of Markdown.
-fn list_findings(page: &mut String, advice: &FindingsView) {
+fn list_findings(page: &mut String, findings: &FindingsView) {
     let item = |row: &FindingRow| format!("{}: {}", row.finding.rule, paragraph(row));
-    let items: Vec<_> =
-        advice.findings.iter().map(item).chain(advice.findings_caveats.iter().cloned()).collect();
+    let items: Vec<_> = findings.rows.iter().map(item).chain(findings.caveats.iter().cloned()).collect();
     list(page, Some(TITLE), &items);
 }
 
 pub fn findings(summary: &Summary) -> String {
     let mut page = String::new();
-    list_findings(&mut page, &View::new(summary, &Options::default()).advice);
+    list_findings(&mut page, &View::new(summary, &Options::default()).findings);
     if page.is_empty() { "No findings.\n".to_owned() } else { page.trim_start().to_owned() }
 }

@@ -13,7 +13,7 @@ use crate::model::names::tag;
 /// Columns are dropped to leave this much for names that need it.
 const NAME_WIDTH: usize = 30;
 /// Names that need this much get it, even if the line must then be clipped.
-const LEAST_NAME_WIDTH: usize = 12;
+const MIN_NAME_WIDTH: usize = 12;
 const GAP: usize = 2;
 pub const SEPARATOR: &str = " · ";
 
@@ -111,32 +111,32 @@ impl Page {
         }
     }
 
-    pub(super) fn sheet(&mut self, mut sheet: Table) {
-        for column in &mut sheet.columns {
+    pub(super) fn table(&mut self, mut table: Table) {
+        for column in &mut table.columns {
             column.cells.iter_mut().for_each(|cell| *cell = printable(cell));
         }
         let widest = |column: &Column| {
             column.cells.iter().map(|cell| cell.width()).max().unwrap_or(0).max(column.header.width())
         };
-        let wanted = widest(&sheet.columns[0]).min(NAME_WIDTH);
-        let narrowest = sheet.columns[0].header.len().max(wanted.min(LEAST_NAME_WIDTH));
+        let wanted = widest(&table.columns[0]).min(NAME_WIDTH);
+        let narrowest = table.columns[0].header.len().max(wanted.min(MIN_NAME_WIDTH));
         let name_width = loop {
-            let figures: usize = sheet.columns[1..].iter().map(|column| GAP + widest(column)).sum();
-            let room = self.screen.width.saturating_sub(figures);
-            let least = (1..sheet.columns.len()).min_by_key(|&index| sheet.columns[index].importance);
-            match least.filter(|&index| room < wanted && sheet.columns[index].importance < ESSENTIAL) {
-                Some(index) => _ = sheet.columns.remove(index),
+            let numbers: usize = table.columns[1..].iter().map(|column| GAP + widest(column)).sum();
+            let room = self.screen.width.saturating_sub(numbers);
+            let least = (1..table.columns.len()).min_by_key(|&index| table.columns[index].importance);
+            match least.filter(|&index| room < wanted && table.columns[index].importance < ESSENTIAL) {
+                Some(index) => _ = table.columns.remove(index),
                 None => break room.clamp(narrowest, u16::MAX.into()),
             }
         };
-        sheet.columns[0].cells = clip_names(&sheet.columns[0].cells, name_width);
+        table.columns[0].cells = clip_names(&table.columns[0].cells, name_width);
 
-        let mut table = comfy_table::Table::new();
-        table.load_style(presets::NOTHING).set_header(sheet.columns.iter().map(|column| column.header));
-        for row in 0..sheet.alerts.len() {
-            table.add_row(sheet.columns.iter().map(|column| &column.cells[row]));
+        let mut layout = comfy_table::Table::new();
+        layout.load_style(presets::NOTHING).set_header(table.columns.iter().map(|column| column.header));
+        for row in 0..table.alerts.len() {
+            layout.add_row(table.columns.iter().map(|column| &column.cells[row]));
         }
-        for (index, (laid_out, column)) in table.column_iter_mut().zip(&sheet.columns).enumerate() {
+        for (index, (laid_out, column)) in layout.column_iter_mut().zip(&table.columns).enumerate() {
             laid_out.set_padding((if index == 0 { 0 } else { GAP as u16 }, 0));
             laid_out.set_cell_alignment(if column.is_text {
                 CellAlignment::Left
@@ -148,8 +148,8 @@ impl Page {
             }
         }
         self.blank();
-        let styles = [BOLD].into_iter().chain(sheet.alerts.iter().map(|&alert| if alert { RED } else { "" }));
-        for (line, style) in table.lines().zip(styles) {
+        let styles = [BOLD].into_iter().chain(table.alerts.iter().map(|&alert| if alert { RED } else { "" }));
+        for (line, style) in layout.lines().zip(styles) {
             let line = clip(line.trim_end(), self.screen.width);
             let is_bar = |c: char| ('█'..='▏').contains(&c);
             let painted = match line.find(is_bar).filter(|_| style.is_empty()) {
@@ -161,7 +161,7 @@ impl Page {
             };
             self.put(&painted);
         }
-        for note in &sheet.notes {
+        for note in &table.notes {
             self.line(if note.starts_with("and ") { DIM } else { RED }, note);
         }
     }

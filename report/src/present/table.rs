@@ -14,7 +14,7 @@ pub struct Column {
     pub is_text: bool,
 }
 
-/// The first column holds the rows' names, and its header is the sheet's title.
+/// The first column holds the rows' names, and its header is the table's title.
 pub struct Table {
     pub columns: Vec<Column>,
     /// By row: it must stand out.
@@ -24,7 +24,7 @@ pub struct Table {
 
 pub struct TableBuilder<'a, T> {
     rows: Vec<&'a T>,
-    pub sheet: Table,
+    pub table: Table,
 }
 
 impl<'a, T> TableBuilder<'a, T> {
@@ -37,7 +37,7 @@ impl<'a, T> TableBuilder<'a, T> {
         let cells = rows.iter().map(|row| name(row)).collect();
         let names = Column { header: title, cells, importance: ESSENTIAL, is_text: true };
         Self {
-            sheet: Table { columns: vec![names], alerts: vec![false; rows.len()], notes: Vec::new() },
+            table: Table { columns: vec![names], alerts: vec![false; rows.len()], notes: Vec::new() },
             rows,
         }
     }
@@ -52,7 +52,7 @@ impl<'a, T> TableBuilder<'a, T> {
         let cells: Vec<_> = self.rows.iter().map(|row| cell(row)).collect();
         if cells.iter().any(Option::is_some) {
             let cells = cells.into_iter().map(|cell| cell.unwrap_or_else(|| "-".to_owned())).collect();
-            self.sheet.columns.push(Column { header, cells, importance, is_text });
+            self.table.columns.push(Column { header, cells, importance, is_text });
         }
     }
 
@@ -61,6 +61,6 @@ impl<'a, T> TableBuilder<'a, T> {
     }
 
     pub fn alert(&mut self, when: impl Fn(&T) -> bool) {
-        self.sheet.alerts = self.rows.iter().map(|row| when(row)).collect();
+        self.table.alerts = self.rows.iter().map(|row| when(row)).collect();
     }
 }

@@ -39,8 +39,8 @@ pub fn summary(summary: &Summary, options: &Options, files: &[FileInfo], screen:
         }
         (None, None) => {}
     }
-    for sheet in tables::all(&view, options.limit.is_none()) {
-        page.sheet(sheet);
+    for table in tables::all(&view, options.limit.is_none()) {
+        page.table(table);
     }
     if options.by_range && view.ranges.is_empty() && options.limit != Some(0) {
         page.blank();
@@ -63,7 +63,7 @@ pub fn summary(summary: &Summary, options: &Options, files: &[FileInfo], screen:
         page.line(YELLOW, "No kernel or host call matches the filter.");
     }
     if options.shows_findings() {
-        top_findings(&mut page, &view.advice);
+        top_findings(&mut page, &view.findings);
     }
     let unfinished = overview::unfinished(&view);
     if !unfinished.is_empty() {
@@ -175,35 +175,35 @@ impl Page {
 pub fn diff(diff: &Diff, screen: Screen) -> String {
     let mut page = Page::new(screen);
     diff::overview(diff).iter().for_each(|(label, facts)| page.list(label, facts));
-    diff::tables(diff, true).for_each(|sheet| page.sheet(sheet));
+    diff::tables(diff, true).for_each(|table| page.table(table));
     page.blank();
     page.warnings(&diff.warnings);
     page.line(if diff.regression { RED } else { BOLD }, &diff::conclusion(diff));
     page.text
 }
 
-fn put_findings(page: &mut Page, title: &str, rows: &[&FindingRow], advice: &FindingsView) {
+fn put_findings(page: &mut Page, title: &str, rows: &[&FindingRow], findings: &FindingsView) {
     page.line(BOLD, title);
     // A stored finding may give its rule any name.
     let name = |row: &FindingRow| row.finding.rule.escape_default().take(MAX_RULE_CHARS).collect::<String>();
     let width = rows.iter().map(|row| name(row).len()).max().unwrap_or(0) + 2;
     rows.iter().for_each(|row| page.paragraph(&format!("{:width$}", name(row)), &paragraph(row)));
-    page.warnings(&advice.findings_caveats);
+    page.warnings(&findings.caveats);
 }
 
 /// Adds the top findings to a summary, if there are any.
-fn top_findings(page: &mut Page, advice: &FindingsView) {
-    let (top, all) = (advice.top(), advice.findings.len());
+fn top_findings(page: &mut Page, findings: &FindingsView) {
+    let (top, all) = (findings.top(), findings.rows.len());
     if !top.is_empty() {
         let more = format!("{TITLE}, {} of {all} (xpuprof report --findings lists all)", top.len());
         page.blank();
-        put_findings(page, if top.len() < all { &more } else { TITLE }, &top, advice);
+        put_findings(page, if top.len() < all { &more } else { TITLE }, &top, findings);
     }
 }
 
 pub fn findings(summary: &Summary, screen: Screen) -> String {
-    let (advice, mut page) = (View::new(summary, &Options::default()).advice, Page::new(screen));
-    let title = if advice.findings.is_empty() { "No findings." } else { TITLE };
-    put_findings(&mut page, title, &advice.findings.iter().collect::<Vec<_>>(), &advice);
+    let (findings, mut page) = (View::new(summary, &Options::default()).findings, Page::new(screen));
+    let title = if findings.rows.is_empty() { "No findings." } else { TITLE };
+    put_findings(&mut page, title, &findings.rows.iter().collect::<Vec<_>>(), &findings);
     page.text
 }

@@ -13,7 +13,7 @@ pub fn shell_line(words: impl IntoIterator<Item = impl AsRef<str>>) -> String {
 }
 
 /// Whether a terminal or an editor would act on the character: controls, line separators, and direction marks.
-pub fn is_active(c: char) -> bool {
+pub fn is_terminal_control(c: char) -> bool {
     c.is_control()
         || matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
@@ -22,7 +22,7 @@ pub fn is_active(c: char) -> bool {
 pub fn printable(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for c in text.chars() {
-        if is_active(c) { shown.extend(c.escape_default()) } else { shown.push(c) }
+        if is_terminal_control(c) { shown.extend(c.escape_default()) } else { shown.push(c) }
     }
     shown
 }

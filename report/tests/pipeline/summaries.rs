@@ -139,7 +139,7 @@ fn endless_shapes_share_a_row_and_are_all_counted() {
         script.submit(0, Command::Kernel { kernel, shape }, timed(US, 10));
     }
     let rows = View::new(&script.summary(), &Options { by_shape: true, ..Options::default() }).kernels;
-    assert_eq!((rows.len(), rows[0].shape, rows[0].figures.count), (65, None, 436));
+    assert_eq!((rows.len(), rows[0].shape, rows[0].stats.count), (65, None, 436));
 }
 
 #[test]

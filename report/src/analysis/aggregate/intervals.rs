@@ -8,25 +8,25 @@ use crate::model::event::Span;
 use crate::model::totals::Busy;
 
 const BINS: u64 = 1024;
-/// This many of the latest pieces are never folded.
+/// This many of the latest segments are never folded.
 const RECENT: usize = 4096;
-const MAX_PIECES: usize = 3 * RECENT;
+const MAX_SEGMENTS: usize = 3 * RECENT;
 
 /// Of the time from `start` to `end`, between `least` and `most` nanoseconds are covered.
 #[derive(Clone, Copy, Debug)]
-struct Piece {
+struct Segment {
     start: i64,
     end: i64,
     least: u64,
     most: u64,
 }
 
-impl Piece {
+impl Segment {
     fn solid(start: i64, end: i64) -> Self {
         Self { start, end, least: end.abs_diff(start), most: end.abs_diff(start) }
     }
 
-    /// What is known of the part from `start` to `end`, which lies within the piece.
+    /// What is known of the part from `start` to `end`, which lies within the segment.
     fn part(self, start: i64, end: i64) -> Self {
         let length = end.abs_diff(start);
         let rest = self.end.abs_diff(self.start) - length;
@@ -41,35 +41,35 @@ impl Piece {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Union {
+pub struct IntervalUnion {
     /// In order, and disjoint.
-    pieces: Vec<Piece>,
+    segments: Vec<Segment>,
 }
 
-impl Union {
+impl IntervalUnion {
     #[inline]
     pub fn add(&mut self, span: Span) {
-        let new = Piece::solid(span.start.0, span.end.0);
+        let new = Segment::solid(span.start.0, span.end.0);
         if new.least == 0 {
             return;
         }
-        if self.pieces.last().is_none_or(|last| last.end <= new.start) {
-            self.pieces.push(new);
+        if self.segments.last().is_none_or(|last| last.end <= new.start) {
+            self.segments.push(new);
         } else {
             self.insert(new);
         }
-        if self.pieces.len() > MAX_PIECES {
+        if self.segments.len() > MAX_SEGMENTS {
             self.fold();
         }
     }
 
     #[inline(never)]
-    fn insert(&mut self, new: Piece) {
-        let from = self.pieces.partition_point(|piece| piece.end <= new.start);
-        let to = from + self.pieces[from..].iter().take_while(|piece| piece.start < new.end).count();
+    fn insert(&mut self, new: Segment) {
+        let from = self.segments.partition_point(|segment| segment.end <= new.start);
+        let to = from + self.segments[from..].iter().take_while(|segment| segment.start < new.end).count();
         let mut joined = new;
         if from < to {
-            let (first, last) = (self.pieces[from], self.pieces[to - 1]);
+            let (first, last) = (self.segments[from], self.segments[to - 1]);
             if first.start < new.start {
                 joined = first.part(first.start, new.start);
                 joined.append(new);
@@ -78,33 +78,33 @@ impl Union {
                 joined.append(last.part(new.end, last.end));
             }
             if from + 1 == to {
-                // Adding to one piece uncovers nothing, and covers no more than was added.
+                // Adding to one segment uncovers nothing, and covers no more than was added.
                 joined.least = joined.least.max(first.least);
                 joined.most = joined.most.min(first.most.saturating_add(new.most));
             }
         }
-        self.pieces.splice(from..to, [joined]);
+        self.segments.splice(from..to, [joined]);
     }
 
     #[cold]
     fn fold(&mut self) {
-        let recent = self.pieces.split_off(self.pieces.len() - RECENT);
-        let origin = self.pieces[0].start;
+        let recent = self.segments.split_off(self.segments.len() - RECENT);
+        let origin = self.segments[0].start;
         let width = (recent[0].start.abs_diff(origin) / BINS + 1).next_power_of_two();
         let bin = |time: i64| time.abs_diff(origin) >> width.ilog2();
-        self.pieces.dedup_by(|next, kept| {
+        self.segments.dedup_by(|next, kept| {
             let same_bin = bin(kept.start) == bin(next.end);
             if same_bin {
                 kept.append(*next);
             }
             same_bin
         });
-        self.pieces.extend(recent);
+        self.segments.extend(recent);
     }
 
     pub fn busy(&self) -> Busy {
-        let least: u64 = self.pieces.iter().map(|piece| piece.least).sum();
-        let most: u64 = self.pieces.iter().map(|piece| piece.most).sum();
+        let least: u64 = self.segments.iter().map(|segment| segment.least).sum();
+        let most: u64 = self.segments.iter().map(|segment| segment.most).sum();
         Busy { ns: least + (most - least) / 2, error_ns: (most - least).div_ceil(2) }
     }
 
@@ -113,9 +113,10 @@ impl Union {
         let width = over.duration_ns().max(1) as f64 / cells as f64;
         let position = |time: i64| (i128::from(time) - i128::from(over.start.0)) as f64 / width;
         let mut covered = vec![0.0; cells];
-        for piece in &self.pieces {
-            let (from, to) = (position(piece.start), position(piece.end));
-            let density = piece.least.midpoint(piece.most) as f64 / piece.end.abs_diff(piece.start) as f64;
+        for segment in &self.segments {
+            let (from, to) = (position(segment.start), position(segment.end));
+            let density =
+                segment.least.midpoint(segment.most) as f64 / segment.end.abs_diff(segment.start) as f64;
             for (cell, sum) in covered.iter_mut().enumerate().take(to.ceil() as usize).skip(from as usize) {
                 *sum += density * (to.min(cell as f64 + 1.0) - from.max(cell as f64));
             }
@@ -135,8 +136,8 @@ mod tests {
     }
 
     /// 3 ns in every 10, for 1 ms.
-    fn long_run() -> Union {
-        let mut union = Union::default();
+    fn long_run() -> IntervalUnion {
+        let mut union = IntervalUnion::default();
         (0..100_000).for_each(|i| union.add(span(i * 10, i * 10 + 3)));
         union
     }
@@ -145,7 +146,7 @@ mod tests {
     fn a_long_run_is_exact_in_bounded_memory() {
         let union = long_run();
         assert_eq!(union.busy(), Busy { ns: 300_000, error_ns: 0 });
-        assert!(union.pieces.len() <= MAX_PIECES);
+        assert!(union.segments.len() <= MAX_SEGMENTS);
         assert!(union.activity(span(0, 1_000_000), 8).iter().all(|cell| (30..=31).contains(cell)));
     }
 
@@ -159,7 +160,7 @@ mod tests {
     proptest! {
         #[test]
         fn any_order_gives_the_union(spans in prop::collection::vec((0..500i64, 0..40i64), 0..60)) {
-            let mut union = Union::default();
+            let mut union = IntervalUnion::default();
             spans.iter().for_each(|&(start, length)| union.add(span(start, start + length)));
             let truth = (0..540).filter(|t| spans.iter().any(|&(s, l)| (s..s + l).contains(t))).count();
             prop_assert_eq!(union.busy(), Busy { ns: truth as u64, error_ns: 0 });

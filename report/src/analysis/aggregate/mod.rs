@@ -1,7 +1,7 @@
-//! Adds events up into [`Totals`].
+//! Adds events up into [`Totals`], and passes them on to the rules that make findings.
 //!
-//! A live run feeds it the very sequence that it writes, and a reader feeds it that sequence again, so both
-//! arrive at the same totals even where a bound makes them depend on order.
+//! A live run feeds it the same sequence that it writes, and a reader feeds it that sequence again. So both arrive at
+//! the same totals, even where a memory bound makes them depend on order.
 
 mod intervals;
 mod range_samples;
@@ -21,7 +21,7 @@ use crate::model::totals::{
     Build, CallTotals, DeviceTotals, Durations, OpenCallTotals, Operation, RuntimeCallTotals, Symbol, Totals,
     WorkStats, WorkTotals, add,
 };
-use intervals::Union;
+use intervals::IntervalUnion;
 use ranges::RangeAggregator;
 use sites::SiteAggregator;
 
@@ -34,9 +34,9 @@ const ACTIVITY_CELLS: usize = 48;
 
 struct DeviceState {
     device: Device,
-    busy: Union,
-    tiles: BTreeMap<u32, Union>,
-    engines: BTreeMap<(Option<u32>, Engine), Union>,
+    busy: IntervalUnion,
+    tiles: BTreeMap<u32, IntervalUnion>,
+    engines: BTreeMap<(Option<u32>, Engine), IntervalUnion>,
     /// The most bytes held, and whether that figure is exact. An exact one wins a tie.
     peak: Option<(u64, bool)>,
     first_queue: Option<QueueId>,
@@ -59,8 +59,8 @@ pub struct Aggregator {
     /// By symbol, the latest that was looked up in `work_index`, with its key.
     latest_rows: Vec<Option<((usize, Operation), usize)>>,
     shapes: usize,
-    waited: Union,
-    built: Union,
+    waited: IntervalUnion,
+    built: IntervalUnion,
     engine: RuleEngine,
     /// Until it ends, it has the engine that counts.
     engine_thread: Option<EngineThread>,
@@ -97,7 +97,7 @@ impl Aggregator {
             Event::Thread(_, thread) => self.threads.push(thread.clone()),
             Event::Device(_, device) => self.devices.push(DeviceState {
                 device: device.clone(),
-                busy: Union::default(),
+                busy: IntervalUnion::default(),
                 tiles: BTreeMap::new(),
                 engines: BTreeMap::new(),
                 peak: None,

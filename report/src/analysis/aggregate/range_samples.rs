@@ -11,13 +11,13 @@ use rustc_hash::FxBuildHasher;
 use crate::model::event::{Command, KernelId, Shape, Span, Timing, Untimed, Work};
 use crate::model::totals::{Durations, Estimate, Sample};
 
-pub type Kind = (KernelId, Option<Shape>);
+pub type LaunchKind = (KernelId, Option<Shape>);
 
 /// A launch that was left to chance: its kind's number from one, over its chance or zero if it was not timed.
 #[derive(Clone, Copy)]
-pub struct Draw(u64);
+pub struct SampleTag(u64);
 
-impl Draw {
+impl SampleTag {
     /// The tag of any other command is zero.
     pub fn of_tag(tag: u64) -> Option<Self> {
         (tag != 0).then_some(Self(tag))
@@ -25,26 +25,26 @@ impl Draw {
 }
 
 #[derive(Default)]
-pub struct Kinds(IndexSet<Kind, FxBuildHasher>);
+pub struct LaunchKinds(IndexSet<LaunchKind, FxBuildHasher>);
 
-impl Kinds {
+impl LaunchKinds {
     /// What a matcher is to keep of the command.
     #[inline]
     pub fn tag(&mut self, work: &Work) -> u64 {
         match work.timing {
-            Timing::Timed { one_in: one_in @ 2.., .. } => self.draw(work, one_in),
-            Timing::Untimed(Untimed::NotSampled) => self.draw(work, 0),
+            Timing::Timed { one_in: one_in @ 2.., .. } => self.sample_tag(work, one_in),
+            Timing::Untimed(Untimed::NotSampled) => self.sample_tag(work, 0),
             _ => 0,
         }
     }
 
     #[inline(never)]
-    fn draw(&mut self, work: &Work, one_in: u32) -> u64 {
+    fn sample_tag(&mut self, work: &Work, one_in: u32) -> u64 {
         let Command::Kernel { kernel, shape } = work.command else { return 0 };
         (self.0.insert_full((kernel, shape)).0 as u64 + 1) << 32 | u64::from(one_in)
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &Kind> {
+    pub fn iter(&self) -> impl Iterator<Item = &LaunchKind> {
         self.0.iter()
     }
 }
@@ -54,10 +54,10 @@ impl Kinds {
 pub struct Samples(BTreeMap<usize, Sample>);
 
 impl Samples {
-    pub fn record(&mut self, Draw(draw): Draw, ran: Option<Span>) {
-        let sample = self.0.entry((draw >> 32) as usize - 1).or_default();
+    pub fn record(&mut self, SampleTag(sample_tag): SampleTag, ran: Option<Span>) {
+        let sample = self.0.entry((sample_tag >> 32) as usize - 1).or_default();
         match ran {
-            Some(span) => sample.record(span.duration_ns(), draw as u32),
+            Some(span) => sample.record(span.duration_ns(), sample_tag as u32),
             None => sample.skipped += 1,
         }
     }

@@ -1,7 +1,7 @@
-//! What the ranges of each name add up to. No time counts twice in one total, even if such ranges nest.
+//! Adds up host and device time by the name of a range. No time counts twice in one total, even if such ranges nest.
 
-use super::range_samples::{Draw, Kind, Kinds, Samples};
-use crate::formats::range_matcher::{Open, RangeMatcher, Visitor};
+use super::range_samples::{LaunchKind, LaunchKinds, SampleTag, Samples};
+use crate::formats::range_matcher::{OpenRange, RangeMatcher, RangeVisitor};
 use crate::model::event::{Event, Label, LabelId, Span, Time};
 use crate::model::totals::{Commands, Durations, RangeTotals, Ranges, add};
 use rustc_hash::FxHashMap;
@@ -15,7 +15,7 @@ pub struct RangeAggregator {
     rows: Vec<Row>,
     /// Every command that the walk has passed.
     passed: Commands,
-    kinds: Kinds,
+    kinds: LaunchKinds,
     /// The rows of the ranges that the walk is in, each once.
     open_rows: Vec<usize>,
 }
@@ -62,7 +62,7 @@ impl RangeAggregator {
     }
 
     /// `timed` gives the timings of a kind of launch in the whole run.
-    pub fn finish(mut self, timed: impl Fn(&Kind) -> Durations) -> Ranges {
+    pub fn finish(mut self, timed: impl Fn(&LaunchKind) -> Durations) -> Ranges {
         let matcher = std::mem::take(&mut self.matcher);
         let late = "Device times of ranges are too low: the trace names its first range long after its work.";
         let mut gap = matcher.has_gaps.then(|| late.to_owned());
@@ -83,8 +83,8 @@ impl RangeAggregator {
     }
 }
 
-impl Visitor for RangeAggregator {
-    type Kept = Commands;
+impl RangeVisitor for RangeAggregator {
+    type State = Commands;
 
     fn begin(&mut self, label: LabelId, span: Span) -> Commands {
         let (passed, index) = (self.passed, self.labels[label.index()]);
@@ -97,21 +97,21 @@ impl Visitor for RangeAggregator {
         passed
     }
 
-    fn command(&mut self, innermost: &mut Open<Commands>, tag: u64, ran: Option<Span>) {
+    fn command(&mut self, innermost: &mut OpenRange<Commands>, tag: u64, ran: Option<Span>) {
         let command =
             Commands { count: 1, untimed: ran.is_none().into(), total_ns: ran.map_or(0, Span::duration_ns) };
         self.passed.merge(command);
         self.row(innermost.label).totals.own.merge(command);
-        if let Some(draw) = Draw::of_tag(tag) {
-            self.row(innermost.label).own_samples.record(draw, ran);
-            self.open_rows.iter().for_each(|&row| self.rows[row].samples.record(draw, ran));
+        if let Some(sample_tag) = SampleTag::of_tag(tag) {
+            self.row(innermost.label).own_samples.record(sample_tag, ran);
+            self.open_rows.iter().for_each(|&row| self.rows[row].samples.record(sample_tag, ran));
         }
     }
 
-    fn end(&mut self, range: Open<Commands>, _: &mut [Open<Commands>], _: usize) {
+    fn end(&mut self, range: OpenRange<Commands>, _: &mut [OpenRange<Commands>], _: usize) {
         let (passed, index) = (self.passed, self.labels[range.label.index()]);
         let Row { totals, open, entered: (start, before), .. } = &mut self.rows[index];
-        let held = passed.since(range.kept);
+        let held = passed.since(range.state);
         // One that holds only untimed commands has no device time, not one of zero.
         if held.untimed == 0 || held.untimed < held.count {
             totals.each.record(held.total_ns);

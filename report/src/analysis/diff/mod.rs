@@ -74,7 +74,7 @@ pub struct Row {
     pub few_samples: bool,
     pub regression: bool,
     #[serde(skip)]
-    real_ns: f64,
+    significant_ns: f64,
     /// What percentages are of.
     #[serde(skip)]
     pub base_ns: f64,
@@ -94,12 +94,12 @@ pub struct Side {
 }
 
 impl Side {
-    pub(crate) fn add(&mut self, figures: &Stats, estimate_error_ns: Option<u64>) {
-        self.sample.add(figures, estimate_error_ns);
+    pub(crate) fn add(&mut self, stats: &Stats, estimate_error_ns: Option<u64>) {
+        self.sample.add(stats, estimate_error_ns);
         self.merge(&Self {
-            count: figures.count,
-            timed: figures.timed,
-            total_ns: figures.total_ns,
+            count: stats.count,
+            timed: stats.timed,
+            total_ns: stats.total_ns,
             estimated: estimate_error_ns.is_some(),
             error_ns: estimate_error_ns.unwrap_or(0),
             ..Self::default()
@@ -140,12 +140,12 @@ impl Row {
     }
 
     fn conclude(&mut self, base_ns: f64, judgement: Judgement) {
-        let Judgement { change_ns, noise_ns, real_ns, few_samples } = judgement;
-        (self.base_ns, self.real_ns, self.few_samples) = (base_ns, real_ns, few_samples);
+        let Judgement { change_ns, noise_ns, significant_ns, few_samples } = judgement;
+        (self.base_ns, self.significant_ns, self.few_samples) = (base_ns, significant_ns, few_samples);
         self.change_ns = Some(change_ns.round() as i64);
         self.change_percent = (base_ns > 0.0).then(|| (change_ns / base_ns * 1e4).round() / 100.0);
         self.noise_ns = Some(noise_ns.round() as u64);
-        self.verdict = match real_ns {
+        self.verdict = match significant_ns {
             0.0 => Verdict::Noise,
             0.0.. => Verdict::Slower,
             _ => Verdict::Faster,
@@ -166,23 +166,26 @@ impl Row {
             base_ns += row.base_ns;
             change_ns += row.change_ns.unwrap_or(0) as f64;
             // What a row's medians do not bear out is noise too.
-            let doubted =
-                if row.real_ns == 0.0 { 0.0 } else { row.change_ns.unwrap_or(0) as f64 - row.real_ns };
+            let doubted = if row.significant_ns == 0.0 {
+                0.0
+            } else {
+                row.change_ns.unwrap_or(0) as f64 - row.significant_ns
+            };
             noise_ns += row.noise_ns.unwrap_or(0) as f64 + doubted.abs();
         }
         if [&sum.before, &sum.after].into_iter().flatten().any(|side| side.timed == 0) {
             (sum.verdict, sum.estimated) = (Verdict::Untimed, false);
         } else {
-            let real_ns = if change_ns.abs() > noise_ns { change_ns } else { 0.0 };
-            sum.conclude(base_ns, Judgement { change_ns, noise_ns, real_ns, few_samples: false });
+            let significant_ns = if change_ns.abs() > noise_ns { change_ns } else { 0.0 };
+            sum.conclude(base_ns, Judgement { change_ns, noise_ns, significant_ns, few_samples: false });
         }
         sum
     }
 
     /// A row with few samples is held against all device time: one preempted copy must not fail a build.
-    fn hold_to(&mut self, percent: f64, device_limit_ns: f64) {
+    fn apply_limit(&mut self, percent: f64, device_limit_ns: f64) {
         let limit_ns = if self.few_samples { device_limit_ns } else { self.base_ns * percent / 100.0 };
-        self.regression = self.verdict == Verdict::Slower && self.real_ns > limit_ns;
+        self.regression = self.verdict == Verdict::Slower && self.significant_ns > limit_ns;
     }
 }
 
@@ -247,7 +250,7 @@ impl Diff {
         if let Some(percent) = fail_above.filter(|_| inconclusive.is_none()) {
             let device_limit_ns = (device.base_ns * percent / 100.0).max(device.noise_ns.unwrap_or(0) as f64);
             for row in kernels.iter_mut().chain(&mut transfers).chain([&mut device]) {
-                row.hold_to(percent, device_limit_ns);
+                row.apply_limit(percent, device_limit_ns);
                 regression |= row.regression;
             }
         }

@@ -27,7 +27,7 @@ const QUARTILE_DEVIATIONS: f64 = 1.349;
 const MEDIAN_ERROR: f64 = 1.0 / 64.0;
 
 /// What differs between two runs however steady each is.
-pub struct Floor {
+pub struct NoiseFloor {
     /// Of the smaller total.
     share: f64,
     /// For each launch or call.
@@ -37,8 +37,8 @@ pub struct Floor {
     few: (f64, f64),
 }
 
-pub const DEVICE: Floor = Floor { share: 0.02, each_ns: 100.0, total_ns: 0.0, few: (0.5, 1e5) };
-pub const HOST: Floor = Floor { share: 0.25, each_ns: 1000.0, total_ns: 1e6, few: (1.0, 2e7) };
+pub const DEVICE: NoiseFloor = NoiseFloor { share: 0.02, each_ns: 100.0, total_ns: 0.0, few: (0.5, 1e5) };
+pub const HOST: NoiseFloor = NoiseFloor { share: 0.25, each_ns: 1000.0, total_ns: 1e6, few: (1.0, 2e7) };
 
 /// One side of a row. Its parts are launch shapes and devices, whose differences are no noise.
 #[derive(Clone, Copy, Debug, Default)]
@@ -69,25 +69,25 @@ pub struct Judgement {
     /// The most by which noise alone is taken to move the total.
     pub noise_ns: f64,
     /// How much of the change stands out from noise: all, none, or what the medians bear out.
-    pub real_ns: f64,
+    pub significant_ns: f64,
     pub few_samples: bool,
 }
 
 impl Sample {
     /// `estimate_error_ns` is given if the total is an estimate for all of `count` already.
-    pub fn add(&mut self, figures: &Stats, estimate_error_ns: Option<u64>) {
-        self.count += figures.count as f64;
-        if figures.timed == 0 {
+    pub fn add(&mut self, stats: &Stats, estimate_error_ns: Option<u64>) {
+        self.count += stats.count as f64;
+        if stats.timed == 0 {
             return;
         }
-        let timed = figures.timed as f64;
-        let timed_share = if estimate_error_ns.is_some() { timed / figures.count as f64 } else { 1.0 };
+        let timed = stats.timed as f64;
+        let timed_share = if estimate_error_ns.is_some() { timed / stats.count as f64 } else { 1.0 };
         self.timed += timed;
         self.freedom += timed - 1.0;
-        self.total.ns += figures.total_ns as f64 * timed_share;
-        self.total.squares += timed * (figures.spread.deviation_ns as f64).powi(2);
+        self.total.ns += stats.total_ns as f64 * timed_share;
+        self.total.squares += timed * (stats.spread.deviation_ns as f64).powi(2);
         self.total.error_ns += estimate_error_ns.unwrap_or(0) as f64;
-        match figures.p50_ns.zip(figures.spread.interquartile_ns) {
+        match stats.p50_ns.zip(stats.spread.interquartile_ns) {
             Some((median, range)) => {
                 self.typical.ns += timed * median as f64;
                 self.typical.squares += timed * (range as f64 / QUARTILE_DEVIATIONS).powi(2);
@@ -111,7 +111,7 @@ impl Sample {
     }
 
     /// The standard error of the total, times Student's t.
-    fn doubt_ns(&self, measure: Measure) -> f64 {
+    fn margin_ns(&self, measure: Measure) -> f64 {
         let t = STUDENT.iter().find(|row| self.freedom >= row.0).map_or(0.0, |row| row.1);
         let variance = measure.squares / self.freedom.max(1.0);
         t * self.count * (variance / self.timed.clamp(1.0, MAX_INDEPENDENT)).sqrt()
@@ -119,7 +119,7 @@ impl Sample {
 }
 
 /// A side with no commands has a total of exactly zero.
-pub fn judge(before: &Sample, after: &Sample, floor: &Floor) -> Judgement {
+pub fn judge(before: &Sample, after: &Sample, floor: &NoiseFloor) -> Judgement {
     let few_samples = [before, after].iter().any(|side| side.count > 0.0 && side.freedom < MIN_FREEDOM);
     let (share, least_ns) = if few_samples { floor.few } else { (floor.share, floor.total_ns) };
     // A name that one side lacks may have been renamed, so its time is as doubtful as any other.
@@ -128,21 +128,21 @@ pub fn judge(before: &Sample, after: &Sample, floor: &Floor) -> Judgement {
     let floor_ns =
         (share * smaller(Sample::total_ns)).max(floor.each_ns * smaller(|side| side.count)).max(least_ns);
     let compare = |old: Measure, new: Measure| {
-        let doubt = before.doubt_ns(old).hypot(after.doubt_ns(new));
-        (after.scaled(new) - before.scaled(old), doubt.max(floor_ns) + (old.error_ns + new.error_ns))
+        let margin = before.margin_ns(old).hypot(after.margin_ns(new));
+        (after.scaled(new) - before.scaled(old), margin.max(floor_ns) + (old.error_ns + new.error_ns))
     };
     let (change_ns, noise_ns) = compare(before.total, after.total);
     let (typical_ns, typical_noise_ns) = compare(before.typical, after.typical);
     let borne_out = typical_ns.abs().min(change_ns.abs());
     let has_medians = !(few_samples || before.tallied || after.tallied);
-    let (real_ns, noise_ns) = if change_ns.abs() > noise_ns {
+    let (significant_ns, noise_ns) = if change_ns.abs() > noise_ns {
         (change_ns, noise_ns)
     } else if has_medians && typical_ns * change_ns > 0.0 && borne_out > typical_noise_ns {
         (borne_out.copysign(change_ns), typical_noise_ns)
     } else {
         (0.0, noise_ns)
     };
-    Judgement { change_ns, noise_ns, real_ns, few_samples }
+    Judgement { change_ns, noise_ns, significant_ns, few_samples }
 }
 
 #[cfg(test)]
@@ -164,7 +164,7 @@ mod tests {
     }
 
     fn real(before: &[u64], after: &[u64]) -> f64 {
-        judge(&sample(&[before]), &sample(&[after]), &DEVICE).real_ns
+        judge(&sample(&[before]), &sample(&[after]), &DEVICE).significant_ns
     }
 
     /// Of 1,000 pairs of runs, in how many a change is found. Launches take 100 µs ± 5%; one in 50 stalls for 1 ms.
@@ -207,7 +207,7 @@ mod tests {
     #[test]
     fn differences_between_shapes_are_no_noise() {
         let side = |large| sample(&[&[10_000; 50], &[large; 50]]);
-        assert_eq!(judge(&side(1_000_000), &side(1_100_000), &DEVICE).real_ns, 5_000_000.0);
+        assert_eq!(judge(&side(1_000_000), &side(1_100_000), &DEVICE).significant_ns, 5_000_000.0);
     }
 
     #[test]

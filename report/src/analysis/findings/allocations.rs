@@ -1,7 +1,7 @@
-//! Device allocations by size, as the steps in each device's level of memory tell them.
+//! Follows device allocations by size, from the changes in each device's memory counter.
 //!
-//! A step up is matched with the latest call that asked for that size. What a process still holds at its end goes
-//! in steps down that all share one time, as no two frees do.
+//! A rise is matched with the latest call that asked for that size. What a process still holds at its exit shows as
+//! drops that all share one time, as no two real frees do.
 
 use rustc_hash::FxHashMap;
 

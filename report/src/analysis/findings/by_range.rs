@@ -1,12 +1,12 @@
-//! Gives stretches of wasted time to the innermost range that was open on their thread.
+//! Attributes wasted time to the innermost range that was open on its thread.
 
 use rustc_hash::FxHashMap;
 
-use crate::formats::range_matcher::{Open, RangeMatcher, Visitor};
+use crate::formats::range_matcher::{OpenRange, RangeMatcher, RangeVisitor};
 use crate::model::event::{Event, LabelId, Span, ThreadId, Time};
 use crate::model::totals::add;
 
-/// Its notes are a matcher's commands, with tags of its own.
+/// Each stretch of wasted time enters the matcher as a command, tagged with its saving.
 #[derive(Default)]
 pub struct TimeByRange(RangeMatcher);
 
@@ -25,21 +25,21 @@ impl TimeByRange {
         self.0.command(thread, time, tag.into(), Some(Span { start: time, end }));
     }
 
-    /// The time of each tag in each label's ranges. Empty unless every note could be placed.
+    /// The time of each tag in each label's ranges. Empty unless every stretch could be placed.
     pub fn finish(self) -> FxHashMap<(u32, LabelId), u64> {
         let mut sums = Sums::default();
         if self.0.has_gaps || self.0.walk(&mut sums).is_err() { FxHashMap::default() } else { sums.0 }
     }
 }
 
-impl Visitor for Sums {
-    type Kept = ();
+impl RangeVisitor for Sums {
+    type State = ();
 
     fn begin(&mut self, _: LabelId, _: Span) {}
 
-    fn command(&mut self, innermost: &mut Open<()>, tag: u64, ran: Option<Span>) {
+    fn command(&mut self, innermost: &mut OpenRange<()>, tag: u64, ran: Option<Span>) {
         add(self.0.entry((tag as u32, innermost.label)).or_default(), ran.map_or(0, Span::duration_ns));
     }
 
-    fn end(&mut self, _: Open<()>, _: &mut [Open<()>], _: usize) {}
+    fn end(&mut self, _: OpenRange<()>, _: &mut [OpenRange<()>], _: usize) {}
 }

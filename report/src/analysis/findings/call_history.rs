@@ -1,6 +1,6 @@
-//! The latest host calls, kept so that a command can ask what its thread did before submitting it.
+//! The latest host calls, kept so that a rule can ask what a thread did before it submitted a command.
 //!
-//! A call that is no longer kept is unknown, and no rule speaks of a gap that it may have been in.
+//! A call that is no longer kept is unknown, and no rule claims a gap that it may have been in.
 
 use std::cell::Cell;
 

@@ -1,4 +1,4 @@
-//! When `--check-transfers` was itself at work, so that no rule takes that for the program's doing.
+//! The time that `--check-transfers` itself took, so that no rule blames the program for it.
 
 use std::collections::VecDeque;
 

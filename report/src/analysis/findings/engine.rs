@@ -16,12 +16,12 @@ use crate::model::totals::{CallTotals, add};
 use crate::model::units::duration;
 
 /// A saving matters from this much, and from this part of the run.
-const LEAST_SAVING_NS: u64 = 1_000_000;
-const LEAST_PART: u64 = 100;
+const MIN_SAVING_NS: u64 = 1_000_000;
+const MIN_PART: u64 = 100;
 
 /// The least time that matters in a run of this length.
 pub fn least_saving_ns(wall_ns: u64) -> u64 {
-    LEAST_SAVING_NS.max(wall_ns / LEAST_PART)
+    MIN_SAVING_NS.max(wall_ns / MIN_PART)
 }
 
 #[derive(Default)]

@@ -1,7 +1,7 @@
-//! One member of `traceEvents`, as far as the reader cares for it.
+//! Parses one member of `traceEvents`.
 //!
-//! The common entries, laid out as our writer lays them out, take a short cut that doubles the speed of reading.
-//! It declines whatever it does not expect, and then serde decides. The two never disagree.
+//! Common entries have a parser of their own: with serde_json alone, reading a trace takes 3.3 times the instructions.
+//! That fast path takes only our writer's layout, and leaves all else to serde_json. The two never disagree.
 
 use std::borrow::Cow;
 
@@ -73,7 +73,7 @@ impl<'de> Deserialize<'de> for Nanoseconds {
 impl<'a> Entry<'a> {
     /// Fills in the entry that `text` starts with, and returns its length. `None` if the text ends first.
     pub fn parse(&mut self, text: &'a str) -> Result<Option<usize>, String> {
-        if let Some(length) = self.short_cut(text) {
+        if let Some(length) = self.fast_path(text) {
             return Ok(Some(length));
         }
         Ok(first_value(text)?.map(|(entry, length)| {
@@ -82,7 +82,7 @@ impl<'a> Entry<'a> {
         }))
     }
 
-    fn short_cut(&mut self, text: &'a str) -> Option<usize> {
+    fn fast_path(&mut self, text: &'a str) -> Option<usize> {
         let at = &mut Cursor { text, at: 0 };
         self.ph = at.member(r#"{"ph":"#, Cursor::string)?.into();
         at.literal(r#","bp":"e""#);
@@ -188,19 +188,19 @@ mod tests {
     }
 
     #[test]
-    fn launches_take_the_short_cut() {
-        assert_eq!(common_entries().iter().filter_map(|text| Entry::default().short_cut(text)).count(), 23);
+    fn launches_take_the_fast_path() {
+        assert_eq!(common_entries().iter().filter_map(|text| Entry::default().fast_path(text)).count(), 23);
     }
 
     proptest! {
         #![proptest_config(ProptestConfig::with_cases(4000))]
         #[test]
-        fn the_short_cut_agrees_with_serde(which: Index, at: Index, cut in 0..3usize, put in r#"[0-9]{0,12}|[-.e",\\} é\x01]"#) {
+        fn the_fast_path_agrees_with_serde(which: Index, at: Index, cut in 0..3usize, put in r#"[0-9]{0,12}|[-.e",\\} é\x01]"#) {
             let mut text = which.get(&common_entries()).to_string();
             let at = at.index(text.len() - cut);
             text.replace_range(at..at + cut, &put);
             let mut entry = Entry::default();
-            if let Some(length) = entry.short_cut(&text) {
+            if let Some(length) = entry.fast_path(&text) {
                 prop_assert_eq!(first_value(&text), Ok(Some((entry, length))));
             }
         }

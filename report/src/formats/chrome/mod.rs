@@ -24,7 +24,7 @@ const FIRST_LANE_TID: u64 = 6_000_000;
 
 /// The `xpuprof` member, which closes a trace.
 #[derive(Serialize)]
-struct Block<'a> {
+struct FooterMember<'a> {
     version: u64,
     #[serde(flatten)]
     footer: &'a Footer,

@@ -1,4 +1,4 @@
-//! The writer's buffer: JSON tokens in, large writes out.
+//! The JSON writer's buffer. It formats numbers without floats, and writes to the file in large pieces.
 
 use super::digits::Digits;
 use crate::formats::writer::{TraceFile, WriteOutcome};

@@ -1,5 +1,5 @@
 //! Reads a JSON trace, from its outermost braces down to the members of `traceEvents`. Those of other tools go to
-//! [`Foreign`].
+//! [`ForeignReader`].
 //!
 //! Keys may come in any order. A file that ends early gives its whole events; a file that is anything else
 //! gives an error that says what it is.
@@ -12,7 +12,7 @@ use serde_json::value::RawValue;
 use super::VERSION;
 use super::decode::Decoder;
 use crate::formats::error::ReadError;
-use crate::formats::foreign::{Foreign, unread};
+use crate::formats::foreign::{ForeignReader, unsupported};
 use crate::formats::json::{MAX_VALUE_BYTES, Stop, Stream, cause, first_value};
 use crate::formats::reader::{Consumer, Ending};
 use crate::model::event::{Event, Start};
@@ -76,7 +76,7 @@ struct Document<R> {
     stream: Stream<R>,
     /// It has our version marker.
     marked: bool,
-    foreign: Foreign,
+    foreign: ForeignReader,
     start: Option<Start>,
     saw_all_events: bool,
     footer: Option<Footer>,
@@ -87,7 +87,7 @@ impl<R: Read> Document<R> {
         Self {
             stream,
             marked: false,
-            foreign: Foreign::default(),
+            foreign: ForeignReader::default(),
             start: None,
             saw_all_events: false,
             footer: None,
@@ -176,10 +176,12 @@ impl<R: Read> Document<R> {
                 self.footer = Some(footer);
             }
             "deviceProperties" if self.start.is_some() => _ = self.own_member()?,
-            _ => match unread::of_key(&key).filter(|_| !self.has_events() && !self.foreign.is_signed()) {
-                Some(unread) => return Err(unread.into()),
-                None => self.foreign.member(&key, self.stream.value::<Box<RawValue>>()?.get()),
-            },
+            _ => {
+                match unsupported::of_key(&key).filter(|_| !self.has_events() && !self.foreign.is_signed()) {
+                    Some(unsupported) => return Err(unsupported.into()),
+                    None => self.foreign.member(&key, self.stream.value::<Box<RawValue>>()?.get()),
+                }
+            }
         }
         Ok(Member::Other)
     }

@@ -2,9 +2,9 @@
 //!
 //! Every id and time is checked here, so what comes out keeps the event model's promises whatever the block holds.
 
-use super::{Guesses, direction_of, guess_queued_ns, shape, tag, timing, untimed_of};
+use super::{Predictor, direction_of, predict_queued_ns, shape, tag, timing, untimed_of};
 use crate::formats::reader::Consumer;
-use crate::formats::varint::{self, stepped};
+use crate::formats::varint::{self, apply_delta};
 use crate::model::event::{
     Call, Command, Correlation, Dependency, DeviceId, Event, FunctionId, HostMemory, KernelId, LabelId,
     Memory, QueueId, Range, RuntimeCall, Shape, SiteId, Span, ThreadId, Time, Timing, Work,
@@ -13,7 +13,7 @@ use crate::model::event::{
 /// Why a block whose checksum holds cannot be read. It is one whole word, so that no result has to be packed.
 #[derive(Clone, Copy)]
 #[repr(usize)]
-pub enum Fault {
+pub enum DecodeError {
     Short,
     Undefined,
     OutOfTurn,
@@ -22,7 +22,7 @@ pub enum Fault {
     UnknownKind,
 }
 
-type Result<T> = std::result::Result<T, Fault>;
+type Result<T> = std::result::Result<T, DecodeError>;
 
 /// How many ids of one kind are defined.
 #[derive(Clone, Copy, Default)]
@@ -30,42 +30,42 @@ struct Count(u32);
 
 impl Count {
     fn define(&mut self, id: u32) -> Result<()> {
-        self.0 = id.checked_add(1).filter(|_| id == self.0).ok_or(Fault::OutOfTurn)?;
+        self.0 = id.checked_add(1).filter(|_| id == self.0).ok_or(DecodeError::OutOfTurn)?;
         Ok(())
     }
 
     #[inline(always)]
     fn check(self, id: impl Into<u64>) -> Result<u32> {
-        u32::try_from(id.into()).ok().filter(|&id| id < self.0).ok_or(Fault::Undefined)
+        u32::try_from(id.into()).ok().filter(|&id| id < self.0).ok_or(DecodeError::Undefined)
     }
 }
 
 #[derive(Clone, Copy)]
 struct Columns<'a> {
-    facts: &'a [u8],
+    attributes: &'a [u8],
     times: &'a [u8],
 }
 
 #[inline(always)]
 fn sane(ns: i64) -> Result<Time> {
-    Some(Time(ns)).filter(|time| time.is_sane()).ok_or(Fault::BadValue)
+    Some(Time(ns)).filter(|time| time.is_sane()).ok_or(DecodeError::BadValue)
 }
 
 impl<'a> Columns<'a> {
     #[inline(always)]
     fn fact(&mut self) -> Result<u64> {
-        varint::take(&mut self.facts).ok_or(Fault::Short)
+        varint::take(&mut self.attributes).ok_or(DecodeError::Short)
     }
 
     #[inline(always)]
     fn time(&mut self) -> Result<u64> {
-        varint::take(&mut self.times).ok_or(Fault::Short)
+        varint::take(&mut self.times).ok_or(DecodeError::Short)
     }
 
     #[inline(always)]
     fn bytes(&mut self) -> Result<&'a [u8]> {
-        let length = usize::try_from(self.fact()?).map_err(|_| Fault::Short)?;
-        self.facts.split_off(..length).ok_or(Fault::Short)
+        let length = usize::try_from(self.fact()?).map_err(|_| DecodeError::Short)?;
+        self.attributes.split_off(..length).ok_or(DecodeError::Short)
     }
 
     #[inline(always)]
@@ -75,7 +75,7 @@ impl<'a> Columns<'a> {
 
     #[inline(always)]
     fn span(&mut self, guess: i64) -> Result<Span> {
-        let start = sane(stepped(guess, self.time()?))?;
+        let start = sane(apply_delta(guess, self.time()?))?;
         Ok(Span { start, end: sane(start.0.saturating_add_unsigned(self.time()?))? })
     }
 
@@ -86,7 +86,7 @@ impl<'a> Columns<'a> {
 
     #[inline(always)]
     fn narrow<T: TryFrom<u64>>(&mut self) -> Result<T> {
-        self.fact()?.try_into().map_err(|_| Fault::BadValue)
+        self.fact()?.try_into().map_err(|_| DecodeError::BadValue)
     }
 }
 
@@ -98,7 +98,7 @@ fn lend(event: Event, consumer: &mut impl Consumer) {
 
 #[derive(Default)]
 pub struct Decoder<const CALLS: usize> {
-    guesses: Guesses<CALLS>,
+    predictor: Predictor<CALLS>,
     processes: Count,
     threads: Count,
     devices: Count,
@@ -113,16 +113,16 @@ pub struct Decoder<const CALLS: usize> {
 
 impl<const CALLS: usize> Decoder<CALLS> {
     pub fn block(&mut self, payload: &[u8], consumer: &mut impl Consumer) -> Result<()> {
-        let mut whole = Columns { facts: payload, times: &[] };
-        let from = &mut Columns { facts: whole.bytes()?, times: whole.facts };
-        while !from.facts.is_empty() {
+        let mut whole = Columns { attributes: payload, times: &[] };
+        let from = &mut Columns { attributes: whole.bytes()?, times: whole.attributes };
+        while !from.attributes.is_empty() {
             match from.fact()? {
                 tag::CALL => lend(Event::Call(self.call(from)?), consumer),
                 tag @ tag::KERNEL..=tag::PINNED_COPY => lend(Event::Work(self.work(tag, from)?), consumer),
                 tag => *from = self.other(tag, *from, consumer)?,
             }
         }
-        if from.times.is_empty() { Ok(()) } else { Err(Fault::Short) }
+        if from.times.is_empty() { Ok(()) } else { Err(DecodeError::Short) }
     }
 
     /// It takes the columns by value and returns the rest, so that the caller's can stay in registers.
@@ -145,7 +145,7 @@ impl<const CALLS: usize> Decoder<CALLS> {
                 return Ok(rest);
             }
             tag::FIRST_OPTIONAL.. => return from.bytes().map(|_| rest),
-            _ => return Err(Fault::UnknownKind),
+            _ => return Err(DecodeError::UnknownKind),
         };
         consumer.event(&event);
         Ok(rest)
@@ -154,9 +154,9 @@ impl<const CALLS: usize> Decoder<CALLS> {
     fn rare(&mut self, json: &[u8]) -> Result<Event> {
         let event = serde_json::from_slice(json).map_err(|error| {
             if error.to_string().starts_with("unknown variant") {
-                Fault::UnknownKind
+                DecodeError::UnknownKind
             } else {
-                Fault::BadValue
+                DecodeError::BadValue
             }
         })?;
         match &event {
@@ -173,25 +173,25 @@ impl<const CALLS: usize> Decoder<CALLS> {
             }
             Event::Kernel(id, _) => {
                 self.kernels.define(id.0)?;
-                self.guesses.shapes.push(None);
+                self.predictor.shapes.push(None);
             }
             Event::Function(id, _) => self.functions.define(id.0)?,
             Event::Label(id, _) => self.labels.define(id.0)?,
             Event::Site(id, _) => self.sites.define(id.0)?,
             Event::Access(access) => _ = sane(access.time.0)?,
-            Event::Check(check) if !check.span.is_sane() => return Err(Fault::BadValue),
+            Event::Check(check) if !check.span.is_sane() => return Err(DecodeError::BadValue),
             Event::Check(check) => _ = self.threads.check(check.thread.0)?,
             Event::Waste(_) => {}
-            Event::Dependency(_) | Event::RuntimeCall(_) => return Err(Fault::UnknownKind),
+            Event::Dependency(_) | Event::RuntimeCall(_) => return Err(DecodeError::UnknownKind),
             Event::OpenCall(call) => {
                 self.threads.check(call.thread.0)?;
                 self.functions.check(call.function.0)?;
                 if sane(call.span.start.0)? > sane(call.span.end.0)? {
-                    return Err(Fault::BadValue);
+                    return Err(DecodeError::BadValue);
                 }
             }
             Event::Call(_) | Event::Work(_) | Event::Memory(_) | Event::Range(_) | Event::Tally(_) => {
-                return Err(Fault::UnknownKind);
+                return Err(DecodeError::UnknownKind);
             }
         }
         Ok(event)
@@ -201,10 +201,10 @@ impl<const CALLS: usize> Decoder<CALLS> {
     fn call(&mut self, from: &mut Columns) -> Result<Call> {
         let thread = ThreadId(self.threads.check(from.fact()?)?);
         let function = FunctionId(self.functions.check(from.fact()?)?);
-        let correlation = Correlation(stepped(self.guesses.call_correlation, from.fact()?) as u64);
+        let correlation = Correlation(apply_delta(self.predictor.call_correlation, from.fact()?) as u64);
         let (flags, bytes) = (from.fact()?, from.size_if_known()?);
         let error = if flags & 2 == 0 { None } else { Some(String::from_utf8_lossy(from.bytes()?).into()) };
-        let span = from.span(self.guesses.host)?;
+        let span = from.span(self.predictor.host)?;
         let call = Call {
             thread,
             function,
@@ -216,21 +216,21 @@ impl<const CALLS: usize> Decoder<CALLS> {
             bytes,
             site: self.site.take(),
         };
-        self.guesses.note_call(&call);
+        self.predictor.note_call(&call);
         Ok(call)
     }
 
     fn memory(&mut self, from: &mut Columns) -> Result<Memory> {
         let device = DeviceId(self.devices.check(from.fact()?)?);
         let (upper_bound, bytes) = (from.fact()? != 0, from.fact()?);
-        self.guesses.host = stepped(self.guesses.host, from.time()?);
-        Ok(Memory { device, time: sane(self.guesses.host)?, bytes, upper_bound })
+        self.predictor.host = apply_delta(self.predictor.host, from.time()?);
+        Ok(Memory { device, time: sane(self.predictor.host)?, bytes, upper_bound })
     }
 
     fn dependency(&mut self, from: &mut Columns) -> Result<Dependency> {
-        let after = stepped(self.guesses.work_correlation, from.fact()?);
-        let [before, after] = [stepped(after, from.fact()?), after].map(|flow| Correlation(flow as u64));
-        Ok(Dependency { before, after, time: sane(stepped(self.guesses.device, from.time()?))? })
+        let after = apply_delta(self.predictor.work_correlation, from.fact()?);
+        let [before, after] = [apply_delta(after, from.fact()?), after].map(|flow| Correlation(flow as u64));
+        Ok(Dependency { before, after, time: sane(apply_delta(self.predictor.device, from.time()?))? })
     }
 
     fn runtime_call(&mut self, from: &mut Columns) -> Result<RuntimeCall> {
@@ -238,16 +238,16 @@ impl<const CALLS: usize> Decoder<CALLS> {
         let function = FunctionId(self.functions.check(from.fact()?)?);
         let error =
             if from.fact()? == 0 { None } else { Some(String::from_utf8_lossy(from.bytes()?).into()) };
-        let span = from.span(self.guesses.host)?;
-        self.guesses.host = span.start.0;
+        let span = from.span(self.predictor.host)?;
+        self.predictor.host = span.start.0;
         Ok(RuntimeCall { thread, function, span, self_ns: from.time()?, error })
     }
 
     fn range(&mut self, from: &mut Columns) -> Result<Range> {
         let thread = ThreadId(self.threads.check(from.fact()?)?);
         let label = LabelId(self.labels.check(from.fact()?)?);
-        let (flags, span) = (from.fact()?, from.span(self.guesses.host)?);
-        self.guesses.host = span.start.0;
+        let (flags, span) = (from.fact()?, from.span(self.predictor.host)?);
+        self.predictor.host = span.start.0;
         Ok(Range { thread, label, span, unfinished: flags & 1 != 0, crosses: flags & 2 != 0 })
     }
 
@@ -256,35 +256,36 @@ impl<const CALLS: usize> Decoder<CALLS> {
         let command = self.command(tag, from)?;
         let queue = QueueId(self.queues.check(from.fact()?)?);
         let thread = ThreadId(self.threads.check(from.fact()?)?);
-        let guesses = &mut self.guesses;
-        guesses.work_correlation = stepped(guesses.work_correlation, from.fact()?);
-        let correlation = Correlation(guesses.work_correlation as u64);
-        let flow = Correlation(stepped(guesses.work_correlation, from.fact()?) as u64);
-        let submitted = sane(stepped(guesses.submitted(correlation), from.fact()?))?;
+        let predictor = &mut self.predictor;
+        predictor.work_correlation = apply_delta(predictor.work_correlation, from.fact()?);
+        let correlation = Correlation(predictor.work_correlation as u64);
+        let flow = Correlation(apply_delta(predictor.work_correlation, from.fact()?) as u64);
+        let submitted = sane(apply_delta(predictor.submitted(correlation), from.fact()?))?;
         let (one_in, kind) = match from.fact()? {
-            timing::SAMPLED => (from.fact()?.try_into().map_err(|_| Fault::UnknownKind)?, from.fact()?),
+            timing::SAMPLED => (from.fact()?.try_into().map_err(|_| DecodeError::UnknownKind)?, from.fact()?),
             kind => (1, kind),
         };
         let timing = match kind {
             kind @ (timing::TIMED | timing::TIMED_AND_QUEUED) => {
-                let span = from.span(guesses.work_start(submitted))?;
-                guesses.device = span.end.0;
-                let step = if kind == timing::TIMED_AND_QUEUED { Some(from.time()?) } else { None };
-                let queued_ns = step.map(|step| stepped(guess_queued_ns(submitted, span.start), step) as u64);
+                let span = from.span(predictor.work_start(submitted))?;
+                predictor.device = span.end.0;
+                let delta = if kind == timing::TIMED_AND_QUEUED { Some(from.time()?) } else { None };
+                let queued_ns =
+                    delta.map(|delta| apply_delta(predict_queued_ns(submitted, span.start), delta) as u64);
                 Timing::Timed { span, queued_ns, one_in }
             }
-            reason => Timing::Untimed(untimed_of(reason - timing::UNTIMED).ok_or(Fault::UnknownKind)?),
+            reason => Timing::Untimed(untimed_of(reason - timing::UNTIMED).ok_or(DecodeError::UnknownKind)?),
         };
         Ok(Work { queue, command, timing, thread, submitted, correlation, flow, site: self.site.take() })
     }
 
     #[inline(always)]
     fn command(&mut self, tag: u64, from: &mut Columns) -> Result<Command> {
-        let direction = |code| direction_of(code).ok_or(Fault::UnknownKind);
+        let direction = |code| direction_of(code).ok_or(DecodeError::UnknownKind);
         Ok(match tag {
             tag::KERNEL => {
                 let kernel = KernelId(self.kernels.check(from.fact()?)?);
-                let shape = &mut self.guesses.shapes[kernel.index()];
+                let shape = &mut self.predictor.shapes[kernel.index()];
                 match from.fact()? {
                     shape::AS_BEFORE => {}
                     shape::NONE => *shape = None,
@@ -292,7 +293,7 @@ impl<const CALLS: usize> Decoder<CALLS> {
                     shape::GLOBAL_AND_LOCAL => {
                         *shape = Some(Shape { global: from.triple()?, local: Some(from.triple()?) });
                     }
-                    _ => return Err(Fault::UnknownKind),
+                    _ => return Err(DecodeError::UnknownKind),
                 }
                 Command::Kernel { kernel, shape: *shape }
             }
@@ -311,7 +312,7 @@ impl<const CALLS: usize> Decoder<CALLS> {
             tag::MIGRATE => {
                 Command::Migrate { direction: direction(from.fact()?)?, bytes: from.size_if_known()? }
             }
-            _ => return Err(Fault::UnknownKind),
+            _ => return Err(DecodeError::UnknownKind),
         })
     }
 }

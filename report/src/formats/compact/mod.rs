@@ -14,12 +14,12 @@ use crate::formats::container::{Content, Kind};
 use crate::model::event::{Call, Correlation, Direction, Shape, Time, Untimed};
 pub use read::read;
 pub use spool::{Cursor, Spool};
-pub use write::{Packer, Writer};
+pub use write::{CaptureEncoder, Writer};
 
 const CONTENT: Content = Content { tag: *b"TRCE", version: 1 };
 const START: Kind = Kind(*b"STRT");
 const EVENTS: Kind = Kind(*b"EVTS");
-const CLOSING: Kind = Kind(*b"CLOS");
+const FOOTER: Kind = Kind(*b"CLOS");
 /// The start of a payload that is too long for one block. The next block goes on with it.
 const PART: Kind = Kind(*b"PART");
 /// Keeps a file within the bound on expansion.
@@ -86,8 +86,8 @@ codes!(Untimed, untimed_code, untimed_of: 0 InFlight, 1 Failed, 2 NoStamps, 3 Ba
 /// How many calls back a command still finds when it was submitted.
 const REMEMBERED_CALLS: usize = 1 << 16;
 
-/// What earlier records suggest of the next. A record holds only its steps from these.
-struct Guesses<const CALLS: usize> {
+/// What earlier records suggest of the next. A record holds only its differences from these.
+struct Predictor<const CALLS: usize> {
     /// Where the last call ended, or the last range or memory event began.
     host: i64,
     /// Where the last timed work ended.
@@ -100,14 +100,14 @@ struct Guesses<const CALLS: usize> {
     shapes: Vec<Option<Shape>>,
 }
 
-impl<const CALLS: usize> Default for Guesses<CALLS> {
+impl<const CALLS: usize> Default for Predictor<CALLS> {
     fn default() -> Self {
         let call_starts = vec![0; CALLS].try_into().expect("the lengths agree");
         Self { host: 0, device: 0, call_correlation: 0, work_correlation: 0, call_starts, shapes: Vec::new() }
     }
 }
 
-impl<const CALLS: usize> Guesses<CALLS> {
+impl<const CALLS: usize> Predictor<CALLS> {
     #[inline]
     fn note_call(&mut self, call: &Call) {
         (self.host, self.call_correlation) = (call.span.end.0, call.correlation.0 as i64);
@@ -125,6 +125,6 @@ impl<const CALLS: usize> Guesses<CALLS> {
     }
 }
 
-fn guess_queued_ns(submitted: Time, start: Time) -> i64 {
+fn predict_queued_ns(submitted: Time, start: Time) -> i64 {
     start.0.wrapping_sub(submitted.0)
 }

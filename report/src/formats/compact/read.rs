@@ -4,8 +4,8 @@ use std::io::Read;
 
 use serde::de::DeserializeOwned;
 
-use super::decode::{Decoder, Fault};
-use super::{CLOSING, CONTENT, EVENTS, PART, REMEMBERED_CALLS, START};
+use super::decode::{DecodeError, Decoder};
+use super::{CONTENT, EVENTS, FOOTER, PART, REMEMBERED_CALLS, START};
 use crate::formats::container::{Error, Reader};
 use crate::formats::error::ReadError;
 use crate::formats::expansion::{self, MAX_EXPANSION};
@@ -24,7 +24,7 @@ fn blocks(input: impl Read, consumer: &mut impl Consumer) -> Result<Ending, Read
     let mut reader = Reader::new(input, CONTENT)?;
     let (mut decoder, mut started, mut expanded) = (Decoder::<REMEMBERED_CALLS>::default(), false, 0);
     let mut parts = Vec::new();
-    while reader.next(&[START, EVENTS, CLOSING, PART])?.is_some() {
+    while reader.next(&[START, EVENTS, FOOTER, PART])?.is_some() {
         let ((kind, payload), offset) = (reader.block(), reader.block_offset());
         let damaged = |what: &str| ReadError::Damaged { offset, what: what.to_owned() };
         expanded += payload.len() as u64;
@@ -42,13 +42,15 @@ fn blocks(input: impl Read, consumer: &mut impl Consumer) -> Result<Ending, Read
         match (kind, std::mem::replace(&mut started, true)) {
             (START, false) => consumer.start(&from_json(payload).map_err(|what| damaged(&what))?),
             (EVENTS, true) => decoder.block(payload, consumer).map_err(|fault| match fault {
-                Fault::Short => damaged("a block's columns do not end with its last event"),
-                Fault::Undefined => damaged("an event refers to something that was not defined before it"),
-                Fault::OutOfTurn => damaged("a definition does not have the id that was due"),
-                Fault::BadValue => damaged("an event has a value that cannot be true"),
-                Fault::UnknownKind => ReadError::UnknownEvent(offset),
+                DecodeError::Short => damaged("a block's columns do not end with its last event"),
+                DecodeError::Undefined => {
+                    damaged("an event refers to something that was not defined before it")
+                }
+                DecodeError::OutOfTurn => damaged("a definition does not have the id that was due"),
+                DecodeError::BadValue => damaged("an event has a value that cannot be true"),
+                DecodeError::UnknownKind => ReadError::UnknownEvent(offset),
             })?,
-            (CLOSING, true) => {
+            (FOOTER, true) => {
                 let footer: Footer = from_json(payload).map_err(|what| damaged(&what))?;
                 footer.check().map_err(damaged)?;
                 if matches!(reader.next(&[]), Ok(None)) {

@@ -3,7 +3,7 @@
 use std::io;
 
 use super::encode::Encoder;
-use super::{CLOSING, CONTENT, EVENTS, PADDING, PART, REMEMBERED_CALLS, START};
+use super::{CONTENT, EVENTS, FOOTER, PADDING, PART, REMEMBERED_CALLS, START};
 use crate::formats::container::{self, Kind, MAX_BLOCK_BYTES};
 use crate::formats::expansion;
 use crate::formats::json::json;
@@ -15,7 +15,7 @@ use crate::model::footer::Footer;
 const BLOCK_BYTES: usize = 512 << 10;
 
 /// Makes the bytes of a capture, for a file of their own or to travel inside another.
-pub struct Packer {
+pub struct CaptureEncoder {
     encoder: Encoder<REMEMBERED_CALLS>,
     container: io::Result<container::Writer<Vec<u8>>>,
     /// How many bytes were taken, and how many all payloads have before compression.
@@ -23,7 +23,7 @@ pub struct Packer {
     expanded: u64,
 }
 
-impl Packer {
+impl CaptureEncoder {
     pub fn new(start: &Start) -> Self {
         let container = container::Writer::new(Vec::new(), CONTENT);
         let mut this = Self { encoder: Encoder::default(), container, taken: 0, expanded: 0 };
@@ -39,7 +39,7 @@ impl Packer {
 
     pub fn close(&mut self, footer: &Footer) {
         self.end_block();
-        self.block(CLOSING, json(footer).as_bytes());
+        self.block(FOOTER, json(footer).as_bytes());
     }
 
     /// The bytes that follow those taken before, with every event so far in them.
@@ -85,13 +85,13 @@ fn noise(bytes: u64) -> Vec<u8> {
 }
 
 pub struct Writer {
-    packer: Packer,
+    capture: CaptureEncoder,
     file: TraceFile,
 }
 
 impl Writer {
     pub fn new(start: &Start, file: TraceFile) -> Self {
-        let mut this = Self { packer: Packer::new(start), file };
+        let mut this = Self { capture: CaptureEncoder::new(start), file };
         this.flush();
         this
     }
@@ -99,13 +99,13 @@ impl Writer {
 
 impl TraceWriter for Writer {
     fn event(&mut self, event: &Event) {
-        if !self.file.has_failed() && self.packer.event(event) {
+        if !self.file.has_failed() && self.capture.event(event) {
             self.flush();
         }
     }
 
     fn flush(&mut self) {
-        match self.packer.take() {
+        match self.capture.take() {
             Ok(bytes) => self.file.put(&bytes),
             Err(error) => self.file.fail(error),
         }
@@ -116,7 +116,7 @@ impl TraceWriter for Writer {
     }
 
     fn finish(mut self: Box<Self>, footer: &Footer) -> WriteOutcome {
-        self.packer.close(footer);
+        self.capture.close(footer);
         self.flush();
         self.file.finish()
     }

@@ -6,18 +6,18 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::entry::{Members, mended};
+use super::entry::{JsonObject, repaired};
 use crate::formats::error::ReadError;
 use crate::formats::json::{Stop, Stream, first_value};
 
 /// What may be the brace that opens an event, or the one member that every event has.
-static LANDMARK: LazyLock<Regex> =
+static EVENT_MARKER: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#"(?-u)[},\n]\s*\{|"ph"\s*:"#).expect("the pattern is valid"));
 static ARRAY_END: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#"(?-u)\}\s*,?\s*\]\s*(?:\}|,\s*"|$)"#).expect("the pattern is valid"));
 
 pub trait Visitor {
-    fn event(&mut self, event: &Members) -> Result<(), ReadError>;
+    fn event(&mut self, event: &JsonObject) -> Result<(), ReadError>;
     /// `text` is of one event, or of what stood between two.
     fn malformed(&mut self, offset: u64, text: &str);
 }
@@ -33,13 +33,13 @@ pub enum End {
 pub fn read(stream: &mut Stream<impl Read>, visitor: &mut impl Visitor) -> Result<End, Stop> {
     // A malformed event can pass for the start of one that holds all the rest. After the first, each event's end is
     // found before it is parsed, so no text is parsed many times over.
-    let mut is_sound = true;
+    let mut is_well_formed = true;
     loop {
         match stream.peek() {
             Ok(b']') => return stream.expect(b']').map(|()| End::Closed),
             Ok(b',') => stream.expect(b',')?,
-            Ok(_) if is_sound && whole_event(stream, visitor)? => {}
-            Ok(_) => is_sound &= doubtful_event(stream, visitor)?,
+            Ok(_) if is_well_formed && whole_event(stream, visitor)? => {}
+            Ok(_) => is_well_formed &= recover_event(stream, visitor)?,
             Err(Stop::Ended) => return Ok(End::LeftOpen),
             Err(stop) => return Err(stop),
         }
@@ -63,14 +63,14 @@ fn whole_event(stream: &mut Stream<impl Read>, visitor: &mut impl Visitor) -> Re
 }
 
 /// Consumes all up to the next event, or to the array's end. Returns whether that was one event.
-fn doubtful_event(stream: &mut Stream<impl Read>, visitor: &mut impl Visitor) -> Result<bool, Stop> {
+fn recover_event(stream: &mut Stream<impl Read>, visitor: &mut impl Visitor) -> Result<bool, Stop> {
     let next = match stream.value_with(|text| Ok(next_event(text).map(|at| (at, 0)))) {
         Err(stop) if !is_out_of_text(&stop) => return Err(stop),
         next => next,
     };
     let (offset, text) = (stream.offset(), stream.rest());
     let text = next.as_ref().map_or(text, |&at| &text[..at]);
-    let (read, is_cut) = match mended(text, |event| visitor.event(event)) {
+    let (read, is_cut) = match repaired(text, |event| visitor.event(event)) {
         Ok(Some((outcome, length))) => (outcome.map(|()| length)?, false),
         failed => (0, failed.is_ok()),
     };
@@ -105,9 +105,9 @@ fn is_filler(c: char) -> bool {
 /// Where the event after the one that `text` starts with begins.
 fn next_event(text: &str) -> Option<usize> {
     let mut brace = None;
-    for landmark in LANDMARK.find_iter(text) {
-        if landmark.as_str().ends_with('{') {
-            brace = Some(landmark.end() - 1);
+    for marker in EVENT_MARKER.find_iter(text) {
+        if marker.as_str().ends_with('{') {
+            brace = Some(marker.end() - 1);
         } else if brace.is_some() {
             return brace;
         }

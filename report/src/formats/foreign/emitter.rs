@@ -5,11 +5,11 @@
 use rustc_hash::FxHashMap;
 
 use super::Title;
+use super::api_names::{SliceType, role};
 use super::dialect::Tool;
-use super::facts::Facts;
+use super::metadata::Metadata;
 use super::slice::Slice;
 use super::tracks::Tracks;
-use super::vocabulary::{Meaning, role};
 use crate::formats::reader::Consumer;
 use crate::model::event::{
     Call, Command, Correlation, DeviceId, Direction, Event, Function, FunctionId, Kernel, KernelId, Label,
@@ -22,7 +22,7 @@ const FIRST_MADE_UP_ID: u32 = 1 << 22;
 
 pub struct Emitter<'a, C> {
     pub tool: Tool,
-    pub facts: &'a Facts,
+    pub metadata: &'a Metadata,
     pub titles: &'a [Title],
     pub tracks: &'a Tracks,
     /// The pid of the first host slice.
@@ -61,8 +61,8 @@ impl<C: Consumer> Emitter<'_, C> {
         let title = &self.titles[slice.title as usize];
         let span = Span { start: Time(slice.start - self.shift_ns), end: Time(slice.end() - self.shift_ns) };
         let (name, bytes) = (|| title.name.clone(), slice.bytes);
-        let command = match title.meaning {
-            Meaning::Range(domain) => {
+        let command = match title.slice_type {
+            SliceType::Range(domain) => {
                 let (thread, next) =
                     (self.thread(Some(slice.track)).0, LabelId(self.defined.labels.len() as u32));
                 let label = *self.defined.labels.entry(slice.title).or_insert_with(|| {
@@ -73,7 +73,7 @@ impl<C: Consumer> Emitter<'_, C> {
                 let range = Range { thread, label, span, unfinished: false, crosses: slice.crosses };
                 return self.consumer.event(&Event::Range(range));
             }
-            Meaning::Call { .. } | Meaning::WaitRecord => {
+            SliceType::Call { .. } | SliceType::WaitRecord => {
                 let thread = self.thread(Some(slice.track)).0;
                 let next = FunctionId(self.defined.functions.len() as u32);
                 let (function, role) = *self.defined.functions.entry(slice.title).or_insert_with(|| {
@@ -81,7 +81,7 @@ impl<C: Consumer> Emitter<'_, C> {
                     self.consumer.event(&Event::Function(next, Function { name: name(), role }));
                     (next, role)
                 });
-                let blocks = title.meaning != Meaning::Call { blocking: false } || role == Role::Sync;
+                let blocks = title.slice_type != SliceType::Call { blocking: false } || role == Role::Sync;
                 let (correlation, waited) = (Correlation(slice.serial), blocks || slice.waited);
                 let call = Call {
                     thread,
@@ -96,13 +96,13 @@ impl<C: Consumer> Emitter<'_, C> {
                 };
                 return self.consumer.event(&Event::Call(call));
             }
-            Meaning::Kernel => Command::Kernel { kernel: self.kernel(slice.title), shape: None },
-            Meaning::Batch => Command::Batch { name: self.kernel(slice.title) },
-            Meaning::Copy(direction, host) => Command::Copy { direction, bytes, host },
-            Meaning::Migrate => Command::Migrate { direction: Direction::Unknown, bytes },
-            Meaning::Fill => Command::Fill { bytes },
-            Meaning::Map => Command::Map { bytes },
-            Meaning::Unmap => Command::Unmap { bytes },
+            SliceType::Kernel => Command::Kernel { kernel: self.kernel(slice.title), shape: None },
+            SliceType::Batch => Command::Batch { name: self.kernel(slice.title) },
+            SliceType::Copy(direction, host) => Command::Copy { direction, bytes, host },
+            SliceType::Migrate => Command::Migrate { direction: Direction::Unknown, bytes },
+            SliceType::Fill => Command::Fill { bytes },
+            SliceType::Map => Command::Map { bytes },
+            SliceType::Unmap => Command::Unmap { bytes },
         };
         self.work(slice, span, command);
     }
@@ -149,14 +149,14 @@ impl<C: Consumer> Emitter<'_, C> {
             let pid = track.map_or(self.main_pid, |track| &track.pid);
             let next_process = ProcessId(self.defined.processes.len() as u32);
             let process = *self.defined.processes.entry(pid.to_owned()).or_insert_with(|| {
-                let command = self.facts.processes.get(pid).cloned().unwrap_or_default();
+                let command = self.metadata.processes.get(pid).cloned().unwrap_or_default();
                 self.consumer
                     .event(&Event::Process(next_process, Process { pid: linux_id(pid, next.0), command }));
                 next_process
             });
             let tid = linux_id(track.map_or("", |track| &track.tid), next.0);
             let name =
-                track.map_or("unknown thread".to_owned(), |track| match self.facts.thread_name(track) {
+                track.map_or("unknown thread".to_owned(), |track| match self.metadata.thread_name(track) {
                     "" => format!("thread {}", track.tid),
                     name => name.to_owned(),
                 });
@@ -168,7 +168,7 @@ impl<C: Consumer> Emitter<'_, C> {
     fn queue(&mut self, track: u32, process: ProcessId) -> (QueueId, bool) {
         let next = QueueId(self.defined.queues.len() as u32);
         *self.defined.queues.entry((track, process)).or_insert_with(|| {
-            let place = self.facts.place(self.tool, self.tracks.get(track));
+            let place = self.metadata.place(self.tool, self.tracks.get(track));
             let (in_groups, next_device) =
                 (place.device.api != "OpenCL", DeviceId(self.defined.devices.len() as u32));
             let device = *self.defined.devices.entry(place.key).or_insert_with(|| {

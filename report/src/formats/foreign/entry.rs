@@ -1,6 +1,6 @@
 //! One event of another tool's trace. Values stay text until they are wanted, since each tool gives them other types.
 //!
-//! These tools print their JSON by hand. What they are known to get wrong is mended here, and nothing else.
+//! These tools print their JSON by hand. What they are known to get wrong is repaired here, and nothing else.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -13,16 +13,16 @@ use crate::formats::json::{first_value, nanoseconds};
 
 /// An object's members. Of two with one key, the last counts.
 #[derive(Default)]
-pub struct Members<'a>(Vec<(Key<'a>, &'a RawValue)>);
+pub struct JsonObject<'a>(Vec<(Key<'a>, &'a RawValue)>);
 
 #[derive(Deserialize)]
 struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
 
-impl<'de> Deserialize<'de> for Members<'de> {
+impl<'de> Deserialize<'de> for JsonObject<'de> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         struct Collect;
         impl<'de> Visitor<'de> for Collect {
-            type Value = Members<'de>;
+            type Value = JsonObject<'de>;
 
             fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
                 out.write_str("an event")
@@ -33,14 +33,14 @@ impl<'de> Deserialize<'de> for Members<'de> {
                 while let Some(member) = map.next_entry()? {
                     members.push(member);
                 }
-                Ok(Members(members))
+                Ok(JsonObject(members))
             }
         }
         deserializer.deserialize_map(Collect)
     }
 }
 
-impl<'a> Members<'a> {
+impl<'a> JsonObject<'a> {
     /// Empty unless `text` is an object.
     pub fn of(text: &'a str) -> Self {
         serde_json::from_str(text).unwrap_or_default()
@@ -89,16 +89,16 @@ pub fn integer(value: &str) -> Option<u64> {
     digits.strip_suffix(".0").unwrap_or(digits).parse().ok()
 }
 
-/// Gives `take` the event that `text` starts with, once mended, and returns its length too. `None` if the text ends
+/// Gives `take` the event that `text` starts with, once repaired, and returns its length too. `None` if the text ends
 /// first.
-pub fn mended<T>(text: &str, take: impl FnOnce(&Members) -> T) -> Result<Option<(T, usize)>, String> {
+pub fn repaired<T>(text: &str, take: impl FnOnce(&JsonObject) -> T) -> Result<Option<(T, usize)>, String> {
     let cause = match first_value(text) {
         Ok(event) => return Ok(event.map(|(event, length)| (take(&event), length))),
         Err(cause) if !text.starts_with('{') => return Err(cause),
         Err(cause) => cause,
     };
-    let (mended, length) = mend(text);
-    match (first_value(&mended)?, length) {
+    let (repaired, length) = repair(text);
+    match (first_value(&repaired)?, length) {
         (Some((event, _)), Some(length)) => Ok(Some((take(&event), length))),
         (None, None) => Ok(None),
         _ => Err(cause),
@@ -107,45 +107,45 @@ pub fn mended<T>(text: &str, take: impl FnOnce(&Members) -> T) -> Result<Option<
 
 /// The object that `text` starts with, as valid JSON, and its length if it ends. Strings lose their NULs, and have
 /// other controls and stray backslashes escaped; `inf` and `nan` become null.
-fn mend(text: &str) -> (String, Option<usize>) {
-    let (mut mended, mut depth, mut in_string, mut at) = (String::new(), 0_usize, false, 0);
+fn repair(text: &str) -> (String, Option<usize>) {
+    let (mut repaired, mut depth, mut in_string, mut at) = (String::new(), 0_usize, false, 0);
     while let Some(next) = text[at..].chars().next() {
         let rest = &text[at..];
         let mut length = next.len_utf8();
         match (in_string, next) {
             (true, '\0') => {}
-            (true, ..' ') => mended += &format!("\\u{:04x}", u32::from(next)),
+            (true, ..' ') => repaired += &format!("\\u{:04x}", u32::from(next)),
             (true, '\\') if rest[1..].starts_with(['"', '\\', '/', 'b', 'f', 'n', 'r', 't', 'u']) => {
                 length = 2;
-                mended += &rest[..2];
+                repaired += &rest[..2];
             }
-            (true, '\\') => mended += r"\\",
+            (true, '\\') => repaired += r"\\",
             (false, 'a'..='z' | 'A'..='Z') => {
                 // The window may end inside the word.
                 let Some(end) = rest.find(|c: char| !c.is_ascii_alphabetic()) else { break };
                 length = end;
                 match &rest[..end] {
                     "inf" | "nan" | "NaN" | "Infinity" => {
-                        mended.truncate(mended.trim_end_matches('-').len());
-                        mended += "null";
+                        repaired.truncate(repaired.trim_end_matches('-').len());
+                        repaired += "null";
                     }
-                    word => mended += word,
+                    word => repaired += word,
                 }
             }
             (_, '"') => {
                 in_string = !in_string;
-                mended.push(next);
+                repaired.push(next);
             }
             _ => {
                 depth =
                     depth + usize::from(!in_string && next == '{') - usize::from(!in_string && next == '}');
-                mended.push(next);
+                repaired.push(next);
             }
         }
         at += length;
         if depth == 0 {
-            return (mended, Some(at));
+            return (repaired, Some(at));
         }
     }
-    (mended, None)
+    (repaired, None)
 }

@@ -10,37 +10,37 @@ use super::slice::{Kind, Slice, Slices, Submission};
 use super::tracks::Tracks;
 
 /// A scope, and an id within it.
-pub type Link = [u64; 2];
+pub type CorrelationKey = [u64; 2];
 
 /// The serials of the first and the last of some events.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Stretch(u64, u64);
+struct SerialRange(u64, u64);
 
 #[derive(Default)]
-pub struct Join {
+pub struct CorrelationJoin {
     /// By link, with submissions before their work.
     linked: Slices,
     /// Where in the file each process's calls are, and all work.
-    calls: BTreeMap<u32, Stretch>,
-    work: Option<Stretch>,
+    calls: BTreeMap<u32, SerialRange>,
+    work: Option<SerialRange>,
 }
 
-impl Join {
-    pub fn add_submission(&mut self, link: Link, process: u32, from: Submission) {
-        let stretch = self.calls.entry(process).or_insert(Stretch(from.serial, from.serial));
-        stretch.1 = stretch.1.max(from.serial);
+impl CorrelationJoin {
+    pub fn add_submission(&mut self, link: CorrelationKey, process: u32, from: Submission) {
+        let serials = self.calls.entry(process).or_insert(SerialRange(from.serial, from.serial));
+        serials.1 = serials.1.max(from.serial);
         let slice = Slice { kind: Kind::Call, start: from.start, submission: Some(from), ..Slice::default() };
         self.linked.push([link[0], link[1], 0], &slice);
     }
 
-    pub fn add_work(&mut self, link: Option<Link>, slice: &Slice) {
-        self.work.get_or_insert(Stretch(slice.serial, 0)).1 = slice.serial;
+    pub fn add_work(&mut self, link: Option<CorrelationKey>, slice: &Slice) {
+        self.work.get_or_insert(SerialRange(slice.serial, 0)).1 = slice.serial;
         self.linked.push(link.map_or([u64::MAX, 0, 2], |link| [link[0], link[1], 1]), slice);
     }
 
     /// The serial at which each process's part of the file begins. Empty if their calls are interleaved.
     fn parts(&self) -> BTreeMap<u64, u32> {
-        let mut calls: Vec<_> = self.calls.iter().map(|(&process, &stretch)| (stretch, process)).collect();
+        let mut calls: Vec<_> = self.calls.iter().map(|(&process, &serials)| (serials, process)).collect();
         calls.sort_unstable();
         let (Some(first), Some(last), Some(work)) = (calls.first(), calls.last(), self.work) else {
             return BTreeMap::new();

@@ -3,19 +3,19 @@
 //! These files are in no order, and may name their tool, devices and base time last. So the whole file is read
 //! before the first event leaves. Memory follows the number of distinct names; slices wait in a temporary file.
 
+mod api_names;
 mod array;
 mod dialect;
 mod emitter;
 mod entry;
-mod facts;
 mod join;
+mod metadata;
 mod omissions;
 mod slice;
-mod stamps;
 mod timeline;
+mod timestamps;
 mod tracks;
-pub mod unread;
-mod vocabulary;
+pub mod unsupported;
 mod waits;
 
 use std::io::Read;
@@ -28,20 +28,20 @@ use crate::formats::json::{Stop, Stream};
 use crate::formats::reader::{Consumer, Ending};
 use crate::model::event::{Start, Time};
 use crate::model::footer::Footer;
-use dialect::{Outcome, Reading, Tool};
+use api_names::{SliceType, SyncScope};
+use dialect::{Outcome, ParsedSlice, Tool};
 use emitter::Emitter;
-use entry::Members;
-use facts::Facts;
+use entry::JsonObject;
+use metadata::Metadata;
 use omissions::Omissions;
 use slice::{Kind, Slice, Submission};
-use timeline::{Settled, Timeline};
+use timeline::{SortedSlices, Timeline};
 use tracks::{Track, Tracks};
-use vocabulary::{Meaning, SyncScope};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Title {
     tool: Option<Tool>,
-    meaning: Meaning,
+    slice_type: SliceType,
     name: String,
 }
 
@@ -49,8 +49,8 @@ struct Title {
 type Titles = IndexMap<Title, Option<SyncScope>, FxBuildHasher>;
 
 #[derive(Default)]
-pub struct Foreign {
-    facts: Facts,
+pub struct ForeignReader {
+    metadata: Metadata,
     titles: Titles,
     tracks: Tracks,
     timeline: Timeline,
@@ -62,15 +62,15 @@ pub struct Foreign {
     omissions: Omissions,
     has_events: bool,
     /// What the file seems to be, if that is none that we read.
-    unread: Option<ReadError>,
+    unsupported: Option<ReadError>,
 }
 
-impl array::Visitor for Foreign {
-    fn event(&mut self, event: &Members) -> Result<(), ReadError> {
+impl array::Visitor for ForeignReader {
+    fn event(&mut self, event: &JsonObject) -> Result<(), ReadError> {
         let (category, name) = (event.text("cat"), event.text("name"));
         self.serial += 1;
-        if self.unread.is_none() {
-            self.unread = unread::of_event(&category, &name, event);
+        if self.unsupported.is_none() {
+            self.unsupported = unsupported::of_event(&category, &name, event);
         }
         match &*event.text("ph") {
             "M" if name == "xpuprof_start" => {
@@ -78,16 +78,16 @@ impl array::Visitor for Foreign {
                     "it is one of xpuprof's whose events were put in another order",
                 ));
             }
-            "M" => self.facts.metadata(&name, event),
+            "M" => self.metadata.event(&name, event),
             "s" if category.contains("Flow_H2D_") => self.flow(event),
             "i" if name == "Record Window End" => {
                 let stopped = &mut self.timeline.bounds.stopped;
                 *stopped = event.nanoseconds("ts").filter(|&time| time > 0).max(*stopped);
             }
             "X" => match dialect::read(&category, &name, event) {
-                Outcome::Slice(reading) => self.slice(&category, reading, event),
+                Outcome::Slice(parsed) => self.slice(&category, parsed, event),
                 Outcome::Unknown => self.omissions.unknown(&category, dialect::is_on_device(event)),
-                Outcome::Needless => {}
+                Outcome::Ignored => {}
             },
             "B" => self.omissions.unknown(&category, dialect::is_on_device(event)),
             _ => {}
@@ -100,26 +100,26 @@ impl array::Visitor for Foreign {
     }
 }
 
-impl Foreign {
+impl ForeignReader {
     pub fn has_events(&self) -> bool {
         self.has_events
     }
 
     /// Whether something has marked the file as one of a tool that we read.
     pub fn is_signed(&self) -> bool {
-        self.facts.signature.is_some()
+        self.metadata.signature.is_some()
     }
 
     /// A member of the outermost object.
     pub fn member(&mut self, key: &str, value: &str) {
-        self.facts.member(key, value);
+        self.metadata.member(key, value);
     }
 
     /// Passes over what is no JSON in the outermost object, up to the next member that matters. Returns whether
     /// there is one.
     pub fn skip_members(&mut self, stream: &mut Stream<impl Read>) -> Result<bool, Stop> {
         self.omissions.malformed_member.get_or_insert(stream.offset());
-        match stream.value_with(|text| Ok(facts::KEY.find(text).map(|key| (true, key.start())))) {
+        match stream.value_with(|text| Ok(metadata::KEY.find(text).map(|key| (true, key.start())))) {
             Err(Stop::Ended) => Ok(false),
             found => found,
         }
@@ -138,7 +138,7 @@ impl Foreign {
     }
 
     /// unitrace follows a call with a flow for each command that it submitted.
-    fn flow(&mut self, event: &Members) {
+    fn flow(&mut self, event: &JsonObject) {
         let Some((id, start)) = event.integer("id").zip(event.nanoseconds("ts")) else { return };
         let track = Track { pid: event.text("pid").into(), tid: event.text("tid").into(), tile: None };
         let track = self.tracks.intern(track);
@@ -148,38 +148,38 @@ impl Foreign {
         self.timeline.add_submission(&self.tracks, [0, id], from);
     }
 
-    fn slice(&mut self, category: &str, reading: Reading, event: &Members) {
-        let Reading { tool, meaning, name, pid, tid, tile, link, bytes, grid, block } = reading;
-        let kind = match meaning {
-            Meaning::Range(_) => Kind::Range,
-            Meaning::Call { .. } | Meaning::WaitRecord => Kind::Call,
+    fn slice(&mut self, category: &str, parsed: ParsedSlice, event: &JsonObject) {
+        let ParsedSlice { tool, slice_type, name, pid, tid, tile, link, bytes, grid, block } = parsed;
+        let kind = match slice_type {
+            SliceType::Range(_) => Kind::Range,
+            SliceType::Call { .. } | SliceType::WaitRecord => Kind::Call,
             _ => Kind::Work,
         };
         let (start, duration) = (event.nanoseconds("ts"), event.nanoseconds("dur"));
         let duration = match start.zip(duration) {
-            Some((start, duration)) if stamps::is_possible(start, duration) => Some(duration),
+            Some((start, duration)) if timestamps::is_possible(start, duration) => Some(duration),
             _ if kind != Kind::Work => return self.omissions.lost += 1,
             _ if event.text("ts").is_empty() || event.text("dur").is_empty() => None,
             _ => Some(-1),
         };
-        let is_call = matches!(meaning, Meaning::Call { .. });
+        let is_call = matches!(slice_type, SliceType::Call { .. });
         if self.main_pid.is_none() && (is_call || kind == Kind::Range) {
             self.main_pid = Some(pid.to_string());
         }
         if kind == Kind::Call {
-            self.facts.call(category, name);
+            self.metadata.call(category, name);
         }
         // cliloader counts commands for each process.
         let scope = if tool == Some(Tool::Cliloader) { pid.parse().unwrap_or(0) } else { 0 };
         let link = link.map(|id| [scope, id]);
         // The names of transfers hold their sizes, and so are without number.
-        let is_named = kind != Kind::Work || matches!(meaning, Meaning::Kernel | Meaning::Batch);
+        let is_named = kind != Kind::Work || matches!(slice_type, SliceType::Kernel | SliceType::Batch);
         let name = match name.trim() {
             _ if !is_named => "",
             "" => "unnamed",
             name => name,
         };
-        let title = self.titles.entry(Title { tool, meaning, name: name.into() });
+        let title = self.titles.entry(Title { tool, slice_type, name: name.into() });
         let slice = Slice {
             kind,
             start: start.unwrap_or(Slice::NO_START),
@@ -192,7 +192,7 @@ impl Foreign {
             block: block.unwrap_or_default().map(|size| size.try_into().unwrap_or(0)),
             ..Slice::default()
         };
-        let scope = *title.or_insert_with(|| vocabulary::sync_scope(name).filter(|_| is_call));
+        let scope = *title.or_insert_with(|| api_names::sync_scope(name).filter(|_| is_call));
         if kind == Kind::Work {
             return self.timeline.add_work(link, &slice);
         }
@@ -200,7 +200,7 @@ impl Foreign {
             Submission { track: slice.track, start: slice.start, end: slice.end(), serial: slice.serial };
         self.last_call = is_call.then_some(from);
         match link {
-            _ if meaning == Meaning::WaitRecord => _ = self.wait_tracks.insert(slice.track),
+            _ if slice_type == SliceType::WaitRecord => _ = self.wait_tracks.insert(slice.track),
             Some(link) => self.timeline.add_submission(&self.tracks, link, from),
             None => {}
         }
@@ -209,20 +209,20 @@ impl Foreign {
 
     /// Many tools write events with no category, so those alone do not make a trace cliloader's.
     fn tool(&mut self, cut_off_at: Option<u64>) -> Result<Tool, ReadError> {
-        let telling = |title: &Title| match (title.tool, title.meaning) {
-            (Some(Tool::Cliloader), meaning) if !matches!(meaning, Meaning::Call { .. }) => None,
-            (None, Meaning::Call { .. }) => Some(Tool::Unitrace),
+        let telling = |title: &Title| match (title.tool, title.slice_type) {
+            (Some(Tool::Cliloader), slice_type) if !matches!(slice_type, SliceType::Call { .. }) => None,
+            (None, SliceType::Call { .. }) => Some(Tool::Unitrace),
             (None, _) => title.name.starts_with("aten::").then_some(Tool::Kineto),
             (tool, _) => tool,
         };
-        if let Some(unread) = self.unread.take().filter(|_| self.facts.signature.is_none()) {
-            return Err(unread);
+        if let Some(unsupported) = self.unsupported.take().filter(|_| self.metadata.signature.is_none()) {
+            return Err(unsupported);
         }
-        let tool = self.facts.signature.or_else(|| self.titles.keys().find_map(telling));
+        let tool = self.metadata.signature.or_else(|| self.titles.keys().find_map(telling));
         if let Some(tool) = tool.filter(|&tool| self.titles.keys().any(|title| title.is_of(tool))) {
             return Ok(tool);
         }
-        Err(match (self.facts.signature, cut_off_at, self.omissions.first_malformed()) {
+        Err(match (self.metadata.signature, cut_off_at, self.omissions.first_malformed()) {
             (_, _, Some(offset)) if self.serial == 0 => {
                 ReadError::Damaged { offset, what: "none of its events is valid JSON".to_owned() }
             }
@@ -234,8 +234,8 @@ impl Foreign {
     }
 
     /// A record of a wait stands for its call only in a trace that lacks the calls of that function.
-    fn settle(&mut self, main_pid: &str) -> Result<Settled, ReadError> {
-        let calls = self.titles.keys().filter(|title| matches!(title.meaning, Meaning::Call { .. }));
+    fn resolve(&mut self, main_pid: &str) -> Result<SortedSlices, ReadError> {
+        let calls = self.titles.keys().filter(|title| matches!(title.slice_type, SliceType::Call { .. }));
         let functions: FxHashSet<&str> = calls.map(|title| &*title.name).collect();
         let mut threads = FxHashMap::default();
         for &track in &self.wait_tracks {
@@ -246,13 +246,13 @@ impl Foreign {
             threads.insert(track, self.tracks.intern(thread));
         }
         let adjust = |slice: Slice| match self.titles.get_index(slice.title as usize)?.0 {
-            Title { meaning: Meaning::WaitRecord, name, .. } if functions.contains(&**name) => None,
-            Title { meaning: Meaning::WaitRecord, .. } => {
+            Title { slice_type: SliceType::WaitRecord, name, .. } if functions.contains(&**name) => None,
+            Title { slice_type: SliceType::WaitRecord, .. } => {
                 Some(Slice { track: threads[&slice.track], ..slice })
             }
             _ => Some(slice),
         };
-        std::mem::take(&mut self.timeline).settle(&self.tracks, adjust).map_err(ReadError::Scratch)
+        std::mem::take(&mut self.timeline).resolve(&self.tracks, adjust).map_err(ReadError::Scratch)
     }
 
     /// Hands over all that was read. `cut_off_at` is the length of a file that ended early.
@@ -262,21 +262,21 @@ impl Foreign {
         consumer: &mut impl Consumer,
     ) -> Result<Ending, ReadError> {
         let (tool, main_pid) = (self.tool(cut_off_at)?, self.main_pid.take().unwrap_or_default());
-        let settled = self.settle(&main_pid)?;
-        let (first, last) = settled.extent.unwrap_or_default();
-        let shift_ns = if self.facts.base_ns.is_some() { 0 } else { Start::base_before(first.max(0)) };
-        let program = self.facts.processes.get(&main_pid).filter(|_| tool != Tool::Unitrace);
+        let sorted = self.resolve(&main_pid)?;
+        let (first, last) = sorted.extent.unwrap_or_default();
+        let shift_ns = if self.metadata.base_ns.is_some() { 0 } else { Start::base_before(first.max(0)) };
+        let program = self.metadata.processes.get(&main_pid).filter(|_| tool != Tool::Unitrace);
         consumer.start(&Start {
-            base_ns: self.facts.base_ns.unwrap_or(shift_ns),
+            base_ns: self.metadata.base_ns.unwrap_or(shift_ns),
             time: Time(first - shift_ns),
             command: program.map_or(tool.name().to_owned(), |program| format!("{program} ({})", tool.name())),
-            host: self.facts.host.clone(),
-            rank: self.facts.rank,
+            host: self.metadata.host.clone(),
+            rank: self.metadata.rank,
         });
         let titles = Vec::from_iter(self.titles.into_keys());
         let mut emitter = Emitter {
             tool,
-            facts: &self.facts,
+            metadata: &self.metadata,
             titles: &titles,
             tracks: &self.tracks,
             main_pid: &main_pid,
@@ -288,12 +288,12 @@ impl Foreign {
             true => emitter.slice(&slice),
             false => self.omissions.unknown("", false),
         };
-        settled.slices.finish(emit).map_err(ReadError::Scratch)?;
+        sorted.slices.finish(emit).map_err(ReadError::Scratch)?;
         let cut_off_at = cut_off_at.filter(|_| !self.omissions.left_open);
         let mut footer = Box::new(Footer::at(Time(last - shift_ns)));
-        self.omissions.lost += settled.timeless;
-        self.omissions.ambiguous = settled.ambiguous;
-        self.omissions.tell(tool, !emitter.has_work() && cut_off_at.is_none(), &mut footer.end);
+        self.omissions.lost += sorted.timeless;
+        self.omissions.ambiguous = sorted.ambiguous;
+        self.omissions.write_notices(tool, !emitter.has_work() && cut_off_at.is_none(), &mut footer.end);
         Ok(match cut_off_at {
             Some(bytes) => Ending::CutOff { bytes, known: Some(footer) },
             None => Ending::Closed(footer),

@@ -1,11 +1,11 @@
-//! Counts what is in a trace and not in its summary, and says so.
+//! Counts the events that were skipped or lost, and words the notices that tell the user.
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::dialect::{Tool, is_needless};
+use super::dialect::{Tool, is_ignored};
 use crate::model::event::End;
 use crate::model::units::{count, plural};
 
@@ -36,8 +36,7 @@ impl Omissions {
         self.malformed.get_or_insert((0, offset)).0 += 1;
         // Most are Python frames. Nothing is lost with one of those, so it must not cost the findings.
         let mut categories = CATEGORY.captures_iter(text).peekable();
-        self.lost +=
-            u64::from(categories.peek().is_none() || categories.any(|found| !is_needless(&found[1])));
+        self.lost += u64::from(categories.peek().is_none() || categories.any(|found| !is_ignored(&found[1])));
     }
 
     pub fn unknown(&mut self, category: &str, is_on_device: bool) {
@@ -54,7 +53,7 @@ impl Omissions {
     }
 
     /// `lacks_work` is for a whole trace in which none was read.
-    pub fn tell(self, tool: Tool, lacks_work: bool, end: &mut End) {
+    pub fn write_notices(self, tool: Tool, lacks_work: bool, end: &mut End) {
         end.lost_records = self.lost;
         let notices = &mut end.notices;
         if self.left_open {

@@ -1,8 +1,8 @@
-//! Puts a trace's slices in order of start, and on the way settles what none of them tells alone.
+//! Sorts a trace's slices by start. On the way it joins work to calls, checks timestamps and finds blocking calls.
 //!
 //! ```text
-//! work ── Join ── Bounds ── Syncs ──┬──────────────────────┬── in order of start
-//! calls and ranges ─────────────────┴── Waits ── nesting ──┘
+//! work ── CorrelationJoin ── TimeBounds ── SyncCheck ──┬─────────────────────────────┬── in order of start
+//! calls and ranges ────────────────────────────────────┴── WaitDetector ── nesting ──┘
 //! ```
 //!
 //! Each step is a sort, so memory does not grow with the number of slices.
@@ -11,28 +11,28 @@ use std::io;
 
 use rustc_hash::FxHashMap;
 
-use super::join::{Join, Link};
+use super::api_names::SyncScope;
+use super::join::{CorrelationJoin, CorrelationKey};
 use super::slice::{Kind, Slice, Slices, Submission, ordered};
-use super::stamps::{Bounds, Syncs};
+use super::timestamps::{SyncCheck, TimeBounds};
 use super::tracks::Tracks;
-use super::vocabulary::SyncScope;
-use super::waits::Waits;
+use super::waits::WaitDetector;
 
 /// A range that is nested more deeply counts as crossing.
 const MAX_DEPTH: usize = 1024;
 
 #[derive(Default)]
 pub struct Timeline {
-    pub bounds: Bounds,
-    join: Join,
-    syncs: Syncs,
+    pub bounds: TimeBounds,
+    join: CorrelationJoin,
+    syncs: SyncCheck,
     /// By start.
     host: Slices,
 }
 
 /// All slices, by start.
 #[derive(Default)]
-pub struct Settled {
+pub struct SortedSlices {
     pub slices: Slices,
     /// The earliest start and the latest end.
     pub extent: Option<(i64, i64)>,
@@ -47,7 +47,7 @@ fn host_key(slice: &Slice) -> [u64; 3] {
     [ordered(slice.start), !ordered(slice.end()), u64::from(slice.kind == Kind::Call)]
 }
 
-impl Settled {
+impl SortedSlices {
     fn push(&mut self, slice: &Slice) {
         let (first, last) = self.extent.unwrap_or((slice.start, slice.start));
         self.extent = Some((first.min(slice.start), last.max(slice.end())));
@@ -67,21 +67,25 @@ impl Timeline {
         }
     }
 
-    pub fn add_submission(&mut self, tracks: &Tracks, link: Link, from: Submission) {
+    pub fn add_submission(&mut self, tracks: &Tracks, link: CorrelationKey, from: Submission) {
         self.join.add_submission(link, tracks.owner(from.track), from);
     }
 
-    pub fn add_work(&mut self, link: Option<Link>, slice: &Slice) {
+    pub fn add_work(&mut self, link: Option<CorrelationKey>, slice: &Slice) {
         self.bounds.add(slice);
         self.join.add_work(link, slice);
     }
 
     /// `adjust` may change a call or a range, or leave it out.
-    pub fn settle(self, tracks: &Tracks, adjust: impl Fn(Slice) -> Option<Slice>) -> io::Result<Settled> {
+    pub fn resolve(
+        self,
+        tracks: &Tracks,
+        adjust: impl Fn(Slice) -> Option<Slice>,
+    ) -> io::Result<SortedSlices> {
         let Self { bounds, join, mut syncs, mut host } = self;
-        let mut settled = Settled::default();
+        let mut sorted = SortedSlices::default();
         let mut take_work = |work: Slice| {
-            settled.push(&work);
+            sorted.push(&work);
             if let Some(from) = work.submission.filter(|_| work.is_timed()) {
                 host.push([ordered(from.start), 0, 0], &work);
             }
@@ -92,35 +96,35 @@ impl Timeline {
             |work| syncs.add_work(tracks, bounds.check(work)).into_iter().for_each(&mut take_work),
         )?;
         syncs.finish(take_work)?;
-        settled.ambiguous = ambiguous;
+        sorted.ambiguous = ambiguous;
 
-        let (mut waits, mut stacks) = (Waits::default(), FxHashMap::<u32, Vec<Slice>>::default());
+        let (mut waits, mut stacks) = (WaitDetector::default(), FxHashMap::<u32, Vec<Slice>>::default());
         host.finish(|_, slice| {
             if let Some(from) = slice.submission {
                 return waits.work(tracks.owner(from.track), &slice);
             }
             let Some(mut slice) = adjust(slice) else { return };
             if bounds.is_unset(slice.start) {
-                return settled.timeless += 1;
+                return sorted.timeless += 1;
             }
             slice.waited = slice.kind == Kind::Call && waits.waited(tracks.owner(slice.track), &slice);
-            nest(stacks.entry(slice.track).or_default(), slice, &mut settled);
+            nest(stacks.entry(slice.track).or_default(), slice, &mut sorted);
         })?;
-        stacks.into_values().flatten().for_each(|slice| settled.push(&slice));
-        Ok(settled)
+        stacks.into_values().flatten().for_each(|slice| sorted.push(&slice));
+        Ok(sorted)
     }
 }
 
 /// Rounded times make slices overlap that did not. Of two that do, a range gives way, and the later of two ranges.
-fn nest(open: &mut Vec<Slice>, slice: Slice, settled: &mut Settled) {
+fn nest(open: &mut Vec<Slice>, slice: Slice, sorted: &mut SortedSlices) {
     while let Some(outer) = open.pop_if(|outer| outer.end() <= slice.start) {
-        settled.push(&outer);
+        sorted.push(&outer);
     }
     while let Some(outer) = open.pop_if(|outer| slice.kind == Kind::Call && outer.end() < slice.end()) {
-        settled.push(&Slice { crosses: true, ..outer });
+        sorted.push(&Slice { crosses: true, ..outer });
     }
     if open.len() == MAX_DEPTH || open.last().is_some_and(|outer| outer.end() < slice.end()) {
-        return settled.push(&Slice { crosses: true, ..slice });
+        return sorted.push(&Slice { crosses: true, ..slice });
     }
     // Most threads of a trace with many have one slice open at a time.
     open.reserve_exact(usize::from(open.is_empty()));

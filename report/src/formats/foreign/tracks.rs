@@ -1,4 +1,4 @@
-//! Numbers a trace's rows, and the processes or devices that hold them.
+//! Numbers a trace's tracks, and the processes or devices that own them.
 
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;

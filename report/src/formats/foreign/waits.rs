@@ -10,12 +10,12 @@ use rustc_hash::FxHashMap;
 use super::slice::Slice;
 
 /// A launch that waits for nothing can take this long, and outlast its kernel.
-const LEAST_NS: i64 = 50_000;
+const MIN_NS: i64 = 50_000;
 /// How late a device's clock may put the end of what a call waited for.
 const SKEW_NS: i64 = 5_000;
 
 /// The work of one call.
-struct Own {
+struct CallWork {
     process: u32,
     end: i64,
     ns: i64,
@@ -24,17 +24,17 @@ struct Own {
 
 /// Takes work in order of submission, and each call just after its own work.
 #[derive(Default)]
-pub struct Waits {
+pub struct WaitDetector {
     /// By the end and the serial of the calls that have not returned.
-    open: BTreeMap<(i64, u64), Own>,
+    open: BTreeMap<(i64, u64), CallWork>,
     /// By process, the end of the work of the calls that have.
     horizons: FxHashMap<u32, i64>,
 }
 
-impl Waits {
+impl WaitDetector {
     pub fn work(&mut self, process: u32, work: &Slice) {
         let Some(from) = work.submission else { return };
-        let own = Own { process, end: i64::MIN, ns: 0, is_transfer: work.bytes.is_some() };
+        let own = CallWork { process, end: i64::MIN, ns: 0, is_transfer: work.bytes.is_some() };
         let own = self.open.entry((from.end, from.serial)).or_insert(own);
         (own.end, own.ns) = (own.end.max(work.end()), own.ns.saturating_add(work.end() - work.start));
     }
@@ -46,7 +46,7 @@ impl Waits {
             *horizon = own.end.max(*horizon);
         }
         let duration = call.end() - call.start;
-        if duration < LEAST_NS {
+        if duration < MIN_NS {
             return false;
         }
         let horizon = self.horizons.get(&process).map_or(call.start, |&horizon| horizon.max(call.start));

@@ -22,7 +22,7 @@ pub fn is_ours(head: &[u8]) -> bool {
 /// `head` is how `input` begins.
 pub fn read(head: &[u8], input: impl Read, consumer: &mut impl Consumer) -> Result<Ending, ReadError> {
     let input = BufReader::with_capacity(256 << 10, input);
-    let mut carried = Carried { input, key: capture_key(head), offset: 0, packet_offset: 0, left: 0 };
+    let mut carried = EmbeddedCapture { input, key: capture_key(head), offset: 0, packet_offset: 0, left: 0 };
     let outcome = compact::read(&mut carried, consumer);
     // The capture counts its own bytes, and the user knows only the file's.
     let offset = carried.packet_offset;
@@ -41,7 +41,7 @@ pub fn read(head: &[u8], input: impl Read, consumer: &mut impl Consumer) -> Resu
 }
 
 /// The bytes of the capture, from packet after packet.
-struct Carried<R> {
+struct EmbeddedCapture<R> {
     input: BufReader<R>,
     key: Option<u64>,
     offset: u64,
@@ -50,7 +50,7 @@ struct Carried<R> {
     left: u64,
 }
 
-impl<R: Read> Carried<R> {
+impl<R: Read> EmbeddedCapture<R> {
     fn byte(&mut self) -> io::Result<u8> {
         let mut byte = [0];
         self.input.read_exact(&mut byte)?;
@@ -96,7 +96,7 @@ fn not_a_packet() -> io::Error {
     io::Error::new(ErrorKind::InvalidData, "what is there is not a packet")
 }
 
-impl<R: Read> Read for Carried<R> {
+impl<R: Read> Read for EmbeddedCapture<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         while self.left == 0 {
             match self.next_packet() {

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use super::message::Message;
 use super::packets::{Packets, Track, Value};
 use super::{CAPTURE, PACKET};
-use crate::formats::compact::Packer;
+use crate::formats::compact::CaptureEncoder;
 use crate::formats::timeline::arrows::{self, Arrows};
 use crate::formats::timeline::buffer_labels::BufferLabels;
 use crate::formats::timeline::lanes::Lanes;
@@ -64,7 +64,7 @@ impl Row {
 
 pub struct Writer {
     packets: Packets,
-    capture: Packer,
+    capture: CaptureEncoder,
     file: TraceFile,
     timeline: Timeline,
     buffer_labels: BufferLabels,
@@ -93,7 +93,7 @@ impl Writer {
     pub fn new(start: &Start, file: TraceFile, max_size: u64) -> Self {
         let mut this = Self {
             packets: Packets::default(),
-            capture: Packer::new(start),
+            capture: CaptureEncoder::new(start),
             file,
             buffer_labels: BufferLabels::default(),
             timeline: Timeline::new(start.time, max_size),

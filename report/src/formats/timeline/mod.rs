@@ -1,6 +1,6 @@
-//! What goes on a timeline for viewers, in any format: the events that fit its size cap, and their projections.
+//! The timeline that viewers show, as the JSON and Perfetto writers share it. This file applies the size cap.
 //!
-//! A range that was open at the cap is let in after it, since it holds some of what is there.
+//! A range that was open when the cap was reached is still written, since it holds some of the events before the cap.
 
 pub mod arrows;
 pub mod buffer_labels;

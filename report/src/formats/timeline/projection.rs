@@ -1,13 +1,13 @@
-//! Ranges as a device saw them: on each queue, from the start of a range's first command to the end of its last.
+//! Projects host ranges onto device queues: from the start of a range's first command to the end of its last.
 //!
-//! Those of one lane nest or follow each other, as viewers demand.
+//! Projections on one lane nest or follow each other, as viewers require.
 
 use std::collections::BTreeMap;
 use std::io;
 
 use super::lanes::Lanes;
 use crate::formats::external_sort::ExternalSort;
-use crate::formats::range_matcher::{Open, RangeMatcher, Visitor, span_of_words, span_words};
+use crate::formats::range_matcher::{OpenRange, RangeMatcher, RangeVisitor, span_of_words, span_words};
 use crate::model::event::{LabelId, QueueId, Span, Time};
 
 /// Each of these is tried in turn. On further lanes nothing nests, so a free one needs no search.
@@ -31,24 +31,24 @@ fn widen(extents: &mut Extents, (&queue, &span): (&QueueId, &Span)) {
 
 struct Projector(ExternalSort<5>);
 
-impl Visitor for Projector {
-    type Kept = Extents;
+impl RangeVisitor for Projector {
+    type State = Extents;
 
     fn begin(&mut self, _: LabelId, _: Span) -> Extents {
         Extents::new()
     }
 
-    fn command(&mut self, innermost: &mut Open<Extents>, queue: u64, ran: Option<Span>) {
-        ran.iter().for_each(|span| widen(&mut innermost.kept, (&QueueId(queue as u32), span)));
+    fn command(&mut self, innermost: &mut OpenRange<Extents>, queue: u64, ran: Option<Span>) {
+        ran.iter().for_each(|span| widen(&mut innermost.state, (&QueueId(queue as u32), span)));
     }
 
-    fn end(&mut self, mut range: Open<Extents>, open: &mut [Open<Extents>], depth: usize) {
+    fn end(&mut self, mut range: OpenRange<Extents>, open: &mut [OpenRange<Extents>], depth: usize) {
         let (outer, inner) = open.split_at_mut(depth);
         if let Some(parent) = outer.last_mut() {
-            range.kept.iter().for_each(|extent| widen(&mut parent.kept, extent));
+            range.state.iter().for_each(|extent| widen(&mut parent.state, extent));
         }
-        inner.iter().flat_map(|inner| &inner.kept).for_each(|extent| widen(&mut range.kept, extent));
-        for (queue, span) in range.kept {
+        inner.iter().flat_map(|inner| &inner.state).for_each(|extent| widen(&mut range.state, extent));
+        for (queue, span) in range.state {
             let [start, length] = span_words(span);
             self.0.push([queue.0.into(), start, length, depth as u64, range.label.0.into()]);
         }

@@ -1,4 +1,4 @@
-//! What a call's name tells beyond its [`Role`](crate::model::event::Role).
+//! Classifies API calls by name, where their [`Role`](crate::model::event::Role) does not tell enough.
 
 pub fn has_any(name: &str, words: &[&str]) -> bool {
     words.iter().any(|word| name.contains(word))

@@ -1,4 +1,4 @@
-//! How a call site is shown, the same in every format. Nothing here is escaped yet.
+//! Display names for stack frames, the same in every format. Nothing here is escaped yet.
 
 use super::demangle::demangle;
 use crate::model::event::Frame;

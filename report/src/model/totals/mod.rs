@@ -1,6 +1,6 @@
-//! What a run adds up to. Its size follows the number of distinct names, never the length of the run.
+//! The totals of a run. Their size follows the number of distinct names, never the length of the run.
 //!
-//! [`Totals`] is also stored in traces that reached their size cap, so its field names are part of the format.
+//! A trace that reached its size cap stores its [`Totals`], so their field names are part of the file format.
 
 mod durations;
 mod ranges;

@@ -1,4 +1,4 @@
-//! What each call site asked for. Its size follows the number of sites, and of the kinds of work at each.
+//! The totals of each call site: its host calls, and the commands that it submitted.
 
 use serde::{Deserialize, Serialize};
 

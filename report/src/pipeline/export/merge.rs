@@ -20,7 +20,7 @@ use crate::model::footer::Footer;
 use crate::model::totals::{CallTotals, add};
 use crate::model::units::plural;
 
-struct Feed {
+struct MergeInput {
     name: String,
     start: Start,
     footer: Footer,
@@ -29,7 +29,7 @@ struct Feed {
     shift_ns: i64,
 }
 
-impl Feed {
+impl MergeInput {
     /// A time of its own, on the merged clock.
     fn shifted(&self, time: Time) -> Result<Time, Error> {
         let shifted = Time(time.0.saturating_add(self.shift_ns));
@@ -51,21 +51,21 @@ impl Feed {
 pub fn merge(sources: Vec<Source>, stop: &AtomicBool, consumer: &mut impl Consumer) -> Result<Footer, Error> {
     // Relaxed: the flag stands alone.
     let is_stopped = || stop.load(Ordering::Relaxed);
-    let (mut spool, mut feeds, given) = (Spool::new().map_err(Error::Scratch)?, Vec::new(), sources.len());
+    let (mut spool, mut inputs, given) = (Spool::new().map_err(Error::Scratch)?, Vec::new(), sources.len());
     for source in sources {
         let name = source.name.clone();
         let Trace { start, footer, .. } = match read_source(source, stop, &mut spool) {
-            Err(_) if is_stopped() && !feeds.is_empty() => break,
+            Err(_) if is_stopped() && !inputs.is_empty() => break,
             trace => trace?,
         };
         let (cursor, events) = (spool.end_trace().map_err(Error::Scratch)?, Vec::new().into_iter());
-        feeds.push(Feed { name, start, footer, cursor, events, shift_ns: 0 });
+        inputs.push(MergeInput { name, start, footer, cursor, events, shift_ns: 0 });
     }
     // What was read before a stop is still written. A stop that comes later ends the writing.
     let was_stopped = is_stopped();
-    let (time, is_whole) = join(&mut feeds, &spool, || !was_stopped && is_stopped(), consumer)?;
-    let unread = (given - feeds.len()) as u64;
-    let mut footer = close(feeds, time);
+    let (time, is_whole) = join(&mut inputs, &spool, || !was_stopped && is_stopped(), consumer)?;
+    let unread = (given - inputs.len()) as u64;
+    let mut footer = close(inputs, time);
     if unread > 0 || !is_whole {
         (footer.end.altered, footer.end.cut_off) = (true, true);
         let lacks = if is_whole { plural(unread, "trace") } else { "the end of its timeline".to_owned() };
@@ -76,48 +76,48 @@ pub fn merge(sources: Vec<Source>, stop: &AtomicBool, consumer: &mut impl Consum
 
 /// Returns the merged run's start, and whether all events were handed over.
 fn join(
-    feeds: &mut [Feed],
+    inputs: &mut [MergeInput],
     spool: &Spool,
     is_stopped: impl Fn() -> bool,
     consumer: &mut impl Consumer,
 ) -> Result<(Time, bool), Error> {
-    let base_ns = feeds.iter().map(|feed| feed.start.base_ns).min().unwrap_or_default();
+    let base_ns = inputs.iter().map(|input| input.start.base_ns).min().unwrap_or_default();
     let mut renumbering = Renumbering::default();
-    for feed in feeds.iter_mut() {
-        feed.shift_ns = feed.start.base_ns.saturating_sub(base_ns);
-        feed.shifted(Time(0))?;
-        (feed.start.time, feed.footer.end.time) =
-            (feed.shifted(feed.start.time)?, feed.shifted(feed.footer.end.time)?);
-        renumbering.add(&feed.start, feed.shift_ns);
+    for input in inputs.iter_mut() {
+        input.shift_ns = input.start.base_ns.saturating_sub(base_ns);
+        input.shifted(Time(0))?;
+        (input.start.time, input.footer.end.time) =
+            (input.shifted(input.start.time)?, input.shifted(input.footer.end.time)?);
+        renumbering.add(&input.start, input.shift_ns);
     }
-    let time = feeds.iter().map(|feed| feed.start.time).min().unwrap_or_default();
-    let rank = feeds.iter().find_map(|feed| feed.start.rank).filter(|_| !renumbering.has_several_ranks());
-    consumer.start(&Start { base_ns, time, rank, ..feeds[0].start.clone() });
+    let time = inputs.iter().map(|input| input.start.time).min().unwrap_or_default();
+    let rank = inputs.iter().find_map(|input| input.start.rank).filter(|_| !renumbering.has_several_ranks());
+    consumer.start(&Start { base_ns, time, rank, ..inputs[0].start.clone() });
 
     let (mut next, mut crossings) = (BinaryHeap::new(), Crossings::default());
-    for (index, feed) in feeds.iter_mut().enumerate() {
-        next.extend(feed.peek(spool)?.map(|key| Reverse((key, index))));
+    for (index, input) in inputs.iter_mut().enumerate() {
+        next.extend(input.peek(spool)?.map(|key| Reverse((key, index))));
     }
     while !is_stopped()
         && let Some(Reverse((_, index))) = next.pop()
     {
-        let feed = &mut feeds[index];
-        if let Some(mut event) = feed.events.next()
+        let input = &mut inputs[index];
+        if let Some(mut event) = input.events.next()
             && renumbering.apply(index, &mut event)
         {
             crossings.push(event, consumer);
         }
-        next.extend(feed.peek(spool)?.map(|key| Reverse((key, index))));
+        next.extend(input.peek(spool)?.map(|key| Reverse((key, index))));
     }
     crossings.finish(consumer);
     Ok((time, next.is_empty()))
 }
 
-fn close(feeds: Vec<Feed>, time: Time) -> Footer {
+fn close(inputs: Vec<MergeInput>, time: Time) -> Footer {
     // Ranks tend to make the same calls, and to say the same things.
     let (mut all, mut notices) = (End::at(time), IndexSet::new());
     let (mut tallies, mut runs) = (IndexMap::<String, CallTotals>::new(), Vec::new());
-    for Feed { name, start, footer: Footer { end, tallies: own, capped }, .. } in feeds {
+    for MergeInput { name, start, footer: Footer { end, tallies: own, capped }, .. } in inputs {
         all.time = all.time.max(end.time);
         if all.exit.is_none_or(|exit| exit == Exit::Code(0)) {
             all.exit = end.exit.or(all.exit);

@@ -18,8 +18,8 @@ use crate::model::event::{Event, Start};
 use crate::model::footer::Footer;
 use crate::model::summary::Coverage;
 use crate::model::units::{count, duration};
-use window::Cutter;
 pub use window::Window;
+use window::WindowFilter;
 
 pub struct Source {
     /// As messages are to call it.
@@ -60,13 +60,13 @@ impl Read for Stoppable<'_> {
 }
 
 /// Begins the files once the run's start is known.
-struct Files {
+struct LazyRecorder {
     destinations: Vec<Destination>,
     max_size: u64,
     recorder: Option<Recorder>,
 }
 
-impl Consumer for Files {
+impl Consumer for LazyRecorder {
     fn start(&mut self, start: &Start) {
         let destinations = std::mem::take(&mut self.destinations);
         self.recorder = Some(Recorder::new(start.clone(), destinations, self.max_size));
@@ -80,13 +80,13 @@ impl Consumer for Files {
 impl Export<'_> {
     /// There must be a source. After an error the destinations hold nothing of use.
     pub fn run(&self, sources: Vec<Source>, destinations: Vec<Destination>) -> Result<RunOutput, Error> {
-        let mut files = Files { destinations, max_size: self.max_size, recorder: None };
+        let mut files = LazyRecorder { destinations, max_size: self.max_size, recorder: None };
         let footer = if self.window == Window::default() {
             self.read(sources, &mut files)?
         } else {
-            let mut cutter = Cutter::new(self.window, &mut files);
-            let footer = self.read(sources, &mut cutter)?;
-            cutter.finish(footer)?
+            let mut filter = WindowFilter::new(self.window, &mut files);
+            let footer = self.read(sources, &mut filter)?;
+            filter.finish(footer)?
         };
         Ok(files.recorder.expect("a trace that was read has a start").close(footer))
     }

@@ -14,7 +14,7 @@ const FIRST_SPARE_PID: u32 = 4_200_000;
 
 /// One trace, and by its ids those of the merged one.
 #[derive(Default)]
-struct Origin {
+struct TraceIds {
     host: String,
     rank: Option<u32>,
     shift_ns: i64,
@@ -28,7 +28,7 @@ struct Origin {
     sites: Vec<SiteId>,
 }
 
-impl Origin {
+impl TraceIds {
     fn may_share_with(&self, other: &Self) -> bool {
         self.rank.zip(other.rank).is_none_or(|(a, b)| a == b)
             && (self.host == other.host || self.host.is_empty() || other.host.is_empty())
@@ -37,7 +37,7 @@ impl Origin {
 
 #[derive(Default)]
 pub struct Renumbering {
-    origins: Vec<Origin>,
+    traces: Vec<TraceIds>,
     /// Names then tell whose process or device it is.
     several_ranks: bool,
     first_rank: Option<u32>,
@@ -72,7 +72,7 @@ impl Renumbering {
     pub fn add(&mut self, start: &Start, shift_ns: i64) {
         let rank = start.rank.map(|rank| rank.rank);
         self.several_ranks |= rank.is_some_and(|rank| *self.first_rank.get_or_insert(rank) != rank);
-        self.origins.push(Origin { host: start.host.clone(), rank, shift_ns, ..Origin::default() });
+        self.traces.push(TraceIds { host: start.host.clone(), rank, shift_ns, ..TraceIds::default() });
     }
 
     pub fn has_several_ranks(&self) -> bool {
@@ -81,15 +81,15 @@ impl Renumbering {
 
     /// Changes an event of trace `index`. False if it defines what the merged trace has already.
     pub fn apply(&mut self, index: usize, event: &mut Event) -> bool {
-        let traces = self.origins.len() as u64;
+        let traces = self.traces.len() as u64;
         let unique = |id: &mut Correlation| id.0 = id.0.wrapping_mul(traces).wrapping_add(index as u64);
-        let origin = &self.origins[index];
-        let shift = |time: &mut Time| time.0 += origin.shift_ns;
+        let trace = &self.traces[index];
+        let shift = |time: &mut Time| time.0 += trace.shift_ns;
         let shift_span = |span: &mut Span| [&mut span.start, &mut span.end].into_iter().for_each(shift);
         match event {
             Event::Call(Call { thread, function, span, correlation, site, .. }) => {
-                *site = site.map(|site| origin.sites[site.index()]);
-                (*thread, *function) = (origin.threads[thread.index()], origin.functions[function.index()]);
+                *site = site.map(|site| trace.sites[site.index()]);
+                (*thread, *function) = (trace.threads[thread.index()], trace.functions[function.index()]);
                 shift_span(span);
                 unique(correlation);
             }
@@ -102,38 +102,38 @@ impl Renumbering {
                 shift(&mut access.time);
             }
             Event::Check(check) => {
-                check.thread = origin.threads[check.thread.index()];
+                check.thread = trace.threads[check.thread.index()];
                 shift_span(&mut check.span);
             }
             Event::Waste(waste) => unique(&mut waste.flow),
             Event::OpenCall(OpenCall { thread, function, span })
             | Event::RuntimeCall(RuntimeCall { thread, function, span, .. }) => {
-                (*thread, *function) = (origin.threads[thread.index()], origin.functions[function.index()]);
+                (*thread, *function) = (trace.threads[thread.index()], trace.functions[function.index()]);
                 shift_span(span);
             }
             Event::Range(Range { thread, label, span, .. }) => {
-                (*thread, *label) = (origin.threads[thread.index()], origin.labels[label.index()]);
+                (*thread, *label) = (trace.threads[thread.index()], trace.labels[label.index()]);
                 shift_span(span);
             }
             Event::Memory(Memory { device, time, .. }) => {
-                *device = origin.devices[device.index()];
+                *device = trace.devices[device.index()];
                 shift(time);
             }
             Event::Work(work) => {
                 (work.thread, work.queue) =
-                    (origin.threads[work.thread.index()], origin.queues[work.queue.index()]);
+                    (trace.threads[work.thread.index()], trace.queues[work.queue.index()]);
                 if let Command::Kernel { kernel, .. } | Command::Batch { name: kernel } = &mut work.command {
-                    *kernel = origin.kernels[kernel.index()];
+                    *kernel = trace.kernels[kernel.index()];
                 }
                 if let Timing::Timed { span, .. } = &mut work.timing {
                     shift_span(span);
                 }
-                work.site = work.site.map(|site| origin.sites[site.index()]);
+                work.site = work.site.map(|site| trace.sites[site.index()]);
                 shift(&mut work.submitted);
                 unique(&mut work.correlation);
                 unique(&mut work.flow);
             }
-            Event::Tally(tally) => tally.function = origin.functions[tally.function.index()],
+            Event::Tally(tally) => tally.function = trace.functions[tally.function.index()],
             Event::Process(id, process) => return self.process(index, id, process),
             _ => return self.define(index, event),
         }
@@ -141,41 +141,41 @@ impl Renumbering {
     }
 
     fn define(&mut self, index: usize, event: &mut Event) -> bool {
-        let (origin, mut is_new) = (&mut self.origins[index], true);
+        let (trace, mut is_new) = (&mut self.traces[index], true);
         match event {
             Event::Thread(id, thread) => {
-                thread.process = origin.processes[thread.process.index()];
+                thread.process = trace.processes[thread.process.index()];
                 (id.0, is_new) = intern(&mut self.threads, (thread.process, thread.tid));
-                origin.threads.push(*id);
+                trace.threads.push(*id);
             }
             Event::Device(id, device) => {
-                if let Some(rank) = origin.rank.filter(|_| self.several_ranks) {
+                if let Some(rank) = trace.rank.filter(|_| self.several_ranks) {
                     device.name = format!("{}, rank {rank}", device.title());
                 }
                 id.0 = next(&mut self.devices);
-                origin.devices.push(*id);
+                trace.devices.push(*id);
             }
             Event::Queue(id, queue) => {
-                queue.process = origin.processes[queue.process.index()];
-                queue.device = origin.devices[queue.device.index()];
+                queue.process = trace.processes[queue.process.index()];
+                queue.device = trace.devices[queue.device.index()];
                 id.0 = next(&mut self.queues);
-                origin.queues.push(*id);
+                trace.queues.push(*id);
             }
             Event::Kernel(id, kernel) => {
                 (id.0, is_new) = intern(&mut self.kernels, kernel.clone());
-                origin.kernels.push(*id);
+                trace.kernels.push(*id);
             }
             Event::Label(id, label) => {
                 (id.0, is_new) = intern(&mut self.labels, label.clone());
-                origin.labels.push(*id);
+                trace.labels.push(*id);
             }
             Event::Site(id, site) => {
                 (id.0, is_new) = intern(&mut self.sites, site.clone());
-                origin.sites.push(*id);
+                trace.sites.push(*id);
             }
             Event::Function(id, function) => {
                 (id.0, is_new) = intern(&mut self.functions, function.clone());
-                origin.functions.push(*id);
+                trace.functions.push(*id);
             }
             _ => {}
         }
@@ -183,16 +183,16 @@ impl Renumbering {
     }
 
     fn process(&mut self, index: usize, id: &mut ProcessId, process: &mut Process) -> bool {
-        let (origin, namesakes) = (&self.origins[index], self.by_pid.entry(process.pid).or_default());
-        let fits = |other: &usize| *other != index && self.origins[*other].may_share_with(origin);
-        if let Some((shared, traces)) = namesakes.iter_mut().find(|(_, traces)| traces.iter().all(fits)) {
+        let (trace, same_pid) = (&self.traces[index], self.by_pid.entry(process.pid).or_default());
+        let fits = |other: &usize| *other != index && self.traces[*other].may_share_with(trace);
+        if let Some((shared, traces)) = same_pid.iter_mut().find(|(_, traces)| traces.iter().all(fits)) {
             traces.push(index);
-            self.origins[index].processes.push(*shared);
+            self.traces[index].processes.push(*shared);
             return false;
         }
         *id = ProcessId(next(&mut self.processes));
-        namesakes.push((*id, vec![index]));
-        if let Some(rank) = origin.rank.filter(|_| self.several_ranks) {
+        same_pid.push((*id, vec![index]));
+        if let Some(rank) = trace.rank.filter(|_| self.several_ranks) {
             process.command = format!("rank {rank}: {}", process.title());
         }
         // Viewers go by the pid, and ranks in containers or on other hosts may have the same one.
@@ -200,7 +200,7 @@ impl Renumbering {
             process.command = format!("{} (pid {})", process.title(), process.pid);
             process.pid = FIRST_SPARE_PID + id.0;
         }
-        self.origins[index].processes.push(*id);
+        self.traces[index].processes.push(*id);
         true
     }
 }

@@ -25,7 +25,7 @@ pub struct Window {
     pub to: Option<u64>,
 }
 
-pub struct Cutter<'a, C> {
+pub struct WindowFilter<'a, C> {
     window: Window,
     consumer: &'a mut C,
     /// The old run's start, and the window on its clock.
@@ -41,7 +41,7 @@ pub struct Cutter<'a, C> {
     last_work_end: Time,
 }
 
-impl<'a, C: Consumer> Cutter<'a, C> {
+impl<'a, C: Consumer> WindowFilter<'a, C> {
     pub fn new(window: Window, consumer: &'a mut C) -> Self {
         Self {
             window,
@@ -123,7 +123,7 @@ impl<'a, C: Consumer> Cutter<'a, C> {
     }
 }
 
-impl<C: Consumer> Consumer for Cutter<'_, C> {
+impl<C: Consumer> Consumer for WindowFilter<'_, C> {
     fn start(&mut self, start: &Start) {
         let after = |ns| Time(start.time.0.saturating_add_unsigned(ns));
         (self.origin, self.from) = (start.time, after(self.window.from.unwrap_or(0)));

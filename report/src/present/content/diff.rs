@@ -49,23 +49,23 @@ fn pair(row: &Row, of: impl Fn(&Side) -> Option<String>) -> Option<String> {
     }
 }
 
-fn sheet(title: &'static str, rows: &[Row], compact: bool) -> Table {
+fn table(title: &'static str, rows: &[Row], compact: bool) -> Table {
     let calls = |side: &Option<Side>| side.as_ref().map(|side| side.count);
     let changed = |row: &Row| row.verdict != Verdict::Noise || calls(&row.before) != calls(&row.after);
     let shown = rows.iter().enumerate().filter(|(at, row)| !compact || *at < FILLED_ROWS || changed(row));
-    let mut table = TableBuilder::new(title, shown.map(|(_, row)| row), |row: &Row| row.name.clone());
-    table.number("Before", ESSENTIAL, |row| total(&row.before));
-    table.number("After", ESSENTIAL, |row| total(&row.after));
-    table.number("Change", ESSENTIAL, change);
-    table.number("Noise", 8, noise);
-    table.column("Verdict", ESSENTIAL, true, |row| Some(verdict(row).to_owned()));
-    table.number("Count", 9, |row| pair(row, |side| Some(count(side.count))));
-    table.number("Bytes", 5, |row| pair(row, |side| side.bytes.map(bytes)));
-    table.number("Mean", 4, |row| pair(row, |side| side.mean_ns.map(duration)));
-    table.alert(|row| row.verdict == Verdict::Slower);
-    let hidden = rows.len() - table.sheet.alerts.len();
-    table.sheet.notes.extend((hidden > 0).then(|| format!("and {hidden} more within noise")));
-    table.sheet
+    let mut builder = TableBuilder::new(title, shown.map(|(_, row)| row), |row: &Row| row.name.clone());
+    builder.number("Before", ESSENTIAL, |row| total(&row.before));
+    builder.number("After", ESSENTIAL, |row| total(&row.after));
+    builder.number("Change", ESSENTIAL, change);
+    builder.number("Noise", 8, noise);
+    builder.column("Verdict", ESSENTIAL, true, |row| Some(verdict(row).to_owned()));
+    builder.number("Count", 9, |row| pair(row, |side| Some(count(side.count))));
+    builder.number("Bytes", 5, |row| pair(row, |side| side.bytes.map(bytes)));
+    builder.number("Mean", 4, |row| pair(row, |side| side.mean_ns.map(duration)));
+    builder.alert(|row| row.verdict == Verdict::Slower);
+    let hidden = rows.len() - builder.table.alerts.len();
+    builder.table.notes.extend((hidden > 0).then(|| format!("and {hidden} more within noise")));
+    builder.table
 }
 
 pub(crate) fn tables(diff: &Diff, compact: bool) -> impl Iterator<Item = Table> {
@@ -73,7 +73,7 @@ pub(crate) fn tables(diff: &Diff, compact: bool) -> impl Iterator<Item = Table> 
     tables
         .into_iter()
         .filter(|table| !table.1.is_empty())
-        .map(move |(title, rows)| sheet(title, rows, compact))
+        .map(move |(title, rows)| table(title, rows, compact))
 }
 
 /// Labelled lists of facts: on each file, then on device time.

@@ -25,7 +25,7 @@ pub struct CallerRow {
     pub place: Place,
     /// Of all its commands.
     #[serde(flatten)]
-    pub figures: Stats,
+    pub stats: Stats,
     pub estimated: bool,
     pub error_ns: u64,
     pub launches: u64,
@@ -123,7 +123,7 @@ impl<'a> Group<'a> {
         Some(CallerRow {
             name,
             place,
-            figures: Stats::new(self.count, &self.timed).with(self.skipped),
+            stats: Stats::new(self.count, &self.timed).with(self.skipped),
             estimated: self.skipped.launches > 0,
             error_ns: self.skipped.error_ns(),
             launches: sum(self.kernels.values().map(|kernel| kernel.1)),
@@ -172,13 +172,13 @@ impl Callers {
     pub(super) fn new(summary: &Summary, options: &Options) -> Self {
         let [mut libraries, mut sites] =
             [CallerKind::Library, CallerKind::Site].map(|origin| rows(summary, origin));
-        let total_ns = sum(libraries.iter().map(|row| row.figures.total_ns));
+        let total_ns = sum(libraries.iter().map(|row| row.stats.total_ns));
         for rows in [&mut libraries, &mut sites] {
             rows.retain(|row| options.keeps(&row.name) || options.keeps(row.library()));
             rows.sort_by(|a, b| {
                 options.compare_with_host(
-                    (&a.name, &a.figures, a.calls.host_ns),
-                    (&b.name, &b.figures, b.calls.host_ns),
+                    (&a.name, &a.stats, a.calls.host_ns),
+                    (&b.name, &b.stats, b.calls.host_ns),
                 )
             });
         }
@@ -191,8 +191,8 @@ impl Callers {
     }
 
     pub(super) fn limit(&mut self, limit: usize) {
-        let [libraries, sites] = [&mut self.libraries, &mut self.sites]
-            .map(|rows| truncate(rows, limit, |row| Some(&row.figures)));
+        let [libraries, sites] =
+            [&mut self.libraries, &mut self.sites].map(|rows| truncate(rows, limit, |row| Some(&row.stats)));
         self.omitted = if self.asked == Some(CallerKind::Site) { sites } else { libraries };
     }
 }

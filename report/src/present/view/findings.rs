@@ -13,9 +13,11 @@ const TOP: usize = 3;
 #[derive(Debug, Default, Serialize)]
 pub struct FindingsView {
     /// The largest saving first.
-    pub findings: Vec<FindingRow>,
+    #[serde(rename = "findings")]
+    pub rows: Vec<FindingRow>,
     /// Sentences on why they are withheld, or not of the whole run.
-    pub findings_caveats: Vec<String>,
+    #[serde(rename = "findings_caveats")]
+    pub caveats: Vec<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -29,7 +31,7 @@ pub struct FindingRow {
 }
 
 /// Why a device that looks idle in this run may not have been, or not by the program's doing.
-fn doubt(run: &Run) -> Option<&'static str> {
+fn reason_to_withhold(run: &Run) -> Option<&'static str> {
     Some(match &run.end {
         _ if matches!(run.coverage, Coverage::CutOff { .. }) => "the trace is cut off",
         end if end.altered => "a filter, a window, a pause, a cut or a debugging option shaped this trace",
@@ -41,23 +43,24 @@ fn doubt(run: &Run) -> Option<&'static str> {
 
 impl FindingsView {
     pub fn of(summary: &Summary, rows: &[RunRow]) -> Self {
-        let mut advice = Self::default();
+        let mut findings = Self::default();
         for (run, row) in summary.runs.iter().zip(rows) {
-            let found = doubt(run).map_or_else(|| run.totals.findings.clone(), Findings::withheld);
+            let found =
+                reason_to_withhold(run).map_or_else(|| run.totals.findings.clone(), Findings::withheld);
             let owner = (rows.len() > 1).then(|| row.label.clone());
             let whose = owner.as_ref().map_or(String::new(), |owner| format!("{owner}: "));
-            advice.findings_caveats.extend(found.caveat.map(|caveat| whose + &caveat));
+            findings.caveats.extend(found.caveat.map(|caveat| whose + &caveat));
             let owned = |finding| FindingRow { finding, rank: row.rank, owner: owner.clone() };
-            advice.findings.extend(found.rows.into_iter().map(owned));
+            findings.rows.extend(found.rows.into_iter().map(owned));
         }
-        advice.findings.sort_by_key(|row| std::cmp::Reverse(row.finding.saving_ns));
-        advice
+        findings.rows.sort_by_key(|row| std::cmp::Reverse(row.finding.saving_ns));
+        findings
     }
 
     /// The first few. Ranks tend to waste alike, so of those with one remedy only the worst is among them.
     pub fn top(&self) -> Vec<&FindingRow> {
         let mut top: Vec<&FindingRow> = Vec::new();
-        for row in &self.findings {
+        for row in &self.rows {
             let is_repeat =
                 |shown: &&FindingRow| shown.owner != row.owner && shown.finding.fix == row.finding.fix;
             if top.len() < TOP && !top.iter().any(is_repeat) {

@@ -4,7 +4,7 @@
 
 use serde::Serialize;
 
-use super::Layers;
+use super::HostTimeSplit;
 use crate::analysis::stats::Stats;
 use crate::model::event::{Engine, EngineKind, Exit};
 use crate::model::summary::{Coverage, Run, Summary};
@@ -27,7 +27,7 @@ pub struct RunRow {
     pub waited_error_ns: u64,
     pub built_ns: u64,
     pub built_error_ns: u64,
-    pub layers: Option<Layers>,
+    pub layers: Option<HostTimeSplit>,
     /// The file ends early, and the numbers are of the part that it holds.
     pub cut_off: bool,
     /// How far into the run the timeline reached its size cap.
@@ -137,8 +137,14 @@ fn busy(run: &Run, device: &DeviceTotals, work: &[&WorkTotals]) -> (Busy, Estima
     let DeviceTotals { busy, may_overlap, .. } = *device;
     let most = skipped.ns().min(run.wall_ns().saturating_sub(busy.ns));
     // Untimed launches that may have run beside others add anything from nothing to all of their time.
-    let doubt = if may_overlap { most / 2 } else { 0 };
-    (Busy { ns: busy.ns + most - doubt, error_ns: sum([busy.error_ns, skipped.error_ns(), doubt]) }, skipped)
+    let reason_to_withhold = if may_overlap { most / 2 } else { 0 };
+    (
+        Busy {
+            ns: busy.ns + most - reason_to_withhold,
+            error_ns: sum([busy.error_ns, skipped.error_ns(), reason_to_withhold]),
+        },
+        skipped,
+    )
 }
 
 pub fn runs(summary: &Summary) -> Vec<RunRow> {
@@ -163,7 +169,7 @@ pub fn runs(summary: &Summary) -> Vec<RunRow> {
             waited_error_ns: run.totals.waited.error_ns,
             built_ns: run.totals.built.ns,
             built_error_ns: run.totals.built.error_ns,
-            layers: Layers::of(&run.totals),
+            layers: HostTimeSplit::of(&run.totals),
             cut_off: run.end.cut_off || matches!(run.coverage, Coverage::CutOff { .. }),
             capped_at_ns: match run.coverage {
                 Coverage::Capped(time) => Some(time.max(run.start.time).0.abs_diff(run.start.time.0)),

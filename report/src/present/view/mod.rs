@@ -23,7 +23,7 @@ pub use findings::{FindingRow, FindingsView};
 pub use job::{DeviceRow, Job, ProcessRow, RunRow};
 pub use ranges::RangeRow;
 pub use rows::{CallRow, KernelRow, TransferRow, Transfers};
-pub use runtime::{Layers, RuntimeCallRow};
+pub use runtime::{HostTimeSplit, RuntimeCallRow};
 
 const SCHEMA: u32 = 1;
 /// The rows of ranges, libraries or sites that fit on a screen: alone, and beside the other tables.
@@ -90,7 +90,7 @@ pub struct View {
     /// Whole sentences on what these numbers lack.
     pub warnings: Vec<String>,
     #[serde(flatten)]
-    pub advice: FindingsView,
+    pub findings: FindingsView,
     /// The time of all kernels, whatever the filter and the limit keep.
     #[serde(skip)]
     pub kernel_ns: u64,
@@ -165,7 +165,7 @@ impl View {
         if let (None, Some((kernels, calls))) = (options.limit, default_limits) {
             // Findings take their room from the kernels, and the table of ranges from all the others.
             let kernels =
-                kernels.saturating_sub(if options.shows_findings() { view.advice.top().len() } else { 0 });
+                kernels.saturating_sub(if options.shows_findings() { view.findings.top().len() } else { 0 });
             let (kernels, calls) =
                 if view.ranges.is_empty() { (kernels, calls) } else { (kernels / 2, calls / 2) };
             view.limit(kernels, calls, true);
@@ -183,7 +183,7 @@ impl View {
 
     /// Why findings are withheld or partial, for the formats that have no place to say so.
     pub fn findings_caveats(summary: &Summary) -> Vec<String> {
-        Self::new(summary, &Options::default()).advice.findings_caveats
+        Self::new(summary, &Options::default()).findings.caveats
     }
 
     fn build(summary: &Summary, options: &Options, merge_devices: bool) -> Self {
@@ -219,7 +219,7 @@ impl View {
         let devices = job::devices(summary);
         let mut view = Self {
             schema: SCHEMA,
-            advice: FindingsView::of(summary, &runs),
+            findings: FindingsView::of(summary, &runs),
             job: Job::of(&runs),
             processes: job::processes(summary),
             kernel_ns: sum(devices.iter().map(|device| device.kernel_ns)),
@@ -255,31 +255,31 @@ impl View {
     }
 
     fn limit_ranges(&mut self, limit: usize) {
-        let more = truncate(&mut self.ranges, limit, |row| Some(&row.figures));
+        let more = truncate(&mut self.ranges, limit, |row| Some(&row.stats));
         let Omitted { rows, count, .. } = self.omitted_ranges;
         let (rows, count) = (rows.saturating_add(more.rows), count.saturating_add(more.count));
         self.omitted_ranges = Omitted { rows, count, ..more };
     }
 
     fn limit(&mut self, kernels: usize, calls: usize, keep_failures: bool) {
-        self.omitted_kernels = truncate(&mut self.kernels, kernels, |row| Some(&row.figures));
-        self.omitted_runtime_calls = truncate(&mut self.runtime_calls, calls, |row| Some(&row.call.figures));
+        self.omitted_kernels = truncate(&mut self.kernels, kernels, |row| Some(&row.stats));
+        self.omitted_runtime_calls = truncate(&mut self.runtime_calls, calls, |row| Some(&row.call.stats));
         self.omitted_calls = truncate(&mut self.calls, calls, |row| {
-            (!keep_failures || !row.has_faults()).then_some(&row.figures)
+            (!keep_failures || !row.has_faults()).then_some(&row.stats)
         });
     }
 }
 
 /// Drops the rows past `limit`, but for those of which `figures` gives none.
-fn truncate<T>(rows: &mut Vec<T>, limit: usize, figures: impl Fn(&T) -> Option<&Stats>) -> Omitted {
+fn truncate<T>(rows: &mut Vec<T>, limit: usize, stats: impl Fn(&T) -> Option<&Stats>) -> Omitted {
     let (mut omitted, mut position) = (Omitted::default(), 0);
     rows.retain(|row| {
         position += 1;
-        let Some(figures) = figures(row).filter(|_| position > limit) else { return true };
+        let Some(stats) = stats(row).filter(|_| position > limit) else { return true };
         omitted.rows += 1;
-        omitted.count = omitted.count.saturating_add(figures.count);
-        omitted.total_ns = omitted.total_ns.saturating_add(figures.total_ns);
-        omitted.skipped = omitted.skipped + figures.skipped;
+        omitted.count = omitted.count.saturating_add(stats.count);
+        omitted.total_ns = omitted.total_ns.saturating_add(stats.total_ns);
+        omitted.skipped = omitted.skipped + stats.skipped;
         false
     });
     omitted

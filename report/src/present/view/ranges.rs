@@ -16,7 +16,7 @@ pub struct RangeRow {
     pub domain: String,
     /// Of device time, with that of the ranges inside.
     #[serde(flatten)]
-    pub figures: Stats,
+    pub stats: Stats,
     pub estimated: bool,
     pub error_ns: u64,
     pub self_ns: u64,
@@ -55,7 +55,7 @@ pub fn dropped(summary: &Summary, options: &Options) -> Omitted {
     }
 }
 
-fn figures(range: &RangeTotals) -> Stats {
+fn stats(range: &RangeTotals) -> Stats {
     let RangeTotals { count, skipped, .. } = *range;
     let total_ns = range.inclusive.total_ns.saturating_add(skipped.ns());
     if skipped.is_empty() {
@@ -84,7 +84,7 @@ pub fn rows(summary: &Summary, options: &Options) -> Vec<RangeRow> {
         range
     });
     let row = |range: RangeTotals| RangeRow {
-        figures: figures(&range),
+        stats: stats(&range),
         estimated: !range.skipped.is_empty(),
         error_ns: range.skipped.error_ns(),
         self_ns: range.own.total_ns.saturating_add(range.own_skipped.ns()),
@@ -100,7 +100,7 @@ pub fn rows(summary: &Summary, options: &Options) -> Vec<RangeRow> {
     let mut rows = Vec::with_capacity(kept.len());
     rows.extend(merged.map(row));
     rows.sort_by(|a, b| {
-        options.compare_with_host((&a.name, &a.figures, a.host_ns), (&b.name, &b.figures, b.host_ns))
+        options.compare_with_host((&a.name, &a.stats, a.host_ns), (&b.name, &b.stats, b.host_ns))
     });
     rows
 }

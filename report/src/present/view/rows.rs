@@ -21,7 +21,7 @@ pub struct KernelRow {
     pub symbol: String,
     pub device: usize,
     #[serde(flatten)]
-    pub figures: Stats,
+    pub stats: Stats,
     pub estimated: bool,
     pub error_ns: u64,
     pub queued: Option<Stats>,
@@ -44,7 +44,7 @@ pub struct TransferRow {
     pub direction: Option<Direction>,
     pub device: usize,
     #[serde(flatten)]
-    pub figures: Stats,
+    pub stats: Stats,
     pub bytes: u64,
     /// How many of `count` did not tell their size.
     pub sizeless: u64,
@@ -90,7 +90,7 @@ impl Transfers {
             label: transfer_label(key.operation),
             direction,
             device: key.device,
-            figures: Stats::new(stats.count(), &stats.timed),
+            stats: Stats::new(stats.count(), &stats.timed),
             bytes: stats.bytes,
             sizeless: stats.sizeless,
             bytes_per_second: rate.filter(|_| moves_bytes).and_then(|rate| rate.try_into().ok()),
@@ -104,7 +104,7 @@ impl Transfers {
 pub struct CallRow {
     pub name: String,
     #[serde(flatten)]
-    pub figures: Stats,
+    pub stats: Stats,
     pub errors: u64,
     pub last_error: Option<String>,
 }
@@ -208,14 +208,14 @@ impl Work {
                 work.kernels.push(kernel_row(&key, name, group, ranks));
             }
         }
-        work.kernels.sort_by(|a, b| options.compare((&a.name, &a.figures), (&b.name, &b.figures)));
+        work.kernels.sort_by(|a, b| options.compare((&a.name, &a.stats), (&b.name, &b.stats)));
         work
     }
 }
 
 fn kernel_row(key: &Key, name: &Name, group: Group, ranks: usize) -> KernelRow {
-    let Group { skipped, stats, resources, ns_by_run } = group;
-    let figures = Stats::new(stats.count(), &stats.timed).with(skipped);
+    let Group { skipped, stats: work, resources, ns_by_run } = group;
+    let stats = Stats::new(work.count(), &work.timed).with(skipped);
     let resources = heaviest(&resources);
     let largest = ns_by_run.into_values().max().filter(|&ns| ns > 0 && ranks > 1);
     KernelRow {
@@ -225,15 +225,15 @@ fn kernel_row(key: &Key, name: &Name, group: Group, ranks: usize) -> KernelRow {
         device: key.device,
         estimated: skipped.launches > 0,
         error_ns: skipped.error_ns(),
-        queued: Stats::of(&stats.queued),
+        queued: Stats::of(&work.queued),
         batch: matches!(key.operation, Operation::Batch(_)),
         shape: key.shape,
         simd_width: resources.map(|used| used.simd_width),
         local_bytes: resources.map(|used| used.local_bytes),
         spill_bytes: resources.map(|used| used.spill_bytes),
-        imbalance: largest.map(|ns| ns as f64 * ranks as f64 / figures.total_ns as f64),
-        figures,
-        untimed: stats.untimed,
+        imbalance: largest.map(|ns| ns as f64 * ranks as f64 / stats.total_ns as f64),
+        stats,
+        untimed: work.untimed,
     }
 }
 
@@ -245,12 +245,12 @@ pub fn calls(summary: &Summary, options: &Options) -> Vec<CallRow> {
     }
     let row = |(name, call): (&str, CallTotals)| CallRow {
         name: name.to_owned(),
-        figures: Stats::new(call.durations.count, &call.durations),
+        stats: Stats::new(call.durations.count, &call.durations),
         errors: call.errors,
         last_error: call.last_error,
     };
     let mut rows: Vec<_> = merged.into_iter().map(row).collect();
-    rows.sort_by(|a, b| options.compare((&a.name, &a.figures), (&b.name, &b.figures)));
+    rows.sort_by(|a, b| options.compare((&a.name, &a.stats), (&b.name, &b.stats)));
     rows
 }
 
@@ -261,7 +261,7 @@ impl Options {
 
     /// As [`Self::compare`], for rows that also have a host time. That settles ties of total.
     pub(super) fn compare_with_host(&self, a: (&str, &Stats, u64), b: (&str, &Stats, u64)) -> Ordering {
-        let time = |(_, figures, host_ns): (_, &Stats, u64)| (figures.total_ns, host_ns);
+        let time = |(_, stats, host_ns): (_, &Stats, u64)| (stats.total_ns, host_ns);
         let by_time = if self.sort == Sort::Total { time(b).cmp(&time(a)) } else { Ordering::Equal };
         by_time.then(self.compare((a.0, a.1), (b.0, b.1)))
     }

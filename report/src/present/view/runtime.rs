@@ -19,12 +19,12 @@ pub struct RuntimeCallRow {
 
 /// Summed over threads. No time is in both.
 #[derive(Clone, Copy, Debug, Serialize)]
-pub struct Layers {
+pub struct HostTimeSplit {
     pub runtime_ns: u64,
     pub driver_ns: u64,
 }
 
-impl Layers {
+impl HostTimeSplit {
     /// `None` if no call of a runtime was seen.
     pub(super) fn of(totals: &Totals) -> Option<Self> {
         (!totals.runtime_calls.is_empty()).then(|| Self {
@@ -43,13 +43,13 @@ pub fn rows(summary: &Summary, options: &Options) -> Vec<RuntimeCallRow> {
         add(self_ns, row.self_ns);
     }
     let row = |(name, (call, self_ns)): (&str, (CallTotals, u64))| {
-        let (name, figures) = (name.to_owned(), Stats::new(call.durations.count, &call.durations));
+        let (name, stats) = (name.to_owned(), Stats::new(call.durations.count, &call.durations));
         RuntimeCallRow {
-            call: CallRow { name, figures, errors: call.errors, last_error: call.last_error },
+            call: CallRow { name, stats, errors: call.errors, last_error: call.last_error },
             self_ns,
         }
     };
     let mut rows: Vec<_> = merged.into_iter().map(row).collect();
-    rows.sort_by(|a, b| options.compare((&a.call.name, &a.call.figures), (&b.call.name, &b.call.figures)));
+    rows.sort_by(|a, b| options.compare((&a.call.name, &a.call.stats), (&b.call.name, &b.call.stats)));
     rows
 }

@@ -9,7 +9,7 @@ use crate::analysis::findings::savings::{Claim, Saving, Subject};
 use crate::model::event::{Command, Role};
 use crate::model::units::count;
 
-const LEAST_COUNT: u64 = 8;
+const MIN_COUNT: u64 = 8;
 
 #[derive(Default)]
 pub struct AllocChurn;
@@ -44,6 +44,6 @@ impl Rule for AllocChurn {
     fn advice(&self, saving: &Saving, _: &RunEnd) -> Option<Advice> {
         let what =
             format!("{} allocations asked for a size that had been freed before.", count(saving.count));
-        (saving.count >= LEAST_COUNT).then_some(Advice { what, fix: "Keep the buffers, or pool them." })
+        (saving.count >= MIN_COUNT).then_some(Advice { what, fix: "Keep the buffers, or pool them." })
     }
 }

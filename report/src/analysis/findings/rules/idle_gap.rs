@@ -11,7 +11,7 @@ use crate::model::totals::CallTotals;
 use crate::model::units::plural;
 
 /// Shorter gaps are the ordinary cost of submitting, and of tracing.
-const LEAST_NS: u64 = 50_000;
+const MIN_NS: u64 = 50_000;
 
 /// Its subject is the function in which the submitting thread spent most of a gap, or the run for time outside calls.
 #[derive(Default)]
@@ -23,7 +23,7 @@ impl Rule for IdleGap {
 
     #[inline]
     fn claim_gap(&mut self, timed: &TimedCommand) -> Option<Claim> {
-        if timed.gap_ns() < LEAST_NS { None } else { explain(timed) }
+        if timed.gap_ns() < MIN_NS { None } else { explain(timed) }
     }
 
     /// The tracer works between calls, where it looks like the program's own code.
@@ -68,7 +68,7 @@ fn explain(timed: &TimedCommand) -> Option<Claim> {
         Some((call, ns)) => timed.claim_at(call, Subject::Function(call.function), ns),
         None => Claim { time: amid_own_code(timed), ..timed.claim(Subject::Run, own_ns) },
     };
-    (claim.ns >= LEAST_NS).then_some(claim)
+    (claim.ns >= MIN_NS).then_some(claim)
 }
 
 /// The middle of the gap's longest stretch outside calls. The range there is to blame, not that of the late command.

@@ -8,7 +8,7 @@ use crate::analysis::findings::savings::{Claim, Saving, Subject};
 use crate::model::event::{Command, Work};
 use crate::model::units::count;
 
-const LEAST_COUNT: u64 = 32;
+const MIN_COUNT: u64 = 32;
 
 #[derive(Default)]
 pub struct LaunchBound;
@@ -37,6 +37,6 @@ impl Rule for LaunchBound {
     fn advice(&self, saving: &Saving, _: &RunEnd) -> Option<Advice> {
         let what = format!("{} kernels were shorter than the calls that launched them.", count(saving.count));
         let fix = "Fuse them, give each more work, or replay them as one recording.";
-        (saving.count >= LEAST_COUNT).then_some(Advice { what, fix })
+        (saving.count >= MIN_COUNT).then_some(Advice { what, fix })
     }
 }

@@ -6,8 +6,8 @@ use crate::analysis::findings::rule::{Rule, RunEnd};
 use crate::model::finding::Finding;
 use crate::model::units::{bytes, count};
 
-const LEAST_RISES: u64 = 16;
-const LEAST_BYTES: u64 = 1 << 20;
+const MIN_RISES: u64 = 16;
+const MIN_BYTES: u64 = 1 << 20;
 
 #[derive(Default)]
 pub struct Leak;
@@ -21,7 +21,7 @@ impl Rule for Leak {
             let (_, unfreed) = size.last_frees;
             let total = each.saturating_mul(unfreed);
             let grew_to_the_end = size.risen_at >= commands - commands.div_ceil(10);
-            (size.rises.min(unfreed) >= LEAST_RISES && grew_to_the_end && total >= LEAST_BYTES).then(|| {
+            (size.rises.min(unfreed) >= MIN_RISES && grew_to_the_end && total >= MIN_BYTES).then(|| {
                 let what = format!(
                     "{} allocations of {} piled up until the end and were never freed: {} in all.",
                     count(unfreed),

@@ -12,7 +12,7 @@ use crate::model::event::{Call, Command, Direction, ProcessId, QueueId, Role, Ti
 use crate::model::units::count;
 
 /// Fewer are the seams between a program's phases.
-const LEAST_COUNT: u64 = 8;
+const MIN_COUNT: u64 = 8;
 
 /// The cost of timing is known only at the end, so gaps are kept by how much of them was not claimed anyway.
 const SPARE_STEP_NS: u64 = 250;
@@ -98,7 +98,7 @@ impl Rule for NeedlessSync {
             count(saving.count)
         );
         let fix = "Unless they time or pace the work, wait once at the end.";
-        (saving.count >= LEAST_COUNT).then_some(Advice { what, fix })
+        (saving.count >= MIN_COUNT).then_some(Advice { what, fix })
     }
 }
 

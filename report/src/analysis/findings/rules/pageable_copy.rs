@@ -17,7 +17,7 @@ use crate::model::units::{bytes, count};
 /// A smaller pinned copy does not reach the link's rate.
 const TELLING_BYTES: u64 = 1 << 20;
 /// Pinning memory costs as much as a few copies of it.
-const LEAST_COUNT: u64 = 8;
+const MIN_COUNT: u64 = 8;
 /// In bytes a nanosecond: 16 lanes of PCIe 5.0.
 const FASTEST_LINK: f64 = 64.0;
 /// Likewise. Idle time beyond what this explains was a wait for something else.
@@ -104,7 +104,7 @@ impl Rule for PageableCopy {
             if is_measured { "the rate of this run's pinned copies" } else { "the full rate of PCIe 5.0" }
         );
         let fix = "Keep that data in pinned host memory, allocated once.";
-        (saving.count >= LEAST_COUNT).then_some(Advice { what, fix })
+        (saving.count >= MIN_COUNT).then_some(Advice { what, fix })
     }
 }
 

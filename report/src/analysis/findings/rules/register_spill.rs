@@ -11,7 +11,7 @@ use crate::model::totals::add;
 use crate::model::units::{bytes, duration, percent, plural};
 
 /// A kernel matters from this part of the time of all kernels.
-const LEAST_PART: u64 = 20;
+const MIN_PART: u64 = 20;
 
 #[derive(Default)]
 pub struct RegisterSpill {
@@ -47,6 +47,6 @@ impl Rule for RegisterSpill {
             percent(saving.ns, self.kernel_ns)
         );
         let fix = "Try a narrower SIMD width, more registers a thread, or less unrolling.";
-        (saving.ns >= self.kernel_ns / LEAST_PART).then_some(Advice { what, fix })
+        (saving.ns >= self.kernel_ns / MIN_PART).then_some(Advice { what, fix })
     }
 }

@@ -13,9 +13,9 @@ use crate::analysis::findings::savings::{Account, Claim, Saving, Subject};
 use crate::model::event::Role;
 use crate::model::units::count;
 
-const LEAST_IN_A_ROW: usize = 8;
+const MIN_IN_A_ROW: usize = 8;
 /// A copy that takes longer to start is held up by something else, as one large copy would be.
-const MOST_LATENCY_NS: u64 = 1_000_000;
+const MAX_LATENCY_NS: u64 = 1_000_000;
 
 #[derive(Default)]
 pub struct SmallCopies {
@@ -46,7 +46,7 @@ impl Rule for SmallCopies {
             other_ns += if matches!(call.role, Role::Submit | Role::Sync) { 0 } else { ns }
         });
         let latency_ns = timed.own_ns().map_or(0, |own_ns| timed.gap_ns().saturating_sub(own_ns + other_ns));
-        Some(timed.claim(subject, latency_ns.min(MOST_LATENCY_NS)))
+        Some(timed.claim(subject, latency_ns.min(MAX_LATENCY_NS)))
     }
 
     /// Holds claims back until their row is long enough.
@@ -56,7 +56,7 @@ impl Rule for SmallCopies {
             Claim { ns: claim.ns.saturating_add(self.copy_ns), ..claim },
             (claim.ns > 0).then(|| timed.blocked()),
         ));
-        if self.length >= LEAST_IN_A_ROW {
+        if self.length >= MIN_IN_A_ROW {
             for (claim, blocked) in self.held.drain(..) {
                 if let Some(blocked) = blocked {
                     self.gaps.entry(claim.subject).or_default().add(blocked);
@@ -74,7 +74,7 @@ impl Rule for SmallCopies {
     fn advice(&self, saving: &Saving, _: &RunEnd) -> Option<Advice> {
         let Subject::Copies(direction) = saving.subject else { return None };
         let what = format!(
-            "{} copies ({}) of at most 16 KiB ran in rows of {LEAST_IN_A_ROW} or more.",
+            "{} copies ({}) of at most 16 KiB ran in rows of {MIN_IN_A_ROW} or more.",
             count(saving.count),
             direction.label()
         );

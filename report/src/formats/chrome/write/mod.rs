@@ -3,14 +3,14 @@
 //! Whatever a slice refers to is defined before it, so that any prefix of the file can be read. The text that
 //! slices repeat is escaped once, when it is defined.
 
-mod origins;
+mod callers;
 mod ranges;
 
 use serde::Serialize;
 use serde_json::json;
 
 use super::output::Output;
-use super::{Block, Definition, FIRST_DEVICE_PID, FIRST_LANE_TID, VERSION};
+use super::{Definition, FIRST_DEVICE_PID, FIRST_LANE_TID, FooterMember, VERSION};
 use crate::formats::json::json;
 use crate::formats::timeline::Timeline;
 use crate::formats::timeline::buffer_labels::BufferLabels;
@@ -54,7 +54,7 @@ pub struct Writer {
     queues: Vec<QueueTracks>,
     next_tid: u64,
     ranges: ranges::Ranges,
-    origins: origins::Origins,
+    callers: callers::Callers,
 }
 
 fn track(pid: impl Into<u64>, tid: impl Into<u64>) -> String {
@@ -95,7 +95,7 @@ impl Writer {
             queues: Vec::new(),
             next_tid: FIRST_LANE_TID,
             ranges: ranges::Ranges::default(),
-            origins: origins::Origins::default(),
+            callers: callers::Callers::default(),
         }
     }
 }
@@ -146,7 +146,7 @@ impl TraceWriter for Writer {
             |(id, device)| json!({ "id": id, "name": device.name, "totalGlobalMem": device.memory_bytes }),
         );
         self.out.raw("\n],\n\"deviceProperties\": ").raw(&json(&properties.collect::<Vec<_>>()));
-        self.out.raw(",\n\"xpuprof\": ").raw(&json(&Block { version: VERSION, footer })).raw("}\n");
+        self.out.raw(",\n\"xpuprof\": ").raw(&json(&FooterMember { version: VERSION, footer })).raw("}\n");
         self.out.finish()
     }
 }

@@ -12,11 +12,11 @@ pub struct Ranges {
     /// By label id, the `name` member and the start of `args`.
     labels: Vec<String>,
     /// By thread id.
-    beside: Vec<Beside>,
+    beside: Vec<SideTracks>,
 }
 
 /// The tracks beside a thread, for its ranges that cross others.
-struct Beside {
+struct SideTracks {
     pid: u32,
     name: String,
     lanes: Lanes,
@@ -25,7 +25,12 @@ struct Beside {
 
 impl Ranges {
     pub fn add_thread(&mut self, pid: u32, name: &str) {
-        self.beside.push(Beside { pid, name: name.to_owned(), lanes: Lanes::default(), tracks: Vec::new() });
+        self.beside.push(SideTracks {
+            pid,
+            name: name.to_owned(),
+            lanes: Lanes::default(),
+            tracks: Vec::new(),
+        });
     }
 }
 

@@ -15,7 +15,7 @@ const BAR_CELLS: u64 = 8;
 const MAX_RANK_ROWS: usize = 16;
 
 impl<T> TableBuilder<'_, T> {
-    fn figures(&mut self, of: impl Fn(&T) -> &Stats, percentiles: bool) {
+    fn stats(&mut self, of: impl Fn(&T) -> &Stats, percentiles: bool) {
         self.number("Total", ESSENTIAL, |row| {
             (of(row).timed > 0).then(|| estimate(of(row).total_ns, of(row).skipped.error_ns()))
         });
@@ -38,7 +38,7 @@ impl<T> TableBuilder<'_, T> {
         };
         if omitted.rows > 0 {
             let (rows, times) = (count(omitted.rows as u64), count(omitted.count));
-            self.sheet.notes.push(format!("and {rows} more, {verb} {times}×{time}"));
+            self.table.notes.push(format!("and {rows} more, {verb} {times}×{time}"));
         }
     }
 }
@@ -46,13 +46,13 @@ impl<T> TableBuilder<'_, T> {
 /// `compact` leaves out the middle of a long list of ranks.
 pub fn all(view: &View, compact: bool) -> Vec<Table> {
     let show_device = view.runs.len() == 1 && used_devices(view).len() > 1;
-    let mut sheets = vec![ranks(view, compact)];
+    let mut tables = vec![ranks(view, compact)];
     match () {
-        () if view.by_range => sheets.push(ranges::sheet(view)),
-        () if view.callers.asked.is_some() => sheets.push(callers::sheet(view)),
-        () => sheets.extend([
-            ranges::sheet(view),
-            callers::sheet(view),
+        () if view.by_range => tables.push(ranges::table(view)),
+        () if view.callers.asked.is_some() => tables.push(callers::table(view)),
+        () => tables.extend([
+            ranges::table(view),
+            callers::table(view),
             kernels(view, show_device),
             resources(view),
             transfers(view, show_device),
@@ -60,7 +60,7 @@ pub fn all(view: &View, compact: bool) -> Vec<Table> {
             calls(view),
         ]),
     }
-    sheets.into_iter().filter(|sheet| !sheet.alerts.is_empty() || !sheet.notes.is_empty()).collect()
+    tables.into_iter().filter(|table| !table.alerts.is_empty() || !table.notes.is_empty()).collect()
 }
 
 fn bar(part: u64, whole: u64) -> String {
@@ -79,56 +79,55 @@ pub fn shape_label(shape: Shape) -> String {
 }
 
 fn kernels(view: &View, show_device: bool) -> Table {
-    let mut table = TableBuilder::new("Kernels", &view.kernels, |row: &KernelRow| row.name.clone());
-    table.column("Shape", ESSENTIAL, true, |row| row.shape.map(shape_label));
-    table.number("Device", ESSENTIAL, |row| show_device.then(|| row.device.to_string()));
-    table.column("", 4, true, |row| (view.kernel_ns > 0).then(|| bar(row.figures.total_ns, view.kernel_ns)));
-    table.number("Share", 8, |row| {
-        (row.figures.timed > 0).then(|| percent(row.figures.total_ns, view.kernel_ns))
-    });
-    table.figures(|row| &row.figures, true);
-    table.number("Imbalance", 10, |row| row.imbalance.map(|ratio| format!("{ratio:.2}×")));
-    table.omitted(view.omitted_kernels, "launched");
-    table.sheet
+    let mut builder = TableBuilder::new("Kernels", &view.kernels, |row: &KernelRow| row.name.clone());
+    builder.column("Shape", ESSENTIAL, true, |row| row.shape.map(shape_label));
+    builder.number("Device", ESSENTIAL, |row| show_device.then(|| row.device.to_string()));
+    builder.column("", 4, true, |row| (view.kernel_ns > 0).then(|| bar(row.stats.total_ns, view.kernel_ns)));
+    builder
+        .number("Share", 8, |row| (row.stats.timed > 0).then(|| percent(row.stats.total_ns, view.kernel_ns)));
+    builder.stats(|row| &row.stats, true);
+    builder.number("Imbalance", 10, |row| row.imbalance.map(|ratio| format!("{ratio:.2}×")));
+    builder.omitted(view.omitted_kernels, "launched");
+    builder.table
 }
 
 fn resources(view: &View) -> Table {
     let mut seen = std::collections::BTreeSet::new();
     let rows = view.kernels.iter().filter(|row| row.simd_width.is_some() && seen.insert(&row.name));
-    let mut table = TableBuilder::new("Kernel resources", rows, |row: &KernelRow| row.name.clone());
-    table.number("SIMD", ESSENTIAL, |row| row.simd_width.map(|width| width.to_string()));
-    table.number("Local memory", ESSENTIAL, |row| row.local_bytes.map(|size| bytes(size.into())));
-    table.number("Spill", ESSENTIAL, |row| row.spill_bytes.map(|size| bytes(size.into())));
-    table.alert(|row| row.spill_bytes > Some(0));
-    table.sheet
+    let mut builder = TableBuilder::new("Kernel resources", rows, |row: &KernelRow| row.name.clone());
+    builder.number("SIMD", ESSENTIAL, |row| row.simd_width.map(|width| width.to_string()));
+    builder.number("Local memory", ESSENTIAL, |row| row.local_bytes.map(|size| bytes(size.into())));
+    builder.number("Spill", ESSENTIAL, |row| row.spill_bytes.map(|size| bytes(size.into())));
+    builder.alert(|row| row.spill_bytes > Some(0));
+    builder.table
 }
 
 fn transfers(view: &View, show_device: bool) -> Table {
     let rows = view.transfers.rows().map(|(_, row)| row);
-    let mut table = TableBuilder::new("Memory", rows, |row: &TransferRow| row.label.clone());
-    table.number("Device", ESSENTIAL, |row| show_device.then(|| row.device.to_string()));
-    table.number("Bytes", ESSENTIAL, |row| match row.sizeless {
+    let mut builder = TableBuilder::new("Memory", rows, |row: &TransferRow| row.label.clone());
+    builder.number("Device", ESSENTIAL, |row| show_device.then(|| row.device.to_string()));
+    builder.number("Bytes", ESSENTIAL, |row| match row.sizeless {
         0 => Some(bytes(row.bytes)),
-        some if some < row.figures.count => Some(format!("≥ {}", bytes(row.bytes))),
+        some if some < row.stats.count => Some(format!("≥ {}", bytes(row.bytes))),
         _ => None,
     });
-    table.number("GB/s", 10, |row| row.bytes_per_second.map(|rate| significant(rate as f64 / 1e9)));
-    table.figures(|row| &row.figures, true);
-    table.sheet
+    builder.number("GB/s", 10, |row| row.bytes_per_second.map(|rate| significant(rate as f64 / 1e9)));
+    builder.stats(|row| &row.stats, true);
+    builder.table
 }
 
 fn calls(view: &View) -> Table {
-    let mut table = TableBuilder::new("Host calls", &view.calls, |row: &CallRow| row.name.clone());
-    table.number("Failed", ESSENTIAL, |row| (row.errors > 0).then(|| count(row.errors)));
-    table.figures(|row| &row.figures, true);
-    table.alert(CallRow::has_faults);
-    table.omitted(view.omitted_calls, "called");
+    let mut builder = TableBuilder::new("Host calls", &view.calls, |row: &CallRow| row.name.clone());
+    builder.number("Failed", ESSENTIAL, |row| (row.errors > 0).then(|| count(row.errors)));
+    builder.stats(|row| &row.stats, true);
+    builder.alert(CallRow::has_faults);
+    builder.omitted(view.omitted_calls, "called");
     for row in view.calls.iter().filter(|row| row.has_faults()) {
         let last = if row.errors > 1 { "last " } else { "" };
         let error = row.last_error.as_ref().map_or(String::new(), |error| format!(", {last}with {error}"));
-        table.sheet.notes.push(format!("{} failed {}×{error}", row.name, count(row.errors)));
+        builder.table.notes.push(format!("{} failed {}×{error}", row.name, count(row.errors)));
     }
-    table.sheet
+    builder.table
 }
 
 fn ranks(view: &View, compact: bool) -> Table {
@@ -144,26 +143,30 @@ fn ranks(view: &View, compact: bool) -> Table {
     };
     let time = |ns: u64| (ns > 0).then(|| duration(ns));
     let most = view.runs.iter().map(|run| run.busy_ns).max().unwrap_or(0);
-    let mut table = TableBuilder::new("Ranks", &rows, |(_, run): &(usize, &RunRow)| match run.host.trim() {
-        "" => run.label.clone(),
-        host => format!("{} on {host}", run.label),
-    });
-    table.column("End", 10, true, |(_, run)| Some(ending(run)));
-    table.column("", 2, true, |(_, run)| (most > 0).then(|| bar(run.busy_ns, most)));
-    table.number("Busy", ESSENTIAL, |(index, run)| {
+    let mut builder =
+        TableBuilder::new("Ranks", &rows, |(_, run): &(usize, &RunRow)| match run.host.trim() {
+            "" => run.label.clone(),
+            host => format!("{} on {host}", run.label),
+        });
+    builder.column("End", 10, true, |(_, run)| Some(ending(run)));
+    builder.column("", 2, true, |(_, run)| (most > 0).then(|| bar(run.busy_ns, most)));
+    builder.number("Busy", ESSENTIAL, |(index, run)| {
         (run.busy_ns > 0)
             .then(|| estimate(run.busy_ns, sum(devices(*index).map(|device| device.busy_error_ns))))
     });
-    table.number("Wall", ESSENTIAL, |(_, run)| Some(duration(run.wall_ns)));
-    table.number("Kernels", 6, |(index, _)| time(sum(devices(*index).map(|device| device.kernel_ns))));
-    table.number("Copies", 5, |(index, _)| time(sum(devices(*index).map(|device| device.copy_ns))));
-    table.number("Waited", 7, |(_, run)| {
+    builder.number("Wall", ESSENTIAL, |(_, run)| Some(duration(run.wall_ns)));
+    builder.number("Kernels", 6, |(index, _)| time(sum(devices(*index).map(|device| device.kernel_ns))));
+    builder.number("Copies", 5, |(index, _)| time(sum(devices(*index).map(|device| device.copy_ns))));
+    builder.number("Waited", 7, |(_, run)| {
         (run.waited_ns > 0).then(|| estimate(run.waited_ns, run.waited_error_ns))
     });
-    table.number("Peak mem", 3, |(index, _)| {
+    builder.number("Peak mem", 3, |(index, _)| {
         peak_memory(devices(*index).max_by_key(|d| d.peak_memory_bytes)?)
     });
-    table.alert(|(_, run)| run.exit_code != Some(0));
-    table.sheet.notes.extend((rows.len() < all).then(|| format!("and {} more in between", all - rows.len())));
-    table.sheet
+    builder.alert(|(_, run)| run.exit_code != Some(0));
+    builder
+        .table
+        .notes
+        .extend((rows.len() < all).then(|| format!("and {} more in between", all - rows.len())));
+    builder.table
 }

@@ -1,11 +1,11 @@
-//! Writes where calls came from: their sites, the runtime's calls around them, and the commands they waited for.
+//! Writes what `--stacks` and runtime tracing add: call sites, a runtime's calls, and dependencies between commands.
 
 use super::{Writer, json};
 use crate::formats::timeline::arrows::Arrows;
 use crate::model::event::{Dependency, RuntimeCall, Site, SiteId, Time, Work};
 
 #[derive(Default)]
-pub struct Origins {
+pub struct Callers {
     /// By site id, its members of `args`.
     sites: Vec<String>,
     /// A track is a queue's index and a lane.
@@ -16,14 +16,14 @@ impl Writer {
     pub(super) fn define_site(&mut self, id: SiteId, site: &Site) {
         self.define("xpuprof_site", id.0, site);
         let (library, title) = (json(site.frame.library_name()), json(&site.frame.title()));
-        self.origins.sites.push(format!(r#","site":{},"library":{library},"called from":{title}"#, id.0));
+        self.callers.sites.push(format!(r#","site":{},"library":{library},"called from":{title}"#, id.0));
     }
 
     /// Adds to `args` that are open.
     #[inline]
     pub(super) fn site(&mut self, site: Option<SiteId>) {
         if let Some(site) = site {
-            self.out.raw(&self.origins.sites[site.index()]);
+            self.out.raw(&self.callers.sites[site.index()]);
         }
     }
 
@@ -32,14 +32,14 @@ impl Writer {
         self.out.raw(",\n").raw(r#"{"ph":"M","name":"xpuprof_dependency","pid":0,"tid":0,"ts":"#);
         self.out.time(dependency.time).raw(r#","args":{"before":"#).int(dependency.before.0);
         self.out.raw(r#","after":"#).int(dependency.after.0).raw("}}");
-        self.origins.arrows.expect(*dependency);
+        self.callers.arrows.expect(*dependency);
     }
 
     /// Draws the flows that end at the slice just written.
     #[inline]
     pub(super) fn arrows_to(&mut self, work: &Work, lane: usize, start: Time) {
         let to = (work.queue.index(), lane);
-        for arrow in self.origins.arrows.place(work, to, start) {
+        for arrow in self.callers.arrows.place(work, to, start) {
             for (phase, (queue, lane), time) in
                 [(r#""s""#, arrow.from, arrow.at), (r#""f","bp":"e""#, to, start)]
             {

@@ -1,6 +1,6 @@
-//! Tells the files that people take for traces, and that xpuprof does not read, and what to do with each.
+//! Recognises files that are often mistaken for a readable trace, so that the error can say what to do with each.
 
-use super::entry::Members;
+use super::entry::JsonObject;
 use crate::formats::error::ReadError;
 use crate::formats::varint;
 
@@ -21,24 +21,24 @@ const MAGIC: [(&[u8], &str, &str); 9] = [
     (b"<!doctype html", "a web page", "download the trace itself"),
 ];
 
-fn unread(what: &'static str, advice: &'static str) -> Option<ReadError> {
-    Some(ReadError::Unread { what, advice })
+fn unsupported(what: &'static str, advice: &'static str) -> Option<ReadError> {
+    Some(ReadError::Unsupported { what, advice })
 }
 
 /// By a file's first bytes, gunzipped.
 pub fn of_head(head: &[u8]) -> Option<ReadError> {
     if let Some((_, what, advice)) = MAGIC.iter().find(|(magic, ..)| head.starts_with(magic)) {
-        return unread(what, advice);
+        return unsupported(what, advice);
     }
     // Both of these protobufs begin with a line feed, but JSON has no other control characters than white space.
     let is_binary = head.iter().take(64).any(|byte| *byte < b' ' && !byte.is_ascii_whitespace());
     match head.strip_prefix(b"\n").filter(|_| is_binary) {
         Some(rest) if is_xplane(rest) => {
-            unread("an XPlane profile of JAX or TensorFlow", "open it with XProf or TensorBoard")
+            unsupported("an XPlane profile of JAX or TensorFlow", "open it with XProf or TensorBoard")
         }
-        Some(_) => unread("another tool's Perfetto trace", VIEW),
+        Some(_) => unsupported("another tool's Perfetto trace", VIEW),
         None if head.get(257..).is_some_and(|rest| rest.starts_with(b"ustar")) && head.contains(&0) => {
-            unread("a tar archive", UNPACK)
+            unsupported("a tar archive", UNPACK)
         }
         None => None,
     }
@@ -57,34 +57,34 @@ fn is_xplane(mut plane: &[u8]) -> bool {
 /// By the key of a member of the outermost object, in a file that has shown no events.
 pub fn of_key(key: &str) -> Option<ReadError> {
     match key {
-        "rocprofiler-sdk-tool" => unread(
+        "rocprofiler-sdk-tool" => unsupported(
             "rocprofv3's JSON",
             "record with `--output-format pftrace`, and open that at https://ui.perfetto.dev",
         ),
-        "nodes" => unread(
+        "nodes" => unsupported(
             "a graph, such as PyTorch's execution trace",
             "give the file that torch.profiler's `export_chrome_trace` writes",
         ),
-        "outside_ranges_ns" => unread("the output of `xpuprof report`", "give the trace that it is of"),
+        "outside_ranges_ns" => unsupported("the output of `xpuprof report`", "give the trace that it is of"),
         _ => None,
     }
 }
 
 /// By one event. It counts only if nothing marks the file as one that xpuprof reads.
-pub fn of_event(category: &str, name: &str, event: &Members) -> Option<ReadError> {
+pub fn of_event(category: &str, name: &str, event: &JsonObject) -> Option<ReadError> {
     let is_onnx = match category {
         "Session" => name.starts_with("model_") || name == "session_initialization",
         "Node" => name.ends_with("_kernel_time"),
         _ => false,
     };
     if is_onnx {
-        unread("a profile of ONNX Runtime", VIEW)
+        unsupported("a profile of ONNX Runtime", VIEW)
     } else if category.is_empty() && matches!(&*event.text("pid"), "CPU functions" | "CUDA functions") {
-        unread("a trace of PyTorch's legacy autograd profiler", "record it with torch.profiler instead")
+        unsupported("a trace of PyTorch's legacy autograd profiler", "record it with torch.profiler instead")
     } else if name == "process_name" {
         let process = event.object("args").text("name");
         (process.contains("/device:") || process.contains("/host:CPU"))
-            .then(|| unread("a trace of JAX or TensorFlow", VIEW))?
+            .then(|| unsupported("a trace of JAX or TensorFlow", VIEW))?
     } else {
         None
     }

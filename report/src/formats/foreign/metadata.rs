@@ -1,4 +1,4 @@
-//! What a trace says beside its slices: its base time and rank, and the names of its processes, threads and devices.
+//! A trace's metadata: its base time and rank, and the names of its processes, threads and devices.
 //!
 //! Any of it may come after the slices, or never.
 
@@ -9,13 +9,13 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::value::RawValue;
 
+use super::api_names::between;
 use super::dialect::Tool;
-use super::entry::{Members, integer};
+use super::entry::{JsonObject, integer};
 use super::tracks::Track;
-use super::vocabulary::between;
 use crate::model::event::{Device, Engine, EngineKind, Rank};
 
-/// The members that [`Facts::member`] takes, and the events.
+/// The members that [`Metadata::member`] takes, and the events.
 pub static KEY: LazyLock<Regex> = LazyLock::new(|| {
     let keys = "traceEvents|schemaVersion|baseTimeNanoseconds|host_name|distributedInfo|deviceProperties";
     Regex::new(&format!(r#"(?-u)"(?:{keys})"\s*:"#)).expect("the pattern is valid")
@@ -29,7 +29,7 @@ static INTEGRATED: LazyLock<Regex> = LazyLock::new(|| {
 const MAX_HOST_CHARS: usize = 255;
 
 #[derive(Default)]
-pub struct Facts {
+pub struct Metadata {
     /// The tool that a member or a metadata event gives away.
     pub signature: Option<Tool>,
     pub base_ns: Option<i64>,
@@ -47,7 +47,7 @@ pub struct Facts {
 }
 
 /// Where a track's work ran.
-pub struct Place {
+pub struct DeviceTrack {
     /// The same for every track of one device.
     pub key: String,
     pub device: Device,
@@ -56,7 +56,7 @@ pub struct Place {
     pub engine: Option<Engine>,
 }
 
-impl Facts {
+impl Metadata {
     /// A member of the outermost object.
     pub fn member(&mut self, key: &str, value: &str) {
         match key {
@@ -66,15 +66,15 @@ impl Facts {
             }
             "host_name" => self.set_host(&serde_json::from_str::<String>(value).unwrap_or_default()),
             "distributedInfo" => {
-                let info = Members::of(value);
+                let info = JsonObject::of(value);
                 let number = |key| info.integer(key)?.try_into().ok();
                 self.rank = number("rank").map(|rank| Rank { rank, world_size: number("world_size") });
             }
             "deviceProperties" => {
                 let devices: Vec<&RawValue> = serde_json::from_str(value).unwrap_or_default();
-                for device in devices.iter().map(|device| Members::of(device.get())) {
-                    let facts = (device.text("name").into(), device.integer("totalGlobalMem"));
-                    self.devices.insert(device.text("id").into(), facts);
+                for device in devices.iter().map(|device| JsonObject::of(device.get())) {
+                    let properties = (device.text("name").into(), device.integer("totalGlobalMem"));
+                    self.devices.insert(device.text("id").into(), properties);
                 }
             }
             _ => return,
@@ -95,7 +95,7 @@ impl Facts {
         self.api = self.api.or(apis.into_iter().find(|api| api.0).map(|api| api.1));
     }
 
-    pub fn metadata(&mut self, name: &str, event: &Members) {
+    pub fn event(&mut self, name: &str, event: &JsonObject) {
         let (pid, given) = (event.text("pid").into_owned(), event.object("args").text("name").into_owned());
         match name {
             "process_name" if !given.trim().is_empty() => {
@@ -118,7 +118,7 @@ impl Facts {
         self.threads.get(&(track.pid.clone(), track.tid.clone())).map_or("", |name| name.trim())
     }
 
-    pub fn place(&self, tool: Tool, track: &Track) -> Place {
+    pub fn place(&self, tool: Tool, track: &Track) -> DeviceTrack {
         let row = self.thread_name(track);
         let (mut in_order, mut tile, mut engine, mut memory_bytes) = (true, track.tile, None, None);
         let (key, name, api) = match tool {
@@ -163,7 +163,7 @@ impl Facts {
             _ => name.contains("Data Center"),
         };
         let device = Device { name, api: api.to_owned(), driver: String::new(), memory_bytes, discrete };
-        Place { key, device, in_order, tile, engine }
+        DeviceTrack { key, device, in_order, tile, engine }
     }
 
     fn only_device(&self) -> Option<(&str, &str)> {

@@ -7,9 +7,9 @@ use std::io;
 
 use rustc_hash::FxHashMap;
 
+use super::api_names::SyncScope;
 use super::slice::{Kind, Slice, Slices, ordered};
 use super::tracks::Tracks;
-use super::vocabulary::SyncScope;
 use crate::model::event::Time;
 
 const SECOND: i64 = 1_000_000_000;
@@ -23,7 +23,7 @@ const FAR_FROM_ZERO: i64 = 60 * SECOND;
 /// Beside a part in 100, by how much a command may seem longer than the host saw it take.
 const ROUNDING: i64 = 20_000;
 /// A shorter sync may have been for an idle queue, which a trace does not show.
-const LEAST_WAIT: i64 = 50_000;
+const MIN_WAIT: i64 = 50_000;
 
 pub fn is_possible(start: i64, duration: i64) -> bool {
     (0..=MAX_DURATION).contains(&duration) && Time(start + duration).is_sane()
@@ -31,7 +31,7 @@ pub fn is_possible(start: i64, duration: i64) -> bool {
 
 /// What the trace as a whole says of when its run took place.
 #[derive(Default)]
-pub struct Bounds {
+pub struct TimeBounds {
     /// Of the slices that start after zero: the first start, and the first start and last end on the host.
     first: Option<i64>,
     host: Option<(i64, i64)>,
@@ -39,7 +39,7 @@ pub struct Bounds {
     pub stopped: Option<i64>,
 }
 
-impl Bounds {
+impl TimeBounds {
     pub fn add(&mut self, slice: &Slice) {
         if slice.start <= 0 {
             return;
@@ -63,14 +63,14 @@ impl Bounds {
     /// Work that cannot have run where the trace has it is untimed. Untimed work goes where it was submitted.
     pub fn check(&self, work: Slice) -> Slice {
         let is_outside = |(first, last): (i64, i64)| work.start < first - DAY || work.end() > last + DAY;
-        let is_false = self.is_unset(work.start)
+        let is_impossible = self.is_unset(work.start)
             || self.host.is_some_and(is_outside)
             || self.stopped.is_some_and(|stopped| work.end() > stopped + MAX_SKEW)
             || work.submission.is_some_and(|from| work.start < from.start - MAX_SKEW);
-        if !is_false && work.is_timed() {
+        if !is_impossible && work.is_timed() {
             return work;
         }
-        untimed(work, if is_false { self.beginning() } else { work.start })
+        untimed(work, if is_impossible { self.beginning() } else { work.start })
     }
 }
 
@@ -80,7 +80,7 @@ fn untimed(work: Slice, fallback: i64) -> Slice {
 }
 
 /// Where one process's work ran.
-struct Places {
+struct QueueUsage {
     first_track: u32,
     one_queue: bool,
     one_device: bool,
@@ -88,15 +88,15 @@ struct Places {
 
 /// Holds each command to the first sync that is known to have waited for it.
 #[derive(Default)]
-pub struct Syncs {
+pub struct SyncCheck {
     /// By process, the latest first: syncs by their start, and work by the end of its call.
     slices: Slices,
     /// By title.
     scopes: FxHashMap<u32, SyncScope>,
-    places: FxHashMap<u32, Places>,
+    places: FxHashMap<u32, QueueUsage>,
 }
 
-impl Syncs {
+impl SyncCheck {
     pub fn add_sync(&mut self, process: u32, scope: SyncScope, call: &Slice) {
         self.scopes.insert(call.title, scope);
         self.slices.push([process.into(), !ordered(call.start), 0], call);
@@ -108,7 +108,7 @@ impl Syncs {
         let process = tracks.owner(from.track);
         // cliloader can put the work of all queues on one track, which has no tid here.
         let one_queue = !tracks.get(work.track).tid.is_empty();
-        let places = Places { first_track: work.track, one_queue, one_device: true };
+        let places = QueueUsage { first_track: work.track, one_queue, one_device: true };
         let places = self.places.entry(process).or_insert(places);
         places.one_queue &= places.first_track == work.track;
         places.one_device &= tracks.owner(places.first_track) == tracks.owner(work.track);
@@ -128,7 +128,7 @@ impl Syncs {
                 let (scope, was_last) = (self.scopes[&slice.title], std::mem::take(&mut is_last));
                 let covers = match scope {
                     SyncScope::Device => places.one_device,
-                    SyncScope::Queue => places.one_queue && (was_last || slice.duration >= Some(LEAST_WAIT)),
+                    SyncScope::Queue => places.one_queue && (was_last || slice.duration >= Some(MIN_WAIT)),
                     SyncScope::QueueOrTimeout => places.one_queue && was_last,
                     SyncScope::Event => false,
                 };
@@ -142,8 +142,8 @@ impl Syncs {
             let duration = slice.duration.unwrap_or(0);
             let is_too_long = (slice.start..slice.end()).contains(&synced)
                 && duration - duration / 100 - ROUNDING > synced - from.start;
-            let is_false = slice.is_timed() && (is_too_long || slice.end() - MAX_SKEW > device_synced);
-            visit(if is_false { untimed(slice, from.start) } else { slice });
+            let is_impossible = slice.is_timed() && (is_too_long || slice.end() - MAX_SKEW > device_synced);
+            visit(if is_impossible { untimed(slice, from.start) } else { slice });
         })
     }
 }

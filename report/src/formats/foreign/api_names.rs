@@ -9,7 +9,7 @@ use crate::model::names::calls::has_any;
 
 /// What a slice stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Meaning {
+pub enum SliceType {
     /// In this domain.
     Range(&'static str),
     Call {
@@ -26,8 +26,8 @@ pub enum Meaning {
     Unmap,
 }
 
-/// Where cliloader's optional facts follow a kernel's name.
-pub static KERNEL_FACTS: LazyLock<Regex> = LazyLock::new(|| {
+/// Where cliloader's optional details follow a kernel's name.
+pub static KERNEL_DETAILS: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r" (?:SIMD[0-9]|REG[0-9]|SLM=|TPM=|SPILL=|GW[OS]\[|S?LWS\[)").expect("the pattern is valid")
 });
 
@@ -91,7 +91,7 @@ pub fn blocks(function: &str) -> bool {
 
 /// Of a copy that is described as in `HtoD (Pageable -> Device)`, or as in `M2D`: there `M` is the program's own
 /// memory, and `H` the driver's.
-pub fn copy(text: &str) -> Meaning {
+pub fn copy(text: &str) -> SliceType {
     let direction = direction(text);
     let starts = |prefixes: [&str; 2]| prefixes.iter().any(|prefix| text.starts_with(prefix));
     let host = match () {
@@ -100,7 +100,7 @@ pub fn copy(text: &str) -> Meaning {
         () if text.contains("Pinned") || starts(["H2D", "D2H"]) => Some(HostMemory::Pinned),
         () => None,
     };
-    Meaning::Copy(direction, host)
+    SliceType::Copy(direction, host)
 }
 
 /// Of text that starts as in `HtoD` or `M2D`. Shared memory may be on either side, so it gives no direction.
@@ -124,9 +124,9 @@ fn direction(text: &str) -> Direction {
 
 /// Of device work that is named after its kernel, or after the call that submitted it with `tag` in parentheses.
 /// `None` for barriers, markers and the like, which do no work.
-pub fn command(name: &str) -> Option<Meaning> {
+pub fn command(name: &str) -> Option<SliceType> {
     let Some(call) = name.strip_prefix("clEnqueue").or(name.strip_prefix("zeCommandListAppend")) else {
-        return Some(Meaning::Kernel);
+        return Some(SliceType::Kernel);
     };
     let (verb, tag) = call.split_once('(').unwrap_or((call, ""));
     let has = |words| has_any(verb, words);
@@ -145,17 +145,17 @@ pub fn command(name: &str) -> Option<Meaning> {
         {
             return None;
         }
-        () if has(&["Fill", "Memset"]) => Meaning::Fill,
-        () if has(&["Unmap"]) => Meaning::Unmap,
-        () if has(&["Map"]) => Meaning::Map,
-        () if has(&["Migrate", "Prefetch"]) => Meaning::Migrate,
-        () if has(&["CommandBuffer"]) => Meaning::Batch,
-        () if verb.starts_with("Read") => Meaning::Copy(Direction::DeviceToHost, None),
-        () if verb.starts_with("Write") => Meaning::Copy(Direction::HostToDevice, None),
-        () if verb.starts_with("Copy") => Meaning::Copy(Direction::DeviceToDevice, None),
+        () if has(&["Fill", "Memset"]) => SliceType::Fill,
+        () if has(&["Unmap"]) => SliceType::Unmap,
+        () if has(&["Map"]) => SliceType::Map,
+        () if has(&["Migrate", "Prefetch"]) => SliceType::Migrate,
+        () if has(&["CommandBuffer"]) => SliceType::Batch,
+        () if verb.starts_with("Read") => SliceType::Copy(Direction::DeviceToHost, None),
+        () if verb.starts_with("Write") => SliceType::Copy(Direction::HostToDevice, None),
+        () if verb.starts_with("Copy") => SliceType::Copy(Direction::DeviceToDevice, None),
         () if has(&["Copy"]) => copy(tag.trim_start()),
-        () if has(&["Memcpy"]) => Meaning::Copy(direction(tag.trim_start()), None),
-        () => Meaning::Kernel,
+        () if has(&["Memcpy"]) => SliceType::Copy(direction(tag.trim_start()), None),
+        () => SliceType::Kernel,
     })
 }
 
