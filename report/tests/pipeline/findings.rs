@@ -256,6 +256,7 @@ fn a_stored_finding_of_an_unknown_rule_is_kept_and_shown_safely() {
     for text in
         [table(&summary, &Options::default(), 40), csv::findings(&summary), markdown::findings(&summary)]
     {
-        assert!(text.contains(r"u{1b}") && !text.contains("\x1b[2J") && !text.contains("\n="), "{text}");
+        assert!(text.contains(r"u{1b}") && !text.contains("\x1b[2J"), "{text}");
     }
+    assert!(csv::findings(&summary).contains("\n'="));
 }

@@ -257,3 +257,12 @@ fn a_long_command_loses_its_folder_before_its_arguments() {
     script.start.command = format!("{}/bin/python jobs/train.py", "/environments".repeat(8));
     assert!(table(&script.summary(), &Options::default(), 100).starts_with("python jobs/train.py · "));
 }
+
+#[test]
+fn csv_quotes_a_name_with_a_semicolon_since_some_spreadsheets_split_there() {
+    let mut script = Script::new(MS);
+    let kernel = script.add_kernel("a;=b", None);
+    script.launch(kernel, 5 * US, US);
+    let text = present::csv::summary(&script.summary(), &Options::default());
+    assert!(text.contains("\nkernel,\"a;=b\",0,"), "{text}");
+}
