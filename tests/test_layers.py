@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -97,11 +98,11 @@ def backend_faults(crate: Path, backend_list: str) -> list[str]:
     for file in sorted(crate.rglob("*.rs")):
         path = file.relative_to(crate)
         is_in_a_backend = path.parts[0] == "backends" and len(path.parts) > 2
-        # `backends/mod.rs` has to declare their modules.
-        if not is_in_a_backend and str(path) not in (backend_list, "backends/mod.rs"):
-            faults += [
-                f"{path} names {name}" for name in sorted(set(filter(API_NAME.match, tokens_of(file))))
-            ]
+        if not is_in_a_backend and str(path) != backend_list:
+            tokens = tokens_of(file)
+            if str(path) == "backends/mod.rs":  # It has to declare their modules.
+                tokens = [token for before, token in pairwise(tokens) if before != "mod"]
+            faults += [f"{path} names {name}" for name in sorted(set(filter(API_NAME.match, tokens)))]
     return faults
 
 
@@ -172,12 +173,14 @@ def test_an_unlisted_module_a_missing_layer_and_a_sixth_loose_file_are_found(tmp
 
 def test_an_api_that_is_named_outside_its_backend_is_found(tmp_path):
     files = {
-        "backends/mod.rs": "mod opencl;",
+        "list.rs": "use crate::backends::opencl;",
+        "backends/mod.rs": "mod opencl; fn is_cuda() {}",
         "backends/opencl/mod.rs": 'use xpuprof_api::opencl; const NAME: &str = "clFinish";',
         "backends/shared.rs": "fn f(is_level_zero: bool) {}",
         "feature.rs": '// OpenCL has these.\nconst TEXTS: [&str; 2] = ["needs OpenCL", "zeInit"];',
     }
-    assert backend_faults(write(tmp_path, files), "backends/mod.rs") == [
+    assert backend_faults(write(tmp_path, files), "list.rs") == [
+        "backends/mod.rs names is_cuda",
         "backends/shared.rs names is_level_zero",
         'feature.rs names "zeInit"',
     ]
