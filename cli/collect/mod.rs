@@ -131,7 +131,7 @@ impl Collector {
         })
     }
 
-    /// Has the calls that [`CaptureOptions::watch`] names written to `log`, whose times count from now.
+    /// Has the calls that [`CaptureOptions::layers`] names written to `log`, whose times count from now.
     pub fn log_to(&mut self, mut log: Log) {
         log.start = self.now();
         self.run.log = Some(log);

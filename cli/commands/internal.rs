@@ -13,7 +13,7 @@ pub enum Step {
     FindDevice,
     /// Run the demo's workload
     Demo(DeviceAddress),
-    /// Answer a question of the doctor's
+    /// Run one of the doctor's probes
     Probe { probe: String },
     /// Write the embedded library to stdout
     Library,

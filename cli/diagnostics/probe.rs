@@ -39,7 +39,7 @@ pub enum Probe {
     Driver(Api, usize),
     /// Is answered with a [`workload::Log`].
     Workload(DeviceAddress),
-    /// Runs the forms with these indices, tells [`program::Progress`] of each, and is answered with nothing.
+    /// Runs the forms with these indices, sends [`program::Progress`] of each, and is answered with nothing.
     SelfTest(DeviceAddress, Vec<usize>),
 }
 
@@ -104,8 +104,8 @@ pub trait ChildHooks {
 
     /// Is called again and again, and should return soon after `progress` becomes readable.
     fn while_running(&mut self, progress: BorrowedFd) {
-        let nap = Timespec { tv_sec: 0, tv_nsec: 50_000_000 };
-        let _ = poll(&mut [PollFd::new(&progress, PollFlags::IN)], Some(&nap));
+        let timeout = Timespec { tv_sec: 0, tv_nsec: 50_000_000 };
+        let _ = poll(&mut [PollFd::new(&progress, PollFlags::IN)], Some(&timeout));
     }
 }
 
@@ -120,7 +120,7 @@ impl Probe {
         self.run_with_hooks(limit, &mut NoHooks, |()| false)
     }
 
-    /// `on_progress` gets all that the child [`send_progress`]s, and says whether it ends a step. The limit is for each step.
+    /// `on_progress` gets each message of progress, and says whether it ends a step. The limit is for each step.
     pub fn run_with_hooks<T: DeserializeOwned, N: DeserializeOwned>(
         &self,
         limit: Duration,

@@ -147,7 +147,7 @@ impl self_test::Submitter for Submitter<'_> {
         let (cl, mut answers) = (&self.test_context.device.cl, QueryResults::new());
         // SAFETY: the handles are live, and each size is that of the room beside it.
         unsafe {
-            for (question, name) in [
+            for (query, name) in [
                 ("CL_QUEUE_PROPERTIES", QUEUE_PROPERTIES),
                 ("CL_QUEUE_PROPERTIES_ARRAY", QUEUE_PROPERTIES_ARRAY),
             ] {
@@ -165,7 +165,7 @@ impl self_test::Submitter for Submitter<'_> {
                     0 => format!("{:x?}", &words[..words.len().min(bytes / 8)]),
                     status => status_name(status),
                 };
-                answers.insert(question.into(), answer);
+                answers.insert(query.into(), answer);
             }
             if let Some(&event) = self.events.last() {
                 let status =

@@ -167,9 +167,8 @@ impl Comparison<'_> {
 }
 
 fn changed(bare: &QueryResults, profiled: &QueryResults) -> Option<String> {
-    let question =
-        bare.keys().chain(profiled.keys()).find(|&question| bare.get(question) != profiled.get(question))?;
+    let query = bare.keys().chain(profiled.keys()).find(|&query| bare.get(query) != profiled.get(query))?;
     let [bare, profiled] =
-        [bare, profiled].map(|answers| answers.get(question).map_or("nothing", String::as_str));
-    Some(format!("{question} gives {profiled} under xpuprof, and {bare} without it"))
+        [bare, profiled].map(|answers| answers.get(query).map_or("nothing", String::as_str));
+    Some(format!("{query} gives {profiled} under xpuprof, and {bare} without it"))
 }

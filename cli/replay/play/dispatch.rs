@@ -134,7 +134,7 @@ impl Session {
         Ok(reply)
     }
 
-    /// An unordered call, and that the recording has no answer to.
+    /// An unordered call that the recording has no answer to.
     fn unanswerable<'a>(
         &'a self,
         mut state: MutexGuard<'a, State>,

@@ -49,7 +49,7 @@ pub struct Process {
     pub races: bool,
     /// It did more than ask about the machine.
     pub has_work: bool,
-    /// By entry point, each different answer to an invocation about the machine.
+    /// By entry point, each different answer to a query about the machine.
     pub machine_queries: HashMap<u16, Vec<RecordedCall>>,
 }
 

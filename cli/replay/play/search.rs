@@ -15,7 +15,7 @@ use crate::backends::replay_rules::MatchPolicy;
 use crate::call::CapturedCall;
 use crate::replay::recorded_call::RecordedCall;
 
-/// How many unordered calls are looked through for an unordered call.
+/// How many unordered calls of a stream are searched for a match.
 const WINDOW: usize = 256;
 
 pub enum Found {

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use super::schedule::EntryIndex;
 
-/// How long a thread waits for something that may never come. Each wait without success halves it, and each other doubles it.
+/// How long a thread waits for something that may never come. A timeout halves it, and a success doubles it.
 pub struct AdaptiveTimeout {
     now: Duration,
     least: Duration,
@@ -65,7 +65,7 @@ impl Timeouts {
     }
 }
 
-/// The threads that wait for their turns, by their moments and then by their arrival.
+/// The threads that wait for their turns, by their entries and then by their arrival.
 #[derive(Default)]
 pub struct WaitQueue {
     pub waiting: BTreeMap<(EntryIndex, u64), Arc<Condvar>>,
