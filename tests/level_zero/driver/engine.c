@@ -9,7 +9,7 @@ struct engine {
     pid_t process;
 };
 
-static struct stream *streams;
+static struct stream *streams; /* those that have a job */
 static uint64_t jobs_submitted, jobs_finished;
 static unsigned jobs_running;
 
@@ -33,13 +33,15 @@ static struct stream *next_ready(const struct engine *engine) {
 }
 
 static void free_if_done(struct stream *stream) {
-    if (!stream->closed || stream->first)
-        return;
+    if (stream->closed && !stream->first)
+        free(stream);
+}
+
+static void unlink_stream(struct stream *stream) {
     struct stream **link = &streams;
     while (*link != stream)
         link = &(*link)->next;
     *link = stream->next;
-    free(stream);
 }
 
 /* An in-order list waits for each pool event that it signals, until its next command starts. */
@@ -66,6 +68,8 @@ static void run_first(struct stream *stream) {
     job->command->in_flight--;
     command_release(job->command);
     free(job);
+    if (!stream->first)
+        unlink_stream(stream);
     free_if_done(stream);
     if (engines_idle())
         memory_free_retired();
@@ -131,9 +135,7 @@ ze_result_t stream_open(ze_device_handle_t device, const ze_command_queue_desc_t
                             desc->ordinal,
                             desc->index,
                             desc->mode == ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS,
-                            .engine = *engine,
-                            .next = streams};
-    streams = *out;
+                            .engine = *engine};
     return ZE_RESULT_SUCCESS;
 }
 
@@ -151,6 +153,10 @@ void stream_submit(struct stream *stream, struct command *command) {
         command->signal->submitted++;
     command->references++;
     command->in_flight++;
+    if (!stream->first) {
+        stream->next = streams;
+        streams = stream;
+    }
     *(stream->first ? &stream->last->next : &stream->first) = job;
     stream->last = job;
     stream->submitted++;
