@@ -36,6 +36,8 @@ fi
 
 mapfile -t scripts < <(find . -name target -prune -o \( -name '*.sh' -o -path ./.ci/run \) -type f -print)
 step cargo fmt --all --check
+# A macro declares these modules, so cargo does not find them.
+step rustfmt --edition 2024 --check report/src/analysis/findings/rules/*.rs
 step shellcheck "${scripts[@]}"
 step ruff check
 step ruff format --check
