@@ -11,6 +11,16 @@
 //! It also writes each call's [`schema`], which says what the parameters lead to.
 #![forbid(unsafe_code)]
 
+/// The one list of the APIs, in the order of their `NUMBER`s. It makes an array of `$value` for each module `$api`.
+macro_rules! each_api {
+    ($api:ident => $value:expr) => {
+        each_api!($api => $value; opencl, level_zero)
+    };
+    ($api:ident => $value:expr; $($module:ident),*) => {
+        [$({ use crate::$module as $api; $value }),*]
+    };
+}
+
 pub mod plan;
 pub mod schema;
 
@@ -90,6 +100,8 @@ macro_rules! table {
 pub mod opencl {
     //! OpenCL 1.0 to 3.0, unified shared memory and command buffers.
 
+    pub use crate::schema::opencl::SCHEMA;
+
     pub const NUMBER: usize = 0;
     pub const FIRST: u16 = 0;
     include!("generated/opencl.rs");
@@ -98,6 +110,8 @@ pub mod opencl {
 
 pub mod level_zero {
     //! Level Zero's core, and the extensions of Intel's driver that Unified Runtime uses.
+
+    pub use crate::schema::level_zero::SCHEMA;
 
     pub const NUMBER: usize = 1;
     pub const FIRST: u16 = super::opencl::FUNCTIONS.len() as u16;
@@ -121,25 +135,33 @@ pub mod level_zero {
     }
 }
 
+const FIRSTS: [u16; APIS] = each_api!(api => api::FIRST);
+
 /// How many APIs there are. Each has a `NUMBER` below this.
-pub const APIS: usize = 2;
+pub const APIS: usize = each_api!(api => api::NUMBER).len();
 
 /// How many entry points there are.
-pub const COUNT: usize = opencl::FUNCTIONS.len() + level_zero::FUNCTIONS.len();
+pub const COUNT: usize = each_api!(api => api::FIRST as usize + api::FUNCTIONS.len())[APIS - 1];
 
 /// The code given to a call that failed by returning null, which has none of its own.
 pub const RETURNED_NULL: i32 = i32::MIN;
 
-pub const fn function(id: u16) -> Option<&'static Function> {
-    match id.checked_sub(level_zero::FIRST) {
-        _ if id as usize >= COUNT => None,
-        Some(index) => Some(&level_zero::FUNCTIONS[index as usize]),
-        None => Some(&opencl::FUNCTIONS[id as usize]),
+/// The `NUMBER` of the API that has an entry point, and the entry point's index in that API.
+const fn locate(id: u16) -> (usize, usize) {
+    let mut api = APIS - 1;
+    while id < FIRSTS[api] {
+        api -= 1;
     }
+    (api, (id - FIRSTS[api]) as usize)
+}
+
+pub const fn function(id: u16) -> Option<&'static Function> {
+    let (number, index) = locate(id);
+    if (id as usize) < COUNT { Some(&each_api!(api => api::FUNCTIONS)[number][index]) } else { None }
 }
 
 /// The name of an error code. No two APIs' codes overlap.
 pub fn error_name(code: i32) -> Option<&'static str> {
-    let mut known = opencl::ERRORS.iter().chain(level_zero::ERRORS).chain(&[(RETURNED_NULL, "NULL")]);
+    let mut known = each_api!(api => api::ERRORS).into_iter().flatten().chain(&[(RETURNED_NULL, "NULL")]);
     known.find(|(known, _)| *known == code).map(|(_, name)| *name)
 }

@@ -2,8 +2,8 @@
 //!
 //! It is worked out at compile time, and holds no name and no pointer, so it costs the library no relocation.
 
-use crate::schema::{self, Count, Field, Form, Layout, Schema, Type};
-use crate::{COUNT, Class};
+use crate::schema::{Count, Field, Form, Layout, Schema, Type};
+use crate::{COUNT, Class, locate};
 
 /// A field that is a pointer, or a struct that may hold some.
 #[derive(Clone, Copy)]
@@ -121,10 +121,8 @@ impl Plan {
                 Self { pointers: &PLAN.0, spans: &PLAN.1, keyed: KEYED }
             }};
         }
-        match function.checked_sub(crate::level_zero::FIRST) {
-            Some(index) => (plan!(schema::level_zero::SCHEMA), index),
-            None => (plan!(schema::opencl::SCHEMA), function),
-        }
+        let (number, index) = locate(function);
+        (each_api!(api => plan!(api::SCHEMA))[number], index as u16)
     }
 
     pub fn layout(&self, layout: u16) -> (usize, &'static [PointerField]) {
@@ -199,10 +197,8 @@ const fn pointer(schema: &Schema, layout: &Layout, field: &Field) -> Option<Poin
 }
 
 const fn layout_of(function: u16) -> &'static Layout {
-    match function.checked_sub(crate::level_zero::FIRST) {
-        Some(index) => &schema::level_zero::SCHEMA.layouts[index as usize],
-        None => &schema::opencl::SCHEMA.layouts[function as usize],
-    }
+    let (number, index) = locate(function);
+    &each_api!(api => api::SCHEMA.layouts)[number][index]
 }
 
 /// The size of the struct of an entry point's arguments.

@@ -93,11 +93,9 @@ impl Schema {
     /// The API that has the entry point numbered `function`, and the layout of that entry point's arguments.
     pub fn of(function: u16) -> Option<(&'static Self, &'static Layout)> {
         crate::function(function)?;
-        let (schema, index) = match function.checked_sub(crate::level_zero::FIRST) {
-            Some(index) => (&level_zero::SCHEMA, index),
-            None => (&opencl::SCHEMA, function),
-        };
-        Some((schema, &schema.layouts[usize::from(index)]))
+        let (number, index) = crate::locate(function);
+        let schema = each_api!(api => &api::SCHEMA)[number];
+        Some((schema, &schema.layouts[index]))
     }
 
     pub const fn size_of(&self, kind: Type) -> usize {
