@@ -3,7 +3,6 @@
 //! This file holds the vocabulary that the writer and the reader share.
 
 mod decode;
-mod digits;
 mod entry;
 mod output;
 mod read;

@@ -1,6 +1,5 @@
 //! The JSON writer's buffer. It formats numbers without floats, and writes to the file in large pieces.
 
-use super::digits::Digits;
 use crate::formats::writer::{TraceFile, WriteOutcome};
 use crate::model::event::Time;
 
@@ -9,12 +8,11 @@ const FLUSH_BYTES: usize = 128 << 10;
 pub struct Output {
     file: TraceFile,
     buffer: Vec<u8>,
-    digits: Digits,
 }
 
 impl Output {
     pub fn new(file: TraceFile) -> Self {
-        Self { file, buffer: Vec::with_capacity(2 * FLUSH_BYTES), digits: Digits::default() }
+        Self { file, buffer: Vec::with_capacity(2 * FLUSH_BYTES) }
     }
 
     /// Appends text that is JSON already.
@@ -26,8 +24,7 @@ impl Output {
 
     #[inline]
     pub fn int(&mut self, value: impl Into<u64>) -> &mut Self {
-        self.digits.integer(&mut self.buffer, value.into());
-        self
+        self.raw(itoa::Buffer::new().format(value.into()))
     }
 
     pub fn triple<T: Into<u64>>(&mut self, [x, y, z]: [T; 3]) -> &mut Self {
@@ -37,8 +34,8 @@ impl Output {
     /// Appends nanoseconds as microseconds with three decimals, with no float between.
     #[inline]
     pub fn micros(&mut self, ns: u64) -> &mut Self {
-        self.digits.thousandths(&mut self.buffer, ns);
-        self
+        // The thousand keeps the leading zeroes.
+        self.int(ns / 1000).raw(".").raw(&itoa::Buffer::new().format(1000 + ns % 1000)[1..])
     }
 
     #[inline]
