@@ -101,6 +101,11 @@ def test_other_preloaded_libraries_still_find_the_next_definition(xpuprof, api, 
     profile.assert_complete({"increment": 10})
 
 
+def test_a_child_that_preloads_libc_before_us_runs(xpuprof):
+    result = xpuprof("run", "--", "sh", "-c", 'LD_PRELOAD="libc.so.6:$LD_PRELOAD" exec env echo alive')
+    assert result.stdout == "alive\n"
+
+
 def test_xpuprof_inside_xpuprof_records_each_launch_in_the_nearest_trace(xpuprof, api):
     script = '"$0" 3; "$1" run -o inner.json -- "$0" 40; "$0" 500'
     outer = xpuprof.run("sh", "-c", script, api.build("launches.c"), xpuprof.binary)

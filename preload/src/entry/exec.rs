@@ -15,7 +15,7 @@ use xpuprof_wire::Settings;
 
 use crate::sys::errno::SavedErrno;
 use crate::sys::libraries::library_of;
-use crate::sys::next::Next;
+use crate::sys::next::{Next, look_up_real};
 use crate::transport::link;
 use crate::transport::process::Process;
 
@@ -41,7 +41,7 @@ unsafe extern "C" {
 }
 
 pub fn prepare(settings: Option<&Settings>) {
-    let _ = (real!(execve), real!(execv), real!(execvp), real!(execvpe), real!(fexecve));
+    look_up_real!(execve c"execve", execv c"execv", execvp c"execvp", execvpe c"execvpe", fexecve c"fexecve");
     look_up_hooks();
     let library = library_of(&raw const NEEDS as usize);
     let settings =

@@ -7,9 +7,10 @@ use libc::{pthread_attr_t, pthread_t};
 use redhook::{hook, real};
 
 use crate::features::replay::identity::{self, Routine};
+use crate::sys::next::look_up_real;
 
 pub fn look_up() {
-    real!(pthread_create);
+    look_up_real!(pthread_create c"pthread_create");
 }
 
 hook! {

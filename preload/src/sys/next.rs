@@ -1,4 +1,4 @@
-//! Finds the libc function that a hook of ours stands in front of, for the hooks that redhook cannot make.
+//! Finds the libc function that a hook of ours stands in front of.
 
 use std::ffi::CStr;
 use std::sync::atomic::AtomicUsize;
@@ -40,3 +40,14 @@ impl Next {
         }
     }
 }
+
+/// Makes redhook look up the functions behind its hooks now. It would panic on one that has no next definition, as when
+/// libc is preloaded before us. That earlier definition hides our hook, which is then never called.
+macro_rules! look_up_real {
+    ($($hook:ident $name:literal),*) => {$(
+        if $crate::sys::next::Next::new($name).address() != 0 {
+            redhook::real!($hook);
+        }
+    )*};
+}
+pub(crate) use look_up_real;

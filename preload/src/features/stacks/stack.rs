@@ -12,6 +12,7 @@ use xpuprof_wire::record::Record;
 use super::library;
 use super::library::Libraries;
 use crate::features::digest;
+use crate::intercept::layer;
 use crate::sys::sync::lock;
 use crate::sys::syscall::uncancelled;
 use crate::sys::unwind;
@@ -19,6 +20,8 @@ use crate::transport::writer::ThreadWriter;
 
 /// SYCL takes about 25 of these between the program and the driver.
 const MAX_FRAMES: usize = 48;
+/// Each call layer is one more frame of ours.
+const LAYER_FRAMES: usize = 8;
 /// With this many, all are forgotten, and told again as they come.
 const MAX_STACKS: usize = 1 << 15;
 
@@ -36,11 +39,12 @@ struct Known {
 impl Stacks {
     /// The handle of the calling thread's stack, of which the CLI has been told. Zero if it could not be.
     pub fn here(&self, writer: &ThreadWriter) -> u64 {
-        let (mut addresses, mut count) = ([0; MAX_FRAMES], 0);
+        let (mut addresses, mut count) = ([0; MAX_FRAMES + LAYER_FRAMES], 0);
+        let most = if layer::is_on() { addresses.len() } else { MAX_FRAMES };
         unwind::walk(|frame| {
             addresses[count] = frame.address;
             count += 1;
-            count < MAX_FRAMES
+            count < most
         });
         let (addresses, unloads) = (&addresses[..count], library::unloads());
         let mut known = lock(&self.0);

@@ -41,11 +41,13 @@ pub fn wrap(arguments: Arguments, open: &OpenCall) {
     let registration = Registration {
         call: open.call,
         form,
-        function: arguments.replace(at, trampoline as usize),
+        function: arguments.word(at),
         user_data: arguments.word(at + 8) as u64,
         process: Process::current().map_or(std::ptr::null(), std::ptr::from_ref),
     };
     let boxed = Box::new((registration, Root::new(registration.user_data as _)));
+    // Only now, since the allocation may unwind.
+    arguments.replace(at, trampoline as usize);
     arguments.replace(at + 8, Box::into_raw(boxed) as usize);
 }
 
