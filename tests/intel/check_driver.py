@@ -79,8 +79,8 @@ def test_behaviour(shell, run_both, program, product, pace):
 
 
 def compare_growth(shell, run_both, program, product):
-    # A thread's cache of freed blocks would count as memory in use.
-    shell.env["GLIBC_TUNABLES"] = "glibc.malloc.tcache_count=0"
+    # A thread's cache of freed blocks would count as memory in use, and so would the rest of a mapped page.
+    shell.env["GLIBC_TUNABLES"] = "glibc.malloc.tcache_count=0:glibc.malloc.mmap_max=0"
     bare, profiled, profile = run_both(product, program.command())
     assert "grew" in bare.totals
     for name in ("held", "grew"):
