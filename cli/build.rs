@@ -3,7 +3,6 @@
 //! Stable cargo cannot make a binary depend on a cdylib, so a nested cargo builds it. That one has a target
 //! folder of its own, because the outer cargo holds the lock on the usual one.
 
-use std::hash::{DefaultHasher, Hasher};
 use std::path::PathBuf;
 use std::process::Command;
 use std::{env, fs, io};
@@ -37,11 +36,10 @@ fn main() {
 
     let image =
         fs::read(folder.join(target).join(PROFILE).join("libxpuprof.so")).expect("cargo built no library");
-    let (library, mut hasher) = (out.join("libxpuprof.so"), DefaultHasher::new());
+    let library = out.join("libxpuprof.so");
     fs::write(&library, &image).expect("cannot copy the library");
-    hasher.write(&image);
     println!("cargo::rustc-env=XPUPROF_LIBRARY_PATH={}", library.display());
-    println!("cargo::rustc-env=XPUPROF_LIBRARY_HASH={:016x}", hasher.finish());
+    println!("cargo::rustc-env=XPUPROF_LIBRARY_HASH={:016x}", xxhash_rust::xxh3::xxh3_64(&image));
 }
 
 fn from_cargo(name: &str) -> String {

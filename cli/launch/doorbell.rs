@@ -45,7 +45,7 @@ impl Doorbell {
         let count =
             || futex::cmp_requeue(self.word, Flags::empty(), 0, 1, self.word, self.word.load(Relaxed));
         while !self.waiter.is_finished() && count() == Ok(0) {
-            thread::sleep(std::time::Duration::from_micros(20));
+            thread::yield_now();
         }
         self.waiter.is_finished()
     }

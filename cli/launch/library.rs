@@ -5,7 +5,7 @@
 
 use std::env;
 use std::fs::{self, File, Permissions};
-use std::io::{self, Read, Write};
+use std::io::{self, BufReader, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
@@ -13,10 +13,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use rustix::fs::StatVfsMountFlags;
 use rustix::process::geteuid;
+use xxhash_rust::xxh3::Xxh3Default;
 
 /// How the file name of every xpuprof's library starts.
 pub const STEM: &str = "libxpuprof";
 static IMAGE: &[u8] = include_bytes!(env!("XPUPROF_LIBRARY_PATH"));
+const HASH: &str = env!("XPUPROF_LIBRARY_HASH");
 
 pub fn print() -> Result<()> {
     let mut stdout = io::stdout();
@@ -63,7 +65,7 @@ fn cached_in(folder: &Path) -> Result<PathBuf> {
     ensure!(folder.symlink_metadata()?.uid() == geteuid().as_raw(), "it belongs to another user");
     ensure!(resolved.metadata()?.mode() & 0o022 == 0, "other users can write to it");
 
-    let path = resolved.join(format!("{STEM}-{}.so", env!("XPUPROF_LIBRARY_HASH")));
+    let path = resolved.join(format!("{STEM}-{HASH}.so"));
     if !holds_image(&path) {
         // By rename, so that no program ever maps half a library, however many ranks start at once.
         let mut file = tempfile::NamedTempFile::new_in(&resolved)?;
@@ -112,13 +114,11 @@ fn check_loadable(folder: &Path) -> Result<()> {
 fn holds_image(path: &Path) -> bool {
     // Everyone reads it, and only its owner writes it.
     let is_fit = |about: fs::Metadata| about.len() == IMAGE.len() as u64 && about.mode() & 0o026 == 0o004;
-    // Piece by piece, since every run pays for this and fresh memory costs more than the reading.
-    let mut buffer = [0; 1 << 15];
-    let is_same = |mut file: File| {
-        IMAGE.chunks(buffer.len()).all(|expected| {
-            let found = &mut buffer[..expected.len()];
-            file.read_exact(found).is_ok() && found == expected
-        })
+    // Every run pays for this. A hash spares it the page faults of the embedded copy.
+    let is_same = |file: File| {
+        let mut hasher = Xxh3Default::new();
+        let read = io::copy(&mut BufReader::with_capacity(1 << 16, file), &mut hasher);
+        read.is_ok() && format!("{:016x}", hasher.digest()) == HASH
     };
     path.metadata().is_ok_and(is_fit) && File::open(path).is_ok_and(is_same)
 }
