@@ -18,7 +18,10 @@ TICK_NS = 84
 COPY = re.compile(r"MemoryCopy|Memcpy|(Read|Write)Buffer")
 SUBMISSION = re.compile(r"zeCommandListAppend(Launch|Memory)|clEnqueue(NDRange|Mem)")
 # A call spins with nothing to run when another thread has just run it. That it waited is still compared.
-RACY = re.compile(r"ze\w+(QueryStatus|Synchronize) gave (0|0x1)|spun in \w+, with nothing .*")
+RACY = re.compile(
+    r"ze\w+(QueryStatus|Synchronize) gave (0|0x1)"
+    r"|spun in (\w+Synchronize|zeEventQueryStatus|clFinish|clWaitForEvents),.*"
+)
 
 
 def _diff(title: str, bare: Sequence[str], profiled: Sequence[str]) -> Iterator[str]:
