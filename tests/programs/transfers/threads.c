@@ -9,6 +9,16 @@ enum { THREADS = 4, ROUNDS = 50, SIZE = 8192 };
 
 static struct setup s;
 
+/* One thread waits at a time. On Intel's CPU runtime a waiting thread joins the workers. If they have no room for it,
+ * its wait becomes a task, which may be run on top of the very work that it waits for, and then never ends. */
+static void finish(cl_command_queue queue) {
+    static pthread_mutex_t waiting = PTHREAD_MUTEX_INITIALIZER;
+    CHECK(clFlush(queue));
+    pthread_mutex_lock(&waiting);
+    CHECK(clFinish(queue));
+    pthread_mutex_unlock(&waiting);
+}
+
 static void *work(void *codes) {
     cl_command_queue queue = new_queue(s, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
     char host[SIZE];
@@ -25,8 +35,8 @@ static void *work(void *codes) {
         CHECK(clEnqueueWriteBuffer(queue, buffer, CL_FALSE, 0, SIZE, host, 1, &events[0], &events[1]));
         launch(queue, increment, events[1], &events[2]);
         CHECK(clEnqueueReadBuffer(queue, buffer, CL_FALSE, 0, SIZE, host, 1, &events[2], &events[3]));
-        CHECK(clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, SIZE, host, 1, &events[3], NULL));
-        CHECK(clFinish(queue));
+        CHECK(clEnqueueWriteBuffer(queue, buffer, CL_FALSE, 0, SIZE, host, 1, &events[3], NULL));
+        finish(queue);
         REQUIRE(host[0] == round + 1);
         for (int i = 0; i < 4; i++) CHECK(clReleaseEvent(events[i]));
         CHECK(clReleaseKernel(increment));
