@@ -42,6 +42,8 @@ pub struct TimedCommand<'a> {
     pub opens_step: bool,
     /// The run has skipped launches, so the gap may lie beside an estimate.
     pub is_sampled: bool,
+    /// If it follows a wait, how much further ahead than by that wait a host with no profiler would have been.
+    pub traced_ns: u64,
     /// The call that submitted it.
     pub call: Option<&'a PastCall>,
     /// Its thread submitted the previous command too, and is known to have made no call in between.
@@ -80,6 +82,7 @@ impl<'a> TimedCommand<'a> {
             builds: None,
             opens_step: false,
             is_sampled: false,
+            traced_ns: 0,
             call,
             follows_at_once,
         }

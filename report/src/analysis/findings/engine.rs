@@ -41,6 +41,7 @@ pub struct RuleEngine {
     growths: Growths,
     /// By process id, whether its command is a Python interpreter.
     interpreters: Vec<bool>,
+    has_cuda: bool,
     latency: Latency,
     overhead: Overhead,
     copy_costs: CopyCosts,
@@ -91,6 +92,7 @@ impl RuleEngine {
             Event::Function(_, function) => self.history.define_function(function),
             Event::Device(_, device) => {
                 self.owners.define_device();
+                self.has_cuda |= device.api == "CUDA";
                 self.definitions.devices.push(device.clone());
             }
             Event::Queue(_, queue) => self.definitions.queues.push(queue.clone()),
@@ -233,8 +235,13 @@ impl RuleEngine {
         timed.is_sampled = self.skipped.count > 0;
         let follows_loading = timed.builds.is_some_and(|builds| !builds.is_again);
         self.savings.is_warm_up = self.warm_up.command(work, timed.gap_ns(), follows_loading);
+        let late_ns = self.overhead.late_ns();
         (self.savings.commands, self.savings.overhead_ns) =
             (self.history.commands, self.overhead.command(&timed));
+        // Only there is a call known to cost what is nominal.
+        if self.has_cuda {
+            timed.traced_ns = late_ns + self.savings.overhead_ns;
+        }
         self.rules.command(&timed, &mut self.savings);
         if self.savings.is_checked {
             self.copy_costs.command(&mut |copy| self.rules.wasted_copy(&copy, &mut self.savings), &timed);
@@ -277,7 +284,7 @@ impl RuleEngine {
         let had_warm_up = self.later_steps.is_empty() && self.warm_up.first_uses < self.history.commands / 2;
         let active_ns =
             self.first_start.zip(self.previous).map_or(0, |(start, (_, end))| start.ns_until(end));
-        let cupti_ns = if devices.iter().any(|device| device.api == "CUDA") { CUPTI_CALL_NS } else { 0 };
+        let cupti_ns = if self.has_cuda { CUPTI_CALL_NS } else { 0 };
         let call_ns =
             |all_ns: u64| all_ns.saturating_sub(checking_ns) / self.history.count().max(1) + cupti_ns;
         let run_end = RunEnd {

@@ -2,6 +2,8 @@
 //!
 //! Every traced call makes the host a little later. That adds up while the device is busy, shows when it next starves,
 //! and is made good by a wait. What a call costs is known only at the end, so gaps are judged at a nominal cost.
+//!
+//! It also makes that wait shorter than the program's own would be, and so hides part of what dropping the wait saves.
 
 use super::command::TimedCommand;
 use super::rule::share;
@@ -22,6 +24,12 @@ pub struct Overhead {
 }
 
 impl Overhead {
+    /// How late the host was as it submitted the latest command, beyond what any gap has shown.
+    #[inline]
+    pub fn late_ns(&self) -> u64 {
+        self.late_ns
+    }
+
     /// The profiler's part of the gap before the command, at the nominal cost.
     #[inline]
     pub fn command(&mut self, timed: &TimedCommand) -> u64 {

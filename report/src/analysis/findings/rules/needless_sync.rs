@@ -174,6 +174,7 @@ impl SyncReasons {
             }
             _ => Subject::Run,
         };
+        let waited_ns = waited_ns.saturating_add(timed.traced_ns);
         let ns = timed.starved_ns().saturating_sub(timed.checking_ns()).min(waited_ns);
         let claim =
             Claim { ahead_ns: waited_ns - ns, skips_waits: true, ..timed.claim_at(sync, subject, ns) };

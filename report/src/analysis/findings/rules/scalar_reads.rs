@@ -10,6 +10,7 @@ use crate::analysis::findings::copies::{TimedCopies, is_scalar_read};
 use crate::analysis::findings::rule::{Advice, Lines, MIN_RECURRENCES, Remedy, Rule, RunEnd};
 use crate::analysis::findings::savings::{Account, Claim, Saving, Subject};
 use crate::model::event::{Command, Role, Shape, StackId, Work};
+use crate::model::totals::sum;
 use crate::model::units::count;
 
 /// The read's own line may launch this many commands to make the number, and another line one. More are the program's
@@ -169,7 +170,7 @@ impl ScalarReads {
             return Some(Claim { ns: loop_ns(timed, read), skips_waits: reduces, ..claim });
         }
         is_next.then(|| {
-            let host_ns = read.host_ns.saturating_add(waited_ns(timed, |_| true));
+            let host_ns = sum([read.host_ns, waited_ns(timed, |_| true), timed.traced_ns]);
             self.copy_ns = read.device_ns.min(host_ns);
             let ns = timed.starved_ns().saturating_sub(timed.checking_ns()).min(host_ns - self.copy_ns);
             Claim { ns, ahead_ns: host_ns - self.copy_ns - ns, skips_waits: true, ..claim }
