@@ -41,7 +41,38 @@ def test_a_sampled_graph_that_runs_fewer_kernels_than_it_did_has_none_made_up(sc
     most = 30 * before + 20 * (3400 - before - profile.launches["CUDA graph"])
     # A window may open or close in the middle of a launch.
     assert most - 400 < profile.launches["node"] <= most
-    assert [row["count"] for row in profile.report["fills"]] == [3400]
+    [fills] = profile.report["fills"]
+    assert 3400 - profile.launches["CUDA graph"] <= fills["count"] <= 3400
+
+
+def test_sampling_leaves_all_records_off_for_most_commands_and_still_times_each_upload(script):
+    """The real CUPTI makes each launch dearer while any kind of record is on."""
+    step = "; ".join(["upload 3000", *["launch scale 0 1000; copy 1000; fill 0"] * 20, "sync"])
+    profile = script(f"6000 {step}", "tell", options=["--sample=0.1", *BRIEF])
+
+    assert int(profile.stdout) < 6000 * 61 * 0.7
+    copies = {row["direction"]: row for row in profile.report["copies"]}
+    upload, within, [fill] = copies["host_to_device"], copies["device_to_device"], profile.report["fills"]
+    assert (upload["count"], upload["timed"], upload["estimated"]) == (6000, 6000, False)
+    for row, each_ns in [(within, 1000), (fill, 100)]:
+        assert row["timed"] < row["count"] == 120_000
+        assert (row["estimated"], row["total_ns"]) == (True, pytest.approx(120_000 * each_ns, rel=0.01))
+    [device] = profile.report["devices"]
+    assert device["kernel_ns"] == profile.report["kernels"][0]["total_ns"]
+    assert device["copy_ns"] == pytest.approx(upload["total_ns"] + within["total_ns"], abs=1)
+    assert device["other_ns"] == fill["total_ns"]
+    assert profile.report["lost"]["untimed"] == 0
+
+
+def test_a_rare_large_copy_is_estimated_from_one_of_its_own_size(xpuprof, script):
+    small = "100000 launch scale 0 1000; copy 1000"
+    profile = script(small, "copy 50000000", small, "copy 50000000", "sync", options=["--sample=0.1", *BRIEF])
+
+    [row] = profile.report["copies"]
+    assert row["timed"] < row["count"] == 200_002
+    assert row["total_ns"] == pytest.approx(300e6, rel=0.01)
+    sizes = {row["max_bytes"]: row["total_ns"] for row in profile.report["copy_sizes"]}
+    assert sizes == pytest.approx({1000: 200e6, 50_000_000: 100e6}, rel=0.01)
 
 
 def test_migrations_and_faults_are_captured_by_when_they_happened(script):

@@ -108,6 +108,22 @@ def test_long_kernels_that_ended_before_sigkill_have_their_times(xpuprof, scenes
     assert 17 <= profile.timed["spin"] < profile.launches["spin"] == 20
 
 
+@pytest.mark.parametrize("options", [[], ["--sample"]], ids=["all timed", "sampled"])
+def test_a_kernel_that_outlasts_very_many_others_is_counted_once_and_timed(xpuprof, scenes, options):
+    profile = xpuprof.run_compact(scenes, "outlasted", 300_000, options=options)
+
+    assert last_json(profile.stdout) == {"count": 300_000}
+    assert profile.launches == {"hold": 1, "before": 300_000}
+    assert (profile.timed["hold"], profile.report["lost"]["untimed"]) == (1, 0)
+
+
+def test_a_signal_handler_that_exits_in_a_wait_loses_no_time(xpuprof, scenes):
+    profile = xpuprof.run(scenes, "interrupted", status=3)
+
+    assert profile.launches == {"before": 3, "spin": 1}
+    assert profile.timed["before"] == 3
+
+
 def test_managed_memory_has_its_migrations_unless_the_device_withholds_them(xpuprof, scenes):
     profile = xpuprof.run(scenes, "managed")
 

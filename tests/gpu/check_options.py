@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from gpu_profiler import last_json, line_row, notices, python
 
 from harness.call_log import CallLog
@@ -46,6 +47,34 @@ def test_sample_counts_every_launch_and_estimates_their_time(xpuprof, scenes):
     assert 0 < row["timed"] < 150_000
     assert row["min_ns"] <= row["total_ns"] / 300_000 <= row["max_ns"]
     assert profile.report["lost"]["untimed"] == 0
+
+
+def test_sample_times_each_copy_of_the_hosts_and_estimates_the_other_transfers(xpuprof, scenes):
+    def rows(report):
+        return {row.get("direction", "fill"): row for row in report["copies"] + report["fills"]}
+
+    steps = 2000
+    whole = rows(xpuprof.run_compact(scenes, "transfers", steps).report)
+    profile = xpuprof.run_compact(scenes, "transfers", steps, options=["--sample"])
+
+    assert profile.launches == {"before": 40 * steps, "spin": 9 * steps, "after": steps}
+    assert profile.report["lost"]["untimed"] == 0
+    for name, row in rows(profile.report).items():
+        print(name, *((each["timed"], each["total_ns"], each["error_ns"]) for each in (whole[name], row)))
+        assert (row["count"], row["bytes"]) == (whole[name]["count"], whole[name]["bytes"])
+        assert (row["timed"] == row["count"]) == ("host" in name)
+        # Other tests share the device, and its time slices stretch some commands.
+        assert row["p50_ns"] == pytest.approx(whole[name]["p50_ns"], rel=0.2, abs=2000)
+    assert len(whole) == len(rows(profile.report)) == 4
+
+
+def test_migrations_are_captured_only_between_the_profilers_start_and_stop(xpuprof, scenes):
+    profile = xpuprof.run(scenes, "managed-thrice", options=["--start-paused"])
+
+    assert profile.timed == {"reverse": 1}
+    moved = profile.sums("migrations", "direction", "bytes")
+    if not any("managed" in line.lower() for line in notices(profile)) or moved:
+        assert moved == pytest.approx({"host_to_device": 4 << 20, "device_to_host": 4 << 20}, rel=0.5)
 
 
 def test_delay_and_duration_capture_the_launches_of_their_window(xpuprof, scenes):

@@ -61,6 +61,15 @@ def test_torch_profiler_and_xpuprof_both_see_every_kernel(xpuprof):
     assert_agrees_with_its_guest(profile, result)
 
 
+def test_torch_profiler_gets_all_of_a_window_that_takes_several_of_its_buffers(xpuprof):
+    profile = xpuprof.run(*python("train.py", "--windows=1", "--window-steps=120", "--profiler"))
+
+    assert_nothing_lost(profile)
+    assert_agrees_with_its_guest(profile, last_json(profile.stdout))
+    # A kernel's record has over 200 bytes.
+    assert len(profile.trace.kernels) > (3 << 20) / 200
+
+
 def test_backward_kernels_belong_to_the_line_that_calls_backward(xpuprof):
     profile = xpuprof.run(*python("train.py", "--steps=20"), options=["-o", "out.json", "-o", "out.folded"])
 

@@ -339,10 +339,9 @@ impl LateCommands {
         };
         if let Some(owner) = arrived.owner.and_then(|number| self.submissions.get(number)) {
             // A time that came by luck, outside a window, would bias the estimate.
-            let timing = match (operation, owner.told.expect.one_in()) {
-                (Operation::Kernel { .. }, None) => Timing::Untimed(Untimed::NotSampled),
-                (Operation::Kernel { .. }, Some(one_in)) => timed(one_in.max(1)),
-                _ => timed(1),
+            let timing = match owner.told.expect.one_in() {
+                None => Timing::Untimed(Untimed::NotSampled),
+                Some(one_in) => timed(one_in.max(1)),
             };
             owner.graph.iter_mut().for_each(|(_, nodes)| nodes.push(operation));
             reporter.report(owner.origin, &mut owner.progress, stream, operation, timing);
@@ -433,7 +432,7 @@ fn close<S: Sink>(reporter: &mut Reporter<S>, submission: Submission, is_flushed
         Some((graph, nodes)) if is_flushed && told.expect.one_in().is_some() && !nodes.is_empty() => {
             return graph.borrow_mut().learn(nodes);
         }
-        // Copies and fills are described even where kernels are not.
+        // Its copies may be described where its other nodes are not.
         Some((graph, nodes)) => graph.borrow().others(&nodes).unwrap_or_else(|| {
             itself_unless(nodes.iter().any(|node| matches!(node, Operation::Kernel { .. })))
         }),

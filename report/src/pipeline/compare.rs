@@ -28,7 +28,7 @@ pub fn compare(sides: [(&str, Run); 2], filter: Option<Regex>, gate: Gate, fail_
             let both = joined.transfers.row(kind, &row.label, &row.label);
             both.direction = row.direction;
             let side = both.side(is_after);
-            side.add(&row.stats, None);
+            side.add(&row.stats, row.estimated.then_some(row.error_ns));
             if row.sizeless < row.stats.count {
                 add(side.bytes.get_or_insert(0), row.bytes);
             }

@@ -8,7 +8,7 @@ const STEP_HEADER: &str =
 const COLLECTIVE_HEADER: &str = "name,device,rank,count,timed,total_ns,overlapped_ns,exposed_ns,mean_ns,max_ns,\
                                  bytes,bytes_per_second,bus_bytes_per_second";
 const SIZE_HEADER: &str = "direction,device,min_bytes,max_bytes,count,timed,total_ns,mean_ns,min_ns,p50_ns,p99_ns,\
-                           max_ns,bytes,bytes_per_second";
+                           max_ns,bytes,bytes_per_second,error_ns";
 
 pub(super) fn summary(view: &View, only: Breakdown) -> String {
     let step = |row: &HistoryRow| {
@@ -29,7 +29,7 @@ pub(super) fn summary(view: &View, only: Breakdown) -> String {
             (row.direction.key(), row.device),
             [row.min_bytes, row.max_bytes, row.stats.count, row.stats.timed, row.stats.total_ns],
             distribution(&row.stats),
-            (row.bytes, row.bytes_per_second),
+            (row.bytes, row.bytes_per_second, row.error_ns),
         )
     };
     match only {

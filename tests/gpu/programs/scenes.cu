@@ -34,6 +34,10 @@ __global__ void spin(Count *count, long long cycles) {
     atomicAdd(count, 1ULL);
 }
 
+__global__ void hold(volatile int *is_released, long long most_cycles) {
+    for (long long start = clock64(); !*is_released && clock64() - start < most_cycles;) {}
+}
+
 __global__ void reverse(int *values) {
     __shared__ int block[256];
     int *mine = values + blockIdx.x * 256 + threadIdx.x;
@@ -100,14 +104,16 @@ static void mix() {
     printf("{\"sum\": %lld, \"registers\": %d}\n", sum, attributes.numRegs);
 }
 
-// A graph of nine `spin` kernels of 20 us, and one `after`.
-static cudaGraphExec_t capture(cudaStream_t stream) {
+// A graph of nine `spin` kernels of 20 us, and one `after`. Given two buffers, it also has a copy and a fill.
+static cudaGraphExec_t capture(cudaStream_t stream, char *from = nullptr, char *to = nullptr) {
     long long cycles = cycles_of(20);
     cudaGraph_t graph;
     cudaGraphExec_t executable;
     CHECK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
     for (int i = 0; i < 9; i++) spin<<<1, 1, 0, stream>>>(counter, cycles);
     after<<<1, 1, 0, stream>>>(counter);
+    if (to) CHECK(cudaMemcpyAsync(to, from, 4096, cudaMemcpyDeviceToDevice, stream));
+    if (to) CHECK(cudaMemsetAsync(to, 0, 4096, stream));
     CHECK(cudaStreamEndCapture(stream, &graph));
     CHECK(cudaGraphInstantiateWithFlags(&executable, graph, 0));
     return executable;
@@ -138,6 +144,56 @@ static void soak(long seconds) {
 
 static void launch_many(long launches, cudaStream_t stream = 0) {
     for (long i = 0; i < launches; i++) before<<<1, 1, 0, stream>>>(counter);
+}
+
+// Each step uploads, has 60 commands within the device and a graph with two transfers, and reads a number back.
+static void transfers(long steps) {
+    const size_t bytes = 1 << 20;
+    char *first, *second, *pinned;
+    CHECK(cudaMalloc(&first, 64 * bytes));
+    CHECK(cudaMalloc(&second, 64 * bytes));
+    CHECK(cudaMallocHost(&pinned, bytes));
+    cudaStream_t stream = new_stream();
+    cudaGraphExec_t executable = capture(stream, first, second);
+    for (long step = 0; step < steps; step++) {
+        CHECK(cudaMemcpyAsync(first, pinned, bytes, cudaMemcpyHostToDevice, stream));
+        for (int i = 0; i < 20; i++) {
+            launch_many(1, stream);
+            CHECK(cudaMemcpyAsync(second, first, 32 * bytes, cudaMemcpyDeviceToDevice, stream));
+            CHECK(cudaMemsetAsync(second, 0, 64 * bytes, stream));
+        }
+        CHECK(cudaGraphLaunch(executable, stream));
+        // It is still queued when the launches after it have had copies' records switched off.
+        CHECK(cudaMemcpyAsync(pinned, second, 8, cudaMemcpyDeviceToHost, stream));
+        launch_many(20, stream);
+        CHECK(cudaStreamSynchronize(stream));
+    }
+    print_count();
+}
+
+// One kernel runs until all the launches of another stream have ended.
+static void outlasted(long launches) {
+    cudaStream_t one = new_stream(), other = new_stream();
+    int *is_released;
+    CHECK(cudaMallocHost(&is_released, sizeof *is_released));
+    *is_released = 0;
+    // Loading a kernel may wait for those that are running.
+    launch_many(1, other);
+    hold<<<1, 1, 0, one>>>(is_released, cycles_of(30e6));
+    launch_many(launches - 1, other);
+    CHECK(cudaStreamSynchronize(other));
+    *(volatile int *)is_released = 1;
+    print_count();
+}
+
+// SIGALRM's handler calls `exit(3)` while the thread waits for a fourth kernel.
+static void interrupted() {
+    launch_many(3);
+    counted();
+    spin<<<1, 1>>>(counter, cycles_of(1e6));
+    signal(SIGALRM, [](int) { exit(3); });
+    ualarm(100000, 0);
+    counted();
 }
 
 static void threads(long launches) {
@@ -229,6 +285,14 @@ static void managed() {
     printf("{\"sum\": %lld}\n", sum);
 }
 
+static void managed_thrice() {
+    managed();
+    CHECK(cudaProfilerStart());
+    managed();
+    CHECK(cudaProfilerStop());
+    managed();
+}
+
 // Which copy of CUPTI is in this process.
 static void cupti() {
     launch_many(3);
@@ -277,6 +341,10 @@ int main(int argc, char **argv) {
     else if (is("killed")) killed();
     else if (is("killed-while-busy")) killed_while_busy();
     else if (is("managed")) managed();
+    else if (is("managed-thrice")) managed_thrice();
+    else if (is("transfers")) transfers(number);
+    else if (is("outlasted")) outlasted(number);
+    else if (is("interrupted")) interrupted();
     else if (is("cupti")) cupti();
     else if (is("turns")) take_turns(number);
     else return 2;

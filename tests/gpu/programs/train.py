@@ -15,8 +15,9 @@ parser = argparse.ArgumentParser()
 parser.add_argument("--steps", type=int, default=5)
 parser.add_argument("--layers", type=int, default=2)
 parser.add_argument(
-    "--windows", type=int, default=0, help="further runs of five steps, each between two marks"
+    "--windows", type=int, default=0, help="further runs of some steps, each between two marks"
 )
+parser.add_argument("--window-steps", type=int, default=5)
 parser.add_argument("--profiler", action="store_true", help="runs torch.profiler in each window")
 parser.add_argument("--compile", action="store_true")
 parser.add_argument("--loader", action="store_true")
@@ -50,13 +51,13 @@ def step():
 
 def window():
     if not args.profiler:
-        for _ in range(5):
+        for _ in range(args.window_steps):
             step()
         return None
     with torch.profiler.profile() as profiler:
         # torch.profiler drops a kernel that its clock puts just outside its window.
         time.sleep(0.05)
-        for _ in range(5):
+        for _ in range(args.window_steps):
             step()
         synchronize()
         time.sleep(0.05)

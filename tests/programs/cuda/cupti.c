@@ -53,6 +53,7 @@ static void add_record(const void *record, size_t bytes) {
     if (bytes != size_of(record)) abort();
     pthread_mutex_lock(&mutex);
     stand_in_reach("record");
+    stand_in_dear_commands += memchr(enabled, 1, sizeof enabled) != NULL;
     if (request && enabled[((CUpti_Activity *)record)->kind]) {
         if (!current || current->used + bytes > current->bytes || current->records == (current->most_records ?: -1ul)) {
             struct buffer **last = current ? &current->next : &oldest;

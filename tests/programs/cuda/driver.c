@@ -17,6 +17,7 @@ const struct tracer *stand_in_tracer;
 int stand_in_device;
 _Atomic uint64_t stand_in_released_at;
 _Atomic long stand_in_flushes;
+long stand_in_dear_commands;
 const char *stand_in_signal_at;
 static struct stand_in_stream streams[STREAMS];
 static int stream_count;

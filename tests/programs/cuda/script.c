@@ -6,12 +6,14 @@
 //   launch NAME S NS        launches a kernel. With -1 it runs until `release`.
 //   graph KERNELS NS        launches a graph that runs a fill, and so many kernels this time
 //   fill S
+//   copy BYTES, upload BYTES   within the device, or to it, at a byte a nanosecond
 //   sync S, sync            waits for a stream, or for the context
 //   manage, migrate BYTES   allocates managed memory; has the driver move some, after a fault on each side
 //   start, stop             cudaProfilerStart and cudaProfilerStop
 //   flushes N               waits until CUPTI has been flushed that often more
 //   load FILE, unload       of guest.c as a library, to which `guest LINE` gives a line
 //   signal PLACE            has SIGTERM come at that place of the stand-ins. Its handler calls `exit(3)`.
+//   tell                    prints how many commands came while any kind of record was on
 //   say                     prints its pid, and 0
 #include <dlfcn.h>
 #include <signal.h>
@@ -29,6 +31,7 @@ struct work {
     struct stand_in_stream *stream;
     const char *name;
     long fills, kernels, ns;
+    CUpti_ActivityMemcpyKind copy;
 };
 
 static CUstream handle_of(long stream) { return (CUstream)(stream << 8); }
@@ -48,6 +51,12 @@ static CUresult run(uint32_t correlation, void *user) {
         CUpti_ActivityMemset4 fill = {.kind = CUPTI_ACTIVITY_KIND_MEMSET, .bytes = 4, .correlationId = correlation,
                                       .deviceId = work->stream->device, .streamId = work->stream->id};
         add_record(&fill, sizeof fill, work->stream, 100);
+    }
+    if (work->copy) {
+        CUpti_ActivityMemcpy6 copy = {.kind = CUPTI_ACTIVITY_KIND_MEMCPY, .copyKind = work->copy, .bytes = work->ns,
+                                      .deviceId = work->stream->device, .streamId = work->stream->id,
+                                      .correlationId = correlation};
+        add_record(&copy, sizeof copy, work->stream, work->ns);
     }
     for (long at = 0; at < work->kernels; at++) {
         CUpti_ActivityKernel10 kernel = {.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, .name = work->name,
@@ -98,11 +107,18 @@ static void obey(const char *command) {
     if (sscanf(command, "launch %s %ld %ld", word, &a, &b) == 3) {
         const char *name = kept(word);
         cuLaunchKernel_params parameters = {(CUfunction)name, 1, 1, 1, 1, 1, 1, 0, handle_of(a), NULL, NULL};
-        CALL(cuLaunchKernel, &parameters, name, run, &(struct work){stream_of(a), name, 0, 1, b});
+        CALL(cuLaunchKernel, &parameters, name, run, &(struct work){stream_of(a), name, .kernels = 1, .ns = b});
     } else if (sscanf(command, "graph %ld %ld", &a, &b) == 2) {
-        CALL(cuGraphLaunch, &(cuGraphLaunch_params){(CUgraphExec)1, NULL}, NULL, run, &(struct work){stream_of(0), "node", 1, a, b});
+        CALL(cuGraphLaunch, &(cuGraphLaunch_params){(CUgraphExec)1, NULL}, NULL, run, &(struct work){stream_of(0), "node", 1, a, .ns = b});
     } else if (sscanf(command, "fill %ld", &a) == 1) {
-        CALL(cuMemsetD8Async, &(cuMemsetD8Async_params){1, 0, 4, handle_of(a)}, NULL, run, &(struct work){stream_of(a), NULL, 1, 0, 0});
+        CALL(cuMemsetD8Async, &(cuMemsetD8Async_params){1, 0, 4, handle_of(a)}, NULL, run, &(struct work){stream_of(a), .fills = 1});
+    } else if (sscanf(command, "copy %ld", &a) == 1) {
+        CALL(cuMemcpyDtoDAsync_v2, &(cuMemcpyDtoDAsync_v2_params){1, 2, a, NULL}, NULL, run,
+             &(struct work){stream_of(0), .ns = a, .copy = CUPTI_ACTIVITY_MEMCPY_KIND_DTOD});
+    } else if (sscanf(command, "upload %ld", &a) == 1) {
+        stand_in_set_memory_type((CUdeviceptr)word, 0);
+        CALL(cuMemcpyHtoDAsync_v2, &(cuMemcpyHtoDAsync_v2_params){1, word, a, NULL}, NULL, run,
+             &(struct work){stream_of(0), .ns = a, .copy = CUPTI_ACTIVITY_MEMCPY_KIND_HTOD});
     } else if (sscanf(command, "sync %ld", &a) == 1) {
         CALL(cuStreamSynchronize, &(cuStreamSynchronize_params){handle_of(a)}, NULL, wait_for, stream_of(a));
     } else if (!strcmp(command, "sync")) {
@@ -134,6 +150,8 @@ static void obey(const char *command) {
         stand_in_signal_at = kept(word);
     } else if (!strcmp(command, "say")) {
         dprintf(1, "%d 0\n", getpid());
+    } else if (!strcmp(command, "tell")) {
+        dprintf(1, "%ld\n", stand_in_dear_commands);
     } else {
         abort();
     }

@@ -36,6 +36,8 @@ extern _Atomic uint64_t stand_in_released_at;
 uint64_t stand_in_end(uint64_t end);
 
 extern _Atomic long stand_in_flushes;
+// How many commands have come while any kind of record was on. The real CUPTI makes each of those dearer.
+extern long stand_in_dear_commands;
 
 // The main thread raises SIGTERM when it reaches the place of this name.
 extern const char *stand_in_signal_at;

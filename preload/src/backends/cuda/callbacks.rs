@@ -85,6 +85,9 @@ impl Call<'_> {
         let Open { function, begin, is_wanted, prepared, entered } = open;
         let (writer, class, error) = (self.writer, self.entry_point.class, error_in(result));
         let mut call = record::Call { function, begin, error, waited: class == Class::Sync, bytes: None };
+        if prepared.holds_records {
+            self.tracer.windows.end_copy();
+        }
         if result == 0 {
             self.tracer.devices.list(&self.tracer.driver);
         }

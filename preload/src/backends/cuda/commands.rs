@@ -26,6 +26,8 @@ pub struct Prepared {
     /// The handle of its kernel's name.
     name: u64,
     window: Window,
+    /// It copies under `--sample`, and has had records switched on for that.
+    pub holds_records: bool,
 }
 
 /// A command that the driver has taken.
@@ -59,9 +61,10 @@ impl Call<'_> {
     #[inline]
     pub fn prepare(&self) -> Prepared {
         let (known, settings) = (&self.tracer.known, self.writer.process.settings);
-        let (name, is_new) = match self.entry_point.work {
+        let (work, is_sampled) = (&self.entry_point.work, settings.sample_period_ns != 0);
+        let (name, is_new) = match work {
             Work::Kernel(_) | Work::ConfiguredKernel => {
-                let (is_sampled, mut is_new) = (settings.sample_period_ns != 0, false);
+                let mut is_new = false;
                 let key =
                     if is_sampled { self.with_shape(self.kernel_handle()) } else { self.kernel_handle() };
                 let name = self.tracer.launched.name(key, || self.meet_kernel(is_sampled, &mut is_new));
@@ -74,7 +77,11 @@ impl Call<'_> {
                     self.parameters.word(0),
                     self.tracer.graph_edition(self.parameters.word(0)).reverse_bits(),
                 );
-                (name, settings.sample_period_ns != 0 && known.add(edition, || true))
+                (name, is_sampled && known.add(edition, || true))
+            }
+            Work::Fill { sizes, .. } if is_sampled => (0, self.is_new_size(sizes)),
+            Work::Copy { in_struct: false, sizes, .. } if is_sampled && work.is_left_to_chance() => {
+                (0, self.is_new_size(sizes))
             }
             _ => (0, false),
         };
@@ -85,7 +92,20 @@ impl Call<'_> {
         if buffers::are_piling_up() {
             self.wait_for_buffers();
         }
-        Prepared { name, window: self.tracer.windows.current() }
+        let holds_records = is_sampled && !work.is_left_to_chance();
+        if holds_records {
+            self.tracer.windows.begin_copy(self.tracer.cupti);
+        } else if is_sampled {
+            self.tracer.windows.begin_launch(self.tracer.cupti);
+        }
+        Prepared { name, window: self.tracer.windows.current(), holds_records }
+    }
+
+    /// Whether its entry point has had no size that rounds up to the same power of two.
+    fn is_new_size(&self, sizes: &[Offset]) -> bool {
+        let class = product(self.parameters, sizes).saturating_sub(1).leading_zeros();
+        let entry_point = names::variant_of(self.entry_point.id.into(), 0);
+        self.tracer.known.add(names::variant_of(entry_point, class.into()), || true)
     }
 
     /// The handle of its kernel's name, and whether that may be kept. Under `--sample` a shape may be new too.
@@ -127,11 +147,10 @@ impl Call<'_> {
         if self.is_captured(handle) {
             return None;
         }
-        let is_sampled = matches!(operation, Operation::Kernel { .. } | Operation::Graph { .. });
         let expect = match prepared.window.one_in() {
             _ if self.writer.process.settings.host_only => Expect::HostOnly,
             _ if self.tracer.is_refused() => Expect::NoStamps,
-            _ if !is_sampled => Expect::Completion,
+            _ if !self.entry_point.work.is_left_to_chance() => Expect::Completion,
             _ if !self.tracer.windows.has_lasted(prepared.window) => Expect::NotSampled,
             1 => Expect::Completion,
             one_in => Expect::Sampled { one_in },
@@ -152,9 +171,6 @@ impl Call<'_> {
 
     /// `None` if there is nothing to do.
     unsafe fn operation(&self, name: u64) -> Option<Operation> {
-        let product = |fields: Fields, sizes: &[Offset]| {
-            sizes.iter().flatten().fold(1_u64, |product, &size| product.saturating_mul(fields.get(size)))
-        };
         let kernel = |fields: Fields, at| Operation::Kernel {
             kernel: name,
             grid: fields.get(at),
@@ -243,6 +259,10 @@ impl Call<'_> {
         publish(self.writer, late);
         Some(())
     }
+}
+
+fn product(fields: Fields, sizes: &[Offset]) -> u64 {
+    sizes.iter().flatten().fold(1, |product, &size| product.saturating_mul(fields.get(size)))
 }
 
 /// A call's result as an error. "Not ready" is an answer.

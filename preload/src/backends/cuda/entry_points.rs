@@ -47,6 +47,18 @@ pub enum Work {
     Batch,
 }
 
+impl Work {
+    /// Whether `--sample` may leave it untimed: all but the copies that may involve the host.
+    #[inline]
+    pub fn is_left_to_chance(&self) -> bool {
+        match self {
+            Self::Copy { from, to, .. } => [from, to].iter().all(|end| end.host.or(end.address).is_none()),
+            Self::Batch | Self::None => false,
+            _ => true,
+        }
+    }
+}
+
 /// One end of a copy. With no `host` and no `address`, it is on a device.
 #[derive(Clone, Copy)]
 pub struct End {

@@ -9,7 +9,7 @@ use std::sync::Mutex;
 use xpuprof_api::Handle;
 
 use super::abi::{GiveBuffer, TakeBuffer};
-use super::kinds::{KERNELS, Kinds, MIGRATIONS, TRANSFERS, only};
+use super::kinds::{COMMANDS, Kinds, MIGRATIONS, only};
 use crate::sys::sync::lock;
 
 /// With this much gathered, it is handed over unasked. It is just under what Kineto's buffers hold.
@@ -76,7 +76,7 @@ pub fn gather<'a>(records: impl Iterator<Item = (u32, &'a [u8])>) {
     let mut guest = lock(&GUEST);
     if guest.callbacks.is_some() {
         // One kind may bring others along, so only the library's own are withheld.
-        let unwanted = (KERNELS | TRANSFERS | MIGRATIONS) & !(guest.enabled | guest.draining);
+        let unwanted = (COMMANDS | MIGRATIONS) & !(guest.enabled | guest.draining);
         for (_, record) in records.filter(|&(kind, _)| only(kind) & unwanted == 0) {
             guest.records.extend_from_slice(record);
             guest.sizes.push(record.len());

@@ -9,8 +9,8 @@ use crate::sys::sync::lock;
 /// A set of kinds.
 pub type Kinds = u128;
 
-pub const KERNELS: Kinds = only(KERNEL);
-pub const TRANSFERS: Kinds = only(COPY) | only(PEER_COPY) | only(FILL);
+pub const COPIES: Kinds = only(COPY) | only(PEER_COPY);
+pub const COMMANDS: Kinds = only(KERNEL) | only(FILL) | COPIES;
 pub const MIGRATIONS: Kinds = only(MANAGED);
 
 pub const fn only(kind: u32) -> Kinds {

@@ -225,27 +225,15 @@ impl Aggregator {
         let Queue { device, tile, engine, in_order, .. } = self.queues[work.queue.index()];
         let state = &mut self.devices[device.index()];
         state.may_overlap |= !in_order || *state.first_queue.get_or_insert(work.queue) != work.queue;
-        let (operation, shape, bytes) = match work.command {
-            Command::Kernel { kernel, ref shape } => {
-                (Operation::Kernel(self.kernels[kernel.index()]), shape.as_ref(), None)
-            }
-            Command::Batch { name } => (Operation::Batch(self.kernels[name.index()]), None, None),
-            Command::Copy { direction, bytes, .. } => {
-                bytes
-                    .into_iter()
-                    .for_each(|bytes| self.sizes.copy(device.index(), direction, bytes, &work.timing));
-                (Operation::Copy(direction), None, bytes)
-            }
-            Command::Fill { bytes } => (Operation::Fill, None, bytes),
-            Command::Map { bytes } => (Operation::Map, None, bytes),
-            Command::Unmap { bytes } => (Operation::Unmap, None, bytes),
-            Command::Migrate { direction, bytes } => (Operation::Migrate(direction), None, bytes),
-        };
+        let (operation, shape, bytes) = parts_of(&work.command, &self.kernels);
+        if let (Operation::Copy(direction), Some(bytes)) = (operation, bytes) {
+            self.sizes.copy(device.index(), direction, bytes, &work.timing);
+        }
         if let Some(stack) = work.stack {
             self.sites.work(&self.stacks, stack, operation, bytes, work.timing);
             self.lines.work(&self.stacks, stack, operation, bytes, work.timing);
         }
-        let stats = self.stats(device.index(), operation, shape);
+        let stats = self.stats(device.index(), operation, shape, bytes);
         match bytes {
             Some(bytes) => add(&mut stats.bytes, bytes),
             None => stats.sizeless += u64::from(operation.symbol().is_none()),
@@ -281,7 +269,13 @@ impl Aggregator {
     fn look_up_row(&mut self, device: usize, operation: Operation) -> usize {
         let rows = &mut self.totals.work;
         let row = *self.work_index.entry((device, operation)).or_insert_with(|| {
-            rows.push(WorkTotals { device, operation, shapes: Vec::new(), rest: WorkStats::default() });
+            rows.push(WorkTotals {
+                device,
+                operation,
+                shapes: Vec::new(),
+                sizes: Vec::new(),
+                rest: WorkStats::default(),
+            });
             rows.len() - 1
         });
         if let Some(symbol) = operation.symbol() {
@@ -291,11 +285,20 @@ impl Aggregator {
     }
 
     #[inline(always)]
-    fn stats(&mut self, device: usize, operation: Operation, shape: Option<&Shape>) -> &mut WorkStats {
+    fn stats(
+        &mut self,
+        device: usize,
+        operation: Operation,
+        shape: Option<&Shape>,
+        bytes: Option<u64>,
+    ) -> &mut WorkStats {
         let row = match operation.symbol().and_then(|symbol| self.latest_rows[symbol]) {
             Some((key, row)) if key == (device, operation) => row,
             _ => self.look_up_row(device, operation),
         };
+        if let Some(bytes) = bytes {
+            return self.totals.work[row].of_size(bytes);
+        }
         let WorkTotals { shapes, rest, .. } = &mut self.totals.work[row];
         let Some(shape) = shape else { return rest };
         let at = shapes.iter().position(|(known, _)| known == shape).unwrap_or(shapes.len());
@@ -343,12 +346,12 @@ impl Aggregator {
         });
         let mut rows: Vec<_> = self.totals.work.iter().collect();
         rows.sort_by_key(|row| row.operation);
-        let ranges = self.ranges.finish(|&(kernel, shape)| {
-            let (operation, mut timed) =
-                (Operation::Kernel(self.kernels[kernel.index()]), Durations::default());
+        let ranges = self.ranges.finish(|kind| {
+            let ((operation, shape, bytes), mut timed) =
+                (parts_of(kind, &self.kernels), Durations::default());
             let on_each_device = rows[rows.partition_point(|row| row.operation < operation)..].iter();
             for row in on_each_device.take_while(|row| row.operation == operation) {
-                timed.merge(row.timings(shape));
+                timed.merge(row.timings(shape.copied(), bytes));
             }
             timed
         });
@@ -367,5 +370,21 @@ impl Aggregator {
             runtime_calls: self.runtime_calls.into_values().collect(),
             ..self.totals
         }
+    }
+}
+
+/// A command's operation, shape and size. `symbols` are by kernel id.
+#[inline(always)]
+fn parts_of<'a>(command: &'a Command, symbols: &[usize]) -> (Operation, Option<&'a Shape>, Option<u64>) {
+    match *command {
+        Command::Kernel { kernel, ref shape } => {
+            (Operation::Kernel(symbols[kernel.index()]), shape.as_ref(), None)
+        }
+        Command::Batch { name } => (Operation::Batch(symbols[name.index()]), None, None),
+        Command::Copy { direction, bytes, .. } => (Operation::Copy(direction), None, bytes),
+        Command::Fill { bytes } => (Operation::Fill, None, bytes),
+        Command::Map { bytes } => (Operation::Map, None, bytes),
+        Command::Unmap { bytes } => (Operation::Unmap, None, bytes),
+        Command::Migrate { direction, bytes } => (Operation::Migrate(direction), None, bytes),
     }
 }

@@ -8,10 +8,8 @@ use std::collections::BTreeMap;
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
-use crate::model::event::{Command, KernelId, Shape, Span, Timing, Untimed, Work};
+use crate::model::event::{Command, Span, Timing, Untimed, Work};
 use crate::model::totals::{Durations, Estimate, Sample};
-
-pub type LaunchKind = (KernelId, Option<Shape>);
 
 /// A launch that was left to chance: its kind's number from one, over its chance or zero if it was not timed.
 #[derive(Clone, Copy)]
@@ -24,8 +22,9 @@ impl SampleTag {
     }
 }
 
+/// Each is a [`Command::kind`].
 #[derive(Clone, Default)]
-pub struct LaunchKinds(IndexSet<LaunchKind, FxBuildHasher>);
+pub struct LaunchKinds(IndexSet<Command, FxBuildHasher>);
 
 impl LaunchKinds {
     /// What a matcher is to keep of the command.
@@ -40,11 +39,10 @@ impl LaunchKinds {
 
     #[inline(never)]
     fn sample_tag(&mut self, work: &Work, one_in: u32) -> u64 {
-        let Command::Kernel { kernel, shape } = work.command else { return 0 };
-        (self.0.insert_full((kernel, shape)).0 as u64 + 1) << 32 | u64::from(one_in)
+        (self.0.insert_full(work.command.kind()).0 as u64 + 1) << 32 | u64::from(one_in)
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &LaunchKind> {
+    pub fn iter(&self) -> impl Iterator<Item = &Command> {
         self.0.iter()
     }
 }

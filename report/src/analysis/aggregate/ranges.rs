@@ -1,9 +1,9 @@
 //! Adds up host and device time by the name of a range, less any trailing number. No time counts twice in one total,
 //! even if such ranges nest.
 
-use super::range_samples::{LaunchKind, LaunchKinds, SampleTag, Samples};
+use super::range_samples::{LaunchKinds, SampleTag, Samples};
 use crate::formats::range_matcher::{OpenRange, Outstanding, RangeMatcher, RangeVisitor};
-use crate::model::event::{Event, Label, LabelId, Span, Time};
+use crate::model::event::{Command, Event, Label, LabelId, Span, Time};
 use crate::model::names::ranges::stem;
 use crate::model::totals::{Commands, Durations, RangeTotals, Ranges, add};
 use rustc_hash::FxHashMap;
@@ -98,7 +98,7 @@ impl RangeAggregator {
     }
 
     /// `timed` gives the timings of a kind of launch in the whole run.
-    pub fn finish(mut self, timed: impl Fn(&LaunchKind) -> Durations) -> Ranges {
+    pub fn finish(mut self, timed: impl Fn(&Command) -> Durations) -> Ranges {
         let matcher = std::mem::take(&mut self.matcher);
         let late = "Device times of ranges are too low: the trace names its first range long after its work.";
         let mut gap = matcher.has_gaps.then(|| late.to_owned());

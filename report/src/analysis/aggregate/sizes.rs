@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::model::event::{Direction, Timing};
-use crate::model::totals::{Durations, SizeTotals, add};
+use crate::model::event::{Direction, Timing, Untimed};
+use crate::model::totals::{Durations, Sample, SizeTotals, add};
 
 type Key = (usize, Direction, usize);
 
@@ -31,6 +31,7 @@ impl SizeAggregator {
                     bytes: 0,
                     timed,
                     timed_bytes: 0,
+                    sample: Sample::default(),
                 };
                 self.rows.push(row);
                 self.rows.len() - 1
@@ -41,9 +42,13 @@ impl SizeAggregator {
         (row.min_bytes, row.max_bytes) = (row.min_bytes.min(bytes), row.max_bytes.max(bytes));
         row.count += 1;
         add(&mut row.bytes, bytes);
-        if let Timing::Timed { span, .. } = timing {
-            row.timed.record(span.duration_ns());
-            add(&mut row.timed_bytes, bytes);
+        match *timing {
+            Timing::Timed { span, one_in, .. } => {
+                row.timed.record(span.duration_ns());
+                row.sample.record(span.duration_ns(), one_in);
+                add(&mut row.timed_bytes, bytes);
+            }
+            Timing::Untimed(reason) => row.sample.skipped += u64::from(reason == Untimed::NotSampled),
         }
     }
 }

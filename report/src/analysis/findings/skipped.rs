@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::call_history::{CallHistory, MAX_LAUNCH_NS, PastCall};
 use super::latency::Latency;
-use crate::model::event::{Command, KernelId, Shape, Span, Time, Timing, Work};
+use crate::model::event::{Command, Span, Time, Timing, Work};
 
 /// Beyond this many, the calls of the earliest would soon be forgotten.
 const CAPACITY: usize = 1 << 12;
@@ -25,9 +25,9 @@ const EARLY_TIMINGS: u64 = 1 << 15;
 pub struct Skipped {
     /// In order of submission.
     waiting: VecDeque<Work>,
-    /// By kernel id, the latest duration; and the mean for each shape.
+    /// By kernel id, the latest duration; and the mean for each [kind](Command::kind).
     latest_ns: Vec<u64>,
-    mean_ns: FxHashMap<(KernelId, Option<Shape>), u64>,
+    mean_ns: FxHashMap<Command, u64>,
     /// By queue id, the end of its latest command.
     free_at: Vec<Option<Time>>,
     timings: u64,
@@ -43,18 +43,18 @@ impl Skipped {
     /// Takes each timed command.
     #[inline]
     pub fn learn(&mut self, work: &Work, span: Span) {
-        if let Command::Kernel { kernel, shape } = work.command {
+        if let Command::Kernel { kernel, .. } = work.command {
             *slot(&mut self.latest_ns, kernel.index()) = span.duration_ns();
-            self.timings += 1;
-            if self.count > 0 || self.timings <= EARLY_TIMINGS {
-                self.learn_mean((kernel, shape), span.duration_ns());
-            }
+        }
+        self.timings += 1;
+        if self.count > 0 || self.timings <= EARLY_TIMINGS {
+            self.learn_mean(work.command.kind(), span.duration_ns());
         }
         *slot(&mut self.free_at, work.queue.index()) = Some(span.end);
     }
 
     #[inline(never)]
-    fn learn_mean(&mut self, kind: (KernelId, Option<Shape>), ns: u64) {
+    fn learn_mean(&mut self, kind: Command, ns: u64) {
         if self.mean_ns.len() == MAX_KINDS {
             self.mean_ns.clear();
         }
@@ -79,12 +79,11 @@ impl Skipped {
         timed: Option<(&Work, Span)>,
     ) -> Option<(Work, Span)> {
         let work = self.waiting.pop_front()?;
-        let ns = match work.command {
-            Command::Kernel { kernel, shape } => {
-                self.mean_ns.get(&(kernel, shape)).or(self.latest_ns.get(kernel.index())).copied()
-            }
+        let latest_ns = match work.command {
+            Command::Kernel { kernel, .. } => self.latest_ns.get(kernel.index()),
             _ => None,
         };
+        let ns = self.mean_ns.get(&work.command.kind()).or(latest_ns).copied();
         let skipped = self
             .waiting
             .front()

@@ -54,6 +54,22 @@ pub enum Command {
     },
 }
 
+impl Command {
+    /// The same for commands whose times stand for each other under sampling: the launches of one kernel and shape, or
+    /// the copies of one direction, or the fills, whose sizes round up to one power of two.
+    #[inline]
+    pub fn kind(self) -> Self {
+        let rounded = |bytes: u64| bytes.checked_next_power_of_two().unwrap_or(u64::MAX);
+        match self {
+            Self::Copy { direction, bytes, .. } => {
+                Self::Copy { direction, bytes: bytes.map(rounded), host: None }
+            }
+            Self::Fill { bytes } => Self::Fill { bytes: bytes.map(rounded) },
+            other => other,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum HostMemory {

@@ -141,21 +141,35 @@ pub struct WorkTotals {
     pub operation: Operation,
     /// The first launch shapes that were seen.
     pub shapes: Vec<(Shape, WorkStats)>,
-    /// Commands of no known shape, or of one too many.
+    /// Transfers, by the [class](SizeTotals::class) of their size.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub sizes: Vec<(usize, WorkStats)>,
+    /// Commands of no known shape or size, or of one shape too many.
     pub rest: WorkStats,
 }
 
 impl WorkTotals {
-    /// Those of one shape, or of all the shapes that it is counted among.
-    pub(crate) fn timings(&self, shape: Option<Shape>) -> &Durations {
-        let stats = self.shapes.iter().find(|(known, _)| Some(*known) == shape);
-        &stats.map_or(&self.rest, |(_, stats)| stats).timed
+    pub(crate) fn of_size(&mut self, bytes: u64) -> &mut WorkStats {
+        let class = SizeTotals::class(bytes);
+        let at = self.sizes.iter().position(|(known, _)| *known == class).unwrap_or_else(|| {
+            self.sizes.push((class, WorkStats::default()));
+            self.sizes.len() - 1
+        });
+        &mut self.sizes[at].1
     }
 
-    /// The statistics of each shape, and of the rest if there is any.
+    /// Those of one shape or size, or of all that it is counted among.
+    pub(crate) fn timings(&self, shape: Option<Shape>, bytes: Option<u64>) -> &Durations {
+        let shaped = self.shapes.iter().find(|(known, _)| Some(*known) == shape).map(|(_, stats)| stats);
+        let sized = self.sizes.iter().find(|(class, _)| Some(*class) == bytes.map(SizeTotals::class));
+        &shaped.or(sized.map(|(_, stats)| stats)).unwrap_or(&self.rest).timed
+    }
+
+    /// The statistics of each shape and size, and of the rest if there is any.
     pub fn parts(&self) -> impl Iterator<Item = (Option<Shape>, &WorkStats)> {
         let shaped = self.shapes.iter().map(|(shape, stats)| (Some(*shape), stats));
-        shaped.chain((self.rest.count() > 0).then_some((None, &self.rest)))
+        let sized = self.sizes.iter().map(|(_, stats)| (None, stats));
+        shaped.chain(sized).chain((self.rest.count() > 0).then_some((None, &self.rest)))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Durations, add};
+use super::{Durations, Sample, add};
 use crate::model::event::Direction;
 
 /// The copies of one device and direction whose sizes round up to the same power of two.
@@ -16,6 +16,8 @@ pub struct SizeTotals {
     pub bytes: u64,
     pub timed: Durations,
     pub timed_bytes: u64,
+    #[serde(default, skip_serializing_if = "Sample::is_empty")]
+    pub sample: Sample,
 }
 
 impl SizeTotals {
@@ -31,6 +33,7 @@ impl SizeTotals {
         add(&mut self.count, other.count);
         add(&mut self.bytes, other.bytes);
         self.timed.merge(&other.timed);
+        self.sample.merge(&other.sample);
         add(&mut self.timed_bytes, other.timed_bytes);
     }
 }

@@ -73,8 +73,8 @@ pub fn load(device: &DeviceRow, wall_ns: u64) -> String {
     }
     let parts = [
         ("kernels", device.kernel_ns, device.kernel_error_ns),
-        ("copies", device.copy_ns, 0),
-        ("other", device.other_ns, 0),
+        ("copies", device.copy_ns, device.copy_error_ns),
+        ("other", device.other_ns, device.other_error_ns),
     ];
     let parts = parts
         .iter()

@@ -58,9 +58,11 @@ pub struct DeviceRow {
     pub name: String,
     pub busy_ns: u64,
     pub busy_error_ns: u64,
-    /// Launches that sampling passed over. Busy and kernel time take in an estimate for them.
+    /// Commands that sampling passed over. Busy time and its parts take in an estimate for them.
     pub not_sampled: u64,
     pub kernel_error_ns: u64,
+    pub copy_error_ns: u64,
+    pub other_error_ns: u64,
     /// An index into `runs`.
     pub run: usize,
     pub rank: Option<u32>,
@@ -212,20 +214,35 @@ pub fn processes(summary: &Summary) -> Vec<ProcessRow> {
     rows.collect()
 }
 
+/// The time of one class of a device's commands.
+#[derive(Clone, Copy, Default)]
+struct DeviceTime {
+    timed_ns: u64,
+    skipped: Estimate,
+}
+
+impl DeviceTime {
+    fn ns(self) -> u64 {
+        self.timed_ns.saturating_add(self.skipped.ns())
+    }
+}
+
 pub fn devices(summary: &Summary) -> Vec<DeviceRow> {
     let mut rows = Vec::new();
     for (run_index, run) in summary.runs.iter().enumerate() {
         for (totals, all_work) in work_by_device(run) {
-            let (mut kernel_ns, mut copy_ns, mut other_ns, mut count, mut timed) = (0_u64, 0, 0, 0, 0);
+            let [mut kernels, mut copies, mut others] = [DeviceTime::default(); 3];
+            let (mut count, mut timed) = (0, 0);
             let mut queued = Durations::default();
             for work in &all_work {
                 let total = match work.operation {
-                    Operation::Kernel(_) | Operation::Batch(_) => &mut kernel_ns,
-                    Operation::Copy(_) => &mut copy_ns,
-                    _ => &mut other_ns,
+                    Operation::Kernel(_) | Operation::Batch(_) => &mut kernels,
+                    Operation::Copy(_) => &mut copies,
+                    _ => &mut others,
                 };
                 for (_, stats) in work.parts() {
-                    add(total, stats.timed.total_ns);
+                    add(&mut total.timed_ns, stats.timed.total_ns);
+                    total.skipped = total.skipped + stats.skipped();
                     add(&mut count, stats.count());
                     add(&mut timed, stats.timed.count);
                     queued.merge(&stats.queued);
@@ -250,7 +267,9 @@ pub fn devices(summary: &Summary) -> Vec<DeviceRow> {
                 busy_ns: busy.ns,
                 busy_error_ns: busy.error_ns,
                 not_sampled: skipped.launches,
-                kernel_error_ns: skipped.error_ns(),
+                kernel_error_ns: kernels.skipped.error_ns(),
+                copy_error_ns: copies.skipped.error_ns(),
+                other_error_ns: others.skipped.error_ns(),
                 run: run_index,
                 rank: run.start.rank.map(|rank| rank.rank),
                 api: totals.device.api.clone(),
@@ -258,9 +277,9 @@ pub fn devices(summary: &Summary) -> Vec<DeviceRow> {
                 memory_bytes: totals.device.memory_bytes,
                 peak_memory_bytes: totals.peak_bytes,
                 peak_memory_is_upper_bound: totals.peak_is_upper_bound,
-                kernel_ns: kernel_ns.saturating_add(skipped.ns()),
-                copy_ns,
-                other_ns,
+                kernel_ns: kernels.ns(),
+                copy_ns: copies.ns(),
+                other_ns: others.ns(),
                 count,
                 timed,
                 queued: Stats::of(&queued),

@@ -46,6 +46,8 @@ pub struct TransferRow {
     pub device: usize,
     #[serde(flatten)]
     pub stats: Stats,
+    pub estimated: bool,
+    pub error_ns: u64,
     pub bytes: u64,
     /// How many of `count` did not tell their size.
     pub sizeless: u64,
@@ -76,7 +78,7 @@ impl Transfers {
         kinds.into_iter().flat_map(|(kind, rows)| rows.iter().map(move |row| (kind, row)))
     }
 
-    fn add(&mut self, key: &Key, stats: WorkStats) {
+    fn add(&mut self, key: &Key, Group { stats, skipped, .. }: Group) {
         let (rows, direction) = match key.operation {
             Operation::Copy(direction) => (&mut self.copies, Some(direction)),
             Operation::Migrate(direction) => (&mut self.migrations, Some(direction)),
@@ -90,7 +92,9 @@ impl Transfers {
             label: transfer_label(key.operation),
             direction,
             device: key.device,
-            stats: Stats::new(stats.count(), &stats.timed),
+            stats: Stats::new(stats.count(), &stats.timed).with(skipped),
+            estimated: skipped.launches > 0,
+            error_ns: skipped.error_ns(),
             bytes: stats.bytes,
             sizeless: stats.sizeless,
             bytes_per_second: bytes_per_second(stats.rated_bytes, stats.rated_ns).filter(|_| moves_bytes),
@@ -199,7 +203,7 @@ impl Work {
         }
         for (key, group) in groups {
             if key.operation.symbol().is_none() {
-                work.transfers.add(&key, group.stats);
+                work.transfers.add(&key, group);
                 continue;
             }
             let name = names.of(key.symbol);

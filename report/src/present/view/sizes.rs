@@ -18,6 +18,8 @@ pub struct SizeRow {
     pub max_bytes: u64,
     #[serde(flatten)]
     pub stats: Stats,
+    pub estimated: bool,
+    pub error_ns: u64,
     pub bytes: u64,
     pub bytes_per_second: Option<u64>,
 }
@@ -34,14 +36,19 @@ pub fn rows(summary: &Summary, options: &Options, merge_devices: bool) -> Vec<Si
                 .or_insert(SizeTotals { device, ..row.clone() });
         }
     }
-    let row = |row: SizeTotals| SizeRow {
-        direction: row.direction,
-        device: row.device,
-        min_bytes: row.min_bytes,
-        max_bytes: row.max_bytes,
-        stats: Stats::new(row.count, &row.timed),
-        bytes: row.bytes,
-        bytes_per_second: bytes_per_second(row.timed_bytes, row.timed.total_ns),
+    let row = |row: SizeTotals| {
+        let skipped = row.sample.estimate(&row.timed);
+        SizeRow {
+            direction: row.direction,
+            device: row.device,
+            min_bytes: row.min_bytes,
+            max_bytes: row.max_bytes,
+            stats: Stats::new(row.count, &row.timed).with(skipped),
+            estimated: skipped.launches > 0,
+            error_ns: skipped.error_ns(),
+            bytes: row.bytes,
+            bytes_per_second: bytes_per_second(row.timed_bytes, row.timed.total_ns),
+        }
     };
     let mut rows: Vec<_> = groups.into_values().map(row).collect();
     if options.sort != Sort::Name {
