@@ -126,6 +126,18 @@ impl<'a> TimedCommand<'a> {
             .is_none_or(|(call, previous)| call.waited_until > Some(previous.submitted))
     }
 
+    /// Whether a long gap began while its thread was freeing memory. Such a call has likely waited for the device.
+    #[inline]
+    pub fn follows_blocking_free(&self) -> bool {
+        let mut has_blocked = false;
+        if self.gap_ns() >= MIN_GAP_NS {
+            self.idle_calls(|call, _| {
+                has_blocked |= call.role == Role::Free && call.span.start < self.busy_until
+            });
+        }
+        has_blocked
+    }
+
     /// Divides `ns` among the stacks at which the host was in the gap, in order of time.
     pub fn divide(&self, ns: u64, visit: impl FnMut(Option<StackId>, u64)) {
         self.samples.divide(self.busy_until, self.work, ns, visit);

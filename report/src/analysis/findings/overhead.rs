@@ -35,7 +35,7 @@ impl Overhead {
     pub fn command(&mut self, timed: &TimedCommand) -> u64 {
         let calls = timed.history.calls_up_to_submitter().saturating_sub(self.calls);
         self.calls += calls;
-        let earlier_ns = if timed.follows_wait() { 0 } else { self.late_ns };
+        let earlier_ns = if timed.follows_wait() || timed.follows_blocking_free() { 0 } else { self.late_ns };
         let late_ns = (earlier_ns + calls * NOMINAL_CALL_NS).min(MAX_CALLS_AHEAD * NOMINAL_CALL_NS);
         let shown_ns = late_ns.min(timed.starved_ns());
         self.late_ns = late_ns - shown_ns;
