@@ -118,6 +118,12 @@ impl Machine {
         self.submit(line, copy, 2 * US + bytes as i64 / bytes_per_ns, true);
     }
 
+    /// It takes a nanosecond for each KiB.
+    pub fn copy_within(&mut self, line: u32, bytes: u64, is_timed: bool) {
+        let copy = Command::Copy { direction: Direction::DeviceToDevice, bytes: Some(bytes), host: None };
+        self.submit(line, copy, bytes as i64 >> 10, is_timed);
+    }
+
     pub fn read(&mut self, line: u32, bytes: u64) {
         self.copy(line, Direction::DeviceToHost, bytes);
     }

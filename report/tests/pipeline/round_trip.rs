@@ -122,6 +122,9 @@ fn traces_of_format_1_are_still_read() {
         if name.contains("capped") {
             let totals = &mut expected.runs[0].totals;
             (totals.findings, totals.copy_sizes, totals.memory) = Default::default();
+            for row in &mut totals.work {
+                row.sizes.drain(..).for_each(|(_, stats)| row.rest.merge(&stats));
+            }
         }
         assert_eq!(
             (&run.start, &run.end, &run.totals),

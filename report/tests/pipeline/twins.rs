@@ -423,3 +423,72 @@ fn a_collective_is_exposed_while_nothing_computes_and_can_hide_only_behind_compu
     assert_eq!(saving(2, 0), json!([["exposed-communication", 10, 20 * MS]]));
     assert_eq!(saving(6, 4), json!([]));
 }
+
+/// Compares the first finding of a CUDA program under the profiler with what its twin gains under none.
+fn assert_predicts_unprofiled(rule: &str, step: impl Fn(&mut Machine, bool)) {
+    let mut profiled = run(0, |machine| {
+        machine.overhead_ns = 2 * US;
+        step(machine, true)
+    })
+    .finish();
+    // Half of that is CUPTI's, which the trace does not show.
+    profiled.end.tracing_ns = profiled.end.tracing_ns.map(|ns| ns / 2);
+    for event in &mut profiled.events {
+        if let Event::Device(_, device) = event {
+            device.api = "CUDA".into();
+        }
+    }
+    let finding = &json(&profiled.summary())["findings"][0];
+    let [bad_ns, mended_ns] =
+        [true, false].map(|is_bad| run(0, |machine| step(machine, is_bad)).finish().end.time.0 as f64);
+    let ratio = finding["saving_ns"].as_f64().unwrap() / (bad_ns - mended_ns);
+    assert!(
+        finding["rule"] == rule && (0.85..1.15).contains(&ratio),
+        "{ratio} of the true saving: {finding}"
+    );
+}
+
+#[test]
+fn a_wait_that_tracing_has_shortened_saves_its_whole_length() {
+    for rule in ["needless-sync", "scalar-reads"] {
+        assert_predicts_unprofiled(rule, |machine, is_bad| {
+            machine.compute(9, 400 * US);
+            (0..60).for_each(|_| machine.launch(10, 12 * US));
+            match rule {
+                "needless-sync" if is_bad => machine.sync(20),
+                _ if is_bad => machine.read(20, 4),
+                _ => {}
+            }
+        });
+    }
+}
+
+#[test]
+fn a_free_that_waits_for_the_device_makes_good_what_tracing_has_cost() {
+    assert_predicts_unprofiled("alloc-churn", |machine, is_bad| {
+        let buffer = is_bad.then(|| machine.allocate(9, 1 << 20));
+        machine.launch(10, 3 * MS);
+        (0..100).for_each(|_| machine.launch(11, 10 * US));
+        buffer.into_iter().for_each(|buffer| machine.free(20, buffer));
+    });
+}
+
+#[test]
+fn a_line_whose_rare_large_copies_were_skipped_gets_the_time_of_copies_of_their_size() {
+    let mut machine = Machine::new(TORCH_KERNEL);
+    for step in 0..10 {
+        machine.copy_within(10, 1 << 30, step == 0);
+        (0..100).for_each(|at| machine.copy_within(11, 1 << 10, at == 0));
+    }
+    machine.copy_within(12, 1 << 20, false);
+    let report = machine.report();
+    let ns_at = |line: u64| {
+        let row = report["lines"].as_array().unwrap().iter().find(|row| row["line"] == line).unwrap();
+        row["device_ns"].as_u64().unwrap()
+    };
+    assert_eq!([ns_at(10), ns_at(11)], [10 << 20, 1000]);
+    // No copy of the last one's size was timed, so the totals are known to lack it.
+    let (copies, device) = (&report["copies"][0], &report["devices"][0]);
+    assert_eq!((&copies["total_ns"], &copies["count"]), (&json!((10 << 20) + 1000), &json!(1011)));
+    assert_eq!((&device["timed"], &device["not_sampled"]), (&json!(11), &json!(999)));
+}

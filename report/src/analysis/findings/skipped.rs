@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::call_history::{CallHistory, MAX_LAUNCH_NS, PastCall};
 use super::latency::Latency;
-use crate::model::event::{Command, Span, Time, Timing, Work};
+use crate::model::event::{Command, Direction, Span, Time, Timing, Work};
 
 /// Beyond this many, the calls of the earliest would soon be forgotten.
 const CAPACITY: usize = 1 << 12;
@@ -43,11 +43,16 @@ impl Skipped {
     /// Takes each timed command.
     #[inline]
     pub fn learn(&mut self, work: &Work, span: Span) {
-        if let Command::Kernel { kernel, .. } = work.command {
-            *slot(&mut self.latest_ns, kernel.index()) = span.duration_ns();
-        }
-        self.timings += 1;
-        if self.count > 0 || self.timings <= EARLY_TIMINGS {
+        let needs_mean = match work.command {
+            Command::Kernel { kernel, .. } => {
+                *slot(&mut self.latest_ns, kernel.index()) = span.duration_ns();
+                self.timings += 1;
+                self.timings <= EARLY_TIMINGS
+            }
+            Command::Fill { .. } | Command::Copy { direction: Direction::DeviceToDevice, .. } => true,
+            _ => false,
+        };
+        if needs_mean || self.count > 0 {
             self.learn_mean(work.command.kind(), span.duration_ns());
         }
         *slot(&mut self.free_at, work.queue.index()) = Some(span.end);

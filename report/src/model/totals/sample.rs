@@ -62,8 +62,11 @@ impl Sample {
         sums.zip(other.means.iter().chain(&other.spreads)).for_each(|(sum, more)| *sum += more);
     }
 
-    /// The time of the skipped launches. `timed` holds all others of their kind.
+    /// The time of the skipped launches. `timed` holds all others of their kind. With none, there is no estimate.
     pub fn estimate(&self, timed: &Durations) -> Estimate {
+        if timed.count == 0 {
+            return Estimate::default();
+        }
         let (launches, skipped) = (self.skipped, self.skipped as f64);
         let [weight, weighted_ns] = self.means;
         let mean = if weight > 0.0 { weighted_ns / weight } else { timed.mean_ns().unwrap_or(0) as f64 };

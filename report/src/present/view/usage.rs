@@ -4,26 +4,38 @@ use std::collections::BTreeMap;
 
 use crate::analysis::stats::Stats;
 use crate::model::names::KernelNames;
-use crate::model::totals::{Durations, Estimate, Operation, Share, SiteCalls, Totals, add, sum};
+use crate::model::totals::{Durations, Estimate, Operation, Share, SiteCalls, SizeTotals, Totals, add, sum};
 
 /// What one run's shares refer to.
 pub struct Kinds {
     /// The timed commands of each kind, whoever asked for them. They tell the error where a row has too few of its own.
     timed: BTreeMap<Operation, Durations>,
+    /// The same for transfers, by the class of their size.
+    sized: BTreeMap<(Operation, usize), Durations>,
     /// By symbol, its short name.
     names: Vec<String>,
 }
 
 impl Kinds {
     pub fn of(totals: &Totals, names: &mut KernelNames) -> Self {
-        let mut timed = BTreeMap::<_, Durations>::new();
+        let (mut timed, mut sized) = (BTreeMap::<_, Durations>::new(), BTreeMap::<_, Durations>::new());
         for work in &totals.work {
             work.parts().for_each(|(_, stats)| timed.entry(work.operation).or_default().merge(&stats.timed));
+            for (class, stats) in &work.sizes {
+                sized.entry((work.operation, *class)).or_default().merge(&stats.timed);
+            }
         }
         Self {
             timed,
+            sized,
             names: totals.symbols.iter().map(|symbol| names.of(&symbol.name).short.clone()).collect(),
         }
+    }
+
+    /// The timed commands that are most like those of a share.
+    fn like<'a>(&'a self, operation: Operation, share: &'a Share) -> &'a Durations {
+        let sized = self.sized.get(&(operation, SizeTotals::class(share.bytes / share.count.max(1))));
+        sized.filter(|timed| timed.count > 0).or(self.timed.get(&operation)).unwrap_or(&share.timed)
     }
 }
 
@@ -44,7 +56,7 @@ impl Usage {
     pub fn add(&mut self, work: &[(Operation, Share)], calls: &SiteCalls, kinds: &Kinds) {
         self.calls.merge(calls);
         for (operation, share) in work {
-            let skipped = share.sample.estimate(kinds.timed.get(operation).unwrap_or(&share.timed));
+            let skipped = share.sample.estimate(kinds.like(*operation, share));
             let ns = share.timed.total_ns.saturating_add(skipped.ns());
             add(&mut self.count, share.count);
             self.timed.merge(&share.timed);
