@@ -8,14 +8,51 @@ MANY = (1 << 18) + 1000
 BRIEF = ["--keep-last", "1ms"]
 
 
+def test_a_kernel_that_outlasts_many_others_is_timed_with_them(script):
+    lines = ["create 1", "launch long 1 -1", "20000 launch short 0 10", "flushes 8", "release", "sync"]
+
+    script(*lines, options=BRIEF).assert_complete({"long": 1, "short": 20_000})
+
+
 @pytest.mark.parametrize("options", [[], ["--sample=0.1"]], ids=["all timed", "sampled"])
-def test_a_kernel_that_outlasts_very_many_others_is_counted_once_and_timed(script, options):
+def test_a_kernel_that_outlasts_very_many_others_costs_no_time_but_its_own(script, options):
     lines = ["create 1", "launch long 1 -1", f"{MANY} launch short 0 10", "flushes 2", "release", "sync"]
     profile = script(*lines, options=[*options, *BRIEF])
 
     assert profile.launches == {"long": 1, "short": MANY}
-    assert profile.timed["long"] == 1
+    assert profile.report["lost"]["untimed"] == 1 - profile.timed["long"]
+    assert ("without its time" in " ".join(profile.report["warnings"])) == (profile.timed["long"] == 0)
+
+
+def test_graphs_that_are_queued_behind_a_long_kernel_keep_their_times_though_another_stream_is_idle(script):
+    lines = ["create 1", "launch long 0 800000000", "flushes 4", "graph 200000 0", "fill 1", "sync"]
+
+    script(*lines, options=BRIEF).assert_complete({"long": 1, "node": 200_000})
+
+
+def test_a_launch_whose_record_comes_long_before_its_call_returns_is_counted_once(script):
+    profile = script("launch scale 0 10", "linger 10; launch scale 0 10", "launch scale 0 10; sync")
+
+    profile.assert_complete({"scale": 3})
+
+
+def test_sampling_switches_no_record_while_another_thread_is_in_a_call(script):
+    """The stand-in aborts if it does, and the script hangs if it waits for that call."""
+    loop = "1500 " + "; ".join(["upload 100", *["launch scale 0 10000"] * 20, "sync 0"])
+    profile = script(
+        "create 1", loop, "block 1", loop, "release; join", loop, options=["--sample=0.1", *BRIEF]
+    )
+
+    assert profile.launches == {"scale": 90_000}
     assert profile.report["lost"]["untimed"] == 0
+
+
+def test_capture_that_begins_while_another_thread_is_in_a_call_says_why_some_times_are_missing(script):
+    lines = ["create 1; block 1; start", "3 launch early 0 10", "release; join", "3 launch late 0 10; sync"]
+    profile = script(*lines, options=["--start-paused"])
+
+    assert (profile.launches, profile.timed) == ({"early": 3, "late": 3}, {"early": 0, "late": 3})
+    assert "another thread was blocked" in " ".join(profile.report["warnings"])
 
 
 def test_very_many_kernels_that_are_held_up_together_are_each_counted_once(script):
@@ -26,8 +63,10 @@ def test_very_many_kernels_that_are_held_up_together_are_each_counted_once(scrip
 
 def test_very_many_nodes_of_graphs_beside_a_long_kernel_are_each_counted_once(script):
     lines = ["create 1", "launch long 1 -1", "1100 graph 1000 10", "flushes 2", "release", "sync"]
+    profile = script(*lines, options=BRIEF)
 
-    script(*lines, options=BRIEF).assert_complete({"long": 1, "node": 1_100_000})
+    assert profile.launches == {"long": 1, "node": 1_100_000}
+    assert profile.timed["node"] == 1_100_000
 
 
 def test_a_sampled_graph_that_runs_fewer_kernels_than_it_did_has_none_made_up(script):
@@ -110,7 +149,7 @@ def test_a_stream_is_its_own_devices_whichever_is_current(script):
 
 @pytest.mark.parametrize("place", ["record", "callback", "enable"])
 def test_a_signal_handler_may_exit_while_its_thread_holds_a_lock(script, place):
-    lines = ["3 launch scale 0 1000", "sync; stop; flushes 5; start", f"signal {place}"]
+    lines = ["3 launch scale 0 1000", "sync; stop; flushes 5; launch paused 0 10; start", f"signal {place}"]
 
     assert script(*lines, "launch scale 0 1000", status=3).launches == {"scale": 3}
 

@@ -68,6 +68,17 @@ def test_sample_times_each_copy_of_the_hosts_and_estimates_the_other_transfers(x
     assert len(whole) == len(rows(profile.report)) == 4
 
 
+def test_sample_switches_records_thousands_of_times_among_threads_and_miscounts_nothing(xpuprof, scenes):
+    steps = 3000
+    profile = xpuprof.run_compact(scenes, "crowd", steps, options=["--sample"])
+
+    assert profile.launches == {"before": last_json(profile.stdout)["count"]} == {"before": 20 * steps}
+    assert 0 < profile.timed["before"] < 20 * steps
+    counts = profile.sums("copies", "direction", "count")
+    assert counts == {"host_to_device": 2 * steps, "device_to_device": 20 * steps, "device_to_host": 1}
+    assert profile.report["lost"]["untimed"] == 0
+
+
 def test_migrations_are_captured_only_between_the_profilers_start_and_stop(xpuprof, scenes):
     profile = xpuprof.run(scenes, "managed-thrice", options=["--start-paused"])
 

@@ -42,6 +42,8 @@ const WAKING_NS: i64 = 2_000_000;
 /// A command that never ends holds the mark back. Past this weight of submissions, or this many descriptions, the oldest
 /// go anyway.
 const MAX_OPEN: usize = 1 << 18;
+/// Each thread has at most one call that has yet to be told of.
+const MAX_UNOWNED: usize = 64;
 /// A command that no wait has covered for this long is taken to be still running.
 const LONG_NS: i64 = 500_000_000;
 
@@ -59,6 +61,8 @@ pub struct LateCommands {
     submissions: Submissions,
     arrived: Vec<Arrived>,
     unwanted: Unwanted,
+    /// The correlation ids of the latest commands that were reported with no call.
+    unowned: VecDeque<u32>,
     captured: Captured,
     graphs: FxHashMap<u64, Rc<RefCell<Graph>>>,
     dependencies: Dependencies,
@@ -161,6 +165,14 @@ impl LateCommands {
         told: late::Submission,
     ) -> Option<()> {
         reporter.knows(told.stream, told.operation).then_some(())?;
+        // Its thread was held up for so long that its commands have been counted without it.
+        if let Some(at) = self.unowned.iter().position(|&correlation| correlation == told.correlation) {
+            self.unowned.remove(at);
+            // Of a graph that was skipped, only the copies have been.
+            if !matches!((told.operation, told.expect), (Operation::Graph { .. }, Expect::NotSampled)) {
+                return Some(());
+            }
+        }
         // Tracks are then in the order in which the program first used its streams.
         reporter.queue(told.stream, true)?;
         let graph = match told.operation {
@@ -333,7 +345,7 @@ impl LateCommands {
         arrived: &Arrived,
         placed: Result<Span, Untimed>,
     ) {
-        let Description { stream, operation, .. } = arrived.description;
+        let Description { correlation, stream, operation, .. } = arrived.description;
         let timed = |one_in| {
             placed.map_or_else(Timing::Untimed, |span| Timing::Timed { span, queued_ns: None, one_in })
         };
@@ -346,6 +358,10 @@ impl LateCommands {
             owner.graph.iter_mut().for_each(|(_, nodes)| nodes.push(operation));
             reporter.report(owner.origin, &mut owner.progress, stream, operation, timing);
         } else if let Some(thread) = self.last_thread {
+            if !matches!(operation, Operation::Migrate { .. }) && !self.unowned.contains(&correlation) {
+                self.unowned.truncate(MAX_UNOWNED - 1);
+                self.unowned.push_front(correlation);
+            }
             let at = placed.map_or(arrived.at, |span| span.start);
             let origin = Origin {
                 thread,

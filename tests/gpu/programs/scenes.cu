@@ -2,6 +2,7 @@
 #include <cuda_runtime.h>
 #include <nvtx3/nvToolsExt.h>
 
+#include <atomic>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -168,6 +169,41 @@ static void transfers(long steps) {
         launch_many(20, stream);
         CHECK(cudaStreamSynchronize(stream));
     }
+    print_count();
+}
+
+// Two threads upload and launch in turn, while this one waits in every way, allocates, and makes streams.
+static void crowd(long steps) {
+    char *device, *pinned;
+    CHECK(cudaMalloc(&device, 8192));
+    CHECK(cudaMallocHost(&pinned, 4096));
+    std::atomic<int> working{2};
+    auto work = [&] {
+        cudaStream_t stream = new_stream();
+        for (long step = 0; step < steps; step++) {
+            CHECK(cudaMemcpyAsync(device, pinned, 4096, cudaMemcpyHostToDevice, stream));
+            for (int i = 0; i < 10; i++) {
+                launch_many(1, stream);
+                CHECK(cudaMemcpyAsync(device + 4096, device, 4096, cudaMemcpyDeviceToDevice, stream));
+                CHECK(cudaMemsetAsync(device, 0, 64, stream));
+            }
+            CHECK(cudaStreamSynchronize(stream));
+        }
+        working--;
+    };
+    std::thread one(work), other(work);
+    cudaEvent_t event;
+    CHECK(cudaEventCreate(&event));
+    for (void *memory; working; usleep(200)) {
+        cudaStream_t stream = new_stream();
+        CHECK(cudaMalloc(&memory, 4096));
+        CHECK(cudaEventRecord(event, stream));
+        CHECK(cudaEventSynchronize(event));
+        CHECK(cudaDeviceSynchronize());
+        CHECK(cudaFree(memory));
+        CHECK(cudaStreamDestroy(stream));
+    }
+    one.join(), other.join();
     print_count();
 }
 
@@ -343,6 +379,7 @@ int main(int argc, char **argv) {
     else if (is("managed")) managed();
     else if (is("managed-thrice")) managed_thrice();
     else if (is("transfers")) transfers(number);
+    else if (is("crowd")) crowd(number);
     else if (is("outlasted")) outlasted(number);
     else if (is("interrupted")) interrupted();
     else if (is("cupti")) cupti();

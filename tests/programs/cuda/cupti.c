@@ -1,5 +1,6 @@
 // A stand-in for libcupti.so.13. As the real one does, it has one subscriber and one pair of buffer callbacks, makes
-// a command's record during its call, and gives a buffer back only when all its records are complete.
+// a command's record during its call, and gives a buffer back only when all records in it and before it are complete.
+// It aborts, where the real one may crash, if a kind of record is switched during a call that submits.
 //
 // STAND_IN_VERSION   what cuptiGetVersion says
 // STAND_IN_REFUSE    the error that cuptiSubscribe gives
@@ -32,6 +33,7 @@ static CUpti_BuffersCallbackCompleteFunc complete;
 static CUpti_TimestampCallbackFunc other_clock;
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static struct buffer *oldest, *current;
+static _Atomic int submitting;
 
 static long setting(const char *name, long otherwise) { return getenv(name) ? atol(getenv(name)) : otherwise; }
 
@@ -46,7 +48,15 @@ static size_t size_of(const CUpti_Activity *record) {
 
 static void call_back(CUpti_CallbackId id, CUpti_CallbackData *data) {
     if (stand_in_signal_at) pthread_mutex_lock(&mutex), stand_in_reach("callback"), pthread_mutex_unlock(&mutex);
+    int submits = !!strstr(data->functionName, "Launch") || !!strstr(data->functionName, "Memcpy") || !!strstr(data->functionName, "Memset");
+    if (data->callbackSite == CUPTI_API_EXIT) submitting -= submits;
     if (callback && wanted[CUPTI_CB_DOMAIN_DRIVER_API][id]) callback(user_data, CUPTI_CB_DOMAIN_DRIVER_API, id, data);
+    if (data->callbackSite == CUPTI_API_ENTER) submitting += submits;
+}
+
+static void set_kind(CUpti_ActivityKind kind, char on) {
+    if (submitting && enabled[kind] != on && kind != CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER) abort();
+    enabled[kind] = on;
 }
 
 static void add_record(const void *record, size_t bytes) {
@@ -91,14 +101,9 @@ CUptiResult cuptiActivityFlushAll(uint32_t flags) {
     uint64_t now = stand_in_now();
     if (!request) return CUPTI_ERROR_INVALID_OPERATION;
     pthread_mutex_lock(&mutex);
-    for (struct buffer **at = &oldest, *buffer; (buffer = *at);) {
-        if (stand_in_end(buffer->complete_at) <= now || flags & CUPTI_ACTIVITY_FLAG_FLUSH_FORCED) {
-            *at = buffer->next, buffer->next = NULL;
-            *last = buffer, last = &buffer->next;
-            if (buffer == current) current = NULL;
-        } else {
-            at = &buffer->next;
-        }
+    while (oldest && (stand_in_end(oldest->complete_at) <= now || flags & CUPTI_ACTIVITY_FLAG_FLUSH_FORCED)) {
+        if (oldest == current) current = NULL;
+        *last = oldest, last = &oldest->next, oldest = oldest->next, *last = NULL;
     }
     pthread_mutex_unlock(&mutex);
     for (struct buffer *buffer; (buffer = ready); ready = buffer->next, free(buffer)) {
@@ -155,7 +160,7 @@ CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind) {
     if (kind == CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER && !counts_migrations) return CUPTI_ERROR_NOT_READY;
     stand_in_reach("enable");
     CUptiResult refusal = setting("STAND_IN_ONLY_KIND", kind) == kind ? setting("STAND_IN_UNTIMED", 0) : 0;
-    return enabled[kind] = !refusal, refusal;
+    return set_kind(kind, !refusal), refusal;
 }
 
 CUptiResult cuptiActivityConfigureUnifiedMemoryCounter(CUpti_ActivityUnifiedMemoryCounterConfig *counters, uint32_t count) {
@@ -169,7 +174,7 @@ CUptiResult cuptiActivitySetAttribute(CUpti_ActivityAttribute attribute, size_t 
 }
 
 CUptiResult cuptiGetTimestamp(uint64_t *stamp) { return *stamp = stamp_of(stand_in_now()), CUPTI_SUCCESS; }
-CUptiResult cuptiActivityDisable(CUpti_ActivityKind kind) { return enabled[kind] = 0, CUPTI_SUCCESS; }
+CUptiResult cuptiActivityDisable(CUpti_ActivityKind kind) { return set_kind(kind, 0), CUPTI_SUCCESS; }
 CUptiResult cuptiActivityRegisterTimestampCallback(CUpti_TimestampCallbackFunc clock) { return other_clock = clock, CUPTI_SUCCESS; }
 CUptiResult cuptiActivityGetNumDroppedRecords(CUcontext context, uint32_t stream, size_t *count) { return *count = 0, CUPTI_SUCCESS; }
 CUptiResult cuptiGetVersion(uint32_t *version) { return *version = setting("STAND_IN_VERSION", CUPTI_API_VERSION), CUPTI_SUCCESS; }

@@ -5,8 +5,10 @@
 //   create S, adopt S       makes a stream in it, by a call that xpuprof follows or by one that it does not
 //   launch NAME S NS        launches a kernel. With -1 it runs until `release`.
 //   graph KERNELS NS        launches a graph that runs a fill, and so many kernels this time
+//   linger N                has the next launch return only after so many flushes
 //   fill S
 //   copy BYTES, upload BYTES   within the device, or to it, at a byte a nanosecond
+//   block S, join           has another thread make a fill whose call returns at `release`; waits for that thread
 //   sync S, sync            waits for a stream, or for the context
 //   manage, migrate BYTES   allocates managed memory; has the driver move some, after a fault on each side
 //   start, stop             cudaProfilerStart and cudaProfilerStop
@@ -16,6 +18,7 @@
 //   tell                    prints how many commands came while any kind of record was on
 //   say                     prints its pid, and 0
 #include <dlfcn.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -45,6 +48,12 @@ static void add_record(void *record, size_t bytes, struct stand_in_stream *strea
     if (stand_in_tracer) stand_in_tracer->record(record, bytes);
 }
 
+static long lingering_flushes;
+
+static void await_flushes(long count) {
+    for (count += stand_in_flushes; stand_in_flushes < count;) usleep(1000);
+}
+
 static CUresult run(uint32_t correlation, void *user) {
     const struct work *work = user;
     for (long at = 0; at < work->fills; at++) {
@@ -65,6 +74,7 @@ static CUresult run(uint32_t correlation, void *user) {
                                          .correlationId = correlation};
         add_record(&kernel, sizeof kernel, work->stream, work->ns);
     }
+    await_flushes(lingering_flushes), lingering_flushes = 0;
     return CUDA_SUCCESS;
 }
 
@@ -89,6 +99,20 @@ static void migrate(long bytes) {
         stand_in_tracer->record(&record, sizeof record);
     }
     usleep(1000);
+}
+
+static pthread_t blocked;
+static _Atomic int is_blocked;
+
+static CUresult run_until_released(uint32_t correlation, void *user) {
+    for (is_blocked = 1; !stand_in_released_at;) usleep(100);
+    return run(correlation, user);
+}
+
+static void *block(void *stream) {
+    cuMemsetD8Async_params parameters = {1, 0, 4, handle_of((long)stream)};
+    CALL(cuMemsetD8Async, &parameters, NULL, run_until_released, &(struct work){stream_of((long)stream), .fills = 1});
+    return NULL;
 }
 
 // A kernel's name stays where it is, as CUPTI's do.
@@ -139,7 +163,14 @@ static void obey(const char *command) {
     } else if (!strcmp(command, "stop")) {
         CALL(cuProfilerStop, NULL, NULL, run, &nothing);
     } else if (sscanf(command, "flushes %ld", &a) == 1) {
-        for (a += stand_in_flushes; stand_in_flushes < a;) usleep(1000);
+        await_flushes(a);
+    } else if (sscanf(command, "linger %ld", &a) == 1) {
+        lingering_flushes = a;
+    } else if (sscanf(command, "block %ld", &a) == 1) {
+        pthread_create(&blocked, NULL, block, (void *)a);
+        while (!is_blocked) usleep(100);
+    } else if (!strcmp(command, "join")) {
+        pthread_join(blocked, NULL);
     } else if (sscanf(command, "load %[^\n]", word) == 1) {
         guest = dlopen(word, RTLD_NOW);
     } else if (!strcmp(command, "unload")) {

@@ -1,19 +1,19 @@
 //! The buffers that CUPTI fills with activity records, and how far it has flushed them.
 //!
 //! CUPTI makes a command's record during the call that submits it, and gives a buffer back only when every record in it
-//! is complete. So all that was submitted before the oldest outstanding buffer was asked for has been described. For
+//! and before it is complete. So all that was submitted before the oldest outstanding buffer was asked for has been described. For
 //! the same reason buffers are kept small: about what one flush finds, and down to one record where kernels are so long
 //! that one is always running.
 
 use std::alloc::Layout;
 use std::cell::Cell;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use xpuprof_api::Handle;
-use xpuprof_wire::clock::Ticks;
+use xpuprof_wire::clock::{Ticks, monotonic_ns};
 
 use super::functions::{Cupti, checked};
 use super::guest_buffers;
@@ -29,6 +29,8 @@ const LARGEST: usize = 1 << 20;
 /// The program waits while CUPTI has more than this, but not for longer than [`PATIENCE`].
 const MOST_BYTES: usize = 32 << 20;
 const PATIENCE: Duration = Duration::from_secs(1);
+/// A few flushes' time.
+const STUCK_NS: u64 = 150_000_000;
 
 /// The size of the next buffer; since the last flush, the bytes of records that have come and the buffers that have been
 /// given. Relaxed: they only steer that size.
@@ -38,6 +40,10 @@ static GIVEN: AtomicUsize = AtomicUsize::new(0);
 /// The size of all that CUPTI has, and how much that may be. Relaxed: they only make the program wait.
 static HELD_BYTES: AtomicUsize = AtomicUsize::new(0);
 static ALLOWED_BYTES: AtomicUsize = AtomicUsize::new(MOST_BYTES);
+/// When a buffer last came back, on the monotonic clock; and whether a thread waits for buffers that are held up by another
+/// stream's command. Relaxed: they only bring about a forced flush.
+static TAKEN_AT_NS: AtomicU64 = AtomicU64::new(0);
+pub static IS_STUCK: AtomicBool = AtomicBool::new(false);
 /// Each buffer that CUPTI has, its size, and when CUPTI asked for it.
 static OUTSTANDING: Mutex<Vec<(usize, usize, Ticks)>> = Mutex::new(Vec::new());
 /// Held across a flush, so that one that returns has seen the end of any other.
@@ -139,6 +145,7 @@ unsafe extern "C" fn take(context: Handle, stream: u32, start: *mut u8, _: usize
         }
     });
     IS_TAKING.set(false);
+    TAKEN_AT_NS.store(monotonic_ns(), Relaxed);
     FILLED.fetch_add(used, Relaxed);
     let mut outstanding = lock(&OUTSTANDING);
     if let Some(at) = outstanding.iter().position(|&(buffer, ..)| buffer == start as usize) {
@@ -182,12 +189,25 @@ pub fn are_piling_up() -> bool {
     HELD_BYTES.load(Relaxed) > ALLOWED_BYTES.load(Relaxed)
 }
 
-/// If no room comes, the device may be waiting for this very thread. It then gets twice as much.
-pub fn wait_for_room() {
+/// Whether they are piling up, and none has come back lately.
+pub fn are_stuck() -> bool {
+    are_piling_up() && monotonic_ns().saturating_sub(TAKEN_AT_NS.load(Relaxed)) > STUCK_NS
+}
+
+/// Lets CUPTI have twice as much.
+pub fn allow_more() {
+    ALLOWED_BYTES.fetch_max(2 * HELD_BYTES.load(Relaxed), Relaxed);
+}
+
+/// `has_caught_up` tells whether the device has done all that the thread gave it. If it has not and no room comes, the
+/// device may be waiting for this very thread.
+pub fn wait_for_room(has_caught_up: impl Fn() -> bool) {
     let started = Instant::now();
     while are_piling_up() {
         if started.elapsed() > PATIENCE {
-            ALLOWED_BYTES.store(2 * HELD_BYTES.load(Relaxed), Relaxed);
+            allow_more();
+        } else if are_stuck() && has_caught_up() {
+            IS_STUCK.store(true, Relaxed);
         }
         std::thread::sleep(Duration::from_millis(1));
     }

@@ -14,6 +14,9 @@ use super::call::Call;
 use super::commands::{Prepared, error_in};
 use super::debugging::Entered;
 use super::entry_points::{EntryPoint, Fields};
+use super::kinds;
+use super::recording::Recorded;
+use super::safepoint::Urgency;
 use super::tracer::{Tracer, call_scope, publish};
 use crate::features::stacks::note_caller;
 
@@ -25,6 +28,7 @@ struct Open {
     /// Capture was on when it began.
     is_wanted: bool,
     prepared: Prepared,
+    recorded: Recorded,
     /// A box, if the call is logged or serialised. A thread-local with a destructor would be gone for exit handlers.
     entered: *mut Entered,
 }
@@ -35,7 +39,7 @@ thread_local! {
 
 /// A [`Handler`](super::subscriber::Handler).
 pub unsafe fn handle(entry_point: &'static EntryPoint, data: *const c_void) {
-    let Some(scope) = call_scope().filter(|scope| scope.is_open()) else { return };
+    let Some(scope) = call_scope() else { return };
     let Some(tracer) = Tracer::of(&scope) else { return };
     // SAFETY: CUPTI gives this struct for each call, with the parameters of the entry point.
     let (data, parameters) = unsafe {
@@ -43,9 +47,13 @@ pub unsafe fn handle(entry_point: &'static EntryPoint, data: *const c_void) {
         (data, Fields::at(data.functionParams))
     };
     let call = Call { scope: &scope, writer: scope.writer, tracer, entry_point, data, parameters };
-    if data.callbackSite == ENTER {
+    // Before a call too, since a thread may have jumped out of its last.
+    tracer.recording.safepoint.leave();
+    if data.callbackSite == ENTER && scope.is_open() {
         call.enter();
-    } else if let Some(open) = OPEN.take().filter(|open| open.function == entry_point.id) {
+    } else if data.callbackSite == ENTER {
+        scope.guarded(|| call.admit(None));
+    } else if let Some(open) = OPEN.take().filter(|open| open.function == entry_point.id && scope.is_open()) {
         let end = scope.writer.clock.now();
         // SAFETY: after a call, this is where its result is.
         let result = unsafe { *data.functionReturnValue };
@@ -54,27 +62,45 @@ pub unsafe fn handle(entry_point: &'static EntryPoint, data: *const c_void) {
 }
 
 impl Call<'_> {
+    /// Has records switched as the call needs them, and keeps them so until it returns.
+    #[inline]
+    fn admit(&self, submission: Option<Prepared>) -> Recorded {
+        let Tracer { cupti, recording, windows, .. } = self.tracer;
+        match submission {
+            Some(Prepared { wanted, urgency, .. }) => recording.switch(cupti, self.writer, wanted, urgency),
+            None if self.entry_point.class == Class::Submit && !windows.is_open() => {
+                recording.switch(cupti, self.writer, Recorded::Nothing, Urgency::Routine)
+            }
+            None => {}
+        }
+        // The driver may copy, fill or launch for its own ends as it loads, allocates or makes an object.
+        if !matches!(self.entry_point.class, Class::Sync | Class::Cheap) {
+            recording.safepoint.enter();
+        }
+        recording.recorded()
+    }
+
     #[inline]
     fn enter(&self) {
         let (function, is_wanted) = (self.entry_point.id, self.scope.capturing());
         let prepare = || {
             let prepared = match self.entry_point.class {
-                Class::Submit if is_wanted => self.prepare(),
-                Class::Submit | Class::Sync | Class::Cheap => Prepared::default(),
+                Class::Submit if is_wanted => Some(self.prepare()),
+                Class::Submit | Class::Sync | Class::Cheap => None,
                 _ => {
                     self.before_objects();
-                    Prepared::default()
+                    None
                 }
             };
             let is_debugged = self.writer.process.settings.layers.logs_or_serializes();
-            (
-                prepared,
-                if is_debugged { Box::into_raw(Box::new(self.log_entry())) } else { std::ptr::null_mut() },
-            )
+            let entered =
+                if is_debugged { Box::into_raw(Box::new(self.log_entry())) } else { std::ptr::null_mut() };
+            (prepared.unwrap_or_default(), self.admit(prepared), entered)
         };
-        if let (Some((prepared, entered)), begin) = self.scope.guarded_since(self.writer.clock.now(), prepare)
+        if let (Some((prepared, recorded, entered)), begin) =
+            self.scope.guarded_since(self.writer.clock.now(), prepare)
         {
-            OPEN.set(Some(Open { function, begin, is_wanted, prepared, entered }));
+            OPEN.set(Some(Open { function, begin, is_wanted, prepared, recorded, entered }));
             self.writer.slot.set_open_call(function, begin);
             self.writer.prefetch();
         }
@@ -82,12 +108,9 @@ impl Call<'_> {
 
     #[inline]
     fn exit(&self, open: Open, end: Ticks, result: i32) {
-        let Open { function, begin, is_wanted, prepared, entered } = open;
+        let Open { function, begin, is_wanted, prepared, recorded, entered } = open;
         let (writer, class, error) = (self.writer, self.entry_point.class, error_in(result));
         let mut call = record::Call { function, begin, error, waited: class == Class::Sync, bytes: None };
-        if prepared.holds_records {
-            self.tracer.windows.end_copy();
-        }
         if result == 0 {
             self.tracer.devices.list(&self.tracer.driver);
         }
@@ -97,9 +120,15 @@ impl Call<'_> {
         let mut submitted = None;
         match class {
             // SAFETY: the driver has accepted the call.
-            Class::Submit if result == 0 && is_wanted => submitted = unsafe { self.submitted(prepared) },
+            Class::Submit if result == 0 && is_wanted => {
+                submitted = unsafe { self.submitted(prepared, recorded) }
+            }
             // A guest may have records on when we have not.
-            Class::Submit if result == 0 && self.scope.may_time() && self.tracer.may_get_records() => {
+            Class::Submit
+                if result == 0
+                    && self.scope.may_time()
+                    && (recorded != Recorded::Nothing || kinds::guests() != 0) =>
+            {
                 publish(writer, Late::Skipped { correlation: self.data.correlationId })
             }
             Class::Submit | Class::Sync | Class::Cheap => {}

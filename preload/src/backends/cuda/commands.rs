@@ -12,8 +12,9 @@ use super::abi::{BY_ADDRESS, MEMORY_TYPE, ON_HOST};
 use super::call::Call;
 use super::devices::Placed;
 use super::entry_points::{End, Fields, Offset, Work};
+use super::recording::Recorded;
+use super::safepoint::Urgency;
 use super::tracer::publish;
-use super::windows::Window;
 use super::{buffers, names};
 use crate::sys::syscall::uncancelled;
 
@@ -25,9 +26,11 @@ const GRAPH_NAME: &[u8] = b"CUDA graph";
 pub struct Prepared {
     /// The handle of its kernel's name.
     name: u64,
-    window: Window,
-    /// It copies under `--sample`, and has had records switched on for that.
-    pub holds_records: bool,
+    /// The chance by which its commands are to be timed, or zero if they are not.
+    one_in: u32,
+    /// The records that are to be on for it.
+    pub wanted: Recorded,
+    pub urgency: Urgency,
 }
 
 /// A command that the driver has taken.
@@ -85,20 +88,31 @@ impl Call<'_> {
             }
             _ => (0, false),
         };
-        if !settings.host_only && (is_new || !self.tracer.windows.is_open()) {
-            self.tracer.open_window(self.writer);
+        if settings.host_only {
+            return Prepared { name, ..Prepared::default() };
         }
-        self.tracer.windows.note_submission();
+        let windows = &self.tracer.windows;
+        let opens = is_new || !windows.is_open();
+        if opens {
+            windows.open();
+        }
         if buffers::are_piling_up() {
             self.wait_for_buffers();
         }
-        let holds_records = is_sampled && !work.is_left_to_chance();
-        if holds_records {
-            self.tracer.windows.begin_copy(self.tracer.cupti);
-        } else if is_sampled {
-            self.tracer.windows.begin_launch(self.tracer.cupti);
-        }
-        Prepared { name, window: self.tracer.windows.current(), holds_records }
+        let one_in = if is_sampled { windows.one_in() } else { 1 };
+        let needs_copies = is_sampled && windows.submit(work.is_left_to_chance());
+        let wanted = match one_in {
+            0 if needs_copies => Recorded::Copies,
+            0 => Recorded::Nothing,
+            _ => Recorded::All,
+        };
+        let is_certain = opens || !is_sampled || !work.is_left_to_chance();
+        let urgency = if is_certain && wanted > self.tracer.recording.recorded() {
+            Urgency::Urgent
+        } else {
+            Urgency::Routine
+        };
+        Prepared { name, one_in, wanted, urgency }
     }
 
     /// Whether its entry point has had no size that rounds up to the same power of two.
@@ -120,8 +134,21 @@ impl Call<'_> {
     #[cold]
     fn wait_for_buffers(&self) {
         let since = self.writer.clock.now();
-        uncancelled(buffers::wait_for_room);
+        uncancelled(|| buffers::wait_for_room(|| self.has_caught_up()));
         self.writer.slot.stalled.add(self.writer.clock.now().0.saturating_sub(since.0));
+    }
+
+    /// Whether the streams of this call and of the thread's last are idle. Asking during a capture could end that.
+    fn has_caught_up(&self) -> bool {
+        let lacks_config =
+            matches!(self.entry_point.work, Work::ConfiguredKernel) && self.parameters.word(0) == 0;
+        // SAFETY: the driver is about to read the same struct and to use the same stream, and the last one is live.
+        !lacks_config
+            && !self.any_capture()
+            && unsafe {
+                let streams = [Some(self.stream_handle()), self.tracer.devices.last_stream()];
+                streams.into_iter().flatten().all(|stream| (self.tracer.driver.cuStreamQuery)(stream) == 0)
+            }
     }
 
     /// A hash of a launch's kernel and shape, which together are what `--sample` estimates the time of.
@@ -136,25 +163,39 @@ impl Call<'_> {
         pairs.into_iter().fold(names::variant_of(kernel, 0), names::variant_of)
     }
 
+    /// What is to be expected of a call during which such records were on.
+    #[inline]
+    fn expect(&self, prepared: Prepared, recorded: Recorded) -> Expect {
+        let settings = self.writer.process.settings;
+        match prepared.one_in {
+            _ if settings.host_only => Expect::HostOnly,
+            _ if self.tracer.recording.is_refused() => Expect::NoStamps,
+            _ if recorded < prepared.wanted && settings.sample_period_ns == 0 => {
+                self.tracer.recording.tell_of_a_miss(self.writer);
+                Expect::NoStamps
+            }
+            _ if !self.entry_point.work.is_left_to_chance() && recorded >= Recorded::Copies => {
+                Expect::Completion
+            }
+            _ if recorded < prepared.wanted => Expect::NotSampled,
+            0 => Expect::NotSampled,
+            1 => Expect::Completion,
+            one_in => Expect::Sampled { one_in },
+        }
+    }
+
     /// `None` if the command went into a graph.
     ///
     /// # Safety
     /// The driver has accepted the call.
     #[inline]
-    pub unsafe fn submitted(&self, prepared: Prepared) -> Option<Submitted> {
+    pub unsafe fn submitted(&self, prepared: Prepared, recorded: Recorded) -> Option<Submitted> {
         // SAFETY: the caller's promise.
         let (handle, operation) = unsafe { (self.stream_handle(), self.operation(prepared.name)?) };
         if self.is_captured(handle) {
             return None;
         }
-        let expect = match prepared.window.one_in() {
-            _ if self.writer.process.settings.host_only => Expect::HostOnly,
-            _ if self.tracer.is_refused() => Expect::NoStamps,
-            _ if !self.entry_point.work.is_left_to_chance() => Expect::Completion,
-            _ if !self.tracer.windows.has_lasted(prepared.window) => Expect::NotSampled,
-            1 => Expect::Completion,
-            one_in => Expect::Sampled { one_in },
-        };
+        let expect = self.expect(prepared, recorded);
         // What CUDA's manual promises of copies, under "API synchronization behavior". One from pageable memory waits
         // for the stream, but may return once its data are staged.
         let (waited, has_ended) = match (operation, self.entry_point.stream.is_some()) {
@@ -187,7 +228,7 @@ impl Call<'_> {
                 let bytes = product(self.parameters, &sizes).saturating_mul(element_bytes.into());
                 Operation::Fill { bytes: Some((bytes != 0).then_some(bytes)?) }
             }
-            Work::Copy { in_struct, from, to, sizes } => {
+            Work::Copy { in_struct, from, to, sizes, .. } => {
                 let fields = if in_struct { first() } else { self.parameters };
                 let bytes = Some(product(fields, &sizes)).filter(|&bytes| bytes != 0)?;
                 Operation::Copy {

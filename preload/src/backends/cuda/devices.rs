@@ -126,6 +126,12 @@ impl Devices {
         Some(found)
     }
 
+    /// The one that the calling thread last asked for, unless any has been destroyed since.
+    pub fn last_stream(&self) -> Option<Handle> {
+        let ((_, handle, destroyed), _) = LAST_STREAM.get()?;
+        (destroyed == self.destroyed.load(Relaxed)).then_some(handle)
+    }
+
     #[cold]
     fn find_stream(
         &self,

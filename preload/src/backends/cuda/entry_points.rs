@@ -42,6 +42,8 @@ pub enum Work {
         from: End,
         to: End,
         sizes: [Offset; 3],
+        /// Between two devices, perhaps by way of the host.
+        is_peer: bool,
     },
     /// Many copies.
     Batch,
@@ -52,7 +54,9 @@ impl Work {
     #[inline]
     pub fn is_left_to_chance(&self) -> bool {
         match self {
-            Self::Copy { from, to, .. } => [from, to].iter().all(|end| end.host.or(end.address).is_none()),
+            Self::Copy { from, to, is_peer, .. } => {
+                !is_peer && [from, to].iter().all(|end| end.host.or(end.address).is_none())
+            }
             Self::Batch | Self::None => false,
             _ => true,
         }
@@ -106,7 +110,8 @@ const fn copy(layout: &Layout, in_struct: bool) -> Work {
         address: offset(layout, target),
     };
     let width = either(offset(layout, "ByteCount"), offset(layout, "WidthInBytes"));
-    Work::Copy { in_struct, from, to, sizes: [width, offset(layout, "Height"), offset(layout, "Depth")] }
+    let sizes = [width, offset(layout, "Height"), offset(layout, "Depth")];
+    Work::Copy { in_struct, from, to, sizes, is_peer: offset(layout, "dstContext").is_some() }
 }
 
 const fn work(layout: &Layout) -> Work {

@@ -9,9 +9,10 @@ use std::time::{Duration, Instant};
 use xpuprof_wire::late::Late;
 
 use super::abi::FORCED;
+use super::safepoint::Urgency;
 use super::tracer::{Tracer, own_scope, publish};
 use super::windows::SLICE;
-use super::{buffers, clock};
+use super::{buffers, clock, kinds};
 use crate::intercept::scope::CallScope;
 use crate::sys::heap::guarded;
 use crate::sys::sync::lock;
@@ -72,15 +73,36 @@ fn run() -> Option<()> {
             flush(&scope, FORCED);
             break;
         }
-        tracer.windows.advance(tracer.cupti, scope.capturing(), scope.process().settings.sample_period_ns);
+        tracer.windows.advance(scope.capturing(), scope.process().settings.sample_period_ns);
+        if buffers::IS_STUCK.load(Relaxed) {
+            unstick(&scope, tracer);
+        }
         if slice == 0 {
             flush(&scope, 0);
             buffers::resize();
         }
-        // Nobody reads the rings, and records have been switched off.
+        // Nobody reads the rings, and the next launch will switch records off.
         (scope.is_open() || tracer.windows.is_open()).then_some(())?;
     }
     None
+}
+
+/// Gives up the time of a long command, for all the records that CUPTI keeps behind that one's. A guest would lose that
+/// time too, so with one CUPTI gets more room.
+fn unstick(scope: &CallScope, tracer: &Tracer) {
+    flush(scope, 0);
+    if buffers::are_stuck() {
+        match (kinds::guests() == 0).then(|| tracer.recording.safepoint.stop(Urgency::Urgent)).flatten() {
+            Some(_stopped) => {
+                flush(scope, FORCED);
+                scope.writer.notice(
+                    "CUPTI kept too many records behind that of a long command, so xpuprof took them without its time.",
+                );
+            }
+            None => buffers::allow_more(),
+        }
+    }
+    buffers::IS_STUCK.store(false, Relaxed);
 }
 
 fn flush(scope: &CallScope, flags: u32) {

@@ -5,6 +5,8 @@ use xpuprof_wire::Role;
 
 use super::abi::ALREADY_SUBSCRIBED;
 use super::functions::{Cupti, Driver, Unusable};
+use super::recording::Recorded;
+use super::safepoint::Urgency;
 use super::tracer::{Tracer, own_scope};
 use super::{buffers, callbacks, clock, flusher, records, search, subscriber};
 use crate::features::replay;
@@ -56,7 +58,8 @@ fn trace(scope: &CallScope) -> Result<(), String> {
         clock::identify(cupti);
         clock::publish_reading(scope.writer);
         if scope.capturing() {
-            tracer.open_window(scope.writer);
+            tracer.windows.open();
+            tracer.recording.switch(cupti, scope.writer, Recorded::All, Urgency::Urgent);
         }
         if !flusher::start() {
             scope.writer.notice(

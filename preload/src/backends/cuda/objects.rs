@@ -15,6 +15,7 @@ use super::call::Call;
 use super::devices::Devices;
 use super::functions::checked;
 use super::kinds::{self, MIGRATIONS};
+use super::safepoint::Urgency;
 use super::tracer::publish;
 use crate::features::digest;
 use crate::sys::sync::lock;
@@ -177,6 +178,14 @@ impl Call<'_> {
         ASKED.call_once(|| {
             let cupti = self.tracer.cupti;
             self.writer.process.gate.tell(self.writer);
+            let not_reported = |why: &str| {
+                self.writer.notice(&format!(
+                    "The program uses managed memory, whose migrations and page faults CUPTI does not report here ({why})."
+                ))
+            };
+            let Some(stopped) = self.tracer.recording.safepoint.stop(Urgency::Urgent) else {
+                return not_reported("another thread was blocked in a CUDA call");
+            };
             let kinds = [MOVED_TO_DEVICE, MOVED_TO_HOST, HOST_FAULT, DEVICE_FAULTS, MOVED_BETWEEN_DEVICES];
             let mut counters = kinds.map(|kind| ManagedCounter { scope: ALL_DEVICES, kind, deviceId: 0, enable: 1 });
             // SAFETY: the array has this many.
@@ -184,10 +193,8 @@ impl Call<'_> {
                 (cupti.cuptiActivityConfigureUnifiedMemoryCounter)(counters.as_mut_ptr(), counters.len() as u32)
             };
             if let Err(error) = checked(result).and_then(|()| kinds::set_ours(cupti, MIGRATIONS, true)) {
-                let error = cupti.error_name(error);
-                self.writer.notice(&format!(
-                    "The program uses managed memory, whose migrations and page faults CUPTI does not report here ({error})."
-                ));
+                drop(stopped);
+                not_reported(&cupti.error_name(error));
             }
         });
     }

@@ -25,16 +25,18 @@ fn view<T>(record: &[u8]) -> Option<&T> {
 pub fn read(records: Records, dropped: usize) {
     let Some(scope) = own_scope().filter(|scope| scope.may_time()) else { return };
     let Some(tracer) = Tracer::of(&scope) else { return };
-    let mut reader = Reader { tracer, writer: scope.writer, kernels: 0 };
+    let reader = Reader { tracer, writer: scope.writer };
+    let mut sampled = 0;
     // Not `CallScope::guarded`: this is no thread of the program's, so its time is not the program's loss.
     let described = crate::sys::heap::guarded(|| {
         for (kind, record) in records {
             if let Some(description) = reader.describe(kind, record) {
+                sampled += u64::from(is_sampled(description.operation));
                 publish(scope.writer, Late::Described { description });
             }
         }
         clock::publish_reading(scope.writer);
-        tracer.windows.count(reader.kernels);
+        tracer.windows.count(sampled);
         if dropped != 0 {
             scope
                 .writer
@@ -46,14 +48,23 @@ pub fn read(records: Records, dropped: usize) {
     }
 }
 
+/// Whether `--sample` times such commands by chance.
+fn is_sampled(operation: Operation) -> bool {
+    matches!(
+        operation,
+        Operation::Kernel { .. }
+            | Operation::Fill { .. }
+            | Operation::Copy { from: Side::Device, to: Side::Device, .. }
+    )
+}
+
 struct Reader<'a> {
     tracer: &'a Tracer,
     writer: &'a ThreadWriter,
-    kernels: u64,
 }
 
 impl Reader<'_> {
-    fn describe(&mut self, kind: u32, record: &[u8]) -> Option<Description> {
+    fn describe(&self, kind: u32, record: &[u8]) -> Option<Description> {
         macro_rules! description {
             ($record:ident, $operation:expr) => {
                 Some(Description {
@@ -95,7 +106,7 @@ impl Reader<'_> {
         Some(Stream { device: self.tracer.devices.handle(self.writer, device)?, id })
     }
 
-    fn kernel(&mut self, record: &KernelRecord) -> Operation {
+    fn kernel(&self, record: &KernelRecord) -> Operation {
         let name =
             // SAFETY: CUPTI gives a C string that it keeps, or null.
             if record.name.is_null() { c"" } else { unsafe { CStr::from_ptr(record.name) } }.to_bytes();
@@ -107,7 +118,6 @@ impl Reader<'_> {
         let handle = resources.into_iter().fold(names::handle_of(name), names::variant_of);
         let late = Late::Kernel { handle, registers, shared_bytes, dynamic_bytes, private_bytes };
         self.tracer.known.add(handle, || self.writer.define(Record::Late { late }, name));
-        self.kernels += 1;
         let (grid, block) =
             ([record.gridX, record.gridY, record.gridZ], [record.blockX, record.blockY, record.blockZ]);
         Operation::Kernel { kernel: handle, grid, block }

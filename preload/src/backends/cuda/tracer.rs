@@ -1,7 +1,7 @@
 //! What the back end keeps for a process in which CUDA has started.
 
+use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::sync::{Mutex, OnceLock};
 
 use xpuprof_wire::late::Late;
@@ -9,9 +9,9 @@ use xpuprof_wire::record::Record;
 
 use super::devices::Devices;
 use super::functions::{Cupti, Driver};
-use super::kinds;
 use super::ledger::Ledger;
 use super::names::{Known, Launched};
+use super::recording::Recording;
 use super::windows::Windows;
 use crate::features::sampling::mix;
 use crate::intercept::driver::DRIVERS;
@@ -26,13 +26,12 @@ pub struct Tracer {
     pub known: Known,
     pub launched: Launched,
     pub windows: Windows,
+    pub recording: Recording,
     pub ledger: Mutex<Ledger>,
     /// How many streams are being captured into graphs. Relaxed: the program orders a capture's calls after its start.
     pub captures: AtomicU32,
     /// How often the graphs have changed whose handles hash to each place. Relaxed, as above.
     graph_editions: [AtomicU32; 256],
-    /// CUPTI has refused to make records. Relaxed: it only saves asking again.
-    is_refused: AtomicBool,
 }
 
 /// It is empty in a process that does not use CUDA, and in the forked child of one that does, which cannot.
@@ -75,10 +74,10 @@ impl Tracer {
             known: Known::new(),
             launched: Launched::new(),
             windows: Windows::default(),
+            recording: Recording::default(),
             ledger: Mutex::default(),
             captures: AtomicU32::new(0),
             graph_editions: [const { AtomicU32::new(0) }; 256],
-            is_refused: AtomicBool::new(false),
         })
     }
 
@@ -89,28 +88,5 @@ impl Tracer {
 
     pub fn change_graph(&self, graph: u64) {
         self.graph_editions[usize::from(mix(0, graph) as u8)].fetch_add(1, Relaxed);
-    }
-
-    /// Whether CUPTI may make a record of a command that is submitted now.
-    pub fn may_get_records(&self) -> bool {
-        self.windows.is_open() || kinds::guests() != 0
-    }
-
-    pub fn is_refused(&self) -> bool {
-        self.is_refused.load(Relaxed)
-    }
-
-    /// Times all that follows, for a while at least. If CUPTI refuses, commands are still counted.
-    pub fn open_window(&self, writer: &ThreadWriter) {
-        if !self.is_refused()
-            && let Err(error) = self.windows.open(self.cupti)
-        {
-            self.is_refused.store(true, Relaxed);
-            let error = self.cupti.error_name(error);
-            writer.notice(&format!(
-                "CUPTI refused to time the device ({error}), so CUDA's commands are only counted; \
-                 install the CUPTI that matches the driver and the GPU."
-            ));
-        }
     }
 }
