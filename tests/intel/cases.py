@@ -64,6 +64,10 @@ SHORT = [
     level_zero("other_tracer", 10),
     # Its other scenes wait for one list while another of the same engine is held up, as `dependencies` does.
     level_zero("in_flight destroyed_list", None),
+    *(level_zero(f"overlapping {scene}", 6) for scene in ("immediate", "recycled", "regular")),
+    level_zero("overlapping shared_with_another_list", 6),
+    level_zero("overlapping addressed_chain", 6),
+    *(level_zero(f"graph_instances {scene}", 12) for scene in ("together", "branched")),
     level_zero("ze_scenes poll_pool_event", 1),
     level_zero("ze_scenes event_address", 1),
     level_zero("ze_scenes destroy_busy_list", 3),

@@ -62,6 +62,7 @@ def in_any_run(bare, profiled, profile, program):
     yield from differences.in_results(bare, profiled)
     yield from differences.in_calls_and_waits(bare, profiled)
     yield from differences.in_memory_safety(bare, profiled)
+    yield from differences.in_overlap(bare, profiled)
     yield from differences.in_report(profiled, profile)
     if program.launches is not None:
         yield from differences.in_launches(

@@ -87,6 +87,12 @@ def in_cache_flushes(bare: Transcript, profiled: Transcript, launches: int) -> I
         yield f"The GPU flushes its cache {flushes[1]:,} times, not {flushes[0]:,}."
 
 
+def in_overlap(bare: Transcript, profiled: Transcript) -> Iterator[str]:
+    counts = [run.totals["overlapping_kernels"] for run in (bare, profiled)]
+    if counts[1] < counts[0]:
+        yield f"{counts[1]:,} kernels can start before the last has ended, not {counts[0]:,}."
+
+
 def in_growth(bare: Transcript, profiled: Transcript) -> Iterator[str]:
     grown = [run.totals["grew"] for run in (bare, profiled)]
     if grown[1] > (grown[0] + STEP_OF_GROWTH if grown[0] > 0 else 0):

@@ -151,6 +151,17 @@ ze_result_t zexCounterBasedEventCreate(ze_context_handle_t, ze_device_handle_t, 
 ze_result_t zexEventGetDeviceAddress(ze_event_handle_t, uint64_t *, uint64_t *);
 ze_result_t zeGraphPauseCaptureExt(ze_graph_handle_t);
 ze_result_t zeGraphResumeCaptureExt(ze_graph_handle_t);
+struct graph_visit {
+    uint32_t stype;
+    const void *pNext;
+    void *data;
+    ze_command_list_handle_t list;
+    void (*before)(const char *call, void *data, uint32_t *wait_count, ze_event_handle_t **waits,
+                   ze_event_handle_t *signal);
+    uint32_t appends_again;
+    void *after;
+};
+ze_result_t zeGraphVisitExt(ze_graph_handle_t, const struct graph_visit *);
 ze_result_t zexCommandListAppendMemoryCopyWithParameters(ze_command_list_handle_t, void *, const void *,
                                                          size_t, const void *, uint32_t, ze_event_handle_t *,
                                                          ze_event_handle_t);

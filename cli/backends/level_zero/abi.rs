@@ -216,7 +216,6 @@ optional_functions! {
     zeEventPoolGetFlags(Handle, *mut u32) -> i32;
     zeEventCounterBasedCreate(Handle, Handle, Words<3>, *mut Handle) -> i32;
     zexCounterBasedEventCreate2(Handle, Handle, Words<3>, *mut Handle) -> i32;
-    zexEventGetDeviceAddress(Handle, *mut u64, *mut u64) -> i32;
     zeCommandListAppendLaunchKernelWithParameters(
         Handle, Handle, *const [u32; 3], Unused, Handle, u32, Waits
     ) -> i32;

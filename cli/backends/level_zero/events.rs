@@ -4,12 +4,15 @@ use std::ptr::null_mut;
 
 use anyhow::Result;
 
+use super::Device;
 use super::abi::*;
 use super::forms::{Event, Lifetime, Source};
 use super::test_context::TestContext;
 use crate::device::Handle;
 use crate::device::binding::{call, check, invoke, status_name};
 use crate::device::self_test::{EventResults, QueryResults};
+
+type GetDeviceAddress = unsafe extern "C" fn(Handle, *mut u64, *mut u64) -> i32;
 
 /// Every handle comes from a call that succeeded.
 pub struct Events<'a> {
@@ -135,7 +138,7 @@ impl<'a> Events<'a> {
     }
 
     /// What a flag that was added to the pool would change.
-    pub fn query(&self, answers: &mut QueryResults) {
+    pub fn query(&self, answers: &mut QueryResults, is_in_order: bool) {
         let (optional, mut flags) = (&self.test_context.optional, 0);
         // SAFETY: the handles are live, and each answer has room.
         unsafe {
@@ -144,10 +147,15 @@ impl<'a> Events<'a> {
             {
                 answers.insert("zeEventPoolGetFlags".into(), format!("{}, {flags:#x}", status_name(status)));
             }
-            if let Some(&event) = self.readable().last()
-                && let Ok(status) = invoke!(optional, zexEventGetDeviceAddress?(event, &mut 0, &mut 0))
+            // A program that has looked this up gets no proxy events, which the out-of-order forms are there to test.
+            // Those come first.
+            let Device { ze, driver, .. } = self.test_context.device;
+            let name = c"zexEventGetDeviceAddress";
+            if let Some(&event) = self.readable().last().filter(|_| is_in_order)
+                && let Ok(found) = create!(ze, zeDriverGetExtensionFunctionAddress(driver, name.as_ptr()))
+                && let Some(get) = std::mem::transmute::<Handle, Option<GetDeviceAddress>>(found)
             {
-                answers.insert("zexEventGetDeviceAddress".into(), status_name(status));
+                answers.insert(name.to_string_lossy().into(), status_name(get(event, &mut 0, &mut 0)));
             }
         }
     }

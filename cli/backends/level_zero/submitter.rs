@@ -258,7 +258,7 @@ impl self_test::Submitter for Submitter<'_> {
 
     fn query(&mut self) -> Result<QueryResults> {
         let mut answers = QueryResults::new();
-        self.events().inspect(|events| events.query(&mut answers));
+        self.events().inspect(|events| events.query(&mut answers, self.form.list.is_in_order()));
         Ok(answers)
     }
 

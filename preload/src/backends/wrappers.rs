@@ -33,7 +33,7 @@ macro_rules! with_error_code {
     }};
 }
 
-/// The module that uses this has its back end's `id`, `for_slot`, `effect` and `pick` in scope.
+/// The module that uses this has its back end's `id`, `for_slot`, `effect`, `pick` and `divert` in scope.
 macro_rules! wrappers {
     ($($id:ident $name:literal $class:ident [$binding:expr]
         ($($param:ident: $type:ty;)*) -> $returns:ty, $fails:ident $(($out:ident))?;
@@ -52,6 +52,16 @@ macro_rules! wrappers {
 
                 #[inline(always)]
                 unsafe fn call(self, address: usize) -> ($returns, i32) {
+                    divert!(self, address, $($param)*);
+                    // SAFETY: the caller's promise.
+                    unsafe { self.call_as_given(address) }
+                }
+            }
+
+            #[allow(clippy::too_many_arguments)]
+            impl $id {
+                #[inline(always)]
+                unsafe fn call_as_given(self, address: usize) -> ($returns, i32) {
                     #[allow(unused_mut, unused_variables)]
                     let mut args = self;
                     // SAFETY: the caller's promise.
@@ -61,10 +71,7 @@ macro_rules! wrappers {
                         $crate::backends::wrappers::with_error_code!($fails $(($out))?, args, function($(args.$param),*))
                     }
                 }
-            }
 
-            #[allow(clippy::too_many_arguments)]
-            impl $id {
                 /// "C-unwind": a thread may be cancelled in a driver, and a callback may throw.
                 unsafe extern "C-unwind" fn thunk<const SLOT: usize>($($param: $type),*) -> $returns {
                     // SAFETY: a thunk is handed out only once its slot's driver has the function.

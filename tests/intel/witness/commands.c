@@ -29,7 +29,7 @@ enum {
 };
 enum { WRITE_IMMEDIATE = 1, WRITE_TIMESTAMP = 3 };
 
-uint64_t system_memory_fences, cache_flushes;
+uint64_t system_memory_fences, cache_flushes, overlapping_kernels;
 
 static uint32_t bits(uint32_t word, int low, int high) { return word >> low & ((2u << (high - low)) - 1); }
 static uint64_t quadword(const uint32_t *words) { return words[0] | (uint64_t)words[1] << 32; }
@@ -124,9 +124,11 @@ static void post_sync(uint32_t operation, uint64_t address, const uint32_t *data
 }
 
 /* Its timestamps are the context's and the global one at the start, and then both at the end. */
-static void run_kernel(const struct engine *engine, const uint32_t *command, unsigned length) {
+static void run_kernel(struct engine *engine, const uint32_t *command, unsigned length) {
     enum { FROM_POST_SYNC_TO_END = 13 };
     const uint32_t *sync = command + length - FROM_POST_SYNC_TO_END;
+    overlapping_kernels += engine->is_computing;
+    engine->is_computing = true;
     system_memory_fences += bits(sync[0], 11, 11);
     uint64_t start = now(), end = work_a_microsecond();
     /* Its group's size and the number of groups tell a program's kernel from one of the driver's. */
@@ -138,7 +140,9 @@ static void run_kernel(const struct engine *engine, const uint32_t *command, uns
         store(packet + i * (engine->wide_timestamps ? 8 : 4), i < 2 ? start : end, engine->wide_timestamps);
 }
 
-static void run_pipe_control(const uint32_t *command) {
+static void run_pipe_control(struct engine *engine, const uint32_t *command) {
+    bool stalls = bits(command[1], 20, 20);
+    engine->is_computing &= !stalls;
     cache_flushes += bits(command[1], 5, 5);
     post_sync(bits(command[1], 14, 15), quadword(command + 2), command + 4);
 }
@@ -195,6 +199,8 @@ bool run_commands(struct engine *engine) {
         if (command[0] >> 23 == MI_SEMAPHORE_WAIT && !is_released(engine, command))
             break;
         engine->next += 4 * length;
+        if (command[0] >> 23 == MI_SEMAPHORE_WAIT || command[0] >> 24 == RESOURCE_BARRIER)
+            engine->is_computing = false;
         if (bits(command[0], 29, 31) == MI)
             run_mi(engine, command, length);
         else if (bits(command[0], 29, 31) == BLITTER)
@@ -202,7 +208,7 @@ bool run_commands(struct engine *engine) {
         else if (command[0] >> 16 == COMPUTE_WALKER)
             run_kernel(engine, command, length);
         else if (command[0] >> 16 == PIPE_CONTROL)
-            run_pipe_control(command);
+            run_pipe_control(engine, command);
     }
     return ran;
 }

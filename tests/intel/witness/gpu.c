@@ -122,6 +122,8 @@ bool gpu_step(void) {
     }
     while (oldest < newest && !batches[oldest % MOST_BATCHES].start)
         oldest++;
+    for (unsigned e = 0; oldest == newest && e < MOST_ENGINES; e++)
+        engines[e].state.is_computing = false;
     running_ns += ran ? host_ns() - began : 0;
     pthread_mutex_unlock(&lock);
     return ran;
@@ -145,6 +147,7 @@ void gpu_report(void) {
     note("total gpu_ns %lu", running_ns);
     note("total system_memory_fences %lu", system_memory_fences);
     note("total cache_flushes %lu", cache_flushes);
+    note("total overlapping_kernels %lu", overlapping_kernels);
 }
 
 __attribute__((constructor)) static void choose_pace(void) {

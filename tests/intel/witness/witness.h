@@ -70,12 +70,14 @@ void gpu_report(void);
 struct engine {
     uint64_t next, return_to; /* GPU addresses; `next` is 0 between batches */
     bool wide_timestamps;
+    bool is_computing;      /* nothing has made it wait since it started a kernel */
     uint32_t registers[32]; /* the general-purpose ones, in halves */
 };
 /* Runs until the batch ends or a semaphore holds it. Returns whether anything ran. */
 bool run_commands(struct engine *engine);
-/* Kernels after which the GPU makes its writes visible to the host, and flushes of its data cache. */
-extern uint64_t system_memory_fences, cache_flushes;
+/* Kernels after which the GPU makes its writes visible to the host, flushes of its data cache, and kernels
+ * that a real GPU could start while the one before still runs. */
+extern uint64_t system_memory_fences, cache_flushes, overlapping_kernels;
 void *gpu_memory(uint64_t gpu_address);
 uint64_t host_ns(void);
 uint64_t gpu_ticks(uint64_t ns);

@@ -6,7 +6,9 @@ ze_result_t zeCommandListAppendBarrier(ze_command_list_handle_t list, EVENT_PARA
     ENTER;
     LIVE(LIST, list);
     list->has_barrier = true;
-    return list_append(list, command_new(SYNCHRONISE), EVENTS);
+    struct command *command = command_new(SYNCHRONISE);
+    command->is_barrier = true;
+    return list_append(list, command, EVENTS);
 }
 
 ze_result_t zeCommandListAppendMemoryRangesBarrier(ze_command_list_handle_t list, uint32_t count,

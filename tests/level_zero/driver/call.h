@@ -14,7 +14,7 @@
 extern struct switches {
     long devices, tiles, ddi_handles, experimental_graphs, wrap_ms, drift_ppm, min_duration_us;
     long junk_timestamps, never_signal, never_ready, spill_bytes, log_calls, built_in, no_threads;
-    long lost_after, lunar_lake, npu, virtual_function;
+    long lost_after, lunar_lake, npu, virtual_function, no_graph_visits;
 } switches;
 
 /* The library's file name, which tells two copies of the driver apart. */

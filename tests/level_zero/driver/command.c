@@ -15,9 +15,30 @@ void command_set_waits(struct command *command, uint32_t count, ze_event_handle_
     while (command->wait_count)
         signal_release(command->waits[--command->wait_count]);
     free(command->waits);
+    free(command->wait_events);
     command->waits = count ? calloc(count, sizeof *command->waits) : NULL;
+    command->wait_events = count ? memcpy(calloc(count, sizeof *events), events, count * sizeof *events) : NULL;
     for (; command->wait_count < count; command->wait_count++)
         command->waits[command->wait_count] = signal_retain(events[command->wait_count]->signal);
+}
+
+struct command *command_copy(const struct command *original) {
+    struct command *command = memcpy(malloc(sizeof *command), original, sizeof *command);
+    command->references = 1;
+    command->in_flight = command->wait_count = command->implied_waits = command->chains = 0;
+    command->waits = NULL;
+    command->wait_events = NULL;
+    command->signal = NULL;
+    if (command->action == LAUNCH)
+        command->launch = launch_copy(&original->launch);
+    if (command->action == RESET_EVENT)
+        signal_retain(command->reset);
+    if (command->action == QUERY_TIMESTAMPS) {
+        command->queries.signals = calloc(command->queries.count, sizeof *command->queries.signals);
+        for (uint32_t i = 0; i < command->queries.count; i++)
+            command->queries.signals[i] = signal_retain(original->queries.signals[i]);
+    }
+    return command;
 }
 
 void command_release(struct command *command) {

@@ -21,7 +21,11 @@ struct command {
     unsigned list; /* id of the list that it was appended to */
     struct signal *signal, **waits;
     uint32_t wait_count;
+    ze_event_handle_t event, *wait_events; /* those behind the signals, which may since have been destroyed */
+    uint64_t implied_waits; /* a bit for each that need not be looked at */
+    bool is_barrier;
     bool chains; /* its list goes on only once it has seen the signal */
+    unsigned alongside; /* how much earlier work of its list may still run when it starts, its waits aside */
     uint64_t mutable_id;
     uint32_t mutable_flags;
     union {
@@ -42,11 +46,15 @@ struct sequence {
 
 /* A command of the current call, with one reference. */
 struct command *command_new(enum action);
+/* The same action, with no signal or waits. */
+struct command *command_copy(const struct command *);
 void command_release(struct command *);
 /* A launch, a copy or a fill. */
 bool command_is_work(const struct command *);
 /* Whether its signal flushes the device's last cache. */
 bool product_flushes(const struct command *);
+/* Whether a compute engine lets all earlier work end before it goes on past this command. */
+bool product_drains(const struct command *);
 void command_set_waits(struct command *, uint32_t count, ze_event_handle_t *events);
 void sequence_add(struct sequence *, struct command *);
 void sequence_clear(struct sequence *);

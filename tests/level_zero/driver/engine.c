@@ -17,7 +17,8 @@ bool engines_idle(void) { return jobs_finished == jobs_submitted; }
 
 static bool ready(const struct job *job) {
     for (uint32_t i = 0; job && i < job->command->wait_count; i++)
-        if (!signal_reached(job->command->waits[i], job->wait_runs[i]))
+        if (!(i < 64 && job->command->implied_waits >> i & 1) &&
+            !signal_reached(job->command->waits[i], job->wait_runs[i]))
             return false;
     return job;
 }

@@ -11,6 +11,7 @@ struct signal {
     bool never_ready;             /* waits succeed, yet queries say not ready */
     bool spins;                   /* a poll waits for the command */
     bool watched;                 /* an in-order list has yet to see it set */
+    unsigned chained_runs;        /* commands that are running now, and whose lists go on once it is set */
     ze_event_scope_flags_t scope;
     bool orphaned;                /* its pool event is destroyed */
     ze_graph_handle_t capture;    /* the graph that its command was last captured into */

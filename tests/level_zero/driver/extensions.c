@@ -35,6 +35,7 @@ ze_result_t zeDriverGetExtensionFunctionAddress(ze_driver_handle_t driver, const
         {"zexCommandListAppendNovelty", zeCommandListAppendLaunchKernel}, /* no profiler knows this one */
         NAMED(zeGraphPauseCaptureExt),
         NAMED(zeGraphResumeCaptureExt),
+        NAMED(zeGraphVisitExt),
         NAMED(zexDriverImportExternalPointer),
         NAMED(zexDriverReleaseImportedPointer),
         NAMED(zeIntelMemMapDeviceMemToHost),
@@ -59,5 +60,7 @@ ze_result_t zeDriverGetExtensionFunctionAddress(ze_driver_handle_t driver, const
     for (size_t i = 0; i < COUNT(extensions); i++)
         if (!strcmp(name, extensions[i].name))
             *out = extensions[i].function;
+    if (*out == zeGraphVisitExt && switches.no_graph_visits)
+        *out = NULL;
     return *out ? ZE_RESULT_SUCCESS : ZE_RESULT_ERROR_INVALID_ARGUMENT; /* an answer, not a refusal */
 }

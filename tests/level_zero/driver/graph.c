@@ -38,6 +38,10 @@ bool graph_capture(ze_command_list_handle_t list, struct command *command) {
             join(list, command->waits[i]->capture);
     if (!list->capture)
         return false;
+    /* Each instance has a counter of its own, which the order of a replay satisfies. */
+    for (uint32_t i = 0; i < command->wait_count && i < 64; i++)
+        if (command->waits[i]->counter_based && command->waits[i]->capture == list->capture)
+            command->implied_waits |= 1ull << i;
     if (command->signal)
         command->signal->capture = list->capture;
     sequence_add(&list->capture->captured, command);
@@ -153,8 +157,15 @@ static ze_result_t instantiate(ze_graph_handle_t graph, ze_executable_graph_hand
     LIVE(GRAPH, graph);
     REQUIRE(!graph->list_count, INVALID_ARGUMENT, "the graph is still being captured");
     *out = object_new(EXECUTABLE_GRAPH, sizeof **out);
-    for (size_t i = 0; i < graph->captured.count; i++)
-        sequence_add(&(*out)->commands, graph->captured.commands[i]);
+    for (size_t i = 0; i < graph->captured.count; i++) {
+        struct command *command = graph->captured.commands[i];
+        sequence_add(&(*out)->commands, command);
+        /* Intel's driver appends the commands only now, and that binds their counter-based events. */
+        if (object_is(EVENT, command->event) && command->event->counter_flags && command->signal->counter_based) {
+            signal_release(command->event->signal);
+            command->event->signal = signal_retain(command->signal);
+        }
+    }
     return ZE_RESULT_SUCCESS;
 }
 
@@ -175,6 +186,23 @@ ze_result_t zeCommandListAppendGraphExt(ze_command_list_handle_t list, ze_execut
     ENTER;
     LIVE(EXECUTABLE_GRAPH, graph);
     return list_append_span(list, &graph->commands, EVENTS);
+}
+
+/* Intel's: shows each command's events to a callback, which may change them, and can append it to another list. */
+ze_result_t zeGraphVisitExt(ze_graph_handle_t graph, const struct graph_visit *visit) {
+    ENTER;
+    LIVE(GRAPH, graph);
+    REQUIRE(visit->stype == 0x30032 && !visit->pNext && !visit->after && (visit->list || !visit->appends_again),
+            UNSUPPORTED_FEATURE, "only a callback before each command and a target list are implemented");
+    for (size_t i = 0; i < graph->captured.count; i++) {
+        const struct command *command = graph->captured.commands[i];
+        uint32_t wait_count = command->wait_count;
+        ze_event_handle_t signal = command->event, *waits = command->wait_events;
+        visit->before(command->call, visit->data, &wait_count, &waits, &signal);
+        if (visit->appends_again)
+            TRY(list_append(visit->list, command_copy(command), EVENTS));
+    }
+    return ZE_RESULT_SUCCESS;
 }
 
 ze_result_t zeGraphDumpContentsExt(ze_graph_handle_t graph, const char *path, const void *next) {

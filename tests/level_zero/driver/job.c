@@ -219,19 +219,26 @@ static void log_run(const struct stream *stream, const struct job *job, const st
         "\"kind\":\"%s\"%s,\"call\":\"%s\",\"via\":\"%s\",\"list\":%u,\"device\":%d,\"tile\":%s,"
         "\"engine\":\"%s\",\"ordinal\":%u,\"index\":%u,\"submit_ns\":%lu,\"start_ns\":%lu,\"end_ns\":%lu,"
         "\"start_ticks\":%lu,\"end_ticks\":%lu,\"timestamped\":%s,\"fault\":%s,\"scope\":%u,"
-        "\"flushes\":%s",
+        "\"flushes\":%s,\"alongside\":%u",
         kinds[command->action], details, command->call, job->via, command->list, stream->device->index, tile,
         stream->ordinal ? "copy" : "compute", stream->ordinal, stream->index, job->submit_ns, run->start_ns,
         run->end_ns, run->ticks.kernelStart, run->ticks.kernelEnd,
         command->signal && command->signal->has_timestamps ? "true" : "false", faults[run->fault],
-        command->signal ? command->signal->scope : 0, product_flushes(command) ? "true" : "false");
+        command->signal ? command->signal->scope : 0, product_flushes(command) ? "true" : "false",
+        command->alongside);
     free(details);
 }
 
 void job_run(struct stream *stream, const struct job *job) {
     const struct command *command = job->command;
     struct run run = {host_ns()};
-    if (!perform(stream, command, &run))
+    /* Either list would take the other's signal for the end of its own command, and go on too early. */
+    if (command->chains && command->signal->chained_runs++)
+        log_record("hazard", "\"call\":\"%s\",\"kind\":\"shared_signal\"", job->via);
+    bool has_run = perform(stream, command, &run);
+    if (command->chains)
+        command->signal->chained_runs--;
+    if (!has_run)
         return;
     run.ticks.kernelStart = clock_ticks(stream->device, run.start_ns);
     do { /* nothing on a device takes no time, and Unified Runtime reads equal ticks as a full wrap */

@@ -60,6 +60,7 @@ ze_result_t zeCommandListReset(ze_command_list_handle_t list) {
     LIVE(LIST, list);
     sequence_clear(&list->recorded);
     list->closed = false;
+    list->undrained = 0;
     list->next_mutable_flags = 0;
     return ZE_RESULT_SUCCESS;
 }
@@ -153,9 +154,13 @@ static void note_signal(ze_command_list_handle_t list, struct command *command, 
 static void place_new(ze_command_list_handle_t list, struct command *command, EVENT_PARAMETERS) {
     command->list = list->object.id;
     command_set_waits(command, wait_count, waits); /* before the bind: a command may wait for its own event */
+    command->event = signal;
     command->signal = signal ? event_bind(signal) : NULL;
     if (signal)
         note_signal(list, command, signal);
+    command->alongside = list->undrained;
+    bool drains = list->in_order || list->ordinal || product_drains(command);
+    list->undrained = drains ? 0 : list->undrained + command_is_work(command);
     if (command->action == LAUNCH && list->next_mutable_flags) {
         command->mutable_id = list->last_mutable_id;
         command->mutable_flags = list->next_mutable_flags;

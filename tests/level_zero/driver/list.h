@@ -10,6 +10,7 @@ struct _ze_command_list_handle_t {
     uint32_t ordinal;
     bool in_order, closed, is_mutable;
     bool has_barrier; /* since the last copy that waited for one */
+    unsigned undrained; /* how much work it has been given since a command that drains the engine */
     struct stream *stream; /* NULL for a regular list */
     struct sequence recorded;
     ze_graph_handle_t capture;

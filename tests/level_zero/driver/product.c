@@ -19,3 +19,12 @@ bool product_flushes(const struct command *command) {
     return signal->counter_based ? !command_is_work(command) && signal->scope & ZE_EVENT_SCOPE_FLAG_HOST
                                  : signal->scope != 0;
 }
+
+bool product_drains(const struct command *command) {
+    if (command->action == WRITE_TIMESTAMP || command->is_barrier)
+        return true;
+    /* A kernel signals its own event as it ends. Only a plain event with no scope is otherwise just stored to. */
+    const struct signal *signal = command->action == RESET_EVENT ? command->reset : command->signal;
+    return command_is_work(command) ? product_flushes(command)
+                                    : signal && (signal->scope || signal->has_timestamps);
+}

@@ -24,6 +24,7 @@ __attribute__((constructor)) static void read_switches(void) {
         .tiles = number("ZE_TEST_TILES", 0, 0, 4),
         .ddi_handles = number("ZE_TEST_DDI_HANDLES", 0, 0, 1),
         .experimental_graphs = number("ZE_TEST_EXPERIMENTAL_GRAPHS", 0, 0, 1),
+        .no_graph_visits = number("ZE_TEST_NO_GRAPH_VISITS", 0, 0, 1),
         .wrap_ms = number("ZE_TEST_WRAP_MS", 0, 0, 300000),
         .drift_ppm = number("ZE_TEST_DRIFT_PPM", 0, -500000, 500000),
         .min_duration_us = number("ZE_TEST_MIN_DURATION_US", 0, 0, 60000000),

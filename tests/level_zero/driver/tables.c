@@ -141,7 +141,8 @@ TABLE(CommandList, 11, {AT(command_list, Create), 0, zeCommandListCreate},
       {45, 17, zeCommandListBeginGraphCaptureExt}, {46, 17, zeCommandListBeginCaptureIntoGraphExt},
       {47, 17, zeCommandListIsGraphCaptureEnabledExt}, {48, 17, zeCommandListEndGraphCaptureExt},
       {49, 17, zeCommandListGetGraphExt}, {50, 17, zeCommandListAppendGraphExt},
-      {51, 17, zeCommandListAppendHostFunction})
+      {51, 17, zeCommandListAppendHostFunction},
+      {SLOTS - 1, 99, zeCommandListAppendLaunchKernel}) /* of a version that no profiler knows */
 TABLE(CommandListExp, 12,
       {1, 9, zeCommandListImmediateAppendCommandListsExp},
       {2, 9, zeCommandListGetNextCommandIdExp},

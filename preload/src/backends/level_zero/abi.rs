@@ -5,6 +5,7 @@ use std::iter::successors;
 use std::ptr::{from_mut, from_ref};
 
 pub const NOT_READY: i32 = 1;
+pub const OUT_OF_HOST_MEMORY: i32 = 0x7000_0002;
 pub const UNINITIALIZED: i32 = 0x7800_0001;
 
 pub const INTEL: u32 = 0x8086;
@@ -29,6 +30,7 @@ pub const INDIRECT_HOST_OR_SHARED: u32 = 5;
 pub const SCOPE_HOST: u32 = 4;
 pub const SCOPES: u32 = 7;
 pub const MUTABLE_SIGNAL_EVENT: u32 = 16;
+pub const VISIT_APPENDS_AGAIN: u32 = 1;
 
 /// How every descriptor and set of properties starts.
 #[derive(Clone, Copy, Default)]
@@ -140,6 +142,8 @@ linked! {
     MutableIdDesc = 0x20017 { flags: u32 }
     MutableGroupCount = 0x2001a { id: u64, count: usize }
     MutableGroupSize = 0x2001b { id: u64, size: [u32; 3] }
+    /// Of Intel's `zeGraphVisitExt`. It calls `before` and `after` with `data`, around its `action` on each command.
+    VisitDesc = 0x30032 { data: usize, list: usize, before: usize, action: u32, after: usize }
     /// What a program asks of Intel's NPU driver: a table of functions, by name.
     NpuExtension = 0x1 { name: usize, version: u32, table: usize }
 }

@@ -75,7 +75,7 @@ impl Plan {
             }
             Target::Graph { capture, chains } => {
                 if let Some(graph) = graph::of_capture(scope, capture) {
-                    lock(&graph).recording.add(self, chains, action);
+                    lock(&graph).recording().add(self, chains, action);
                 }
                 if let Some(event) = self.event.filter(|_| self.append.role != Role::Reset) {
                     lock(&event.state).capture = capture;

@@ -24,6 +24,7 @@ pub struct Entry {
 pub struct Device {
     pub handle: Handle,
     pub driver: &'static Driver,
+    pub driver_handle: Option<Handle>,
     pub root: Handle,
     pub tile: Option<u32>,
     pub clock: Clock,
@@ -34,10 +35,10 @@ pub struct Device {
 }
 
 /// Asks for a count, and then for that many.
-fn list<T: Linked>(ask: impl Fn(*mut u32, *mut T) -> Option<i32>) -> Vec<T> {
+fn list<T: Clone>(blank: T, ask: impl Fn(*mut u32, *mut T) -> Option<i32>) -> Vec<T> {
     let mut count = 0;
     ask(&mut count, std::ptr::null_mut());
-    let mut all = vec![T::new(); count as usize];
+    let mut all = vec![blank; count as usize];
     if count == 0 || ask(&mut count, all.as_mut_ptr()).is_none() { Vec::new() } else { all }
 }
 
@@ -63,7 +64,7 @@ impl Device {
             } else if properties.flags & DEVICE_IS_SUBDEVICE != 0 {
                 scope.own_call(zeDeviceGetRootDevice { hDevice, phRootDevice: &mut parent });
             }
-            list(|pCount, all: *mut GroupProperties| {
+            list(GroupProperties::new(), |pCount, all| {
                 scope.own_call(zeDeviceGetCommandQueueGroupProperties {
                     hDevice,
                     pCount,
@@ -71,15 +72,20 @@ impl Device {
                 })
             })
         };
-        let (root, tile) = if parent == Handle::NULL || parent == hDevice {
-            announce(scope, hDevice, entry, &properties).then_some((hDevice, None))?
+        let (root, tile, driver_handle) = if parent == Handle::NULL || parent == hDevice {
+            announce(scope, hDevice, entry, &properties).then_some((
+                hDevice,
+                None,
+                entry.driver.get().copied(),
+            ))?
         } else {
             let parent = Self::find(scope, parent)?;
-            (parent.root, parent.tile.or(Some(properties.subdevice)))
+            (parent.root, parent.tile.or(Some(properties.subdevice)), parent.driver_handle)
         };
         let device = Self {
             handle: hDevice,
             driver: scope.driver,
+            driver_handle,
             root,
             tile,
             clock: Clock::new(hDevice, &properties),
@@ -91,6 +97,27 @@ impl Device {
             device.clock.read(scope);
         }
         Some(device)
+    }
+
+    /// Whether each of `others` has timestamps as wide as this device's. None stands for all of its driver's.
+    pub fn stamps_like(&self, scope: &CallScope, others: &[Handle]) -> bool {
+        let bits = |&hDevice: &Handle| {
+            let mut properties = DeviceProperties::new();
+            // SAFETY: the device is the driver's, and there is room for the answer.
+            unsafe {
+                scope.own_call(zeDeviceGetProperties { hDevice, pDeviceProperties: properties.as_out() })
+            }
+            .map(|_| properties.kernel_bits)
+        };
+        let all = match self.driver_handle.filter(|_| others.is_empty()) {
+            // SAFETY: the handle is the driver's, and there is room for as many as the count says.
+            Some(hDriver) => list(Handle::NULL, |pCount, phDevices| unsafe {
+                scope.own_call(zeDeviceGet { hDriver, pCount, phDevices })
+            }),
+            None => others.to_vec(),
+        };
+        let own = bits(&self.handle);
+        all.iter().all(|other| bits(other) == own)
     }
 
     /// Engines of a kind are numbered through all the groups of that kind.
@@ -118,7 +145,7 @@ fn announce(scope: &CallScope, hDevice: Handle, entry: &Entry, properties: &Devi
         let ask =
             |&hDriver| scope.own_call(zeDriverGetProperties { hDriver, pDriverProperties: driver.as_out() });
         let version = entry.driver.get().and_then(ask).map(|_| driver.version);
-        let memories = list(|pCount, all: *mut MemoryProperties| {
+        let memories = list(MemoryProperties::new(), |pCount, all| {
             scope.own_call(zeDeviceGetMemoryProperties { hDevice, pCount, pMemProperties: all.cast() })
         });
         (version, memories)

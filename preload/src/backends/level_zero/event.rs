@@ -13,6 +13,7 @@ use super::completion::Submitted;
 use super::entry_points::*;
 use super::event_kind::Kind;
 use super::event_pool::PooledEvent;
+use super::proxy::Candidacy;
 use super::queue::Mark;
 use super::{Handle, sync};
 use crate::intercept::entry_point::EntryPoint;
@@ -25,6 +26,7 @@ pub struct Event {
     /// submission before the poll that looks for it.
     pub awaited: AtomicBool,
     pub state: Mutex<EventState>,
+    pub candidacy: Candidacy,
     /// The event of ours that has the timestamps of the command that this one stands for.
     pub substitute: Mutex<Option<Arc<PooledEvent>>>,
 }
@@ -59,13 +61,15 @@ impl Event {
         *lock(&self.state)
     }
 
-    pub fn define(scope: &CallScope, handle: Handle, kind: Kind) {
-        let mut state = lock(&scope.process().level_zero().events.entry(handle).state);
+    pub fn define(scope: &CallScope, handle: Handle, kind: Kind) -> &'static Self {
+        let event = scope.process().level_zero().events.entry(handle);
+        let mut state = lock(&event.state);
         if kind.borrows_stamps() {
             scope.process().level_zero().borrowers.fetch_add(1, Relaxed);
         }
         let life = state.life + 1;
         *state = EventState { handle, kind: Some(kind), life, born: life, ..EventState::default() };
+        event
     }
 
     /// Notes that an immediate list is to signal it.
@@ -113,6 +117,7 @@ impl Event {
 
     fn forget(&self, scope: &CallScope) {
         self.settle(scope);
+        self.candidacy.close();
         let mut state = lock(&self.state);
         let EventState { kind, handle, .. } = *state;
         *state = EventState { life: state.life + 1, ..EventState::default() };

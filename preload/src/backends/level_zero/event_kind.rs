@@ -7,7 +7,9 @@ use super::Handle;
 use super::abi::*;
 use super::entry_points::*;
 use super::event::Event;
+use super::proxy::PoolTemplate;
 use crate::intercept::scope::CallScope;
+use crate::sys::raw::array;
 use crate::sys::sync::lock;
 
 /// What a pool makes, or an event is.
@@ -15,6 +17,8 @@ use crate::sys::sync::lock;
 pub struct Kind {
     /// It has timestamps, which the program may read.
     pub stamps: bool,
+    /// They are its proxy's. The program asked for none.
+    pub has_proxy: bool,
     /// It can give them on the host's clock too.
     pub mapped: bool,
     pub counter_based: bool,
@@ -26,6 +30,13 @@ pub struct Kind {
     pub signal: u8,
 }
 
+#[derive(Default)]
+pub struct Pool {
+    kind: Kind,
+    /// `None` if its events can have no proxies.
+    pub template: Option<Box<PoolTemplate>>,
+}
+
 impl Kind {
     /// From the flags and the signal scope of a counter-based event. With no flag for a kind of list, it is for
     /// immediate lists.
@@ -33,6 +44,7 @@ impl Kind {
         let lists = flags & (COUNTER_FOR_IMMEDIATE_LISTS | COUNTER_FOR_REGULAR_LISTS);
         Self {
             stamps: flags & (COUNTER_TIMESTAMPS | COUNTER_MAPPED_TIMESTAMPS) != 0,
+            has_proxy: false,
             mapped: flags & COUNTER_MAPPED_TIMESTAMPS != 0,
             counter_based: true,
             external: flags & COUNTER_EXTERNAL != 0,
@@ -53,13 +65,17 @@ impl zeEventPoolCreate {
         // SAFETY: the program's arguments. On success the driver has read and written what they point to.
         unsafe {
             scope.call_then(self, |_, _| {
-                let flags = PoolDesc::read(self.desc).map_or(0, |desc| desc.flags);
+                let desc = PoolDesc::read(self.desc);
+                let (flags, devices) =
+                    (desc.map_or(0, |desc| desc.flags), array(self.phDevices, self.numDevices));
                 let counter = CounterPoolDesc::all_in(self.desc).next();
-                *lock(scope.process().level_zero().pools.entry(*self.phEventPool)) = Kind {
+                let kind = Kind {
                     stamps: flags & (POOL_TIMESTAMPS | POOL_MAPPED_TIMESTAMPS) != 0,
                     mapped: flags & POOL_MAPPED_TIMESTAMPS != 0,
                     ..counter.map(|counter| Kind::counter_based(counter.flags, 0)).unwrap_or_default()
                 };
+                let template = desc.and_then(|desc| PoolTemplate::new(self.hContext, devices, desc));
+                *lock(scope.process().level_zero().pools.entry(*self.phEventPool)) = Pool { kind, template };
             })
         }
     }
@@ -69,7 +85,7 @@ impl zeEventPoolOpenIpcHandle {
     pub unsafe fn intercept(self, scope: &CallScope) -> i32 {
         let pools = &scope.process().level_zero().pools;
         // SAFETY: the program's arguments. On success the driver has written the handle.
-        unsafe { scope.call_then(self, |_, _| *lock(pools.entry(*self.phEventPool)) = Kind::default()) }
+        unsafe { scope.call_then(self, |_, _| *lock(pools.entry(*self.phEventPool)) = Pool::default()) }
     }
 }
 
@@ -86,8 +102,16 @@ impl zeEventCreate {
         unsafe {
             scope.call_then(self, |_, _| {
                 if let Some(pool) = scope.process().level_zero().pools.get(self.hEventPool) {
-                    let kind = Kind { signal: signal_scope(self.desc) as u8, ..*lock(pool) };
-                    Event::define(scope, *self.phEvent, kind);
+                    let pool = lock(pool);
+                    let (kind, is_plain) = (pool.kind, pool.template.is_some());
+                    drop(pool);
+                    let kind = Kind { signal: signal_scope(self.desc) as u8, ..kind };
+                    let event = Event::define(scope, *self.phEvent, kind);
+                    if let Some(desc) =
+                        EventDesc::read(self.desc).filter(|desc| is_plain && desc.link.next == 0)
+                    {
+                        event.candidacy.open(self.hEventPool, desc);
+                    }
                 }
             })
         }
@@ -124,7 +148,7 @@ impl zexCounterBasedEventCreate {
         // SAFETY: the program's arguments, which are read once the driver has accepted them.
         unsafe {
             scope.call_then(self, |_, _| {
-                Event::define(scope, *self.phEvent, Kind::counter_based(any_list, signal_scope(self.desc)))
+                Event::define(scope, *self.phEvent, Kind::counter_based(any_list, signal_scope(self.desc)));
             })
         }
     }
@@ -133,8 +157,12 @@ impl zexCounterBasedEventCreate {
 impl zeEventPoolDestroy {
     pub unsafe fn intercept(self, scope: &CallScope) -> i32 {
         // Before the call, after which another thread may be given the same handle.
-        scope.process().level_zero().pools.remove(self.hEventPool);
+        let pools = &scope.process().level_zero().pools;
+        let template = pools.get(self.hEventPool).and_then(|pool| lock(pool).template.take());
+        pools.remove(self.hEventPool);
         // SAFETY: the program's arguments.
-        unsafe { scope.call(self) }
+        unsafe {
+            scope.call_then(self, |_, _| template.into_iter().for_each(|template| template.destroy(scope)))
+        }
     }
 }

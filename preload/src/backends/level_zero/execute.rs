@@ -12,7 +12,7 @@ use super::entry_points::*;
 use super::list::with_recording;
 use super::plan::{Append, Plan, Role, report_unknown_list};
 use super::queue::{Mark, Placement, Queue};
-use super::recording::{History, Recording, Source, Touched};
+use super::recording::{Command, History, Recording, Source, Touched};
 use super::snapshot::Snapshot;
 use super::{Handle, sync};
 use crate::intercept::entry_point::EntryPoint;
@@ -29,7 +29,7 @@ struct Planned {
 
 /// One call's work.
 pub struct Run<'a> {
-    queue: &'static Queue,
+    pub queue: &'static Queue,
     pub placement: Placement,
     /// The call's wait list, if it is an append to an in-order immediate list.
     waits: Option<&'a [Handle]>,
@@ -88,6 +88,17 @@ impl<'a> Run<'a> {
             };
             self.commands.push(Planned { action: command.action, stamp_source, validity });
         }
+    }
+
+    /// For a recording whose events of ours may show any of several runs.
+    pub fn add_untimed(&mut self, scope: &CallScope, recording: &mut Recording) {
+        recording.unfinished(scope).into_iter().for_each(|command| completion::give_up(scope, command));
+        let untimed = |command: &Command| Planned {
+            action: command.action,
+            stamp_source: None,
+            validity: Validity::Always,
+        };
+        self.commands.extend(recording.commands.iter().filter(|_| scope.capturing()).map(untimed));
     }
 
     /// Saves all unread timestamps that the list would wipe. Returns what its events of ours will be worth.

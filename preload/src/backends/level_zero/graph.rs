@@ -1,10 +1,13 @@
 //! Graphs. What is appended during a capture does not run, and goes into the graph's [`Recording`] as it would into
-//! a regular list's. All instances of a graph signal the same events, so they share that recording.
+//! a regular list's. All instances of a graph signal the same events, so they share that recording. A replay that
+//! might run beside another instance's takes a [`Spare`].
 
 use std::collections::BTreeMap;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, MutexGuard};
+
+use xpuprof_wire::clock::Ticks;
 
 use super::entry_points::*;
 use super::event::Event;
@@ -12,8 +15,9 @@ use super::execute::{Run, report_nested};
 use super::list;
 use super::list::{Form, List};
 use super::plan::{Append, Plan, Role};
-use super::queue::Placement;
+use super::queue::{Mark, Placement, Queue};
 use super::recording::Recording;
+use super::spare::Spare;
 use super::{Handle, event_pool, snapshot, sync};
 use crate::intercept::entry_point::EntryPoint;
 use crate::intercept::scope::CallScope;
@@ -23,10 +27,44 @@ use crate::sys::sync::lock;
 pub struct Graph {
     /// The list that began its capture.
     placement: Placement,
-    pub recording: Recording,
+    /// Other lists have joined that.
+    has_branches: bool,
+    /// How many of the program's are alive.
+    instances: usize,
+    /// That of the program's own instances comes first. With one for each instance, a replay always finds one free.
+    variants: Vec<Variant>,
+    /// A replay has found none free, so our events can no longer be told apart.
+    is_mixed_up: bool,
+}
+
+/// The graph's commands, with one set of our events.
+#[derive(Default)]
+struct Variant {
+    recording: Recording,
+    spare: Option<Spare>,
+    /// The program's instance that it last ran for, and the point at which that run ends.
+    last: Option<(Handle, Mark)>,
 }
 
 impl Graph {
+    /// What is being captured.
+    pub fn recording(&mut self) -> &mut Recording {
+        &mut self.variants[0].recording
+    }
+
+    /// The index of a variant that `instance` may run on `queue`. The API has the runs of one instance follow each other.
+    fn free_variant(&self, instance: Handle, queue: &Queue) -> Option<usize> {
+        let mut running =
+            self.variants.iter().map(|variant| variant.last.filter(|(_, mark)| !mark.has_ended()));
+        let own = running.clone().position(|last| last.is_some_and(|(user, _)| user == instance));
+        own.or_else(|| running.position(|last| last.is_none_or(|(_, mark)| std::ptr::eq(mark.queue, queue))))
+    }
+
+    /// Once all of its work has ended.
+    fn retire(&mut self, scope: &CallScope) {
+        self.variants.iter_mut().for_each(|variant| std::mem::take(&mut variant.recording).retire(scope));
+    }
+
     /// A replay's timestamps are read by the clock of one device, and our events last as long as one context.
     pub fn may_time(&self, placement: &Placement) -> bool {
         std::ptr::eq(placement.event_pool, self.placement.event_pool)
@@ -86,15 +124,23 @@ pub unsafe fn join(scope: &CallScope, append: &Append, joined: &mut u64) -> Opti
         waits.iter().filter_map(|&event| Event::find(scope, event)).map(|event| event.now().capture);
     let (id, graph) =
         [*joined].into_iter().chain(awaited).find_map(|id| Some((id, of_capture(scope, id)?)))?;
-    *joined = id;
+    if std::mem::replace(joined, id) != id {
+        lock(&graph).has_branches = true;
+    }
     Some(graph)
 }
 
 fn begin(scope: &CallScope, list: Handle, handle: Handle) {
     let Some(mut entry) = list::find(scope, list).map(lock) else { return };
-    let Some(List { placement, form: Form::Immediate { capture, .. } }) = entry.as_mut() else { return };
+    let Some(List { placement, form: Form::Immediate { capture, .. }, .. }) = entry.as_mut() else { return };
     *capture = scope.process().next_id();
-    let graph = Arc::new(Mutex::new(Graph { placement: *placement, recording: Recording::default() }));
+    let graph = Arc::new(Mutex::new(Graph {
+        placement: *placement,
+        has_branches: false,
+        instances: 0,
+        variants: vec![Variant::default()],
+        is_mixed_up: false,
+    }));
     let mut all = captures(scope);
     all.push(Capture { id: *capture, list, handle, graph, is_paused: false });
     scope.process().level_zero().graphs.any_capture.store(true, Relaxed);
@@ -128,10 +174,29 @@ fn change_capture(scope: &CallScope, graph: Handle, list: Handle, change: impl F
     }
 }
 
+/// Before the program instantiates a graph, so that the driver binds the program's events to that instance last.
+fn add_spare(scope: &CallScope, handle: Handle) {
+    let Some(shared) = by_handle(scope).get(&handle).cloned() else { return };
+    let mut graph = lock(&shared);
+    let is_needed =
+        graph.instances >= graph.variants.len() && graph.recording().our_events().next().is_some();
+    // Only an in-order compute list can take any branch. And another capture may be using the graph's events.
+    if is_needed && (graph.placement.chains() || !graph.has_branches) && !is_under_way(scope) {
+        // SAFETY: the program is instantiating it.
+        let made = unsafe { Spare::new(scope, &graph.placement, handle, &graph.variants[0].recording) };
+        graph.variants.extend(made.map(|(spare, recording)| Variant {
+            recording,
+            spare: Some(spare),
+            last: None,
+        }));
+    }
+}
+
 fn add_instance(scope: &CallScope, graph: Handle, instance: Handle) {
     let Some(shared) = by_handle(scope).get(&graph).cloned() else { return };
-    let graph = lock(&shared);
-    let events: Vec<_> = graph.recording.our_events().collect();
+    let mut graph = lock(&shared);
+    graph.instances += 1;
+    let events: Vec<_> = graph.recording().our_events().collect();
     if !events.is_empty() {
         // Intel's driver has just bound them to this instance, and another's replay would not show in them.
         // SAFETY: the events are ours, and the program is using their context.
@@ -149,7 +214,7 @@ pub fn retire_context(scope: &CallScope, context: Handle) {
     for graph in all {
         let mut graph = lock(&graph);
         if graph.placement.context == context {
-            std::mem::take(&mut graph.recording).retire(scope);
+            graph.retire(scope);
         }
     }
 }
@@ -178,11 +243,45 @@ steps! { |scope, a|
     zeGraphResumeCaptureExt => change_capture(scope, a.hGraph, Handle::NULL, |capture| capture.is_paused = false),
     zeCommandListEndGraphCaptureExt | zeCommandListEndGraphCaptureExp
         => end(scope, a.hCommandList, a.phGraph.as_ref().copied().unwrap_or_default()),
-    zeGraphInstantiateExt | zeCommandListInstantiateGraphExp => add_instance(scope, a.hGraph, *a.phExecutableGraph),
 }
 
-macro_rules! destroys {
+macro_rules! instantiates {
     ($($call:ident),*) => {$(
+        impl $call {
+            pub unsafe fn intercept(self, scope: &CallScope) -> i32 {
+                scope.guarded(|| add_spare(scope, self.hGraph));
+                // SAFETY: the program's arguments. On success the driver has written the handle.
+                unsafe { scope.call_then(self, |_, _| add_instance(scope, self.hGraph, *self.phExecutableGraph)) }
+            }
+        }
+    )*};
+}
+instantiates!(zeGraphInstantiateExt, zeCommandListInstantiateGraphExp);
+
+/// Once the driver has destroyed the program's graph, or one of its instances.
+fn release(scope: &CallScope, shared: Shared, instance: Option<Handle>) {
+    let mut graph = lock(&shared);
+    graph.instances -= usize::from(instance.is_some());
+    for variant in &mut graph.variants {
+        variant.last.take_if(|(user, _)| Some(*user) == instance);
+        variant.spare.iter_mut().filter(|_| instance.is_none()).for_each(|spare| spare.destroy_graph(scope));
+    }
+    drop(graph);
+    if let Some(last) = Arc::into_inner(shared) {
+        let mut graph = lock(&last);
+        graph
+            .variants
+            .iter_mut()
+            .filter_map(|variant| variant.spare.take())
+            .for_each(|spare| spare.destroy(scope));
+        graph.retire(scope);
+        sync::tidy_if_exiting(scope);
+    }
+}
+
+/// Each entry point comes with whether it destroys an instance.
+macro_rules! destroys {
+    ($($call:ident: $is_instance:literal),*) => {$(
         impl $call {
             pub unsafe fn intercept(self, scope: &CallScope) -> i32 {
                 // Before the call, after which another thread may be given the same handle.
@@ -193,50 +292,79 @@ macro_rules! destroys {
                 // SAFETY: the program's arguments.
                 let result = unsafe { scope.call(self) };
                 // After it, since Intel's driver writes to the events in a graph as it destroys that.
-                scope.guarded(|| {
-                    if let Some(last) = graph.flatten().and_then(Arc::into_inner) {
-                        std::mem::take(&mut lock(&last).recording).retire(scope);
-                        sync::tidy_if_exiting(scope);
-                    }
-                });
+                if let Some(graph) = graph.flatten() {
+                    scope.guarded(|| release(scope, graph, $is_instance.then_some(self.hGraph)));
+                }
                 result
             }
         }
     )*};
 }
-destroys!(zeGraphDestroyExt, zeGraphDestroyExp, zeExecutableGraphDestroyExt, zeExecutableGraphDestroyExp);
+destroys! {
+    zeGraphDestroyExt: false, zeGraphDestroyExp: false,
+    zeExecutableGraphDestroyExt: true, zeExecutableGraphDestroyExp: true
+}
+
+/// A replay that is about to be submitted.
+struct Replay<'a> {
+    graph: Shared,
+    run: Run<'a>,
+    /// The index of its variant, that variant's last run before it, and the instance that the driver is to run.
+    variant: usize,
+    before: Option<(Handle, Mark)>,
+    instance: Handle,
+}
 
 /// Plans a replay, and runs the list of ours that must come before it. `None` if its commands cannot be followed.
 ///
 /// # Safety
 /// As for [`EntryPoint::intercept`].
-unsafe fn prepare<'a>(scope: &CallScope, plan: &Plan, graph: &Shared) -> Option<Run<'a>> {
-    let (append, mut graph) = (plan.append, lock(graph));
+unsafe fn prepare<'a>(scope: &CallScope, plan: &Plan, instance: Handle) -> Option<Replay<'a>> {
+    let shared = by_handle(scope).get(&instance).cloned()?;
+    let (append, mut graph) = (plan.append, lock(&shared));
     // SAFETY: the caller's promise.
     let waits = unsafe { array(append.waits, append.wait_count) };
     // SAFETY: as above.
     let run = plan.submits().then(|| unsafe { Run::new(scope, append.list, &[], Some(waits)) }).flatten();
     let Some(mut run) = run.filter(|run| graph.may_time(&run.placement)) else {
         // It will signal our events unseen.
-        graph.recording.has_twin = true;
+        graph.recording().has_twin = true;
         return None;
     };
-    let placement = run.placement;
-    run.add(scope, &placement, &mut graph.recording);
+    let (placement, free) = (run.placement, graph.free_variant(instance, run.queue));
+    if free.is_none()
+        && graph.recording().our_events().next().is_some()
+        && !std::mem::replace(&mut graph.is_mixed_up, true)
+    {
+        scope.writer.notice(
+            "Two instances of a graph may have run at once, with the same events of xpuprof's. The graph's commands \
+             are untimed from then on, and may not have kept their order. --host-only adds no events.",
+        );
+    }
+    let (index, is_mixed_up) = (free.unwrap_or(0), graph.is_mixed_up);
+    let variant = &mut graph.variants[index];
+    // Until the call has returned, another thread's replay finds the variant in use.
+    let before = variant.last.replace((instance, Mark { queue: run.queue, time: Ticks(u64::MAX) }));
+    match is_mixed_up && index == 0 {
+        true => run.add_untimed(scope, &mut variant.recording),
+        false => run.add(scope, &placement, &mut variant.recording),
+    }
+    let instance = variant.spare.as_ref().map_or(instance, |spare| spare.instance);
+    drop(graph);
     if let Some(&ours) = run.lists.first()
         // SAFETY: the caller's promise, and the other list is ours.
         && unsafe { snapshot::run_own(scope, append.list, ours, Handle::NULL, waits) }.is_none()
     {
         run.do_without_ours(scope);
     }
-    Some(run)
+    Some(Replay { graph: shared, run, variant: index, before, instance })
 }
 
 /// # Safety
 /// As for [`EntryPoint::intercept`].
 unsafe fn replay<R: EntryPoint<Output = i32>>(
     scope: &CallScope,
-    args: R,
+    with_instance: impl FnOnce(Handle) -> R,
     shared: Append,
     instance: Handle,
 ) -> i32 {
@@ -245,17 +373,23 @@ unsafe fn replay<R: EntryPoint<Output = i32>>(
     unsafe {
         let prepared = scope.guarded(|| {
             plan.decide(scope);
-            let graph = by_handle(scope).get(&instance).cloned()?;
-            let run = prepare(scope, &plan, &graph)?;
-            Some((graph, run))
+            prepare(scope, &plan, instance)
         });
-        let (result, mut answer) = scope.forward(args);
         let prepared = prepared.flatten();
-        answer.waited = prepared.as_ref().is_some_and(|(_, run)| run.placement.synchronous);
+        let (result, mut answer) =
+            scope.forward(with_instance(prepared.as_ref().map_or(instance, |replay| replay.instance)));
+        answer.waited = prepared.as_ref().is_some_and(|replay| replay.run.placement.synchronous);
         scope.guarded(|| {
             scope.record(answer);
             match prepared {
-                Some((graph, run)) => run.carry_out(scope, &answer, |note| note(&mut lock(&graph).recording)),
+                Some(Replay { graph, run, variant, before, .. }) => {
+                    let end = Mark { queue: run.queue, time: answer.end };
+                    run.carry_out(scope, &answer, |note| {
+                        let variant = &mut lock(&graph).variants[variant];
+                        variant.last = if answer.error == 0 { Some((instance, end)) } else { before };
+                        note(&mut variant.recording);
+                    });
+                }
                 None if answer.error != 0 => {}
                 None if plan.is_captured() => report_nested(scope),
                 None => scope.writer.untraced(
@@ -276,7 +410,7 @@ macro_rules! replays {
                 let (list, event, waits) = (self.hCommandList, self.hSignalEvent, self.phWaitEvents);
                 let shared = Append { list, event, waits, wait_count: self.numWaitEvents, role: Role::Other };
                 // SAFETY: the program's arguments.
-                unsafe { replay(scope, self, shared, self.hGraph) }
+                unsafe { replay(scope, |hGraph| Self { hGraph, ..self }, shared, self.hGraph) }
             }
         }
     )*};

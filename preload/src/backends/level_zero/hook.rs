@@ -16,7 +16,7 @@ use super::abi::{
     DRIVER_HANDLES_CARRY_TABLES, DriverHandleProperties, DriverProperties, Linked, UNINITIALIZED,
 };
 use super::entry_points::*;
-use super::{DRIVER_SLOTS, Handle, for_slot};
+use super::{DRIVER_SLOTS, Handle, for_slot, proxy};
 use crate::features::replay;
 use crate::features::replay::fake_driver::ROOM;
 use crate::intercept::driver::{DRIVERS, DriverSlots};
@@ -132,6 +132,12 @@ unsafe fn fill(version: u32, to: *mut usize, slot: usize, table: usize) -> i32 {
         let getter = std::mem::transmute::<usize, Getter>(GETTERS[slot][table].load(Acquire));
         let result = getter(version, to);
         if result == 0 && !to.is_null() && getter(version, written.as_mut_ptr()) == 0 {
+            // A newer API's functions are not wrapped, and those of lists and events would take events unseen.
+            let known = members(table).map(|(_, index)| index + 1).max().unwrap_or(0);
+            let takes_events = TABLES[table].starts_with("CommandList") || TABLES[table].starts_with("Event");
+            if takes_events && written[known..].iter().any(|&function| function != 0) {
+                proxy::forbid();
+            }
             for (id, index) in members(table).filter(|&(_, index)| written[index] != 0) {
                 // A driver may fill the table from its own, which we have patched.
                 if written[index] != thunk(id, slot) {

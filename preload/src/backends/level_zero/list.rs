@@ -1,7 +1,7 @@
 //! Tracks command lists and their contexts from creation to destruction.
 //!
-//! The API lets one thread at a time use a list. So a list's lock, alone of ours, is held across driver calls that
-//! we make for that list, though never across the program's.
+//! The API lets one thread at a time use a list. So a list's lock is held across driver calls that we make for that
+//! list, though never across the program's.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
@@ -10,6 +10,7 @@ use super::Handle;
 use super::abi::{LIST_IN_ORDER, Linked, ListDesc, QueueDesc};
 use super::entry_points::*;
 use super::event_pool::PooledEvent;
+use super::proxy::Overlap;
 use super::queue::{Mark, Placement, Queue};
 use super::recording::Recording;
 use super::{graph, sync};
@@ -22,6 +23,13 @@ pub type Entry = Mutex<Option<List>>;
 pub struct List {
     pub placement: Placement,
     pub form: Form,
+    pub overlap: Overlap,
+}
+
+impl List {
+    fn new(placement: Placement, form: Form) -> Self {
+        Self { placement, form, overlap: Overlap::default() }
+    }
 }
 
 pub enum Form {
@@ -47,7 +55,7 @@ pub fn with_recording<T>(
     work: impl FnOnce(&Placement, &mut Recording) -> T,
 ) -> Option<T> {
     match lock(find(scope, handle)?).as_mut()? {
-        List { placement, form: Form::Regular(recording) } => Some(work(placement, recording)),
+        List { placement, form: Form::Regular(recording), .. } => Some(work(placement, recording)),
         _ => None,
     }
 }
@@ -58,7 +66,7 @@ pub fn keep(scope: &CallScope, handle: Handle, events: Vec<Arc<PooledEvent>>) {
     match lock(entry).as_mut().map(|list| &mut list.form) {
         Some(Form::Regular(recording)) => recording.keep(events),
         Some(Form::Immediate { queue, capture, kept }) => match graph::of_capture(scope, *capture) {
-            Some(graph) => lock(&graph).recording.keep(events),
+            Some(graph) => lock(&graph).recording().keep(events),
             None => {
                 kept.drain(..kept.partition_point(|(mark, _)| mark.has_ended()));
                 kept.extend(events.into_iter().map(|event| (queue.latest(), event)));
@@ -108,7 +116,7 @@ impl zeCommandListCreate {
                 define(
                     scope,
                     *self.phCommandList,
-                    placement.map(|placement| List { placement, form: Form::Regular(Box::default()) }),
+                    placement.map(|placement| List::new(placement, Form::Regular(Box::default()))),
                 );
             })
         }
@@ -123,9 +131,8 @@ impl zeCommandListCreateImmediate {
                 let made = QueueDesc::read(self.altdesc).and_then(|desc| {
                     Queue::define(scope, *self.phCommandList, self.hContext, self.hDevice, desc)
                 });
-                let list = made.map(|(queue, placement)| List {
-                    placement,
-                    form: Form::Immediate { queue, capture: 0, kept: VecDeque::new() },
+                let list = made.map(|(queue, placement)| {
+                    List::new(placement, Form::Immediate { queue, capture: 0, kept: VecDeque::new() })
                 });
                 define(scope, *self.phCommandList, list);
             })
@@ -138,9 +145,8 @@ impl zeCommandListCreateCloneExp {
         let cloned = |_, _| {
             // SAFETY: the driver has written the handle.
             let handle = unsafe { *self.phClonedCommandList };
-            let twin = |placement: &Placement, recording: &mut Recording| List {
-                placement: Placement { handle, ..*placement },
-                form: Form::Regular(Box::new(recording.twin())),
+            let twin = |placement: &Placement, recording: &mut Recording| {
+                List::new(Placement { handle, ..*placement }, Form::Regular(Box::new(recording.twin())))
             };
             define(scope, handle, with_recording(scope, self.hCommandList, twin));
         };
@@ -197,7 +203,7 @@ impl zeContextDestroy {
             }
         }
         for entry in state.lists.values() {
-            if let Some(List { placement, form: Form::Regular(recording) }) = lock(entry).as_mut()
+            if let Some(List { placement, form: Form::Regular(recording), .. }) = lock(entry).as_mut()
                 && placement.context == self.hContext
             {
                 std::mem::take(recording).retire(scope);

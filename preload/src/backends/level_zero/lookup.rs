@@ -8,7 +8,7 @@ use std::sync::atomic::Ordering::{Relaxed, Release};
 use super::abi::{Linked, NpuExtension};
 use super::entry_points::*;
 use super::hook::{entry_point_named, slot_of};
-use super::id;
+use super::{id, proxy};
 use crate::intercept::scope::CallScope;
 use crate::sys::mappings::while_writable;
 
@@ -56,6 +56,10 @@ unsafe fn wrap(scope: &CallScope, name: &CStr, found: &mut *mut c_void) {
         return;
     }
     if let Some(id) = entry_point_named(name) {
+        // Intel's driver gives no address for an event with timestamps.
+        if id == id::zexEventGetDeviceAddress {
+            proxy::forbid();
+        }
         // If a table has given another address, that is of the same function.
         scope.driver.learn(id, *found as usize);
         return *found = thunk(id, slot_of(scope)) as *mut c_void;
@@ -66,6 +70,11 @@ unsafe fn wrap(scope: &CallScope, name: &CStr, found: &mut *mut c_void) {
         Some(entry_points) => unsafe { patch(scope, found.cast(), entry_points) },
         None => name.starts_with("zetIntelMetric") || NO_WORK.split_whitespace().any(|known| known == name),
     };
+    if name == "zetDeviceEnableMetricsExp"
+        || !is_followed && (name.contains("Append") || name.contains("Event"))
+    {
+        proxy::forbid();
+    }
     if !is_followed {
         scope.writer.untraced(&format!(
             "The program looked up {name}, which xpuprof does not know. Any work that it submits is not traced."

@@ -3,10 +3,10 @@
 //! [`hook`] puts the wrappers in place. Most only count and time their call; the other modules hold the
 //! `intercept`s of those that do more.
 //!
-//! A command's timestamps land in an event. The [`plan`] of an [`append`] says which: the program's [`event`], or
-//! one from our [`event_pool`], perhaps as a [`substitute`]. The [`recording`] of a regular list or a [`graph`]
-//! keeps the choice for each time that we [`execute`] it. A command then waits in its [`queue`] until a [`sync`]
-//! leads to its [`completion`]. If a device would wipe the event before that, it first takes a [`snapshot`].
+//! A command's timestamps land in an event. The [`plan`] of an [`append`] says which: the program's [`event`] or
+//! its [`proxy`], or one from our [`event_pool`], perhaps as a [`substitute`]. The [`recording`] of a regular list or
+//! a [`graph`] keeps the choice for each time that we [`execute`] it. A command then waits in its [`queue`] until a
+//! [`sync`] leads to its [`completion`]. If a device would wipe the event before that, it first takes a [`snapshot`].
 #![allow(non_snake_case, reason = "parameters have the names that the API gives them")]
 
 mod abi;
@@ -29,12 +29,15 @@ mod memory;
 mod module;
 mod mutable;
 mod plan;
+mod proxy;
 mod queue;
 mod recording;
+mod redirect;
 mod replay;
 mod serialize;
 mod signature;
 mod snapshot;
+mod spare;
 mod stacks;
 mod substitute;
 mod sync;
@@ -75,8 +78,9 @@ mod entry_points {
 
     use xpuprof_api::level_zero::{IpcHandle, Triple, error_in_answer};
 
+    use super::redirect::divert;
     use super::stacks::{effect, pick};
-    use super::{Handle, id};
+    use super::{Handle, id, redirect};
     use crate::backends::wrappers::wrappers;
 
     xpuprof_api::level_zero_entry_points!(wrappers);
@@ -94,7 +98,7 @@ struct State {
     lists: HandleMap<list::Entry, 256>,
     /// What has ended once each is signalled.
     fences: HandleMap<Mutex<Option<queue::Mark>>, 256>,
-    pools: HandleMap<Mutex<event_kind::Kind>, 256>,
+    pools: HandleMap<Mutex<event_kind::Pool>, 256>,
     events: HandleMap<event::Event, 4096>,
     /// How many of those may each hold a substitute.
     borrowers: AtomicUsize,
@@ -108,6 +112,7 @@ struct State {
     sizes: signature::Sizes,
     transfers: Mutex<transfers::Lists>,
     met_unknown_list: AtomicBool,
+    spared_overlap: AtomicBool,
     /// Our exit handler has run.
     exiting: AtomicBool,
 }

@@ -9,6 +9,7 @@ use super::event::Event;
 use super::kernel;
 use super::kernel::Launch;
 use super::list::with_recording;
+use super::proxy;
 use super::recording::Recording;
 use crate::intercept::scope::CallScope;
 use crate::sys::raw::array;
@@ -22,7 +23,13 @@ macro_rules! next_id {
                 unsafe {
                     scope.call_then(self, |_, _| {
                         let next = MutableIdDesc::read(self.desc).map(|desc| (*self.pCommandId, desc.flags));
-                        with_recording(scope, self.hCommandList, |_, list| list.next_mutable = next);
+                        with_recording(scope, self.hCommandList, |_, list| {
+                            list.next_mutable = next;
+                            // An event may be swapped only for one of its own kind.
+                            if list.next_may_change_event() {
+                                proxy::forbid();
+                            }
+                        });
                     })
                 }
             }
@@ -86,6 +93,18 @@ impl zeCommandListUpdateMutableCommandKernelsExp {
                     relaunch(scope, self.hCommandList, id, swap);
                 }
             })
+        }
+    }
+}
+
+impl zeCommandListUpdateMutableCommandWaitEventsExp {
+    pub unsafe fn intercept(self, scope: &CallScope) -> i32 {
+        // SAFETY: the program's arguments.
+        unsafe {
+            array(self.phWaitEvents, self.numWaitEvents)
+                .iter()
+                .for_each(|&event| proxy::rule_out(scope, event));
+            scope.call(self)
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Decides, before the driver sees an append, which event is to get its timestamps.
 //!
-//! A command that has no event is given ours. One whose event is from a pool with timestamps keeps it. Any other
-//! is given ours as a [`substitute`].
+//! A command that has no event is given ours. One whose event is from a pool with timestamps keeps it, as does one
+//! that may overlap others and whose event has a [`proxy`]. Any other is given ours as a [`substitute`].
 
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -14,6 +14,8 @@ use super::event_kind::Kind;
 use super::event_pool::{EventFlags, PooledEvent};
 use super::list;
 use super::list::{Form, List};
+use super::proxy;
+use super::proxy::{Overlap, Use};
 use super::queue::{Placement, Queue};
 use super::snapshot::Snapshot;
 use super::substitute;
@@ -21,6 +23,7 @@ use super::substitute::Relay;
 use super::{Handle, graph};
 use crate::features::sampling;
 use crate::intercept::scope::CallScope;
+use crate::sys::raw::array;
 use crate::sys::sync::lock;
 
 /// The arguments that appends share.
@@ -32,6 +35,22 @@ pub struct Append {
     pub waits: *const Handle,
     pub wait_count: u32,
     pub role: Role,
+}
+
+impl Append {
+    /// Whether it is work that waits for nothing.
+    fn is_free_work(&self) -> bool {
+        matches!(self.role, Role::Work(_)) && self.wait_count == 0
+    }
+
+    /// # Safety
+    /// These are the program's arguments.
+    #[cold]
+    unsafe fn rule_out_proxies(&self, scope: &CallScope) {
+        // SAFETY: the caller's promise.
+        let waits = unsafe { array(self.waits, self.wait_count) };
+        waits.iter().chain([&self.event]).for_each(|&event| proxy::rule_out(scope, event));
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -123,7 +142,9 @@ impl Plan {
     /// As for [`EntryPoint::intercept`](crate::intercept::entry_point::EntryPoint::intercept).
     pub unsafe fn decide(&mut self, scope: &CallScope) {
         let mut entry = list::find(scope, self.append.list).map(lock);
-        let Some(Some(List { placement, form })) = entry.as_deref_mut() else {
+        let Some(Some(List { placement, form, overlap })) = entry.as_deref_mut() else {
+            // SAFETY: the caller's promise.
+            unsafe { self.append.rule_out_proxies(scope) };
             return report_unknown_list(scope);
         };
         let is_work =
@@ -131,14 +152,17 @@ impl Plan {
         match form {
             // The simplest case is kept short.
             Form::Immediate { queue, .. }
-                if self.append.event == Handle::NULL && !graph::is_under_way(scope) =>
+                if self.append.event == Handle::NULL
+                    && self.append.wait_count == 0
+                    && !overlap.is_possible
+                    && !graph::is_under_way(scope) =>
             {
                 if self.submit_to(scope, queue, placement) && is_work {
                     self.pooled(scope, placement, EventFlags::TIMING);
                 }
             }
             // SAFETY: the caller's promise.
-            _ => unsafe { self.decide_any(scope, placement, form, is_work) },
+            _ => unsafe { self.decide_any(scope, placement, form, overlap, is_work) },
         }
     }
 
@@ -158,6 +182,7 @@ impl Plan {
         scope: &CallScope,
         placement: &Placement,
         form: &mut Form,
+        overlap: &mut Overlap,
         is_work: bool,
     ) {
         let mut graph = None;
@@ -179,9 +204,18 @@ impl Plan {
                 (is_work, recording.next_may_change_event())
             }
         };
+        overlap.is_seen |= std::mem::take(&mut overlap.is_possible) && self.could_overlap_the_last();
+        let (signal, wait) =
+            if self.submits() { (Use::Signal, Use::Wait) } else { (Use::RecordedSignal, Use::RecordedWait) };
+        // SAFETY: the caller's promise.
+        for &event in unsafe { array(self.append.waits, self.append.wait_count) } {
+            Event::find(scope, event).inspect(|event| proxy::consider(scope, placement, event, wait));
+        }
         let mut purpose = EventFlags::TIMING;
         if self.append.event != Handle::NULL {
             let Some(event) = Event::find(scope, self.append.event) else { return };
+            let how = if self.append.role == Role::Reset { Use::Reset } else { signal };
+            proxy::consider(scope, placement, event, how);
             let state @ EventState { kind: Some(kind), spent, claim, .. } = event.now() else { return };
             // It is left for the driver to refuse, as it would without us.
             if kind.counter_based && !self.suits_counter(placement, kind) {
@@ -197,7 +231,7 @@ impl Plan {
                     (_, Some(graph), _) => {
                         // Any other append may be the one by which the list joins the capture.
                         let placement = (self.append.role == Role::Reset).then_some(placement);
-                        lock(&graph).recording.make_way(scope, placement, event, state)
+                        lock(&graph).recording().make_way(scope, placement, event, state)
                     }
                     (Form::Immediate { queue, .. }, _, Some((mark, _))) => {
                         self.rescue(scope, placement, event, std::ptr::eq(mark.queue, *queue))
@@ -205,12 +239,22 @@ impl Plan {
                     _ => {}
                 }
             }
-            if is_timed && kind.stamps && (must_keep || !kind.counter_based) {
+            let may_overlap = placement.may_overlap(kind);
+            overlap.is_possible = is_timed && may_overlap && !overlap.is_seen;
+            overlap.resets_proxies |=
+                how == Use::Reset && kind.has_proxy && claim.is_some() && self.submits();
+            // A substitute outlasts a reset of the event, so it is preferred to a proxy where it does no harm.
+            let is_enough =
+                !kind.counter_based && (!kind.has_proxy || may_overlap && overlap.prefers_proxies());
+            if is_timed && kind.stamps && (must_keep || is_enough) {
                 return self.choice = Choice::Theirs { spent };
             }
             // The program's timestamps must not depend on an event that we could not read.
             if must_keep || !is_timed || kind.stamps && !placement.device.clock.keeps_time() {
                 return;
+            }
+            if may_overlap && overlap.is_seen {
+                return proxy::report_untimed(scope);
             }
             purpose = substitute::purpose(placement, kind, self.append.role);
             self.relay = Relay::new(scope, placement, kind, self.append.role, self.submits());
@@ -226,6 +270,12 @@ impl Plan {
             Some(pooled) => self.choice = Choice::Ours(pooled),
             None => self.lease_after_collecting(scope, placement, purpose),
         }
+    }
+
+    /// Whether this could run beside the list's last command.
+    fn could_overlap_the_last(&self) -> bool {
+        let is_idle = matches!(self.target, Target::Immediate { queue, .. } if queue.pending.is_empty());
+        self.append.is_free_work() && !is_idle
     }
 
     fn suits_counter(&self, placement: &Placement, kind: Kind) -> bool {
@@ -253,6 +303,11 @@ impl Plan {
     #[cold]
     unsafe fn rescue(&mut self, scope: &CallScope, placement: &Placement, event: &Event, same_list: bool) {
         let Some(command) = event.release(scope) else { return };
+        // To copy them, the list would wait for that command.
+        if placement.may_overlap(self.kind) && self.append.is_free_work() {
+            proxy::report_untimed(scope);
+            return completion::give_up(scope, command);
+        }
         // A program must put a reset after the signal. Nothing puts another list's signal there.
         let comes_after = same_list || self.append.role == Role::Reset;
         // SAFETY: the program is appending to this list, with this event.

@@ -13,6 +13,7 @@ use super::completion;
 use super::completion::Submitted;
 use super::device::Device;
 use super::entry_points::*;
+use super::event_kind::Kind;
 use super::event_pool::EventPool;
 use super::sync;
 use crate::intercept::entry_point::EntryPoint;
@@ -60,6 +61,17 @@ impl Placement {
             in_order,
             synchronous: false,
         })
+    }
+
+    /// Whether the list's next command may start before one that signals an event of this `kind` has ended. Where
+    /// that signal flushes a cache, Intel's driver lets all earlier work end first.
+    pub fn goes_on_past(&self, kind: Kind) -> bool {
+        !(self.in_order || self.device.signals_flush && kind.signal != 0)
+    }
+
+    /// Whether its engine may then run the two at once.
+    pub fn may_overlap(&self, kind: Kind) -> bool {
+        self.goes_on_past(kind) && !self.copy_engine && !self.synchronous
     }
 
     /// Whether the device itself waits for each pool event that the list signals, as Intel's driver has it do to

@@ -15,6 +15,7 @@ use super::completion;
 use super::completion::{StampSource, Submitted};
 use super::entry_points::{zeCommandListDestroy, zeEventHostReset, zeEventHostSynchronize};
 use super::event::{Event, EventState};
+use super::event_kind::Kind;
 use super::event_pool::PooledEvent;
 use super::plan::{Choice, Plan, Role};
 use super::queue::{Mark, Placement};
@@ -84,7 +85,8 @@ impl Touched {
     pub fn note_run(&self) {
         if self.signalled && self.is_current() {
             self.event.note_run();
-            if self.event.now().kind.is_some_and(|kind| kind.external && kind.borrows_stamps()) {
+            let is_bound_here = |kind: Kind| kind.external || self.state().is_some();
+            if self.event.now().kind.is_some_and(|kind| kind.borrows_stamps() && is_bound_here(kind)) {
                 self.event.lend(self.substitute.clone());
             }
         }
@@ -135,6 +137,28 @@ impl Recording {
         let (commands, touched, places) = (self.commands.clone(), self.touched.clone(), self.places.clone());
         let (steps, detached, chains) = (self.steps.clone(), self.detached.clone(), self.chains);
         Self { commands, steps, touched, places, detached, chains, has_twin: true, ..Self::default() }
+    }
+
+    /// The same commands, with other events of ours. `None` if any timestamps are elsewhere, or the device reads them.
+    pub fn with_other_events(&self, scope: &CallScope, placement: &Placement) -> Option<Self> {
+        let (mut commands, mut touched) = (self.commands.clone(), self.touched.clone());
+        let mut others = BTreeMap::new();
+        for command in &mut commands {
+            match &mut command.source {
+                Source::Nowhere => {}
+                Source::Ours(pooled) => {
+                    let other = Arc::new(placement.event_pool.pooled(scope, pooled.purpose)?);
+                    others.insert(std::mem::replace(pooled, other.clone()).event, other);
+                }
+                _ => return None,
+            }
+        }
+        for touched in &mut touched {
+            touched.substitute =
+                touched.substitute.take().and_then(|pooled| others.get(&pooled.event).cloned());
+        }
+        let (steps, places, chains) = (self.steps.clone(), self.places.clone(), self.chains);
+        self.detached.is_empty().then(|| Self { commands, steps, touched, places, chains, ..Self::default() })
     }
 
     /// Keeps events of ours that the list reads.

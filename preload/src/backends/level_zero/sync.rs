@@ -13,7 +13,7 @@ use super::completion::{Validity, Waited, collect};
 use super::entry_points::*;
 use super::event::{Event, EventState};
 use super::queue::{Mark, Placement, Queue};
-use super::{Handle, substitute};
+use super::{Handle, proxy, substitute};
 use crate::intercept::driver::DRIVERS;
 use crate::intercept::entry_point::EntryPoint;
 use crate::intercept::scope::{CallResult, CallScope};
@@ -122,6 +122,7 @@ unsafe fn wait<R: EntryPoint<Output = i32>>(
 #[inline(always)]
 fn event_is_signalled(scope: &CallScope, handle: Handle, answer: &CallResult) {
     let event = Event::find(scope, handle);
+    event.inspect(|event| proxy::note_wait(event));
     // A replay of a graph, or another process, may signal an event unseen: a real wait always collects.
     if !answer.cheap || event.is_some_and(|event| event.awaited.load(Relaxed)) {
         scope.guarded(|| after_event(scope, event, answer));
@@ -192,13 +193,27 @@ macro_rules! waits {
 }
 
 waits! { |a|
-    zeEventHostSynchronize, a.timeout => event_is_signalled(hEvent),
     zeEventQueryStatus, 0 => event_is_signalled(hEvent),
     zeFenceHostSynchronize, a.timeout => fence_is_signalled(hFence),
     zeFenceQueryStatus, 0 => fence_is_signalled(hFence),
     zeCommandQueueSynchronize, a.timeout => queue_is_idle(hCommandQueue),
     zeCommandListHostSynchronize, a.timeout => queue_is_idle(hCommandList),
     zeDeviceSynchronize, u64::MAX => device_is_idle(hDevice),
+}
+
+impl zeEventHostSynchronize {
+    #[inline]
+    pub unsafe fn intercept(self, scope: &CallScope) -> i32 {
+        if self.timeout != 0 {
+            Event::find(scope, self.hEvent).inspect(|event| proxy::note_wait(event));
+        }
+        // SAFETY: the program's arguments.
+        let (result, answer) = unsafe { wait(scope, self, self.timeout) };
+        if let Some(answer) = answer {
+            event_is_signalled(scope, self.hEvent, &answer);
+        }
+        result
+    }
 }
 
 impl zeEventQueryKernelTimestamp {

@@ -58,6 +58,11 @@ mod entry_points {
     use crate::backends::wrappers::wrappers;
     use crate::intercept::driver::for_slot;
 
+    /// Every call reaches the driver as it is given.
+    macro_rules! divert {
+        ($($ignored:tt)*) => {};
+    }
+
     xpuprof_api::opencl_entry_points!(wrappers);
 }
 

@@ -1,0 +1,212 @@
+//! Gives an event without timestamps a *proxy* that has them, where a [substitute](super::substitute) would keep the
+//! kernels of an out-of-order list from overlapping.
+//!
+//! A proxy takes the event's place for the rest of its life, in [every call](super::redirect). So the list is given
+//! nothing more than the program appends. A command that the driver already has cannot be redirected. So an event gets
+//! no proxy once a list has waited for it, reset it or recorded it without one.
+
+use std::ptr::null_mut;
+use std::sync::Mutex;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+
+use super::abi::*;
+use super::device::Device;
+use super::entry_points::*;
+use super::event::Event;
+use super::event_kind::Kind;
+use super::queue::Placement;
+use super::{Handle, redirect};
+use crate::intercept::scope::CallScope;
+use crate::sys::sync::lock;
+
+/// The program may give events to a function that we do not wrap, or that a proxy cannot serve. Relaxed: it orders
+/// what shows that before the use.
+static IS_FORBIDDEN: AtomicBool = AtomicBool::new(false);
+
+/// No further event gets a proxy.
+pub fn forbid() {
+    IS_FORBIDDEN.store(true, Relaxed);
+}
+
+/// What it takes to make a pool like one of the program's, with timestamps.
+pub struct PoolTemplate {
+    context: Handle,
+    /// None stands for all.
+    devices: Vec<Handle>,
+    count: u32,
+    /// Null until it is needed.
+    pool: Handle,
+}
+
+impl PoolTemplate {
+    /// `None` for a pool that has timestamps, is shared with other processes, or has any extension.
+    pub fn new(context: Handle, devices: &[Handle], desc: PoolDesc) -> Option<Box<Self>> {
+        (desc.flags & !POOL_HOST_VISIBLE == 0 && desc.link.next == 0).then(|| {
+            Box::new(Self { context, devices: devices.to_vec(), count: desc.count, pool: Handle::NULL })
+        })
+    }
+
+    /// # Safety
+    /// The program is using an event of its pool on `device`.
+    unsafe fn pool(&mut self, scope: &CallScope, device: &Device) -> Option<Handle> {
+        if self.pool == Handle::NULL {
+            // The tools API signals events unseen. And a pool lays its timestamps out for one kind of device.
+            if std::env::var_os("ZET_ENABLE_METRICS").is_some_and(|value| value != "0")
+                || !device.stamps_like(scope, &self.devices)
+            {
+                return None;
+            }
+            let desc =
+                PoolDesc { flags: POOL_HOST_VISIBLE | POOL_TIMESTAMPS, count: self.count, ..PoolDesc::new() };
+            // SAFETY: the caller's promise, and the descriptor outlives the call.
+            unsafe {
+                scope.own_call(zeEventPoolCreate {
+                    hContext: self.context,
+                    desc: desc.as_in(),
+                    numDevices: self.devices.len() as u32,
+                    phDevices: if self.devices.is_empty() { null_mut() } else { self.devices.as_mut_ptr() },
+                    phEventPool: &mut self.pool,
+                })
+            }?;
+        }
+        Some(self.pool)
+    }
+
+    /// Once the program has destroyed its pool.
+    pub fn destroy(self, scope: &CallScope) {
+        if self.pool != Handle::NULL {
+            // SAFETY: the pool is ours, and its events go with the program's.
+            unsafe { scope.own_call(zeEventPoolDestroy { hEventPool: self.pool }) };
+        }
+    }
+}
+
+/// Whether an event may yet get a proxy.
+#[derive(Default)]
+pub struct Candidacy {
+    /// It falls with `Release` once any proxy is in place, so a thread that finds it false is redirected.
+    is_open: AtomicBool,
+    /// The event's pool, and its index and scopes there. It is held while the proxy is made.
+    origin: Mutex<(Handle, [u32; 3])>,
+}
+
+impl Candidacy {
+    /// For an event that has just been made.
+    pub fn open(&self, pool: Handle, desc: EventDesc) {
+        *lock(&self.origin) = (pool, [desc.index, desc.signal, desc.wait]);
+        self.is_open.store(true, Release);
+    }
+
+    /// Before the event is used in a way that could not be redirected later.
+    #[inline]
+    pub fn close(&self) {
+        if self.is_open.load(Acquire) {
+            let _origin = lock(&self.origin);
+            self.is_open.store(false, Release);
+        }
+    }
+}
+
+/// As [`Candidacy::close`].
+#[inline]
+pub fn rule_out(scope: &CallScope, event: Handle) {
+    if let Some(event) = Event::find(scope, event) {
+        event.candidacy.close();
+    }
+}
+
+/// For a wait on the host. Unless a signal is known to be due, something else is to bring it: a later append, or a
+/// function that we do not wrap.
+#[inline]
+pub fn note_wait(event: &Event) {
+    if event.candidacy.is_open.load(Acquire) && !event.now().spent {
+        event.candidacy.close();
+    }
+}
+
+/// How an append names an event.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Use {
+    Signal,
+    Wait,
+    Reset,
+    /// In a regular list or a graph.
+    RecordedSignal,
+    RecordedWait,
+}
+
+/// Before the list of `placement` is given an append that names the event.
+#[inline]
+pub fn consider(scope: &CallScope, placement: &Placement, event: &Event, how: Use) {
+    // Such a signal is over by the time that the host resets the event.
+    if event.candidacy.is_open.load(Acquire) && !(how == Use::Signal && placement.in_order) {
+        decide(scope, placement, event, how);
+    }
+}
+
+#[cold]
+fn decide(scope: &CallScope, placement: &Placement, event: &Event, how: Use) {
+    let (origin, state) = (lock(&event.candidacy.origin), event.now());
+    let is_wanted = state.kind.is_some_and(|kind| match how {
+        // Intel's driver may yet make such an event counter-based, and would then spin in a poll of its proxy.
+        Use::Wait => false,
+        // It resets a plain event with no scope without waiting for earlier kernels, but not its proxy.
+        Use::Reset if kind.signal == 0 => false,
+        // An earlier signal may yet be on its way to the event itself.
+        Use::Reset | Use::RecordedWait if event.awaited.load(Relaxed) => false,
+        _ => placement.goes_on_past(kind),
+    });
+    let is_possible = !state.spent && scope.may_time() && placement.device.clock.exists();
+    if event.candidacy.is_open.load(Acquire)
+        && is_wanted
+        && is_possible
+        && !IS_FORBIDDEN.load(Relaxed)
+        && let Some(proxy) = make(scope, placement, *origin)
+    {
+        redirect::add(state.handle, proxy);
+        lock(&event.state).kind = state.kind.map(|kind| Kind { stamps: true, has_proxy: true, ..kind });
+    }
+    event.candidacy.is_open.store(false, Release);
+}
+
+fn make(scope: &CallScope, placement: &Placement, origin: (Handle, [u32; 3])) -> Option<Handle> {
+    let (pool, [index, signal, wait]) = origin;
+    let mut pool = lock(scope.process().level_zero().pools.get(pool)?);
+    let (desc, mut proxy) = (EventDesc { index, signal, wait, ..EventDesc::new() }, Handle::NULL);
+    // SAFETY: the program is using the event, and the descriptor outlives the call.
+    unsafe {
+        let hEventPool = pool.template.as_mut()?.pool(scope, placement.device)?;
+        scope.own_call(zeEventCreate { hEventPool, desc: desc.as_in(), phEvent: &mut proxy })?;
+    }
+    Some(proxy)
+}
+
+/// What a list has shown of whether its commands overlap. Until it has, it may be given a substitute: the signal that
+/// follows one holds back the next command, which costs nothing if that waits anyway.
+#[derive(Clone, Copy, Default)]
+pub struct Overlap {
+    /// Its last command is work that signals an event, and that the next might run beside.
+    pub is_possible: bool,
+    /// It has been given such a next command.
+    pub is_seen: bool,
+    /// It is an immediate list that has reset a proxy in flight. Only so many of those can be saved at a time.
+    pub resets_proxies: bool,
+}
+
+impl Overlap {
+    pub fn prefers_proxies(self) -> bool {
+        self.is_seen || !self.resets_proxies
+    }
+}
+
+#[cold]
+pub fn report_untimed(scope: &CallScope) {
+    // Relaxed: the notice may as well come twice.
+    if !scope.process().level_zero().spared_overlap.swap(true, Relaxed) {
+        scope.writer.notice(
+            "Some commands on an out-of-order Level Zero list are untimed, since timing them would keep them from \
+             overlapping. To time them, make their events with timestamps, as SYCL's enable_profiling does.",
+        );
+    }
+}
