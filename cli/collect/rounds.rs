@@ -7,7 +7,6 @@ use std::time::{Duration, Instant};
 
 use rustix::time::{ClockId, clock_gettime};
 
-#[derive(Clone, Copy)]
 pub struct Rounds {
     rest_factor: u32,
     period: Duration,
@@ -20,12 +19,20 @@ impl Rounds {
         Self { rest_factor, period, next: Instant::now() + period }
     }
 
+    pub fn is_due(&self) -> bool {
+        Instant::now() >= self.next
+    }
+
+    /// It reads the thread's CPU clock twice, and each reading is a system call.
+    pub fn run(&mut self, round: impl FnOnce()) {
+        let (start, before) = (Instant::now(), cpu_time());
+        round();
+        self.next = start + self.period.max(cpu_time().saturating_sub(before) * self.rest_factor);
+    }
+
     pub fn run_if_due(&mut self, round: impl FnOnce()) {
-        let start = Instant::now();
-        if start >= self.next {
-            let before = cpu_time();
-            round();
-            self.next = start + self.period.max(cpu_time().saturating_sub(before) * self.rest_factor);
+        if self.is_due() {
+            self.run(round);
         }
     }
 }

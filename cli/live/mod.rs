@@ -90,9 +90,9 @@ impl Live {
     }
 
     pub fn attend(&mut self, collector: &mut Collector, trace: &mut LiveTrace) {
-        let mut rounds = self.rounds;
-        rounds.run_if_due(|| _ = self.run_errand(collector, trace));
-        self.rounds = rounds;
+        if self.rounds.is_due() {
+            self.run_errand(collector, trace);
+        }
         let latest = self.keep.map(|keep| trace.latest(keep, collector.now()));
         if let Some(latest) = latest {
             self.triggers.attend(collector, trace, latest);
@@ -106,28 +106,29 @@ impl Live {
         }
     }
 
-    /// `None` if there was none to run. A reply that cannot be sent was for a client that has gone.
-    fn run_errand(&mut self, collector: &mut Collector, trace: &mut LiveTrace) -> Option<()> {
+    /// Runs one, if there is any. A reply that cannot be sent was for a client that has gone.
+    fn run_errand(&mut self, collector: &mut Collector, trace: &mut LiveTrace) {
         let now = collector.now();
         let is_due = |end: Time| end <= collector.settled() || end.ns_until(now) >= MAX_SETTLING_NS;
         if let Some(due) = self.coming.iter().position(|(window, _)| is_due(window.end)) {
             let (window, order) = self.coming.remove(due);
-            let Unfinished { end, events, .. } = collector.unfinished(trace);
-            _ = order.reply.send((trace.flight.snapshot(window, events), end));
-            return Some(());
+            return self.rounds.run(|| {
+                let Unfinished { end, events, .. } = collector.unfinished(trace);
+                _ = order.reply.send((trace.flight.snapshot(window, events), end));
+            });
         }
-        match self.errands.as_ref()?.try_recv().ok()? {
-            Errand::Status { ranges, reply } => {
-                _ = reply.send(status(collector, trace, &self.triggers, ranges))
+        match self.errands.as_ref().and_then(|errands| errands.try_recv().ok()) {
+            Some(Errand::Status { ranges, reply }) => {
+                self.rounds.run(|| _ = reply.send(status(collector, trace, &self.triggers, ranges)));
             }
-            Errand::Snapshot { coming_ns: Some(ns), order } => {
+            Some(Errand::Snapshot { coming_ns: Some(ns), order }) => {
                 self.coming.push((Span { start: now, end: Time(now.0 + ns as i64) }, order));
             }
-            Errand::Snapshot { coming_ns: None, order } => {
-                self.coming.push((trace.latest(self.keep?, now), order))
+            Some(Errand::Snapshot { coming_ns: None, order }) => {
+                self.coming.extend(self.keep.map(|keep| (trace.latest(keep, now), order)));
             }
+            None => {}
         }
-        Some(())
     }
 
     /// Gives each snapshot that is owed what there is, and adds to `end` which ones triggered themselves.

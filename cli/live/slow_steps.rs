@@ -161,17 +161,17 @@ impl SlowStepWatch {
     /// The best step whose window is over, and its place among the `saved`. It forgets those that deserve none.
     pub fn next(
         &mut self,
-        saved: &[StepId],
+        saved: impl Iterator<Item = StepId>,
         has_settled: impl Fn(Time) -> bool,
     ) -> Option<(SlowStep, usize)> {
         if self.waiting.is_empty() {
             return None;
         }
-        let ranks = saved.iter().map(|id| id.rank(&self.loops));
-        let worst = ranks.zip(0..).max().filter(|_| saved.len() == MAX_FILES);
-        self.waiting.retain(|step| worst.as_ref().is_none_or(|(bar, _)| step.id.rank(&self.loops) < *bar));
+        let ranks = Vec::from_iter(saved.map(|id| id.rank(&self.loops)));
+        let worst = ranks.iter().zip(0..).max().filter(|_| ranks.len() == MAX_FILES);
+        self.waiting.retain(|step| worst.is_none_or(|(bar, _)| step.id.rank(&self.loops) < *bar));
         let due = self.waiting.iter().position(|step| has_settled(step.window.end))?;
-        Some((self.waiting.remove(due), worst.map_or(saved.len(), |(_, place)| place)))
+        Some((self.waiting.remove(due), worst.map_or(ranks.len(), |(_, place)| place)))
     }
 
     /// What was `said` of a step, as the latest look has it. After the last look, that agrees with the report.

@@ -190,8 +190,7 @@ impl Triggers {
     }
 
     fn next_slow_step(&mut self, has_settled: impl Fn(Time) -> bool) -> Option<(SlowStep, usize)> {
-        let saved = Vec::from_iter(self.saved[0].iter().filter_map(|saved| saved.step));
-        self.slow_steps.as_mut()?.next(&saved, has_settled)
+        self.slow_steps.as_mut()?.next(self.saved[0].iter().filter_map(|saved| saved.step), has_settled)
     }
 
     fn wait(&mut self) {
