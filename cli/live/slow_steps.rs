@@ -4,6 +4,7 @@
 //! slowest steps with what differed in each, so none is missed between two looks.
 
 use std::collections::VecDeque;
+use std::fmt::{self, Display};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
@@ -29,14 +30,25 @@ const MIN_STEPS: u64 = 5;
 const MARGIN_NS: u64 = 1_000_000_000;
 const MARGIN_STEPS: u64 = 2;
 const MAX_REMEMBERED: usize = 1024;
-/// Than the one that a report has.
-const OF_ANOTHER_LOOP: &str = " of another loop";
 
+#[derive(Clone)]
 pub struct SlowStep {
     pub id: StepId,
-    /// What happened and what differed, in printable words.
-    pub sentence: String,
+    pub sentence: Sentence,
     pub window: Span,
+}
+
+/// What happened and what differed, which it displays in printable words.
+#[derive(Clone)]
+pub struct Sentence {
+    index: u64,
+    /// Its loop is the one that a report has.
+    is_reported: bool,
+    /// If several processes have steps.
+    pid: Option<u32>,
+    wall_ns: u64,
+    median_ns: u64,
+    causes: Vec<String>,
 }
 
 pub struct SlowStepWatch {
@@ -59,31 +71,42 @@ fn margin_ns(median_ns: u64) -> i64 {
     MARGIN_NS.max(median_ns.saturating_mul(MARGIN_STEPS)) as i64
 }
 
-/// `watched` is among `loops`.
-fn sentence(slow: &totals::SlowStep, watched: &WatchedLoop, loops: &[WatchedLoop]) -> String {
-    let (pid, median_ns) = (watched.steps.pid, watched.steps.percentile_ns(50).unwrap_or(0));
-    let (wall_ns, mut names) = (slow.step.span.duration_ns(), KernelNames::default());
-    let causes = slow.causes.iter().map(|why| match (why.kind, &why.name) {
-        (CauseKind::Kernel | CauseKind::Idle, Some(symbol)) => {
-            cause(&Cause { name: Some(names.of(symbol).short.clone()), ..why.clone() }, 1)
+impl Sentence {
+    /// `watched` is among `loops`.
+    fn of(slow: &totals::SlowStep, watched: &WatchedLoop, loops: &[WatchedLoop]) -> Self {
+        let (pid, mut names) = (watched.steps.pid, KernelNames::default());
+        let causes = slow.causes.iter().map(|why| match (why.kind, &why.name) {
+            (CauseKind::Kernel | CauseKind::Idle, Some(symbol)) => {
+                cause(&Cause { name: Some(names.of(symbol).short.clone()), ..why.clone() }, 1)
+            }
+            _ => cause(why, 1),
+        });
+        Self {
+            index: slow.step.index,
+            is_reported: watched.is_reported,
+            pid: loops.iter().any(|other| other.steps.pid != pid).then_some(pid),
+            wall_ns: slow.step.span.duration_ns(),
+            median_ns: watched.steps.percentile_ns(50).unwrap_or(0),
+            causes: causes.collect(),
         }
-        _ => cause(why, 1),
-    });
-    let causes = Some(Vec::from_iter(causes).join(", ")).filter(|causes| !causes.is_empty());
-    printable(&format!(
-        "Step {}{}{} took {}, {}× the median of {}: {}.",
-        count(slow.step.index),
-        if watched.is_reported { "" } else { OF_ANOTHER_LOOP },
-        if loops.iter().any(|other| other.steps.pid != pid) {
-            format!(" of process {pid}")
-        } else {
-            String::new()
-        },
-        duration(wall_ns),
-        significant(wall_ns as f64 / median_ns.max(1) as f64),
-        duration(median_ns),
-        causes.as_deref().unwrap_or("no one cause stands out"),
-    ))
+    }
+}
+
+impl Display for Sentence {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let causes = printable(&self.causes.join(", "));
+        write!(
+            out,
+            "Step {}{}{} took {}, {}× the median of {}: {}.",
+            count(self.index),
+            if self.is_reported { "" } else { " of another loop" },
+            self.pid.map(|pid| format!(" of process {pid}")).unwrap_or_default(),
+            duration(self.wall_ns),
+            significant(self.wall_ns as f64 / self.median_ns.max(1) as f64),
+            duration(self.median_ns),
+            if causes.is_empty() { "no one cause stands out" } else { &causes },
+        )
+    }
 }
 
 impl SlowStepWatch {
@@ -140,7 +163,7 @@ impl SlowStepWatch {
                     self.found.push_back(id);
                     let window =
                         Span { start: Time(span.start.0 - margin_ns), end: Time(span.end.0 + margin_ns) };
-                    self.waiting.push(SlowStep { id, sentence: sentence(slow, watched, &loops), window });
+                    self.waiting.push(SlowStep { id, sentence: Sentence::of(slow, watched, &loops), window });
                 }
             }
         }
@@ -174,15 +197,11 @@ impl SlowStepWatch {
         Some((self.waiting.remove(due), worst.map_or(ranks.len(), |(_, place)| place)))
     }
 
-    /// What was `said` of a step, as the latest look has it. After the last look, that agrees with the report.
-    pub fn retell(&self, id: StepId, said: &str) -> String {
-        match id.find(&self.loops) {
-            Some((watched, place)) => sentence(&watched.steps.slowest[place], watched, &self.loops),
-            None => {
-                let after_index = said.match_indices(' ').nth(1).map_or(said.len(), |(at, _)| at);
-                let (step, rest) = said.split_at(after_index);
-                format!("{step}{OF_ANOTHER_LOOP}{}", rest.trim_start_matches(OF_ANOTHER_LOOP))
-            }
+    /// A step's sentence, as the latest look has it. After the last look, that agrees with the report.
+    pub fn retell(&self, step: &SlowStep) -> Sentence {
+        match step.id.find(&self.loops) {
+            Some((watched, place)) => Sentence::of(&watched.steps.slowest[place], watched, &self.loops),
+            None => Sentence { is_reported: false, ..step.sentence.clone() },
         }
     }
 

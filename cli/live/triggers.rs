@@ -15,7 +15,6 @@ use xpuprof_report::model::units::plural;
 use xpuprof_report::pipeline::flight::Snapshot;
 
 use super::hang::{Hang, HangWatch};
-use super::ranking::StepId;
 use super::service::step_back;
 use super::slow_steps::{SlowStep, SlowStepWatch};
 use crate::collect::{Collector, Unfinished};
@@ -112,7 +111,7 @@ enum Cause {
 /// A snapshot that is on disk.
 struct Saved {
     /// Unless it is of a hang.
-    step: Option<StepId>,
+    step: Option<SlowStep>,
     time: Time,
     path: PathBuf,
     sentence: String,
@@ -180,7 +179,11 @@ impl Triggers {
             self.wait();
         }
         for Saved { step, path, sentence, .. } in self.saved.iter().flatten() {
-            let retold = self.slow_steps.as_ref().zip(*step).map(|(watch, id)| watch.retell(id, sentence));
+            let retold = self
+                .slow_steps
+                .as_ref()
+                .zip(step.as_ref())
+                .map(|(watch, step)| watch.retell(step).to_string());
             end.notices.push(format!("{} See {}.", retold.as_ref().unwrap_or(sentence), path_name(path)));
         }
         end.notices.extend(self.slow_steps.as_ref().and_then(SlowStepWatch::notice));
@@ -190,7 +193,8 @@ impl Triggers {
     }
 
     fn next_slow_step(&mut self, has_settled: impl Fn(Time) -> bool) -> Option<(SlowStep, usize)> {
-        self.slow_steps.as_mut()?.next(self.saved[0].iter().filter_map(|saved| saved.step), has_settled)
+        let saved = self.saved[0].iter().filter_map(|saved| Some(saved.step.as_ref()?.id));
+        self.slow_steps.as_mut()?.next(saved, has_settled)
     }
 
     fn wait(&mut self) {
@@ -205,7 +209,7 @@ impl Triggers {
 
     fn save(&mut self, cause: Cause, mut snapshot: Snapshot, mut end: End) {
         let (kind, name, step, index) = match &cause {
-            Cause::SlowStep((step, place)) => (0, "slow-step", Some(step.id), *place),
+            Cause::SlowStep((step, place)) => (0, "slow-step", Some(step.clone()), *place),
             Cause::Hang(_) => {
                 let saved = &self.saved[1];
                 let oldest = (0..saved.len()).min_by_key(|&index| saved[index].time);
@@ -220,7 +224,7 @@ impl Triggers {
         let write = move || {
             step_back();
             let lines = match cause {
-                Cause::SlowStep((step, _)) => vec![step.sentence],
+                Cause::SlowStep((step, _)) => vec![step.sentence.to_string()],
                 Cause::Hang(hang) => hang.describe(&snapshot),
             };
             end.notices.splice(..0, lines.iter().map(|line| line.trim().to_owned()));
