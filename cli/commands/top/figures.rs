@@ -68,16 +68,16 @@ impl Frame {
     pub fn of(mut status: Status) -> Self {
         let summary = summary_of(&mut status);
         let view = View::new(&summary, &Options::default());
-        // A run of an earlier release tells only of its longest loop.
+        // Once no loop is stepping, the longest is shown.
         let steps = status.stepping.as_ref().or(summary.runs[0].totals.steps.first());
         let steps = steps.map(|steps| LoopRow::new(0, &summary.runs[0], steps, &mut KernelNames::default()));
-        let sums = Sums { steps: steps.as_ref().map_or(0, |steps| steps.count), ..Sums::of(&view) };
+        let sums = Sums::of(&view, steps.as_ref());
         Self { status, view, steps, sums }
     }
 }
 
 impl Sums {
-    fn of(view: &View) -> Self {
+    fn of(view: &View, steps: Option<&LoopRow>) -> Self {
         let mut commands = BTreeMap::<String, CommandSums>::new();
         let kernels = view.kernels.iter().map(|row| (&row.name, &row.stats));
         for (name, stats) in kernels.chain(view.transfers.rows().map(|(_, row)| (&row.label, &row.stats))) {
@@ -104,7 +104,7 @@ impl Sums {
             wall_ns: view.runs[0].wall_ns,
             captured_ns: view.runs[0].captured_ns,
             waited_ns: view.runs[0].waited_ns,
-            steps: 0,
+            steps: steps.map_or(0, |steps| steps.count),
             busy_ns: view.devices.iter().map(|device| device.busy_ns).collect(),
             commands,
             lines: lines.collect(),
