@@ -2,7 +2,6 @@
 //!
 //! One file is written at a time, by a thread of its own, and takes its name only once it is whole.
 
-use std::fs::{self, File};
 use std::io;
 use std::path::PathBuf;
 use std::thread::{self, JoinHandle};
@@ -76,26 +75,20 @@ impl SnapshotNames {
         snapshot: &Snapshot,
         end: &End,
     ) -> (PathBuf, io::Result<WriteOutcome>) {
-        let mut free =
-            (0..).map(|index| self.path(kind, index)).filter(|path| path.symlink_metadata().is_err());
-        let mut next_free = || free.next().expect("there is no end of names");
-        let mut path = ours.clone().unwrap_or_else(&mut next_free);
+        let names = || (0..).map(|index| self.path(kind, index));
+        let free =
+            || names().find(|path| path.symlink_metadata().is_err()).expect("there is no end of names");
+        let mut path = ours.clone().unwrap_or_else(free);
         let mut write = || {
             let (file, draft) = draft::begin(&path)?;
             let mut written = snapshot.write(end, (self.format, file));
             written.error.take().map_or(Ok(()), Err)?;
-            let Some(draft) = draft else { return Ok(written) };
-            if ours.is_some() {
-                return draft.publish().map(|()| written);
+            match draft {
+                Some(draft) if ours.is_some() => draft.publish()?,
+                Some(draft) => path = draft.publish_as_new(names())?,
+                None => {}
             }
-            // Creating the file claims the name, which another run may have taken meanwhile.
-            while let Err(error) = File::create_new(&path) {
-                if error.kind() != io::ErrorKind::AlreadyExists {
-                    return Err(error);
-                }
-                path = next_free();
-            }
-            fs::rename(draft.path(), &path).inspect_err(|_| _ = fs::remove_file(&path)).map(|()| written)
+            Ok(written)
         };
         let outcome = write();
         (path, outcome)

@@ -83,6 +83,22 @@ impl Draft {
         }
         self.file.persist(self.target).map(drop).map_err(|failed| failed.error)
     }
+
+    /// Takes the first of `names` that no file has, though another process may be after the same. Returns that name.
+    pub fn publish_as_new(self, names: impl Iterator<Item = PathBuf>) -> io::Result<PathBuf> {
+        for name in names {
+            // Creating the file claims the name, also on a file system that has neither links nor exclusive renames.
+            match File::create_new(&name) {
+                Ok(_) => {
+                    let published = self.file.persist(&name).map_err(|failed| failed.error);
+                    return published.inspect_err(|_| _ = fs::remove_file(&name)).map(|_| name);
+                }
+                Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Err(io::ErrorKind::AlreadyExists.into())
+    }
 }
 
 fn rank_of(path: &Path) -> Option<u32> {
