@@ -1,6 +1,7 @@
 """Steps, windows and the gates of `diff`, on real runs. Each program tells when its steps ended."""
 
 import csv
+import http.client
 import json
 import re
 import sqlite3
@@ -15,6 +16,7 @@ from harness import foreign
 from harness.compiler import build_on_opencl
 from harness.places import PROGRAMS
 from harness.runtimes import opencl
+from harness.shell import DEADLINE_S, read_line
 
 LOOP = "steps/loop.c"
 
@@ -109,7 +111,16 @@ def test_a_page_and_a_database_take_the_steps_that_are_chosen(xpuprof):
         assert database.execute("SELECT number FROM steps").fetchall() == [(0,), (1,), (2,)]
     chosen, found, again = ((folder / f"{name}.html").read_bytes() for name in ["chosen", "found", "again"])
     assert chosen != found == again
-    assert '"none"' in xpuprof("export", "a.json", "--step", "none", "-o", "b.html", status=1).stderr
+    view = xpuprof.shell.start(
+        xpuprof.binary, "view", "a.json", "--step", "epoch", "--html", "--port", 0, "--no-browser"
+    )
+    offer = re.search(r"http://127.0.0.1:(\d+)(/\S+)", read_line(view))
+    with closing(http.client.HTTPConnection("127.0.0.1", int(offer[1]), timeout=DEADLINE_S)) as connection:
+        connection.request("GET", offer[2])
+        assert connection.getresponse().read() == chosen
+    for command in (["export", "-o", "b.html"], ["view", "--port", 0, "--no-browser"]):
+        refusal = xpuprof(*command, "a.json", "--step", "none", status=1).stderr
+        assert 'a.json has no whole range named "none"' in refusal
     assert "--step needs" in xpuprof("export", "a.json", "--step", "epoch", "-o", "b.json", status=1).stderr
     assert not list(folder.glob("b.*"))
 

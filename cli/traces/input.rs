@@ -11,7 +11,7 @@ use anyhow::{Result, anyhow, bail};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 use rustix::fs::{Access, access};
 use xpuprof_report::model::summary::Run;
-use xpuprof_report::pipeline::{Focus, read_focused};
+use xpuprof_report::pipeline::{Focus, check_step, read_focused};
 use xpuprof_report::present::terminal::FileInfo;
 use xpuprof_report::present::text::printable;
 
@@ -115,12 +115,6 @@ pub fn read_showing(path: &Path, focus: &Focus, progress: &Progress) -> Result<(
     }
     let run = read_focused(&mut file, focus)
         .map_err(|error| anyhow!("{name} {}", printable(&error.to_string())))?;
-    if let Some(step) = focus.step.as_ref().filter(|_| run.totals.steps.is_empty()) {
-        let part = if run.end.window.is_some() { " within the window" } else { "" };
-        bail!(
-            "{name} has no whole range named \"{}\"{part}; `xpuprof report {name} --by range` lists the names",
-            printable(step)
-        );
-    }
+    check_step(focus.step.as_deref(), &name, std::slice::from_ref(&run))?;
     Ok((run, FileInfo { path: name, bytes: file.bytes, is_recording: false }))
 }

@@ -12,5 +12,5 @@ mod recorder;
 pub use crate::formats::range_matcher::Outstanding;
 pub use compare::compare;
 pub use interim::Interim;
-pub use read::{Focus, FocusError, read_focused, read_run};
+pub use read::{Focus, FocusError, NoSuchStep, check_step, read_focused, read_run};
 pub use recorder::{Destination, Recorder, RunOutput};

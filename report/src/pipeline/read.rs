@@ -11,6 +11,7 @@ use crate::model::event::{Event, Start};
 use crate::model::footer::Footer;
 use crate::model::summary::{Coverage, Run};
 use crate::model::units::duration;
+use crate::present::text::printable;
 
 impl Consumer for Aggregator {
     fn start(&mut self, _: &Start) {}
@@ -36,6 +37,28 @@ pub enum FocusError {
     Read(#[from] ReadError),
     #[error("has a timeline that {0}")]
     Window(Miss),
+}
+
+/// The user chose a name for the steps, and no range has it.
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "{file} has no whole range named \"{}\"{}; `xpuprof report {file} --by range` lists the names",
+    printable(step),
+    if *is_window { " within the window" } else { "" }
+)]
+pub struct NoSuchStep {
+    file: String,
+    step: String,
+    is_window: bool,
+}
+
+/// Checks that one of `runs` has the steps that the user chose, if any. `file` is that of the first.
+pub fn check_step(step: Option<&str>, file: &str, runs: &[Run]) -> Result<(), NoSuchStep> {
+    let Some(step) = step.filter(|_| runs.iter().all(|run| run.totals.steps.is_empty())) else {
+        return Ok(());
+    };
+    let is_window = runs.first().is_some_and(|run| run.end.window.is_some());
+    Err(NoSuchStep { file: file.to_owned(), step: step.to_owned(), is_window })
 }
 
 /// Adds up a trace of any format.

@@ -7,6 +7,7 @@ use std::sync::atomic::Ordering;
 
 use super::{Error, Export, Source, Stoppable, Window};
 use crate::formats::{self, container};
+use crate::pipeline::check_step;
 use crate::pipeline::documents::{self, Captures};
 use crate::pipeline::recorder::{Destination, RunOutput};
 
@@ -40,11 +41,7 @@ impl Export<'_> {
         let job = captures
             .into_job(self.step, self.stop)
             .map_err(|(at, error)| Error::Read(names[at].clone(), error))?;
-        if let Some(step) =
-            self.step.filter(|_| job.summary.runs.iter().all(|run| run.totals.steps.is_empty()))
-        {
-            return Err(Error::NoSuchStep(step.to_owned()));
-        }
+        check_step(self.step, &names[0], &job.summary.runs)?;
         let mut written =
             Vec::from_iter(wanted.into_iter().map(|output| documents::write(&job, output))).into_iter();
         let RunOutput { summary, files } =

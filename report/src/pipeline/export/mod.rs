@@ -40,8 +40,8 @@ pub enum Error {
     Scratch(io::Error),
     #[error("{0}")]
     Document(io::Error),
-    #[error("no whole range is named \"{}\"; `xpuprof report --by range` lists the names", .0.escape_debug())]
-    NoSuchStep(String),
+    #[error(transparent)]
+    NoSuchStep(#[from] super::NoSuchStep),
     #[error("the export was stopped, so nothing was written")]
     Stopped,
 }
