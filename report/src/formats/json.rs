@@ -212,13 +212,26 @@ pub fn json(value: &(impl Serialize + ?Sized)) -> String {
     pieces.fold(first, |text, piece| text + if piece.starts_with('"') { r"\u005c" } else { r"\\" } + piece)
 }
 
-/// Apart, the whole microseconds and their fraction each fit a float with room to spare.
+/// Of a number of microseconds. `None` unless it is a sane time.
 pub fn nanoseconds(micros: &str) -> Option<i64> {
+    with_three_decimals(micros).or_else(|| of_any_spelling(micros)).filter(|&ns| Time(ns).is_sane())
+}
+
+/// The usual spelling, whose digits are the nanoseconds.
+fn with_three_decimals(micros: &str) -> Option<i64> {
+    let [whole @ .., b'.', a, b, c] = micros.as_bytes() else { return None };
+    let append = |ns: i64, digit: &u8| digit.is_ascii_digit().then(|| ns * 10 + i64::from(digit - b'0'));
+    let whole = (1..16).contains(&whole.len()).then_some(whole)?.iter().try_fold(0, append)?;
+    [a, b, c].into_iter().try_fold(whole, append)
+}
+
+/// Apart, the whole microseconds and their fraction each fit a float with room to spare.
+fn of_any_spelling(micros: &str) -> Option<i64> {
     let point = micros.find('.').filter(|_| !micros.contains(['e', 'E']));
     let (whole, fraction) = point.map_or((micros, "0"), |point| micros.split_at(point));
     let (whole, fraction) = (whole.parse::<f64>().ok()?, fraction.parse::<f64>().ok()?);
     let rest = ((whole.fract() + fraction.copysign(whole)) * 1000.0).round();
-    (whole as i64).checked_mul(1000)?.checked_add(rest as i64).filter(|&ns| Time(ns).is_sane())
+    (whole as i64).checked_mul(1000)?.checked_add(rest as i64)
 }
 
 #[cfg(test)]
@@ -232,6 +245,8 @@ mod tests {
             ("1798184530123456.789", 1_798_184_530_123_456_789),
             ("7889237999999.9990234", 7_889_237_999_999_999),
             ("12.5", 12_500),
+            ("12.005", 12_005),
+            ("1.0e3", 1_000_000),
             ("12", 12_000),
             ("-0.001", -1),
             ("1e-3", 1),

@@ -17,6 +17,9 @@ pub fn diff(diff: &Diff) -> String {
 pub fn pretty(view: &impl serde::Serialize) -> String {
     let text = serde_json::to_string_pretty(view).expect("a view always serialises");
     // JSON lets these stand for themselves, but a terminal acts on them. They occur in strings only.
+    if text.is_ascii() && !text.contains('\u{7f}') {
+        return text + "\n";
+    }
     let mut safe = String::with_capacity(text.len() + 1);
     for c in text.chars() {
         match c {

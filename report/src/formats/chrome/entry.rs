@@ -123,6 +123,16 @@ impl<'a> Entry<'a> {
     }
 }
 
+/// By byte, whether it is a quote, a backslash or a control.
+const ENDS_PLAIN_TEXT: [bool; 256] = {
+    let (mut ends, mut byte) = ([false; 256], 0);
+    while byte < ends.len() {
+        ends[byte] = matches!(byte as u8, b'"' | b'\\' | ..b' ');
+        byte += 1;
+    }
+    ends
+};
+
 struct Cursor<'a> {
     text: &'a str,
     at: usize,
@@ -160,17 +170,18 @@ impl<'a> Cursor<'a> {
     }
 
     /// One with no escapes.
+    #[inline(always)]
     fn string(&mut self) -> Option<&'a str> {
         self.literal("\"")?;
         let start = self.at;
-        self.at += self.rest().iter().position(|byte| matches!(byte, b'"' | b'\\' | ..b' '))?;
+        self.at += self.rest().iter().position(|&byte| ENDS_PLAIN_TEXT[usize::from(byte)])?;
         self.literal("\"").map(|()| &self.text[start..self.at - 1])
     }
 
     /// Of up to 15 digits.
     fn integer(&mut self) -> Option<u64> {
         let (rest, mut value, mut length) = (self.rest(), 0, 0);
-        while let Some(digit @ b'0'..=b'9') = rest.get(length).filter(|_| length < 15) {
+        for digit in rest.iter().take(15).take_while(|byte| byte.is_ascii_digit()) {
             (value, length) = (value * 10 + u64::from(digit - b'0'), length + 1);
         }
         self.at += length;

@@ -39,7 +39,7 @@ use omissions::Omissions;
 use python_frames::PythonFrames;
 use slice::{Kind, Slice, Submission};
 use timeline::{SortedSlices, Timeline};
-use tracks::{Track, Tracks};
+use tracks::Tracks;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Title {
@@ -146,8 +146,7 @@ impl ForeignReader {
     /// unitrace follows a call with a flow for each command that it submitted.
     fn flow(&mut self, event: &JsonObject) {
         let Some((id, start)) = event.integer("id").zip(event.nanoseconds("ts")) else { return };
-        let track = Track { pid: event.text("pid").into(), tid: event.text("tid").into(), tile: None };
-        let track = self.tracks.intern(track);
+        let track = self.tracks.of_event(&event.text("pid"), &event.text("tid"), None);
         // Two commands of one call must not both take its serial for their flow.
         let call = self.last_call.take().filter(|call| (call.track, call.start) == (track, start));
         let from = call.unwrap_or(Submission { track, start, end: start, serial: self.serial });
@@ -158,11 +157,7 @@ impl ForeignReader {
         let times = event.nanoseconds("ts").zip(event.nanoseconds("dur"));
         let times = times.filter(|&(start, duration)| timestamps::is_possible(start, duration));
         if let Some(((start, duration), title)) = times.zip(self.frames.title(name)) {
-            let track = self.tracks.intern(Track {
-                pid: event.text("pid").into(),
-                tid: event.text("tid").into(),
-                tile: None,
-            });
+            let track = self.tracks.of_event(&event.text("pid"), &event.text("tid"), None);
             let (kind, duration, serial) = (Kind::Frame, Some(duration), self.serial);
             self.timeline.add_frame(&Slice {
                 kind,
@@ -217,7 +212,7 @@ impl ForeignReader {
             start: start.unwrap_or(Slice::NO_START),
             duration,
             title: title.index() as u32,
-            track: self.tracks.intern(Track { pid: pid.into(), tid: tid.into(), tile }),
+            track: self.tracks.of_event(&pid, &tid, tile),
             serial: self.serial,
             bytes,
             grid: grid.unwrap_or_default(),

@@ -23,7 +23,7 @@ fn parse(name: &str) -> Option<Frame> {
     if name.starts_with("nn.Module: ") {
         return Some(Frame { function: Some(name.to_owned()), python: true, ..Frame::default() });
     }
-    let (place, function) = name.rsplit_once("): ")?;
+    let (place, function) = name.contains(')').then(|| name.rsplit_once("): "))??;
     let (file, line) = place.rsplit_once('(')?;
     Some(Frame::python(file.to_owned(), line.parse().ok().filter(|&line| line > 0), function.to_owned()))
 }
@@ -45,6 +45,8 @@ struct OpenFrame {
 #[derive(Default)]
 pub struct PythonFrames {
     frames: IndexSet<Frame, FxBuildHasher>,
+    /// Indices into `frames`, by the names that they were parsed from.
+    titles: FxHashMap<String, u32>,
     ids: FxHashMap<u32, FrameId>,
     autograd_tracks: FxHashSet<u32>,
     /// By track, outermost first.
@@ -59,7 +61,14 @@ pub struct PythonFrames {
 impl PythonFrames {
     /// The title of a slice of this name, if it is a frame.
     pub fn title(&mut self, name: &str) -> Option<u32> {
-        Some(self.frames.insert_full(parse(name)?).0 as u32)
+        if let Some(&title) = self.titles.get(name) {
+            return Some(title);
+        }
+        let (title, is_new) = self.frames.insert_full(parse(name)?);
+        if is_new {
+            self.titles.insert(name.to_owned(), title as u32);
+        }
+        Some(title as u32)
     }
 
     /// What the user must know of their lines, if the trace has any.

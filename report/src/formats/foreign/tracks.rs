@@ -17,6 +17,7 @@ pub struct Tracks {
     pids: IndexSet<String, FxBuildHasher>,
     /// By track, an index into `pids`.
     owners: Vec<u32>,
+    latest: u32,
 }
 
 impl Tracks {
@@ -26,6 +27,15 @@ impl Tracks {
             self.owners.push(self.pids.insert_full(self.tracks[index].pid.clone()).0 as u32);
         }
         index as u32
+    }
+
+    /// The same for an event's track. It is mostly that of the event before, and then nothing is allocated.
+    pub fn of_event(&mut self, pid: &str, tid: &str, tile: Option<u32>) -> u32 {
+        let is_same = |track: &Track| track.tid == tid && track.pid == pid && track.tile == tile;
+        if !self.tracks.get_index(self.latest as usize).is_some_and(is_same) {
+            self.latest = self.intern(Track { pid: pid.to_owned(), tid: tid.to_owned(), tile });
+        }
+        self.latest
     }
 
     pub fn get(&self, track: u32) -> &Track {

@@ -126,14 +126,16 @@ fn shorten(full: &str) -> String {
     }
     // SYCL nests a kernel in a command group's lambda. Of the two, keep the one that tells which kernel it is.
     let short = short.replace("}::{lambda#1}", "}");
-    let short = IN_LAMBDA.replace_all(&short, "$1");
+    // Most programs need not pay for compiling the pattern.
+    let short =
+        if short.contains("{lambda#") { IN_LAMBDA.replace_all(&short, "$1").into_owned() } else { short };
     match WRAPPERS
         .iter()
         .find_map(|(wrapper, mark)| Some((short.strip_prefix(wrapper)?.strip_suffix('>')?, mark)))
     {
         Some((inner, mark)) => format!("{} [{mark}]", last_argument(inner)),
         None if short.is_empty() => full.to_owned(),
-        None => short.into_owned(),
+        None => short,
     }
 }
 
