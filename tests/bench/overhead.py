@@ -17,6 +17,7 @@ from measures import (
     instructions,
     live,
     memory,
+    older,
     python_stacks,
     recording,
     savings,
@@ -46,6 +47,7 @@ MEASURES = {
     "start": command_line.start,
     "throughput": command_line.throughput,
     "capture": command_line.capture,
+    "older": older.measure,
     "memory": memory.measure,
     "page": documents.page,
     "sqlite": documents.sqlite,
@@ -57,6 +59,10 @@ MEASURES = {
 }
 
 
+def absolute(path: str) -> Path:
+    return Path(path).resolve()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
@@ -64,6 +70,10 @@ def main() -> None:
     add("--cliloader", type=Path, help="the Intercept Layer's cliloader, to run as a peer")
     add("--peer", action="append", default=[], metavar="NAME=COMMAND", help="any other tool's command prefix")
     add("--program", action="append", default=[], help="a command line for `programs` to time")
+    add("--older", type=absolute, metavar="BINARY", help="the xpuprof whose `report` `older` compares with")
+    add(
+        "--trace", type=absolute, action="append", default=[], help="a trace for `older`, in place of its own"
+    )
     add("--rounds", type=int, default=7)
     add("--only", default="", metavar="REGEX", help="rows of `scale` or of a `python-` measure")
     add("--size", type=float, default=1, help="a factor on the sizes of the long measures")
@@ -79,7 +89,9 @@ def main() -> None:
             peers["cliloader"] = [str(args.cliloader.resolve()), "--quiet", *timing, "--dump-dir", folder]
         shell = Shell(Path(folder), os.environ)
         programs = [shlex.split(line) for line in args.program]
-        bench = Bench(shell, places.binary(), peers, args.rounds, programs, args.only, args.size)
+        bench = Bench(
+            shell, places.binary(), peers, args.rounds, programs, args.only, args.size, args.older, args.trace
+        )
         try:
             for name in args.measures or MEASURES:
                 print(f"\n## {name}\n", flush=True)

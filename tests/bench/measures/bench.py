@@ -35,6 +35,8 @@ class Bench:
     programs: list[list[str]]
     only: str
     size: float
+    older: Path | None
+    traces: list[Path]
 
     @property
     def xpuprof(self) -> Profiler:
