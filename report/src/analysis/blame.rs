@@ -108,11 +108,11 @@ pub struct Blame {
     pub is_sampled: bool,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone)]
 struct DeviceState {
     /// The end of all commands so far, and of the latest gap.
     busy_until: Option<Time>,
-    settled: Option<Time>,
+    settled: Time,
     /// The submission of the latest untimed command, while it may still be running.
     untimed: Option<Time>,
     samples: GapSamples,
@@ -142,9 +142,14 @@ impl IdleBlame {
     }
 
     #[inline(never)]
-    fn other(&mut self, event: &Event) {
+    pub fn other(&mut self, event: &Event) {
         match event {
-            Event::Device(..) => self.devices.push(DeviceState::default()),
+            Event::Device(..) => self.devices.push(DeviceState {
+                busy_until: None,
+                settled: Time::NEVER,
+                untimed: None,
+                samples: GapSamples::default(),
+            }),
             Event::Queue(_, queue) => self.queues.push(queue.device),
             Event::Access(_) => self.is_checked = true,
             Event::HostSample(sample) => {
@@ -157,14 +162,14 @@ impl IdleBlame {
     }
 
     #[inline(always)]
-    fn work(&mut self, work: &Work, mut blame: impl FnMut(Blame)) {
+    pub fn work(&mut self, work: &Work, mut blame: impl FnMut(Blame)) {
         let device = self.queues[work.queue.index()];
         let state = &mut self.devices[device.index()];
         let Timing::Timed { span, .. } = work.timing else {
             self.has_untimed |= work.timing != Timing::Untimed(Untimed::InFlight);
             return state.untimed = state.untimed.max(Some(work.submitted));
         };
-        if Some(span.start) < state.settled {
+        if span.start < state.settled {
             add(&mut self.late_ns, span.duration_ns());
         }
         if let Some(start) = state.busy_until.filter(|&end| end < span.start && state.untimed.is_none()) {
@@ -175,11 +180,11 @@ impl IdleBlame {
                 false => divide_gap(&state.samples, work, whole, &mut blame),
             }
             add(&mut self.idle_ns, gap.duration_ns());
-            state.settled = Some(gap.end);
+            state.settled = gap.end;
         }
         state.samples.clear();
-        state.untimed = state.untimed.filter(|&submitted| work.submitted < submitted);
-        state.busy_until = state.busy_until.max(Some(span.end));
+        state.untimed.take_if(|submitted| *submitted <= work.submitted);
+        state.busy_until = Some(state.busy_until.map_or(span.end, |end| end.max(span.end)));
     }
 
     /// How much of the idle time so far has been blamed.

@@ -6,8 +6,6 @@ use crate::model::event::{Command, Event, Kernel, Span, Time, Timing, Work};
 use crate::model::names::collectives;
 use crate::model::totals::{CollectiveTotals, Communication, add};
 
-const NEVER: Time = Time(i64::MIN);
-
 #[derive(Clone, Default)]
 pub struct CommunicationTracker {
     /// By kernel id. `None` for one that is no communication.
@@ -52,23 +50,14 @@ struct DeviceSweep {
 }
 
 impl CommunicationTracker {
-    #[inline(always)]
-    pub fn event(&mut self, event: &Event) {
-        match event {
-            Event::Work(work) => self.work(work),
-            Event::Kernel(..) | Event::Device(..) | Event::Queue(..) => self.define(event),
-            _ => {}
-        }
-    }
-
-    #[cold]
-    fn define(&mut self, event: &Event) {
+    /// Takes kernels, devices and queues.
+    pub fn define(&mut self, event: &Event) {
         match event {
             Event::Kernel(_, kernel) => self.kernels.push(Message::of(kernel)),
             Event::Device(id, _) => self.devices.push(DeviceSweep {
-                time: NEVER,
-                compute_until: NEVER,
-                communication_until: NEVER,
+                time: Time::NEVER,
+                compute_until: Time::NEVER,
+                communication_until: Time::NEVER,
                 collectives_until: Vec::new(),
                 totals: Communication { device: id.index(), ..Communication::default() },
             }),
@@ -78,7 +67,7 @@ impl CommunicationTracker {
     }
 
     #[inline(always)]
-    fn work(&mut self, work: &Work) {
+    pub fn work(&mut self, work: &Work) {
         let (Command::Kernel { kernel, .. } | Command::Batch { name: kernel }) = work.command else { return };
         let device = &mut self.devices[self.queue_devices[work.queue.index()]];
         let span = if let Timing::Timed { span, .. } = work.timing { Some(span) } else { None };
@@ -146,7 +135,7 @@ impl DeviceSweep {
         let rows = &mut self.totals.collectives;
         let at = rows.iter().position(|row| row.name == name).unwrap_or_else(|| {
             rows.push(CollectiveTotals { name: name.to_owned(), ..CollectiveTotals::default() });
-            self.collectives_until.push(NEVER);
+            self.collectives_until.push(Time::NEVER);
             rows.len() - 1
         });
         let row = &mut rows[at];

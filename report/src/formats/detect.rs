@@ -5,7 +5,7 @@ use std::io::Read;
 use crate::formats::error::ReadError;
 use crate::formats::reader::{Consumer, Ending, Trace};
 use crate::formats::{Format, chrome, compact, foreign, gunzipped, head, perfetto};
-use crate::model::event::{Event, Start, Time};
+use crate::model::event::{Call, Event, Span, Start, Time, Work};
 use crate::model::footer::Footer;
 use crate::model::summary::Coverage;
 
@@ -17,6 +17,13 @@ struct Counting<'a, C> {
     latest: Time,
 }
 
+impl<C> Counting<'_, C> {
+    fn count(&mut self, span: Span) {
+        self.events += 1;
+        self.latest = self.latest.max(span.end);
+    }
+}
+
 impl<C: Consumer> Consumer for Counting<'_, C> {
     fn start(&mut self, start: &Start) {
         (self.start, self.latest) = (Some(start.clone()), start.time);
@@ -26,10 +33,21 @@ impl<C: Consumer> Consumer for Counting<'_, C> {
     #[inline(always)]
     fn event(&mut self, event: &Event) {
         if let Some(span) = event.span() {
-            self.events += 1;
-            self.latest = self.latest.max(span.end);
+            self.count(span);
         }
         self.consumer.event(event);
+    }
+
+    #[inline(always)]
+    fn call(&mut self, call: &Call) {
+        self.count(call.span);
+        self.consumer.call(call);
+    }
+
+    #[inline(always)]
+    fn work(&mut self, work: &Work) {
+        self.count(work.span());
+        self.consumer.work(work);
     }
 }
 

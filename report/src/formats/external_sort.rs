@@ -39,7 +39,7 @@ impl<const N: usize> Clone for ExternalSort<N> {
 }
 
 impl<const N: usize> ExternalSort<N> {
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, record: [u64; N]) {
         if self.is_full() && !self.stays_in_memory {
             self.spill();
@@ -60,6 +60,11 @@ impl<const N: usize> ExternalSort<N> {
     pub fn take(&mut self) -> Self {
         let empty = Self { stays_in_memory: self.stays_in_memory, ..Self::default() };
         std::mem::replace(self, empty)
+    }
+
+    /// The records that are in memory.
+    pub fn held(&self) -> &[[u64; N]] {
+        &self.held
     }
 
     /// Lets go of the records that are in memory.

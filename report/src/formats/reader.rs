@@ -3,7 +3,7 @@
 //! A reader hands a [`Consumer`] one start and then events that keep the event model's promises, whatever the file
 //! holds. So code that takes one format takes them all.
 
-use crate::model::event::{Event, Start};
+use crate::model::event::{Call, Event, Start, Work};
 use crate::model::footer::Footer;
 use crate::model::summary::Coverage;
 
@@ -12,6 +12,17 @@ pub trait Consumer {
     /// Called once, before any event.
     fn start(&mut self, start: &Start);
     fn event(&mut self, event: &Event);
+
+    /// These two kinds come by the million, so a reader may give them without an [`Event`] around them.
+    #[inline(always)]
+    fn call(&mut self, call: &Call) {
+        self.event(&Event::Call(call.clone()));
+    }
+
+    #[inline(always)]
+    fn work(&mut self, work: &Work) {
+        self.event(&Event::Work(*work));
+    }
 }
 
 /// How a reader found its file to end.

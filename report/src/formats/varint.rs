@@ -24,6 +24,23 @@ pub fn take(bytes: &mut &[u8]) -> Option<u64> {
     Some(value)
 }
 
+/// Takes up to eight. Where each is one byte long, as ids and small differences are, it tests them all at once.
+#[inline(always)]
+pub fn take_several<const N: usize>(bytes: &mut &[u8]) -> Option<[u64; N]> {
+    let continuation_bits = const { 0x8080_8080_8080_8080_u64 >> (8 * (8 - N)) };
+    if let Some(word) = bytes.first_chunk::<8>()
+        && u64::from_le_bytes(*word) & continuation_bits == 0
+    {
+        *bytes = &bytes[N..];
+        return Some(std::array::from_fn(|index| word[index].into()));
+    }
+    let mut values = [0; N];
+    for value in &mut values {
+        *value = take(bytes)?;
+    }
+    Some(values)
+}
+
 /// Reads one from a source of bytes. `None` if it has over ten.
 #[inline]
 pub fn read<E>(mut next: impl FnMut() -> Result<u8, E>) -> Result<Option<u64>, E> {
@@ -61,4 +78,20 @@ pub fn delta(guess: i64, value: i64) -> u64 {
 #[inline]
 pub fn apply_delta(guess: i64, delta: u64) -> i64 {
     guess.wrapping_add((delta >> 1) as i64 ^ -((delta & 1) as i64))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+
+    proptest! {
+        #[test]
+        fn several_are_what_one_at_a_time_gives(bytes in prop::collection::vec(0..0x90_u8, 0..16)) {
+            let (mut together, mut singly) = (&bytes[..], &bytes[..]);
+            let expected: Option<Vec<u64>> = (0..5).map(|_| take(&mut singly)).collect();
+            prop_assert_eq!(take_several::<5>(&mut together).map(Vec::from), expected);
+            prop_assert_eq!(together, singly);
+        }
+    }
 }

@@ -7,7 +7,7 @@ use crate::analysis::aggregate::Aggregator;
 use crate::formats::error::ReadError;
 use crate::formats::read_trace;
 use crate::formats::reader::{Consumer, Trace};
-use crate::model::event::{Event, Start};
+use crate::model::event::{Call, Event, Start, Work};
 use crate::model::footer::Footer;
 use crate::model::summary::{Coverage, Run};
 use crate::model::units::duration;
@@ -19,6 +19,16 @@ impl Consumer for Aggregator {
     #[inline(always)]
     fn event(&mut self, event: &Event) {
         Aggregator::event(self, event);
+    }
+
+    #[inline(always)]
+    fn call(&mut self, call: &Call) {
+        Aggregator::call(self, call);
+    }
+
+    #[inline(always)]
+    fn work(&mut self, work: &Work) {
+        Aggregator::work(self, work);
     }
 }
 
@@ -62,15 +72,15 @@ pub fn check_step(step: Option<&str>, file: &str, runs: &[Run]) -> Result<(), No
 }
 
 /// Adds up a trace of any format.
-pub fn read_run(input: impl Read) -> Result<Run, ReadError> {
-    read_whole(input, None)
+pub fn read_run(mut input: impl Read) -> Result<Run, ReadError> {
+    read_whole(&mut input, None)
 }
 
 /// The same, for what the user chose. A window gives what the trace that `export` cuts out of it would.
-pub fn read_focused(input: impl Read, focus: &Focus) -> Result<Run, FocusError> {
+pub fn read_focused(mut input: impl Read, focus: &Focus) -> Result<Run, FocusError> {
     let step = focus.step.as_deref();
     if focus.window == Window::default() {
-        return Ok(read_whole(input, step)?);
+        return Ok(read_whole(&mut input, step)?);
     }
     let mut aggregator = Aggregator::on_two_cores(step);
     let mut filter = WindowFilter::new(focus.window, &mut aggregator);
@@ -82,7 +92,8 @@ pub fn read_focused(input: impl Read, focus: &Focus) -> Result<Run, FocusError> 
     Ok(Run { totals: aggregator.finish(&start, &end, &[]), start, end, coverage })
 }
 
-pub(super) fn read_whole(input: impl Read, step: Option<&str>) -> Result<Run, ReadError> {
+/// It is not generic, so that the readers are compiled once, and together with the analyses that they call.
+pub(super) fn read_whole(input: &mut dyn Read, step: Option<&str>) -> Result<Run, ReadError> {
     let mut aggregator = Aggregator::on_two_cores(step);
     let Trace { start, footer: Footer { mut end, tallies, capped }, coverage } =
         read_trace(input, &mut aggregator)?;

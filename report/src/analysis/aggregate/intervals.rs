@@ -47,7 +47,7 @@ pub struct IntervalUnion {
 }
 
 impl IntervalUnion {
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, span: Span) {
         let new = Segment::solid(span.start.0, span.end.0);
         if new.least == 0 {
@@ -88,18 +88,21 @@ impl IntervalUnion {
 
     #[cold]
     fn fold(&mut self) {
-        let recent = self.segments.split_off(self.segments.len() - RECENT);
-        let origin = self.segments[0].start;
-        let width = (recent[0].start.abs_diff(origin) / BINS + 1).next_power_of_two();
-        let bin = |time: i64| time.abs_diff(origin) >> width.ilog2();
-        self.segments.dedup_by(|next, kept| {
-            let same_bin = bin(kept.start) == bin(next.end);
-            if same_bin {
-                kept.append(*next);
+        let (old, origin) = (self.segments.len() - RECENT, self.segments[0].start);
+        let width = (self.segments[old].start.abs_diff(origin) / BINS + 1).next_power_of_two();
+        let (mut folded, mut next) = (0, 0);
+        while next < old {
+            let mut bin = self.segments[next];
+            let bin_end = origin.saturating_add_unsigned(bin.start.abs_diff(origin) | (width - 1));
+            next += 1;
+            for segment in self.segments[next..old].iter().take_while(|segment| segment.end <= bin_end) {
+                bin.append(*segment);
+                next += 1;
             }
-            same_bin
-        });
-        self.segments.extend(recent);
+            self.segments[folded] = bin;
+            folded += 1;
+        }
+        self.segments.drain(folded..old);
     }
 
     /// From its first start to its last end.
@@ -122,7 +125,7 @@ impl IntervalUnion {
     /// The covered percentage of each of `cells` equal parts of `over`, rounded up so that a brief burst shows.
     pub fn activity(&self, over: Span, cells: usize) -> Vec<u8> {
         let width = over.duration_ns().max(1) as f64 / cells as f64;
-        let position = |time: i64| (i128::from(time) - i128::from(over.start.0)) as f64 / width;
+        let position = |time: i64| time.saturating_sub(over.start.0) as f64 / width;
         let mut covered = vec![0.0; cells];
         for segment in &self.segments {
             let (from, to) = (position(segment.start), position(segment.end));

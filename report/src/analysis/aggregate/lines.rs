@@ -2,7 +2,7 @@
 
 use super::shares::{Shares, calls_of};
 use crate::analysis::blame::{Blame, IdleBlame};
-use crate::model::event::{Call, Event, Role, StackId, Timing};
+use crate::model::event::{Call, Event, Role, StackId, Timing, Work};
 use crate::model::stacks::StackTree;
 use crate::model::totals::{LineTotals, Lines, Operation, SiteCalls, add};
 
@@ -54,10 +54,15 @@ impl Rows {
 }
 
 impl LineAggregator {
-    /// Takes every event, for the idle time.
+    /// Takes every event that is neither a call nor a command.
+    pub fn other(&mut self, event: &Event) {
+        self.idle.other(event);
+    }
+
+    /// Blames the idle time before a command.
     #[inline(always)]
-    pub fn event(&mut self, tree: &StackTree, event: &Event) {
-        self.idle.event(event, |blame| {
+    pub fn idle(&mut self, tree: &StackTree, work: &Work) {
+        self.idle.work(work, |blame| {
             if let Some(stack) = blame.stack {
                 self.rows.idle(tree, stack, blame);
             }

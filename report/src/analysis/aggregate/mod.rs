@@ -103,15 +103,44 @@ impl Aggregator {
             Event::Work(work) => self.work(work),
             _ => self.other(event),
         }
-        self.ranges.event(event);
-        self.lines.event(&self.stacks, event);
+    }
+
+    #[inline(never)]
+    pub fn call(&mut self, call: &Call) {
+        self.add_call(call);
         match &mut self.tracker_thread {
-            Some(thread) => thread.event(event),
+            Some(thread) => thread.push(|| Event::Call(call.clone())),
+            None => self.trackers.call(call),
+        }
+    }
+
+    #[inline(never)]
+    pub fn work(&mut self, work: &Work) {
+        // Launches get a copy of this code for themselves, from which the compiler drops all about transfers.
+        match work.command {
+            Command::Kernel { .. } => self.add_work(work),
+            _ => self.add_other_work(work),
+        }
+        self.ranges.work(work);
+        self.lines.idle(&self.stacks, work);
+        match &mut self.tracker_thread {
+            Some(thread) => thread.push(|| Event::Work(*work)),
+            None => self.trackers.work(work),
+        }
+    }
+
+    #[inline(never)]
+    fn other(&mut self, event: &Event) {
+        self.add_other(event);
+        self.ranges.event(event);
+        self.lines.other(event);
+        match &mut self.tracker_thread {
+            Some(thread) => thread.push(|| event.clone()),
             None => self.trackers.event(event),
         }
     }
 
-    fn other(&mut self, event: &Event) {
+    fn add_other(&mut self, event: &Event) {
         match event {
             Event::Process(_, process) => self.totals.processes.push(process.clone()),
             Event::Thread(_, thread) => self.threads.push(thread.clone()),
@@ -164,7 +193,8 @@ impl Aggregator {
         })
     }
 
-    fn call(&mut self, call: &Call) {
+    #[inline(always)]
+    fn add_call(&mut self, call: &Call) {
         let (row, role) = self.functions[call.function.index()];
         let (row, duration_ns) = (&mut self.totals.calls[row], call.span.duration_ns());
         row.record(duration_ns, call.error.as_deref());
@@ -221,8 +251,14 @@ impl Aggregator {
         }
     }
 
-    fn work(&mut self, work: &Work) {
-        let Queue { device, tile, engine, in_order, .. } = self.queues[work.queue.index()];
+    #[inline(never)]
+    fn add_other_work(&mut self, work: &Work) {
+        self.add_work(work);
+    }
+
+    #[inline(always)]
+    fn add_work(&mut self, work: &Work) {
+        let Queue { device, in_order, .. } = self.queues[work.queue.index()];
         let state = &mut self.devices[device.index()];
         state.may_overlap |= !in_order || *state.first_queue.get_or_insert(work.queue) != work.queue;
         let (operation, shape, bytes) = parts_of(&work.command, &self.kernels);
@@ -254,14 +290,15 @@ impl Aggregator {
             add(&mut stats.rated_bytes, bytes);
             add(&mut stats.rated_ns, span.duration_ns());
         }
-        self.first_delay.get_or_insert(Span { start: work.submitted, end: span.start.max(work.submitted) });
-        let device = &mut self.devices[device.index()];
+        self.first_delay
+            .get_or_insert_with(|| Span { start: work.submitted, end: span.start.max(work.submitted) });
+        let (device, queue) = (&mut self.devices[device.index()], &self.queues[work.queue.index()]);
         device.busy.add(span);
-        if let Some(tile) = tile {
+        if let Some(tile) = queue.tile {
             device.tiles.entry(tile).or_default().add(span);
         }
-        if let Some(engine) = engine {
-            device.engines.entry((tile, engine)).or_default().add(span);
+        if let Some(engine) = queue.engine {
+            device.engines.entry((queue.tile, engine)).or_default().add(span);
         }
     }
 
@@ -301,7 +338,10 @@ impl Aggregator {
         }
         let WorkTotals { shapes, rest, .. } = &mut self.totals.work[row];
         let Some(shape) = shape else { return rest };
-        let at = shapes.iter().position(|(known, _)| known == shape).unwrap_or(shapes.len());
+        let at = match shapes.first() {
+            Some((first, _)) if first == shape => 0,
+            _ => shapes.iter().position(|(known, _)| known == shape).unwrap_or(shapes.len()),
+        };
         if at == shapes.len() && at < MAX_SHAPES && (at == 0 || self.shapes < MAX_SHAPES_IN_ALL) {
             self.shapes += 1;
             shapes.push((*shape, WorkStats::default()));

@@ -3,7 +3,7 @@
 
 use super::range_samples::{LaunchKinds, SampleTag, Samples};
 use crate::formats::range_matcher::{OpenRange, Outstanding, RangeMatcher, RangeVisitor};
-use crate::model::event::{Command, Event, Label, LabelId, Span, Time};
+use crate::model::event::{Command, Event, Label, LabelId, Span, Time, Work};
 use crate::model::names::ranges::stem;
 use crate::model::totals::{Commands, Durations, RangeTotals, Ranges, add};
 use rustc_hash::FxHashMap;
@@ -45,9 +45,13 @@ impl RangeAggregator {
     }
 
     #[inline(always)]
+    pub fn work(&mut self, work: &Work) {
+        self.matcher.work(work, self.kinds.tag(work));
+    }
+
     pub fn event(&mut self, event: &Event) {
         if let Event::Work(work) = event {
-            return self.matcher.work(work, self.kinds.tag(work));
+            return self.work(work);
         }
         if self.is_off {
             return;

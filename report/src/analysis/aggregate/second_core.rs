@@ -40,14 +40,10 @@ impl TrackerThread {
         Some(Self { batch: Vec::new(), full, emptied, thread })
     }
 
+    /// The event is made in its place, which spares a copy.
     #[inline(always)]
-    pub fn event(&mut self, event: &Event) {
-        // Cloning an event of any kind is a call that these two would notice.
-        match event {
-            Event::Call(call) => self.batch.extend(std::iter::once_with(|| Event::Call(call.clone()))),
-            Event::Work(work) => self.batch.extend(std::iter::once_with(|| Event::Work(*work))),
-            _ => self.batch.push(event.clone()),
-        }
+    pub fn push(&mut self, event: impl FnOnce() -> Event) {
+        self.batch.extend(std::iter::once_with(event));
         if self.batch.len() == BATCH_EVENTS {
             self.hand_over();
         }

@@ -3,7 +3,7 @@
 use crate::analysis::communication::CommunicationTracker;
 use crate::analysis::findings::RuleEngine;
 use crate::analysis::steps::StepTracker;
-use crate::model::event::Event;
+use crate::model::event::{Call, Event, Work};
 
 #[derive(Clone, Default)]
 pub struct Trackers {
@@ -13,10 +13,28 @@ pub struct Trackers {
 }
 
 impl Trackers {
-    #[inline(always)]
     pub fn event(&mut self, event: &Event) {
-        self.engine.event(event);
-        self.steps.event(event, self.engine.stacks());
-        self.communication.event(event);
+        match event {
+            Event::Call(call) => self.call(call),
+            Event::Work(work) => self.work(work),
+            _ => {
+                self.engine.other(event);
+                self.steps.event(event, self.engine.stacks());
+                self.communication.define(event);
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn call(&mut self, call: &Call) {
+        self.engine.call(call);
+        self.steps.call(call, self.engine.stacks());
+    }
+
+    #[inline(always)]
+    pub fn work(&mut self, work: &Work) {
+        self.engine.work(work);
+        self.steps.work(work, self.engine.stacks());
+        self.communication.work(work);
     }
 }

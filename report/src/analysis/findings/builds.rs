@@ -57,13 +57,15 @@ impl Builds {
 
     #[inline]
     pub fn command(&mut self, timed: &TimedCommand) -> Option<GapBuilds> {
-        let may_have_built = self.latest > timed.previous.map(|previous| previous.submitted);
-        let builds = (may_have_built || (self.has_recompiled && timed.gap_ns() >= LONG_GAP_NS))
-            .then(|| self.in_gap(timed));
+        let may_have_built = self
+            .latest
+            .is_some_and(|latest| timed.previous.is_none_or(|previous| previous.submitted < latest));
+        let may_have_compiled = self.has_recompiled && timed.gap_ns() >= LONG_GAP_NS;
+        let builds = if may_have_built || may_have_compiled { self.in_gap(timed) } else { None };
         self.commands += u64::from(!timed.places.of(timed.work.stack).in_compiler);
         self.reads +=
             u64::from(matches!(timed.work.command, Command::Copy { direction: Direction::DeviceToHost, .. }));
-        builds.flatten()
+        builds
     }
 
     #[inline(never)]

@@ -40,11 +40,16 @@ impl TimeByRange {
         self.matcher.event(event);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn note(&mut self, claim: &Claim, tag: u32) {
-        if claim.spread_ns == 0 {
-            return self.point(claim, claim.time, claim.ns, tag);
+        match claim.spread_ns {
+            0 => self.point(claim, claim.time, claim.ns, tag),
+            _ => self.spread(claim, tag),
         }
+    }
+
+    #[inline(never)]
+    fn spread(&mut self, claim: &Claim, tag: u32) {
         let points = (claim.spread_ns / PART_NS).clamp(1, MAX_POINTS);
         let part_ns = claim.spread_ns / points;
         self.phase = self.phase.wrapping_add(40_503);
@@ -55,7 +60,7 @@ impl TimeByRange {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn point(&mut self, claim: &Claim, time: Time, ns: u64, tag: u32) {
         let end = Time(time.0.saturating_add_unsigned(ns));
         self.matcher.command(claim.thread, time, tag.into(), Some(Span { start: time, end }));

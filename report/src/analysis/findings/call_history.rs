@@ -3,6 +3,7 @@
 //! A call that is no longer kept is unknown, and no rule claims a gap that it may have been in.
 
 use std::cell::Cell;
+use std::num::NonZeroU64;
 
 use super::check_time::CheckTime;
 use crate::model::event::{
@@ -49,19 +50,20 @@ pub struct PastCall {
     /// When the thread's last wait before it ended.
     pub waited_until: Option<Time>,
     correlation: Correlation,
-    /// The number of the thread's call before it.
-    before: Option<u64>,
+    /// One more than the number of the thread's call before it.
+    before: Option<NonZeroU64>,
 }
 
 #[derive(Clone)]
 struct ThreadState {
     process: ProcessId,
-    latest: Option<u64>,
+    /// One more than the number of its latest call.
+    latest: Option<NonZeroU64>,
     /// It has allocated since it last submitted.
     allocated: bool,
     waited_until: Option<Time>,
     /// The end of its latest call.
-    returned: Option<Time>,
+    returned: Time,
 }
 
 #[derive(Clone, Default)]
@@ -85,7 +87,7 @@ impl CallHistory {
             latest: None,
             allocated: false,
             waited_until: None,
-            returned: None,
+            returned: Time::NEVER,
         });
     }
 
@@ -110,7 +112,7 @@ impl CallHistory {
 
     /// Whether the thread's latest call lasts beyond `time`.
     pub fn is_in_a_call(&self, thread: ThreadId, time: Time) -> bool {
-        self.threads[thread.index()].returned > Some(time)
+        self.threads[thread.index()].returned > time
     }
 
     /// The end of the thread's latest wait.
@@ -119,7 +121,7 @@ impl CallHistory {
     }
 
     /// Returns the call's number.
-    #[inline]
+    #[inline(always)]
     pub fn call(&mut self, call: &Call) -> u64 {
         let number = self.count;
         self.count += 1;
@@ -136,13 +138,13 @@ impl CallHistory {
             rebuilt,
             waited_until: thread.waited_until,
             correlation,
-            before: thread.latest.replace(number),
+            before: std::mem::replace(&mut thread.latest, NonZeroU64::new(self.count)),
         };
         match self.calls.get_mut((number % CAPACITY) as usize) {
             Some(oldest) => *oldest = made,
             None => self.calls.push(made),
         }
-        thread.returned = Some(span.end);
+        thread.returned = span.end;
         if call.error.is_none() {
             if function.role == Role::Submit
                 && !std::mem::take(&mut thread.allocated)
@@ -151,7 +153,9 @@ impl CallHistory {
                 function.plain = (function.plain.0 + span.duration_ns(), function.plain.1 + 1);
             }
             thread.allocated |= function.role == Role::Allocate;
-            thread.waited_until = if waited { Some(span.end) } else { thread.waited_until };
+            if waited {
+                thread.waited_until = Some(span.end);
+            }
         }
         number
     }
@@ -173,9 +177,12 @@ impl CallHistory {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn submitter(&self, work: &Work) -> Option<&PastCall> {
-        self.take_if_submitter(self.expected.get(), work).or_else(|| self.search(work))
+        match self.take_if_submitter(self.expected.get(), work) {
+            None => self.search(work),
+            found => found,
+        }
     }
 
     pub fn count(&self) -> u64 {
@@ -195,6 +202,7 @@ impl CallHistory {
         Some(call)
     }
 
+    #[inline(never)]
     fn search(&self, work: &Work) -> Option<&PastCall> {
         let try_from = |first| (first..first + TRIES).find_map(|number| self.take_if_submitter(number, work));
         // The call before the expected one may have submitted several commands.
@@ -213,6 +221,6 @@ impl CallHistory {
     /// The thread's call before `call`, if it made one. The inner `None` stands for one that is no longer kept.
     #[inline]
     pub fn before(&self, call: &PastCall) -> Option<Option<&PastCall>> {
-        call.before.map(|number| self.get(number))
+        call.before.map(|next| self.get(next.get() - 1))
     }
 }

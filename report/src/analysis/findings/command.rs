@@ -46,8 +46,10 @@ pub struct TimedCommand<'a> {
     pub traced_ns: u64,
     /// The call that submitted it.
     pub call: Option<&'a PastCall>,
-    /// Its thread submitted the previous command too, and is known to have made no call in between.
-    follows_at_once: bool,
+    /// Most rules ask for these, so they are worked out once.
+    gap_ns: u64,
+    starved_ns: u64,
+    follows_wait: bool,
 }
 
 impl<'a> TimedCommand<'a> {
@@ -62,11 +64,12 @@ impl<'a> TimedCommand<'a> {
         busy_until: Time,
     ) -> Self {
         let (queue, call) = (&queues[work.queue.index()], history.submitter(work));
-        let previous = previous.filter(|previous| queues[previous.queue.index()].process == queue.process);
-        let follows_at_once = call.zip(previous).is_some_and(|(call, previous)| {
-            let is_no_later = |earlier: &PastCall| earlier.span.start <= previous.submitted;
-            previous.thread == work.thread && history.before(call).flatten().is_some_and(is_no_later)
+        let previous = previous.filter(|previous| {
+            previous.queue == work.queue || queues[previous.queue.index()].process == queue.process
         });
+        let follows_wait = call
+            .zip(previous)
+            .is_none_or(|(call, previous)| call.waited_until.is_some_and(|end| end > previous.submitted));
         Self {
             history,
             work,
@@ -84,7 +87,9 @@ impl<'a> TimedCommand<'a> {
             is_sampled: false,
             traced_ns: 0,
             call,
-            follows_at_once,
+            gap_ns: busy_until.ns_until(span.start),
+            starved_ns: 0,
+            follows_wait,
         }
     }
 
@@ -103,27 +108,32 @@ impl<'a> TimedCommand<'a> {
 
     #[inline]
     pub fn gap_ns(&self) -> u64 {
-        self.busy_until.ns_until(self.span.start)
+        self.gap_ns
     }
 
     /// The part of the gap that would close if the command were submitted earlier. A driver's delay of over
     /// [`MAX_LAUNCH_NS`], such as compiling at a first launch, would stay.
     #[inline]
     pub fn starved_ns(&self) -> u64 {
-        let Some(call) = self.call else { return 0 };
-        if call.span.end.ns_until(self.busy_until) > self.latency.start_ns() {
-            return 0;
+        self.starved_ns
+    }
+
+    /// Comes before [`Self::starved_ns`], which depends on it.
+    #[inline(always)]
+    pub fn set_latency(&mut self, latency: Latency) {
+        self.latency = latency;
+        if let Some(call) =
+            self.call.filter(|call| call.span.end.ns_until(self.busy_until) <= latency.start_ns())
+        {
+            let delay_ns = call.span.end.ns_until(self.span.start).saturating_sub(MAX_LAUNCH_NS);
+            self.starved_ns = self.gap_ns().saturating_sub(delay_ns + latency.queued_ns());
         }
-        let delay_ns = call.span.end.ns_until(self.span.start).saturating_sub(MAX_LAUNCH_NS);
-        self.gap_ns().saturating_sub(delay_ns + self.latency.queued_ns())
     }
 
     /// Whether its thread has waited since the previous command was submitted, as far as is known.
     #[inline]
     pub fn follows_wait(&self) -> bool {
-        self.call
-            .zip(self.previous)
-            .is_none_or(|(call, previous)| call.waited_until > Some(previous.submitted))
+        self.follows_wait
     }
 
     /// Whether a long gap began while its thread was freeing memory. Such a call has likely waited for the device.
@@ -183,11 +193,8 @@ impl<'a> TimedCommand<'a> {
 
     /// Visits the calls between the previous command's and this one's, the latest first. Returns whether one
     /// thread or one queue had both, and all such calls are known.
-    #[inline]
+    #[inline(always)]
     pub fn calls_between(&self, mut visit: impl FnMut(&'a PastCall)) -> bool {
-        if self.follows_at_once {
-            return true;
-        }
         let previous = self.previous.filter(|previous| {
             previous.thread == self.work.thread
                 || (previous.queue == self.work.queue && previous.submitted < self.work.submitted)

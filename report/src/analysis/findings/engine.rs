@@ -71,17 +71,8 @@ impl RuleEngine {
         &self.definitions.places.tree
     }
 
-    #[inline(always)]
-    pub fn event(&mut self, event: &Event) {
-        match event {
-            Event::Work(work) => self.work(work),
-            Event::Call(call) => self.call(call),
-            _ => self.other(event),
-        }
-    }
-
-    #[inline(never)]
-    fn other(&mut self, event: &Event) {
+    /// Takes every event that is neither a call nor a command.
+    pub fn other(&mut self, event: &Event) {
         let places = &mut self.definitions.places;
         match event {
             Event::Process(_, process) => {
@@ -157,9 +148,19 @@ impl RuleEngine {
     }
 
     #[inline(always)]
-    fn call(&mut self, call: &Call) {
+    pub fn call(&mut self, call: &Call) {
+        let function = self.history.function(call.function);
+        self.growths.clock += u64::from(function.role == Role::Submit);
+        if function.role != Role::Submit || function.shares_memory || call.rebuilt {
+            self.rarer_call(call);
+        } else if self.untimed_from.is_none() {
+            self.history.call(call);
+        }
+    }
+
+    #[inline(never)]
+    fn rarer_call(&mut self, call: &Call) {
         match self.history.function(call.function).role {
-            Role::Submit => self.growths.clock += 1,
             Role::Build => self.builds.call(call),
             Role::Free => {
                 let is_python = self.definitions.places.of(call.stack).is_python;
@@ -174,11 +175,12 @@ impl RuleEngine {
         }
     }
 
-    fn work(&mut self, work: &Work) {
+    #[inline(always)]
+    pub fn work(&mut self, work: &Work) {
         self.owners.submitted(self.definitions.queues[work.queue.index()].device, work.submitted);
         match work.timing {
             Timing::Timed { span, .. } => {
-                if Some(span.start) < self.settled {
+                if self.settled.is_some_and(|settled| span.start < settled) {
                     add(&mut self.late_ns, span.duration_ns());
                 }
                 if self.untimed_from.is_none() {
@@ -188,7 +190,9 @@ impl RuleEngine {
                     self.skipped.learn(work, span);
                     self.command(work, span);
                     self.samples.clear();
-                    self.settled = self.settled.max(self.gap_end);
+                    if let Some(end) = self.gap_end {
+                        self.settled = Some(self.settled.map_or(end, |settled| settled.max(end)));
+                    }
                 }
             }
             Timing::Untimed(Untimed::NotSampled) if self.untimed_from.is_none() => {
@@ -229,7 +233,8 @@ impl RuleEngine {
             busy_until,
         );
         timed.lower_latency(&mut self.latency);
-        (timed.latency, timed.opens_step) = (self.latency, step_start.is_some());
+        timed.set_latency(self.latency);
+        timed.opens_step = step_start.is_some();
         let builds = self.builds.command(&timed);
         timed.builds = builds.as_ref();
         timed.is_sampled = self.skipped.count > 0;

@@ -52,7 +52,7 @@ pub trait Rule: Clone + Default {
     /// Its remedy pays in a loop, and not in code that sets the loop up, such as the upload of a model.
     const IS_FOR_LOOPS: bool = false;
 
-    /// Sees each host call.
+    /// Sees each host call, except those that only submit work. The [`CallHistory`] has those too.
     #[inline(always)]
     fn call(&mut self, _call: &Call, _history: &CallHistory, _account: Account) {}
 
@@ -68,8 +68,8 @@ pub trait Rule: Clone + Default {
 
     /// Gets that claim back, cut down to its share of the gap.
     #[inline(always)]
-    fn settle_gap(&mut self, _timed: &TimedCommand, claim: Claim, mut account: Account) {
-        account.add(&claim);
+    fn settle_gap(&mut self, _timed: &TimedCommand, claim: &Claim, mut account: Account) {
+        account.add(claim);
     }
 
     /// Sees each copy that `--check-transfers` found to be wasted.

@@ -223,7 +223,10 @@ impl SavingsByRule {
             true => add(&mut entry.warm_up_ns, claim.ns),
             false => add(&mut entry.overhead_ns, overhead_ns),
         }
-        entry.largest = entry.largest.max(Some((if self.is_warm_up { 0 } else { claim.ns }, claim.time)));
+        let steady_ns = if self.is_warm_up { 0 } else { claim.ns };
+        if entry.largest.is_none_or(|(ns, _)| ns <= steady_ns) {
+            entry.largest = entry.largest.max(Some((steady_ns, claim.time)));
+        }
         self.by_range.note(claim, tag);
     }
 

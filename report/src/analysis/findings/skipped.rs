@@ -41,7 +41,7 @@ impl Skipped {
     }
 
     /// Takes each timed command.
-    #[inline]
+    #[inline(always)]
     pub fn learn(&mut self, work: &Work, span: Span) {
         let needs_mean = match work.command {
             Command::Kernel { kernel, .. } => {
@@ -125,10 +125,11 @@ fn follows_long_wait(history: &CallHistory, call: &PastCall) -> bool {
     earlier.take(8).find(|call| call.waited).is_some_and(|wait| wait.span.duration_ns() > MAX_LAUNCH_NS)
 }
 
-#[inline]
+#[inline(always)]
 fn slot<T: Default>(by_id: &mut Vec<T>, index: usize) -> &mut T {
-    if by_id.len() <= index {
-        by_id.resize_with(index + 1, T::default);
+    if index < by_id.len() {
+        return &mut by_id[index];
     }
+    by_id.resize_with(index + 1, T::default);
     &mut by_id[index]
 }

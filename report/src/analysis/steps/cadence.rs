@@ -2,6 +2,7 @@
 
 use super::log::Entry;
 use super::names::UPLOAD;
+use crate::model::event::Time;
 
 /// What occurs once in each turn.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -44,20 +45,30 @@ pub struct Turn {
 impl Boundary {
     /// Where turns may begin. None begins within one call's commands, and each takes the uploads just before it.
     pub fn starts(self, commands: &[Entry], begins_with_turn: bool) -> Vec<usize> {
-        let mut starts = Vec::from_iter((begins_with_turn || self.anchor == Anchor::Wait).then_some(0));
-        let is_anchor = |entry: &Entry| match self.anchor {
-            Anchor::Kernel(name) => entry.name == name,
-            Anchor::Wait => entry.follows_wait,
-        };
-        let (mut previous_call, mut burst_end) = (None, 0);
-        for (at, entry) in commands.iter().enumerate().filter(|(_, entry)| is_anchor(entry)) {
-            let previous = previous_call.replace(entry.submitted);
+        match self.anchor {
+            Anchor::Kernel(name) => self.starts_near(commands, begins_with_turn, |entry| entry.name == name),
+            Anchor::Wait => self.starts_near(commands, true, |entry| entry.follows_wait),
+        }
+    }
+
+    fn starts_near(
+        self,
+        commands: &[Entry],
+        begins_with_turn: bool,
+        is_anchor: impl Fn(&Entry) -> bool,
+    ) -> Vec<usize> {
+        let mut starts = Vec::from_iter(begins_with_turn.then_some(0));
+        let (mut previous_call, mut burst_end) = (Time::NEVER, 0);
+        for (at, entry) in commands.iter().enumerate() {
+            if !is_anchor(entry) {
+                continue;
+            }
+            let previous = std::mem::replace(&mut previous_call, entry.submitted);
             if at < std::mem::replace(&mut burst_end, at + 1 + self.quiet) || previous == previous_call {
                 continue;
             }
             let (mut start, mut lead) = (at, self.lead);
-            while let Some(before) =
-                commands[..start].last().filter(|before| Some(before.submitted) > previous)
+            while let Some(before) = commands[..start].last().filter(|before| before.submitted > previous)
                 && (lead > 0 || before.name == UPLOAD || before.submitted == commands[start].submitted)
             {
                 (start, lead) = (start - 1, lead.saturating_sub(usize::from(before.is_launch())));
@@ -82,7 +93,11 @@ impl Cadence {
     /// Cuts `commands`, from the first anchor on. What lacks too much of the core, as a batch of an evaluation pass
     /// does, is no turn, and joins the next. Every name is below `names`.
     pub fn turns(&self, commands: &[Entry], names: usize, begins_with_turn: bool) -> Vec<Turn> {
-        let starts = self.boundary.starts(commands, begins_with_turn);
+        self.turns_from(commands, names, &self.boundary.starts(commands, begins_with_turn))
+    }
+
+    /// The same, given what [`Boundary::starts`] found.
+    pub fn turns_from(&self, commands: &[Entry], names: usize, starts: &[usize]) -> Vec<Turn> {
         let (needed, mut lacking) = ((self.core_launches() * 4).div_ceil(5), vec![0_u32; names]);
         let (mut turns, mut matched) = (Vec::<Turn>::with_capacity(starts.len()), 0);
         for (&start, &end) in starts.iter().zip(starts.iter().skip(1).chain([&commands.len()])) {
@@ -93,8 +108,9 @@ impl Cadence {
             });
             for entry in &commands[start..end] {
                 let lacking = &mut lacking[entry.name as usize];
-                matched += usize::from(*lacking > 0);
-                *lacking = lacking.saturating_sub(1);
+                if *lacking > 0 {
+                    (matched, *lacking) = (matched + 1, *lacking - 1);
+                }
                 turn.launches += usize::from(entry.is_launch());
             }
             turns.push(Turn { end, is_whole: matched >= needed, ..turn });

@@ -11,6 +11,8 @@ use super::cadence::{Anchor, Boundary, Cadence, Turn};
 use super::hint::Hint;
 use super::log::Entry;
 use super::names::UPLOAD;
+use crate::model::event::Time;
+use crate::model::totals::add;
 
 const MIN_TURNS: usize = 3;
 /// No network has more layers than this, and few have more than that.
@@ -29,9 +31,16 @@ const MAX_ANCHORS: usize = 12;
 const SAMPLED_TURNS: usize = 16;
 
 pub fn learn(commands: &[Entry], names: usize, hint: impl Fn(u32) -> Hint) -> Option<Cadence> {
+    let all = Launches::among(commands);
+    let loop_at = |boundary: Boundary| {
+        let starts = boundary.starts(commands, false);
+        let cadence = cadence(boundary, commands, &starts)?;
+        let turns = cadence.turns_from(commands, names, &starts);
+        Loop::of(cadence, turns, commands, all, &hint)
+    };
     let mut loops: Vec<_> = boundaries(commands, names)
         .into_iter()
-        .filter_map(|boundary| Loop::of(cadence(boundary, commands)?, commands, names, &hint))
+        .filter_map(loop_at)
         .filter(|found| !found.is_layer())
         .collect();
     loops.sort_by_key(|found| Reverse(found.cadence.launches));
@@ -49,9 +58,13 @@ fn is_near(first: usize, second: usize) -> bool {
     first.max(second) * 2 <= first.min(second) * 3
 }
 
-fn median(mut values: Vec<usize>) -> usize {
+/// In a steady loop most values are the same, and then they need not be stored and ordered.
+fn median(values: impl ExactSizeIterator<Item = usize> + Clone) -> usize {
     let middle = values.len() / 2;
-    *values.select_nth_unstable(middle).1
+    match values.clone().nth(middle) {
+        Some(likely) if values.clone().filter(|&value| value == likely).count() > middle => likely,
+        _ => *Vec::from_iter(values).select_nth_unstable(middle).1,
+    }
 }
 
 /// An anchor that occurs at even distances. `places` count launches.
@@ -68,7 +81,7 @@ impl Candidate {
     fn of(anchor: Anchor, quiet: usize, places: Vec<usize>, launches: usize) -> Option<Self> {
         let last = places.last().filter(|_| places.len() >= MIN_TURNS)?;
         let gaps = || places.windows(2).map(|pair| pair[1] - pair[0]);
-        let period = median(gaps().collect());
+        let period = median(gaps());
         let covered = period.min(launches - last) + gaps().filter(|&gap| is_near(gap, period)).sum::<usize>();
         (covered * 10 >= launches).then_some(Self { anchor, quiet, places, period, covered })
     }
@@ -78,31 +91,34 @@ impl Candidate {
 /// `positions` gives each launch's place among the commands.
 fn bursts(places: &[usize], positions: &[usize]) -> Option<(usize, Vec<usize>)> {
     let gap = |pair: &[usize]| positions[pair[1]] - positions[pair[0]];
-    let gaps: Vec<_> = places.windows(2).map(gap).collect();
+    let gaps = places.windows(2).map(gap);
     let within = (gaps.len() > MIN_TURNS).then(|| median(gaps.clone()))?;
-    let within = within.min(gaps[gaps.len() / 2..].iter().take(2).copied().min()?);
-    let lulls: Vec<_> = gaps.into_iter().filter(|&gap| gap > 4 * within).collect();
-    let quiet = (lulls.len() >= MIN_TURNS - 1).then(|| median(lulls) / 2)?;
+    let within = within.min(gaps.clone().skip(gaps.len() / 2).take(2).min()?);
+    let lulls: Vec<_> = gaps.filter(|&gap| gap > 4 * within).collect();
+    let quiet = (lulls.len() >= MIN_TURNS - 1).then(|| median(lulls.into_iter()) / 2)?;
     let later = places.windows(2).filter(|pair| gap(pair) > quiet).map(|pair| pair[1]);
     Some((quiet, [places[0]].into_iter().chain(later).collect()))
 }
 
 /// The boundaries whose anchors occur at the most even distances.
 fn boundaries(commands: &[Entry], names: usize) -> Vec<Boundary> {
-    let (positions, launches): (Vec<_>, Vec<&Entry>) =
-        commands.iter().enumerate().filter(|(_, entry)| entry.is_launch()).unzip();
-    let (mut places, mut after_waits) = (vec![Vec::<usize>::new(); names], vec![0]);
-    for (at, entry) in launches.iter().enumerate() {
-        let places = &mut places[entry.name as usize];
-        if places.last().is_none_or(|&last| launches[last].submitted != entry.submitted) {
-            places.push(at);
+    let (mut positions, mut after_waits) = (Vec::with_capacity(commands.len()), vec![0]);
+    let (mut places, mut latest_calls) = (vec![Vec::<usize>::new(); names], vec![Time::NEVER; names]);
+    for (position, entry) in commands.iter().enumerate().filter(|(_, entry)| entry.is_launch()) {
+        let (at, name) = (positions.len(), entry.name as usize);
+        positions.push(position);
+        if std::mem::replace(&mut latest_calls[name], entry.submitted) != entry.submitted {
+            places[name].push(at);
         }
-        after_waits.extend((entry.follows_wait && at > 0).then_some(at));
+        if entry.follows_wait && at > 0 {
+            after_waits.push(at);
+        }
     }
-    let mut even = Vec::from_iter(Candidate::of(Anchor::Wait, 0, after_waits, launches.len()));
+    let (launches, launch) = (positions.len(), |at: usize| &commands[positions[at]]);
+    let mut even = Vec::from_iter(Candidate::of(Anchor::Wait, 0, after_waits, launches));
     for (anchor, places) in (0..).map(Anchor::Kernel).zip(places) {
         let all = bursts(&places, &positions).into_iter().chain([(0, places)]);
-        even.extend(all.filter_map(|(quiet, places)| Candidate::of(anchor, quiet, places, launches.len())));
+        even.extend(all.filter_map(|(quiet, places)| Candidate::of(anchor, quiet, places, launches)));
     }
     even.sort_by_key(|one| (one.quiet > 0, Reverse(one.covered), one.anchor == Anchor::Wait, one.places[0]));
     let mut tried: Vec<(usize, Boundary)> = Vec::new();
@@ -112,7 +128,7 @@ fn boundaries(commands: &[Entry], names: usize) -> Vec<Boundary> {
             // The first turn begins as far before its anchor as the second has the same launches there.
             let same = |back: &usize| {
                 let (first, second) = (places[0] - back, places[1] - back);
-                launches[first].name == launches[second].name && !launches[second + 1].follows_wait
+                launch(first).name == launch(second).name && !launch(second + 1).follows_wait
             };
             let lead = (1..period.min(places[0] + 1)).take_while(same).count();
             tried.push((period, Boundary { anchor, lead, quiet }));
@@ -122,20 +138,20 @@ fn boundaries(commands: &[Entry], names: usize) -> Vec<Boundary> {
 }
 
 /// `None` if the turns have too little in common.
-fn cadence(boundary: Boundary, commands: &[Entry]) -> Option<Cadence> {
-    let starts = boundary.starts(commands, false);
+fn cadence(boundary: Boundary, commands: &[Entry], starts: &[usize]) -> Option<Cadence> {
     let launches_of = |turn: &[Entry]| turn.iter().filter(|entry| entry.is_launch()).count();
     let turns = starts.windows(2).map(|pair| &commands[pair[0]..pair[1]]);
-    let mut turns: Vec<_> =
-        turns.map(|turn| (launches_of(turn), turn)).filter(|&(length, _)| length > 0).collect();
-    if turns.len() < MIN_TURNS - 1 {
+    let turns = turns.filter(|turn| turn.iter().any(Entry::is_launch));
+    let lengths = Vec::from_iter(turns.clone().map(launches_of));
+    if lengths.len() < MIN_TURNS - 1 {
         return None;
     }
-    let launches = median(turns.iter().map(|&(length, _)| length).collect());
-    let is_exact = turns.iter().filter(|&&(length, _)| length == launches).count() * 2 > turns.len();
-    turns.retain(|&(length, _)| if is_exact { length == launches } else { is_near(length, launches) });
-    let sample: Vec<_> =
-        turns.iter().step_by(turns.len().div_ceil(SAMPLED_TURNS)).map(|&(_, turn)| turn).collect();
+    let launches = median(lengths.iter().copied());
+    let is_exact = lengths.iter().filter(|&&length| length == launches).count() * 2 > lengths.len();
+    let is_typical = |length: usize| if is_exact { length == launches } else { is_near(length, launches) };
+    let stride = lengths.iter().filter(|&&length| is_typical(length)).count().div_ceil(SAMPLED_TURNS);
+    let typical = turns.zip(&lengths).filter(|&(_, &length)| is_typical(length));
+    let sample: Vec<_> = typical.step_by(stride).map(|(turn, _)| turn).collect();
     let mut counts = FxHashMap::<u32, Vec<u32>>::default();
     for (index, turn) in sample.iter().enumerate() {
         for entry in turn.iter().filter(|entry| entry.is_launch()) {
@@ -146,7 +162,7 @@ fn cadence(boundary: Boundary, commands: &[Entry]) -> Option<Cadence> {
     let usual = |(name, mut counts): (u32, Vec<u32>)| (name, *counts.select_nth_unstable(sample.len() / 4).1);
     let mut core: Vec<_> = counts.into_iter().map(usual).filter(|&(_, count)| count > 0).collect();
     core.sort_unstable();
-    let commands = median(sample.iter().map(|turn| turn.len()).collect());
+    let commands = median(sample.iter().map(|turn| turn.len()));
     let found = Cadence { boundary, core, launches, commands };
     let longest = sample.iter().map(|turn| launches_of(turn)).max()?;
     // Threads that launch side by side keep no order, and an inner loop that varies in length leaves a small core.
@@ -190,18 +206,44 @@ struct Loop {
     hints: Vec<(Hint, u32)>,
 }
 
+/// Sums over the launches among some commands, and whether the others include an upload.
+#[derive(Clone, Copy, Default)]
+struct Launches {
+    count: usize,
+    ns: u64,
+    after_waits: usize,
+    has_upload: bool,
+}
+
+impl Launches {
+    #[inline]
+    fn among(commands: &[Entry]) -> Self {
+        let mut sums = Self::default();
+        for entry in commands {
+            if entry.is_launch() {
+                sums.count += 1;
+                add(&mut sums.ns, entry.span.duration_ns());
+                sums.after_waits += usize::from(entry.follows_wait);
+            } else {
+                sums.has_upload |= entry.name == UPLOAD;
+            }
+        }
+        sums
+    }
+}
+
 impl Loop {
-    fn of(cadence: Cadence, commands: &[Entry], names: usize, hint: impl Fn(u32) -> Hint) -> Option<Self> {
-        let launches = |commands: &[Entry]| {
-            let launches = commands.iter().filter(|entry| entry.is_launch());
-            launches.fold((0, 0.0, 0), |(count, ns, waits), entry| {
-                (count + 1, ns + entry.span.duration_ns() as f64, waits + usize::from(entry.follows_wait))
-            })
-        };
-        let mut turns = cadence.turns(commands, names, false);
+    fn of(
+        cadence: Cadence,
+        mut turns: Vec<Turn>,
+        commands: &[Entry],
+        all: Launches,
+        hint: impl Fn(u32) -> Hint,
+    ) -> Option<Self> {
         let (second, last) = (turns.get(1)?.start, *turns.last()?);
-        let is_core =
-            |entry: &Entry| cadence.core.binary_search_by_key(&entry.name, |&(name, _)| name).is_ok();
+        let mut in_core = vec![false; cadence.core.last().map_or(0, |&(name, _)| name as usize + 1)];
+        cadence.core.iter().for_each(|&(name, _)| in_core[name as usize] = true);
+        let is_core = |entry: &Entry| in_core.get(entry.name as usize) == Some(&true);
         let has_head = last.launches > cadence.launches
             || turns[1..turns.len() - 1].iter().any(|turn| turn.launches != cadence.launches)
             || commands[second..].iter().any(|entry| entry.is_launch() && !is_core(entry));
@@ -211,19 +253,18 @@ impl Loop {
         let exact_share =
             turns.iter().filter(|turn| turn.launches == cadence.launches).count() as f64 / turns.len() as f64;
         turns.retain(|turn| cadence.is_regular(turn));
-        let (mut count, mut ns, mut waits, mut with_wait, mut with_upload) = (0, 0.0, 0, 0, 0);
-        for turn in turns.iter().map(|turn| &commands[turn.start..turn.end]) {
-            let own = launches(turn);
-            (count, ns, waits) = (count + own.0, ns + own.1, waits + own.2);
-            with_wait += usize::from(own.2 > 0);
-            with_upload += usize::from(turn.iter().any(|entry| entry.name == UPLOAD));
+        let (mut count, mut ns, mut waits, mut with_wait, mut with_upload) = (0, 0, 0, 0, 0);
+        for own in turns.iter().map(|turn| Launches::among(&commands[turn.start..turn.end])) {
+            (count, waits) = (count + own.count, waits + own.after_waits);
+            add(&mut ns, own.ns);
+            with_wait += usize::from(own.after_waits > 0);
+            with_upload += usize::from(own.has_upload);
         }
-        let (all, all_ns, _) = launches(commands);
-        let launch_share = count as f64 / all as f64;
+        let launch_share = count as f64 / all.count as f64;
         (turns.len() >= MIN_TURNS).then(|| Self {
             turns: turns.len(),
             launch_share,
-            time_share: if all_ns > 0.0 { ns / all_ns } else { launch_share },
+            time_share: if all.ns > 0 { ns as f64 / all.ns as f64 } else { launch_share },
             exact_share,
             with_wait,
             with_upload,

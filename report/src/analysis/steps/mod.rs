@@ -79,12 +79,7 @@ impl StepTracker {
     pub fn event(&mut self, event: &Event, stacks: &StackTree) {
         match event {
             Event::Work(work) => self.work(work, stacks),
-            Event::Call(call) => {
-                let builds = self.names.roles[call.function.index()] == Role::Build;
-                if call.waited || builds || call.span.duration_ns() >= NOTABLE_NS {
-                    self.call(call, builds, stacks);
-                }
-            }
+            Event::Call(call) => self.call(call, stacks),
             _ => self.other(event, stacks),
         }
     }
@@ -107,7 +102,7 @@ impl StepTracker {
     }
 
     #[inline(always)]
-    fn work(&mut self, work: &Work, stacks: &StackTree) {
+    pub fn work(&mut self, work: &Work, stacks: &StackTree) {
         let (submitted, (name, class)) = (work.submitted, self.names.of_command(&work.command));
         let instant = Span { start: submitted, end: submitted };
         let (span, stamp) = match work.timing {
@@ -122,7 +117,15 @@ impl StepTracker {
         self.count(process);
     }
 
-    fn call(&mut self, call: &Call, builds: bool, stacks: &StackTree) {
+    #[inline(always)]
+    pub fn call(&mut self, call: &Call, stacks: &StackTree) {
+        let builds = self.names.roles[call.function.index()] == Role::Build;
+        if call.waited || builds || call.span.duration_ns() >= NOTABLE_NS {
+            self.notable_call(call, builds, stacks);
+        }
+    }
+
+    fn notable_call(&mut self, call: &Call, builds: bool, stacks: &StackTree) {
         let activity = match () {
             () if builds => Activity::Build(call.function),
             () if call.waited => Activity::Wait(call.function),

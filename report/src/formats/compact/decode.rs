@@ -45,7 +45,8 @@ impl Count {
 
     #[inline(always)]
     fn check(self, id: impl Into<u64>) -> Result<u32> {
-        u32::try_from(id.into()).ok().filter(|&id| id < self.0).ok_or(DecodeError::Undefined)
+        let id = id.into();
+        if id < self.0.into() { Ok(id as u32) } else { Err(DecodeError::Undefined) }
     }
 }
 
@@ -67,6 +68,11 @@ impl<'a> Columns<'a> {
     }
 
     #[inline(always)]
+    fn facts<const N: usize>(&mut self) -> Result<[u64; N]> {
+        varint::take_several(&mut self.attributes).ok_or(DecodeError::Short)
+    }
+
+    #[inline(always)]
     fn time(&mut self) -> Result<u64> {
         varint::take(&mut self.times).ok_or(DecodeError::Short)
     }
@@ -85,7 +91,8 @@ impl<'a> Columns<'a> {
     #[inline(always)]
     fn span(&mut self, guess: i64) -> Result<Span> {
         let start = sane(apply_delta(guess, self.time()?))?;
-        Ok(Span { start, end: sane(start.0.saturating_add_unsigned(self.time()?))? })
+        let end = start.0.checked_add_unsigned(self.time()?).ok_or(DecodeError::BadValue)?;
+        Ok(Span { start, end: sane(end)? })
     }
 
     #[inline(always)]
@@ -97,12 +104,6 @@ impl<'a> Columns<'a> {
     fn narrow<T: TryFrom<u64>>(&mut self) -> Result<T> {
         self.fact()?.try_into().map_err(|_| DecodeError::BadValue)
     }
-}
-
-#[inline(always)]
-fn lend(event: Event, consumer: &mut impl Consumer) {
-    consumer.event(&event);
-    event.discard();
 }
 
 #[derive(Default)]
@@ -126,8 +127,15 @@ impl<const CALLS: usize> Decoder<CALLS> {
         let from = &mut Columns { attributes: whole.bytes()?, times: whole.attributes };
         while !from.attributes.is_empty() {
             match from.fact()? {
-                tag::CALL => lend(Event::Call(self.call(from)?), consumer),
-                tag @ tag::KERNEL..=tag::PINNED_COPY => lend(Event::Work(self.work(tag, from)?), consumer),
+                tag::CALL => self.call(from, consumer)?,
+                tag::KERNEL => {
+                    let kernel = self.launch(from)?;
+                    let command = |this: &Self| Command::Kernel {
+                        kernel,
+                        shape: this.predictor.shapes[kernel.index()],
+                    };
+                    self.work(command, from, consumer)?;
+                }
                 tag::STACK => self.stack = Some(self.stack_id(from)?),
                 tag => *from = self.other(tag, *from, consumer)?,
             }
@@ -149,6 +157,10 @@ impl<const CALLS: usize> Decoder<CALLS> {
                 json if json.starts_with(br#"{"site":"#) => return self.site(json, consumer).map(|()| rest),
                 json => self.rare(json)?,
             },
+            tag::BATCH..=tag::PINNED_COPY => {
+                let command = self.command(tag, from)?;
+                return self.work(|_| command, from, consumer).map(|()| rest);
+            }
             tag::SAMPLE => {
                 let (thread, stack) = (ThreadId(self.threads.check(from.fact()?)?), self.stack_id(from)?);
                 Event::HostSample(HostSample { thread, stack, time: self.instant(from)? })
@@ -226,11 +238,12 @@ impl<const CALLS: usize> Decoder<CALLS> {
     }
 
     #[inline(always)]
-    fn call(&mut self, from: &mut Columns) -> Result<Call> {
-        let thread = ThreadId(self.threads.check(from.fact()?)?);
-        let function = FunctionId(self.functions.check(from.fact()?)?);
-        let correlation = Correlation(apply_delta(self.predictor.call_correlation, from.fact()?) as u64);
-        let (flags, bytes) = (from.fact()?, from.size_if_known()?);
+    fn call(&mut self, from: &mut Columns, consumer: &mut impl Consumer) -> Result<()> {
+        let [thread, function, correlation, flags, has_size] = from.facts()?;
+        let thread = ThreadId(self.threads.check(thread)?);
+        let function = FunctionId(self.functions.check(function)?);
+        let correlation = Correlation(apply_delta(self.predictor.call_correlation, correlation) as u64);
+        let bytes = if has_size == 0 { None } else { Some(from.fact()?) };
         let error = if flags & 2 == 0 { None } else { Some(String::from_utf8_lossy(from.bytes()?).into()) };
         let span = from.span(self.predictor.host)?;
         let call = Call {
@@ -245,7 +258,8 @@ impl<const CALLS: usize> Decoder<CALLS> {
             stack: self.stack.take(),
         };
         self.predictor.note_call(&call);
-        Ok(call)
+        consumer.call(&call);
+        Ok(())
     }
 
     fn memory(&mut self, from: &mut Columns) -> Result<Memory> {
@@ -303,17 +317,23 @@ impl<const CALLS: usize> Decoder<CALLS> {
         Ok(Range { thread, label, span, unfinished: flags & 1 != 0, crosses: flags & 2 != 0 })
     }
 
+    /// Reads what follows a command. That is asked for last, so that a launch's shape is copied only once.
     #[inline(always)]
-    fn work(&mut self, tag: u64, from: &mut Columns) -> Result<Work> {
-        let command = self.command(tag, from)?;
-        let queue = QueueId(self.queues.check(from.fact()?)?);
-        let thread = ThreadId(self.threads.check(from.fact()?)?);
+    fn work(
+        &mut self,
+        command: impl FnOnce(&Self) -> Command,
+        from: &mut Columns,
+        consumer: &mut impl Consumer,
+    ) -> Result<()> {
+        let [queue, thread, correlation, flow, submitted, kind] = from.facts()?;
+        let queue = QueueId(self.queues.check(queue)?);
+        let thread = ThreadId(self.threads.check(thread)?);
         let predictor = &mut self.predictor;
-        predictor.work_correlation = apply_delta(predictor.work_correlation, from.fact()?);
+        predictor.work_correlation = apply_delta(predictor.work_correlation, correlation);
         let correlation = Correlation(predictor.work_correlation as u64);
-        let flow = Correlation(apply_delta(predictor.work_correlation, from.fact()?) as u64);
-        let submitted = sane(apply_delta(predictor.submitted(correlation), from.fact()?))?;
-        let (one_in, kind) = match from.fact()? {
+        let flow = Correlation(apply_delta(predictor.work_correlation, flow) as u64);
+        let submitted = sane(apply_delta(predictor.submitted(correlation), submitted))?;
+        let (one_in, kind) = match kind {
             timing::SAMPLED => (from.fact()?.try_into().map_err(|_| DecodeError::UnknownKind)?, from.fact()?),
             kind => (1, kind),
         };
@@ -328,27 +348,39 @@ impl<const CALLS: usize> Decoder<CALLS> {
             }
             reason => Timing::Untimed(untimed_of(reason - timing::UNTIMED).ok_or(DecodeError::UnknownKind)?),
         };
-        Ok(Work { queue, command, timing, thread, submitted, correlation, flow, stack: self.stack.take() })
+        let stack = self.stack.take();
+        consumer.work(&Work {
+            queue,
+            command: command(self),
+            timing,
+            thread,
+            submitted,
+            correlation,
+            flow,
+            stack,
+        });
+        Ok(())
     }
 
+    /// Leaves the kernel's shape in the predictor.
     #[inline(always)]
-    fn command(&mut self, tag: u64, from: &mut Columns) -> Result<Command> {
+    fn launch(&mut self, from: &mut Columns) -> Result<KernelId> {
+        let [kernel, form] = from.facts()?;
+        let kernel = KernelId(self.kernels.check(kernel)?);
+        self.predictor.shapes[kernel.index()] = match form {
+            shape::AS_BEFORE => return Ok(kernel),
+            shape::NONE => None,
+            shape::GLOBAL => Some(Shape { global: from.triple()?, local: None }),
+            shape::GLOBAL_AND_LOCAL => Some(Shape { global: from.triple()?, local: Some(from.triple()?) }),
+            _ => return Err(DecodeError::UnknownKind),
+        };
+        Ok(kernel)
+    }
+
+    /// Any but a launch.
+    fn command(&self, tag: u64, from: &mut Columns) -> Result<Command> {
         let direction = |code| direction_of(code).ok_or(DecodeError::UnknownKind);
         Ok(match tag {
-            tag::KERNEL => {
-                let kernel = KernelId(self.kernels.check(from.fact()?)?);
-                let shape = &mut self.predictor.shapes[kernel.index()];
-                match from.fact()? {
-                    shape::AS_BEFORE => {}
-                    shape::NONE => *shape = None,
-                    shape::GLOBAL => *shape = Some(Shape { global: from.triple()?, local: None }),
-                    shape::GLOBAL_AND_LOCAL => {
-                        *shape = Some(Shape { global: from.triple()?, local: Some(from.triple()?) });
-                    }
-                    _ => return Err(DecodeError::UnknownKind),
-                }
-                Command::Kernel { kernel, shape: *shape }
-            }
             tag::BATCH => Command::Batch { name: KernelId(self.kernels.check(from.fact()?)?) },
             tag::COPY | tag::PAGEABLE_COPY | tag::PINNED_COPY => {
                 let host = match tag {

@@ -47,9 +47,7 @@ pub struct RangeMatcher {
     records: ExternalSort<6>,
     has_labels: bool,
     ranges: u64,
-    /// By thread, the latest of the commands that came while there was no sign of any range, and of those that
-    /// were let go.
-    latest: Vec<Option<Time>>,
+    /// By thread, the latest of the commands that were let go, as there was no sign of any range.
     forgotten: Vec<Option<Time>>,
     /// Some range may have held a command that was let go.
     pub has_gaps: bool,
@@ -122,7 +120,7 @@ impl RangeMatcher {
         }
     }
 
-    #[inline(never)]
+    #[inline(always)]
     pub fn work(&mut self, work: &Work, tag: u64) {
         let ran = match work.timing {
             Timing::Timed { span, .. } => Some(span),
@@ -149,15 +147,8 @@ impl RangeMatcher {
     /// `tag` has at most 63 bits.
     #[inline(always)]
     pub fn command(&mut self, thread: ThreadId, submitted: Time, tag: u64, ran: Option<Span>) {
-        if !self.has_labels {
-            if self.records.is_full() {
-                self.forget();
-            }
-            if self.latest.len() <= thread.index() {
-                self.latest.resize(thread.index() + 1, None);
-            }
-            let latest = &mut self.latest[thread.index()];
-            *latest = Some(latest.map_or(submitted, |latest| latest.max(submitted)));
+        if self.records.is_full() && !self.has_labels {
+            self.forget();
         }
         let (timed, delay, ns) = ran.map_or((0, 0, 0), |span| {
             (1, word(span.start).wrapping_sub(word(submitted)), span.duration_ns())
@@ -168,8 +159,12 @@ impl RangeMatcher {
     /// Most runs have no ranges, and must not pay with a file for the chance of one.
     #[cold]
     fn forget(&mut self) {
+        for of_thread in self.records.held().chunk_by(|first, second| first[0] == second[0]) {
+            let (thread, latest) = (of_thread[0][0] as usize, of_thread.iter().map(|record| record[1]).max());
+            self.forgotten.resize(self.forgotten.len().max(thread + 1), None);
+            self.forgotten[thread] = self.forgotten[thread].max(latest.map(time));
+        }
         self.records.clear_held();
-        self.forgotten.clone_from(&self.latest);
     }
 
     pub fn walk<V: RangeVisitor>(mut self, visitor: &mut V) -> io::Result<()> {

@@ -23,9 +23,12 @@ pub use work::*;
 pub struct Time(pub i64);
 
 impl Time {
+    /// Before any other. Where a latest time is updated for each event, it is cheaper to compare than `None`.
+    pub const NEVER: Self = Self(i64::MIN);
+
     /// Within about 70 years of zero, so that sums and differences cannot overflow. Readers yield no other.
     pub fn is_sane(self) -> bool {
-        self.0.unsigned_abs() < 1 << 61
+        (1 - (1 << 61)..1 << 61).contains(&self.0)
     }
 
     /// Zero if `end` is earlier.
@@ -86,6 +89,7 @@ pub trait Sink {
 /// Compact captures store the rare kinds as JSON, so the names that serde gives them are part of that format.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[repr(u8)]
 pub enum Event {
     Process(ProcessId, Process),
     Thread(ThreadId, Thread),
@@ -140,10 +144,7 @@ impl Event {
             | Self::HostSample(HostSample { time, .. })
             | Self::Allocation(Allocation { time, .. })
             | Self::Free(Free { time, .. }) => Some(instant(*time)),
-            Self::Work(work) => Some(match work.timing {
-                Timing::Timed { span, .. } => span,
-                Timing::Untimed(_) => instant(work.submitted),
-            }),
+            Self::Work(work) => Some(work.span()),
             _ => None,
         }
     }

@@ -21,7 +21,20 @@ pub struct Work {
     pub stack: Option<StackId>,
 }
 
+impl Work {
+    /// Where it is on the timeline: when it ran, or else the instant of its submission.
+    #[inline(always)]
+    pub fn span(&self) -> Span {
+        match self.timing {
+            Timing::Timed { span, .. } => span,
+            Timing::Untimed(_) => Span { start: self.submitted, end: self.submitted },
+        }
+    }
+}
+
+// Every analysis asks for the kind of a command and of its timing. A tag of its own is quicker to test than a niche.
 #[derive(Clone, Copy, Debug, PartialEq, Hash, Eq)]
+#[repr(u8)]
 pub enum Command {
     Kernel {
         kernel: KernelId,
@@ -122,13 +135,14 @@ impl Direction {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
 pub enum Timing {
     Timed {
+        /// It was timed by a chance of one in this many. 1 unless the run was sampled.
+        one_in: u32,
         span: Span,
         /// From entering the queue to starting, where the driver's stamps tell.
         queued_ns: Option<u64>,
-        /// It was timed by a chance of one in this many. 1 unless the run was sampled.
-        one_in: u32,
     },
     Untimed(Untimed),
 }

@@ -49,12 +49,16 @@ impl Durations {
         Self { count, total_ns, min_ns: known(min_ns), max_ns: known(max_ns), ..Self::default() }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn record(&mut self, ns: u64) {
         self.count += 1;
         self.total_ns = self.total_ns.saturating_add(ns);
-        self.min_ns = Some(self.min_ns.map_or(ns, |min| min.min(ns)));
-        self.max_ns = Some(self.max_ns.map_or(ns, |max| max.max(ns)));
+        if self.min_ns.is_none_or(|min| ns < min) {
+            self.min_ns = Some(ns);
+        }
+        if self.max_ns.is_none_or(|max| ns > max) {
+            self.max_ns = Some(ns);
+        }
         let bucket = bucket_of(ns);
         let hint = self.hints.0.as_ref().map_or(0, |hints| hints[usize::from(bucket as u8)]);
         match self.histogram.get_mut(usize::from(hint)) {
@@ -137,7 +141,7 @@ impl Durations {
 
 #[inline]
 fn bucket_of(ns: u64) -> u16 {
-    let shift = (ns | 1).ilog2().saturating_sub(PRECISION);
+    let shift = (ns | 1 << PRECISION).ilog2() - PRECISION;
     ((u64::from(shift) << PRECISION) + (ns >> shift)) as u16
 }
 

@@ -227,7 +227,7 @@ pub struct CallTotals {
 }
 
 impl CallTotals {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn record(&mut self, duration_ns: u64, error: Option<&str>) {
         self.durations.record(duration_ns);
         if let Some(error) = error {

@@ -110,7 +110,10 @@ impl Captures {
         stop: &'a AtomicBool,
     ) -> Result<Job<'a>, (usize, ReadError)> {
         let read = |(index, capture): (usize, Capture)| {
-            Ok((read_whole(Abortable(capture.clone(), stop), step).map_err(|error| (index, error))?, capture))
+            Ok((
+                read_whole(&mut Abortable(capture.clone(), stop), step).map_err(|error| (index, error))?,
+                capture,
+            ))
         };
         let mut runs: Vec<_> = self.runs().enumerate().map(read).collect::<Result<_, _>>()?;
         runs.sort_by_key(|(run, _)| run.start.rank.map_or(u32::MAX, |rank| rank.rank));

@@ -19,11 +19,11 @@ pub struct ExposedCommunication {
     devices: Vec<DeviceState>,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone)]
 struct DeviceState {
     /// All time before this is accounted for.
-    settled: Option<Time>,
-    computes_until: Option<Time>,
+    settled: Time,
+    computes_until: Time,
     /// The collective that ends last, and its end.
     collective: Option<(Claim, Time)>,
     exposed_ns: u64,
@@ -31,21 +31,24 @@ struct DeviceState {
 }
 
 impl DeviceState {
+    const UNUSED: Self = Self { settled: Time::NEVER, computes_until: Time::NEVER, collective: None, exposed_ns: 0, compute_alone_ns: 0 };
+
     /// Accounts for the time up to `now`, in which no kernel started.
-    #[inline]
+    #[inline(always)]
     fn settle(&mut self, now: Time, account: &mut Account) {
-        let from = self.settled.unwrap_or(now);
-        let within = |end: Option<Time>| end.map_or(0, |end| from.ns_until(end.min(now)));
-        let (computed_ns, communicated_ns) =
-            (within(self.computes_until), within(self.collective.map(|(_, end)| end)));
+        let from = self.settled;
+        self.settled = from.max(now);
+        let within = |end: Time| from.ns_until(end.min(now));
+        let computed_ns = within(self.computes_until);
+        let Some((claim, end)) = &mut self.collective else { return add(&mut self.compute_alone_ns, computed_ns) };
+        let communicated_ns = within(*end);
         add(&mut self.compute_alone_ns, computed_ns.saturating_sub(communicated_ns));
-        if let Some((claim, _)) = self.collective.as_mut().filter(|_| communicated_ns > computed_ns) {
+        if communicated_ns > computed_ns {
             claim.ns = communicated_ns - computed_ns;
             add(&mut self.exposed_ns, claim.ns);
             account.add(claim);
             claim.count = 0;
         }
-        self.settled = Some(from.max(now));
     }
 }
 
@@ -58,12 +61,12 @@ impl Rule for ExposedCommunication {
         if self.kernels.len() <= kernel.index() || self.devices.len() < timed.devices.len() {
             let new = &timed.kernels[self.kernels.len()..];
             self.kernels.extend(new.iter().map(|kernel| collectives::of_kernel(&kernel.name).is_some()));
-            self.devices.resize_with(timed.devices.len(), DeviceState::default);
+            self.devices.resize(timed.devices.len(), DeviceState::UNUSED);
         }
         let (device, end) = (&mut self.devices[timed.queue.device.index()], timed.span.end);
         device.settle(timed.span.start, &mut account);
         if !self.kernels[kernel.index()] {
-            device.computes_until = device.computes_until.max(Some(end));
+            device.computes_until = device.computes_until.max(end);
         } else if device.collective.is_none_or(|(_, until)| until < end) {
             device.collective = Some((timed.claim(Subject::Run, 0), end));
         }

@@ -26,7 +26,7 @@ impl Rule for IdleGap {
         if timed.gap_ns() < MIN_GAP_NS { None } else { explain(timed) }
     }
 
-    fn settle_gap(&mut self, timed: &TimedCommand, claim: Claim, mut account: Account) {
+    fn settle_gap(&mut self, timed: &TimedCommand, &claim: &Claim, mut account: Account) {
         if claim.subject != Subject::Run {
             return account.add(&claim);
         }

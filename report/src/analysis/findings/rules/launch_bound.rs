@@ -33,7 +33,7 @@ impl Rule for LaunchBound {
     const REMEDY: Remedy = Remedy::Fuses;
     const IS_FOR_LOOPS: bool = true;
 
-    #[inline]
+    #[inline(always)]
     fn claim_gap(&mut self, timed: &TimedCommand) -> Option<Claim> {
         let (launch, previous) = (timed.call.filter(|call| !call.waited)?, timed.previous?);
         let is_alone =

@@ -45,9 +45,9 @@ macro_rules! rules {
                 if !(self.bids.is_empty() && self.lead.is_empty()) {
                     award(&mut self.bids, &mut self.lead, timed, savings);
                 }
-                for &Bid { rule, claim, .. } in &self.bids {
-                    $(if rule == Index::$rule as RuleIndex {
-                        self.$module.settle_gap(timed, claim, savings.account(rule));
+                for bid in &self.bids {
+                    $(if bid.rule == Index::$rule as RuleIndex {
+                        self.$module.settle_gap(timed, &bid.claim, savings.account(bid.rule));
                     })*
                 }
             }

@@ -89,7 +89,7 @@ impl Rule for NeedlessSync {
         claim.flatten()
     }
 
-    fn settle_gap(&mut self, timed: &TimedCommand, claim: Claim, mut account: Account) {
+    fn settle_gap(&mut self, timed: &TimedCommand, &claim: &Claim, mut account: Account) {
         let spare = timed.gap_ns().saturating_sub(claim.ns) / SPARE_STEP_NS;
         if claim.ns > 0 && spare < SPARE_STEPS {
             self.by_spare.resize(SPARE_STEPS as usize, 0);
@@ -146,13 +146,18 @@ fn can_be_queued(work: &Work) -> bool {
 }
 
 impl SyncReasons {
-    #[inline]
+    #[inline(always)]
     fn claim(&self, timed: &TimedCommand) -> Option<Claim> {
+        if timed.follows_wait() { self.after_a_wait(timed) } else { None }
+    }
+
+    #[inline(never)]
+    fn after_a_wait(&self, timed: &TimedCommand) -> Option<Claim> {
         // PyTorch's kernels do not touch the pinned memory that it allocates.
         let is_torch = timed.places.framework == Framework::Torch;
         let may_be_needed =
             !is_torch && (self.shares_memory || self.changed_queue_at.is_some()) || self.maps > 0;
-        if may_be_needed || !timed.queue.in_order || !timed.follows_wait() {
+        if may_be_needed || !timed.queue.in_order {
             return None;
         }
         let (mut first, mut waited_ns, mut acted, mut acted_on_it) = (None::<&PastCall>, 0_u64, false, false);

@@ -89,7 +89,7 @@ impl Rule for PageableCopy {
     }
 
     /// Adds the copy's own time to its part of the gap.
-    fn settle_gap(&mut self, timed: &TimedCommand, mut claim: Claim, mut account: Account) {
+    fn settle_gap(&mut self, timed: &TimedCommand, &(mut claim): &Claim, mut account: Account) {
         if let Some(held) = self.held.take().filter(|held| held.ns <= claim.ns) {
             claim.ns -= held.ns;
             account.add(&held);

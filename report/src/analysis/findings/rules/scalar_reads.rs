@@ -76,7 +76,7 @@ impl Rule for ScalarReads {
         if is_near_a_read || is_scalar_read(timed.work) { self.near_a_read(timed) } else { None }
     }
 
-    fn settle_gap(&mut self, _: &TimedCommand, claim: Claim, mut account: Account) {
+    fn settle_gap(&mut self, _: &TimedCommand, &claim: &Claim, mut account: Account) {
         account.add(&Claim { ns: claim.ns.saturating_add(std::mem::take(&mut self.copy_ns)), ..claim });
     }
 

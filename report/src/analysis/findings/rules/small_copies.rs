@@ -56,7 +56,7 @@ impl Rule for SmallCopies {
     }
 
     /// Holds claims back until their row is long enough.
-    fn settle_gap(&mut self, timed: &TimedCommand, claim: Claim, mut account: Account) {
+    fn settle_gap(&mut self, timed: &TimedCommand, &claim: &Claim, mut account: Account) {
         self.length += 1;
         self.held.push((
             Claim { ns: claim.ns.saturating_add(self.copy_ns), ..claim },
