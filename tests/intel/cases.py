@@ -52,6 +52,8 @@ CANNOT_RUN = {
     "cl-transfers-images": ["pvc"],
 }
 LEAVE_WORK_UNFINISHED = ["ze-abrupt_exit", "ze-scenes-leave_busy"]
+# The kernels of its two in-order lists can overlap only when bare. docs/drivers.md admits that.
+SHARE_AN_ENGINE = ["ze-scenes-profiling_queue"]
 UNCOUNTED = ("every_engine", "launch_forms")
 
 SHORT = [

@@ -10,7 +10,7 @@ from harness.places import VENV
 from harness.profiler import Profile
 from harness.shell import finish
 from intel import builds, differences, transcript
-from intel.cases import LEAVE_WORK_UNFINISHED, LONG, PRODUCTS, SHORT, UNWAITED
+from intel.cases import LEAVE_WORK_UNFINISHED, LONG, PRODUCTS, SHARE_AN_ENGINE, SHORT, UNWAITED
 from level_zero.builds import kernels
 from level_zero.environment import ADAPTERS, DPNP
 
@@ -62,7 +62,8 @@ def in_any_run(bare, profiled, profile, program):
     yield from differences.in_results(bare, profiled)
     yield from differences.in_calls_and_waits(bare, profiled)
     yield from differences.in_memory_safety(bare, profiled)
-    yield from differences.in_overlap(bare, profiled)
+    if program.name not in SHARE_AN_ENGINE:
+        yield from differences.in_overlap(bare, profiled)
     yield from differences.in_report(profiled, profile)
     if program.launches is not None:
         yield from differences.in_launches(

@@ -121,7 +121,8 @@ def profile_against_bare_run(xpuprof, shell, driver_log, command, env):
 def test_llama_cpp_on_the_test_driver(xpuprof, shell, driver_log, adapter, graphs):
     shell.env |= LLAMA_ON_TEST_DRIVER
     # A long prompt goes to oneMKL, whose kernels for an unknown GPU wait for events, which a graph forbids.
-    prompt = 4 if graphs else 32
+    # And without AVX-512, Intel's CPU runtime cannot build its attention kernel.
+    prompt = 32 if not graphs and "avx512f" in Path("/proc/cpuinfo").read_text() else 4
     expected = numbers(shell.run(*llama(shell, "cpu", prompt)).stdout)
     assert driver_log.kernel_names() == []
 
