@@ -6,6 +6,7 @@ what is left of the noise. It exits with 1 if a target is missed. docs/performan
 
 import argparse
 import contextlib
+import itertools
 import math
 import os
 import random
@@ -31,7 +32,7 @@ from harness.profiler import Profiler
 from harness.shell import DEADLINE_S, Shell, Word
 
 ALWAYS_ON = ["--sample", "--keep-last", "10s", "--snapshot-on", "slow-step,hang"]
-OFF = "floor, switched off"
+CALLBACKS, SAMPLED = "floor, callbacks alone", "floor, after one window"
 # They cost so much more that one process and a few rounds tell.
 PEERS, PEERS_ROUNDS = ("torch.profiler", "nsys"), 8
 
@@ -86,8 +87,10 @@ class Contender:
     def evidence(self) -> str:
         """What it recorded. A profiler that saw nothing would look cheap, so that is an error."""
         if self.name.startswith("floor"):
-            counts: list[str] = re.findall(r"floor: ([1-9].*)", self.log)
-            return counts[0] if counts else sys.exit(f"{self.name} got no records:\n{self.log[-2000:]}")
+            counts: list[str] = re.findall(r"floor: (.*[1-9].*)", self.log)
+            if not counts or counts[0].startswith("0 ") != (self.name == CALLBACKS):
+                sys.exit(f"{self.name} got the wrong records:\n{self.log[-2000:]}")
+            return counts[0]
         if self.name == "nsys":
             return f"{sum(path.stat().st_size for path in self.shell.folder.glob('nsys.*')):,} bytes"
         if not self.name.startswith("xpuprof"):
@@ -109,7 +112,9 @@ def find_cupti() -> str:
 
 def start_all(workload: Workload, folder: Path, nsys: Path | None, with_peers: bool) -> list[Contender]:
     program, run = workload.program, (places.binary(), "run", "-o", "out.json")
-    commands: dict[str, Sequence[Word]] = dict.fromkeys(["bare", "bare again", "floor", OFF], program)
+    commands: dict[str, Sequence[Word]] = dict.fromkeys(
+        ["bare", "bare again", "floor", CALLBACKS, SAMPLED], program
+    )
     commands["xpuprof"] = [*run, "--", *program]
     commands["xpuprof --sample"] = [*run, "--sample", "--", *program]
     if workload.is_pytorch:
@@ -121,7 +126,11 @@ def start_all(workload: Workload, folder: Path, nsys: Path | None, with_peers: b
         commands["nsys"] = [nsys, "profile", *options, *program]
     library = build(toolkit.PROGRAMS / "floor.c", flags=[*SHARED, "-ldl"])
     floor = {"CUDA_INJECTION64_PATH": str(library), "FLOOR_CUPTI": find_cupti()}
-    envs = {"floor": floor, OFF: floor | {"FLOOR_OFF": "1"}}
+    envs = {
+        "floor": floor,
+        CALLBACKS: floor | {"FLOOR_MODE": "callbacks"},
+        SAMPLED: floor | {"FLOOR_MODE": "sampled"},
+    }
     return [
         Contender.start(name, folder / name.replace(" ", "_"), words, envs.get(name, {}))
         for name, words in commands.items()
@@ -129,13 +138,14 @@ def start_all(workload: Workload, folder: Path, nsys: Path | None, with_peers: b
     ]
 
 
-def take_turns(contenders: list[Contender], turn: int, rounds: int) -> None:
-    """All warm up at once."""
+def take_turns(contenders: list[Contender], turn: int, seconds: float) -> None:
+    """All warm up at once. The last round is the one in which the time runs out."""
     for contender in contenders:
         contender.ask(4 * turn)
     for contender in contenders:
         contender.answer()
-    for number in range(rounds):
+    end = time.monotonic() + seconds
+    for number in itertools.takewhile(lambda _: time.monotonic() < end, itertools.count()):
         for contender in random.sample(contenders, len(contenders)):
             if number < PEERS_ROUNDS or contender.name not in PEERS:
                 contender.ask(turn)
@@ -159,7 +169,7 @@ def print_results(workload: Workload, contenders: list[Contender]) -> bool:
     def ratios(name: str, base: str) -> list[float]:
         return [ours / theirs for ours, theirs in zip(rounds[name], rounds[base], strict=False)]
 
-    print(f"\n## {workload.title}\n")
+    print(f"\n## {workload.title}, in {len(rounds['bare'])} rounds\n")
     header("", "µs each, by process", "Over bare (95% interval)", "Recorded by one")
     for name, copies in groups.items():
         each = (statistics.median(copy.turns_ns) / workload.turn / 1000 for copy in copies)
@@ -174,12 +184,12 @@ def print_results(workload: Workload, contenders: list[Contender]) -> bool:
     return all(verdicts)
 
 
-def measure(workload: Workload, folder: Path, nsys: Path | None, rounds: int, copies: int) -> bool:
+def measure(workload: Workload, folder: Path, nsys: Path | None, seconds: float, copies: int) -> bool:
     contenders = []
     try:
         for copy in range(copies):
             contenders += start_all(workload, folder / str(copy), nsys, with_peers=copy == 0)
-        take_turns(contenders, workload.turn, rounds)
+        take_turns(contenders, workload.turn, seconds)
         for contender in contenders:
             contender.ask(0)
         for contender in contenders:
@@ -221,14 +231,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=workloads)
     parser.add_argument("--nsys", type=Path, help="the nsys to compare with")
-    parser.add_argument("--rounds", type=int, default=30)
+    parser.add_argument("--seconds", type=float, default=120, help="of turns, for each workload")
     parser.add_argument("--copies", type=int, default=3, help="processes for each contender")
     parser.add_argument("--keep", type=Path, help="a new folder, for each contender's trace and log")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         verdicts = [
             measure(
-                workloads[name](), (args.keep or Path(scratch)) / name, args.nsys, args.rounds, args.copies
+                workloads[name](), (args.keep or Path(scratch)) / name, args.nsys, args.seconds, args.copies
             )
             for name in ([args.only] if args.only else workloads)
         ]

@@ -1,25 +1,29 @@
 // The least that a CUPTI profiler can cost: it asks for kernels' activity records, and only counts them. Name it in
 // CUDA_INJECTION64_PATH. It uses the program's CUPTI, or else the file FLOOR_CUPTI.
 //
-// With FLOOR_OFF set, it is the least that counting launches can cost between samples: it has a callback on each that
-// does nothing, and switches the records off after the first.
+// With FLOOR_MODE set, it has a callback on each launch that does nothing. As `callbacks` it asks for no records. As
+// `sampled` it has them on for one early window, and so costs the least that a sampler can between its windows.
 #include <dlfcn.h>
 #include <stdatomic.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { CONCURRENT_KERNEL = 10, DRIVER_API = 1, LAUNCH = 307, LAUNCH_EX = 652, BUFFER_BYTES = 1 << 20 };
 
 static int (*next_record)(uint8_t *, size_t, void **);
 static int (*flush_all)(uint32_t);
-static int (*disable)(int);
+static int (*enable)(int), (*disable)(int);
+static int is_sampled;
 static atomic_long records;
 static long callbacks;
 
 static void on_launch(void *user, int domain, uint32_t id, const void *data) {
     (void)user, (void)domain, (void)id, (void)data;
-    if (++callbacks == 2) disable(CONCURRENT_KERNEL);
+    callbacks++;
+    if (is_sampled && callbacks == 2000) enable(CONCURRENT_KERNEL);
+    if (is_sampled && callbacks == 4000) disable(CONCURRENT_KERNEL);
 }
 
 static void give_buffer(uint8_t **buffer, size_t *bytes, size_t *most_records) {
@@ -51,15 +55,17 @@ int InitializeInjection(void) {
         exit(1);
     }
     int (*register_callbacks)(void *, void *) = dlsym(cupti, "cuptiActivityRegisterCallbacks");
-    int (*enable)(int) = dlsym(cupti, "cuptiActivityEnable");
+    enable = dlsym(cupti, "cuptiActivityEnable");
     next_record = dlsym(cupti, "cuptiActivityGetNextRecord");
     flush_all = dlsym(cupti, "cuptiActivityFlushAll");
     int (*subscribe)(void **, void *, void *) = dlsym(cupti, "cuptiSubscribe");
     int (*call_back)(uint32_t, void *, int, uint32_t) = dlsym(cupti, "cuptiEnableCallback");
     disable = dlsym(cupti, "cuptiActivityDisable");
     void *subscriber;
-    int error = register_callbacks(give_buffer, take_buffer) || enable(CONCURRENT_KERNEL);
-    if (getenv("FLOOR_OFF"))
+    const char *mode = getenv("FLOOR_MODE");
+    is_sampled = mode && !strcmp(mode, "sampled");
+    int error = register_callbacks(give_buffer, take_buffer) || (!mode && enable(CONCURRENT_KERNEL));
+    if (mode)
         error |= subscribe(&subscriber, on_launch, NULL) || call_back(1, subscriber, DRIVER_API, LAUNCH) ||
                  call_back(1, subscriber, DRIVER_API, LAUNCH_EX);
     if (error) {
