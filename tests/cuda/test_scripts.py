@@ -103,6 +103,20 @@ def test_sampling_leaves_all_records_off_for_most_commands_and_still_times_each_
     assert profile.report["lost"]["untimed"] == 0
 
 
+def test_a_graph_that_sampling_skips_spoils_no_time_of_its_last_launch(script):
+    profile = script("4000 graph 30 2000; sync", options=["--sample=25", *BRIEF])
+
+    assert profile.timed["node"] < profile.launches["node"] == 120_000
+    assert profile.report["lost"]["untimed"] == 0
+
+
+def test_an_upload_that_is_the_first_call_after_a_timed_slice_is_timed(script):
+    profile = script("5000 upload 3000; launch scale 0 1000; sync", options=["--sample=0.1", *BRIEF])
+
+    assert profile.timed["scale"] < 5000
+    assert [(row["count"], row["timed"]) for row in profile.report["copies"]] == [(5000, 5000)]
+
+
 def test_a_rare_large_copy_is_estimated_from_one_of_its_own_size(xpuprof, script):
     small = "100000 launch scale 0 1000; copy 1000"
     profile = script(small, "copy 50000000", small, "copy 50000000", "sync", options=["--sample=0.1", *BRIEF])

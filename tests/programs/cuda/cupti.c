@@ -1,6 +1,8 @@
 // A stand-in for libcupti.so.13. As the real one does, it has one subscriber and one pair of buffer callbacks, makes
 // a command's record during its call, and gives a buffer back only when all records in it and before it are complete.
 // It aborts, where the real one may crash, if a kind of record is switched during a call that submits.
+// Switching fills' records off also stops those of copies. A graph that is launched with kernels' records off writes its
+// times over those of its last launch, if that has yet to be flushed.
 //
 // STAND_IN_VERSION   what cuptiGetVersion says
 // STAND_IN_REFUSE    the error that cuptiSubscribe gives
@@ -34,6 +36,10 @@ static CUpti_TimestampCallbackFunc other_clock;
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static struct buffer *oldest, *current;
 static _Atomic int submitting;
+static _Thread_local int is_in_a_graph;
+// The last kernel of the last graph that has records, and its buffer.
+static struct record_fields last_node;
+static struct buffer *last_nodes_buffer;
 
 static long setting(const char *name, long otherwise) { return getenv(name) ? atol(getenv(name)) : otherwise; }
 
@@ -52,10 +58,12 @@ static void call_back(CUpti_CallbackId id, CUpti_CallbackData *data) {
     if (data->callbackSite == CUPTI_API_EXIT) submitting -= submits;
     if (callback && wanted[CUPTI_CB_DOMAIN_DRIVER_API][id]) callback(user_data, CUPTI_CB_DOMAIN_DRIVER_API, id, data);
     if (data->callbackSite == CUPTI_API_ENTER) submitting += submits;
+    is_in_a_graph = !!strstr(data->functionName, "GraphLaunch");
 }
 
 static void set_kind(CUpti_ActivityKind kind, char on) {
     if (submitting && enabled[kind] != on && kind != CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER) abort();
+    if (kind == CUPTI_ACTIVITY_KIND_MEMSET && enabled[kind] && !on) enabled[CUPTI_ACTIVITY_KIND_MEMCPY] = 0;
     enabled[kind] = on;
 }
 
@@ -64,6 +72,7 @@ static void add_record(const void *record, size_t bytes) {
     pthread_mutex_lock(&mutex);
     stand_in_reach("record");
     stand_in_dear_commands += memchr(enabled, 1, sizeof enabled) != NULL;
+    int is_node = is_in_a_graph && ((CUpti_Activity *)record)->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL;
     if (request && enabled[((CUpti_Activity *)record)->kind]) {
         if (!current || current->used + bytes > current->bytes || current->records == (current->most_records ?: -1ul)) {
             struct buffer **last = current ? &current->next : &oldest;
@@ -71,9 +80,13 @@ static void add_record(const void *record, size_t bytes) {
             current = *last = calloc(1, sizeof *current);
             request(&current->start, &current->bytes, &current->most_records);
         }
-        uint64_t end = *stand_in_fields(memcpy(current->start + current->used, record, bytes)).end;
-        if (end > current->complete_at) current->complete_at = end;
+        struct record_fields fields = stand_in_fields(memcpy(current->start + current->used, record, bytes));
+        if (*fields.end > current->complete_at) current->complete_at = *fields.end;
+        if (is_node) last_node = fields, last_nodes_buffer = current;
         current->used += bytes, current->records++;
+    } else if (is_node && last_nodes_buffer) {
+        struct record_fields fields = stand_in_fields((void *)record);
+        *last_node.start = *fields.start, *last_node.end = *fields.end;
     }
     pthread_mutex_unlock(&mutex);
 }
@@ -103,6 +116,7 @@ CUptiResult cuptiActivityFlushAll(uint32_t flags) {
     pthread_mutex_lock(&mutex);
     while (oldest && (stand_in_end(oldest->complete_at) <= now || flags & CUPTI_ACTIVITY_FLAG_FLUSH_FORCED)) {
         if (oldest == current) current = NULL;
+        if (oldest == last_nodes_buffer) last_nodes_buffer = NULL;
         *last = oldest, last = &oldest->next, oldest = oldest->next, *last = NULL;
     }
     pthread_mutex_unlock(&mutex);

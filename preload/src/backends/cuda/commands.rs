@@ -15,6 +15,7 @@ use super::entry_points::{End, Fields, Offset, Work};
 use super::recording::Recorded;
 use super::safepoint::Urgency;
 use super::tracer::publish;
+use super::windows::Request;
 use super::{buffers, names};
 use crate::sys::syscall::uncancelled;
 
@@ -99,12 +100,11 @@ impl Call<'_> {
         if buffers::are_piling_up() {
             self.wait_for_buffers();
         }
-        let one_in = if is_sampled { windows.one_in() } else { 1 };
-        let needs_copies = is_sampled && windows.submit(work.is_left_to_chance());
-        let wanted = match one_in {
-            0 if needs_copies => Recorded::Copies,
-            0 => Recorded::Nothing,
-            _ => Recorded::All,
+        let (one_in, wanted) = match work {
+            _ if !is_sampled => (1, Recorded::All),
+            Work::Graph => windows.submit(Request::Graph(self.parameters.word(0))),
+            _ if work.is_left_to_chance() => windows.submit(Request::Other),
+            _ => windows.submit(Request::HostCopy),
         };
         let is_certain = opens || !is_sampled || !work.is_left_to_chance();
         let urgency = if is_certain && wanted > self.tracer.recording.recorded() {

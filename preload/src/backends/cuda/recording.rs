@@ -49,9 +49,11 @@ impl Recording {
     #[cold]
     fn switch_at_safepoint(&self, cupti: &Cupti, writer: &ThreadWriter, wanted: Recorded, urgency: Urgency) {
         let Some(stopped) = self.safepoint.stop(urgency) else { return };
-        let kinds = [0, COPIES, COMMANDS][wanted as usize];
-        let Err(error) = kinds::set_ours(cupti, kinds, true) else {
-            let _ = kinds::set_ours(cupti, COMMANDS & !kinds, false);
+        // Switching fills' records off stops those of copies too, so all go off first.
+        if wanted < self.recorded() {
+            let _ = kinds::set_ours(cupti, COMMANDS, false);
+        }
+        let Err(error) = kinds::set_ours(cupti, [0, COPIES, COMMANDS][wanted as usize], true) else {
             return self.recorded.store(wanted as u8, Relaxed);
         };
         self.is_refused.store(true, Relaxed);

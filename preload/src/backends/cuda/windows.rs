@@ -1,11 +1,12 @@
 //! Decides when activity records are wanted: while capture is on, and under `--sample` in windows.
 //!
-//! Each launch costs over a microsecond more while any kind of record is on, and CUPTI cannot be asked for one launch's
+//! A record costs each command about a microsecond, and CUPTI cannot be asked for one command's
 //! alone. So `--sample` cuts time into slices, and times all commands in a slice, or none, by chance. A kernel, a shape, a
 //! size or a graph that is new opens a window for certain, so that none goes without a time.
 //!
 //! A copy that may involve the host is always timed. Copies' records come on for it, and go off a few launches later.
 
+use std::collections::BTreeSet;
 use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
@@ -13,6 +14,7 @@ use std::time::Duration;
 
 use xpuprof_wire::clock::monotonic_ns;
 
+use super::recording::Recorded;
 use crate::features::sampling::mix;
 use crate::sys::sync::lock;
 
@@ -21,8 +23,9 @@ pub const SLICE: Duration = Duration::from_millis(10);
 const CERTAIN_SLICES: u32 = 10;
 /// Records stay on for so many slices of a pause, since programs pause and resume in loops.
 const LINGERING_SLICES: u32 = 10;
-/// Copies' records stay on for so many launches, which then cost about as much as switching them off and on again.
+/// Records that one call needed stay on for so many, which then cost about as much as switching them off and on again.
 const LINGERING_LAUNCHES: u32 = 8;
+const MAX_TIMED_GRAPHS: usize = 1 << 16;
 const MAX_ONE_IN: f64 = 32.0;
 /// How much of the past each timed slice leaves in the estimate of the rate.
 const MEMORY: f64 = 0.9;
@@ -38,9 +41,36 @@ pub struct Windows {
     is_busy: AtomicBool,
     /// The records of sampled commands since the last slice.
     records: AtomicU64,
-    /// How many more launches keep copies' records on.
-    lingering_launches: AtomicU32,
+    /// What keeps copies' records on outside a window, and all records.
+    copies: Lingering,
+    all: Lingering,
+    /// Those whose latest launch was timed.
+    timed_graphs: Mutex<BTreeSet<u64>>,
     schedule: Mutex<Schedule>,
+}
+
+/// What a call submits, as far as that bears on its records.
+pub enum Request {
+    /// A copy that may involve the host.
+    HostCopy,
+    Graph(u64),
+    Other,
+}
+
+/// How many more calls keep some records on.
+#[derive(Default)]
+struct Lingering(AtomicU32);
+
+impl Lingering {
+    fn renew(&self) {
+        self.0.store(LINGERING_LAUNCHES, Relaxed);
+    }
+
+    /// Counts a call.
+    #[inline]
+    fn goes_on(&self) -> bool {
+        self.0.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(1)).is_ok()
+    }
 }
 
 #[derive(Default)]
@@ -59,21 +89,44 @@ impl Windows {
     }
 
     #[inline]
-    pub fn one_in(&self) -> u32 {
+    fn one_in(&self) -> u32 {
         self.one_in.load(Relaxed)
     }
 
-    /// Notes a submission under `--sample`. Returns whether copies' records are wanted for it, in a window or not.
+    /// Notes a submission under `--sample`. Returns its chance, or zero if it is skipped, and the records that it needs.
     #[inline]
-    pub fn submit(&self, is_left_to_chance: bool) -> bool {
+    pub fn submit(&self, request: Request) -> (u32, Recorded) {
         if !self.is_busy.load(Relaxed) {
             self.is_busy.store(true, Relaxed);
         }
-        if !is_left_to_chance {
-            self.lingering_launches.store(LINGERING_LAUNCHES, Relaxed);
-            return true;
+        let one_in = self.one_in();
+        match request {
+            Request::HostCopy => self.copies.renew(),
+            Request::Graph(graph) => self.submit_graph(graph, one_in != 0),
+            Request::Other => {}
         }
-        self.lingering_launches.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(1)).is_ok()
+        let recorded = match (one_in != 0, self.all.goes_on(), self.copies.goes_on()) {
+            (false, false, false) => Recorded::Nothing,
+            (false, false, true) => Recorded::Copies,
+            _ => Recorded::All,
+        };
+        (one_in, recorded)
+    }
+
+    /// A launch with no records writes its times over those of the graph's last launch that had some. So the one after
+    /// a timed launch has records too, which nobody needs.
+    #[inline(never)]
+    fn submit_graph(&self, graph: u64, is_timed: bool) {
+        let mut timed_graphs = lock(&self.timed_graphs);
+        if is_timed {
+            // Most of so many have been destroyed.
+            if timed_graphs.len() == MAX_TIMED_GRAPHS {
+                timed_graphs.clear();
+            }
+            timed_graphs.insert(graph);
+        } else if timed_graphs.remove(&graph) {
+            self.all.renew();
+        }
     }
 
     pub fn count(&self, records: u64) {
