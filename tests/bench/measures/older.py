@@ -67,7 +67,10 @@ def measure(bench: Bench) -> None:
         for clock in clocks:
             binaries = {"older": bench.older, "newer": bench.binary}
             found = bench.interleave(
-                {name: partial(clock, at, "report", path) for name, at in binaries.items()}
+                {
+                    name: partial(clock, at, "report", path, "--format", "json")
+                    for name, at in binaries.items()
+                }
             )
             pairs = zip(found["older"].values, found["newer"].values, strict=True)
             speeds.append(Spread([older / newer for older, newer in pairs]))
