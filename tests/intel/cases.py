@@ -68,6 +68,7 @@ SHORT = [
     level_zero("in_flight destroyed_list", None),
     *(level_zero(f"overlapping {scene}", 6) for scene in ("immediate", "recycled", "regular")),
     level_zero("overlapping shared_with_another_list", 6),
+    level_zero("overlapping signalled_first", 6),
     level_zero("overlapping addressed_chain", 6),
     *(level_zero(f"graph_instances {scene}", 12) for scene in ("together", "branched")),
     level_zero("ze_scenes poll_pool_event", 1),

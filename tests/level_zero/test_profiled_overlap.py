@@ -30,7 +30,9 @@ def compare(xpuprof, shell, driver_log):
     return compare
 
 
-@pytest.mark.parametrize("scene", ["immediate", "recycled", "regular", "shared_with_another_list"])
+@pytest.mark.parametrize(
+    "scene", ["immediate", "recycled", "signalled_first", "regular", "shared_with_another_list"]
+)
 def test_kernels_that_signal_plain_events_overlap_and_are_timed(compare, driver_log, scene):
     profile, bare, profiled = compare(scene)
 
@@ -65,8 +67,9 @@ def test_an_event_that_is_used_unseen_holds_back_one_kernel_and_leaves_the_rest_
     assert any(SPARED in warning for warning in profile.report["warnings"])
 
 
-def test_a_chain_of_such_events_is_timed(compare, driver_log):
-    profile, _, _ = compare("addressed_chain")
+@pytest.mark.parametrize("scene", ["addressed_chain", "rerecorded_chain"])
+def test_a_chain_of_such_events_is_timed(compare, driver_log, scene):
+    profile, _, _ = compare(scene)
 
     assert_agrees(profile, driver_log, commands(driver_log))
 

@@ -16,6 +16,12 @@ static void launch_all(ze_command_list_handle_t to) {
         launch(to, kernels[i], events[i].handle);
 }
 
+static void launch_chain(ze_command_list_handle_t to) {
+    for (int i = 0; i < WIDTH; i++)
+        CHECK(zeCommandListAppendLaunchKernel(to, kernels[i], &one_group, events[i].handle, i > 0,
+                                              i ? &events[i - 1].handle : NULL));
+}
+
 static void await_all(void) {
     for (int i = 0; i < WIDTH; i++) {
         CHECK(zeEventHostSynchronize(events[i].handle, FOREVER));
@@ -42,6 +48,17 @@ static void recycled(void) {
     immediate();
     CHECK(zeCommandListDestroy(copying));
     CHECK(zeMemFree(gpu.context, memory));
+}
+
+/* The events first stand for nothing to do, as adapter v1 has them: the host signals each, and the list waits. */
+static void signalled_first(void) {
+    for (int i = 0; i < WIDTH; i++) {
+        CHECK(zeEventHostSignal(events[i].handle));
+        CHECK(zeCommandListAppendWaitOnEvents(list, 1, &events[i].handle));
+    }
+    drain(&gpu, list);
+    await_all();
+    immediate();
 }
 
 /* As a SYCL graph does on adapter v1: one list resets the events, and another signals them. */
@@ -119,12 +136,27 @@ static void addressed(void) {
 static void addressed_chain(void) {
     extension(&gpu, "zexEventGetDeviceAddress");
     for (int round = 0; round < ROUNDS; round++) {
-        for (int i = 0; i < WIDTH; i++)
-            CHECK(zeCommandListAppendLaunchKernel(list, kernels[i], &one_group, events[i].handle, i > 0,
-                                                  i ? &events[i - 1].handle : NULL));
+        launch_chain(list);
         CHECK(zeEventHostSynchronize(events[WIDTH - 1].handle, FOREVER));
         await_all();
     }
+}
+
+/* The same, in a regular list that is recorded anew for each round. */
+static void rerecorded_chain(void) {
+    extension(&gpu, "zexEventGetDeviceAddress");
+    ze_command_list_handle_t recorded = regular_list(&gpu, NULL);
+    ze_command_queue_handle_t queue = new_queue(&gpu);
+    for (int round = 0; round < ROUNDS; round++) {
+        launch_chain(recorded);
+        CHECK(zeCommandListClose(recorded));
+        CHECK(zeCommandQueueExecuteCommandLists(queue, 1, &recorded, NULL));
+        CHECK(zeCommandQueueSynchronize(queue, FOREVER));
+        await_all();
+        CHECK(zeCommandListReset(recorded));
+    }
+    CHECK(zeCommandListDestroy(recorded));
+    CHECK(zeCommandQueueDestroy(queue));
 }
 
 static void through(__typeof__(zeCommandListAppendLaunchKernel) *append) {
@@ -152,7 +184,8 @@ int main(int argc, char **argv) {
         void (*play)(void);
     } scenes[] = {SCENE(immediate),         SCENE(recycled),      SCENE(regular),   SCENE(shared_with_another_list),
                   SCENE(one_event),         SCENE(awaited_first), SCENE(addressed), SCENE(addressed_chain),
-                  SCENE(unknown_extension), SCENE(later_api)};
+                  SCENE(unknown_extension), SCENE(later_api),     SCENE(rerecorded_chain),
+                  SCENE(signalled_first)};
     size_t scene = 0;
     while (argc != 2 || strcmp(argv[1], scenes[scene].name))
         if (++scene == sizeof scenes / sizeof *scenes)

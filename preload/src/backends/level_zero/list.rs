@@ -158,7 +158,11 @@ impl zeCommandListCreateCloneExp {
 impl zeCommandListReset {
     pub unsafe fn intercept(self, scope: &CallScope) -> i32 {
         let emptied = |_, _| {
-            with_recording(scope, self.hCommandList, |_, recording| std::mem::take(recording).retire(scope));
+            let mut entry = find(scope, self.hCommandList).map(lock);
+            if let Some(Some(List { form: Form::Regular(recording), overlap, .. })) = entry.as_deref_mut() {
+                overlap.is_possible = false;
+                std::mem::take(recording).retire(scope);
+            }
         };
         // SAFETY: the program's arguments.
         unsafe { scope.call_then(self, emptied) }

@@ -15,6 +15,7 @@ use super::device::Device;
 use super::entry_points::*;
 use super::event::Event;
 use super::event_kind::Kind;
+use super::event_pool::keep_plain;
 use super::queue::Placement;
 use super::{Handle, redirect};
 use crate::intercept::scope::CallScope;
@@ -149,21 +150,35 @@ pub fn consider(scope: &CallScope, placement: &Placement, event: &Event, how: Us
 fn decide(scope: &CallScope, placement: &Placement, event: &Event, how: Use) {
     let (origin, state) = (lock(&event.candidacy.origin), event.now());
     let is_wanted = state.kind.is_some_and(|kind| match how {
-        // Intel's driver may yet make such an event counter-based, and would then spin in a poll of its proxy.
-        Use::Wait => false,
+        // It is most likely a gate that only the host signals.
+        Use::Wait if !state.spent => false,
         // It resets a plain event with no scope without waiting for earlier kernels, but not its proxy.
         Use::Reset if kind.signal == 0 => false,
         // An earlier signal may yet be on its way to the event itself.
-        Use::Reset | Use::RecordedWait if event.awaited.load(Relaxed) => false,
+        Use::Wait | Use::Reset | Use::RecordedWait if event.awaited.load(Relaxed) => false,
         _ => placement.goes_on_past(kind),
     });
-    let is_possible = !state.spent && scope.may_time() && placement.device.clock.exists();
+    let is_possible = scope.may_time() && placement.device.clock.exists();
+    let poll = zeEventQueryStatus { hEvent: state.handle };
+    // SAFETY: the program is using the event.
+    let is_signalled = || unsafe { scope.own_call(poll) == Some(0) };
     if event.candidacy.is_open.load(Acquire)
         && is_wanted
         && is_possible
         && !IS_FORBIDDEN.load(Relaxed)
+        && (!state.spent || is_signalled())
         && let Some(proxy) = make(scope, placement, *origin)
     {
+        // SAFETY: the proxy is ours, in the context of the list.
+        unsafe {
+            // Any other use keeps Intel's driver from making it counter-based, which would have a poll of it spin.
+            if how == Use::Wait {
+                keep_plain(scope, placement.context, placement.device.handle, &[proxy]);
+            }
+            if state.spent {
+                scope.own_call(zeEventHostSignal { hEvent: proxy });
+            }
+        }
         redirect::add(state.handle, proxy);
         lock(&event.state).kind = state.kind.map(|kind| Kind { stamps: true, has_proxy: true, ..kind });
     }
