@@ -119,8 +119,8 @@ impl Call<'_> {
         }
         let mut submitted = None;
         match class {
-            // SAFETY: the driver has accepted the call.
             Class::Submit if result == 0 && is_wanted => {
+                // SAFETY: the driver has accepted the call.
                 submitted = unsafe { self.submitted(prepared, recorded) }
             }
             // A guest may have records on when we have not.
