@@ -149,10 +149,12 @@ unsafe fn overwrite<R: EntryPoint<Output = i32>>(
         // The driver refuses this for a counter-based event.
         if state.kind.is_some_and(|kind| !kind.counter_based) {
             (state.spent, state.covers) = (spent, None);
-            if state.claim.is_some() {
-                drop(state);
+            let is_claimed = state.claim.is_some();
+            drop(state);
+            if is_claimed {
                 scope.guarded(|| event.settle(scope));
             }
+            event.candidacy.await_decision();
         }
     }
     // SAFETY: the caller's promise.

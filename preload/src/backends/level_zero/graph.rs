@@ -258,13 +258,22 @@ macro_rules! instantiates {
 }
 instantiates!(zeGraphInstantiateExt, zeCommandListInstantiateGraphExp);
 
+/// Before the driver destroys the program's graph, whose callbacks may destroy the events that these name too.
+fn destroy_spares_graphs(scope: &CallScope, shared: &Shared) {
+    let mut graph = lock(shared);
+    graph
+        .variants
+        .iter_mut()
+        .filter_map(|variant| variant.spare.as_mut())
+        .for_each(|spare| spare.destroy_graph(scope));
+}
+
 /// Once the driver has destroyed the program's graph, or one of its instances.
 fn release(scope: &CallScope, shared: Shared, instance: Option<Handle>) {
     let mut graph = lock(&shared);
     graph.instances -= usize::from(instance.is_some());
     for variant in &mut graph.variants {
         variant.last.take_if(|(user, _)| Some(*user) == instance);
-        variant.spare.iter_mut().filter(|_| instance.is_none()).for_each(|spare| spare.destroy_graph(scope));
     }
     drop(graph);
     if let Some(last) = Arc::into_inner(shared) {
@@ -287,7 +296,9 @@ macro_rules! destroys {
                 // Before the call, after which another thread may be given the same handle.
                 let graph = scope.guarded(|| {
                     end(scope, self.hGraph, Handle::NULL);
-                    by_handle(scope).remove(&self.hGraph)
+                    let graph = by_handle(scope).remove(&self.hGraph);
+                    graph.iter().filter(|_| !$is_instance).for_each(|graph| destroy_spares_graphs(scope, graph));
+                    graph
                 });
                 // SAFETY: the program's arguments.
                 let result = unsafe { scope.call(self) };

@@ -71,6 +71,7 @@ unsafe fn wrap(scope: &CallScope, name: &CStr, found: &mut *mut c_void) {
         None => name.starts_with("zetIntelMetric") || NO_WORK.split_whitespace().any(|known| known == name),
     };
     if name == "zetDeviceEnableMetricsExp"
+        || name.contains("Visit")
         || !is_followed && (name.contains("Append") || name.contains("Event"))
     {
         proxy::forbid();

@@ -23,13 +23,9 @@ macro_rules! next_id {
                 unsafe {
                     scope.call_then(self, |_, _| {
                         let next = MutableIdDesc::read(self.desc).map(|desc| (*self.pCommandId, desc.flags));
-                        with_recording(scope, self.hCommandList, |_, list| {
-                            list.next_mutable = next;
-                            // An event may be swapped only for one of its own kind.
-                            if list.next_may_change_event() {
-                                proxy::forbid();
-                            }
-                        });
+                        with_recording(scope, self.hCommandList, |_, list| list.next_mutable = next);
+                        // An event that it signals or waits for may be swapped, but only for one of its own kind.
+                        proxy::forbid();
                     })
                 }
             }

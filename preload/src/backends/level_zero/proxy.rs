@@ -99,6 +99,15 @@ impl Candidacy {
         self.is_open.store(true, Release);
     }
 
+    /// Comes between a change to the event's state and the call that carries it out. Another thread's decision has then
+    /// either put its proxy in place, or will see the change.
+    #[inline]
+    pub fn await_decision(&self) {
+        if self.is_open.load(Acquire) {
+            drop(lock(&self.origin));
+        }
+    }
+
     /// Before the event is used in a way that could not be redirected later.
     #[inline]
     pub fn close(&self) {
@@ -140,8 +149,14 @@ pub enum Use {
 /// Before the list of `placement` is given an append that names the event.
 #[inline]
 pub fn consider(scope: &CallScope, placement: &Placement, event: &Event, how: Use) {
-    // Such a signal is over by the time that the host resets the event.
-    if event.candidacy.is_open.load(Acquire) && !(how == Use::Signal && placement.in_order) {
+    if !event.candidacy.is_open.load(Acquire) {
+        return;
+    }
+    if how == Use::Signal && placement.in_order {
+        // Such a signal is over by the time that the host resets the event. Until then no other thread may make a proxy.
+        event.awaited.store(true, Relaxed);
+        event.candidacy.await_decision();
+    } else {
         decide(scope, placement, event, how);
     }
 }
@@ -175,8 +190,9 @@ fn decide(scope: &CallScope, placement: &Placement, event: &Event, how: Use) {
             if how == Use::Wait {
                 keep_plain(scope, placement.context, placement.device.handle, &[proxy]);
             }
-            if state.spent {
-                scope.own_call(zeEventHostSignal { hEvent: proxy });
+            if state.spent && scope.own_call(zeEventHostSignal { hEvent: proxy }).is_none() {
+                scope.own_call(zeEventDestroy { hEvent: proxy });
+                return event.candidacy.is_open.store(false, Release);
             }
         }
         redirect::add(state.handle, proxy);

@@ -4,7 +4,7 @@
 //! once its command's event is signalled, so two replays at once would release each other too early. One of them runs
 //! a spare instead. A spare is made by having the driver append the graph's commands to a capture of ours.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::{CStr, c_char, c_void};
 use std::ptr::{from_mut, null, null_mut};
 
@@ -69,20 +69,22 @@ unsafe fn visit(
 }
 
 /// Whether the driver can append the graph's commands again. It cannot if they may be changed later, as it does to
-/// those that wait for an external event.
+/// those that wait for an external event. Nor would a copy wait for the same signal of a counter-based event from outside.
 ///
 /// # Safety
 /// As for [`visit`].
 unsafe fn can_be_copied(scope: &CallScope, placement: &Placement, graph: Handle) -> bool {
-    let is_external = |&event: &Handle| {
-        Event::find(scope, event).and_then(|event| event.now().kind).is_none_or(|kind| kind.external)
-    };
-    let mut is_fixed = true;
-    let mut look = |name: &CStr, waits: &[Handle], _: &mut Handle| {
+    let (mut is_fixed, mut signalled) = (true, BTreeSet::new());
+    let mut look = |name: &CStr, waits: &[Handle], signal: &mut Handle| {
+        let is_external = |event: &Handle| {
+            let kind = Event::find(scope, *event).and_then(|event| event.now().kind);
+            kind.is_none_or(|kind| kind.external || kind.counter_based && !signalled.contains(event))
+        };
         let is_append = [b"zeCommandListAppend".as_slice(), b"zexCommandListAppend"]
             .iter()
             .any(|prefix| name.to_bytes().starts_with(prefix));
         is_fixed &= is_append && !waits.iter().any(is_external);
+        signalled.insert(*signal);
     };
     // SAFETY: the caller's promise.
     unsafe { visit(scope, placement, graph, Handle::NULL, &mut look) }.is_some() && is_fixed
