@@ -31,7 +31,13 @@ struct DeviceState {
 }
 
 impl DeviceState {
-    const UNUSED: Self = Self { settled: Time::NEVER, computes_until: Time::NEVER, collective: None, exposed_ns: 0, compute_alone_ns: 0 };
+    const UNUSED: Self = Self {
+        settled: Time::NEVER,
+        computes_until: Time::NEVER,
+        collective: None,
+        exposed_ns: 0,
+        compute_alone_ns: 0,
+    };
 
     /// Accounts for the time up to `now`, in which no kernel started.
     #[inline(always)]
@@ -40,7 +46,9 @@ impl DeviceState {
         self.settled = from.max(now);
         let within = |end: Time| from.ns_until(end.min(now));
         let computed_ns = within(self.computes_until);
-        let Some((claim, end)) = &mut self.collective else { return add(&mut self.compute_alone_ns, computed_ns) };
+        let Some((claim, end)) = &mut self.collective else {
+            return add(&mut self.compute_alone_ns, computed_ns);
+        };
         let communicated_ns = within(*end);
         add(&mut self.compute_alone_ns, computed_ns.saturating_sub(communicated_ns));
         if communicated_ns > computed_ns {
