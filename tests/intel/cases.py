@@ -52,7 +52,7 @@ CANNOT_RUN = {
     "cl-transfers-images": ["pvc"],
 }
 LEAVE_WORK_UNFINISHED = ["ze-abrupt_exit", "ze-scenes-leave_busy"]
-# The kernels of its two in-order lists can overlap only when bare. docs/drivers.md admits that.
+# The kernels of its two in-order lists can overlap only when bare. docs/internals/level-zero.md says why.
 SHARE_AN_ENGINE = ["ze-scenes-profiling_queue"]
 UNCOUNTED = ("every_engine", "launch_forms")
 
@@ -69,7 +69,9 @@ SHORT = [
     *(level_zero(f"overlapping {scene}", 6) for scene in ("immediate", "recycled", "regular")),
     level_zero("overlapping shared_with_another_list", 6),
     level_zero("overlapping signalled_first", 6),
-    level_zero("overlapping addressed_chain", 6),
+    # Its events can have no proxies, so its launches are untimed.
+    level_zero("overlapping addressed", None),
+    level_zero("two_instances owned_event", 0),
     *(level_zero(f"graph_instances {scene}", 12) for scene in ("together", "branched")),
     level_zero("ze_scenes poll_pool_event", 1),
     level_zero("ze_scenes event_address", 1),

@@ -10,6 +10,8 @@ CATEGORIES = {"kernel": "kernel", "span": "kernel", "copy": "gpu_memcpy", "fill"
 SIDES = {"host": "host", "system": "host", "device": "device", "shared": "device", "image": "device"}
 # How far a slice may sit from its true place on the host's clock.
 PLACEMENT_NS = 100_000
+# From the notice that a program gets if it keeps several in-order lists of one engine busy.
+HELD_BACK = "one after the other"
 
 
 def commands(log: DriverLog, as_one: Collection[str] = ()) -> list[Record]:
@@ -55,6 +57,11 @@ def assert_placed(work: Slice, call: Slice, run: Record) -> None:
 def symbol_of(profile: Profile, kernel: Slice) -> str:
     [symbol] = {row["symbol"] for row in profile.report["kernels"] if row["name"] == kernel.name}
     return symbol
+
+
+def other_warnings(profile: Profile) -> list[str]:
+    """For SYCL, where it depends on the driver's pace whether two lists are busy at once."""
+    return [warning for warning in profile.report["warnings"] if HELD_BACK not in warning]
 
 
 def assert_unharmed(log: DriverLog) -> None:

@@ -18,7 +18,7 @@ from harness.places import CACHE
 from harness.shell import Word
 from intel import differences
 from intel.check_driver import fail_on, run_both  # noqa: F401
-from level_zero.agreement import assert_agrees, commands
+from level_zero.agreement import assert_agrees, commands, other_warnings
 from level_zero.cases import on_current_loader
 from level_zero.environment import ADAPTERS
 
@@ -110,7 +110,7 @@ def profile_against_bare_run(xpuprof, shell, driver_log, command, env):
     assert not [name for name in profile.launches if name.startswith("_Z")]
     [device] = profile.report["devices"]
     assert device["peak_memory_bytes"] == driver_log.records("peak")[-1]["bytes"]
-    assert profile.report["warnings"] == []
+    assert other_warnings(profile) == []
     assert "nothing lost" in profile.stderr
     print(f"{launched.total()} launches of {len(launched)} kernels, {len(driver_log.runs('copy'))} copies")
     return profile

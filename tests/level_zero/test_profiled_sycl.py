@@ -6,7 +6,7 @@ import pytest
 
 from harness.perfetto_importer import assert_imports_whole
 from harness.places import VENV
-from level_zero.agreement import assert_agrees, commands
+from level_zero.agreement import assert_agrees, commands, other_warnings
 from level_zero.builds import PROGRAMS
 from level_zero.cases import on_current_loader
 from level_zero.environment import DPNP, two_drivers
@@ -26,7 +26,7 @@ def test_every_kernel_of_dpnp_is_timed_and_its_own_event_keeps_the_time(xpuprof,
     assert driver_log.complaints() == []
     assert_agrees(profile, driver_log, commands(driver_log))
     assert profile.report["lost"]["untimed"] == 0
-    assert profile.report["warnings"] == []
+    assert other_warnings(profile) == []
     kernels = driver_log.runs("kernel")
     assert {run["via"] for run in kernels} == {SUBMITTED_BY[adapter]}
 

@@ -33,7 +33,7 @@ macro_rules! with_error_code {
     }};
 }
 
-/// The module that uses this has its back end's `id`, `for_slot`, `effect`, `pick` and `divert` in scope.
+/// The module that uses this has its back end's `id`, `for_slot`, `effect`, `pick`, `divert` and `untraced` in scope.
 macro_rules! wrappers {
     ($($id:ident $name:literal $class:ident [$binding:expr]
         ($($param:ident: $type:ty;)*) -> $returns:ty, $fails:ident $(($out:ident))?;
@@ -72,6 +72,17 @@ macro_rules! wrappers {
                     }
                 }
 
+                /// The call from inside another, or from a thread that has no writer.
+                #[inline(always)]
+                unsafe fn pass_by(self, driver: &$crate::intercept::driver::Driver) -> $returns {
+                    use $crate::intercept::entry_point::EntryPoint;
+                    // SAFETY: the caller's promise.
+                    unsafe {
+                        $(untraced!(self, $param);)*
+                        self.call(driver.function(Self::ID)).0
+                    }
+                }
+
                 /// "C-unwind": a thread may be cancelled in a driver, and a callback may throw.
                 unsafe extern "C-unwind" fn thunk<const SLOT: usize>($($param: $type),*) -> $returns {
                     // SAFETY: a thunk is handed out only once its slot's driver has the function.
@@ -93,6 +104,7 @@ macro_rules! wrappers {
                 #[cold]
                 #[inline(never)]
                 unsafe fn followed(self, driver: &'static $crate::intercept::driver::Driver) -> $returns {
+                    #[allow(unused_imports, reason = "a struct may have an `intercept` of its own")]
                     use $crate::intercept::entry_point::EntryPoint;
                     #[allow(unused_mut)]
                     let mut links = $crate::features::stacks::Links::new(const { effect(id::$id) });
@@ -101,7 +113,7 @@ macro_rules! wrappers {
                     unsafe {
                         match &$crate::intercept::scope::CallScope::enter(driver) {
                             Some(scope) => $crate::features::stacks::follow::<Self>(scope, links, || self.intercept(scope)),
-                            None => self.call(driver.function(Self::ID)).0,
+                            None => self.pass_by(driver),
                         }
                     }
                 }
@@ -131,7 +143,7 @@ macro_rules! wrappers {
                     unsafe {
                         match $crate::intercept::scope::CallScope::enter(driver) {
                             Some(scope) => args.intercept(&scope),
-                            None => args.call(driver.function(Self::ID)).0,
+                            None => args.pass_by(driver),
                         }
                     }
                 }

@@ -8,6 +8,7 @@ static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
 static bool forked;
 uint64_t calls_entered;
+void (*_Atomic call_watcher)(const char *call);
 _Thread_local const char *current_call, *last_refusal = "";
 
 void lock(void) { pthread_mutex_lock(&mutex); }
@@ -40,6 +41,8 @@ static void in_forked_child(void) {
 __attribute__((constructor)) static void watch_forks(void) { pthread_atfork(lock, unlock, in_forked_child); }
 
 int enter(const char *call) {
+    if (call_watcher)
+        call_watcher(call);
     lock();
     current_call = call;
     calls_entered++;

@@ -14,7 +14,7 @@
 extern struct switches {
     long devices, tiles, ddi_handles, experimental_graphs, wrap_ms, drift_ppm, min_duration_us;
     long junk_timestamps, never_signal, never_ready, spill_bytes, log_calls, built_in, no_threads;
-    long lost_after, lunar_lake, npu, virtual_function, no_graph_visits;
+    long lost_after, lunar_lake, npu, virtual_function, no_graph_visits, xe3p;
 } switches;
 
 /* The library's file name, which tells two copies of the driver apart. */
@@ -41,6 +41,8 @@ int enter(const char *call);
 void leave(int *entered);
 extern _Thread_local const char *current_call, *last_refusal;
 extern uint64_t calls_entered;
+/* If set, is told of each call as it starts, with no lock held. */
+extern void (*_Atomic call_watcher)(const char *call);
 
 /* Logs that the current call is refused, and returns `result`. */
 ze_result_t refuse(ze_result_t result, const char *why);

@@ -19,6 +19,9 @@ static ze_result_t zeIntelMemMapDeviceMemToHost(ze_context_handle_t context, con
     return ZE_RESULT_SUCCESS;
 }
 
+/* Lets a program hold up a call that a profiler makes. */
+static void zexTestWatchCalls(void (*watcher)(const char *call)) { call_watcher = watcher; }
+
 #define NAMED(function) {#function, function}
 #define RENAMED(stem) {#stem "Exp", stem##Ext}
 
@@ -33,6 +36,7 @@ ze_result_t zeDriverGetExtensionFunctionAddress(ze_driver_handle_t driver, const
         NAMED(zexCommandListAppendMemoryCopyWithParameters),
         NAMED(zexCommandListAppendMemoryFillWithParameters),
         {"zexCommandListAppendNovelty", zeCommandListAppendLaunchKernel}, /* no profiler knows this one */
+        NAMED(zexTestWatchCalls),
         NAMED(zeGraphPauseCaptureExt),
         NAMED(zeGraphResumeCaptureExt),
         NAMED(zeGraphVisitExt),

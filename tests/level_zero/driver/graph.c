@@ -231,6 +231,10 @@ ze_result_t zeGraphSetDestructionCallbackExt(ze_graph_handle_t graph,
 ze_result_t zeGraphDestroyExt(ze_graph_handle_t graph) {
     ENTER;
     LIVE(GRAPH, graph);
+    /* Intel's driver writes to each event that the graph signals, and then calls back. */
+    for (size_t i = 0; i < graph->captured.count; i++)
+        if (graph->captured.commands[i]->event && !object_is(EVENT, graph->captured.commands[i]->event))
+            hazard("freed_event");
     unlock(); /* callbacks may call the driver */
     for (size_t i = 0; i < graph->callback_count; i++)
         graph->callbacks[i].function(graph->callbacks[i].data);

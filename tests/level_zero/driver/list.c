@@ -144,7 +144,8 @@ static void note_signal(ze_command_list_handle_t list, struct command *command, 
     event->stays_plain |= !runs_now || !list->in_order;
     bool counted = event->counter_flags || !event->stays_plain;
     command->signal->spins = counted && command->signal->has_timestamps && command_is_work(command);
-    command->chains = list->in_order && !runs_now && !list->ordinal && !counted && command_is_work(command);
+    command->chains =
+        !switches.xe3p && list->in_order && !runs_now && !list->ordinal && !counted && command_is_work(command);
     if (runs_now) {
         event->list = list;
         event->list_id = list->object.id;

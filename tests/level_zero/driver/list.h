@@ -32,5 +32,12 @@ ze_result_t list_append_span(ze_command_list_handle_t, const struct sequence *, 
 ze_result_t lists_gather(const struct stream *, uint32_t count, ze_command_list_handle_t *,
                          struct sequence *out);
 
+/* The tools API, under names that are not the loader's. */
+ze_result_t metric_query_end(ze_command_list_handle_t, void *query, EVENT_PARAMETERS);
+ze_result_t metric_streamer_open(ze_context_handle_t, ze_device_handle_t, void *group, void *desc, ze_event_handle_t,
+                                 void **out);
+ze_result_t metric_tracer_create(ze_context_handle_t, ze_device_handle_t, uint32_t count, void **groups, void *desc,
+                                 ze_event_handle_t, void **out);
+
 /* Takes the command if the list is capturing, or joins a capture by waiting for it. */
 bool graph_capture(ze_command_list_handle_t, struct command *);

@@ -82,6 +82,12 @@ ze_result_t zeCommandListUpdateMutableCommandsExp(ze_command_list_handle_t list,
     return ZE_RESULT_SUCCESS;
 }
 
+/* Intel's driver changes only an address. The launch then writes, or waits for, the wrong word of the event. */
+static void check_swap(const struct signal *old, ze_event_handle_t new) {
+    if (old->has_timestamps != new->signal->has_timestamps)
+        misuse(current_call, "only one of the two events has timestamps");
+}
+
 ze_result_t zeCommandListUpdateMutableCommandSignalEventExp(ze_command_list_handle_t list, uint64_t id,
                                                             ze_event_handle_t event) {
     ENTER;
@@ -90,6 +96,7 @@ ze_result_t zeCommandListUpdateMutableCommandSignalEventExp(ze_command_list_hand
     struct command *command;
     FIND(id, SIGNAL_EVENT);
     REQUIRE(command->signal, INVALID_ARGUMENT, "the launch was appended with no signal event");
+    check_swap(command->signal, event);
     signal_release(command->signal);
     command->signal = event_bind(event);
     return ZE_RESULT_SUCCESS;
@@ -103,6 +110,8 @@ ze_result_t zeCommandListUpdateMutableCommandWaitEventsExp(ze_command_list_handl
     FIND(id, WAIT_EVENTS);
     REQUIRE(count == command->wait_count, INVALID_SIZE,
             "the launch was appended with another number of waits");
+    for (uint32_t i = 0; i < count; i++)
+        check_swap(command->waits[i], events[i]);
     command_set_waits(command, count, events);
     return ZE_RESULT_SUCCESS;
 }

@@ -7,6 +7,8 @@ void product_describe(ze_device_properties_t *out) {
         out->flags |= ZE_DEVICE_PROPERTY_FLAG_INTEGRATED;
     if (switches.lunar_lake && ip)
         ip->ipVersion = 20 << 22 | 4 << 14;
+    if (switches.xe3p && ip)
+        ip->ipVersion = 35 << 22 | 10 << 14;
     if (switches.npu)
         out->timestampValidBits = out->kernelTimestampValidBits = 0;
 }

@@ -33,6 +33,7 @@ __attribute__((constructor)) static void read_switches(void) {
         .never_ready = number("ZE_TEST_NEVER_READY", 0, 0, INT32_MAX),
         .lost_after = number("ZE_TEST_LOST_AFTER", 0, 0, INT32_MAX),
         .lunar_lake = number("ZE_TEST_LUNAR_LAKE", 0, 0, 1),
+        .xe3p = number("ZE_TEST_XE3P", 0, 0, 1),
         .npu = number("ZE_TEST_NPU", 0, 0, 1),
         .virtual_function = number("ZE_TEST_VIRTUAL_FUNCTION", 0, 0, 1),
         .spill_bytes = number("ZE_TEST_SPILL_BYTES", 0, 0, INT32_MAX),

@@ -1,7 +1,7 @@
 /* Everything through which a loader finds the entry points: the table getters, and the tables that handles
  * carry. A loader is given only the slots that its version has. Slots left empty make the loader
  * answer that the feature is unsupported. */
-#include "call.h"
+#include "list.h"
 #include <level_zero/ze_ddi.h>
 #include <stddef.h>
 
@@ -12,13 +12,13 @@ struct slot {
     void *function;
 };
 
-/* The layout of ze_dditable_driver_t. */
+/* The layout of ze_dditable_driver_t, and of the tools API's like it. */
 static struct {
     uint32_t version;
     uint8_t valid;
     void **tables[TABLES];
-} core = {ZE_MAKE_VERSION(1, 17), true}, absent;
-static void *full_tables[TABLES][SLOTS];
+} core = {ZE_MAKE_VERSION(1, 17), true}, tools = {ZE_MAKE_VERSION(1, 17), true}, absent;
+static void *full_tables[TABLES][SLOTS], *tools_tables[TABLES][SLOTS];
 
 static ze_result_t fill(void **table, ze_api_version_t version, const struct slot *slots, size_t count) {
     if (ZE_MAJOR_VERSION(version) != 1)
@@ -32,24 +32,29 @@ static ze_result_t fill(void **table, ze_api_version_t version, const struct slo
 void tables_attach(struct object *object) {
     if (!switches.ddi_handles)
         return;
-    for (int i = 0; !core.tables[TABLES - 1]; i++)
+    for (int i = 0; !core.tables[TABLES - 1]; i++) {
+        tools.tables[i] = tools_tables[i];
         core.tables[i] = full_tables[i];
+    }
     object->tables[0] = &core;
-    object->tables[1] = object->tables[2] = object->tables[3] = &absent;
+    object->tables[1] = &tools;
+    object->tables[2] = object->tables[3] = &absent;
 }
 
 #define AT(table, name) (offsetof(ze_##table##_dditable_t, pfn##name) / sizeof(void *))
 
 /* Defines a getter, under an assembler name because the header gives each a table type of its own.
  * `position` is the table's place in ze_dditable_driver_t. */
-#define TABLE(name, position, ...)                                                                           \
+#define TABLE(name, position, ...) TABLE_OF(zeGet##name, full_tables, position, __VA_ARGS__)
+#define TOOLS_TABLE(name, position, ...) TABLE_OF(zetGet##name, tools_tables, position, __VA_ARGS__)
+#define TABLE_OF(name, tables, position, ...)                                                                \
     static const struct slot name##_slots[] = {__VA_ARGS__};                                                 \
-    ze_result_t get_##name(ze_api_version_t, void **) __asm__("zeGet" #name "ProcAddrTable");                \
+    ze_result_t get_##name(ze_api_version_t, void **) __asm__(#name "ProcAddrTable");                        \
     ze_result_t get_##name(ze_api_version_t version, void **table) {                                         \
         return fill(table, version, name##_slots, COUNT(name##_slots));                                      \
     }                                                                                                        \
     __attribute__((constructor)) static void fill_##name(void) {                                             \
-        fill(full_tables[position], core.version, name##_slots, COUNT(name##_slots));                        \
+        fill(tables[position], core.version, name##_slots, COUNT(name##_slots));                             \
     }
 
 /* Loader 1.8 drops a driver that lacks any getter. */
@@ -230,11 +235,15 @@ TABLE(Graph, 30,
 TABLE(ExecutableGraph, 31,
       {1, 17, zeExecutableGraphDestroyExt})
 
+TOOLS_TABLE(MetricTracerExp, 1, {0, 11, metric_tracer_create})
+TOOLS_TABLE(CommandList, 6, {2, 0, metric_query_end})
+TOOLS_TABLE(MetricStreamer, 14, {0, 0, metric_streamer_open})
+
 EMPTY_TABLE(zeGetDeviceExp) EMPTY_TABLE(zeGetImageExp) EMPTY_TABLE(zeGetEventExp) EMPTY_TABLE(zeGetSampler)
 EMPTY_TABLE(zeGetFabricVertexExp) EMPTY_TABLE(zeGetFabricEdgeExp)
-EMPTY_TABLE(zetGetDevice) EMPTY_TABLE(zetGetContext) EMPTY_TABLE(zetGetCommandList) EMPTY_TABLE(zetGetModule)
+EMPTY_TABLE(zetGetDevice) EMPTY_TABLE(zetGetContext) EMPTY_TABLE(zetGetModule)
 EMPTY_TABLE(zetGetKernel) EMPTY_TABLE(zetGetMetricGroup) EMPTY_TABLE(zetGetMetricGroupExp)
-EMPTY_TABLE(zetGetMetric) EMPTY_TABLE(zetGetMetricStreamer) EMPTY_TABLE(zetGetMetricQueryPool)
+EMPTY_TABLE(zetGetMetric) EMPTY_TABLE(zetGetMetricQueryPool)
 EMPTY_TABLE(zetGetMetricQuery) EMPTY_TABLE(zetGetTracerExp) EMPTY_TABLE(zetGetDebug) EMPTY_TABLE(zesGetDriver)
 EMPTY_TABLE(zesGetDevice) EMPTY_TABLE(zesGetScheduler) EMPTY_TABLE(zesGetPerformanceFactor)
 EMPTY_TABLE(zesGetPower) EMPTY_TABLE(zesGetFrequency) EMPTY_TABLE(zesGetEngine) EMPTY_TABLE(zesGetStandby)

@@ -16,12 +16,6 @@ static void launch_all(ze_command_list_handle_t to) {
         launch(to, kernels[i], events[i].handle);
 }
 
-static void launch_chain(ze_command_list_handle_t to) {
-    for (int i = 0; i < WIDTH; i++)
-        CHECK(zeCommandListAppendLaunchKernel(to, kernels[i], &one_group, events[i].handle, i > 0,
-                                              i ? &events[i - 1].handle : NULL));
-}
-
 static void await_all(void) {
     for (int i = 0; i < WIDTH; i++) {
         CHECK(zeEventHostSynchronize(events[i].handle, FOREVER));
@@ -111,6 +105,28 @@ static void one_event(void) {
     }
 }
 
+/* As SYCL's queues on adapter v2. The first list is still busy when the others are given kernels, if it is `gated`. */
+static void on_in_order_lists(bool gated) {
+    ze_command_list_handle_t lists[WIDTH];
+    for (int i = 0; i < WIDTH; i++)
+        lists[i] = immediate_list(&gpu);
+    for (int round = 0; round < ROUNDS; round++) {
+        for (int i = 0; i < WIDTH; i++) {
+            CHECK(zeCommandListAppendLaunchKernel(lists[i], kernels[i], &one_group, NULL, gated && !i, &events[0].handle));
+            if (!gated)
+                CHECK(zeCommandListHostSynchronize(lists[i], FOREVER));
+        }
+        CHECK(zeEventHostSignal(events[0].handle));
+        CHECK(zeCommandListHostSynchronize(lists[0], FOREVER));
+        CHECK(zeEventHostReset(events[0].handle));
+    }
+    for (int i = 0; i < WIDTH; i++)
+        CHECK(zeCommandListDestroy(lists[i]));
+}
+
+static void lists_at_once(void) { on_in_order_lists(true); }
+static void lists_in_turn(void) { on_in_order_lists(false); }
+
 /* In the remaining scenes, something other than the list must see the very events that the program made. */
 
 static void awaited_first(void) {
@@ -130,33 +146,6 @@ static void addressed(void) {
     immediate();
     for (int i = 0; i < WIDTH; i++)
         CHECK(get(events[i].handle, &(uint64_t){0}, &(uint64_t){0}));
-}
-
-/* Each kernel waits for the one before, so none could overlap. */
-static void addressed_chain(void) {
-    extension(&gpu, "zexEventGetDeviceAddress");
-    for (int round = 0; round < ROUNDS; round++) {
-        launch_chain(list);
-        CHECK(zeEventHostSynchronize(events[WIDTH - 1].handle, FOREVER));
-        await_all();
-    }
-}
-
-/* The same, in a regular list that is recorded anew for each round. */
-static void rerecorded_chain(void) {
-    extension(&gpu, "zexEventGetDeviceAddress");
-    ze_command_list_handle_t recorded = regular_list(&gpu, NULL);
-    ze_command_queue_handle_t queue = new_queue(&gpu);
-    for (int round = 0; round < ROUNDS; round++) {
-        launch_chain(recorded);
-        CHECK(zeCommandListClose(recorded));
-        CHECK(zeCommandQueueExecuteCommandLists(queue, 1, &recorded, NULL));
-        CHECK(zeCommandQueueSynchronize(queue, FOREVER));
-        await_all();
-        CHECK(zeCommandListReset(recorded));
-    }
-    CHECK(zeCommandListDestroy(recorded));
-    CHECK(zeCommandQueueDestroy(queue));
 }
 
 static void through(__typeof__(zeCommandListAppendLaunchKernel) *append) {
@@ -182,10 +171,9 @@ int main(int argc, char **argv) {
     static const struct {
         const char *name;
         void (*play)(void);
-    } scenes[] = {SCENE(immediate),         SCENE(recycled),      SCENE(regular),   SCENE(shared_with_another_list),
-                  SCENE(one_event),         SCENE(awaited_first), SCENE(addressed), SCENE(addressed_chain),
-                  SCENE(unknown_extension), SCENE(later_api),     SCENE(rerecorded_chain),
-                  SCENE(signalled_first)};
+    } scenes[] = {SCENE(immediate),       SCENE(recycled),          SCENE(regular),       SCENE(shared_with_another_list),
+                  SCENE(signalled_first), SCENE(one_event),         SCENE(lists_at_once), SCENE(lists_in_turn),
+                  SCENE(awaited_first),   SCENE(unknown_extension), SCENE(addressed),     SCENE(later_api)};
     size_t scene = 0;
     while (argc != 2 || strcmp(argv[1], scenes[scene].name))
         if (++scene == sizeof scenes / sizeof *scenes)

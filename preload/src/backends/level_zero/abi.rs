@@ -7,6 +7,7 @@ use std::ptr::{from_mut, from_ref};
 pub const NOT_READY: i32 = 1;
 pub const OUT_OF_HOST_MEMORY: i32 = 0x7000_0002;
 pub const UNINITIALIZED: i32 = 0x7800_0001;
+pub const UNSUPPORTED_FEATURE: i32 = 0x7800_0003;
 
 pub const INTEL: u32 = 0x8086;
 pub const DRIVER_HANDLES_CARRY_TABLES: u32 = 1;
@@ -30,6 +31,7 @@ pub const INDIRECT_HOST_OR_SHARED: u32 = 5;
 pub const SCOPE_HOST: u32 = 4;
 pub const SCOPES: u32 = 7;
 pub const MUTABLE_SIGNAL_EVENT: u32 = 16;
+pub const MUTABLE_WAIT_EVENTS: u32 = 32;
 pub const VISIT_APPENDS_AGAIN: u32 = 1;
 
 /// How every descriptor and set of properties starts.

@@ -1,6 +1,7 @@
 //! Tells the CLI of devices. A sub-device is a tile of its root, with a clock of its own.
 
 use std::sync::OnceLock;
+use std::sync::atomic::AtomicUsize;
 
 use xpuprof_wire::record::{Engine, Record};
 
@@ -31,8 +32,15 @@ pub struct Device {
     pub is_intels: bool,
     /// A signal with a scope flushes its last cache, unless a kernel gives it to a counter-based event.
     pub signals_flush: bool,
+    /// It is Intel's, from before Xe3P: an in-order list has its engine wait for each timed command.
+    pub stalls_for_timestamps: bool,
+    /// The immediate list that last gave work to each compute engine, and to each copy engine.
+    pub last_lists: [[AtomicUsize; 8]; 2],
     groups: Vec<GroupProperties>,
 }
+
+/// The architecture, in Intel's IP versions.
+const XE3P: u32 = 35;
 
 /// Asks for a count, and then for that many.
 fn list<T: Clone>(blank: T, ask: impl Fn(*mut u32, *mut T) -> Option<i32>) -> Vec<T> {
@@ -91,6 +99,8 @@ impl Device {
             clock: Clock::new(hDevice, &properties),
             is_intels: properties.vendor == INTEL,
             signals_flush: signals_flush(&properties, ip.version),
+            stalls_for_timestamps: properties.vendor == INTEL && ip.version >> 22 < XE3P,
+            last_lists: Default::default(),
             groups,
         };
         if scope.may_time() {
@@ -120,6 +130,10 @@ impl Device {
         all.iter().all(|other| bits(other) == own)
     }
 
+    pub fn compute_engines(&self) -> u32 {
+        self.groups.iter().filter(|group| group.flags & GROUP_COMPUTES != 0).map(|group| group.engines).sum()
+    }
+
     /// Engines of a kind are numbered through all the groups of that kind.
     pub fn engine(&self, group: u32, index: u32) -> Option<Engine> {
         let copies = |group: &GroupProperties| group.flags & GROUP_COMPUTES == 0;
@@ -133,7 +147,7 @@ impl Device {
 /// kernel's own event needs the scope: it fences the kernel's writes to system memory.
 fn signals_flush(properties: &DeviceProperties, ip_version: u32) -> bool {
     let (architecture, release) = (ip_version >> 22, ip_version >> 14 & 0xff);
-    let first_without = if properties.flags & DEVICE_IS_INTEGRATED != 0 { (35, 0) } else { (12, 60) };
+    let first_without = if properties.flags & DEVICE_IS_INTEGRATED != 0 { (XE3P, 0) } else { (12, 60) };
     properties.vendor == INTEL && ((12, 0)..first_without).contains(&(architecture, release))
 }
 

@@ -18,7 +18,8 @@ use super::plan::{Append, Plan, Role};
 use super::queue::{Mark, Placement, Queue};
 use super::recording::Recording;
 use super::spare::Spare;
-use super::{Handle, event_pool, snapshot, sync};
+use super::{Handle, event_pool, snapshot, spare, sync};
+use crate::features::replay;
 use crate::intercept::entry_point::EntryPoint;
 use crate::intercept::scope::CallScope;
 use crate::sys::raw::array;
@@ -29,6 +30,8 @@ pub struct Graph {
     placement: Placement,
     /// Other lists have joined that.
     has_branches: bool,
+    /// It is given no events, since two engines could come to share them.
+    is_untimed: bool,
     /// How many of the program's are alive.
     instances: usize,
     /// That of the program's own instances comes first. With one for each instance, a replay always finds one free.
@@ -66,8 +69,13 @@ impl Graph {
     }
 
     /// A replay's timestamps are read by the clock of one device, and our events last as long as one context.
-    pub fn may_time(&self, placement: &Placement) -> bool {
+    fn may_time(&self, placement: &Placement) -> bool {
         std::ptr::eq(placement.event_pool, self.placement.event_pool)
+    }
+
+    /// Whether a command that is captured from the list of `placement` is to be timed.
+    pub fn takes_events_of(&self, placement: &Placement) -> bool {
+        !self.is_untimed && self.may_time(placement)
     }
 }
 
@@ -134,9 +142,20 @@ fn begin(scope: &CallScope, list: Handle, handle: Handle) {
     let Some(mut entry) = list::find(scope, list).map(lock) else { return };
     let Some(List { placement, form: Form::Immediate { capture, .. }, .. }) = entry.as_mut() else { return };
     *capture = scope.process().next_id();
+    let is_untimed = scope.may_time()
+        && placement.device.stalls_for_timestamps
+        && placement.device.compute_engines() > 1
+        && !spare::is_supported(scope, placement);
+    if is_untimed {
+        scope.writer.notice(
+            "The commands of Level Zero graphs are untimed, since timing could upset their order on a GPU with \
+             several compute engines. To time them, use a driver that has zeGraphVisitExt.",
+        );
+    }
     let graph = Arc::new(Mutex::new(Graph {
         placement: *placement,
         has_branches: false,
+        is_untimed,
         instances: 0,
         variants: vec![Variant::default()],
         is_mixed_up: false,
@@ -180,8 +199,11 @@ fn add_spare(scope: &CallScope, handle: Handle) {
     let mut graph = lock(&shared);
     let is_needed =
         graph.instances >= graph.variants.len() && graph.recording().our_events().next().is_some();
-    // Only an in-order compute list can take any branch. And another capture may be using the graph's events.
-    if is_needed && (graph.placement.chains() || !graph.has_branches) && !is_under_way(scope) {
+    // A spare's branches follow each other. Only an in-order compute list can take any branch, and from Xe3P on the
+    // program's own instances run them side by side.
+    let may_flatten = graph.placement.chains() && graph.placement.device.stalls_for_timestamps;
+    // Another capture may be using the graph's events.
+    if is_needed && (may_flatten || !graph.has_branches) && !is_under_way(scope) {
         // SAFETY: the program is instantiating it.
         let made = unsafe { Spare::new(scope, &graph.placement, handle, &graph.variants[0].recording) };
         graph.variants.extend(made.map(|(spare, recording)| Variant {
@@ -288,6 +310,27 @@ fn release(scope: &CallScope, shared: Shared, instance: Option<Handle>) {
     }
 }
 
+/// Makes a call in which the driver runs the program's callbacks. They may destroy events that we must not touch
+/// again, so their calls are traced. A replay runs no such callback, so a recording leaves them out.
+///
+/// # Safety
+/// As for [`EntryPoint::intercept`].
+unsafe fn call_with_callbacks<R: EntryPoint<Output = i32>>(scope: &CallScope, args: R) -> i32 {
+    let (result, answer) = scope.time::<R>(|| {
+        let mut outcome = (0, 0);
+        // SAFETY: the caller's promise.
+        let mut call = || outcome = unsafe { args.call(scope.driver.function(R::ID)) };
+        if replay::role() == xpuprof_wire::Role::Profile {
+            CallScope::call_back(call)
+        } else {
+            call()
+        }
+        outcome
+    });
+    scope.guarded(|| scope.record(answer));
+    result
+}
+
 /// Each entry point comes with whether it destroys an instance.
 macro_rules! destroys {
     ($($call:ident: $is_instance:literal),*) => {$(
@@ -301,7 +344,7 @@ macro_rules! destroys {
                     graph
                 });
                 // SAFETY: the program's arguments.
-                let result = unsafe { scope.call(self) };
+                let result = unsafe { call_with_callbacks(scope, self) };
                 // After it, since Intel's driver writes to the events in a graph as it destroys that.
                 if let Some(graph) = graph.flatten() {
                     scope.guarded(|| release(scope, graph, $is_instance.then_some(self.hGraph)));
@@ -347,10 +390,14 @@ unsafe fn prepare<'a>(scope: &CallScope, plan: &Plan, instance: Handle) -> Optio
         && graph.recording().our_events().next().is_some()
         && !std::mem::replace(&mut graph.is_mixed_up, true)
     {
-        scope.writer.notice(
+        let order = match placement.device.stalls_for_timestamps {
+            true => ", and on two engines may not have kept their order. --host-only adds no events",
+            false => "",
+        };
+        scope.writer.notice(&format!(
             "Two instances of a graph may have run at once, with the same events of xpuprof's. The graph's commands \
-             are untimed from then on, and may not have kept their order. --host-only adds no events.",
-        );
+             are untimed from then on{order}."
+        ));
     }
     let (index, is_mixed_up) = (free.unwrap_or(0), graph.is_mixed_up);
     let variant = &mut graph.variants[index];

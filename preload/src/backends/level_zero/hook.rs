@@ -16,7 +16,7 @@ use super::abi::{
     DRIVER_HANDLES_CARRY_TABLES, DriverHandleProperties, DriverProperties, Linked, UNINITIALIZED,
 };
 use super::entry_points::*;
-use super::{DRIVER_SLOTS, Handle, for_slot, proxy};
+use super::{DRIVER_SLOTS, Handle, for_slot, proxy, redirect, tools};
 use crate::features::replay;
 use crate::features::replay::fake_driver::ROOM;
 use crate::intercept::driver::{DRIVERS, DriverSlots};
@@ -66,12 +66,12 @@ fn table_of(getter: &CStr) -> Option<usize> {
 }
 
 pub fn is_table_getter(name: &CStr) -> bool {
-    table_of(name).is_some()
+    table_of(name).is_some() || tools::function_of(name).is_some()
 }
 
 /// Our wrapper for a driver's getter. The loader and its layers export the same names, and keep theirs.
 pub fn wrap_table_getter(name: &CStr, address: usize, handle: usize) -> usize {
-    let Some((table, (file, _))) = table_of(name).zip(library_of(address)) else { return address };
+    let Some((file, _)) = library_of(address) else { return address };
     if [c"zelLoaderGetVersion", c"zelLoaderGetVersions"].iter().any(|name| library_exports(address, name)) {
         return address;
     }
@@ -89,6 +89,10 @@ pub fn wrap_table_getter(name: &CStr, address: usize, handle: usize) -> usize {
             scope.guarded(|| scope.writer.untraced(&why));
         }
         return address;
+    };
+    let Some(table) = table_of(name) else {
+        return tools::function_of(name)
+            .map_or(address, |function| tools::wrap_getter(function, address, slot));
     };
     // Release: whoever is given the wrapper finds the getter behind it.
     GETTERS[slot][table].store(address, Release);
@@ -135,8 +139,13 @@ unsafe fn fill(version: u32, to: *mut usize, slot: usize, table: usize) -> i32 {
             // A newer API's functions are not wrapped, and those of lists and events would take events unseen.
             let known = members(table).map(|(_, index)| index + 1).max().unwrap_or(0);
             let takes_events = TABLES[table].starts_with("CommandList") || TABLES[table].starts_with("Event");
-            if takes_events && written[known..].iter().any(|&function| function != 0) {
-                proxy::forbid();
+            let newer = || (known..ROOM).filter(|&index| written[index] != 0);
+            // A loader that comes after the first proxy does without them.
+            if takes_events && newer().next().is_some() && !redirect::forbid_if_none() {
+                newer().for_each(|index| *to.add(index) = 0);
+                if let Some(scope) = CallScope::internal(&DRIVERS[slot]) {
+                    scope.guarded(|| proxy::report_refusal(&scope, "a function newer than Level Zero 1.17"));
+                }
             }
             for (id, index) in members(table).filter(|&(_, index)| written[index] != 0) {
                 // A driver may fill the table from its own, which we have patched.
@@ -166,6 +175,8 @@ unsafe fn patch_carried_tables(scope: &CallScope, hDriver: Handle) -> std::io::R
     if handles.flags & DRIVER_HANDLES_CARRY_TABLES == 0 {
         return Ok(());
     }
+    // SAFETY: the driver has said that its handles carry tables.
+    unsafe { tools::patch_carried_tables(slot_of(scope), hDriver) }?;
     let mut patches = Vec::new();
     for table in 0..TABLES.len() {
         // The driver has no table or entry beyond those that its getters gave.

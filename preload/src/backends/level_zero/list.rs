@@ -10,7 +10,7 @@ use super::Handle;
 use super::abi::{LIST_IN_ORDER, Linked, ListDesc, QueueDesc};
 use super::entry_points::*;
 use super::event_pool::PooledEvent;
-use super::proxy::Overlap;
+use super::overlap::Overlap;
 use super::queue::{Mark, Placement, Queue};
 use super::recording::Recording;
 use super::{graph, sync};
@@ -109,7 +109,7 @@ impl zeCommandListCreate {
                         *self.phCommandList,
                         self.hContext,
                         self.hDevice,
-                        desc.group,
+                        (desc.group, 0),
                         desc.flags & LIST_IN_ORDER != 0,
                     )
                 });

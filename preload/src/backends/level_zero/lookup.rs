@@ -1,14 +1,15 @@
 //! Functions that a program finds by name. One that is among our entry points is wrapped. Any other is named to the
-//! user, unless it is known to submit no work.
+//! user, unless it is known to submit no work. One that could take an event in place of its [`proxy`] is withheld.
 
 use std::ffi::{CStr, c_void};
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{Relaxed, Release};
 
-use super::abi::{Linked, NpuExtension};
+use super::abi::{Linked, NpuExtension, UNSUPPORTED_FEATURE};
 use super::entry_points::*;
 use super::hook::{entry_point_named, slot_of};
-use super::{id, proxy};
+use super::{id, proxy, redirect};
+use crate::intercept::entry_point::EntryPoint;
 use crate::intercept::scope::CallScope;
 use crate::sys::mappings::while_writable;
 
@@ -49,20 +50,23 @@ unsafe fn patch(scope: &CallScope, table: *const AtomicUsize, entry_points: &[(u
     })
 }
 
+/// Returns false if the program must do without the function.
+///
 /// # Safety
 /// The driver has written to `found` the address of what it knows by this name, or null.
-unsafe fn wrap(scope: &CallScope, name: &CStr, found: &mut *mut c_void) {
+unsafe fn wrap(scope: &CallScope, name: &CStr, found: &mut *mut c_void) -> bool {
     if found.is_null() {
-        return;
+        return true;
     }
     if let Some(id) = entry_point_named(name) {
-        // Intel's driver gives no address for an event with timestamps.
+        // A proxy has no address.
         if id == id::zexEventGetDeviceAddress {
-            proxy::forbid();
+            redirect::forbid();
         }
         // If a table has given another address, that is of the same function.
         scope.driver.learn(id, *found as usize);
-        return *found = thunk(id, slot_of(scope)) as *mut c_void;
+        *found = thunk(id, slot_of(scope)) as *mut c_void;
+        return true;
     }
     let name = name.to_string_lossy();
     let is_followed = match npu_table(&name) {
@@ -70,24 +74,40 @@ unsafe fn wrap(scope: &CallScope, name: &CStr, found: &mut *mut c_void) {
         Some(entry_points) => unsafe { patch(scope, found.cast(), entry_points) },
         None => name.starts_with("zetIntelMetric") || NO_WORK.split_whitespace().any(|known| known == name),
     };
-    if name == "zetDeviceEnableMetricsExp"
-        || name.contains("Visit")
-        || !is_followed && (name.contains("Append") || name.contains("Event"))
-    {
-        proxy::forbid();
+    if is_followed {
+        return true;
     }
-    if !is_followed {
-        scope.writer.untraced(&format!(
-            "The program looked up {name}, which xpuprof does not know. Any work that it submits is not traced."
-        ));
+    if ["Append", "Event", "Visit"].iter().any(|word| name.contains(word)) && !redirect::forbid_if_none() {
+        *found = std::ptr::null_mut();
+        proxy::report_refusal(scope, &name);
+        return false;
     }
+    scope.writer.untraced(&format!(
+        "The program looked up {name}, which xpuprof does not know. Any work that it submits is not traced."
+    ));
+    true
+}
+
+/// Makes a lookup. If it succeeds, `wrap` says whether the program may have what it found.
+///
+/// # Safety
+/// As for [`EntryPoint::intercept`].
+unsafe fn look_up<R: EntryPoint<Output = i32>>(
+    scope: &CallScope,
+    args: R,
+    wrap: impl FnOnce() -> bool,
+) -> i32 {
+    let mut is_given = true;
+    // SAFETY: the caller's promise.
+    let result = unsafe { scope.call_then(args, |_, _| is_given = wrap()) };
+    if is_given { result } else { UNSUPPORTED_FEATURE }
 }
 
 impl zeDriverGetExtensionFunctionAddress {
     pub unsafe fn intercept(self, scope: &CallScope) -> i32 {
         // SAFETY: the program's arguments. On success the driver has read the name and written the address.
         unsafe {
-            scope.call_then(self, |_, _| {
+            look_up(scope, self, || {
                 wrap(scope, CStr::from_ptr(self.name.cast()), &mut *self.ppFunctionAddress)
             })
         }
@@ -98,10 +118,10 @@ impl zeDriverGetExtension {
     pub unsafe fn intercept(self, scope: &CallScope) -> i32 {
         // SAFETY: the program's arguments. On success the driver has read the name and written the address.
         unsafe {
-            scope.call_then(self, |_, _| {
-                if let Some(NpuExtension { name, table, .. }) = NpuExtension::read(self.pExtension) {
-                    wrap(scope, CStr::from_ptr(name as _), &mut *(table as *mut *mut c_void));
-                }
+            look_up(scope, self, || {
+                NpuExtension::read(self.pExtension).is_none_or(|NpuExtension { name, table, .. }| {
+                    wrap(scope, CStr::from_ptr(name as _), &mut *(table as *mut *mut c_void))
+                })
             })
         }
     }

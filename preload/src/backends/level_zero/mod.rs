@@ -28,6 +28,7 @@ mod lookup;
 mod memory;
 mod module;
 mod mutable;
+mod overlap;
 mod plan;
 mod proxy;
 mod queue;
@@ -41,6 +42,7 @@ mod spare;
 mod stacks;
 mod substitute;
 mod sync;
+mod tools;
 mod transfers;
 
 use std::ffi::CStr;
@@ -78,9 +80,10 @@ mod entry_points {
 
     use xpuprof_api::level_zero::{IpcHandle, Triple, error_in_answer};
 
+    use super::proxy::untraced;
     use super::redirect::divert;
     use super::stacks::{effect, pick};
-    use super::{Handle, id, redirect};
+    use super::{Handle, id, proxy, redirect};
     use crate::backends::wrappers::wrappers;
 
     xpuprof_api::level_zero_entry_points!(wrappers);
@@ -113,6 +116,7 @@ struct State {
     transfers: Mutex<transfers::Lists>,
     met_unknown_list: AtomicBool,
     spared_overlap: AtomicBool,
+    prevented_overlap: AtomicBool,
     /// Our exit handler has run.
     exiting: AtomicBool,
 }

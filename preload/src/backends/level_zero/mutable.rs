@@ -1,16 +1,22 @@
 //! Mutable lists. A recorded launch follows each change to its kernel, its sizes and its event.
+//!
+//! To swap an event, Intel's driver changes only an address. So a [`proxy`], which has timestamps, may be swapped only
+//! for another.
 
 use xpuprof_wire::record::Action;
 
-use super::Handle;
-use super::abi::{Linked, MutableGroupCount, MutableGroupSize, MutableIdDesc};
+use super::abi::{
+    Linked, MUTABLE_SIGNAL_EVENT, MUTABLE_WAIT_EVENTS, MutableGroupCount, MutableGroupSize, MutableIdDesc,
+};
 use super::entry_points::*;
 use super::event::Event;
 use super::kernel;
 use super::kernel::Launch;
 use super::list::with_recording;
-use super::proxy;
+use super::proxy::Use;
 use super::recording::Recording;
+use super::{Handle, hook, proxy, redirect};
+use crate::intercept::entry_point::EntryPoint;
 use crate::intercept::scope::CallScope;
 use crate::sys::raw::array;
 
@@ -24,8 +30,11 @@ macro_rules! next_id {
                     scope.call_then(self, |_, _| {
                         let next = MutableIdDesc::read(self.desc).map(|desc| (*self.pCommandId, desc.flags));
                         with_recording(scope, self.hCommandList, |_, list| list.next_mutable = next);
-                        // An event that it signals or waits for may be swapped, but only for one of its own kind.
-                        proxy::forbid();
+                        let events = MUTABLE_SIGNAL_EVENT | MUTABLE_WAIT_EVENTS;
+                        // No flags means all. If there are proxies already, the other events may need them too.
+                        if next.is_some_and(|(_, flags)| flags == 0 || flags & events != 0) {
+                            redirect::forbid_if_none();
+                        }
                     })
                 }
             }
@@ -93,20 +102,46 @@ impl zeCommandListUpdateMutableCommandKernelsExp {
     }
 }
 
+/// Whether `events` may take the places from `first` on, as in [`Recording::proxied`], in the launch with this `id`.
+/// Each is first made to match the event that it replaces, if it can be.
+fn may_swap(scope: &CallScope, list: Handle, id: u64, first: usize, events: &[Handle]) -> bool {
+    let check = |placement: &_, recording: &mut Recording| {
+        (first..).zip(events).filter(|&(_, &handle)| handle != Handle::NULL).all(|(place, &handle)| {
+            let needs_proxy = recording.proxied.contains(&(id, place));
+            let how = if place == 0 { Use::SwappedSignal } else { Use::SwappedWait };
+            match Event::find(scope, handle) {
+                Some(event) if needs_proxy => proxy::consider(scope, placement, event, how),
+                _ => proxy::rule_out(scope, handle),
+            }
+            redirect::proxy_of(handle).is_some() == needs_proxy
+        })
+    };
+    scope.guarded(|| with_recording(scope, list, check)).flatten().unwrap_or(true)
+}
+
 impl zeCommandListUpdateMutableCommandWaitEventsExp {
     pub unsafe fn intercept(self, scope: &CallScope) -> i32 {
         // SAFETY: the program's arguments.
         unsafe {
-            array(self.phWaitEvents, self.numWaitEvents)
-                .iter()
-                .for_each(|&event| proxy::rule_out(scope, event));
-            scope.call(self)
+            match may_swap(
+                scope,
+                self.hCommandList,
+                self.commandId,
+                1,
+                array(self.phWaitEvents, self.numWaitEvents),
+            ) {
+                true => scope.call(self),
+                false => proxy::refuse::<Self>(scope, hook::name(Self::ID)),
+            }
         }
     }
 }
 
 impl zeCommandListUpdateMutableCommandSignalEventExp {
     pub unsafe fn intercept(self, scope: &CallScope) -> i32 {
+        if !may_swap(scope, self.hCommandList, self.commandId, 0, &[self.hSignalEvent]) {
+            return proxy::refuse::<Self>(scope, hook::name(Self::ID));
+        }
         let swap = |recording: &mut Recording| {
             let index = index_of(recording, self.commandId)?;
             recording.settle(scope);

@@ -1,7 +1,8 @@
 //! Decides, before the driver sees an append, which event is to get its timestamps.
 //!
 //! A command that has no event is given ours. One whose event is from a pool with timestamps keeps it, as does one
-//! that may overlap others and whose event has a [`proxy`]. Any other is given ours as a [`substitute`].
+//! that may overlap others and whose event has a [`proxy`]. Any other is given ours as a [`substitute`], unless that
+//! would cost it an [`overlap`].
 
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -14,13 +15,14 @@ use super::event_kind::Kind;
 use super::event_pool::{EventFlags, PooledEvent};
 use super::list;
 use super::list::{Form, List};
+use super::overlap::Overlap;
 use super::proxy;
-use super::proxy::{Overlap, Use};
+use super::proxy::Use;
 use super::queue::{Placement, Queue};
 use super::snapshot::Snapshot;
 use super::substitute;
 use super::substitute::Relay;
-use super::{Handle, graph};
+use super::{Handle, graph, overlap};
 use crate::features::sampling;
 use crate::intercept::scope::CallScope;
 use crate::sys::raw::array;
@@ -157,7 +159,7 @@ impl Plan {
                     && !overlap.is_possible
                     && !graph::is_under_way(scope) =>
             {
-                if self.submit_to(scope, queue, placement) && is_work {
+                if self.submit_to(scope, queue, placement, is_work) {
                     self.pooled(scope, placement, EventFlags::TIMING);
                 }
             }
@@ -166,12 +168,24 @@ impl Plan {
         }
     }
 
-    /// Returns whether work is to be timed.
+    /// Returns whether the command is to be timed.
     #[inline(always)]
-    fn submit_to(&mut self, scope: &CallScope, queue: &'static Queue, placement: &Placement) -> bool {
+    fn submit_to(
+        &mut self,
+        scope: &CallScope,
+        queue: &'static Queue,
+        placement: &Placement,
+        is_work: bool,
+    ) -> bool {
         let Placement { device, in_order, synchronous, .. } = *placement;
         self.target = Target::Immediate { queue, device, in_order, synchronous };
-        scope.capturing() && self.sample.timed
+        let is_timed = is_work && scope.capturing() && self.sample.timed;
+        // Relaxed: it decides only a notice.
+        if is_timed && placement.last_on_engine.load(Relaxed) != placement.handle.0 {
+            let is_kernel = self.append.role != Role::Work(Handle::NULL);
+            overlap::note_other_list(scope, placement, is_kernel && self.append.is_free_work());
+        }
+        is_timed
     }
 
     /// # Safety
@@ -194,9 +208,9 @@ impl Plan {
                 }
                 if let Some(graph) = &graph {
                     self.target = Target::Graph { capture: *capture, chains: placement.chains() };
-                    (is_work && lock(graph).may_time(placement), false)
+                    (is_work && lock(graph).takes_events_of(placement), false)
                 } else {
-                    (self.submit_to(scope, queue, placement) && is_work, false)
+                    (self.submit_to(scope, queue, placement, is_work), false)
                 }
             }
             Form::Regular(recording) => {
@@ -208,14 +222,19 @@ impl Plan {
         let (signal, wait) =
             if self.submits() { (Use::Signal, Use::Wait) } else { (Use::RecordedSignal, Use::RecordedWait) };
         // SAFETY: the caller's promise.
-        for &event in unsafe { array(self.append.waits, self.append.wait_count) } {
+        let waits = unsafe { array(self.append.waits, self.append.wait_count) };
+        for &event in waits {
             Event::find(scope, event).inspect(|event| proxy::consider(scope, placement, event, wait));
+        }
+        let how = if self.append.role == Role::Reset { Use::Reset } else { signal };
+        let event = Event::find(scope, self.append.event);
+        event.inspect(|event| proxy::consider(scope, placement, event, how));
+        if let Form::Regular(recording) = form {
+            recording.note_proxies(self.append.event, waits);
         }
         let mut purpose = EventFlags::TIMING;
         if self.append.event != Handle::NULL {
-            let Some(event) = Event::find(scope, self.append.event) else { return };
-            let how = if self.append.role == Role::Reset { Use::Reset } else { signal };
-            proxy::consider(scope, placement, event, how);
+            let Some(event) = event else { return };
             let state @ EventState { kind: Some(kind), spent, claim, .. } = event.now() else { return };
             // It is left for the driver to refuse, as it would without us.
             if kind.counter_based && !self.suits_counter(placement, kind) {
@@ -243,9 +262,9 @@ impl Plan {
             overlap.is_possible = is_timed && may_overlap && !overlap.is_seen;
             overlap.resets_proxies |=
                 how == Use::Reset && kind.has_proxy && claim.is_some() && self.submits();
+            let may_overlap = may_overlap && !(kind.has_proxy && overlap.prefers_substitutes());
             // A substitute outlasts a reset of the event, so it is preferred to a proxy where it does no harm.
-            let is_enough =
-                !kind.counter_based && (!kind.has_proxy || may_overlap && overlap.prefers_proxies());
+            let is_enough = !kind.counter_based && (!kind.has_proxy || may_overlap);
             if is_timed && kind.stamps && (must_keep || is_enough) {
                 return self.choice = Choice::Theirs { spent };
             }
@@ -253,8 +272,9 @@ impl Plan {
             if must_keep || !is_timed || kind.stamps && !placement.device.clock.keeps_time() {
                 return;
             }
-            if may_overlap && overlap.is_seen {
-                return proxy::report_untimed(scope);
+            // The signal that follows a substitute would hold back the list's next command.
+            if may_overlap {
+                return overlap::report_untimed(scope);
             }
             purpose = substitute::purpose(placement, kind, self.append.role);
             self.relay = Relay::new(scope, placement, kind, self.append.role, self.submits());
@@ -305,7 +325,7 @@ impl Plan {
         let Some(command) = event.release(scope) else { return };
         // To copy them, the list would wait for that command.
         if placement.may_overlap(self.kind) && self.append.is_free_work() {
-            proxy::report_untimed(scope);
+            overlap::report_untimed(scope);
             return completion::give_up(scope, command);
         }
         // A program must put a reset after the signal. Nothing puts another list's signal there.

@@ -18,17 +18,11 @@ use super::event_kind::Kind;
 use super::event_pool::keep_plain;
 use super::queue::Placement;
 use super::{Handle, redirect};
+use crate::intercept::entry_point::EntryPoint;
 use crate::intercept::scope::CallScope;
+use crate::sys::raw::array;
 use crate::sys::sync::lock;
-
-/// The program may give events to a function that we do not wrap, or that a proxy cannot serve. Relaxed: it orders
-/// what shows that before the use.
-static IS_FORBIDDEN: AtomicBool = AtomicBool::new(false);
-
-/// No further event gets a proxy.
-pub fn forbid() {
-    IS_FORBIDDEN.store(true, Relaxed);
-}
+use crate::transport::process::Process;
 
 /// What it takes to make a pool like one of the program's, with timestamps.
 pub struct PoolTemplate {
@@ -52,10 +46,8 @@ impl PoolTemplate {
     /// The program is using an event of its pool on `device`.
     unsafe fn pool(&mut self, scope: &CallScope, device: &Device) -> Option<Handle> {
         if self.pool == Handle::NULL {
-            // The tools API signals events unseen. And a pool lays its timestamps out for one kind of device.
-            if std::env::var_os("ZET_ENABLE_METRICS").is_some_and(|value| value != "0")
-                || !device.stamps_like(scope, &self.devices)
-            {
+            // A pool lays its timestamps out for one kind of device.
+            if !device.stamps_like(scope, &self.devices) {
                 return None;
             }
             let desc =
@@ -126,6 +118,34 @@ pub fn rule_out(scope: &CallScope, event: Handle) {
     }
 }
 
+/// As [`rule_out`], before a call that is not traced. It needs no writer, and allocates nothing.
+#[inline(never)]
+pub fn rule_out_untraced(event: Handle) {
+    let process = Process::current().filter(|_| event != Handle::NULL);
+    if let Some(event) = process.and_then(|process| process.level_zero().events.get(event)) {
+        event.candidacy.close();
+    }
+}
+
+/// # Safety
+/// `first` is null, or points to `count` handles.
+#[inline(never)]
+pub unsafe fn rule_out_all_untraced(first: *const Handle, count: u32) {
+    // SAFETY: the caller's promise.
+    unsafe { array(first, count) }.iter().copied().for_each(rule_out_untraced);
+}
+
+/// Rules out proxies for one of the `$args`, if it holds events.
+#[rustfmt::skip]
+macro_rules! untraced {
+    ($args:ident, hEvent) => { proxy::rule_out_untraced($args.hEvent) };
+    ($args:ident, hSignalEvent) => { proxy::rule_out_untraced($args.hSignalEvent) };
+    ($args:ident, phEvents) => { proxy::rule_out_all_untraced($args.phEvents, $args.numEvents) };
+    ($args:ident, phWaitEvents) => { proxy::rule_out_all_untraced($args.phWaitEvents, $args.numWaitEvents) };
+    ($args:ident, $other:ident) => {};
+}
+pub(super) use untraced;
+
 /// For a wait on the host. Unless a signal is known to be due, something else is to bring it: a later append, or a
 /// function that we do not wrap.
 #[inline]
@@ -144,6 +164,9 @@ pub enum Use {
     /// In a regular list or a graph.
     RecordedSignal,
     RecordedWait,
+    /// In a mutable launch, in place of an event that has a proxy.
+    SwappedSignal,
+    SwappedWait,
 }
 
 /// Before the list of `placement` is given an append that names the event.
@@ -170,7 +193,8 @@ fn decide(scope: &CallScope, placement: &Placement, event: &Event, how: Use) {
         // It resets a plain event with no scope without waiting for earlier kernels, but not its proxy.
         Use::Reset if kind.signal == 0 => false,
         // An earlier signal may yet be on its way to the event itself.
-        Use::Wait | Use::Reset | Use::RecordedWait if event.awaited.load(Relaxed) => false,
+        Use::Wait | Use::Reset | Use::RecordedWait | Use::SwappedWait if event.awaited.load(Relaxed) => false,
+        Use::SwappedSignal | Use::SwappedWait => true,
         _ => placement.goes_on_past(kind),
     });
     let is_possible = scope.may_time() && placement.device.clock.exists();
@@ -180,64 +204,68 @@ fn decide(scope: &CallScope, placement: &Placement, event: &Event, how: Use) {
     if event.candidacy.is_open.load(Acquire)
         && is_wanted
         && is_possible
-        && !IS_FORBIDDEN.load(Relaxed)
         && (!state.spent || is_signalled())
-        && let Some(proxy) = make(scope, placement, *origin)
+        && redirect::add(state.handle, || make(scope, placement, *origin, how, state.spent)).is_some()
     {
-        // SAFETY: the proxy is ours, in the context of the list.
-        unsafe {
-            // Any other use keeps Intel's driver from making it counter-based, which would have a poll of it spin.
-            if how == Use::Wait {
-                keep_plain(scope, placement.context, placement.device.handle, &[proxy]);
-            }
-            if state.spent && scope.own_call(zeEventHostSignal { hEvent: proxy }).is_none() {
-                scope.own_call(zeEventDestroy { hEvent: proxy });
-                return event.candidacy.is_open.store(false, Release);
-            }
-        }
-        redirect::add(state.handle, proxy);
         lock(&event.state).kind = state.kind.map(|kind| Kind { stamps: true, has_proxy: true, ..kind });
     }
     event.candidacy.is_open.store(false, Release);
 }
 
-fn make(scope: &CallScope, placement: &Placement, origin: (Handle, [u32; 3])) -> Option<Handle> {
+fn make(
+    scope: &CallScope,
+    placement: &Placement,
+    origin: (Handle, [u32; 3]),
+    how: Use,
+    is_signalled: bool,
+) -> Option<Handle> {
     let (pool, [index, signal, wait]) = origin;
     let mut pool = lock(scope.process().level_zero().pools.get(pool)?);
     let (desc, mut proxy) = (EventDesc { index, signal, wait, ..EventDesc::new() }, Handle::NULL);
-    // SAFETY: the program is using the event, and the descriptor outlives the call.
+    // SAFETY: the program is using the event, and the descriptor outlives the call. The proxy is ours, in the context
+    // of the list.
     unsafe {
         let hEventPool = pool.template.as_mut()?.pool(scope, placement.device)?;
         scope.own_call(zeEventCreate { hEventPool, desc: desc.as_in(), phEvent: &mut proxy })?;
+        drop(pool);
+        // Any other use keeps Intel's driver from making it counter-based, which would have a poll of it spin.
+        if matches!(how, Use::Wait | Use::SwappedSignal | Use::SwappedWait) {
+            keep_plain(scope, placement.context, placement.device.handle, &[proxy]);
+        }
+        if is_signalled && scope.own_call(zeEventHostSignal { hEvent: proxy }).is_none() {
+            scope.own_call(zeEventDestroy { hEvent: proxy });
+            return None;
+        }
     }
     Some(proxy)
 }
 
-/// What a list has shown of whether its commands overlap. Until it has, it may be given a substitute: the signal that
-/// follows one holds back the next command, which costs nothing if that waits anyway.
-#[derive(Clone, Copy, Default)]
-pub struct Overlap {
-    /// Its last command is work that signals an event, and that the next might run beside.
-    pub is_possible: bool,
-    /// It has been given such a next command.
-    pub is_seen: bool,
-    /// It is an immediate list that has reset a proxy in flight. Only so many of those can be saved at a time.
-    pub resets_proxies: bool,
-}
-
-impl Overlap {
-    pub fn prefers_proxies(self) -> bool {
-        self.is_seen || !self.resets_proxies
-    }
+/// Fails the program's call without making it, since a proxy cannot serve `function`. An error is better than the
+/// hang, or the early start, that would follow.
+pub fn refuse<R: EntryPoint<Output = i32>>(scope: &CallScope, function: &str) -> i32 {
+    let (result, answer) = scope.time::<R>(|| (UNSUPPORTED_FEATURE, UNSUPPORTED_FEATURE));
+    scope.guarded(|| {
+        scope.record(answer);
+        report_refusal(scope, function);
+    });
+    result
 }
 
 #[cold]
-pub fn report_untimed(scope: &CallScope) {
-    // Relaxed: the notice may as well come twice.
-    if !scope.process().level_zero().spared_overlap.swap(true, Relaxed) {
-        scope.writer.notice(
-            "Some commands on an out-of-order Level Zero list are untimed, since timing them would keep them from \
-             overlapping. To time them, make their events with timestamps, as SYCL's enable_profiling does.",
-        );
+pub fn report_refusal(scope: &CallScope, function: &str) {
+    scope.writer.notice(&format!(
+        "xpuprof told the program that {function} is unsupported, since it cannot be used with the events that \
+         xpuprof has replaced to time an out-of-order list. Use --host-only, or make the events with timestamps."
+    ));
+}
+
+impl zexEventGetDeviceAddress {
+    pub unsafe fn intercept(self, scope: &CallScope) -> i32 {
+        // Intel's driver gives no address for an event with timestamps.
+        match redirect::proxy_of(self.hEvent) {
+            Some(_) => refuse::<Self>(scope, "zexEventGetDeviceAddress"),
+            // SAFETY: the program's arguments.
+            None => unsafe { scope.call(self) },
+        }
     }
 }

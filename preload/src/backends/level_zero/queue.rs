@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 
 use xpuprof_wire::clock::Ticks;
 use xpuprof_wire::record::Record;
@@ -31,6 +31,8 @@ pub struct Placement {
     pub group: u32,
     /// Its engine in that group. A regular list has none, and this is zero.
     pub index: u32,
+    /// The handle of the immediate list that last gave that engine work.
+    pub last_on_engine: &'static AtomicUsize,
     /// Its engine cannot copy timestamps.
     pub copy_engine: bool,
     pub in_order: bool,
@@ -45,18 +47,21 @@ impl Placement {
         handle: Handle,
         context: Handle,
         device: Handle,
-        group: u32,
+        (group, index): (u32, u32),
         in_order: bool,
     ) -> Option<Self> {
         let (device, event_pool) = (Device::find(scope, device)?, EventPool::of(scope, context, device));
-        let copy_engine = device.engine(group, 0).is_none_or(|engine| engine.copy);
+        let engine = device.engine(group, index);
+        let copy_engine = engine.is_none_or(|engine| engine.copy);
+        let last_lists = &device.last_lists[usize::from(copy_engine)];
         Some(Self {
             handle,
             context,
             event_pool,
             device,
             group,
-            index: 0,
+            index,
+            last_on_engine: &last_lists[engine.map_or(0, |engine| engine.index as usize) % last_lists.len()],
             copy_engine,
             in_order,
             synchronous: false,
@@ -157,9 +162,8 @@ impl Queue {
         desc: QueueDesc,
     ) -> Option<(&'static Self, Placement)> {
         let in_order = desc.flags & QUEUE_IN_ORDER != 0;
-        let placement = Placement::new(scope, handle, context, device, desc.group, in_order)?;
-        let placement =
-            Placement { index: desc.index, synchronous: desc.mode == QUEUE_SYNCHRONOUS, ..placement };
+        let placement = Placement::new(scope, handle, context, device, (desc.group, desc.index), in_order)?;
+        let placement = Placement { synchronous: desc.mode == QUEUE_SYNCHRONOUS, ..placement };
         let (device, tile, engine) = (
             placement.device.root.key(),
             placement.device.tile,

@@ -9,7 +9,6 @@ use std::sync::Arc;
 
 use xpuprof_wire::record::Action;
 
-use super::Handle;
 use super::abi::MUTABLE_SIGNAL_EVENT;
 use super::completion;
 use super::completion::{StampSource, Submitted};
@@ -20,6 +19,7 @@ use super::event_pool::PooledEvent;
 use super::plan::{Choice, Plan, Role};
 use super::queue::{Mark, Placement};
 use super::snapshot::{Snapshot, Sources};
+use super::{Handle, redirect};
 use crate::features::stacks::Step;
 use crate::intercept::scope::CallScope;
 use crate::sys::sync::lock;
@@ -123,6 +123,8 @@ pub struct Recording {
     pub has_twin: bool,
     /// The id and the flags that the program has asked for its next launch.
     pub next_mutable: Option<(u64, u32)>,
+    /// Where mutable launches name proxies: a launch's id, and 0 for its signal or N for its Nth wait.
+    pub proxied: Vec<(u64, usize)>,
     /// Each with the list that takes it; least recently used first.
     snapshots: VecDeque<(Arc<Snapshot>, Handle)>,
     /// The snapshot that immediate lists take and copy, and its list.
@@ -136,7 +138,18 @@ impl Recording {
         self.has_twin = true;
         let (commands, touched, places) = (self.commands.clone(), self.touched.clone(), self.places.clone());
         let (steps, detached, chains) = (self.steps.clone(), self.detached.clone(), self.chains);
-        Self { commands, steps, touched, places, detached, chains, has_twin: true, ..Self::default() }
+        let proxied = self.proxied.clone();
+        Self {
+            commands,
+            steps,
+            touched,
+            places,
+            detached,
+            chains,
+            proxied,
+            has_twin: true,
+            ..Self::default()
+        }
     }
 
     /// The same commands, with other events of ours. `None` if any timestamps are elsewhere, or the device reads them.
@@ -169,6 +182,17 @@ impl Recording {
     /// No flags means all.
     pub fn next_may_change_event(&self) -> bool {
         self.next_mutable.is_some_and(|(_, flags)| flags == 0 || flags & MUTABLE_SIGNAL_EVENT != 0)
+    }
+
+    /// Before an append with these events, which may be the next mutable launch.
+    pub fn note_proxies(&mut self, signal: Handle, waits: &[Handle]) {
+        let Some((id, _)) = self.next_mutable else { return };
+        while self.proxied.pop_if(|(of, _)| *of == id).is_some() {}
+        for (place, &event) in [signal].iter().chain(waits).enumerate() {
+            if redirect::proxy_of(event).is_some() {
+                self.proxied.push((id, place));
+            }
+        }
     }
 
     /// Saves the timestamps in an event from the append that is about to name it, if there is a `placement` to do it.

@@ -5,7 +5,7 @@
 
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::{Acquire, Release};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use super::Handle;
 use crate::sys::handle_map::HandleMap;
@@ -15,19 +15,41 @@ use crate::sys::raw::array;
 /// By the program's event; zero for none. Whoever finds a proxy finds it made.
 static PROXIES: OnceLock<HandleMap<AtomicUsize, 256>> = OnceLock::new();
 
+/// How many proxies there are or are about to be, plus [`FORBIDDEN`]. Relaxed: it guards nothing but itself.
+static COUNT: AtomicUsize = AtomicUsize::new(0);
+const FORBIDDEN: usize = 1 << (usize::BITS - 1);
+
+/// No further event gets a proxy.
+pub fn forbid() {
+    COUNT.fetch_or(FORBIDDEN, Relaxed);
+}
+
+/// If no event has a proxy, none ever will. Returns whether that is so.
+pub fn forbid_if_none() -> bool {
+    matches!(COUNT.compare_exchange(0, FORBIDDEN, Relaxed, Relaxed), Ok(_) | Err(FORBIDDEN))
+}
+
+/// Gives the event the proxy that `make` gives, unless that is forbidden.
+pub fn add(event: Handle, make: impl FnOnce() -> Option<Handle>) -> Option<()> {
+    COUNT.fetch_update(Relaxed, Relaxed, |count| (count < FORBIDDEN).then_some(count + 1)).ok()?;
+    let Some(proxy) = make() else {
+        COUNT.fetch_sub(1, Relaxed);
+        return None;
+    };
+    PROXIES.get_or_init(HandleMap::default).entry(event).store(proxy.0, Release);
+    Some(())
+}
+
 #[inline(always)]
 pub fn is_on() -> bool {
     PROXIES.get().is_some()
-}
-
-pub fn add(event: Handle, proxy: Handle) {
-    PROXIES.get_or_init(HandleMap::default).entry(event).store(proxy.0, Release);
 }
 
 /// Before the event is destroyed, after which another may be given its handle. Returns its proxy.
 pub fn remove(event: Handle) -> Option<Handle> {
     let proxy = proxy_of(event)?;
     PROXIES.get()?.get(event)?.store(0, Release);
+    COUNT.fetch_sub(1, Relaxed);
     guarded(|| PROXIES.get().map(|proxies| proxies.remove(event)));
     Some(proxy)
 }

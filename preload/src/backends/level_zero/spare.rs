@@ -27,6 +27,27 @@ pub struct Spare {
 /// Gets a command's function and wait list, and may change the event that it signals.
 type Visitor<'a> = &'a mut dyn FnMut(&CStr, &[Handle], &mut Handle);
 
+type Visit = unsafe extern "C-unwind" fn(Handle, *const c_void) -> i32;
+
+/// Intel's `zeGraphVisitExt`, which its earlier drivers lack.
+fn visit_function(scope: &CallScope, placement: &Placement) -> Option<Visit> {
+    let mut function = null_mut();
+    // SAFETY: the handle is the driver's, and the function of this name has this signature.
+    unsafe {
+        scope.own_call(zeDriverGetExtensionFunctionAddress {
+            hDriver: placement.device.driver_handle?,
+            name: c"zeGraphVisitExt".as_ptr().cast(),
+            ppFunctionAddress: &mut function,
+        })?;
+        std::mem::transmute::<*mut c_void, Option<Visit>>(function)
+    }
+}
+
+/// Whether the driver of this list can make spares at all.
+pub fn is_supported(scope: &CallScope, placement: &Placement) -> bool {
+    visit_function(scope, placement).is_some()
+}
+
 /// Shows `visitor` each command of a graph, and then appends it to `list` unless that is null.
 ///
 /// # Safety
@@ -38,7 +59,6 @@ unsafe fn visit(
     list: Handle,
     mut visitor: Visitor,
 ) -> Option<()> {
-    type Visit = unsafe extern "C-unwind" fn(Handle, *const c_void) -> i32;
     unsafe extern "C" fn before(
         name: *const c_char,
         visitor: *mut Visitor,
@@ -56,16 +76,8 @@ unsafe fn visit(
         action: if list == Handle::NULL { 0 } else { VISIT_APPENDS_AGAIN },
         ..VisitDesc::new()
     };
-    let mut function = null_mut();
-    // SAFETY: the caller's promise. The function of this name has this signature.
-    unsafe {
-        scope.own_call(zeDriverGetExtensionFunctionAddress {
-            hDriver: placement.device.driver_handle?,
-            name: c"zeGraphVisitExt".as_ptr().cast(),
-            ppFunctionAddress: &mut function,
-        })?;
-        (std::mem::transmute::<*mut c_void, Option<Visit>>(function)?(graph, desc.as_in()) == 0).then_some(())
-    }
+    // SAFETY: the caller's promise.
+    (unsafe { visit_function(scope, placement)?(graph, desc.as_in()) } == 0).then_some(())
 }
 
 /// Whether the driver can append the graph's commands again. It cannot if they may be changed later, as it does to

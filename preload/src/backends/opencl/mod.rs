@@ -62,6 +62,7 @@ mod entry_points {
     macro_rules! divert {
         ($($ignored:tt)*) => {};
     }
+    use divert as untraced;
 
     xpuprof_api::opencl_entry_points!(wrappers);
 }

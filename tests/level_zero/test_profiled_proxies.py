@@ -1,0 +1,92 @@
+"""A signal never goes to an event while its wait goes to the event's proxy, or the other way round."""
+
+import pytest
+
+from level_zero.agreement import assert_unharmed
+from level_zero.builds import program
+from level_zero.cases import on_current_loader
+from level_zero.environment import two_drivers
+
+pytestmark = [pytest.mark.large, on_current_loader, pytest.mark.usefixtures("built_in")]
+
+
+@pytest.fixture
+def play(xpuprof, shell, driver_log):
+    """Runs a scene bare, where nothing is refused, and gives its profile. It checks its own signals."""
+
+    def play(scene):
+        assert "refused" not in shell.run(program("proxied"), scene).stdout
+        assert_unharmed(driver_log)
+        driver_log.path.unlink()
+        return xpuprof.run(program("proxied"), scene)
+
+    return play
+
+
+def stamped(driver_log):
+    return [run["timestamped"] for run in driver_log.runs("kernel")]
+
+
+@pytest.mark.parametrize("tables", ["the loader's", "in handles"])
+@pytest.mark.parametrize("scene", ["metric_query", "metric_streamer", "metric_tracer"])
+def test_the_tools_api_gets_the_proxy(play, shell, driver_log, scene, tables):
+    if tables == "in handles":
+        shell.env |= two_drivers() | {"ZE_TEST_DDI_HANDLES": "1"}
+    profile = play(scene)
+
+    assert_unharmed(driver_log)
+    assert profile.timed == profile.launches != {}
+
+
+@pytest.mark.parametrize("scene", ["metric_query_first", "untraced_wait", "visitor", "mutable_first"])
+def test_an_event_that_may_be_used_unseen_gets_no_proxy(play, driver_log, scene):
+    profile = play(scene)
+
+    assert_unharmed(driver_log)
+    assert profile.stdout == ""
+    assert not stamped(driver_log)[0]
+
+
+@pytest.mark.parametrize("way", ["in", "out"])
+@pytest.mark.parametrize("role", ["signal", "wait"])
+def test_a_mutable_launch_swaps_a_proxy_only_for_another(play, driver_log, role, way):
+    profile = play(f"{role}_swapped_{way}")
+
+    assert_unharmed(driver_log)
+    assert profile.stdout == ""
+    profile.assert_complete({"increment": 1, "twice": 1})
+
+
+@pytest.mark.parametrize(
+    ("scene", "call"),
+    [
+        ("swapped_into_an_in_order_list", "zeCommandListUpdateMutableCommandSignalEventExp"),
+        ("late_lookup", "zexCommandListAppendNovelty"),
+        ("late_loader", "newer than Level Zero 1.17"),
+        ("late_address", "zexEventGetDeviceAddress"),
+    ],
+)
+def test_what_a_proxy_cannot_serve_is_refused_with_a_notice(play, driver_log, scene, call):
+    profile = play(scene)
+
+    assert_unharmed(driver_log)
+    assert profile.stdout == "refused\n"
+    [warning] = profile.report["warnings"]
+    assert call in warning
+    assert "--host-only" in warning
+
+
+def test_an_unknown_function_is_given_once_no_event_has_a_proxy(play, driver_log):
+    profile = play("lookup_after_destruction")
+
+    assert_unharmed(driver_log)
+    assert profile.stdout == ""
+    assert stamped(driver_log) == [True, False]
+
+
+@pytest.mark.parametrize("scene", ["racing_host", "racing_list"])
+def test_a_signal_that_comes_while_the_proxy_is_made_goes_to_the_proxy(play, driver_log, scene):
+    profile = play(scene)
+
+    assert_unharmed(driver_log)
+    assert profile.stdout == "raced\n"
