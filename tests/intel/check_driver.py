@@ -11,6 +11,7 @@ from harness.profiler import Profile
 from harness.shell import finish
 from intel import builds, differences, transcript
 from intel.cases import LEAVE_WORK_UNFINISHED, LONG, PRODUCTS, SHARE_AN_ENGINE, SHORT, UNWAITED
+from level_zero.agreement import HELD_BACK
 from level_zero.builds import kernels
 from level_zero.environment import ADAPTERS, DPNP
 
@@ -140,6 +141,24 @@ def test_sycl(shell, run_both, script, adapter, product):
         *differences.in_launches(profiled, profile, launches, False),
         profile=profile,
     )
+
+
+@pytest.mark.parametrize("product", ["pvc", "bmg"])
+def test_no_kind_of_timestamp_event_lets_two_in_order_lists_overlap(shell, run_both, product):
+    """The reason for SHARE_AN_ENGINE. Should a driver fail this, xpuprof can time such lists without harm."""
+    shell.env["INTEL_TEST_PACE"] = "slow"
+
+    def overlapping(scene):
+        for log in shell.folder.glob("*.log"):
+            log.unlink()
+        bare, _, profile = run_both(product, [builds.level_zero_program("ze_scenes"), scene])
+        return bare.totals["overlapping_kernels"], profile
+
+    count, profile = overlapping("two_queues")
+    assert count == 15
+    assert any(HELD_BACK in warning for warning in profile.report["warnings"])
+    for kind in ("pool", "counter"):
+        assert overlapping(f"two_queues_{kind}_timestamps")[0] == 1
 
 
 def test_the_witness_sees_harm(shell, run_both):

@@ -61,6 +61,20 @@ static void profiling_queue(void) {
     CHECK(zeCommandListHostSynchronize(other, FOREVER));
 }
 
+/* Two SYCL queues on adapter v2, which take turns to launch eight kernels each. */
+static void two_queues_with(struct event (*make)(const struct gpu *)) {
+    ze_command_list_handle_t lists[] = {list, immediate_list(&gpu)};
+    for (int i = 0; i < 16; i++)
+        launch(lists[i % 2], gpu.increment, make ? make(&gpu).handle : NULL);
+    for (int i = 0; i < 2; i++)
+        CHECK(zeCommandListHostSynchronize(lists[i], FOREVER));
+}
+
+static struct event timestamp_counter(const struct gpu *gpu) { return counter_event(gpu, "intel", true); }
+static void two_queues(void) { two_queues_with(NULL); }
+static void two_queues_pool_timestamps(void) { two_queues_with(timestamp_event); }
+static void two_queues_counter_timestamps(void) { two_queues_with(timestamp_counter); }
+
 /* The program ends with such events in flight. */
 static void leave_busy(void) {
     launch(list, gpu.increment, counter_event(&gpu, "intel", true).handle);
@@ -155,6 +169,9 @@ int main(int argc, char **argv) {
     SCENE(event_address);
     SCENE(destroy_busy_list);
     SCENE(profiling_queue);
+    SCENE(two_queues);
+    SCENE(two_queues_pool_timestamps);
+    SCENE(two_queues_counter_timestamps);
     SCENE(leave_busy);
     SCENE(host_scope);
     SCENE(in_order_list_again);

@@ -129,6 +129,8 @@ static void run_kernel(struct engine *engine, const uint32_t *command, unsigned 
     const uint32_t *sync = command + length - FROM_POST_SYNC_TO_END;
     overlapping_kernels += engine->is_computing;
     engine->is_computing = true;
+    engine->kernel_signal = quadword(sync + 1);
+    engine->kernel_signal_bytes = bits(sync[0], 0, 1) == WRITE_TIMESTAMP && engine->wide_timestamps ? 32 : 16;
     system_memory_fences += bits(sync[0], 11, 11);
     uint64_t start = now(), end = work_a_microsecond();
     /* Its group's size and the number of groups tell a program's kernel from one of the driver's. */
@@ -186,6 +188,12 @@ static unsigned length_of(uint32_t header) {
     return bits(header, 0, 7) + 2;
 }
 
+/* A semaphore for anything else leaves that kernel running. */
+static bool awaits_last_kernel(const struct engine *engine, const uint32_t *command) {
+    return command[0] >> 23 == MI_SEMAPHORE_WAIT &&
+           quadword(command + 2) - engine->kernel_signal < engine->kernel_signal_bytes;
+}
+
 bool run_commands(struct engine *engine) {
     bool ran = false;
     for (; engine->next; ran = true) {
@@ -199,7 +207,7 @@ bool run_commands(struct engine *engine) {
         if (command[0] >> 23 == MI_SEMAPHORE_WAIT && !is_released(engine, command))
             break;
         engine->next += 4 * length;
-        if (command[0] >> 23 == MI_SEMAPHORE_WAIT || command[0] >> 24 == RESOURCE_BARRIER)
+        if (awaits_last_kernel(engine, command) || command[0] >> 24 == RESOURCE_BARRIER)
             engine->is_computing = false;
         if (bits(command[0], 29, 31) == MI)
             run_mi(engine, command, length);

@@ -70,7 +70,8 @@ void gpu_report(void);
 struct engine {
     uint64_t next, return_to; /* GPU addresses; `next` is 0 between batches */
     bool wide_timestamps;
-    bool is_computing;      /* nothing has made it wait since it started a kernel */
+    bool is_computing;      /* nothing has made it wait for its last kernel */
+    uint64_t kernel_signal, kernel_signal_bytes; /* what that kernel writes to as it ends */
     uint32_t registers[32]; /* the general-purpose ones, in halves */
 };
 /* Runs until the batch ends or a semaphore holds it. Returns whether anything ran. */
