@@ -41,15 +41,10 @@ impl<const N: usize> Clone for ExternalSort<N> {
 impl<const N: usize> ExternalSort<N> {
     #[inline(always)]
     pub fn push(&mut self, record: [u64; N]) {
-        if self.is_full() && !self.stays_in_memory {
+        if self.held.len() == CAPACITY && !self.stays_in_memory {
             self.spill();
         }
         self.held.push(record);
-    }
-
-    /// Whether the next record would send the others to the file.
-    pub fn is_full(&self) -> bool {
-        self.held.len() == CAPACITY
     }
 
     pub fn count(&self) -> usize {
@@ -60,16 +55,6 @@ impl<const N: usize> ExternalSort<N> {
     pub fn take(&mut self) -> Self {
         let empty = Self { stays_in_memory: self.stays_in_memory, ..Self::default() };
         std::mem::replace(self, empty)
-    }
-
-    /// The records that are in memory.
-    pub fn held(&self) -> &[[u64; N]] {
-        &self.held
-    }
-
-    /// Lets go of the records that are in memory.
-    pub fn clear_held(&mut self) {
-        self.held.clear();
     }
 
     #[cold]

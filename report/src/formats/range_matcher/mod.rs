@@ -8,12 +8,14 @@
 //! past as it goes.
 
 mod awaited;
+mod backlog;
 
 use std::io;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::awaited::{Awaited, LastParts, Submission};
+use self::backlog::Backlog;
 use crate::formats::external_sort::{CAPACITY, ExternalSort};
 use crate::model::event::{Event, LabelId, Range, Span, ThreadId, Time, Timing, Work};
 
@@ -46,9 +48,9 @@ pub fn span_of_words([start, length]: [u64; 2]) -> Span {
 pub struct RangeMatcher {
     records: ExternalSort<6>,
     has_labels: bool,
+    /// It has the commands until then.
+    backlog: Backlog,
     ranges: u64,
-    /// By thread, the latest of the commands that were let go, as there was no sign of any range.
-    forgotten: Vec<Option<Time>>,
     /// Some range may have held a command that was let go.
     pub has_gaps: bool,
     /// The open ranges of which a part is settled: the number of each, and where that part ends.
@@ -113,7 +115,7 @@ impl RangeMatcher {
     #[inline(always)]
     pub fn event(&mut self, event: &Event) {
         match event {
-            Event::Label(..) => self.has_labels = true,
+            Event::Label(..) if !self.has_labels => self.expect_ranges(),
             Event::Range(range) => self.range(range),
             Event::Work(work) => self.work(work, work.queue.0.into()),
             _ => {}
@@ -129,9 +131,14 @@ impl RangeMatcher {
         self.command(work.thread, work.submitted, tag, ran);
     }
 
+    #[cold]
+    fn expect_ranges(&mut self) {
+        self.has_labels = true;
+        self.backlog.take().for_each(|record| self.records.push(record));
+    }
+
     fn range(&mut self, range: &Range) {
-        let forgotten = self.forgotten.get(range.thread.index()).copied().flatten();
-        self.has_gaps |= forgotten >= Some(range.span.start);
+        self.has_gaps |= self.backlog.has_forgotten(range.thread.index(), word(range.span.start));
         self.ranges += 1;
         let (span, part) = match self.begun.remove(&(range.thread, range.label, range.span.start)) {
             Some((number, start)) => (
@@ -147,24 +154,11 @@ impl RangeMatcher {
     /// `tag` has at most 63 bits.
     #[inline(always)]
     pub fn command(&mut self, thread: ThreadId, submitted: Time, tag: u64, ran: Option<Span>) {
-        if self.records.is_full() && !self.has_labels {
-            self.forget();
-        }
         let (timed, delay, ns) = ran.map_or((0, 0, 0), |span| {
             (1, word(span.start).wrapping_sub(word(submitted)), span.duration_ns())
         });
-        self.records.push([thread.0.into(), word(submitted), COMMAND, tag << 1 | timed, delay, ns]);
-    }
-
-    /// Most runs have no ranges, and must not pay with a file for the chance of one.
-    #[cold]
-    fn forget(&mut self) {
-        for of_thread in self.records.held().chunk_by(|first, second| first[0] == second[0]) {
-            let (thread, latest) = (of_thread[0][0] as usize, of_thread.iter().map(|record| record[1]).max());
-            self.forgotten.resize(self.forgotten.len().max(thread + 1), None);
-            self.forgotten[thread] = self.forgotten[thread].max(latest.map(time));
-        }
-        self.records.clear_held();
+        let record = [thread.0.into(), word(submitted), COMMAND, tag << 1 | timed, delay, ns];
+        if self.has_labels { self.records.push(record) } else { self.backlog.push(record) }
     }
 
     pub fn walk<V: RangeVisitor>(mut self, visitor: &mut V) -> io::Result<()> {
