@@ -12,12 +12,14 @@ mod second_core;
 mod shares;
 mod sites;
 mod sizes;
-mod trackers;
 
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
+use crate::analysis::communication::CommunicationTracker;
+use crate::analysis::findings::RuleEngine;
+use crate::analysis::steps::StepTracker;
 use crate::model::event::{
     Call, Command, Device, End, Engine, Event, Kernel, OpenCall, Queue, QueueId, Role, RuntimeCall, Shape,
     Span, Start, Thread, Time, Timing, Untimed, Work,
@@ -30,10 +32,9 @@ use crate::model::totals::{
 use intervals::IntervalUnion;
 use lines::LineAggregator;
 use ranges::RangeAggregator;
-use second_core::TrackerThread;
+use second_core::EngineThread;
 use sites::SiteAggregator;
 use sizes::SizeAggregator;
-use trackers::Trackers;
 
 /// For each kernel and device.
 const MAX_SHAPES: usize = 64;
@@ -72,9 +73,11 @@ pub struct Aggregator {
     shapes: usize,
     waited: IntervalUnion,
     built: IntervalUnion,
-    trackers: Trackers,
-    /// Until it ends, it has the trackers that count.
-    tracker_thread: Option<TrackerThread>,
+    engine: RuleEngine,
+    /// If there is one, its engine gets the events in place of that.
+    engine_thread: Option<EngineThread>,
+    steps: StepTracker,
+    communication: CommunicationTracker,
     ranges: RangeAggregator,
     stacks: StackTree,
     sites: SiteAggregator,
@@ -87,12 +90,12 @@ pub struct Aggregator {
 }
 
 impl Aggregator {
-    /// One that leaves its trackers to a second core, if there is one. A live run does not: that may be the program's.
+    /// One that leaves its findings to a second core, if there is one. A live run does not: that may be the program's.
     /// It takes the ranges named `step` for steps, if that is given.
     pub fn on_two_cores(step: Option<&str>) -> Self {
-        let mut trackers = Trackers::default();
-        step.into_iter().for_each(|range| trackers.steps.choose(range));
-        Self { tracker_thread: TrackerThread::start(trackers.clone()), trackers, ..Self::default() }
+        let mut steps = StepTracker::default();
+        step.into_iter().for_each(|range| steps.choose(range));
+        Self { engine_thread: EngineThread::start(), steps, ..Self::default() }
     }
 
     /// Tallies are not taken here: they come in whole, through [`Self::finish`].
@@ -108,9 +111,10 @@ impl Aggregator {
     #[inline(never)]
     pub fn call(&mut self, call: &Call) {
         self.add_call(call);
-        match &mut self.tracker_thread {
-            Some(thread) => thread.push(|| Event::Call(call.clone())),
-            None => self.trackers.call(call),
+        self.steps.call(call, &self.stacks);
+        match &mut self.engine_thread {
+            Some(thread) => thread.call(call),
+            None => self.engine.call(call),
         }
     }
 
@@ -123,9 +127,11 @@ impl Aggregator {
         }
         self.ranges.work(work);
         self.lines.idle(&self.stacks, work);
-        match &mut self.tracker_thread {
-            Some(thread) => thread.push(|| Event::Work(*work)),
-            None => self.trackers.work(work),
+        self.steps.work(work, &self.stacks);
+        self.communication.work(work);
+        match &mut self.engine_thread {
+            Some(thread) => thread.work(work),
+            None => self.engine.work(work),
         }
     }
 
@@ -134,9 +140,11 @@ impl Aggregator {
         self.add_other(event);
         self.ranges.event(event);
         self.lines.other(event);
-        match &mut self.tracker_thread {
-            Some(thread) => thread.push(|| event.clone()),
-            None => self.trackers.event(event),
+        self.steps.event(event, &self.stacks);
+        self.communication.define(event);
+        match &mut self.engine_thread {
+            Some(thread) => thread.other(event),
+            None => self.engine.other(event),
         }
     }
 
@@ -364,11 +372,8 @@ impl Aggregator {
         let run = Span { start: start.time, end: end.time };
         let window = end.window.map(|window| self.widened(window, run));
         let run = window.unwrap_or(run);
-        let trackers = std::mem::take(&mut self.trackers);
-        let Trackers { engine, steps, communication } =
-            self.tracker_thread.take().map_or(trackers, TrackerThread::finish);
-        self.totals.steps = steps.finish(end.window, &self.stacks);
-        self.totals.communication = communication.totals();
+        self.totals.steps = std::mem::take(&mut self.steps).finish(end.window, &self.stacks);
+        self.totals.communication = self.communication.totals();
         for tally in tallies {
             let row = self.call_row(&tally.name);
             self.totals.calls[row].merge(tally);
@@ -395,6 +400,7 @@ impl Aggregator {
             }
             timed
         });
+        let engine = self.engine_thread.map_or(self.engine, EngineThread::finish);
         let (findings, memory) = engine.finish(start.time, run, end, tallies);
         Totals {
             devices: devices.collect(),

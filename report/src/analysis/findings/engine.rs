@@ -22,7 +22,6 @@ use crate::analysis::memory::OwnerTable;
 use crate::model::event::{Call, End, Event, LabelId, Role, Span, Time, Timing, Untimed, Work};
 use crate::model::finding::Findings;
 use crate::model::memory::MemoryOwners;
-use crate::model::stacks::StackTree;
 use crate::model::totals::{CallTotals, add};
 use crate::model::units::duration;
 
@@ -63,12 +62,6 @@ pub struct RuleEngine {
 impl RuleEngine {
     pub fn time_by_range(&mut self) -> &mut TimeByRange {
         &mut self.savings.by_range
-    }
-
-    /// The stacks of the events so far.
-    #[inline(always)]
-    pub fn stacks(&self) -> &StackTree {
-        &self.definitions.places.tree
     }
 
     /// Takes every event that is neither a call nor a command.
