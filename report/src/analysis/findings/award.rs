@@ -39,7 +39,7 @@ pub fn award(bids: &mut Vec<Bid>, lead: &mut Lead, timed: &TimedCommand, savings
     }
 }
 
-#[inline(never)]
+#[cold]
 fn share_out(bids: &mut Vec<Bid>, lead: &mut Lead, timed: &TimedCommand, savings: &mut SavingsByRule) {
     if !lead.is_empty() && timed.follows_wait() && !bids.iter().any(|bid| bid.claim.skips_waits) {
         lead.clear();

@@ -55,21 +55,25 @@ impl Builds {
         (self.latest, self.latest_stack) = (Some(call.span.start), call.stack);
     }
 
+    /// Whether [`Self::in_gap`] is worth asking.
     #[inline]
-    pub fn command(&mut self, timed: &TimedCommand) -> Option<GapBuilds> {
+    pub fn may_precede(&self, timed: &TimedCommand) -> bool {
         let may_have_built = self
             .latest
             .is_some_and(|latest| timed.previous.is_none_or(|previous| previous.submitted < latest));
-        let may_have_compiled = self.has_recompiled && timed.gap_ns() >= LONG_GAP_NS;
-        let builds = if may_have_built || may_have_compiled { self.in_gap(timed) } else { None };
+        may_have_built || self.has_recompiled && timed.gap_ns() >= LONG_GAP_NS
+    }
+
+    /// Takes each command, once its gap is dealt with.
+    #[inline]
+    pub fn count(&mut self, timed: &TimedCommand) {
         self.commands += u64::from(!timed.places.of(timed.work.stack).in_compiler);
         self.reads +=
             u64::from(matches!(timed.work.command, Command::Copy { direction: Direction::DeviceToHost, .. }));
-        builds
     }
 
-    #[inline(never)]
-    fn in_gap(&mut self, timed: &TimedCommand) -> Option<GapBuilds> {
+    #[cold]
+    pub fn in_gap(&mut self, timed: &TimedCommand) -> Option<GapBuilds> {
         if timed.previous.is_none() {
             self.note_build(timed, timed.places.of(self.latest_stack).line, false);
             return None;
@@ -121,7 +125,7 @@ impl Builds {
             if self.built.len() == MAX_BUILT {
                 self.built.clear();
             }
-            let name = timed.kernels[kernel.index()].name.clone();
+            let name = timed.definitions.kernels[kernel.index()].name.clone();
             is_same_kernel = !self.built.insert((process, timed.queue.device, line, name));
         }
         let state = self.lines.entry((process, line)).or_default();

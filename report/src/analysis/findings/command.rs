@@ -26,9 +26,7 @@ pub struct TimedCommand<'a> {
     pub work: &'a Work,
     pub queue: &'a Queue,
     pub span: Span,
-    /// By their ids.
-    pub devices: &'a [Device],
-    pub kernels: &'a [Kernel],
+    pub definitions: &'a Definitions,
     pub places: &'a Places,
     pub samples: &'a Samples,
     pub latency: Latency,
@@ -56,7 +54,7 @@ impl<'a> TimedCommand<'a> {
     #[inline(always)]
     pub fn new(
         history: &'a CallHistory,
-        Definitions { places, devices, queues, kernels }: &'a Definitions,
+        definitions @ Definitions { places, queues, .. }: &'a Definitions,
         samples: &'a Samples,
         work: &'a Work,
         span: Span,
@@ -64,6 +62,7 @@ impl<'a> TimedCommand<'a> {
         busy_until: Time,
     ) -> Self {
         let (queue, call) = (&queues[work.queue.index()], history.submitter(work));
+        let opens_step = previous.is_none() && busy_until < span.start;
         let previous = previous.filter(|previous| {
             previous.queue == work.queue || queues[previous.queue.index()].process == queue.process
         });
@@ -77,13 +76,12 @@ impl<'a> TimedCommand<'a> {
             span,
             previous,
             busy_until,
-            devices,
-            kernels,
+            definitions,
             places,
             samples,
             latency: Latency::default(),
             builds: None,
-            opens_step: false,
+            opens_step,
             is_sampled: false,
             traced_ns: 0,
             call,
@@ -139,12 +137,15 @@ impl<'a> TimedCommand<'a> {
     /// Whether a long gap began while its thread was freeing memory. Such a call has likely waited for the device.
     #[inline]
     pub fn follows_blocking_free(&self) -> bool {
+        self.gap_ns() >= MIN_GAP_NS && self.gap_began_in_a_free()
+    }
+
+    #[cold]
+    fn gap_began_in_a_free(&self) -> bool {
         let mut has_blocked = false;
-        if self.gap_ns() >= MIN_GAP_NS {
-            self.idle_calls(|call, _| {
-                has_blocked |= call.role == Role::Free && call.span.start < self.busy_until
-            });
-        }
+        self.idle_calls(|call, _| {
+            has_blocked |= call.role == Role::Free && call.span.start < self.busy_until
+        });
         has_blocked
     }
 
@@ -222,12 +223,15 @@ impl<'a> TimedCommand<'a> {
             least.return_ns = least.return_ns.min(call.span.end.0.abs_diff(self.span.end.0));
         }
         let start_ns = self.span.start.0.abs_diff(call.span.start.0);
-        if start_ns < least.start_ns && self.busy_until <= call.span.start {
-            let mut allocated = false;
-            if self.calls_between(|call| allocated |= call.role == Role::Allocate) && !allocated {
-                least.start_ns = start_ns;
-            }
+        if start_ns < least.start_ns && self.busy_until <= call.span.start && self.follows_no_allocation() {
+            least.start_ns = start_ns;
         }
+    }
+
+    #[cold]
+    fn follows_no_allocation(&self) -> bool {
+        let mut allocated = false;
+        self.calls_between(|call| allocated |= call.role == Role::Allocate) && !allocated
     }
 
     /// One occurrence, at the call that submitted the command.

@@ -44,14 +44,13 @@ pub struct RuleEngine {
     latency: Latency,
     overhead: Overhead,
     copy_costs: CopyCosts,
-    first_start: Option<Time>,
-    /// The command that started last, and the end of all so far.
-    previous: Option<(Work, Time)>,
+    /// The command that started last.
+    previous: Option<Work>,
+    /// From the start of the first command, or of the profiler step that it is in, to the end of all so far.
+    active: Option<Span>,
     /// The labels that torch.profiler gave to steps after the program's first, and when the earliest such step began.
     later_steps: FxHashSet<LabelId>,
     steps_from: Option<Time>,
-    /// The end of the gap before the latest command, if it had one.
-    gap_end: Option<Time>,
     /// The end of the latest gap before a timed command, and the time of those that came too late to fill one before it.
     settled: Option<Time>,
     late_ns: u64,
@@ -93,7 +92,7 @@ impl RuleEngine {
                 }
             }
             Event::HostSample(sample) => {
-                let is_in_a_gap = self.previous.is_none_or(|(_, busy_until)| busy_until <= sample.time);
+                let is_in_a_gap = self.active.is_none_or(|active| active.end <= sample.time);
                 if is_in_a_gap && !self.history.is_in_a_call(sample.thread, sample.time) {
                     self.samples.add(sample);
                 }
@@ -181,11 +180,11 @@ impl RuleEngine {
                         self.estimate_skipped(Some(work.submitted), Some((work, span)));
                     }
                     self.skipped.learn(work, span);
-                    self.command(work, span);
-                    self.samples.clear();
-                    if let Some(end) = self.gap_end {
-                        self.settled = Some(self.settled.map_or(end, |settled| settled.max(end)));
+                    // A gap ends after all earlier commands, and so after all earlier gaps.
+                    if self.command(work, span) {
+                        self.settled = Some(span.start);
                     }
+                    self.samples.clear();
                 }
             }
             Timing::Untimed(Untimed::NotSampled) if self.untimed_from.is_none() => {
@@ -210,26 +209,26 @@ impl RuleEngine {
         }
     }
 
-    fn command(&mut self, work: &Work, span: Span) {
+    /// Returns whether there was a gap before it.
+    fn command(&mut self, work: &Work, span: Span) -> bool {
         self.history.commands += 1;
-        let step_start = self.steps_from.take().filter(|&start| start < span.start);
-        let busy_until = self.previous.map_or(step_start.unwrap_or(span.start), |(_, end)| end);
-        self.first_start.get_or_insert(busy_until);
-        let previous = self.previous.as_ref().map(|(previous, _)| previous);
-        let mut timed = TimedCommand::new(
-            &self.history,
-            &self.definitions,
-            &self.samples,
-            work,
-            span,
-            previous,
-            busy_until,
-        );
+        let active = self.active.get_or_insert_with(|| {
+            let start = self.steps_from.map_or(span.start, |from| from.min(span.start));
+            Span { start, end: start }
+        });
+        let busy_until = active.end;
+        active.end = busy_until.max(span.end);
+        let (definitions, previous) = (&self.definitions, self.previous.as_ref());
+        let mut timed =
+            TimedCommand::new(&self.history, definitions, &self.samples, work, span, previous, busy_until);
         timed.lower_latency(&mut self.latency);
         timed.set_latency(self.latency);
-        timed.opens_step = step_start.is_some();
-        let builds = self.builds.command(&timed);
-        timed.builds = builds.as_ref();
+        let builds;
+        if self.builds.may_precede(&timed) {
+            builds = self.builds.in_gap(&timed);
+            timed.builds = builds.as_ref();
+        }
+        self.builds.count(&timed);
         timed.is_sampled = self.skipped.count > 0;
         let follows_loading = timed.builds.is_some_and(|builds| !builds.is_again);
         self.savings.is_warm_up = self.warm_up.command(work, timed.gap_ns(), follows_loading);
@@ -247,8 +246,8 @@ impl RuleEngine {
         if !self.savings.is_warm_up {
             self.samples.remember(busy_until, work);
         }
-        self.gap_end = (busy_until < span.start).then_some(span.start);
-        self.previous = Some((*work, busy_until.max(span.end)));
+        self.previous = Some(*work);
+        busy_until < span.start
     }
 
     /// `run` is the window, if there is one.
@@ -260,7 +259,7 @@ impl RuleEngine {
         tallies: &[CallTotals],
     ) -> (Findings, Vec<MemoryOwners>) {
         self.estimate_skipped(Some(Time(i64::MAX)), None);
-        let busy_until = self.previous.map_or(run.start, |(_, end)| end);
+        let busy_until = self.active.map_or(run.start, |active| active.end);
         self.copy_costs.finish(&mut |copy| self.rules.wasted_copy(&copy, &mut self.savings), busy_until);
         self.rules.flush(&self.history, &mut self.savings);
         let ranges = self.savings.take_ranges();
@@ -280,8 +279,7 @@ impl RuleEngine {
             );
         }
         let had_warm_up = self.later_steps.is_empty() && self.warm_up.first_uses < self.history.commands / 2;
-        let active_ns =
-            self.first_start.zip(self.previous).map_or(0, |(start, (_, end))| start.ns_until(end));
+        let active_ns = self.active.map_or(0, Span::duration_ns);
         let cupti_ns = if self.has_cuda { CUPTI_CALL_NS } else { 0 };
         let call_ns =
             |all_ns: u64| all_ns.saturating_sub(checking_ns) / self.history.count().max(1) + cupti_ns;

@@ -42,7 +42,8 @@ pub enum Lines {
 /// Detects one kind of waste and words it. Most rules need only [`Self::claim_gap`] and [`Self::advice`].
 ///
 /// Calls and commands come in order of start, up to the first command that was not timed. A rule's memory must not
-/// grow with their number.
+/// grow with their number. The hooks of all rules are inlined into one function, which is quick for a launch that
+/// follows a launch only if what they do for other commands is `#[cold]`.
 pub trait Rule: Clone + Default {
     /// As reports show it and traces store it.
     const NAME: &'static str;

@@ -127,9 +127,11 @@ fn follows_long_wait(history: &CallHistory, call: &PastCall) -> bool {
 
 #[inline(always)]
 fn slot<T: Default>(by_id: &mut Vec<T>, index: usize) -> &mut T {
-    if index < by_id.len() {
-        return &mut by_id[index];
-    }
+    if index < by_id.len() { &mut by_id[index] } else { new_slot(by_id, index) }
+}
+
+#[cold]
+fn new_slot<T: Default>(by_id: &mut Vec<T>, index: usize) -> &mut T {
     by_id.resize_with(index + 1, T::default);
     &mut by_id[index]
 }

@@ -52,6 +52,7 @@ pub struct CopyCosts {
 
 impl CopyCosts {
     /// Takes each command of a checked run, in order of start. `report` gets each copy whose cost and verdict are both known.
+    #[cold]
     pub fn command(&mut self, report: &mut impl FnMut(WastedCopy), timed: &TimedCommand) {
         let is_copy = matches!(timed.work.command, Command::Copy { .. });
         let is_in_a_row = timed.previous.is_some_and(|before| could_be_one_copy(before, timed.work));

@@ -32,7 +32,31 @@ impl Rule for AllocChurn {
 
     #[inline]
     fn claim_gap(&mut self, timed: &TimedCommand) -> Option<Claim> {
-        let (freed_at, is_torch) = (self.freed_at?, timed.places.framework == Framework::Torch);
+        self.after_a_free(timed, self.freed_at?)
+    }
+
+    fn advice(&self, saving: &Saving, run: &RunEnd) -> Option<Advice> {
+        let allocations = count(saving.count);
+        let (what, fix) = match run.framework() {
+            Framework::Torch => (
+                format!(
+                    "PyTorch's cache gave memory back, and had to allocate it again {allocations} times."
+                ),
+                "Drop empty_cache() from the loop. If there is none, memory is short: use smaller batches.",
+            ),
+            _ => (
+                format!("{allocations} allocations asked for a size that had been freed before."),
+                "Keep the buffers, or pool them.",
+            ),
+        };
+        (saving.count >= MIN_RECURRENCES).then_some(Advice { what, fix })
+    }
+}
+
+impl AllocChurn {
+    #[cold]
+    fn after_a_free(&mut self, timed: &TimedCommand, freed_at: Option<StackId>) -> Option<Claim> {
+        let is_torch = timed.places.framework == Framework::Torch;
         let (mut allocation, mut free, mut count, mut calls_ns, mut is_after_wait) =
             (None, None, 0, 0_u64, true);
         timed.calls_between(|call| {
@@ -68,22 +92,5 @@ impl Rule for AllocChurn {
             skips_waits: is_after_wait && free.is_some_and(|free| free.waited),
             ..timed.claim_at(blamed, Subject::Run, idle_ns)
         })
-    }
-
-    fn advice(&self, saving: &Saving, run: &RunEnd) -> Option<Advice> {
-        let allocations = count(saving.count);
-        let (what, fix) = match run.framework() {
-            Framework::Torch => (
-                format!(
-                    "PyTorch's cache gave memory back, and had to allocate it again {allocations} times."
-                ),
-                "Drop empty_cache() from the loop. If there is none, memory is short: use smaller batches.",
-            ),
-            _ => (
-                format!("{allocations} allocations asked for a size that had been freed before."),
-                "Keep the buffers, or pool them.",
-            ),
-        };
-        (saving.count >= MIN_RECURRENCES).then_some(Advice { what, fix })
     }
 }

@@ -3,7 +3,7 @@
 //! Overlap can hide that only behind computation that runs alone, so the saving is the smaller of the two.
 
 use crate::analysis::findings::call_history::CallHistory;
-use crate::analysis::findings::command::TimedCommand;
+use crate::analysis::findings::command::{Definitions, TimedCommand};
 use crate::analysis::findings::rule::{Advice, Rule, RunEnd, share};
 use crate::analysis::findings::savings::{Account, Claim, Saving, Subject};
 use crate::model::event::{Command, Time};
@@ -60,16 +60,23 @@ impl DeviceState {
     }
 }
 
+impl ExposedCommunication {
+    #[cold]
+    fn catch_up(&mut self, Definitions { kernels, devices, .. }: &Definitions) {
+        let new = &kernels[self.kernels.len()..];
+        self.kernels.extend(new.iter().map(|kernel| collectives::of_kernel(&kernel.name).is_some()));
+        self.devices.resize(devices.len(), DeviceState::UNUSED);
+    }
+}
+
 impl Rule for ExposedCommunication {
     const NAME: &'static str = "exposed-communication";
 
     #[inline]
     fn command(&mut self, timed: &TimedCommand, mut account: Account) {
         let Command::Kernel { kernel, .. } = timed.work.command else { return };
-        if self.kernels.len() <= kernel.index() || self.devices.len() < timed.devices.len() {
-            let new = &timed.kernels[self.kernels.len()..];
-            self.kernels.extend(new.iter().map(|kernel| collectives::of_kernel(&kernel.name).is_some()));
-            self.devices.resize(timed.devices.len(), DeviceState::UNUSED);
+        if self.kernels.len() <= kernel.index() || self.devices.len() <= timed.queue.device.index() {
+            self.catch_up(timed.definitions);
         }
         let (device, end) = (&mut self.devices[timed.queue.device.index()], timed.span.end);
         device.settle(timed.span.start, &mut account);

@@ -26,6 +26,7 @@ impl Rule for IdleGap {
         if timed.gap_ns() < MIN_GAP_NS { None } else { explain(timed) }
     }
 
+    #[cold]
     fn settle_gap(&mut self, timed: &TimedCommand, &claim: &Claim, mut account: Account) {
         if claim.subject != Subject::Run {
             return account.add(&claim);
@@ -87,7 +88,7 @@ fn fix_for_calls(role: Role) -> &'static str {
     }
 }
 
-#[inline(never)]
+#[cold]
 fn explain(timed: &TimedCommand) -> Option<Claim> {
     let own_ns = timed.own_ns()?.saturating_sub(timed.checking_ns());
     let mut functions: Vec<(&PastCall, u64)> = Vec::new();

@@ -49,22 +49,10 @@ impl NeedlessSync {
         }
         &mut self.reasons[process.index()]
     }
-}
 
-impl Rule for NeedlessSync {
-    const NAME: &'static str = "needless-sync";
-    const REMEDY: Remedy = Remedy::RunsAhead;
-    const IS_FOR_LOOPS: bool = true;
-
-    #[inline(always)]
-    fn call(&mut self, call: &Call, history: &CallHistory, _: Account) {
-        if history.function(call.function).shares_memory {
-            self.of(history.process(call.thread)).shares_memory = true;
-        }
-    }
-
-    #[inline]
-    fn claim_gap(&mut self, timed: &TimedCommand) -> Option<Claim> {
+    /// For a command that follows a wait, is on another queue than the one before, or is no launch.
+    #[cold]
+    fn at_a_change(&mut self, timed: &TimedCommand) -> Option<Claim> {
         let reasons = self.of(timed.queue.process);
         if reasons.queue.replace(timed.work.queue).is_some_and(|queue| queue != timed.work.queue) {
             reasons.changed_queue_at = Some(timed.work.submitted);
@@ -88,7 +76,29 @@ impl Rule for NeedlessSync {
         }
         claim.flatten()
     }
+}
 
+impl Rule for NeedlessSync {
+    const NAME: &'static str = "needless-sync";
+    const REMEDY: Remedy = Remedy::RunsAhead;
+    const IS_FOR_LOOPS: bool = true;
+
+    #[inline(always)]
+    fn call(&mut self, call: &Call, history: &CallHistory, _: Account) {
+        if history.function(call.function).shares_memory {
+            self.of(history.process(call.thread)).shares_memory = true;
+        }
+    }
+
+    #[inline]
+    fn claim_gap(&mut self, timed: &TimedCommand) -> Option<Claim> {
+        let goes_on = matches!(timed.work.command, Command::Kernel { .. })
+            && !timed.follows_wait()
+            && timed.previous.is_some_and(|previous| previous.queue == timed.work.queue);
+        if goes_on { None } else { self.at_a_change(timed) }
+    }
+
+    #[cold]
     fn settle_gap(&mut self, timed: &TimedCommand, &claim: &Claim, mut account: Account) {
         let spare = timed.gap_ns().saturating_sub(claim.ns) / SPARE_STEP_NS;
         if claim.ns > 0 && spare < SPARE_STEPS {
@@ -146,13 +156,10 @@ fn can_be_queued(work: &Work) -> bool {
 }
 
 impl SyncReasons {
-    #[inline(always)]
     fn claim(&self, timed: &TimedCommand) -> Option<Claim> {
-        if timed.follows_wait() { self.after_a_wait(timed) } else { None }
-    }
-
-    #[inline(never)]
-    fn after_a_wait(&self, timed: &TimedCommand) -> Option<Claim> {
+        if !timed.follows_wait() {
+            return None;
+        }
         // PyTorch's kernels do not touch the pinned memory that it allocates.
         let is_torch = timed.places.framework == Framework::Torch;
         let may_be_needed =

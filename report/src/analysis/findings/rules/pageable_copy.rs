@@ -89,6 +89,7 @@ impl Rule for PageableCopy {
     }
 
     /// Adds the copy's own time to its part of the gap.
+    #[cold]
     fn settle_gap(&mut self, timed: &TimedCommand, &(mut claim): &Claim, mut account: Account) {
         if let Some(held) = self.held.take().filter(|held| held.ns <= claim.ns) {
             claim.ns -= held.ns;
@@ -130,6 +131,7 @@ impl Rule for PageableCopy {
 }
 
 impl PageableCopy {
+    #[cold]
     fn at_a_copy(&mut self, timed: &TimedCommand) -> Option<Claim> {
         if let Command::Copy {
             direction,
@@ -141,7 +143,8 @@ impl PageableCopy {
             let rate = bytes as f64 / timed.span.duration_ns().max(1) as f64;
             link.pinned_rate = Some(link.pinned_rate.map_or(rate, |best| best.max(rate)));
         }
-        let this = large_pageable(timed.work).filter(|_| timed.devices[timed.queue.device.index()].discrete);
+        let this = large_pageable(timed.work)
+            .filter(|_| timed.definitions.devices[timed.queue.device.index()].discrete);
         let before = download(timed).filter(|(before, _)| self.latest == Some(before.flow));
         self.held = before.map(|(&Work { thread, submitted: time, stack, .. }, bytes)| {
             let ns = held_ns(timed, time).min(bytes / SLOWEST_STAGING);

@@ -36,16 +36,7 @@ impl Rule for Rebuild {
 
     #[inline]
     fn claim_gap(&mut self, timed: &TimedCommand) -> Option<Claim> {
-        if self.latest <= Some(timed.busy_until) {
-            return None;
-        }
-        let (mut latest, mut idle_ns) = (None, 0);
-        timed.idle_calls(|call, ns| {
-            if call.rebuilt && Some(call.span.end) > self.latest_at_start {
-                (latest, idle_ns) = (latest.or(Some(call)), idle_ns + ns);
-            }
-        });
-        Some(Claim { count: 0, ..timed.claim_at(latest?, Subject::Run, idle_ns) })
+        if self.latest > Some(timed.busy_until) { self.after_a_rebuild(timed) } else { None }
     }
 
     fn advice(&self, saving: &Saving, _: &RunEnd) -> Option<Advice> {
@@ -54,5 +45,18 @@ impl Rule for Rebuild {
             plural(saving.count, "build")
         );
         Some(Advice { what, fix: "Keep each program once it is built, and its context." })
+    }
+}
+
+impl Rebuild {
+    #[cold]
+    fn after_a_rebuild(&self, timed: &TimedCommand) -> Option<Claim> {
+        let (mut latest, mut idle_ns) = (None, 0);
+        timed.idle_calls(|call, ns| {
+            if call.rebuilt && Some(call.span.end) > self.latest_at_start {
+                (latest, idle_ns) = (latest.or(Some(call)), idle_ns + ns);
+            }
+        });
+        Some(Claim { count: 0, ..timed.claim_at(latest?, Subject::Run, idle_ns) })
     }
 }

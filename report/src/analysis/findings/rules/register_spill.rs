@@ -30,7 +30,7 @@ impl Rule for RegisterSpill {
     fn command(&mut self, timed: &TimedCommand, mut account: Account) {
         let Command::Kernel { kernel, .. } = timed.work.command else { return };
         add(&mut self.kernel_ns, timed.span.duration_ns());
-        if spill_bytes(&timed.kernels[kernel.index()]) > 0 {
+        if spill_bytes(&timed.definitions.kernels[kernel.index()]) > 0 {
             account.add(&timed.claim(Subject::Kernel(kernel), timed.span.duration_ns()));
         }
     }

@@ -114,7 +114,7 @@ fn is_wide(work: &Work) -> bool {
 }
 
 impl ScalarReads {
-    #[inline(never)]
+    #[cold]
     fn near_a_read(&mut self, timed: &TimedCommand) -> Option<Claim> {
         let (work, places) = (timed.work, timed.places);
         let near = self.latest.filter(|_| self.since <= MAX_HELPERS + 1);

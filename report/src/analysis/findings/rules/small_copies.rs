@@ -35,27 +35,11 @@ impl Rule for SmallCopies {
 
     #[inline]
     fn claim_gap(&mut self, timed: &TimedCommand) -> Option<Claim> {
-        let subject = Subject::Copies(small(timed.work)?);
-        // Numbers that are waited for one by one are `scalar-reads`.
-        let is_next = |before| {
-            could_be_one_copy(before, timed.work) && !(is_scalar_read(before) && timed.follows_wait())
-        };
-        if !timed.previous.is_some_and(is_next) {
-            (self.length, self.copy_ns) = (0, 0);
-            self.held.clear();
-            return Some(timed.claim(subject, 0));
-        }
-        self.copy_ns = timed.alone_ns();
-        let mut other_ns = 0;
-        timed.idle_calls(|call, ns| {
-            other_ns += if matches!(call.role, Role::Submit | Role::Sync) { 0 } else { ns }
-        });
-        let kept_ns = |own_ns: u64| other_ns + if own_ns < MIN_GAP_NS { timed.checking_ns() } else { own_ns };
-        let latency_ns = timed.own_ns().map_or(0, |own_ns| timed.gap_ns().saturating_sub(kept_ns(own_ns)));
-        Some(timed.claim(subject, latency_ns.min(MAX_LATENCY_NS)))
+        small(timed.work).map(|direction| self.at_a_small_copy(timed, Subject::Copies(direction)))
     }
 
     /// Holds claims back until their row is long enough.
+    #[cold]
     fn settle_gap(&mut self, timed: &TimedCommand, &claim: &Claim, mut account: Account) {
         self.length += 1;
         self.held.push((
@@ -88,5 +72,28 @@ impl Rule for SmallCopies {
             false => "Put their data side by side, and copy it at once.",
         };
         (saving.count >= MIN_IN_A_ROW as u64).then_some(Advice { what, fix })
+    }
+}
+
+impl SmallCopies {
+    #[cold]
+    fn at_a_small_copy(&mut self, timed: &TimedCommand, subject: Subject) -> Claim {
+        // Numbers that are waited for one by one are `scalar-reads`.
+        let is_next = |before| {
+            could_be_one_copy(before, timed.work) && !(is_scalar_read(before) && timed.follows_wait())
+        };
+        if !timed.previous.is_some_and(is_next) {
+            (self.length, self.copy_ns) = (0, 0);
+            self.held.clear();
+            return timed.claim(subject, 0);
+        }
+        self.copy_ns = timed.alone_ns();
+        let mut other_ns = 0;
+        timed.idle_calls(|call, ns| {
+            other_ns += if matches!(call.role, Role::Submit | Role::Sync) { 0 } else { ns }
+        });
+        let kept_ns = |own_ns: u64| other_ns + if own_ns < MIN_GAP_NS { timed.checking_ns() } else { own_ns };
+        let latency_ns = timed.own_ns().map_or(0, |own_ns| timed.gap_ns().saturating_sub(kept_ns(own_ns)));
+        timed.claim(subject, latency_ns.min(MAX_LATENCY_NS))
     }
 }
