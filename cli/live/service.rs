@@ -28,8 +28,6 @@ const CLOSING_PATIENCE: Duration = Duration::from_secs(2);
 /// However slowly a client reads, it delays the run's exit by no more.
 const CLOSING_LIMIT: Duration = Duration::from_secs(30);
 const NICENESS: i32 = 10;
-/// Those of ten seconds, unless a step takes under 5 ms.
-const RECENT_STEPS: usize = 2000;
 
 /// What the draining thread is asked for. It drops an errand that the end of the run has overtaken.
 pub enum Errand {
@@ -84,7 +82,6 @@ impl Service {
                 let StatusParts { interim, settled, unfinished, mut status } = out.wait_for(&parts)?;
                 let (totals, stepping) = interim.totals(settled, unfinished, &status.end);
                 let recent = stepping.as_ref().map_or(&[][..], |watched| &watched.recent);
-                let recent = &recent[recent.len().saturating_sub(RECENT_STEPS)..];
                 status.recent_steps_ns = recent.iter().map(|step| step.span.duration_ns()).collect();
                 (status.totals, status.stepping) = (totals, stepping.map(|watched| watched.steps));
                 send(out, &Reply::Status(Box::new(status)))

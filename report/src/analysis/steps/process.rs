@@ -94,12 +94,12 @@ impl ProcessSteps {
         for ((marked, tally), ranges) in self.marked.iter_mut().zip(&ranges) {
             let cuts = marked.cut(log, ranges, (!is_last).then_some(horizon));
             resumes.extend(marked.resume(&ranges[cuts.len()..]));
-            tally.add(cuts, log, &mut cursor, is_last);
+            tally.add(&cuts, log, &mut cursor, is_last);
         }
         for (at, (detected, tally)) in self.detected.iter_mut().enumerate() {
             let cuts = detected.cut(log, turns.get(at).map_or(&[], Vec::as_slice), reach, horizon);
             resumes.extend(detected.resume());
-            tally.add(cuts, log, &mut cursor, is_last);
+            tally.add(&cuts, log, &mut cursor, is_last);
         }
         if is_last {
             return 0;
@@ -158,8 +158,9 @@ impl ProcessSteps {
             return turns;
         }
         let Some(found) = learn(&log.commands, names, hint).map(DetectedLoop::new) else { return turns };
-        let own = found.turns(log, names);
-        if found.covered(&own) <= covered * 2 || may_grow && own.len() < ENOUGH_STEPS {
+        let is_worthwhile =
+            |own: Vec<Turn>| found.covered(&own) > covered * 2 && !(may_grow && own.len() < ENOUGH_STEPS);
+        if !is_worthwhile(found.turns(log, names)) {
             return turns;
         }
         // Kernels change with the sizes of their inputs, as in text generation, while the loop stays the same.

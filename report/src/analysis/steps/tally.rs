@@ -1,6 +1,7 @@
 //! Adds up the steps of one loop: it sets the warm-up apart, and keeps the slowest steps and a bounded history.
 
 use std::cmp::Reverse;
+use std::collections::VecDeque;
 use std::ops::Range;
 
 use super::causes::Profile;
@@ -9,7 +10,9 @@ use super::names::Names;
 use super::occupancy::Cursor;
 use crate::model::event::{ProcessId, Span, Time};
 use crate::model::stacks::StackTree;
-use crate::model::totals::{Durations, LoopId, Parts, SlowStep, Step, StepBin, StepSource, Steps, add};
+use crate::model::totals::{
+    Durations, LoopId, Parts, RECENT_STEPS, SlowStep, Step, StepBin, StepSource, Steps, add,
+};
 
 const SLOWEST: usize = 5;
 const MAX_BINS: usize = 256;
@@ -46,6 +49,12 @@ struct Measured {
     is_in_log: bool,
 }
 
+impl Measured {
+    fn profile(&self, log: &Log, cursor: &Cursor) -> Option<Profile> {
+        self.is_in_log.then(|| Profile::of(self.step, &log.commands[self.cut.commands.clone()], log, cursor))
+    }
+}
+
 #[derive(Clone, Default)]
 pub struct Tally {
     /// Among its process's.
@@ -71,8 +80,8 @@ pub struct Tally {
     history: Vec<StepBin>,
     /// Each bin is full at two to this power of steps.
     bin_order: u32,
-    /// The steady steps of the latest two logs.
-    recent: [Vec<Step>; 2],
+    /// The latest steady steps.
+    recent: VecDeque<Step>,
 }
 
 impl Tally {
@@ -80,48 +89,61 @@ impl Tally {
         Self { number, listed: lists.then(Vec::new), ..Self::default() }
     }
 
-    pub fn add(&mut self, cuts: Vec<Cut>, log: &Log, cursor: &mut Cursor, is_last: bool) {
+    /// A log may hold tens of thousands of steps, so each is added up as it is measured.
+    pub fn add(&mut self, cuts: &[Cut], log: &Log, cursor: &mut Cursor, is_last: bool) {
         if let Some(latest) = cuts.iter().rfind(|cut| cut.is_regular) {
             self.reached = log.dropped + latest.commands.end as u64;
         }
-        let (mut steps, profiles): (Vec<_>, Vec<_>) = std::mem::take(&mut self.early).into_iter().unzip();
-        steps.extend(cuts.into_iter().map(|cut| self.measure(cut, log, cursor)));
-        let first_index = self.count - steps.len() as u64;
-        let profile = |measured: &Measured| match profiles.get((measured.step.index - first_index) as usize) {
-            Some(early) => early.clone(),
-            None => {
-                let commands = &log.commands[measured.cut.commands.clone()];
-                measured.is_in_log.then(|| Profile::of(measured.step, commands, log, cursor))
+        if self.warmup.is_none() && self.early.len() + cuts.len() < JUDGED_STEPS && !is_last {
+            for cut in cuts {
+                let measured = self.measure(cut, log, cursor);
+                let profile = measured.profile(log, cursor);
+                self.early.push((measured, profile));
             }
-        };
-        if self.warmup.is_none() {
-            if steps.len() < JUDGED_STEPS && !is_last {
-                self.early = steps.iter().map(|step| (step.clone(), profile(step))).collect();
-                return;
-            }
-            let warmup = warmup(&steps);
-            self.warmup = Some(warmup as u64);
-            steps.drain(..warmup);
-        }
-        if let Some((first, last)) = steps.first().zip(steps.last()) {
-            self.steady.get_or_insert(first.step.span).end = last.step.span.end;
-        }
-        steps.retain(|step| step.cut.is_measured);
-        if steps.is_empty() {
             return;
         }
-        steps.iter().for_each(|step| self.record(step));
-        self.recent = [std::mem::take(&mut self.recent[1]), steps.iter().map(|step| step.step).collect()];
-        self.keep_slowest(&steps, profile);
+        let early = std::mem::take(&mut self.early);
+        let all = early.iter().map(|(measured, _)| &measured.cut).chain(cuts);
+        let warmup = *self.warmup.get_or_insert_with(|| {
+            let first = early.first().map(|(first, _)| first.is_in_log);
+            warmup(
+                all.clone().collect(),
+                first.or(cuts.first().map(|first| cursor.is_exact(first.span))) == Some(true),
+            )
+        });
+        let numbered = (self.count - early.len() as u64..).zip(all);
+        let steady = numbered.filter(|&(index, cut)| index >= warmup && cut.is_measured);
+        let walls = steady.map(|(index, cut)| (index, wall_ns(cut)));
+        walls.clone().for_each(|(_, ns)| self.wall.record(ns));
+        let mut notable = Notable {
+            slowest: Vec::new(),
+            bar_ns: self.slowest.get(SLOWEST - 1).map(|(step, _)| step.span.duration_ns()),
+            typical_index: self.more_typical(walls),
+            typical: None,
+        };
+        early.iter().for_each(|(measured, _)| self.record(measured, warmup, &mut notable));
+        for cut in cuts {
+            let measured = self.measure(cut, log, cursor);
+            self.record(&measured, warmup, &mut notable);
+        }
+        let profile = |measured: &Measured| match early.get(measured.step.index as usize) {
+            Some((_, profile)) => profile.clone(),
+            None => measured.profile(log, cursor),
+        };
+        self.typical = notable.typical.as_ref().and_then(profile).or(self.typical.take());
+        self.slowest.extend(notable.slowest.iter().map(|slow| (slow.step, profile(slow))));
+        self.slowest.sort_by_key(|(step, _)| Reverse(step.span.duration_ns()));
+        self.slowest.truncate(SLOWEST);
+    }
+
+    /// Of some steps by index and wall time, the nearest to the median, if the typical one so far is further off.
+    fn more_typical(&self, walls: impl Iterator<Item = (u64, u64)>) -> Option<u64> {
         let median_ns = self.wall.percentile_ns(50).unwrap_or(0);
         let distance = |ns: u64| ns.abs_diff(median_ns).max(median_ns / 50);
         let known = self.typical.as_ref().map_or(u64::MAX, |typical| distance(typical.wall_ns()));
-        if known > median_ns / 50
-            && let Some(nearest) = steps.iter().min_by_key(|step| wall_ns(step).abs_diff(median_ns))
-            && distance(wall_ns(nearest)) < known
-        {
-            self.typical = profile(nearest).or(self.typical.take());
-        }
+        let (index, ns) =
+            (known > median_ns / 50).then(|| walls.min_by_key(|(_, ns)| ns.abs_diff(median_ns)))??;
+        (distance(ns) < known).then_some(index)
     }
 
     /// Whether the commands since its latest step are too many to be its next.
@@ -130,27 +152,38 @@ impl Tally {
         since > STOPPED_STEPS * self.commands.div_ceil(self.wall.count.max(1))
     }
 
-    #[inline]
-    fn measure(&mut self, cut: Cut, log: &Log, cursor: &mut Cursor) -> Measured {
+    #[inline(always)]
+    fn measure(&mut self, cut: &Cut, log: &Log, cursor: &mut Cursor) -> Measured {
         let step = Step { index: self.count, span: cut.span, parts: cursor.parts(cut.span) };
         self.count += 1;
         self.listed.iter_mut().for_each(|listed| listed.push(step));
-        add(&mut self.weight_ns, if cut.is_regular { cut.span.duration_ns() } else { 0 });
+        add(&mut self.weight_ns, if cut.is_regular { wall_ns(cut) } else { 0 });
         let commands = if log.all_timed { &[] } else { &log.commands[cut.commands.clone()] };
         let is_in_log = cursor.is_exact(cut.span);
         Measured {
             step,
-            cut,
+            cut: cut.clone(),
             untimed: commands.iter().filter(|entry| entry.stamp == Stamp::Missing).count() as u64,
             is_estimated: !is_in_log || commands.iter().any(|entry| entry.stamp != Stamp::Timed),
             is_in_log,
         }
     }
 
-    #[inline]
-    fn record(&mut self, measured: &Measured) {
-        let (Step { index, span, parts }, wall_ns) = (measured.step, wall_ns(measured));
-        self.wall.record(wall_ns);
+    #[inline(always)]
+    fn record(&mut self, measured: &Measured, warmup: u64, notable: &mut Notable) {
+        let (Step { index, span, parts }, wall_ns) = (measured.step, wall_ns(&measured.cut));
+        if index < warmup {
+            return;
+        }
+        self.steady.get_or_insert(span).end = span.end;
+        if !measured.cut.is_measured {
+            return;
+        }
+        notable.offer(measured);
+        if self.recent.len() == RECENT_STEPS {
+            self.recent.pop_front();
+        }
+        self.recent.push_back(measured.step);
         self.parts.merge(parts);
         self.commands += measured.cut.commands.len() as u64;
         self.untimed += measured.untimed;
@@ -175,15 +208,6 @@ impl Tally {
             self.bin_order += 1;
         }
         self.history.push(bin);
-    }
-
-    fn keep_slowest(&mut self, steps: &[Measured], profile: impl Fn(&Measured) -> Option<Profile>) {
-        let least_ns = self.slowest.get(SLOWEST - 1).map(|(step, _)| step.span.duration_ns());
-        let mut slow: Vec<_> = steps.iter().filter(|step| Some(wall_ns(step)) > least_ns).collect();
-        slow.sort_by_key(|step| Reverse(wall_ns(step)));
-        self.slowest.extend(slow.into_iter().take(SLOWEST).map(|step| (step.step, profile(step))));
-        self.slowest.sort_by_key(|(step, _)| Reverse(step.span.duration_ns()));
-        self.slowest.truncate(SLOWEST);
     }
 
     /// With the latest steps. `None` if no steady step was measured. `range` marks them, if any does.
@@ -217,13 +241,38 @@ impl Tally {
             wall: self.wall,
             history: self.history,
         };
-        Some((steps, self.recent.concat()))
+        Some((steps, self.recent.into()))
+    }
+}
+
+/// The steps of one log that get a [`Profile`].
+struct Notable {
+    /// The slowest first, and of equal ones the earlier.
+    slowest: Vec<Measured>,
+    /// What a step must exceed to be among them.
+    bar_ns: Option<u64>,
+    typical_index: Option<u64>,
+    typical: Option<Measured>,
+}
+
+impl Notable {
+    #[inline(always)]
+    fn offer(&mut self, measured: &Measured) {
+        let (ns, slowest) = (wall_ns(&measured.cut), &mut self.slowest);
+        if Some(ns) > self.bar_ns {
+            slowest.insert(slowest.partition_point(|slow| wall_ns(&slow.cut) >= ns), measured.clone());
+            slowest.truncate(SLOWEST);
+            self.bar_ns = slowest.get(SLOWEST - 1).map(|last| wall_ns(&last.cut)).or(self.bar_ns);
+        }
+        if Some(measured.step.index) == self.typical_index {
+            self.typical = Some(measured.clone());
+        }
     }
 }
 
 #[inline]
-fn wall_ns(measured: &Measured) -> u64 {
-    measured.step.span.duration_ns()
+fn wall_ns(cut: &Cut) -> u64 {
+    cut.span.duration_ns()
 }
 
 #[inline]
@@ -235,15 +284,16 @@ fn merge(bin: &mut StepBin, next: &StepBin) {
 }
 
 /// How many of the first steps are not whole, or take half as long again as the later ones do. At most half are.
-fn warmup(steps: &[Measured]) -> usize {
-    let mut later: Vec<_> = steps[steps.len() / 2..].iter().filter(|step| step.cut.is_measured).collect();
+fn warmup(steps: Vec<&Cut>, first_is_in_log: bool) -> u64 {
+    let (earlier, later) = steps.split_at(steps.len() / 2);
+    let mut later: Vec<_> = later.iter().filter(|step| step.is_measured).collect();
     later.sort_by_key(|step| wall_ns(step));
-    let Some(typical) = later.get(later.len() / 2) else { return steps.len().min(1) };
-    let is_warming = |step: &&Measured| {
-        let lacks_commands = step.is_in_log && step.cut.commands.len() * 4 < typical.cut.commands.len() * 3;
-        !step.cut.is_measured
-            || step.step.index == 0 && lacks_commands
+    let Some(typical) = later.get(later.len() / 2) else { return steps.len().min(1) as u64 };
+    let is_warming = |(index, step): &(usize, &&Cut)| {
+        let lacks_commands = first_is_in_log && step.commands.len() * 4 < typical.commands.len() * 3;
+        !step.is_measured
+            || *index == 0 && lacks_commands
             || wall_ns(step) > wall_ns(typical) + wall_ns(typical) / 2
     };
-    steps[..steps.len() / 2].iter().take_while(is_warming).count()
+    earlier.iter().enumerate().take_while(is_warming).count() as u64
 }

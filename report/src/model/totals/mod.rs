@@ -25,7 +25,9 @@ pub use ranges::{Commands, Dropped, RangeTotals, Ranges};
 pub use sample::{EVENT_COST_NS, Estimate, Sample};
 pub use sites::{Share, Site, SiteCalls, SiteTotals};
 pub use sizes::SizeTotals;
-pub use steps::{Cause, CauseKind, LoopId, Parts, SlowStep, Step, StepBin, StepSource, Steps, WatchedLoop};
+pub use steps::{
+    Cause, CauseKind, LoopId, Parts, RECENT_STEPS, SlowStep, Step, StepBin, StepSource, Steps, WatchedLoop,
+};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Totals {

@@ -8,6 +8,9 @@ use super::{Durations, add, sum};
 use crate::model::event::{ProcessId, Span, Time};
 use crate::model::stacks::Source;
 
+/// How many of a loop's latest steps a watch can show: those of ten seconds, unless a step takes under 5 ms.
+pub const RECENT_STEPS: usize = 2000;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Steps {
     pub pid: u32,
@@ -64,7 +67,7 @@ impl Steps {
 #[derive(Clone, Debug)]
 pub struct WatchedLoop {
     pub steps: Steps,
-    /// The latest of them, in order.
+    /// The latest [`RECENT_STEPS`] of them, in order.
     pub recent: Vec<Step>,
     /// It is the one that a report would have of its process, and not a later one.
     pub is_reported: bool,
