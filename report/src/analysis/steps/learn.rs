@@ -26,32 +26,34 @@ const MAX_MICRO_BATCHES: usize = 8;
 const MAX_STAGES: usize = 3;
 /// A loop of this many different kernels does more than read results.
 const MANY_KERNELS: usize = 12;
+/// A loop with this many turns for each wait or upload does not meet the host in most of its regular ones.
+const RARELY: usize = 8;
 /// How many anchors are tried, and how many turns of each show what is typical.
 const MAX_ANCHORS: usize = 12;
 const SAMPLED_TURNS: usize = 16;
 
 pub fn learn(commands: &[Entry], names: usize, hint: impl Fn(u32) -> Hint) -> Option<Cadence> {
     let all = Launches::among(commands);
-    let loop_at = |boundary: Boundary| {
-        let starts = boundary.starts(commands, false);
-        let cadence = cadence(boundary, commands, &starts)?;
-        let turns = cadence.turns_from(commands, names, &starts);
-        Loop::of(cadence, turns, commands, all, &hint)
-    };
-    let mut loops: Vec<_> = boundaries(commands, names)
-        .into_iter()
-        .filter_map(loop_at)
-        .filter(|found| !found.is_layer())
-        .collect();
-    loops.sort_by_key(|found| Reverse(found.cadence.launches));
-    let choose = |best: Option<Loop>, next: Loop| match best {
-        None => next.is_step().then_some(next),
-        Some(best) if is_near(best.cadence.launches, next.cadence.launches) => {
-            Some(if next.is_step() && next.fit() > best.fit() { next } else { best })
+    let mut boundaries = boundaries(commands, names);
+    boundaries.sort_by_key(|(candidate, _)| Reverse(candidate.period));
+    let mut best = None::<Loop>;
+    for (Candidate { period, places, .. }, boundary) in boundaries {
+        let is_inner = best.as_ref().is_some_and(|best| !is_near(best.cadence.launches, period));
+        // It cannot displace the outer loop, and has many turns to go through.
+        if is_inner && period < LONG_TURN && places.len() > RARELY * (all.after_waits + all.uploads) {
+            continue;
         }
-        Some(outer) => Some(if next.displaces(&outer) { next } else { outer }),
-    };
-    loops.into_iter().fold(None, choose).map(|best| best.cadence)
+        let found = Loop::at(boundary, commands, names, all, &hint);
+        best = found
+            .filter(|next| !next.is_layer())
+            .filter(|next| match &best {
+                None => next.is_step(),
+                Some(outer) if is_inner => next.displaces(outer),
+                Some(best) => next.is_step() && next.fit() > best.fit(),
+            })
+            .or(best);
+    }
+    best.map(|best| best.cadence)
 }
 
 fn is_near(first: usize, second: usize) -> bool {
@@ -101,7 +103,7 @@ fn bursts(places: &[usize], positions: &[usize]) -> Option<(usize, Vec<usize>)> 
 }
 
 /// The boundaries whose anchors occur at the most even distances.
-fn boundaries(commands: &[Entry], names: usize) -> Vec<Boundary> {
+fn boundaries(commands: &[Entry], names: usize) -> Vec<(Candidate, Boundary)> {
     let (mut positions, mut after_waits) = (Vec::with_capacity(commands.len()), vec![0]);
     let (mut places, mut latest_calls) = (vec![Vec::<usize>::new(); names], vec![Time::NEVER; names]);
     for (position, entry) in commands.iter().enumerate().filter(|(_, entry)| entry.is_launch()) {
@@ -121,9 +123,10 @@ fn boundaries(commands: &[Entry], names: usize) -> Vec<Boundary> {
         even.extend(all.filter_map(|(quiet, places)| Candidate::of(anchor, quiet, places, launches)));
     }
     even.sort_by_key(|one| (one.quiet > 0, Reverse(one.covered), one.anchor == Anchor::Wait, one.places[0]));
-    let mut tried: Vec<(usize, Boundary)> = Vec::new();
-    for Candidate { anchor, quiet, places, period, .. } in even {
-        let alike = tried.iter().filter(|&&(other, _)| other.abs_diff(period) <= period / 20).count();
+    let mut tried: Vec<(Candidate, Boundary)> = Vec::new();
+    for candidate in even {
+        let Candidate { anchor, quiet, ref places, period, .. } = candidate;
+        let alike = tried.iter().filter(|(other, _)| other.period.abs_diff(period) <= period / 20).count();
         if anchor == Anchor::Wait || tried.len() < MAX_ANCHORS && alike < 2 {
             // The first turn begins as far before its anchor as the second has the same launches there.
             let same = |back: &usize| {
@@ -131,10 +134,10 @@ fn boundaries(commands: &[Entry], names: usize) -> Vec<Boundary> {
                 launch(first).name == launch(second).name && !launch(second + 1).follows_wait
             };
             let lead = (1..period.min(places[0] + 1)).take_while(same).count();
-            tried.push((period, Boundary { anchor, lead, quiet }));
+            tried.push((candidate, Boundary { anchor, lead, quiet }));
         }
     }
-    tried.into_iter().map(|(_, boundary)| boundary).collect()
+    tried
 }
 
 /// `None` if the turns have too little in common.
@@ -206,13 +209,13 @@ struct Loop {
     hints: Vec<(Hint, u32)>,
 }
 
-/// Sums over the launches among some commands, and whether the others include an upload.
+/// Sums over the launches among some commands, and how many of the others are uploads.
 #[derive(Clone, Copy, Default)]
 struct Launches {
     count: usize,
     ns: u64,
     after_waits: usize,
-    has_upload: bool,
+    uploads: usize,
 }
 
 impl Launches {
@@ -225,7 +228,7 @@ impl Launches {
                 add(&mut sums.ns, entry.span.duration_ns());
                 sums.after_waits += usize::from(entry.follows_wait);
             } else {
-                sums.has_upload |= entry.name == UPLOAD;
+                sums.uploads += usize::from(entry.name == UPLOAD);
             }
         }
         sums
@@ -233,13 +236,16 @@ impl Launches {
 }
 
 impl Loop {
-    fn of(
-        cadence: Cadence,
-        mut turns: Vec<Turn>,
+    fn at(
+        boundary: Boundary,
         commands: &[Entry],
+        names: usize,
         all: Launches,
         hint: impl Fn(u32) -> Hint,
     ) -> Option<Self> {
+        let starts = boundary.starts(commands, false);
+        let cadence = cadence(boundary, commands, &starts)?;
+        let mut turns = cadence.turns_from(commands, names, &starts);
         let (second, last) = (turns.get(1)?.start, *turns.last()?);
         let mut in_core = vec![false; cadence.core.last().map_or(0, |&(name, _)| name as usize + 1)];
         cadence.core.iter().for_each(|&(name, _)| in_core[name as usize] = true);
@@ -258,7 +264,7 @@ impl Loop {
             (count, waits) = (count + own.count, waits + own.after_waits);
             add(&mut ns, own.ns);
             with_wait += usize::from(own.after_waits > 0);
-            with_upload += usize::from(own.has_upload);
+            with_upload += usize::from(own.uploads > 0);
         }
         let launch_share = count as f64 / all.count as f64;
         (turns.len() >= MIN_TURNS).then(|| Self {
