@@ -214,15 +214,20 @@ pub fn json(value: &(impl Serialize + ?Sized)) -> String {
 
 /// Of a number of microseconds. `None` unless it is a sane time.
 pub fn nanoseconds(micros: &str) -> Option<i64> {
-    with_three_decimals(micros).or_else(|| of_any_spelling(micros)).filter(|&ns| Time(ns).is_sane())
+    with_few_decimals(micros).or_else(|| of_any_spelling(micros)).filter(|&ns| Time(ns).is_sane())
 }
 
-/// The usual spelling, whose digits are the nanoseconds.
-fn with_three_decimals(micros: &str) -> Option<i64> {
-    let [whole @ .., b'.', a, b, c] = micros.as_bytes() else { return None };
-    let append = |ns: i64, digit: &u8| digit.is_ascii_digit().then(|| ns * 10 + i64::from(digit - b'0'));
-    let whole = (1..16).contains(&whole.len()).then_some(whole)?.iter().try_fold(0, append)?;
-    [a, b, c].into_iter().try_fold(whole, append)
+/// The usual spellings, whose digits are the nanoseconds but for some zeros.
+fn with_few_decimals(micros: &str) -> Option<i64> {
+    let (whole, fraction) = match micros.as_bytes() {
+        [whole @ .., b'.', a, b, c] => (whole, [*a, *b, *c]),
+        [whole @ .., b'.', a, b] => (whole, [*a, *b, b'0']),
+        [whole @ .., b'.', a] => (whole, [*a, b'0', b'0']),
+        whole => (whole, [b'0'; 3]),
+    };
+    let append = |ns: u64, digit: &u8| digit.is_ascii_digit().then(|| ns * 10 + u64::from(digit - b'0'));
+    let whole = (1..=16).contains(&whole.len()).then_some(whole)?.iter().try_fold(0, append)?;
+    fraction.iter().try_fold(whole, append)?.try_into().ok()
 }
 
 /// Apart, the whole microseconds and their fraction each fit a float with room to spare.
@@ -248,13 +253,15 @@ mod tests {
             ("12.005", 12_005),
             ("1.0e3", 1_000_000),
             ("12", 12_000),
+            ("12.25", 12_250),
+            ("1623212756351234", 1_623_212_756_351_234_000),
             ("-0.001", -1),
             ("1e-3", 1),
             ("1.5E2", 150_000),
         ] {
             assert_eq!(nanoseconds(text), Some(ns), "{text}");
         }
-        for text in ["1e300", "\"12\"", "null", "99999999999999999999.000"] {
+        for text in ["1e300", "\"12\"", "null", "99999999999999999999.000", "9999999999999999", "", "1.x"] {
             assert_eq!(nanoseconds(text), None, "{text}");
         }
     }

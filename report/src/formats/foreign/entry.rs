@@ -46,33 +46,30 @@ impl<'a> JsonObject<'a> {
         serde_json::from_str(text).unwrap_or_default()
     }
 
+    /// Inlined, it compares each key with a constant and calls nothing.
+    #[inline(always)]
     fn raw(&self, key: &str) -> &'a str {
         self.0.iter().rfind(|member| member.0.0 == key).map_or("", |member| member.1.get())
     }
 
+    #[inline]
     pub fn object(&self, key: &str) -> Self {
         Self::of(self.raw(key))
     }
 
     /// A string's content, or how another value is spelled. Empty if it is missing.
+    #[inline(always)]
     pub fn text(&self, key: &str) -> Cow<'a, str> {
-        let raw = self.raw(key);
-        match raw.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
-            Some(plain) if !plain.contains('\\') => plain.into(),
-            Some(escaped) => {
-                serde_json::from_str(raw).map_or(escaped.into(), |text: String| text.replace('\0', "").into())
-            }
-            None if raw == "null" => "".into(),
-            // A data frame that a trace went through has made floats of its ids.
-            None => raw.strip_suffix(".0").unwrap_or(raw).into(),
-        }
+        text(self.raw(key))
     }
 
+    #[inline]
     pub fn integer(&self, key: &str) -> Option<u64> {
         integer(self.raw(key))
     }
 
     /// Of a value in microseconds.
+    #[inline(always)]
     pub fn nanoseconds(&self, key: &str) -> Option<i64> {
         nanoseconds(&self.text(key))
     }
@@ -80,6 +77,18 @@ impl<'a> JsonObject<'a> {
     pub fn triple(&self, key: &str) -> Option<[u64; 3]> {
         let mut sizes = self.raw(key).strip_prefix('[')?.strip_suffix(']')?.splitn(3, ',').map(integer);
         Some([sizes.next()??, sizes.next()??, sizes.next()??])
+    }
+}
+
+fn text(raw: &str) -> Cow<'_, str> {
+    match raw.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
+        Some(plain) if !plain.as_bytes().contains(&b'\\') => plain.into(),
+        Some(escaped) => {
+            serde_json::from_str(raw).map_or(escaped.into(), |text: String| text.replace('\0', "").into())
+        }
+        None if raw == "null" => "".into(),
+        // A data frame that a trace went through has made floats of its ids.
+        None => raw.strip_suffix(".0").unwrap_or(raw).into(),
     }
 }
 
