@@ -91,8 +91,7 @@ impl<'a> Columns<'a> {
     #[inline(always)]
     fn span(&mut self, guess: i64) -> Result<Span> {
         let start = sane(apply_delta(guess, self.time()?))?;
-        let end = start.0.checked_add_unsigned(self.time()?).ok_or(DecodeError::BadValue)?;
-        Ok(Span { start, end: sane(end)? })
+        start.lasting(self.time()?).ok_or(DecodeError::BadValue)
     }
 
     #[inline(always)]

@@ -25,10 +25,17 @@ pub struct Time(pub i64);
 impl Time {
     /// Before any other. Where a latest time is updated for each event, it is cheaper to compare than `None`.
     pub const NEVER: Self = Self(i64::MIN);
+    const BOUND: i64 = 1 << 61;
 
     /// Within about 70 years of zero, so that sums and differences cannot overflow. Readers yield no other.
     pub fn is_sane(self) -> bool {
-        (1 - (1 << 61)..1 << 61).contains(&self.0)
+        (1 - Self::BOUND..Self::BOUND).contains(&self.0)
+    }
+
+    /// The span that begins at this sane time, if its end is sane too.
+    #[inline]
+    pub fn lasting(self, ns: u64) -> Option<Span> {
+        (ns < (Self::BOUND - self.0) as u64).then(|| Span { start: self, end: Self(self.0 + ns as i64) })
     }
 
     /// Zero if `end` is earlier.
