@@ -74,7 +74,18 @@ impl<R: Read> EmbeddedCapture<R> {
         Ok(())
     }
 
+    /// Passes over the packets in the buffer that are whole and hold none of the capture, as nearly all do.
+    fn skip_others(&mut self) {
+        let (buffer, mut length) = (self.input.buffer(), 0);
+        while let Some(rest) = after_other_packet(&buffer[length..], self.key) {
+            length = buffer.len() - rest.len();
+        }
+        self.input.consume(length);
+        self.offset += length as u64;
+    }
+
     fn next_packet(&mut self) -> io::Result<()> {
+        self.skip_others();
         self.packet_offset = self.offset;
         if self.int()? != length_key(PACKET) {
             return Err(not_a_packet());
@@ -90,6 +101,15 @@ impl<R: Read> EmbeddedCapture<R> {
         }
         self.skip_to(end)
     }
+}
+
+/// What follows the packet that `bytes` start with, unless its first field has `capture_key`.
+#[inline(always)]
+fn after_other_packet(mut bytes: &[u8], capture_key: Option<u64>) -> Option<&[u8]> {
+    varint::take(&mut bytes).filter(|&key| key == length_key(PACKET))?;
+    let length = varint::take(&mut bytes)?.try_into().ok()?;
+    let (mut packet, rest) = bytes.split_at_checked(length)?;
+    (Some(varint::take(&mut packet)?) != capture_key).then_some(rest)
 }
 
 fn not_a_packet() -> io::Error {
