@@ -121,9 +121,10 @@ fn traces_of_format_1_are_still_read() {
         // Stored totals need not hold these.
         if name.contains("capped") {
             let totals = &mut expected.runs[0].totals;
-            (totals.findings, totals.copy_sizes, totals.memory) = Default::default();
+            (totals.findings, totals.memory) = Default::default();
             for row in &mut totals.work {
                 row.sizes.drain(..).for_each(|(_, stats)| row.rest.merge(&stats));
+                row.rest.extreme_bytes = None;
             }
         }
         assert_eq!(

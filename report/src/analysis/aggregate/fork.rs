@@ -30,7 +30,6 @@ impl Aggregator {
             stacks: self.stacks.clone(),
             sites: self.sites.clone(),
             lines: self.lines.clone(),
-            sizes: self.sizes.clone(),
             first_delay: self.first_delay,
             runtime_calls: self.runtime_calls.clone(),
         }

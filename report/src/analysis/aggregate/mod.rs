@@ -11,7 +11,6 @@ mod ranges;
 mod second_core;
 mod shares;
 mod sites;
-mod sizes;
 
 use std::collections::BTreeMap;
 
@@ -34,7 +33,6 @@ use lines::LineAggregator;
 use ranges::RangeAggregator;
 use second_core::EngineThread;
 use sites::SiteAggregator;
-use sizes::SizeAggregator;
 
 /// For each kernel and device.
 const MAX_SHAPES: usize = 64;
@@ -82,7 +80,6 @@ pub struct Aggregator {
     stacks: StackTree,
     sites: SiteAggregator,
     lines: LineAggregator,
-    sizes: SizeAggregator,
     /// From the submission of the first timed command to its start.
     first_delay: Option<Span>,
     /// By index into `totals.calls`, whose rows of the same names stay empty.
@@ -270,16 +267,13 @@ impl Aggregator {
         let state = &mut self.devices[device.index()];
         state.may_overlap |= !in_order || *state.first_queue.get_or_insert(work.queue) != work.queue;
         let (operation, shape, bytes) = parts_of(&work.command, &self.kernels);
-        if let (Operation::Copy(direction), Some(bytes)) = (operation, bytes) {
-            self.sizes.copy(device.index(), direction, bytes, &work.timing);
-        }
         if let Some(stack) = work.stack {
             self.sites.work(&self.stacks, stack, operation, bytes, work.timing);
             self.lines.work(&self.stacks, stack, operation, bytes, work.timing);
         }
         let stats = self.stats(device.index(), operation, shape, bytes);
         match bytes {
-            Some(bytes) => add(&mut stats.bytes, bytes),
+            Some(bytes) => stats.add_bytes(bytes, Some((bytes, bytes))),
             None => stats.sizeless += u64::from(operation.symbol().is_none()),
         }
         let (span, queued_ns) = match work.timing {
@@ -408,7 +402,6 @@ impl Aggregator {
             findings,
             memory,
             built: self.built.busy_within(window),
-            copy_sizes: self.sizes.rows,
             window,
             ranges,
             sites: self.sites.rows,

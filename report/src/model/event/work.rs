@@ -69,10 +69,10 @@ pub enum Command {
 
 impl Command {
     /// The same for commands whose times stand for each other under sampling: the launches of one kernel and shape, or
-    /// the copies of one direction, or the fills, whose sizes round up to one power of two.
+    /// the copies of one direction, or the fills, whose sizes are of one [class](size_class).
     #[inline]
     pub fn kind(self) -> Self {
-        let rounded = |bytes: u64| bytes.checked_next_power_of_two().unwrap_or(u64::MAX);
+        let rounded = |bytes: u64| 1_u64.checked_shl(size_class(bytes) as u32).unwrap_or(u64::MAX);
         match self {
             Self::Copy { direction, bytes, .. } => {
                 Self::Copy { direction, bytes: bytes.map(rounded), host: None }
@@ -81,6 +81,12 @@ impl Command {
             other => other,
         }
     }
+}
+
+/// The exponent of the power of two that a transfer's size rounds up to.
+#[inline]
+pub fn size_class(bytes: u64) -> usize {
+    (u64::BITS - bytes.saturating_sub(1).leading_zeros()) as usize
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]

@@ -8,14 +8,13 @@ mod lines;
 mod ranges;
 mod sample;
 mod sites;
-mod sizes;
 mod steps;
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::event::{Device, Direction, Engine, Process, Resources, Shape, Span, Untimed};
+use crate::model::event::{Device, Direction, Engine, Process, Resources, Shape, Span, Untimed, size_class};
 use crate::model::finding::Findings;
 use crate::model::memory::MemoryOwners;
 pub use communication::{CollectiveTotals, Communication};
@@ -24,7 +23,6 @@ pub use lines::{IdleCoverage, LineTotals, Lines};
 pub use ranges::{Commands, Dropped, RangeTotals, Ranges};
 pub use sample::{EVENT_COST_NS, Estimate, Sample};
 pub use sites::{Share, Site, SiteCalls, SiteTotals};
-pub use sizes::SizeTotals;
 pub use steps::{
     Cause, CauseKind, LoopId, Parts, RECENT_STEPS, SlowStep, Step, StepBin, StepSource, Steps, WatchedLoop,
 };
@@ -58,8 +56,6 @@ pub struct Totals {
     /// Of each device that communicated.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub communication: Vec<Communication>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub copy_sizes: Vec<SizeTotals>,
     /// If only a window of the run was captured: that, with the time in which its commands ran.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub window: Option<Span>,
@@ -72,8 +68,7 @@ pub struct Totals {
 impl Totals {
     /// Whether every index points at something. Only totals that came from a file can fail.
     pub fn is_consistent(&self) -> bool {
-        let devices = self.communication.iter().map(|row| row.device);
-        devices.chain(self.copy_sizes.iter().map(|row| row.device)).all(|device| device < self.devices.len())
+        self.communication.iter().all(|row| row.device < self.devices.len())
             && self.window.is_none_or(Span::is_sane)
             && self.memory.iter().all(|owners| owners.device < self.devices.len())
             && self.work.iter().all(|work| {
@@ -143,7 +138,7 @@ pub struct WorkTotals {
     pub operation: Operation,
     /// The first launch shapes that were seen.
     pub shapes: Vec<(Shape, WorkStats)>,
-    /// Transfers, by the [class](SizeTotals::class) of their size.
+    /// Transfers, by the [class](size_class) of their size.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub sizes: Vec<(usize, WorkStats)>,
     /// Commands of no known shape or size, or of one shape too many.
@@ -152,7 +147,7 @@ pub struct WorkTotals {
 
 impl WorkTotals {
     pub(crate) fn of_size(&mut self, bytes: u64) -> &mut WorkStats {
-        let class = SizeTotals::class(bytes);
+        let class = size_class(bytes);
         let at = self.sizes.iter().position(|(known, _)| *known == class).unwrap_or_else(|| {
             self.sizes.push((class, WorkStats::default()));
             self.sizes.len() - 1
@@ -163,7 +158,7 @@ impl WorkTotals {
     /// Those of one shape or size, or of all that it is counted among.
     pub(crate) fn timings(&self, shape: Option<Shape>, bytes: Option<u64>) -> &Durations {
         let shaped = self.shapes.iter().find(|(known, _)| Some(*known) == shape).map(|(_, stats)| stats);
-        let sized = self.sizes.iter().find(|(class, _)| Some(*class) == bytes.map(SizeTotals::class));
+        let sized = self.sizes.iter().find(|(class, _)| Some(*class) == bytes.map(size_class));
         &shaped.or(sized.map(|(_, stats)| stats)).unwrap_or(&self.rest).timed
     }
 
@@ -184,6 +179,9 @@ pub struct WorkStats {
     #[serde(default, skip_serializing_if = "Sample::is_empty")]
     pub sample: Sample,
     pub bytes: u64,
+    /// The least size and the greatest.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub extreme_bytes: Option<(u64, u64)>,
     /// How many commands did not tell their size.
     pub sizeless: u64,
     /// The bytes and time of commands that have both, for bandwidth.
@@ -192,6 +190,14 @@ pub struct WorkStats {
 }
 
 impl WorkStats {
+    /// Takes the sizes of some commands: their sum, and their extremes.
+    #[inline]
+    pub(crate) fn add_bytes(&mut self, bytes: u64, extremes: Option<(u64, u64)>) {
+        add(&mut self.bytes, bytes);
+        let both = self.extreme_bytes.into_iter().chain(extremes);
+        self.extreme_bytes = both.reduce(|own, other| (own.0.min(other.0), own.1.max(other.1)));
+    }
+
     pub fn untimed_count(&self) -> u64 {
         sum(self.untimed.values().copied())
     }
@@ -212,7 +218,7 @@ impl WorkStats {
         for (&reason, &count) in &other.untimed {
             add(self.untimed.entry(reason).or_default(), count);
         }
-        add(&mut self.bytes, other.bytes);
+        self.add_bytes(other.bytes, other.extreme_bytes);
         add(&mut self.sizeless, other.sizeless);
         add(&mut self.rated_bytes, other.rated_bytes);
         add(&mut self.rated_ns, other.rated_ns);

@@ -8,7 +8,7 @@ use super::{Options, Sort, numbered_runs};
 use crate::analysis::stats::Stats;
 use crate::model::event::Direction;
 use crate::model::summary::Summary;
-use crate::model::totals::{SizeTotals, bytes_per_second};
+use crate::model::totals::{Operation, WorkStats, bytes_per_second};
 
 #[derive(Debug, Serialize)]
 pub struct SizeRow {
@@ -26,31 +26,31 @@ pub struct SizeRow {
 
 /// `--sort name` puts them in order of direction and size.
 pub fn rows(summary: &Summary, options: &Options, merge_devices: bool) -> Vec<SizeRow> {
-    let mut groups = BTreeMap::new();
+    let mut groups = BTreeMap::<_, WorkStats>::new();
     for (first_device, run) in numbered_runs(summary) {
-        for row in &run.totals.copy_sizes {
-            let device = if merge_devices { 0 } else { first_device + row.device };
-            let group = groups.entry((row.direction, SizeTotals::class(row.max_bytes), device));
-            group
-                .and_modify(|known: &mut SizeTotals| known.merge(row))
-                .or_insert(SizeTotals { device, ..row.clone() });
+        for work in &run.totals.work {
+            let Operation::Copy(direction) = work.operation else { continue };
+            let device = if merge_devices { 0 } else { first_device + work.device };
+            for (class, stats) in &work.sizes {
+                groups.entry((direction, *class, device)).or_default().merge(stats);
+            }
         }
     }
-    let row = |row: SizeTotals| {
-        let skipped = row.sample.estimate(&row.timed);
-        SizeRow {
-            direction: row.direction,
-            device: row.device,
-            min_bytes: row.min_bytes,
-            max_bytes: row.max_bytes,
-            stats: Stats::new(row.count, &row.timed).with(skipped),
+    let row = |((direction, _, device), stats): (_, WorkStats)| {
+        let ((min_bytes, max_bytes), skipped) = (stats.extreme_bytes?, stats.skipped());
+        Some(SizeRow {
+            direction,
+            device,
+            min_bytes,
+            max_bytes,
+            stats: Stats::new(stats.count(), &stats.timed).with(skipped),
             estimated: skipped.launches > 0,
             error_ns: skipped.error_ns(),
-            bytes: row.bytes,
-            bytes_per_second: bytes_per_second(row.timed_bytes, row.timed.total_ns),
-        }
+            bytes: stats.bytes,
+            bytes_per_second: bytes_per_second(stats.rated_bytes, stats.rated_ns),
+        })
     };
-    let mut rows: Vec<_> = groups.into_values().map(row).collect();
+    let mut rows: Vec<_> = groups.into_iter().filter_map(row).collect();
     if options.sort != Sort::Name {
         rows.sort_by(|a, b| options.compare(("", &a.stats), ("", &b.stats)));
     }

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use crate::analysis::stats::Stats;
+use crate::model::event::size_class;
 use crate::model::names::KernelNames;
-use crate::model::totals::{Durations, Estimate, Operation, Share, SiteCalls, SizeTotals, Totals, add, sum};
+use crate::model::totals::{Durations, Estimate, Operation, Share, SiteCalls, Totals, add, sum};
 
 /// What one run's shares refer to.
 pub struct Kinds {
@@ -34,7 +35,7 @@ impl Kinds {
 
     /// The timed commands that are most like those of a share.
     fn like<'a>(&'a self, operation: Operation, share: &'a Share) -> &'a Durations {
-        let sized = self.sized.get(&(operation, SizeTotals::class(share.bytes / share.count.max(1))));
+        let sized = self.sized.get(&(operation, size_class(share.bytes / share.count.max(1))));
         sized.filter(|timed| timed.count > 0).or(self.timed.get(&operation)).unwrap_or(&share.timed)
     }
 }
