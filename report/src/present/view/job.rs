@@ -146,23 +146,17 @@ fn work_by_device(run: &Run) -> Vec<(&DeviceTotals, Vec<&WorkTotals>)> {
     devices
 }
 
-/// A device's busy time, and the part of its work that is estimated.
-fn busy(run: &Run, device: &DeviceTotals, work: &[&WorkTotals]) -> (Busy, Estimate) {
-    let skipped: Estimate = work.iter().flat_map(|work| work.parts()).map(|(_, stats)| stats.skipped()).sum();
+/// A device's busy time, with an estimate for the launches that were `skipped`.
+fn busy(run: &Run, device: &DeviceTotals, skipped: Estimate) -> Busy {
     let DeviceTotals { busy, may_overlap, .. } = *device;
     let most = skipped.ns().min(run.captured().duration_ns().saturating_sub(busy.ns));
     // Untimed launches that may have run beside others add anything from nothing to all of their time.
-    let reason_to_withhold = if may_overlap { most / 2 } else { 0 };
-    (
-        Busy {
-            ns: busy.ns + most - reason_to_withhold,
-            error_ns: sum([busy.error_ns, skipped.error_ns(), reason_to_withhold]),
-        },
-        skipped,
-    )
+    let doubt = if may_overlap { most / 2 } else { 0 };
+    Busy { ns: busy.ns + most - doubt, error_ns: sum([busy.error_ns, skipped.error_ns(), doubt]) }
 }
 
-pub fn runs(summary: &Summary) -> Vec<RunRow> {
+/// `devices` are in order of run.
+pub fn runs(summary: &Summary, devices: &[DeviceRow]) -> Vec<RunRow> {
     let rows = summary.runs.iter().enumerate().map(|(index, run)| {
         let rank = run.start.rank.map(|rank| rank.rank);
         let (exit_code, signal) = match run.end.exit {
@@ -170,6 +164,7 @@ pub fn runs(summary: &Summary) -> Vec<RunRow> {
             Some(Exit::Signal(signal)) => (None, Some(signal)),
             None => (None, None),
         };
+        let own = devices[devices.partition_point(|device| device.run < index)..].iter();
         RunRow {
             rank,
             world_size: run.start.rank.and_then(|rank| rank.world_size),
@@ -181,7 +176,7 @@ pub fn runs(summary: &Summary) -> Vec<RunRow> {
             wall_ns: run.wall_ns(),
             captured_ns: run.captured().duration_ns(),
             captured_from_ns: run.totals.window.map(|window| run.start.time.ns_until(window.start)),
-            busy_ns: sum(work_by_device(run).iter().map(|(device, work)| busy(run, device, work).0.ns)),
+            busy_ns: sum(own.take_while(|device| device.run == index).map(|device| device.busy_ns)),
             tracing_ns: run.end.tracing_ns,
             waited_ns: run.totals.waited.ns,
             waited_error_ns: run.totals.waited.error_ns,
@@ -260,7 +255,8 @@ pub fn devices(summary: &Summary) -> Vec<DeviceRow> {
                 busy_ns: busy.ns,
                 busy_error_ns: busy.error_ns,
             };
-            let (busy, skipped) = busy(run, totals, &all_work);
+            let skipped = kernels.skipped + copies.skipped + others.skipped;
+            let busy = busy(run, totals, skipped);
             rows.push(DeviceRow {
                 id: rows.len(),
                 name: totals.device.title().to_owned(),

@@ -232,7 +232,8 @@ impl View {
 
     fn build(summary: &Summary, options: &Options, merge_devices: bool) -> Self {
         let work = rows::Work::gather(summary, options, merge_devices);
-        let runs: Vec<_> = job::runs(summary);
+        let devices = job::devices(summary);
+        let runs = job::runs(summary, &devices);
         let (mut builds, mut open_calls) = (Vec::new(), Vec::new());
         for (run, rank) in summary.runs.iter().zip(runs.iter().map(|row| row.rank)) {
             builds.extend(run.totals.builds.iter().map(|build| BuildRow {
@@ -260,7 +261,7 @@ impl View {
             untimed_by_reason: work.all.untimed,
             stalled_ns: sum(summary.runs.iter().map(|run| run.end.stalled_ns)),
         };
-        let (devices, communication) = (job::devices(summary), CommunicationView::of(summary));
+        let communication = CommunicationView::of(summary);
         let mut view = Self {
             schema: SCHEMA,
             findings: FindingsView::of(summary, &runs),
