@@ -8,6 +8,7 @@ use crate::stacked::*;
 
 pub const TORCH_KERNEL: &str = "void at::native::vectorized_elementwise_kernel<4>()";
 const FREE: FunctionId = FunctionId(6);
+const REPLAY: FunctionId = FunctionId(7);
 /// The interpreter's work before each call; from a call's start to its command's; and from that one's end to a wait's.
 const DISPATCH_NS: i64 = 6 * US;
 const START_NS: i64 = 5 * US;
@@ -34,6 +35,8 @@ impl Machine {
         let mut run = Stacked::new(0);
         let function = Function { name: "cuMemFree".into(), role: Role::Free };
         run.script.events.push(Event::Function(FREE, function));
+        let function = Function { name: "cuGraphLaunch".into(), role: Role::Submit };
+        run.script.events.push(Event::Function(REPLAY, function));
         for event in &mut run.script.events {
             if let Event::Device(_, device) = event {
                 device.discrete = true;
@@ -95,6 +98,20 @@ impl Machine {
         self.launches += 1;
         let is_timed = self.one_in == 0 || self.launches <= 200 || self.launches.is_multiple_of(self.one_in);
         self.submit(line, Command::Kernel { kernel: self.kernel, shape: Some(shape(ns)) }, ns, is_timed);
+    }
+
+    /// Launches as a graph's are: the host does nothing between them.
+    pub fn replay(&mut self, line: u32, kernels: usize, ns: i64) {
+        let (first, now) = (self.run.script.events.len(), self.now);
+        for _ in 0..kernels {
+            self.now = now;
+            self.launch(line, ns);
+        }
+        for event in &mut self.run.script.events[first..] {
+            if let Event::Call(call) = event {
+                call.function = REPLAY;
+            }
+        }
     }
 
     /// Makes the latest launch, which was not timed, run that much longer.

@@ -226,6 +226,23 @@ fn tiny_kernels_cost_the_frameworks_time_too() {
 }
 
 #[test]
+fn a_program_that_replays_graphs_is_not_told_to_begin() {
+    for (graph_kernels, advice) in
+        [(0, "Use torch.compile"), (200, "These run outside the program's graphs.")]
+    {
+        let mut machine = Machine::new(TORCH_KERNEL);
+        for _ in 0..50 {
+            machine.replay(11, graph_kernels, US);
+            (0..100).for_each(|_| machine.launch(12, US));
+            machine.read(13, 1024);
+        }
+        let report = machine.report();
+        assert_eq!(named(&report), [("launch-bound", 12)]);
+        assert!(report["findings"][0]["fix"].as_str().unwrap().starts_with(advice), "{}", report["findings"]);
+    }
+}
+
+#[test]
 fn a_recompile_costs_the_compilers_time_at_its_line() {
     assert_predicts("recompile", 13, |machine, is_bad| {
         if is_bad {
@@ -256,7 +273,7 @@ fn recompiles_that_end_early_are_no_cost_of_each_step() {
 #[test]
 fn prebuilt_kernels_that_are_loaded_at_their_first_use_are_no_recompile() {
     let findings = |name: &str| {
-        let (mut machine, load) = (Machine::new(TORCH_KERNEL), FunctionId(7));
+        let (mut machine, load) = (Machine::new(TORCH_KERNEL), FunctionId(8));
         machine
             .run
             .script

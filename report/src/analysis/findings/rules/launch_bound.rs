@@ -11,9 +11,14 @@ use crate::model::event::{Command, Direction, Timing, Work};
 use crate::model::units::count;
 
 const MIN_COUNT: u64 = 32;
+/// A program that replays this part of its commands knows of recordings, and needs to hear of what they leave out.
+const REPLAYED_PART: u64 = 4;
 
 #[derive(Clone, Default)]
-pub struct LaunchBound;
+pub struct LaunchBound {
+    /// How many commands came from recordings, such as graphs.
+    replayed: u64,
+}
 
 fn is_kernel(work: &Work) -> bool {
     matches!(work.command, Command::Kernel { .. })
@@ -35,10 +40,13 @@ impl Rule for LaunchBound {
 
     #[inline(always)]
     fn claim_gap(&mut self, timed: &TimedCommand) -> Option<Claim> {
-        let (launch, previous) = (timed.call.filter(|call| !call.waited)?, timed.previous?);
-        let is_alone =
-            timed.work.flow == timed.work.correlation && !timed.history.function(launch.function).replays;
-        if !is_alone || timed.follows_wait() {
+        let launch = timed.call?;
+        if timed.history.function(launch.function).replays {
+            self.replayed += 1;
+            return None;
+        }
+        let previous = timed.previous?;
+        if launch.waited || timed.work.flow != timed.work.correlation || timed.follows_wait() {
             return None;
         }
         if timed.places.is_dispatched(timed.work.stack) && timed.gap_ns() < MAX_LAUNCH_NS {
@@ -72,11 +80,18 @@ impl Rule for LaunchBound {
             }
             _ => format!("{kernels} kernels were shorter than the calls that launched them."),
         };
-        let fix = run.framework().pick(
-            "Use torch.compile(mode=\"reduce-overhead\"), larger batches, or whole tensors in place of loops.",
-            "Use TinyJit, larger batches, or whole tensors in place of loops.",
-            "Fuse them, give each more work, or replay them as one recording.",
-        );
+        let fix = match self.replayed > run.history.commands / REPLAYED_PART {
+            true => run.framework().pick(
+                "These run outside the program's graphs. Capture them too, fuse them, or use larger batches.",
+                "These run outside TinyJit. Move them into it, or use larger batches.",
+                "These run outside the program's recordings. Record them too, fuse them, or give each more work.",
+            ),
+            false => run.framework().pick(
+                "Use torch.compile(mode=\"reduce-overhead\"), larger batches, or whole tensors in place of loops.",
+                "Use TinyJit, larger batches, or whole tensors in place of loops.",
+                "Fuse them, give each more work, or replay them as one recording.",
+            ),
+        };
         let least = if saving.subject == Subject::Dispatch { MIN_RECURRENCES } else { MIN_COUNT };
         (saving.count >= least).then_some(Advice { what, fix })
     }
