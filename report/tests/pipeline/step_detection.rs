@@ -147,6 +147,69 @@ fn a_step_of_one_kernel_many_times_ends_at_its_wait() {
     assert_right(&steps(&mut program), &program.step_ends, 0);
 }
 
+/// Passes over 24 equal layers, with no other kernel.
+fn bare_layers(kernels: &[&str], passes: usize, between: impl Fn(&mut Program)) -> Program {
+    let mut program = Program::new();
+    for _ in 0..passes {
+        between(&mut program);
+        kernels.repeat(24).iter().for_each(|name| program.launch(name, 100 * US));
+        program.end_step();
+    }
+    program
+}
+
+#[test]
+fn equal_layers_are_told_from_steps_by_a_wait_a_copy_or_a_pause() {
+    let breaks: [fn(&mut Program); 4] = [
+        Program::wait,
+        |program| program.copy(Direction::HostToDevice, 20 * US),
+        |program| program.copy(Direction::DeviceToHost, 20 * US),
+        |program| program.now += 10 * MS,
+    ];
+    for between in breaks {
+        // The last fills several logs.
+        for (kernels, passes) in
+            [(&["gemm"][..], 12), (&["flash_fwd", "gemm"], 12), (&["gemm", "relu"], 3000)]
+        {
+            let mut program = bare_layers(kernels, passes, between);
+            assert_right(&steps(&mut program), &program.step_ends, 0);
+        }
+    }
+}
+
+#[test]
+fn equal_layers_that_attend_are_no_steps_even_with_nothing_between_passes() {
+    assert_eq!(steps(&mut bare_layers(&["flash_fwd", "gemm"], 12, |_| {})), Value::Null);
+}
+
+#[test]
+fn pauses_at_random_leave_a_solver_its_iterations() {
+    let mut program = Program::new();
+    for _ in 0..2000 {
+        if program.below(30) == 0 {
+            program.now = program.free + 2 * MS;
+        }
+        ["stencil", "boundary"].iter().for_each(|name| program.launch(name, 200 * US));
+        program.end_step();
+    }
+    assert_right(&steps(&mut program), &program.step_ends, 0);
+}
+
+#[test]
+fn threads_that_only_repeat_a_launch_side_by_side_have_no_steps() {
+    // A thread may have the processor for long, or lose it after each launch.
+    for (threads, in_a_row, count) in [(1, 1, 8000.into()), (4, 1, Value::Null), (4, 700, Value::Null)] {
+        let mut program = Program::new();
+        let thread = |id| Thread { process: ProcessId(0), tid: 100 + id, name: "worker".into() };
+        program.script.events.extend((2..6).map(|id| Event::Thread(ThreadId(id), thread(id))));
+        for launch in 0..8000 {
+            program.script.thread = ThreadId(2 + launch / in_a_row % threads);
+            program.launch("count", 2 * US);
+        }
+        assert_eq!(steps(&mut program)["count"], count);
+    }
+}
+
 #[test]
 fn a_wait_after_each_launch_does_not_make_layers_steps() {
     let mut program = Program::new();

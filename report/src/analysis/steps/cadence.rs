@@ -1,8 +1,11 @@
 //! The period of a loop: where its turns begin, and which launches a typical turn holds.
 
 use super::log::Entry;
-use super::names::UPLOAD;
+use super::names::{DOWNLOAD, UPLOAD};
 use crate::model::event::Time;
+
+/// A host that leaves the device idle for this long is doing more than to launch the next kernel.
+const PAUSE_NS: u64 = 1_000_000;
 
 /// What occurs once in each turn.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -10,6 +13,8 @@ pub enum Anchor {
     Kernel(u32),
     /// The first launch after a wait.
     Wait,
+    /// The first launch after a copy to or from the host, or after a pause.
+    Break,
 }
 
 /// Where each turn begins.
@@ -46,8 +51,17 @@ impl Boundary {
     /// Where turns may begin. None begins within one call's commands, and each takes the uploads just before it.
     pub fn starts(self, commands: &[Entry], begins_with_turn: bool) -> Vec<usize> {
         match self.anchor {
-            Anchor::Kernel(name) => self.starts_near(commands, begins_with_turn, |entry| entry.name == name),
-            Anchor::Wait => self.starts_near(commands, true, |entry| entry.follows_wait),
+            Anchor::Kernel(name) => {
+                self.starts_near(commands, begins_with_turn, |_, entry| entry.name == name)
+            }
+            Anchor::Wait => self.starts_near(commands, true, |_, entry| entry.follows_wait),
+            Anchor::Break => self.starts_near(commands, true, |at, entry| {
+                let breaks = |before: &Entry| {
+                    matches!(before.name, UPLOAD | DOWNLOAD)
+                        || before.span.end.ns_until(entry.submitted) >= PAUSE_NS
+                };
+                entry.is_launch() && commands[..at].last().is_some_and(breaks)
+            }),
         }
     }
 
@@ -55,12 +69,12 @@ impl Boundary {
         self,
         commands: &[Entry],
         begins_with_turn: bool,
-        is_anchor: impl Fn(&Entry) -> bool,
+        is_anchor: impl Fn(usize, &Entry) -> bool,
     ) -> Vec<usize> {
         let mut starts = Vec::from_iter(begins_with_turn.then_some(0));
         let (mut previous_call, mut burst_end) = (Time::NEVER, 0);
         for (at, entry) in commands.iter().enumerate() {
-            if !is_anchor(entry) {
+            if !is_anchor(at, entry) {
                 continue;
             }
             let previous = std::mem::replace(&mut previous_call, entry.submitted);

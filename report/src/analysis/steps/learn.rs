@@ -53,7 +53,25 @@ pub fn learn(commands: &[Entry], names: usize, hint: impl Fn(u32) -> Hint) -> Op
             })
             .or(best);
     }
-    best.map(|best| best.cadence)
+    let best = best?;
+    if !best.only_repeats() {
+        return Some(best.cadence);
+    }
+    if is_shared(best.cadence.boundary.anchor, commands) {
+        return None;
+    }
+    let breaks = Loop::at(Boundary { anchor: Anchor::Break, lead: 0, quiet: 0 }, commands, names, all, &hint);
+    let pass = breaks.filter(|outer| outer.is_pass_over(&best));
+    pass.or(Some(best).filter(|best| best.most(Hint::Attention) != 1)).map(|found| found.cadence)
+}
+
+/// Whether no thread launches three quarters of an anchor. Its turns are then of several loops that run side by side.
+fn is_shared(anchor: Anchor, commands: &[Entry]) -> bool {
+    let mut counts = [0_usize; 256];
+    for entry in commands.iter().filter(|entry| Anchor::Kernel(entry.name) == anchor) {
+        counts[usize::from(entry.thread)] += 1;
+    }
+    counts.iter().max().is_some_and(|most| most * 4 < counts.iter().sum::<usize>() * 3)
 }
 
 fn is_near(first: usize, second: usize) -> bool {
@@ -315,6 +333,22 @@ impl Loop {
         let counts =
             [Hint::Attention, Hint::Embedding, Hint::Choice, Hint::Training].map(|kind| self.most(kind));
         self.has_head && self.longest_run <= MAX_LAYERS && counts == [1, 0, 0, 0]
+    }
+
+    /// Whether its turns show nothing of a step but that they follow each other, as equal layers do too.
+    fn only_repeats(&self) -> bool {
+        let is_whole_pass =
+            [Hint::Embedding, Hint::Choice, Hint::Training].map(|kind| self.most(kind)) != [0; 3];
+        !(self.waits() || self.is_serialised || self.uploads() || self.is_long() || is_whole_pass)
+    }
+
+    /// Whether each of its turns is the same number of `inner`'s. Pauses that come by chance are not so even.
+    fn is_pass_over(&self, inner: &Self) -> bool {
+        let (launches, each) = (self.cadence.launches, inner.cadence.launches);
+        launches.is_multiple_of(each)
+            && (2..=MAX_LAYERS).contains(&(launches / each))
+            && self.exact_share >= 0.75
+            && self.launch_share >= inner.launch_share * 0.9
     }
 
     fn is_step(&self) -> bool {

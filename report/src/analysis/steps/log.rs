@@ -40,6 +40,8 @@ pub struct Entry {
     pub stamp: Stamp,
     /// It is the first launch since the host waited for a device.
     pub follows_wait: bool,
+    /// The low byte of its thread's id, for which there is room.
+    pub thread: u8,
 }
 
 impl Entry {

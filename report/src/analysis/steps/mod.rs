@@ -112,7 +112,8 @@ impl StepTracker {
         };
         let (line, process) =
             (work.stack.and_then(|stack| stacks.line(stack)), self.queue_processes[work.queue.index()]);
-        let entry = Entry { submitted, span, name, line, class, stamp, follows_wait: false };
+        let thread = work.thread.0 as u8;
+        let entry = Entry { submitted, span, name, line, class, stamp, follows_wait: false, thread };
         self.processes[process].log.commands.push(entry);
         self.count(process);
     }

@@ -11,6 +11,7 @@ use crate::model::names::{calls, collectives, ranges};
 /// These have the first numbers among commands, and kernels the rest.
 const TRANSFERS: [&str; 5] = ["copy host → device", "copy device → host", "copy", "fill", "map or migration"];
 pub const UPLOAD: u32 = 0;
+pub const DOWNLOAD: u32 = 1;
 
 #[derive(Clone, Default)]
 pub struct Names {
@@ -64,7 +65,7 @@ impl Names {
                 return self.kernels[kernel.index()];
             }
             Command::Copy { direction: Direction::HostToDevice, .. } => UPLOAD,
-            Command::Copy { direction: Direction::DeviceToHost, .. } => 1,
+            Command::Copy { direction: Direction::DeviceToHost, .. } => DOWNLOAD,
             Command::Copy { .. } => 2,
             Command::Fill { .. } => 3,
             Command::Map { .. } | Command::Unmap { .. } | Command::Migrate { .. } => 4,

@@ -245,7 +245,7 @@ impl ProcessSteps {
             (Some((marked, tally)), _) => (tally, (Some(marked.name), None)),
             (None, Some((detected, tally))) => match detected.cadence.boundary.anchor {
                 Anchor::Kernel(name) => (tally, (None, Some(name))),
-                Anchor::Wait => (tally, (None, None)),
+                Anchor::Wait | Anchor::Break => (tally, (None, None)),
             },
             (None, None) => return None,
         })

@@ -24,7 +24,7 @@ pub struct StepsView {
 pub struct LoopRow {
     pub source: StepSource,
     pub name: Option<String>,
-    /// The kernel by which they were detected, unless that was by a wait.
+    /// The kernel by which they were detected, unless that was by a wait or a break.
     pub anchor: Option<String>,
     pub count: u64,
     pub warmup: u64,
