@@ -42,6 +42,21 @@ def test_a_compiled_model_has_each_kernel_of_its_graphs_timed(xpuprof):
     assert line_row(profile, "train.py", "loss.backward()")["launches"] > 0
 
 
+def test_sample_counts_every_kernel_of_graphs_that_are_captured_in_mid_run(xpuprof):
+    program = python("train.py", "--compile", "--layers=1", "--windows=1", "--window-steps=600")
+    how = {"options": ["--sample"], "env": {"TORCHINDUCTOR_COMPILE_THREADS": "4"}}
+    profile, result, alone = xpuprof.run_twice(*program, **how)
+
+    assert result["losses"][:10] == pytest.approx(alone["losses"][:10], rel=1e-4)
+    assert profile.report["lost"]["untimed"] == 0
+    compiled = [name for name in profile.launches if name.startswith("triton_")]
+    assert any(profile.timed[name] < profile.launches[name] for name in compiled)
+    assert all(profile.timed[name] for name in compiled)
+    # Nothing but the model's graphs runs attention.
+    in_graphs = [count for name, count in profile.launches.items() if "fmha" in name]
+    assert in_graphs and all(count == len(result["losses"]) for count in in_graphs)
+
+
 def test_an_eager_model_has_as_many_kernels_as_torch_profiler_sees_alone(xpuprof):
     program = python("train.py", "--windows=1")
     profile, result, alone = xpuprof.run_beside([*program, "--profiler"], *program)

@@ -21,15 +21,17 @@ def tool(name: str) -> Path:
     raise FileNotFoundError(f"{name} is missing; put it on the PATH")
 
 
-def build(source: str) -> Path:
+def build(source: str, *libraries: str) -> Path:
     """Compiles a file of programs/ with nvcc, once for all workers."""
     path = PROGRAMS / source
-    digest = hashlib.sha256(repr([path, *FLAGS]).encode() + path.read_bytes()).hexdigest()[:16]
+    command = [tool("nvcc"), path, *FLAGS, *libraries]
+    sources = [file.read_text() for file in (path, *PROGRAMS.glob("*.cuh"))]
+    digest = hashlib.sha256(repr([command, sources]).encode()).hexdigest()[:16]
     result = CACHE / "programs" / digest / path.stem
     result.parent.mkdir(parents=True, exist_ok=True)
     with open(result.with_suffix(".lock"), "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not result.exists():
-            subprocess.run([tool("nvcc"), path, *FLAGS, "-o", result.with_suffix(".partial")], check=True)
+            subprocess.run([*command, "-o", result.with_suffix(".partial")], check=True)
             result.with_suffix(".partial").replace(result)
     return result

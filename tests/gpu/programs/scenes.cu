@@ -1,34 +1,18 @@
 // scenes SCENE [NUMBER]: small CUDA programs that know their own counts. Each prints its result as JSON.
-#include <cuda_runtime.h>
 #include <nvtx3/nvToolsExt.h>
 
 #include <atomic>
 #include <csignal>
-#include <cstdio>
-#include <cstdlib>
 #include <cstring>
-#include <ctime>
 #include <thread>
 #include <unistd.h>
 #include <vector>
 
+#include "counting.cuh"
+
 // Their header is not part of every installation of the toolkit.
 extern "C" cudaError_t cudaProfilerStart(void);
 extern "C" cudaError_t cudaProfilerStop(void);
-
-#define CHECK(call)                                                                 \
-    do {                                                                            \
-        if (cudaError_t error = (call)) {                                           \
-            fprintf(stderr, "line %d: %s\n", __LINE__, cudaGetErrorString(error));  \
-            exit(1);                                                                \
-        }                                                                           \
-    } while (0)
-
-typedef unsigned long long Count;
-
-__global__ void before(Count *count) { atomicAdd(count, 1ULL); }
-__global__ void inside(Count *count) { atomicAdd(count, 100ULL); }
-__global__ void after(Count *count) { atomicAdd(count, 10000ULL); }
 
 __global__ void spin(Count *count, long long cycles) {
     for (long long start = clock64(); clock64() - start < cycles;) {}
@@ -47,34 +31,10 @@ __global__ void reverse(int *values) {
     *mine = block[255 - threadIdx.x] + 1;
 }
 
-static Count *counter;
-
-static Count counted() {
-    Count count;
-    CHECK(cudaGetLastError());
-    CHECK(cudaDeviceSynchronize());
-    CHECK(cudaMemcpy(&count, counter, sizeof count, cudaMemcpyDeviceToHost));
-    return count;
-}
-
-static void print_count() { printf("{\"count\": %llu}\n", counted()); }
-
-static long long now_ns(clockid_t clock = CLOCK_MONOTONIC) {
-    timespec now;
-    clock_gettime(clock, &now);
-    return now.tv_sec * 1000000000LL + now.tv_nsec;
-}
-
 static long long cycles_of(double microseconds) {
     int kilohertz;
     CHECK(cudaDeviceGetAttribute(&kilohertz, cudaDevAttrClockRate, 0));
     return (long long)(kilohertz * microseconds / 1000);
-}
-
-static cudaStream_t new_stream() {
-    cudaStream_t stream;
-    CHECK(cudaStreamCreate(&stream));
-    return stream;
 }
 
 // Every kind of command, on two streams.
@@ -141,10 +101,6 @@ static void soak(long seconds) {
         fflush(stdout);
     }
     printf("{\"launches\": %ld, \"count\": %llu}\n", launches, counted());
-}
-
-static void launch_many(long launches, cudaStream_t stream = 0) {
-    for (long i = 0; i < launches; i++) before<<<1, 1, 0, stream>>>(counter);
 }
 
 // Each step uploads, has 60 commands within the device and a graph with two transfers, and reads a number back.
@@ -270,6 +226,29 @@ static void start_and_stop() {
     print_count();
 }
 
+// Capture begins while another thread is blocked in a copy. Five launches come before that returns, and seven after.
+static void start_while_blocked() {
+    cudaStream_t one = new_stream(), other = new_stream();
+    volatile int *is_released;
+    CHECK(cudaMallocHost((void **)&is_released, sizeof *is_released));
+    *is_released = 0;
+    // Loading a kernel may wait for those that are running.
+    launch_many(1, other);
+    inside<<<1, 1, 0, other>>>(counter);
+    hold<<<1, 1, 0, one>>>(is_released, cycles_of(30e6));
+    std::thread blocked([=] {
+        Count pageable;
+        CHECK(cudaMemcpyAsync(&pageable, counter, sizeof pageable, cudaMemcpyDeviceToHost, one));
+    });
+    usleep(500000);
+    CHECK(cudaProfilerStart());
+    launch_many(5, other);
+    *is_released = 1;
+    blocked.join();
+    for (int i = 0; i < 7; i++) inside<<<1, 1, 0, other>>>(counter);
+    print_count();
+}
+
 // Launches every 10 ms until `end_ns`, and prints the time of day before and after each launch.
 static void ticks(long long end_ns) {
     printf("{\"launches\": [");
@@ -362,9 +341,7 @@ int main(int argc, char **argv) {
     long long started_ns = now_ns();
     long number = argc > 2 ? atol(argv[2]) : 0;
     auto is = [&](const char *scene) { return argc > 1 && !strcmp(argv[1], scene); };
-    CHECK(cudaMalloc(&counter, sizeof *counter));
-    CHECK(cudaMemset(counter, 0, sizeof *counter));
-    CHECK(cudaDeviceSynchronize());
+    start_counting();
     if (is("mix")) mix();
     else if (is("graph")) graph(number);
     else if (is("soak")) soak(number);
@@ -372,6 +349,7 @@ int main(int argc, char **argv) {
     else if (is("threads")) threads(number);
     else if (is("ranges")) ranges();
     else if (is("start-and-stop")) start_and_stop();
+    else if (is("start-while-blocked")) start_while_blocked();
     else if (is("ticks")) ticks(started_ns + number * 1000000000LL);
     else if (is("poll")) poll_after_launch();
     else if (is("killed")) killed();

@@ -1,9 +1,9 @@
 //! The buffers that CUPTI fills with activity records, and how far it has flushed them.
 //!
 //! CUPTI makes a command's record during the call that submits it, and gives a buffer back only when every record in it
-//! and before it is complete. So all that was submitted before the oldest outstanding buffer was asked for has been described. For
-//! the same reason buffers are kept small: about what one flush finds, and down to one record where kernels are so long
-//! that one is always running.
+//! and before it is complete. So all that was submitted before the oldest outstanding buffer was asked for has been
+//! described. For the same reason buffers are kept small: about what one flush finds, and down to one record where
+//! kernels are so long that one is always running.
 
 use std::alloc::Layout;
 use std::cell::Cell;

@@ -1,5 +1,6 @@
 //! One call of the program's, as a callback of CUPTI's shows it.
 
+use std::ffi::CStr;
 use std::sync::atomic::Ordering::Relaxed;
 
 use xpuprof_api::Handle;
@@ -22,6 +23,21 @@ pub struct Call<'a> {
 }
 
 impl Call<'_> {
+    /// Of a call that launches one.
+    #[inline]
+    pub fn kernel_handle(&self) -> u64 {
+        self.parameters.word(matches!(self.entry_point.work, Work::ConfiguredKernel).into())
+    }
+
+    pub fn kernel_name(&self) -> &[u8] {
+        if self.data.symbolName.is_null() {
+            b""
+        } else {
+            // SAFETY: CUPTI gives the name of a launch's kernel, or null.
+            unsafe { CStr::from_ptr(self.data.symbolName) }.to_bytes()
+        }
+    }
+
     /// The handle of its stream. A call that takes none uses the default one.
     ///
     /// # Safety

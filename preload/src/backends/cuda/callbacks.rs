@@ -4,17 +4,17 @@ use std::cell::Cell;
 use std::ffi::c_void;
 
 use xpuprof_api::Class;
-use xpuprof_api::cuda::id;
+use xpuprof_api::cuda::{self, id};
 use xpuprof_wire::clock::Ticks;
 use xpuprof_wire::late::{Awaited, Late};
 use xpuprof_wire::record::{self, Record};
 
 use super::abi::{CallbackData, ENTER};
 use super::call::Call;
-use super::commands::{Prepared, error_in};
 use super::debugging::Entered;
 use super::entry_points::{EntryPoint, Fields};
 use super::kinds;
+use super::preparation::Prepared;
 use super::recording::Recorded;
 use super::safepoint::Urgency;
 use super::tracer::{Tracer, call_scope, publish};
@@ -27,7 +27,8 @@ struct Open {
     begin: Ticks,
     /// Capture was on when it began.
     is_wanted: bool,
-    prepared: Prepared,
+    /// Of a call that submits, and is wanted.
+    prepared: Option<Prepared>,
     recorded: Recorded,
     /// A box, if the call is logged or serialised. A thread-local with a destructor would be gone for exit handlers.
     entered: *mut Entered,
@@ -52,7 +53,7 @@ pub unsafe fn handle(entry_point: &'static EntryPoint, data: *const c_void) {
     if data.callbackSite == ENTER && scope.is_open() {
         call.enter();
     } else if data.callbackSite == ENTER {
-        scope.guarded(|| call.admit(None));
+        scope.guarded(|| call.admit(false));
     } else if let Some(open) = OPEN.take().filter(|open| open.function == entry_point.id && scope.is_open()) {
         let end = scope.writer.clock.now();
         // SAFETY: after a call, this is where its result is.
@@ -62,16 +63,12 @@ pub unsafe fn handle(entry_point: &'static EntryPoint, data: *const c_void) {
 }
 
 impl Call<'_> {
-    /// Has records switched as the call needs them, and keeps them so until it returns.
+    /// Keeps records as they are until the call returns. The first submission in a pause switches them off.
     #[inline]
-    fn admit(&self, submission: Option<Prepared>) -> Recorded {
+    fn admit(&self, is_prepared: bool) -> Recorded {
         let Tracer { cupti, recording, windows, .. } = self.tracer;
-        match submission {
-            Some(Prepared { wanted, urgency, .. }) => recording.switch(cupti, self.writer, wanted, urgency),
-            None if self.entry_point.class == Class::Submit && !windows.is_open() => {
-                recording.switch(cupti, self.writer, Recorded::Nothing, Urgency::Routine)
-            }
-            None => {}
+        if !is_prepared && self.entry_point.class == Class::Submit && !windows.is_open() {
+            recording.switch(cupti, self.writer, Recorded::Nothing, Urgency::Routine);
         }
         // The driver may copy, fill or launch for its own ends as it loads, allocates or makes an object.
         if !matches!(self.entry_point.class, Class::Sync | Class::Cheap) {
@@ -84,18 +81,15 @@ impl Call<'_> {
     fn enter(&self) {
         let (function, is_wanted) = (self.entry_point.id, self.scope.capturing());
         let prepare = || {
-            let prepared = match self.entry_point.class {
-                Class::Submit if is_wanted => Some(self.prepare()),
-                Class::Submit | Class::Sync | Class::Cheap => None,
-                _ => {
-                    self.before_objects();
-                    None
-                }
-            };
+            let class = self.entry_point.class;
+            if !matches!(class, Class::Submit | Class::Sync | Class::Cheap) {
+                self.before_objects();
+            }
             let is_debugged = self.writer.process.settings.layers.logs_or_serializes();
             let entered =
                 if is_debugged { Box::into_raw(Box::new(self.log_entry())) } else { std::ptr::null_mut() };
-            (prepared.unwrap_or_default(), self.admit(prepared), entered)
+            let prepared = (is_wanted && class == Class::Submit).then(|| self.prepare());
+            (prepared, self.admit(prepared.is_some()), entered)
         };
         if let (Some((prepared, recorded, entered)), begin) =
             self.scope.guarded_since(self.writer.clock.now(), prepare)
@@ -117,15 +111,15 @@ impl Call<'_> {
         if is_wanted && !matches!(class, Class::Cheap | Class::Other) || class == Class::Allocate {
             note_caller(writer, function);
         }
-        let mut submitted = None;
+        // SAFETY: the driver has accepted the call.
+        let submitted = prepared
+            .filter(|_| result == 0)
+            .and_then(|prepared| unsafe { self.submitted(prepared, recorded) });
         match class {
-            Class::Submit if result == 0 && is_wanted => {
-                // SAFETY: the driver has accepted the call.
-                submitted = unsafe { self.submitted(prepared, recorded) }
-            }
             // A guest may have records on when we have not.
             Class::Submit
                 if result == 0
+                    && !is_wanted
                     && self.scope.may_time()
                     && (recorded != Recorded::Nothing || kinds::guests() != 0) =>
             {
@@ -167,4 +161,10 @@ impl Call<'_> {
             writer.process.gate.pause(writer, function == id::cuProfilerStop);
         }
     }
+}
+
+/// A call's result as an error. "Not ready" is an answer.
+#[inline]
+fn error_in(result: i32) -> i32 {
+    Some(cuda::error_code(result)).filter(|&code| code != cuda::NOT_READY).unwrap_or(0)
 }

@@ -195,6 +195,11 @@ impl Fields {
         self.get(8 * index)
     }
 
+    /// Of the sizes that there are at these places.
+    pub fn product(self, sizes: &[Offset]) -> u64 {
+        sizes.iter().flatten().fold(1, |product, &size| product.saturating_mul(self.get(size)))
+    }
+
     /// What parameter number `index` points to.
     ///
     /// # Safety

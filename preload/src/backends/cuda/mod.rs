@@ -22,6 +22,8 @@ pub mod launchers;
 mod ledger;
 mod names;
 mod objects;
+mod order;
+mod preparation;
 mod recording;
 mod records;
 mod safepoint;

@@ -1,8 +1,8 @@
 //! Decides when activity records are wanted: while capture is on, and under `--sample` in windows.
 //!
-//! A record costs each command about a microsecond, and CUPTI cannot be asked for one command's
-//! alone. So `--sample` cuts time into slices, and times all commands in a slice, or none, by chance. A kernel, a shape, a
-//! size or a graph that is new opens a window for certain, so that none goes without a time.
+//! A record costs each command about a microsecond, and CUPTI cannot be asked for one command's alone. So `--sample`
+//! cuts time into slices, and times all commands in a slice, or none, by chance. A kernel, a shape, a size or a graph
+//! that is new opens a window for certain, so that none goes without a time.
 //!
 //! A copy that may involve the host is always timed. Copies' records come on for it, and go off a few launches later.
 
