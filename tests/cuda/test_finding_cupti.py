@@ -1,6 +1,7 @@
 """CUPTI is found wherever it is installed. Without it the program runs on, and one notice says why."""
 
 import shutil
+import subprocess
 import sys
 
 import pytest
@@ -12,6 +13,18 @@ PACKAGES = "lib/python3.12/site-packages/nvidia"
 
 def notices(profile):
     return [line for line in profile.report["warnings"] if "CUPTI" in line]
+
+
+@pytest.fixture
+def runtime(shell):
+    """Makes a library with the name of CUDA's runtime of a major, and nothing in it."""
+
+    def make(major):
+        library = shell.folder / f"libcudart.so.{major}"
+        subprocess.run(["cc", "-shared", "-xc", "/dev/null", "-o", library], check=True)
+        return library
+
+    return make
 
 
 @pytest.mark.parametrize(
@@ -36,9 +49,9 @@ def test_it_is_found(shell, play, variable, file):
 
 
 @pytest.mark.parametrize("major", [11, 12, 13])
-def test_nvidias_own_has_all_that_the_library_looks_up(xpuprof, stream, major):
+def test_nvidias_own_has_all_that_the_library_looks_up(xpuprof, stream, runtime, major):
     """It gets as far as subscribing, which the real CUPTI refuses on a stand-in for the driver."""
-    env = {"XPUPROF_CUPTI": str(cuda.real_cupti(major))}
+    env = {"XPUPROF_CUPTI": str(cuda.real_cupti(major)), "LD_PRELOAD": str(runtime(major))}
     [notice] = notices(xpuprof.run_unchanged(cuda.player(), stream("graph").path, env=env))
 
     assert "CUPTI refused with CUPTI_ERROR_" in notice
@@ -66,6 +79,29 @@ def test_without_it_the_program_runs_on(xpuprof, stream, env, words):
 
     [notice] = notices(profile)
     assert words in notice
+    assert profile.report["lost"]["processes"] == 1
+
+
+@pytest.mark.parametrize(
+    ("version", "major", "is_older"),
+    [("11.8", 11, False), ("12", 12, False), ("12", 13, True), ("12", None, True)],
+)
+def test_one_that_may_be_older_than_the_runtime_has_a_notice(play, runtime, version, major, is_older):
+    """The real CUPTI 12 makes no callback for CUDA 13's cudaDeviceSynchronize."""
+    env = {"XPUPROF_CUPTI": str(cuda.cupti(version)), "LD_PRELOAD": str(runtime(major)) if major else ""}
+    profile = play("graph", env=env)
+
+    profile.assert_complete({"scale": 10, "reverse": 5})
+    assert ["some of its calls are missing" in notice for notice in notices(profile)] == [True] * is_older
+
+
+def test_that_of_cuda_11_is_not_used_for_a_runtime_that_may_be_later(xpuprof, stream):
+    """It would give that runtime's commands to the wrong calls."""
+    env = {"XPUPROF_CUPTI": str(cuda.real_cupti(11))}
+    profile = xpuprof.run_unchanged(cuda.player(), stream("graph").path, env=env)
+
+    [notice] = notices(profile)
+    assert "the program may be of CUDA 13; pip install nvidia-cuda-cupti" in notice
     assert profile.report["lost"]["processes"] == 1
 
 
@@ -106,3 +142,15 @@ def test_in_python_a_wheels_comes_before_a_toolkits_of_the_same_major(xpuprof, s
 
     loaded = {word for word in maps.split() if "/libcupti.so" in word}
     assert loaded == {str({"venv": wheel, "toolkit": toolkit}[chosen])}
+
+
+def test_outside_python_the_newest_comes_first(shell, play):
+    """Its runtime may be static, and newer than the wheels of an environment that happens to be active."""
+    wheel = shell.folder / f"venv/{PACKAGES}/cuda_cupti/lib/libcupti.so.12"
+    toolkit = shell.folder / "toolkit/lib64/libcupti.so.13"
+    for place, library in [(wheel, cuda.real_cupti(12)), (toolkit, cuda.cupti())]:
+        place.parent.mkdir(parents=True)
+        shutil.copy(library, place)
+    env = {"VIRTUAL_ENV": str(shell.folder / "venv"), "CUDA_HOME": str(shell.folder / "toolkit")}
+
+    play("graph", env=env | {"XPUPROF_CUPTI": ""}).assert_complete({"scale": 10, "reverse": 5})

@@ -34,6 +34,22 @@ def test_a_launch_whose_record_comes_long_before_its_call_returns_is_counted_onc
     profile = script("launch scale 0 10", "linger 10; launch scale 0 10", "launch scale 0 10; sync")
 
     profile.assert_complete({"scale": 3})
+    assert profile.report["warnings"] == []
+
+
+@pytest.mark.parametrize(
+    ("options", "words", "partly_traced"),
+    [([], "they have no lines", 0), (["--sample"], "--sample cannot count", 1)],
+    ids=["all timed", "sampled"],
+)
+def test_kernels_whose_calls_were_not_seen_have_a_notice(script, options, words, partly_traced):
+    profile = script("launch scale 0 10", "3 unfollowed hidden", "sync", options=options)
+
+    assert profile.launches == {"scale": 1, "hidden": 3}
+    [notice] = profile.report["warnings"]
+    assert "submitted 3 CUDA commands by calls that xpuprof did not see" in notice
+    assert words in notice
+    assert profile.report["lost"]["processes"] == partly_traced
 
 
 def test_sampling_switches_no_record_while_another_thread_is_in_a_call(script):
@@ -82,6 +98,39 @@ def test_a_sampled_graph_that_runs_fewer_kernels_than_it_did_has_none_made_up(sc
     assert most - 400 < profile.launches["node"] <= most
     [fills] = profile.report["fills"]
     assert 3400 - profile.launches["CUDA graph"] <= fills["count"] <= 3400
+
+
+def test_sampling_counts_all_that_a_conditional_graph_runs(script):
+    others = "; ".join(["launch scale 0 1000"] * 20)
+    lines = [
+        "condition; instantiate 0",
+        f"1000 graph 30 20000; {others}; sync",
+        f"1000 graph 20 20000; {others}; sync",
+    ]
+    profile = script(*lines, options=["--sample=1", *BRIEF])
+
+    assert profile.launches == {"node": 50_000, "scale": 40_000}
+    assert profile.timed["node"] == 50_000
+    assert profile.timed["scale"] < 40_000
+    assert "times all its graphs" in " ".join(profile.report["warnings"])
+    assert profile.report["lost"]["processes"] == 0
+
+
+def test_a_loop_in_a_graph_that_was_made_before_capture_began_has_all_its_turns(script):
+    profile = script(
+        "condition; instantiate 0; fill 0; start", "3 graph 5 1000; sync", options=["--start-paused"]
+    )
+
+    profile.assert_complete({"node": 15})
+    [notice] = profile.report["warnings"]
+    assert "has 15 commands with no line" in notice
+
+
+@pytest.mark.parametrize(("flags", "partly_traced"), [(1, 0), (4, 1)], ids=["by the host", "by kernels"])
+def test_a_graph_that_kernels_can_launch_is_not_claimed_to_be_traced(script, flags, partly_traced):
+    report = script(f"instantiate {flags}", "graph 5 1000; sync").report
+
+    assert report["lost"]["processes"] == len(report["warnings"]) == partly_traced
 
 
 def test_sampling_leaves_all_records_off_for_most_commands_and_still_times_each_upload(script):

@@ -38,7 +38,9 @@ def test_cuda_profiler_start_and_stop_bound_a_run_that_starts_paused(xpuprof, sc
     profile.assert_complete({"inside": 7})
 
 
-def test_capture_that_starts_beside_a_blocked_call_counts_all_and_says_what_it_could_not_time(xpuprof, scenes):
+def test_capture_that_starts_beside_a_blocked_call_counts_all_and_says_what_it_could_not_time(
+    xpuprof, scenes
+):
     profile = xpuprof.run(scenes, "start-while-blocked", options=["--start-paused"])
 
     assert profile.launches == {"before": 5, "inside": 7}

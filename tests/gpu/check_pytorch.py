@@ -54,7 +54,8 @@ def test_sample_counts_every_kernel_of_graphs_that_are_captured_in_mid_run(xpupr
     assert all(profile.timed[name] for name in compiled)
     # Nothing but the model's graphs runs attention.
     in_graphs = [count for name, count in profile.launches.items() if "fmha" in name]
-    assert in_graphs and all(count == len(result["losses"]) for count in in_graphs)
+    assert in_graphs
+    assert all(count == len(result["losses"]) for count in in_graphs)
 
 
 def test_an_eager_model_has_as_many_kernels_as_torch_profiler_sees_alone(xpuprof):

@@ -22,6 +22,7 @@ SHARING_THE_MACHINE = {"OMP_NUM_THREADS": "1", "XLA_PYTHON_CLIENT_PREALLOCATE": 
 def pytest_addoption(parser):
     parser.addoption("--keep", type=Path, help="a folder in which to keep each test's traces and logs")
     parser.addoption("--nsys", type=Path, help="nsys, if it is neither on the PATH nor in Nsight Compute")
+    parser.addoption("--cupti", type=Path, action="append", default=[], help="a libcupti.so for cuptis.py")
     parser.addoption("--seconds", type=int, default=300, help="the length of soak.py")
 
 

@@ -21,10 +21,10 @@ def tool(name: str) -> Path:
     raise FileNotFoundError(f"{name} is missing; put it on the PATH")
 
 
-def build(source: str, *libraries: str) -> Path:
+def build(source: str, *flags: str) -> Path:
     """Compiles a file of programs/ with nvcc, once for all workers."""
     path = PROGRAMS / source
-    command = [tool("nvcc"), path, *FLAGS, *libraries]
+    command = [tool("nvcc"), path, *FLAGS, *flags]
     sources = [file.read_text() for file in (path, *PROGRAMS.glob("*.cuh"))]
     digest = hashlib.sha256(repr([command, sources]).encode()).hexdigest()[:16]
     result = CACHE / "programs" / digest / path.stem

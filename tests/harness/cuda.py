@@ -41,9 +41,9 @@ def driver() -> Path:
 
 
 @cache
-def cupti() -> Path:
+def cupti(version: str = "13") -> Path:
     """Its symbols have a version, as the real one's do."""
-    return _library("cuda/cupti.c", "libcupti.so.13", "-Wl,--default-symver", *_flags(driver()))
+    return _library("cuda/cupti.c", f"libcupti.so.{version}", "-Wl,--default-symver", *_flags(driver()))
 
 
 @cache

@@ -10,6 +10,7 @@ mod offset;
 mod reporter;
 mod stamp_clock;
 mod submissions;
+mod unowned;
 mod unwanted;
 
 use std::cell::RefCell;
@@ -30,6 +31,7 @@ pub use self::reporter::Reporter;
 use self::stamp_clock::StampClock;
 pub use self::submissions::Origin;
 use self::submissions::{Number, Progress, Submission, Submissions, key_of};
+use self::unowned::Unowned;
 use self::unwanted::Unwanted;
 use super::run_state::{RunState, text};
 use super::tracks::Tracks;
@@ -42,8 +44,6 @@ const WAKING_NS: i64 = 2_000_000;
 /// A command that never ends holds the mark back. Past this weight of submissions, or this many descriptions, the oldest
 /// go anyway.
 const MAX_OPEN: usize = 1 << 18;
-/// Each thread has at most one call that has yet to be told of.
-const MAX_UNOWNED: usize = 64;
 /// A command that no wait has covered for this long is taken to be still running.
 const LONG_NS: i64 = 500_000_000;
 
@@ -61,8 +61,7 @@ pub struct LateCommands {
     submissions: Submissions,
     arrived: Vec<Arrived>,
     unwanted: Unwanted,
-    /// The correlation ids of the latest commands that were reported with no call.
-    unowned: VecDeque<u32>,
+    unowned: Unowned,
     captured: Captured,
     graphs: FxHashMap<u64, Rc<RefCell<Graph>>>,
     dependencies: Dependencies,
@@ -166,12 +165,11 @@ impl LateCommands {
     ) -> Option<()> {
         reporter.knows(told.stream, told.operation).then_some(())?;
         // Its thread was held up for so long that its commands have been counted without it.
-        if let Some(at) = self.unowned.iter().position(|&correlation| correlation == told.correlation) {
-            self.unowned.remove(at);
-            // Of a graph that was skipped, only the copies have been.
-            if !matches!((told.operation, told.expect), (Operation::Graph { .. }, Expect::NotSampled)) {
-                return Some(());
-            }
+        // Of a graph that was skipped, only the copies have been.
+        if self.unowned.claim(told.correlation)
+            && !matches!((told.operation, told.expect), (Operation::Graph { .. }, Expect::NotSampled))
+        {
+            return Some(());
         }
         // Tracks are then in the order in which the program first used its streams.
         reporter.queue(told.stream, true)?;
@@ -222,6 +220,7 @@ impl LateCommands {
             } else if let Operation::Graph { .. } | Operation::Copy { bytes: None, .. } = told.operation {
                 // Any more of its commands will be counted, with no call.
                 self.unwanted.end_run();
+                self.unowned.expect_forgotten();
             }
         }
         overdue.into_iter().for_each(|submission| self.submissions.add(submission));
@@ -358,9 +357,8 @@ impl LateCommands {
             owner.graph.iter_mut().for_each(|(_, nodes)| nodes.push(operation));
             reporter.report(owner.origin, &mut owner.progress, stream, operation, timing);
         } else if let Some(thread) = self.last_thread {
-            if !matches!(operation, Operation::Migrate { .. }) && !self.unowned.contains(&correlation) {
-                self.unowned.truncate(MAX_UNOWNED - 1);
-                self.unowned.push_front(correlation);
+            if !matches!(operation, Operation::Migrate { .. }) {
+                self.unowned.add(correlation);
             }
             let at = placed.map_or(arrived.at, |span| span.start);
             let origin = Origin {
@@ -421,6 +419,7 @@ impl LateCommands {
         let through = self.through.back().copied();
         self.close_while(reporter, true, |submission| Some(submission.origin.call.end) <= through);
         self.close_while(reporter, false, |_| true);
+        self.unowned.tell(reporter.run, pid);
         if let [on_host, on_devices] = self.faults
             && self.faults != [0; 2]
         {

@@ -16,6 +16,7 @@ CLASSES = {
     r"cuCtx(Create_v[234]|Destroy_v2)|cuDevicePrimaryCtx(Retain|Release_v2|Reset_v2)": "Other",
     r"cuStream(Create|CreateWithPriority|Destroy_v2|BeginCapture(_v2|ToGraph)|EndCapture)": "Other",
     r"cuGraph(InstantiateWith(Flags|Params)|Upload|ExecDestroy|ExecUpdate(_v2)?|NodeSetEnabled)": "Other",
+    r"cuGraphConditionalHandleCreate": "Other",
     r"cuGraphExec(Kernel|Memcpy|Memset|ChildGraph|)NodeSetParams(_v2)?": "Other",
     r"cuMem(Map|Unmap|SetAccess|RetainAllocationHandle|HostRegister_v2|HostUnregister)": "Other",
     r"cuMemPrefetchAsync(_v2)?|cuLaunchHostFunc|cuProfiler(Start|Stop)": "Other",

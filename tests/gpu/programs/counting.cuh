@@ -13,6 +13,10 @@
         }                                                                           \
     } while (0)
 
+// Their header is not part of every installation of the toolkit.
+extern "C" cudaError_t cudaProfilerStart(void);
+extern "C" cudaError_t cudaProfilerStop(void);
+
 typedef unsigned long long Count;
 
 __global__ void before(Count *count) { atomicAdd(count, 1ULL); }

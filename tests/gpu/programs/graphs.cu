@@ -74,6 +74,11 @@ static void updated(long rounds) {
     }
 }
 
+// Other work, for long enough that xpuprof may switch CUPTI's records off.
+static void fill_for_a_round(int *value) {
+    for (long long end = now_ns() + ROUND_NS; now_ns() < end;) CHECK(cudaMemsetAsync(value, 0, sizeof *value, stream));
+}
+
 // A loop on the device, which runs `inside` three times in each launch, and once more in each later round.
 static void conditional(long rounds) {
     int *turns, *left;
@@ -101,7 +106,10 @@ static void conditional(long rounds) {
     inside<<<1, 1, 0, stream>>>(counts + 1);
     repeat<<<1, 1, 0, stream>>>(loop.conditional.handle, left);
     CHECK(cudaStreamEndCapture(stream, nullptr));
+    fill_for_a_round(left);
     cudaGraphExec_t executable = instantiate(graph);
+    fill_for_a_round(left);
+    CHECK(cudaProfilerStart());
     for (int more = 2; more < 2 + rounds; more++) {
         CHECK(cudaMemcpy(turns, &more, sizeof more, cudaMemcpyHostToDevice));
         launch_for_a_round(executable);

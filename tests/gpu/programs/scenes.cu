@@ -10,10 +10,6 @@
 
 #include "counting.cuh"
 
-// Their header is not part of every installation of the toolkit.
-extern "C" cudaError_t cudaProfilerStart(void);
-extern "C" cudaError_t cudaProfilerStop(void);
-
 __global__ void spin(Count *count, long long cycles) {
     for (long long start = clock64(); clock64() - start < cycles;) {}
     atomicAdd(count, 1ULL);

@@ -2,7 +2,8 @@
 // a command's record during its call, and gives a buffer back only when all records in it and before it are complete.
 // It aborts, where the real one may crash, if a kind of record is switched during a call that submits.
 // Switching fills' records off also stops those of copies. A graph that is launched with kernels' records off writes its
-// times over those of its last launch, if that has yet to be flushed.
+// times over those of its last launch, if that has yet to be flushed. The kernels of a loop in a graph have no
+// correlation id, and if the graph was instantiated with kernels' records off, one record stands for all turns.
 //
 // STAND_IN_VERSION   what cuptiGetVersion says
 // STAND_IN_REFUSE    the error that cuptiSubscribe gives
@@ -36,7 +37,8 @@ static CUpti_TimestampCallbackFunc other_clock;
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static struct buffer *oldest, *current;
 static _Atomic int submitting;
-static _Thread_local int is_in_a_graph;
+static _Thread_local int is_in_a_graph, nodes_in_call;
+static int has_loops, folds_loops;
 // The last kernel of the last graph that has records, and its buffer.
 static struct record_fields last_node;
 static struct buffer *last_nodes_buffer;
@@ -58,7 +60,10 @@ static void call_back(CUpti_CallbackId id, CUpti_CallbackData *data) {
     if (data->callbackSite == CUPTI_API_EXIT) submitting -= submits;
     if (callback && wanted[CUPTI_CB_DOMAIN_DRIVER_API][id]) callback(user_data, CUPTI_CB_DOMAIN_DRIVER_API, id, data);
     if (data->callbackSite == CUPTI_API_ENTER) submitting += submits;
-    is_in_a_graph = !!strstr(data->functionName, "GraphLaunch");
+    is_in_a_graph = !!strstr(data->functionName, "GraphLaunch"), nodes_in_call = 0;
+    has_loops |= id == CUPTI_DRIVER_TRACE_CBID_cuGraphConditionalHandleCreate;
+    if (id == CUPTI_DRIVER_TRACE_CBID_cuGraphInstantiateWithFlags && data->callbackSite == CUPTI_API_ENTER)
+        folds_loops = has_loops && !enabled[CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL];
 }
 
 static void set_kind(CUpti_ActivityKind kind, char on) {
@@ -73,7 +78,8 @@ static void add_record(const void *record, size_t bytes) {
     stand_in_reach("record");
     stand_in_dear_commands += memchr(enabled, 1, sizeof enabled) != NULL;
     int is_node = is_in_a_graph && ((CUpti_Activity *)record)->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL;
-    if (request && enabled[((CUpti_Activity *)record)->kind]) {
+    int is_folded = is_node && folds_loops && nodes_in_call++;
+    if (request && !is_folded && enabled[((CUpti_Activity *)record)->kind]) {
         if (!current || current->used + bytes > current->bytes || current->records == (current->most_records ?: -1ul)) {
             struct buffer **last = current ? &current->next : &oldest;
             while (*last) last = &(*last)->next;
@@ -82,9 +88,10 @@ static void add_record(const void *record, size_t bytes) {
         }
         struct record_fields fields = stand_in_fields(memcpy(current->start + current->used, record, bytes));
         if (*fields.end > current->complete_at) current->complete_at = *fields.end;
+        if (is_node && has_loops) *fields.correlation = 0;
         if (is_node) last_node = fields, last_nodes_buffer = current;
         current->used += bytes, current->records++;
-    } else if (is_node && last_nodes_buffer) {
+    } else if (is_node && !is_folded && last_nodes_buffer) {
         struct record_fields fields = stand_in_fields((void *)record);
         *last_node.start = *fields.start, *last_node.end = *fields.end;
     }

@@ -5,6 +5,9 @@
 //   create S, adopt S       makes a stream in it, by a call that xpuprof follows or by one that it does not
 //   launch NAME S NS        launches a kernel. With -1 it runs until `release`.
 //   graph KERNELS NS        launches a graph that runs a fill, and so many kernels this time
+//   unfollowed NAME         launches a kernel by a function that xpuprof does not follow
+//   condition               puts the graph's kernels in a conditional node
+//   instantiate FLAGS       instantiates the graph anew
 //   linger N                has the next launch return only after so many flushes
 //   fill S
 //   copy BYTES, upload BYTES   within the device, or to it, at a byte a nanosecond
@@ -134,6 +137,13 @@ static void obey(const char *command) {
         CALL(cuLaunchKernel, &parameters, name, run, &(struct work){stream_of(a), name, .kernels = 1, .ns = b});
     } else if (sscanf(command, "graph %ld %ld", &a, &b) == 2) {
         CALL(cuGraphLaunch, &(cuGraphLaunch_params){(CUgraphExec)1, NULL}, NULL, run, &(struct work){stream_of(0), "node", 1, a, .ns = b});
+    } else if (sscanf(command, "unfollowed %s", word) == 1) {
+        CALL(cuLaunchGridAsync, &(cuLaunchGridAsync_params){(CUfunction)kept(word), 1, 1, NULL}, kept(word), run,
+             &(struct work){stream_of(0), kept(word), .kernels = 1, .ns = 1000});
+    } else if (!strcmp(command, "condition")) {
+        CALL(cuGraphConditionalHandleCreate, &(cuGraphConditionalHandleCreate_params){.flags = 0}, NULL, run, &nothing);
+    } else if (sscanf(command, "instantiate %ld", &a) == 1) {
+        CALL(cuGraphInstantiateWithFlags, &(cuGraphInstantiateWithFlags_params){&(CUgraphExec){(CUgraphExec)1}, NULL, a}, NULL, run, &nothing);
     } else if (sscanf(command, "fill %ld", &a) == 1) {
         CALL(cuMemsetD8Async, &(cuMemsetD8Async_params){1, 0, 4, handle_of(a)}, NULL, run, &(struct work){stream_of(a), .fills = 1});
     } else if (sscanf(command, "copy %ld", &a) == 1) {

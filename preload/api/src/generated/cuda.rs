@@ -115,6 +115,7 @@ cuGraphExecUpdate_v2 "cuGraphExecUpdate_v2" Other [Callback(696, 0)] (hGraphExec
 cuGraphExecNodeSetParams "cuGraphExecNodeSetParams" Other [Callback(714, 0)] (hGraphExec: Handle; hNode: Handle; nodeParams: *mut c_void;) -> i32, returned;
 cuMemPrefetchAsync_v2 "cuMemPrefetchAsync_v2" Other [Callback(716, 717)] (devPtr: usize; count: u64; location: CUmemLocation; flags: u32; hStream: Handle;) -> i32, returned;
 cuStreamBeginCaptureToGraph "cuStreamBeginCaptureToGraph" Other [Callback(720, 721)] (hStream: Handle; hGraph: Handle; dependencies: *mut c_void; dependencyData: *mut c_void; numDependencies: u64; mode: u32;) -> i32, returned;
+cuGraphConditionalHandleCreate "cuGraphConditionalHandleCreate" Other [Callback(722, 0)] (pHandle_out: *mut c_void; hGraph: Handle; ctx: Handle; defaultLaunchValue: u32; flags: u32;) -> i32, returned;
 cuFuncLoad "cuFuncLoad" Build [Callback(742, 0)] (function: Handle;) -> i32, returned;
 cuCtxCreate_v4 "cuCtxCreate_v4" Other [Callback(757, 0)] (pctx: *mut c_void; ctxCreateParams: *mut c_void; flags: u32; dev: i32;) -> i32, returned;
 cuMemcpyBatchAsync "cuMemcpyBatchAsync" Submit [Callback(776, 777)] (dsts: *mut c_void; srcs: *mut c_void; sizes: *mut c_void; count: u64; attrs: *mut c_void; attrsIdxs: *mut c_void; numAttrs: u64; failIdx: *mut c_void; hStream: Handle;) -> i32, returned;

@@ -16,11 +16,11 @@ const CUkernel: Type = Handle(12);
 const CUmemorytype: Type = Enum(0);
 const CUstreamCaptureMode: Type = Enum(1);
 const CUmemLocationType: Type = Enum(2);
-const CUDA_MEMCPY2D: Type = Struct(119);
-const CUDA_MEMCPY3D: Type = Struct(120);
-const CUDA_MEMCPY3D_PEER: Type = Struct(121);
-const CUlaunchConfig: Type = Struct(122);
-const CUmemLocation: Type = Struct(123);
+const CUDA_MEMCPY2D: Type = Struct(120);
+const CUDA_MEMCPY3D: Type = Struct(121);
+const CUDA_MEMCPY3D_PEER: Type = Struct(122);
+const CUlaunchConfig: Type = Struct(123);
+const CUmemLocation: Type = Struct(124);
 
 const HANDLES: &[&str] = &["module", "kernel", "event", "stream", "context", "array", "link", "graph", "graph_exec", "node", "pool", "library", "kernel"];
 
@@ -143,6 +143,7 @@ const LAYOUTS: &[Layout] = &[
     l("cuGraphExecNodeSetParams", 24, Signed(4), true, &[f("hGraphExec", 0, CUgraphExec, Value), f("hNode", 8, CUgraphNode, Value), f("nodeParams", 16, Address, Value)]),
     l("cuMemPrefetchAsync_v2", 40, Signed(4), true, &[f("devPtr", 0, Address, Value), f("count", 8, Unsigned(8), Value), f("location", 16, CUmemLocation, Value), f("flags", 24, Unsigned(4), Value), f("hStream", 32, CUstream, Value)]),
     l("cuStreamBeginCaptureToGraph", 48, Signed(4), true, &[f("hStream", 0, CUstream, Value), f("hGraph", 8, CUgraph, Value), f("dependencies", 16, Address, Value), f("dependencyData", 24, Address, Value), f("numDependencies", 32, Unsigned(8), Value), f("mode", 40, CUstreamCaptureMode, Value)]),
+    l("cuGraphConditionalHandleCreate", 32, Signed(4), true, &[f("pHandle_out", 0, Address, Value), f("hGraph", 8, CUgraph, Value), f("ctx", 16, CUcontext, Value), f("defaultLaunchValue", 24, Unsigned(4), Value), f("flags", 28, Unsigned(4), Value)]),
     l("cuFuncLoad", 8, Signed(4), true, &[f("function", 0, CUfunction, Value)]),
     l("cuCtxCreate_v4", 24, Signed(4), true, &[f("pctx", 0, CUcontext, Out(Fixed(1))), f("ctxCreateParams", 8, Address, Value), f("flags", 16, Unsigned(4), Value), f("dev", 20, Signed(4), Value)]),
     l("cuMemcpyBatchAsync", 72, Signed(4), true, &[f("dsts", 0, Address, Value), f("srcs", 8, Address, Value), f("sizes", 16, Address, Value), f("count", 24, Unsigned(8), Value), f("attrs", 32, Address, Value), f("attrsIdxs", 40, Address, Value), f("numAttrs", 48, Unsigned(8), Value), f("failIdx", 56, Address, Value), f("hStream", 64, CUstream, Value)]),

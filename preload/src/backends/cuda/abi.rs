@@ -212,6 +212,15 @@ pub struct LaunchConfig {
     pub hStream: Handle,
 }
 
+/// `CUDA_GRAPH_INSTANTIATE_PARAMS`
+#[repr(C)]
+pub struct InstantiateParameters {
+    pub flags: u64,
+}
+
+/// `CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH`
+pub const DEVICE_LAUNCH: u64 = 4;
+
 /// `CUmemAllocationProp`
 #[repr(C)]
 pub struct AllocationProperties {

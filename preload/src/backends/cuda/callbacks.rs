@@ -127,7 +127,7 @@ impl Call<'_> {
             }
             Class::Submit | Class::Sync | Class::Cheap => {}
             _ => {
-                self.count_captures(result);
+                self.after_graphs(result);
                 // SAFETY: the driver has accepted the call.
                 call.bytes = (result == 0).then(|| unsafe { self.after_objects() }).flatten();
             }

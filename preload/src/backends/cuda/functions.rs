@@ -12,7 +12,7 @@ use xpuprof_api::Handle;
 use super::abi::{Callback, GiveBuffer, ManagedCounter, ReadClock, TakeBuffer};
 use super::search;
 
-/// CUPTI's number for the one in CUDA 11.8.
+/// CUPTI's number for the one in CUDA 11.8, and in 12.0 and 12.1 too.
 const OLDEST_VERSION: u32 = 18;
 
 thread_local! {
@@ -111,6 +111,8 @@ static CUPTI: OnceLock<Cupti> = OnceLock::new();
 pub enum Unusable {
     Missing,
     TooOld(PathBuf),
+    /// It is that of CUDA 11.8, which gives a later runtime's commands to the wrong calls.
+    MayBeTooOld(PathBuf),
     /// It has no function of this name.
     Lacks(PathBuf, &'static str),
 }
@@ -122,8 +124,12 @@ impl Cupti {
         CUPTI.get()
     }
 
-    /// Chooses the one that the process has loaded, or else the first of `others` that will do.
-    pub fn choose(others: impl FnOnce() -> Vec<PathBuf>) -> Result<&'static Self, Unusable> {
+    /// Chooses the one that the process has loaded, or else the first of `others` that will do for a runtime of
+    /// that major.
+    pub fn choose(
+        runtime_major: u32,
+        others: impl FnOnce() -> Vec<PathBuf>,
+    ) -> Result<&'static Self, Unusable> {
         if let Some(chosen) = Self::chosen() {
             return Ok(chosen);
         }
@@ -131,8 +137,9 @@ impl Cupti {
         for path in search::loaded().map_or_else(others, |loaded| vec![loaded]) {
             let Some(library) = open(&path, 0) else { continue };
             why = match Self::of(library) {
-                Ok(cupti) if cupti.version() >= OLDEST_VERSION => return Ok(CUPTI.get_or_init(|| cupti)),
-                Ok(_) => Unusable::TooOld(path),
+                Ok(cupti) if cupti.version() < OLDEST_VERSION => Unusable::TooOld(path),
+                Ok(cupti) if cupti.major() == Some(11) && runtime_major > 11 => Unusable::MayBeTooOld(path),
+                Ok(cupti) => return Ok(CUPTI.get_or_init(|| cupti)),
                 Err(function) => Unusable::Lacks(path, function),
             };
             // SAFETY: the handle is ours, and nothing of the library is kept.
@@ -146,6 +153,11 @@ impl Cupti {
         // SAFETY: the place is writable.
         unsafe { (self.cuptiGetVersion)(&mut version) };
         version
+    }
+
+    /// That of the CUDA that it came with.
+    pub fn major(&self) -> Option<u32> {
+        search::major_at(self.cuptiGetVersion as usize)
     }
 
     pub fn error_name(&self, result: u32) -> String {

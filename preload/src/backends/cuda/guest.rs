@@ -37,8 +37,8 @@ pub fn shared() -> Option<&'static Cupti> {
     if flusher::is_in_a_parent() {
         return None;
     }
-    // The first answer stands, since a guest's calls must all go one way.
-    guarded(|| IS_THE_TOOL.get_or_init(is_the_tool).then(|| Cupti::choose(Vec::new).ok()))??
+    // The first answer stands, since a guest's calls must all go one way. A guest brings the CUPTI of its own runtime.
+    guarded(|| IS_THE_TOOL.get_or_init(is_the_tool).then(|| Cupti::choose(0, Vec::new).ok()))??
 }
 
 /// Hands each function to the macro `$then`, with the one here that stands in for it.

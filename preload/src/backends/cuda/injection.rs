@@ -32,11 +32,19 @@ fn trace(scope: &CallScope) -> Result<(), String> {
     let package =
         if major < 13 { format!("nvidia-cuda-cupti-cu{major}") } else { "nvidia-cuda-cupti".into() };
     let remedy = format!("pip install {package}, or set {} to a toolkit's libcupti.so", search::VARIABLE);
-    let cupti = Cupti::choose(|| search::candidates(major)).map_err(|why| match why {
+    // A static runtime does not show its version, so it is taken to be the latest that the driver runs.
+    let runtime_major = search::runtime_major().unwrap_or(major);
+    let cupti = Cupti::choose(runtime_major, || search::candidates(major)).map_err(|why| match why {
         Unusable::Missing => format!("CUPTI was not found; {remedy}"),
         Unusable::Lacks(path, function) => format!("{} has no {function}; {remedy}", path.display()),
         Unusable::TooOld(path) => {
             format!("{} is not the CUPTI of CUDA 11.8 or later; {remedy}", path.display())
+        }
+        Unusable::MayBeTooOld(path) => {
+            format!(
+                "{} is of CUDA 11.8, and the program may be of CUDA {runtime_major}; {remedy}",
+                path.display()
+            )
         }
     })?;
     let refusal = |error| match error {
@@ -66,6 +74,12 @@ fn trace(scope: &CallScope) -> Result<(), String> {
                 "xpuprof could start no thread, so CUDA's commands lose their times if it is killed.",
             );
         }
+    }
+    if let Some(older) = cupti.major().filter(|&major| major < runtime_major) {
+        scope.writer.notice(&format!(
+            "CUPTI is of CUDA {older}. If the program is of CUDA {runtime_major}, some of its calls are missing, such as \
+             cudaDeviceSynchronize; {remedy}."
+        ));
     }
     let layers = &scope.process().settings.layers;
     if layers.lock && !layers.block {

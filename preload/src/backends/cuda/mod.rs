@@ -14,6 +14,7 @@ mod devices;
 mod entry_points;
 mod flusher;
 mod functions;
+mod graphs;
 pub mod guest;
 mod guest_buffers;
 pub mod injection;

@@ -1,9 +1,8 @@
-//! The calls that make and destroy things: memory, modules, streams, graphs and contexts. They are followed while
-//! capture is off too.
+//! The calls that make and destroy things: memory, modules, streams and contexts. They are followed while capture is
+//! off too.
 
 use std::ffi::CStr;
 use std::sync::Once;
-use std::sync::atomic::Ordering::Relaxed;
 
 use xpuprof_api::Handle;
 use xpuprof_api::cuda::id;
@@ -48,20 +47,7 @@ impl Call<'_> {
                     publish(self.writer, Late::StreamDestroyed { stream });
                 }
             }
-            id::cuGraphExecDestroy
-            | id::cuGraphExecUpdate
-            | id::cuGraphExecUpdate_v2
-            | id::cuGraphNodeSetEnabled
-            | id::cuGraphExecNodeSetParams
-            | id::cuGraphExecKernelNodeSetParams
-            | id::cuGraphExecKernelNodeSetParams_v2
-            | id::cuGraphExecMemcpyNodeSetParams
-            | id::cuGraphExecMemsetNodeSetParams
-            | id::cuGraphExecChildGraphNodeSetParams => {
-                self.tracer.change_graph(word(0));
-                publish(self.writer, Late::GraphChanged { graph: word(0) });
-            }
-            _ => {}
+            _ => self.before_graphs(),
         }
     }
 
@@ -73,20 +59,6 @@ impl Call<'_> {
 
     fn free(&self, keys: impl IntoIterator<Item = u64>) {
         keys.into_iter().for_each(|key| _ = self.writer.define(Record::Free { key }, &[]));
-    }
-
-    /// A capture that has gone wrong ends too.
-    pub fn count_captures(&self, result: i32) {
-        let captures = &self.tracer.captures;
-        match (self.entry_point.id, result) {
-            (id::cuStreamBeginCapture | id::cuStreamBeginCaptureToGraph, 0) => {
-                _ = captures.fetch_add(1, Relaxed)
-            }
-            (id::cuStreamEndCapture, 0 | CAPTURE_INVALIDATED | CAPTURE_UNJOINED) => {
-                _ = captures.fetch_update(Relaxed, Relaxed, |count| count.checked_sub(1))
-            }
-            _ => {}
-        }
     }
 
     /// Returns the size of what the call allocated or built.

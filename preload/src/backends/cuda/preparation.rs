@@ -6,7 +6,7 @@ use super::call::Call;
 use super::entry_points::{Offset, Work};
 use super::recording::Recorded;
 use super::safepoint::Urgency;
-use super::windows::Request;
+use super::windows::{Plan, Request};
 use super::{buffers, names};
 use crate::sys::syscall::uncancelled;
 
@@ -17,9 +17,7 @@ const GRAPH_NAME: &[u8] = b"CUDA graph";
 pub struct Prepared {
     /// The handle of its kernel's name.
     pub name: u64,
-    /// What is to be expected of its commands, provided that the records which it `needs` are on during the call.
-    planned: Expect,
-    needs: Recorded,
+    plan: Plan,
 }
 
 impl Call<'_> {
@@ -31,7 +29,7 @@ impl Call<'_> {
         let is_sampled = settings.sample_period_ns != 0;
         let (name, is_new) = self.identify(is_sampled);
         if settings.host_only {
-            return Prepared { name, planned: Expect::HostOnly, needs: Recorded::Nothing };
+            return Prepared { name, plan: Plan::HOST_ONLY };
         }
         let opens = is_new || !windows.is_open();
         if opens {
@@ -40,24 +38,16 @@ impl Call<'_> {
         if buffers::are_piling_up() {
             self.wait_for_buffers();
         }
-        let (one_in, wanted) = match work {
-            _ if !is_sampled => (1, Recorded::All),
+        let (plan, wanted) = match work {
+            _ if !is_sampled => (Plan::TIMED, Recorded::All),
             Work::Graph => windows.submit(Request::Graph(self.parameters.word(0))),
             _ if work.is_left_to_chance() => windows.submit(Request::Other),
             _ => windows.submit(Request::HostCopy),
         };
-        let is_host_copy = is_sampled && !work.is_left_to_chance();
-        let is_certain = opens || !is_sampled || is_host_copy;
-        let urgency =
-            if is_certain && wanted > recording.recorded() { Urgency::Urgent } else { Urgency::Routine };
+        let loses_a_time = plan.expect == Expect::Completion && plan.needs > recording.recorded();
+        let urgency = if loses_a_time { Urgency::Urgent } else { Urgency::Routine };
         recording.switch(self.tracer.cupti, self.writer, wanted, urgency);
-        let (planned, needs) = match one_in {
-            _ if is_host_copy => (Expect::Completion, Recorded::Copies),
-            0 => (Expect::NotSampled, Recorded::Nothing),
-            1 => (Expect::Completion, Recorded::All),
-            one_in => (Expect::Sampled { one_in }, Recorded::All),
-        };
-        Prepared { name, planned, needs }
+        Prepared { name, plan }
     }
 
     /// What is to be expected of a call during which such records were on.
@@ -65,8 +55,8 @@ impl Call<'_> {
     pub fn expect(&self, prepared: Prepared, recorded: Recorded) -> Expect {
         if self.tracer.recording.is_refused() {
             Expect::NoStamps
-        } else if recorded >= prepared.needs {
-            prepared.planned
+        } else if recorded >= prepared.plan.needs {
+            prepared.plan.expect
         } else if self.writer.process.settings.sample_period_ns != 0 {
             Expect::NotSampled
         } else {

@@ -12,8 +12,9 @@ use crate::sys::symbols::Symbols;
 /// Names the file to use, if the process has loaded none.
 pub const VARIABLE: &str = "XPUPROF_CUPTI";
 
-/// The majors of CUDA whose CUPTI will do, newest first.
-const MAJORS: [u32; 3] = [13, 12, 11];
+/// The majors of CUDA whose CUPTI will do, newest first, with its name. That is also the version of its symbols.
+const MAJORS: [(u32, &CStr); 3] =
+    [(13, c"libcupti.so.13"), (12, c"libcupti.so.12"), (11, c"libcupti.so.11.8")];
 
 fn path_of(object: &libc::dl_phdr_info) -> PathBuf {
     // SAFETY: every object has a name.
@@ -29,21 +30,41 @@ pub fn loaded() -> Option<PathBuf> {
     })
 }
 
-/// Names for `dlopen`, best first. A CUPTI of a later major than the driver's does not work with it.
-pub fn candidates(driver_major: u32) -> Vec<PathBuf> {
-    if let Some(chosen) = env::var_os(VARIABLE).filter(|chosen| !chosen.is_empty()) {
-        return vec![chosen.into()];
-    }
+/// The major of the CUPTI that has this address, if it is one of [`MAJORS`].
+pub fn major_at(address: usize) -> Option<u32> {
+    find_object(|object| {
+        segment_at(object, address)?;
+        let symbols = Symbols::of(object)?;
+        MAJORS.into_iter().find(|(_, name)| symbols.defines(name)).map(|(major, _)| major)
+    })
+}
+
+fn loaded_libraries() -> Vec<PathBuf> {
     let mut libraries = Vec::new();
     find_object(|object| {
         libraries.push(path_of(object));
         None::<()>
     });
-    let names = |major: u32| match major {
-        11 => "libcupti.so.11.8".to_owned(),
-        _ => format!("libcupti.so.{major}"),
+    libraries
+}
+
+/// The major of CUDA that the newest of the loaded `libcudart`s has in its name.
+pub fn runtime_major() -> Option<u32> {
+    let major_of = |library: &PathBuf| {
+        let (_, version) = library.file_name()?.to_str()?.strip_prefix("libcudart")?.split_once(".so.")?;
+        version.split('.').next()?.parse().ok()
     };
-    let names: Vec<_> = MAJORS.into_iter().filter(|&major| major <= driver_major).map(names).collect();
+    loaded_libraries().iter().filter_map(major_of).max()
+}
+
+/// Names for `dlopen`, best first. A CUPTI of a later major than the driver's does not work with it.
+pub fn candidates(driver_major: u32) -> Vec<PathBuf> {
+    if let Some(chosen) = env::var_os(VARIABLE).filter(|chosen| !chosen.is_empty()) {
+        return vec![chosen.into()];
+    }
+    let libraries = loaded_libraries();
+    let majors = MAJORS.into_iter().filter(|&(major, _)| major <= driver_major);
+    let names: Vec<_> = majors.map(|(_, name)| OsStr::from_bytes(name.to_bytes())).collect();
     let files_in = |folders: &[PathBuf]| -> Vec<PathBuf> {
         let files = folders.iter().flat_map(|folder| names.iter().map(move |name| folder.join(name)));
         files.filter(|file| file.is_file()).collect()
@@ -59,9 +80,14 @@ pub fn candidates(driver_major: u32) -> Vec<PathBuf> {
         }
         found.push(file);
     }
-    found.extend(wheels.into_iter().chain(toolkits));
     // The dynamic linker has places of its own.
-    found.extend(names.iter().map(PathBuf::from));
+    let mut others: Vec<_> =
+        wheels.into_iter().chain(toolkits).chain(names.iter().map(PathBuf::from)).collect();
+    if !is_python {
+        // A static runtime does not show its version, and an older CUPTI misses some of a newer runtime's calls.
+        others.sort_by_key(|file| names.iter().position(|name| file.ends_with(name)));
+    }
+    found.extend(others);
     found
 }
 

@@ -4,7 +4,8 @@
 //! cuts time into slices, and times all commands in a slice, or none, by chance. A kernel, a shape, a size or a graph
 //! that is new opens a window for certain, so that none goes without a time.
 //!
-//! A copy that may involve the host is always timed. Copies' records come on for it, and go off a few launches later.
+//! A copy that may involve the host is always timed, and so is a graph that may have conditional nodes. Records come on
+//! for these, and go off a few launches later.
 
 use std::collections::BTreeSet;
 use std::sync::Mutex;
@@ -13,6 +14,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
 use std::time::Duration;
 
 use xpuprof_wire::clock::monotonic_ns;
+use xpuprof_wire::record::Expect;
 
 use super::recording::Recorded;
 use crate::features::sampling::mix;
@@ -44,6 +46,8 @@ pub struct Windows {
     /// What keeps copies' records on outside a window, and all records.
     copies: Lingering,
     all: Lingering,
+    /// Some graph has conditional nodes. The program orders the making of those before the launch.
+    times_all_graphs: AtomicBool,
     /// Those whose latest launch was timed.
     timed_graphs: Mutex<BTreeSet<u64>>,
     schedule: Mutex<Schedule>,
@@ -55,6 +59,27 @@ pub enum Request {
     HostCopy,
     Graph(u64),
     Other,
+}
+
+/// What a call is to have.
+#[derive(Clone, Copy)]
+pub struct Plan {
+    /// What is to be expected of its commands, provided that the records which it `needs` are on during the call.
+    pub expect: Expect,
+    pub needs: Recorded,
+}
+
+impl Plan {
+    pub const HOST_ONLY: Self = Self { expect: Expect::HostOnly, needs: Recorded::Nothing };
+    pub const TIMED: Self = Self { expect: Expect::Completion, needs: Recorded::All };
+
+    fn by_chance(one_in: u32) -> Self {
+        match one_in {
+            0 => Self { expect: Expect::NotSampled, needs: Recorded::Nothing },
+            1 => Self::TIMED,
+            _ => Self { expect: Expect::Sampled { one_in }, needs: Recorded::All },
+        }
+    }
 }
 
 /// How many more calls keep some records on.
@@ -93,32 +118,39 @@ impl Windows {
         self.one_in.load(Relaxed)
     }
 
-    /// Notes a submission under `--sample`. Returns its chance, or zero if it is skipped, and the records that it needs.
+    /// Notes a submission under `--sample`. Returns its plan, and the records that are to be on, which may be more.
     #[inline]
-    pub fn submit(&self, request: Request) -> (u32, Recorded) {
+    pub fn submit(&self, request: Request) -> (Plan, Recorded) {
         if !self.is_busy.load(Relaxed) {
             self.is_busy.store(true, Relaxed);
         }
         let one_in = self.one_in();
-        match request {
-            Request::HostCopy => self.copies.renew(),
-            Request::Graph(graph) => self.submit_graph(graph, one_in != 0),
-            Request::Other => {}
-        }
+        let plan = match request {
+            Request::HostCopy => {
+                self.copies.renew();
+                Plan { needs: Recorded::Copies, ..Plan::TIMED }
+            }
+            Request::Graph(graph) => self.submit_graph(graph, one_in),
+            Request::Other => Plan::by_chance(one_in),
+        };
         let recorded = match (one_in != 0, self.all.goes_on(), self.copies.goes_on()) {
             (false, false, false) => Recorded::Nothing,
             (false, false, true) => Recorded::Copies,
             _ => Recorded::All,
         };
-        (one_in, recorded)
+        (plan, recorded)
     }
 
     /// A launch with no records writes its times over those of the graph's last launch that had some. So the one after
     /// a timed launch has records too, which nobody needs.
     #[inline(never)]
-    fn submit_graph(&self, graph: u64, is_timed: bool) {
+    fn submit_graph(&self, graph: u64, one_in: u32) -> Plan {
+        if self.times_all_graphs() {
+            self.all.renew();
+            return Plan::TIMED;
+        }
         let mut timed_graphs = lock(&self.timed_graphs);
-        if is_timed {
+        if one_in != 0 {
             // Most of so many have been destroyed.
             if timed_graphs.len() == MAX_TIMED_GRAPHS {
                 timed_graphs.clear();
@@ -127,6 +159,16 @@ impl Windows {
         } else if timed_graphs.remove(&graph) {
             self.all.renew();
         }
+        Plan::by_chance(one_in)
+    }
+
+    pub fn times_all_graphs(&self) -> bool {
+        self.times_all_graphs.load(Relaxed)
+    }
+
+    /// Returns whether that is new.
+    pub fn time_all_graphs(&self) -> bool {
+        !self.times_all_graphs.swap(true, Relaxed)
     }
 
     pub fn count(&self, records: u64) {
