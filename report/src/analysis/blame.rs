@@ -174,10 +174,10 @@ impl IdleBlame {
         }
         if let Some(start) = state.busy_until.filter(|&end| end < span.start && state.untimed.is_none()) {
             let gap = Span { start, end: span.start };
-            let whole = Blame { device, gap, stack: work.stack, ns: gap.duration_ns(), is_sampled: false };
+            let whole = || Blame { device, gap, stack: work.stack, ns: gap.duration_ns(), is_sampled: false };
             match state.samples.stretches.is_empty() {
-                true => blame(whole),
-                false => divide_gap(&state.samples, work, whole, &mut blame),
+                true => blame(whole()),
+                false => divide_gap(&state.samples, work, whole(), &mut blame),
             }
             add(&mut self.idle_ns, gap.duration_ns());
             state.settled = gap.end;

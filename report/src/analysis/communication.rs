@@ -2,7 +2,7 @@
 //!
 //! Kernels come in order of start, so one sweep gives exact unions from nothing but the latest end of each kind.
 
-use crate::model::event::{Command, Event, Kernel, Span, Time, Timing, Work};
+use crate::model::event::{Command, DeviceId, Event, Kernel, Span, Time, Timing, Work};
 use crate::model::names::collectives;
 use crate::model::totals::{CollectiveTotals, Communication, add};
 
@@ -10,8 +10,6 @@ use crate::model::totals::{CollectiveTotals, Communication, add};
 pub struct CommunicationTracker {
     /// By kernel id. `None` for one that is no communication.
     kernels: Vec<Option<Message>>,
-    /// By queue id.
-    queue_devices: Vec<usize>,
     devices: Vec<DeviceSweep>,
 }
 
@@ -50,7 +48,7 @@ struct DeviceSweep {
 }
 
 impl CommunicationTracker {
-    /// Takes kernels, devices and queues.
+    /// Takes kernels and devices.
     pub fn define(&mut self, event: &Event) {
         match event {
             Event::Kernel(_, kernel) => self.kernels.push(Message::of(kernel)),
@@ -61,24 +59,22 @@ impl CommunicationTracker {
                 collectives_until: Vec::new(),
                 totals: Communication { device: id.index(), ..Communication::default() },
             }),
-            Event::Queue(_, queue) => self.queue_devices.push(queue.device.index()),
             _ => {}
         }
     }
 
     #[inline(always)]
-    pub fn work(&mut self, work: &Work) {
+    pub fn work(&mut self, work: &Work, device: DeviceId) {
         let (Command::Kernel { kernel, .. } | Command::Batch { name: kernel }) = work.command else { return };
-        let device = &mut self.devices[self.queue_devices[work.queue.index()]];
-        let span = if let Timing::Timed { span, .. } = work.timing { Some(span) } else { None };
-        match (&self.kernels[kernel.index()], span) {
-            (None, _) if !device.collectives_until.is_empty() => device.compute(span),
+        let device = &mut self.devices[device.index()];
+        match (&self.kernels[kernel.index()], work.timing.span()) {
+            (None, _) if !device.collectives_until.is_empty() => device.compute(&work.timing),
             (None, Some(span)) => {
                 (device.time, device.compute_until) =
                     (device.time.max(span.start), device.compute_until.max(span.end));
             }
             (None, None) => {}
-            (Some(message), _) => device.communicate(message, span),
+            (Some(message), _) => device.communicate(message, &work.timing),
         }
     }
 
@@ -122,14 +118,15 @@ impl DeviceSweep {
     }
 
     #[inline(never)]
-    fn compute(&mut self, span: Option<Span>) {
-        let Some(span) = span else { return self.totals.untimed += 1 };
+    fn compute(&mut self, timing: &Timing) {
+        let Some(span) = timing.span() else { return self.totals.untimed += 1 };
         self.reach(span);
         self.compute_until = self.compute_until.max(span.end);
     }
 
     #[inline(never)]
-    fn communicate(&mut self, message: &Message, span: Option<Span>) {
+    fn communicate(&mut self, message: &Message, timing: &Timing) {
+        let span = timing.span();
         let Message { collective: name, bytes, bus_bytes } = *message;
         span.into_iter().for_each(|span| self.reach(span));
         let rows = &mut self.totals.collectives;

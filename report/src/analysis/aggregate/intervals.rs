@@ -49,14 +49,15 @@ pub struct IntervalUnion {
 impl IntervalUnion {
     #[inline(always)]
     pub fn add(&mut self, span: Span) {
-        let new = Segment::solid(span.start.0, span.end.0);
-        if new.least == 0 {
+        let (start, end) = (span.start.0, span.end.0);
+        if start == end {
             return;
         }
-        if self.segments.last().is_none_or(|last| last.end <= new.start) {
-            self.segments.push(new);
+        if self.segments.last().is_none_or(|last| last.end <= start) {
+            // Made in its place: a copy would have to wait for the stores that made it.
+            self.segments.extend(std::iter::once_with(|| Segment::solid(start, end)));
         } else {
-            self.insert(new);
+            self.insert(start, end);
         }
         if self.segments.len() > MAX_SEGMENTS {
             self.fold();
@@ -64,7 +65,8 @@ impl IntervalUnion {
     }
 
     #[inline(never)]
-    fn insert(&mut self, new: Segment) {
+    fn insert(&mut self, start: i64, end: i64) {
+        let new = Segment::solid(start, end);
         let from = self.segments.partition_point(|segment| segment.end <= new.start);
         let to = from + self.segments[from..].iter().take_while(|segment| segment.start < new.end).count();
         let mut joined = new;

@@ -117,15 +117,26 @@ impl Aggregator {
 
     #[inline(never)]
     pub fn work(&mut self, work: &Work) {
-        // Launches get a copy of this code for themselves, from which the compiler drops all about transfers.
-        match work.command {
-            Command::Kernel { .. } => self.add_work(work),
-            _ => self.add_other_work(work),
+        // Timed launches get a copy of this code for themselves, from which the compiler drops all about the rest.
+        match (&work.command, &work.timing) {
+            (Command::Kernel { .. }, Timing::Timed { .. }) => self.any_work(work),
+            _ => self.other_work(work),
         }
+    }
+
+    #[inline(never)]
+    fn other_work(&mut self, work: &Work) {
+        self.any_work(work);
+    }
+
+    #[inline(always)]
+    fn any_work(&mut self, work: &Work) {
+        let device = self.queues[work.queue.index()].device;
+        self.add_work(work);
         self.ranges.work(work);
         self.lines.idle(&self.stacks, work);
         self.steps.work(work, &self.stacks);
-        self.communication.work(work);
+        self.communication.work(work, device);
         match &mut self.engine_thread {
             Some(thread) => thread.work(work),
             None => self.engine.work(work),
@@ -256,14 +267,9 @@ impl Aggregator {
         }
     }
 
-    #[inline(never)]
-    fn add_other_work(&mut self, work: &Work) {
-        self.add_work(work);
-    }
-
     #[inline(always)]
     fn add_work(&mut self, work: &Work) {
-        let Queue { device, in_order, .. } = self.queues[work.queue.index()];
+        let Queue { device, in_order, tile, engine, .. } = self.queues[work.queue.index()];
         let state = &mut self.devices[device.index()];
         state.may_overlap |= !in_order || *state.first_queue.get_or_insert(work.queue) != work.queue;
         let (operation, shape, bytes) = parts_of(&work.command, &self.kernels);
@@ -294,13 +300,13 @@ impl Aggregator {
         }
         self.first_delay
             .get_or_insert_with(|| Span { start: work.submitted, end: span.start.max(work.submitted) });
-        let (device, queue) = (&mut self.devices[device.index()], &self.queues[work.queue.index()]);
+        let device = &mut self.devices[device.index()];
         device.busy.add(span);
-        if let Some(tile) = queue.tile {
+        if let Some(tile) = tile {
             device.tiles.entry(tile).or_default().add(span);
         }
-        if let Some(engine) = queue.engine {
-            device.engines.entry((queue.tile, engine)).or_default().add(span);
+        if let Some(engine) = engine {
+            device.engines.entry((tile, engine)).or_default().add(span);
         }
     }
 

@@ -29,7 +29,7 @@ pub struct TimedCommand<'a> {
     pub definitions: &'a Definitions,
     pub places: &'a Places,
     pub samples: &'a Samples,
-    pub latency: Latency,
+    pub latency: &'a Latency,
     /// The builds of new code since the previous command was submitted.
     pub builds: Option<&'a GapBuilds>,
     /// The command that started before it, if that is of the same process.
@@ -79,7 +79,7 @@ impl<'a> TimedCommand<'a> {
             definitions,
             places,
             samples,
-            latency: Latency::default(),
+            latency: &Latency::UNKNOWN,
             builds: None,
             opens_step,
             is_sampled: false,
@@ -118,7 +118,7 @@ impl<'a> TimedCommand<'a> {
 
     /// Comes before [`Self::starved_ns`], which depends on it.
     #[inline(always)]
-    pub fn set_latency(&mut self, latency: Latency) {
+    pub fn set_latency(&mut self, latency: &'a Latency) {
         self.latency = latency;
         if let Some(call) =
             self.call.filter(|call| call.span.end.ns_until(self.busy_until) <= latency.start_ns())

@@ -169,7 +169,9 @@ impl RuleEngine {
 
     #[inline(always)]
     pub fn work(&mut self, work: &Work) {
-        self.owners.submitted(self.definitions.queues[work.queue.index()].device, work.submitted);
+        if self.owners.may_be_exiting() {
+            self.owners.submitted(self.definitions.queues[work.queue.index()].device, work.submitted);
+        }
         match work.timing {
             Timing::Timed { span, .. } => {
                 if self.settled.is_some_and(|settled| span.start < settled) {
@@ -222,7 +224,7 @@ impl RuleEngine {
         let mut timed =
             TimedCommand::new(&self.history, definitions, &self.samples, work, span, previous, busy_until);
         timed.lower_latency(&mut self.latency);
-        timed.set_latency(self.latency);
+        timed.set_latency(&self.latency);
         let builds;
         if self.builds.may_precede(&timed) {
             builds = self.builds.in_gap(&timed);

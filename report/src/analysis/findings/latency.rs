@@ -13,7 +13,7 @@ pub struct Latency {
 
 impl Default for Latency {
     fn default() -> Self {
-        Self { start_ns: MAX_LAUNCH_NS, return_ns: MAX_LAUNCH_NS, queued: 0 }
+        Self::UNKNOWN
     }
 }
 
@@ -23,6 +23,8 @@ fn known(ns: u64) -> u64 {
 }
 
 impl Latency {
+    pub const UNKNOWN: Self = Self { start_ns: MAX_LAUNCH_NS, return_ns: MAX_LAUNCH_NS, queued: 0 };
+
     /// What a device takes to go from one command to the next that it already has.
     #[inline]
     pub fn queued_ns(&self) -> u64 {

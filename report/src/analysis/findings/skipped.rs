@@ -6,7 +6,8 @@
 
 use std::collections::VecDeque;
 
-use rustc_hash::FxHashMap;
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
 
 use super::call_history::{CallHistory, MAX_LAUNCH_NS, PastCall};
 use super::latency::Latency;
@@ -27,7 +28,9 @@ pub struct Skipped {
     waiting: VecDeque<Work>,
     /// By kernel id, the latest duration; and the mean for each [kind](Command::kind).
     latest_ns: Vec<u64>,
-    mean_ns: FxHashMap<Command, u64>,
+    mean_ns: IndexMap<Command, u64, FxBuildHasher>,
+    /// Where the latest kind is among those.
+    latest_kind: usize,
     /// By queue id, the end of its latest command.
     free_at: Vec<Option<Time>>,
     timings: u64,
@@ -63,7 +66,12 @@ impl Skipped {
         if self.mean_ns.len() == MAX_KINDS {
             self.mean_ns.clear();
         }
-        let mean_ns = self.mean_ns.entry(kind).or_insert(ns);
+        if self.mean_ns.get_index(self.latest_kind).is_none_or(|(latest, _)| *latest != kind) {
+            let entry = self.mean_ns.entry(kind);
+            self.latest_kind = entry.index();
+            entry.or_insert(ns);
+        }
+        let mean_ns = &mut self.mean_ns[self.latest_kind];
         *mean_ns = *mean_ns - *mean_ns / MEMORY + ns / MEMORY;
     }
 

@@ -54,6 +54,8 @@ pub struct OwnerTable {
     latest: Option<Time>,
     /// The end of the latest call that frees, and whether Python code made it.
     free_call: Option<(Time, bool)>,
+    /// False only if no device has any [`DeviceState::freed_at_exit`].
+    may_be_exiting: bool,
 }
 
 impl OwnerTable {
@@ -112,6 +114,7 @@ impl OwnerTable {
         device.freed_since_peak.extend(record.is_freed_since_peak.then_some(key));
         device.freed_at_exit.extend(record.is_freed_at_exit.then_some(key));
         device.latest_free = free.time;
+        self.may_be_exiting |= record.is_freed_at_exit;
         self.update(key, |record| record.is_live = false);
         Some(allocation)
     }
@@ -129,12 +132,17 @@ impl OwnerTable {
         }
     }
 
+    /// Whether it needs to hear of what is [`Self::submitted`].
     #[inline]
+    pub fn may_be_exiting(&self) -> bool {
+        self.may_be_exiting
+    }
+
     pub fn submitted(&mut self, device: DeviceId, time: Time) {
-        let state = &self.devices[device.index()];
-        if !state.freed_at_exit.is_empty() && state.latest_free < time {
+        if self.devices[device.index()].latest_free < time {
             self.forget_exit(device.index());
         }
+        self.may_be_exiting = self.devices.iter().any(|device| !device.freed_at_exit.is_empty());
     }
 
     fn forget_exit(&mut self, device: usize) {

@@ -25,7 +25,7 @@ mod tally;
 use crate::model::event::{Call, Event, Range, Role, Span, StackId, ThreadId, Timing, Untimed, Work};
 use crate::model::stacks::StackTree;
 use crate::model::totals::{LoopId, Step, Steps, WatchedLoop};
-use log::{Activity, Entry, HostSpan, Stamp};
+use log::{Activity, Entry, HostSpan, Log, Stamp};
 use marks::Mark;
 use names::Names;
 use process::{Occasion, ProcessSteps};
@@ -114,8 +114,7 @@ impl StepTracker {
             (work.stack.and_then(|stack| stacks.line(stack)), self.queue_processes[work.queue.index()]);
         let thread = work.thread.0 as u8;
         let entry = Entry { submitted, span, name, line, class, stamp, follows_wait: false, thread };
-        self.processes[process].log.commands.push(entry);
-        self.count(process);
+        self.record(process, |log| log.commands.push(entry));
     }
 
     #[inline(always)]
@@ -153,14 +152,15 @@ impl StepTracker {
     ) {
         let (line, process) =
             (stack.and_then(|stack| stacks.line(stack)), self.thread_processes[thread.index()]);
-        self.processes[process].log.host.push(HostSpan { span, activity, line });
-        self.count(process);
+        self.record(process, |log| log.host.push(HostSpan { span, activity, line }));
     }
 
     #[inline(always)]
-    fn count(&mut self, process: usize) {
+    fn record(&mut self, process: usize, push: impl FnOnce(&mut Log)) {
+        let own = &mut self.processes[process];
+        push(&mut own.log);
         self.records += 1;
-        if self.processes[process].is_full() || self.records >= MAX_RECORDS {
+        if own.is_full() || self.records >= MAX_RECORDS {
             self.make_room(process);
         }
     }

@@ -17,7 +17,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use self::awaited::{Awaited, LastParts, Submission};
 use self::backlog::Backlog;
 use crate::formats::external_sort::{CAPACITY, ExternalSort};
-use crate::model::event::{Event, LabelId, Range, Span, ThreadId, Time, Timing, Work};
+use crate::model::event::{Event, LabelId, Range, Span, ThreadId, Time, Work};
 
 /// In place of a range's length, which makes a command sort after the ranges that start with it.
 const COMMAND: u64 = u64::MAX;
@@ -124,11 +124,7 @@ impl RangeMatcher {
 
     #[inline(always)]
     pub fn work(&mut self, work: &Work, tag: u64) {
-        let ran = match work.timing {
-            Timing::Timed { span, .. } => Some(span),
-            Timing::Untimed(_) => None,
-        };
-        self.command(work.thread, work.submitted, tag, ran);
+        self.command(work.thread, work.submitted, tag, work.timing.span());
     }
 
     #[cold]

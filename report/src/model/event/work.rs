@@ -25,10 +25,7 @@ impl Work {
     /// Where it is on the timeline: when it ran, or else the instant of its submission.
     #[inline(always)]
     pub fn span(&self) -> Span {
-        match self.timing {
-            Timing::Timed { span, .. } => span,
-            Timing::Untimed(_) => Span { start: self.submitted, end: self.submitted },
-        }
+        self.timing.span().unwrap_or(Span { start: self.submitted, end: self.submitted })
     }
 }
 
@@ -151,6 +148,16 @@ pub enum Timing {
         queued_ns: Option<u64>,
     },
     Untimed(Untimed),
+}
+
+impl Timing {
+    #[inline(always)]
+    pub fn span(&self) -> Option<Span> {
+        match *self {
+            Self::Timed { span, .. } => Some(span),
+            Self::Untimed(_) => None,
+        }
+    }
 }
 
 /// Why a command has no device time.
