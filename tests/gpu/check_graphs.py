@@ -37,12 +37,12 @@ def test_a_loop_on_the_device(xpuprof, graphs, options):
     assert profile.report["lost"]["processes"] == 0
 
 
-def test_a_kernel_that_a_kernel_launches_is_part_of_its_time(xpuprof, nested):
+def test_kernels_that_launch_kernels_still_do_and_are_timed(xpuprof, nested):
+    """CUPTI has no record of their children."""
     profile = xpuprof.run(nested, "kernels", 20)
 
     assert last_json(profile.stdout) == {"inside": 20}
     profile.assert_complete({"parent": 20})
-    assert min(kernel.duration for kernel in profile.trace.kernels) > 900_000
 
 
 def test_a_graph_that_a_kernel_launches_is_said_to_be_missing(xpuprof, nested):

@@ -3,13 +3,7 @@
 
 #include "counting.cuh"
 
-// It takes a millisecond or more, at up to 3 GHz.
-__global__ void child(Count *count) {
-    for (long long start = clock64(); clock64() - start < 3000000;) {}
-    atomicAdd(count, 100ULL);
-}
-
-__global__ void parent(Count *count) { child<<<1, 1, 0, cudaStreamFireAndForget>>>(count); }
+__global__ void parent(Count *count) { inside<<<1, 1, 0, cudaStreamFireAndForget>>>(count); }
 __global__ void launcher(cudaGraphExec_t graph) { cudaGraphLaunch(graph, cudaStreamGraphFireAndForget); }
 
 template <class Work> static cudaGraphExec_t graph_of(cudaStream_t stream, unsigned long long flags, Work work) {
