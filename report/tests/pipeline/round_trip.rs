@@ -122,6 +122,7 @@ fn traces_of_format_1_are_still_read() {
         if name.contains("capped") {
             let totals = &mut expected.runs[0].totals;
             (totals.findings, totals.memory) = Default::default();
+            totals.devices.iter_mut().for_each(|device| device.beside_ns = None);
             for row in &mut totals.work {
                 row.sizes.drain(..).for_each(|(_, stats)| row.rest.merge(&stats));
                 row.rest.extreme_bytes = None;

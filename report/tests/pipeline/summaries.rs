@@ -289,3 +289,30 @@ fn csv_quotes_a_name_with_a_semicolon_since_some_spreadsheets_split_there() {
     let text = present::csv::summary(&script.summary(), &Options::default());
     assert!(text.contains("\nkernel,\"a;=b\",0,"), "{text}");
 }
+
+#[test]
+fn the_busy_time_of_a_sampled_run_is_in_doubt_only_by_what_other_queues_ran() {
+    for (side_launches, busy_ns, error_ns) in
+        [(0, 10 * MS, 0), (10, 10050 * US, 50 * US), (1000, 15 * MS, 5 * MS)]
+    {
+        let mut script = Script::new(1002 * MS);
+        let command = Command::Kernel { kernel: script.add_kernel("gemm", None), shape: None };
+        for launches in [1000, side_launches] {
+            script.add_queue(0, None, None);
+            let offset = i64::from(script.queue.0) * 100 * US;
+            for launch in 0..launches {
+                let at = (launch + 1) * MS + offset;
+                let timing = match launch % 10 {
+                    0 => Timing::Timed { span: span(at + 5 * US, 10 * US), queued_ns: None, one_in: 10 },
+                    _ => Timing::Untimed(Untimed::NotSampled),
+                };
+                script.submit(at, command, timing);
+            }
+        }
+
+        let device = &json(&script.summary())["devices"][0];
+        assert_eq!(device["busy_ns"], busy_ns);
+        // An estimate's own error is rounded up.
+        assert_eq!(device["busy_error_ns"], error_ns + 1);
+    }
+}

@@ -20,8 +20,8 @@ use crate::analysis::communication::CommunicationTracker;
 use crate::analysis::findings::RuleEngine;
 use crate::analysis::steps::StepTracker;
 use crate::model::event::{
-    Call, Command, Device, End, Engine, Event, Kernel, OpenCall, Queue, QueueId, Role, RuntimeCall, Shape,
-    Span, Start, Thread, Time, Timing, Untimed, Work,
+    Call, Command, Device, End, Engine, Event, Kernel, OpenCall, Queue, Role, RuntimeCall, Shape, Span,
+    Start, Thread, Time, Timing, Untimed, Work,
 };
 use crate::model::stacks::StackTree;
 use crate::model::totals::{
@@ -49,8 +49,6 @@ struct DeviceState {
     engines: BTreeMap<(Option<u32>, Engine), IntervalUnion>,
     /// The most bytes held, and whether that figure is exact. An exact one wins a tie.
     peak: Option<(u64, bool)>,
-    first_queue: Option<QueueId>,
-    may_overlap: bool,
 }
 
 #[derive(Default)]
@@ -58,7 +56,8 @@ pub struct Aggregator {
     totals: Totals,
     devices: Vec<DeviceState>,
     threads: Vec<Thread>,
-    queues: Vec<Queue>,
+    /// Each with the time of its work, where a timed launch stands for those that sampling skipped beside it.
+    queues: Vec<(Queue, u64)>,
     /// By kernel id, an index into `totals.symbols`.
     kernels: Vec<usize>,
     /// By function id, an index into `totals.calls`.
@@ -131,7 +130,7 @@ impl Aggregator {
 
     #[inline(always)]
     fn any_work(&mut self, work: &Work) {
-        let device = self.queues[work.queue.index()].device;
+        let device = self.queues[work.queue.index()].0.device;
         self.add_work(work);
         self.ranges.work(work);
         self.lines.idle(&self.stacks, work);
@@ -166,10 +165,8 @@ impl Aggregator {
                 tiles: BTreeMap::new(),
                 engines: BTreeMap::new(),
                 peak: None,
-                first_queue: None,
-                may_overlap: false,
             }),
-            Event::Queue(_, queue) => self.queues.push(queue.clone()),
+            Event::Queue(_, queue) => self.queues.push((queue.clone(), 0)),
             Event::Kernel(_, kernel) => self.kernel(kernel),
             Event::Function(_, function) => {
                 let row = self.call_row(&function.name);
@@ -269,9 +266,11 @@ impl Aggregator {
 
     #[inline(always)]
     fn add_work(&mut self, work: &Work) {
-        let Queue { device, in_order, tile, engine, .. } = self.queues[work.queue.index()];
-        let state = &mut self.devices[device.index()];
-        state.may_overlap |= !in_order || *state.first_queue.get_or_insert(work.queue) != work.queue;
+        let (Queue { device, tile, engine, .. }, queue_ns) = &mut self.queues[work.queue.index()];
+        let (device, tile, engine) = (*device, *tile, *engine);
+        if let Timing::Timed { span, one_in, .. } = work.timing {
+            add(queue_ns, span.duration_ns().saturating_mul(one_in.into()));
+        }
         let (operation, shape, bytes) = parts_of(&work.command, &self.kernels);
         if let Some(stack) = work.stack {
             self.sites.work(&self.stacks, stack, operation, bytes, work.timing);
@@ -379,13 +378,15 @@ impl Aggregator {
             self.totals.calls[row].merge(tally);
         }
         self.totals.calls.retain(|call| call.durations.count > 0);
-        let devices = self.devices.into_iter().map(|state| DeviceTotals {
+        let beside = beside_ns(&self.queues, self.devices.len());
+        let devices = self.devices.into_iter().zip(beside).map(|(state, beside_ns)| DeviceTotals {
             device: state.device,
             busy: state.busy.busy(),
             activity: state.busy.activity(run, ACTIVITY_CELLS),
             tiles: state.tiles.iter().map(|(&tile, union)| (tile, union.busy())).collect(),
             engines: state.engines.iter().map(|(key, union)| (key.0, key.1, union.busy())).collect(),
-            may_overlap: state.may_overlap,
+            may_overlap: beside_ns != 0,
+            beside_ns: Some(beside_ns),
             peak_bytes: state.peak.map(|(bytes, _)| bytes),
             peak_is_upper_bound: state.peak.is_some_and(|(_, exact)| !exact),
         });
@@ -432,4 +433,15 @@ fn parts_of<'a>(command: &'a Command, symbols: &[usize]) -> (Operation, Option<&
         Command::Unmap { bytes } => (Operation::Unmap, None, bytes),
         Command::Migrate { direction, bytes } => (Operation::Migrate(direction), None, bytes),
     }
+}
+
+/// By device, the time of all work but that of its busiest in-order queue.
+fn beside_ns(queues: &[(Queue, u64)], devices: usize) -> Vec<u64> {
+    let mut sums = vec![(0, 0); devices];
+    for &(Queue { device, in_order, .. }, ns) in queues {
+        let (all, busiest) = &mut sums[device.index()];
+        add(all, ns);
+        *busiest = if in_order { ns.max(*busiest) } else { *busiest };
+    }
+    sums.into_iter().map(|(all, busiest)| all - busiest).collect()
 }

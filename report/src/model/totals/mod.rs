@@ -100,6 +100,9 @@ pub struct DeviceTotals {
     /// Its work came from several queues, or from one that is out of order.
     #[serde(default)]
     pub may_overlap: bool,
+    /// At most so much of it overlapped the rest. Some traces do not say.
+    #[serde(default)]
+    pub beside_ns: Option<u64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -148,10 +148,10 @@ fn work_by_device(run: &Run) -> Vec<(&DeviceTotals, Vec<&WorkTotals>)> {
 
 /// A device's busy time, with an estimate for the launches that were `skipped`.
 fn busy(run: &Run, device: &DeviceTotals, skipped: Estimate) -> Busy {
-    let DeviceTotals { busy, may_overlap, .. } = *device;
+    let DeviceTotals { busy, may_overlap, beside_ns, .. } = *device;
     let most = skipped.ns().min(run.captured().duration_ns().saturating_sub(busy.ns));
     // Untimed launches that may have run beside others add anything from nothing to all of their time.
-    let doubt = if may_overlap { most / 2 } else { 0 };
+    let doubt = if may_overlap { most.min(beside_ns.unwrap_or(most)) / 2 } else { 0 };
     Busy { ns: busy.ns + most - doubt, error_ns: sum([busy.error_ns, skipped.error_ns(), doubt]) }
 }
 
