@@ -24,7 +24,7 @@ def tool(name: str) -> Path:
 def build(source: str, *flags: str) -> Path:
     """Compiles a file of programs/ with nvcc, once for all workers."""
     path = PROGRAMS / source
-    command = [tool("nvcc"), path, *FLAGS, *flags]
+    command: list[Path | str] = [tool("nvcc"), path, *FLAGS, *flags]
     sources = [file.read_text() for file in (path, *PROGRAMS.glob("*.cuh"))]
     digest = hashlib.sha256(repr([command, sources]).encode()).hexdigest()[:16]
     result = CACHE / "programs" / digest / path.stem

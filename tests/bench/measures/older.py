@@ -16,7 +16,14 @@ from measures.bench import Bench, Prefix, Spread, header, row
 from measures.scale import children_seconds
 
 TARGET = 0.85
-LAUNCHES = {"xpuprof": [180_000, 3_000_000], "pftrace": [180_000], "json": [180_000]}
+# The format, how the program waits, and its launches. If it never waits, each launch is a step.
+RUNS = [
+    ("xpuprof", "sync", 180_000),
+    ("xpuprof", "sync", 3_000_000),
+    ("xpuprof", "never", 180_000),
+    ("pftrace", "sync", 180_000),
+    ("json", "sync", 180_000),
+]
 TORCH_STEPS, TORCH_KERNELS = 200, 100
 
 
@@ -38,12 +45,12 @@ def write_torch_trace(path: Path) -> None:
 def traces(bench: Bench, older: Path) -> Iterator[Path]:
     """The older binary writes them, since it may not know today's formats."""
     program, writer = build_on_opencl("hazards/long_run.c"), Profiler(older, bench.shell)
-    for extension, counts in LAUNCHES.items():
-        for launches in (round(count * bench.size) for count in counts):
-            path = bench.shell.folder / f"{launches}-launches.{extension}"
-            writer.run(program, "sync", launches, options=["-o", path], env=opencl("null"))
-            yield path
-            path.unlink()
+    for extension, waiting, count in RUNS:
+        launches = round(count * bench.size)
+        path = bench.shell.folder / f"{launches}-launches-{waiting}.{extension}"
+        writer.run(program, waiting, launches, options=["-o", path], env=opencl("null"))
+        yield path
+        path.unlink()
     write_torch_trace(path := bench.shell.folder / "torch.json.gz")
     yield path
 
