@@ -21,8 +21,8 @@ const TRACER_CREATE: usize = 2;
 
 /// By driver slot and function. Release and acquire: whoever is given a wrapper finds the address behind it.
 type Addresses = [[AtomicUsize; PLACES.len()]; DRIVER_SLOTS];
-static GETTERS: Addresses = [const { [const { AtomicUsize::new(0) }; _] }; _];
-static FUNCTIONS: Addresses = [const { [const { AtomicUsize::new(0) }; _] }; _];
+static GETTERS: Addresses = [const { [const { AtomicUsize::new(0) }; PLACES.len()] }; DRIVER_SLOTS];
+static FUNCTIONS: Addresses = [const { [const { AtomicUsize::new(0) }; PLACES.len()] }; DRIVER_SLOTS];
 
 #[inline(never)]
 fn as_driver_has(event: Handle) -> Handle {
