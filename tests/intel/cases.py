@@ -54,6 +54,8 @@ CANNOT_RUN = {
 LEAVE_WORK_UNFINISHED = ["ze-abrupt_exit", "ze-scenes-leave_busy"]
 # The kernels of its two in-order lists can overlap only when bare. docs/internals/level-zero.md says why.
 SHARE_AN_ENGINE = ["ze-scenes-profiling_queue"]
+# They leave more commands unwaited for than xpuprof keeps, or release a queue that a user event holds up.
+NEED_A_CALLBACK = ["cl-intel_habits-short_backlog_finished", "cl-no_sync-context"]
 UNCOUNTED = ("every_engine", "launch_forms")
 
 SHORT = [
@@ -96,6 +98,7 @@ SHORT = [
     opencl("ordering independent", 8),
     opencl("ordering failed", None),
     opencl("ordering released", 10),
+    opencl("intel_habits short_backlog_finished", 2100),
 ]
 
 LAUNCHES = 58_000

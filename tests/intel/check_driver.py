@@ -10,7 +10,15 @@ from harness.places import VENV
 from harness.profiler import Profile
 from harness.shell import finish
 from intel import builds, differences, transcript
-from intel.cases import LEAVE_WORK_UNFINISHED, LONG, PRODUCTS, SHARE_AN_ENGINE, SHORT, UNWAITED
+from intel.cases import (
+    LEAVE_WORK_UNFINISHED,
+    LONG,
+    NEED_A_CALLBACK,
+    PRODUCTS,
+    SHARE_AN_ENGINE,
+    SHORT,
+    UNWAITED,
+)
 from level_zero.agreement import HELD_BACK
 from level_zero.builds import kernels
 from level_zero.environment import ADAPTERS, DPNP
@@ -63,6 +71,7 @@ def in_any_run(bare, profiled, profile, program):
     yield from differences.in_results(bare, profiled)
     yield from differences.in_calls_and_waits(bare, profiled)
     yield from differences.in_memory_safety(bare, profiled)
+    yield from differences.in_threads(bare, profiled, int(program.name in NEED_A_CALLBACK))
     if program.name not in SHARE_AN_ENGINE:
         yield from differences.in_overlap(bare, profiled)
     yield from differences.in_report(profiled, profile)

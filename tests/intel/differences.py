@@ -93,6 +93,12 @@ def in_overlap(bare: Transcript, profiled: Transcript) -> Iterator[str]:
         yield f"{counts[1]:,} kernels can start before the last has ended, not {counts[0]:,}."
 
 
+def in_threads(bare: Transcript, profiled: Transcript, allowed: int) -> Iterator[str]:
+    counts = [run.totals["threads"] for run in (bare, profiled)]
+    if counts[1] > counts[0] + allowed:
+        yield f"The process starts {counts[1]} threads, not {counts[0]}."
+
+
 def in_growth(bare: Transcript, profiled: Transcript) -> Iterator[str]:
     grown = [run.totals["grew"] for run in (bare, profiled)]
     if grown[1] > (grown[0] + STEP_OF_GROWTH if grown[0] > 0 else 0):

@@ -52,6 +52,20 @@ def test_a_backlog_is_collected_with_no_query_that_waits(xpuprof, order):
     assert stats["commands"] < 20_020
 
 
+@on_each_product
+def test_releasing_a_busy_queue_starts_no_thread_of_the_drivers(xpuprof, product):
+    profile = play(xpuprof, "released", product=product, env={"NULL_DRIVER_BEHIND": "1"})
+    assert profile.timed == profile.launches == {"increment": 10}
+
+
+@pytest.mark.parametrize(("scene", "timed"), [("short_backlog", 2048), ("short_backlog_finished", 2100)])
+def test_the_thread_that_our_callback_started_is_idle_when_the_driver_is_unloaded(xpuprof, scene, timed):
+    env = like_intel() | {"NULL_DRIVER_BEHIND": "1"}
+    profile = xpuprof.run(build("opencl/intel_habits.c"), scene, env=env)
+    assert profile.stdout == "a callback starts a thread\n"
+    assert profile.timed == {"increment": timed}
+
+
 def test_the_cost_of_timing_is_not_measured_on_the_programs_engine(xpuprof):
     env = like_intel() | {"NULL_DRIVER_STATS": "1"}
     stats = json.loads(xpuprof.run(build("opencl/intel_habits.c"), "many_waits", env=env).stdout)

@@ -14,6 +14,7 @@ pub mod sanitizers;
 pub mod symbols;
 pub mod sync;
 pub mod syscall;
+pub mod thread;
 pub mod thread_owned;
 pub mod unwind;
 pub mod valgrind;

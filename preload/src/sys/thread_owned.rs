@@ -7,6 +7,8 @@ use std::ptr::null_mut;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicPtr, AtomicU32, AtomicUsize};
 
+use super::thread::tid;
+
 const UNBORN: u32 = 0;
 const CANCELLED: u32 = u32::MAX;
 /// The fewest additions between two sweeps.
@@ -23,11 +25,6 @@ pub struct ThreadOwned<T> {
     tid: AtomicU32,
     /// Relaxed: only whoever has the value out of the list touches it, and `first` orders that.
     next: AtomicPtr<Self>,
-}
-
-pub fn tid() -> u32 {
-    // SAFETY: a plain query.
-    unsafe { libc::syscall(libc::SYS_gettid) as u32 }
 }
 
 impl<T> ThreadOwned<T> {

@@ -24,6 +24,7 @@ use super::process::Process;
 use crate::sys::heap::guarded;
 use crate::sys::sanitizers;
 use crate::sys::syscall::uncancelled;
+use crate::sys::thread::tid;
 
 /// No frame without text has more words.
 const SHORT_FRAME: usize = 32;
@@ -162,12 +163,12 @@ impl ThreadWriter {
     fn introduce_thread(&self) {
         let mut name = [0; 64];
         // SAFETY: a thread's name takes at most 16 bytes.
-        let tid = unsafe {
-            libc::prctl(libc::PR_GET_NAME, name.as_mut_ptr());
-            libc::syscall(libc::SYS_gettid) as u32
-        };
+        unsafe { libc::prctl(libc::PR_GET_NAME, name.as_mut_ptr()) };
         let name = Some(NAME.get()).filter(|given| given[0] != 0).unwrap_or(name);
-        self.define(Record::Thread { tid }, CStr::from_bytes_until_nul(&name).unwrap_or_default().to_bytes());
+        self.define(
+            Record::Thread { tid: tid() },
+            CStr::from_bytes_until_nul(&name).unwrap_or_default().to_bytes(),
+        );
     }
 
     /// Publishes a record that is stamped now. Returns false if it was dropped, and so must be made again.

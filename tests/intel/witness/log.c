@@ -56,6 +56,7 @@ static void report(int status, void *unused) {
         return;
     quarantine_report();
     gpu_report();
+    note("total threads %u", threads_started);
 }
 
 EXPORTED void _exit(int status) {

@@ -83,6 +83,9 @@ void *gpu_memory(uint64_t gpu_address);
 uint64_t host_ns(void);
 uint64_t gpu_ticks(uint64_t ns);
 
+/* threads.c */
+extern _Atomic unsigned threads_started;
+
 /* quarantine.c */
 enum { POISON = 0xa5 };
 void quarantine_report(void);

@@ -6,15 +6,23 @@
  *   command submits one, and so waits for all later commands.
  * - A migration has its end stamped when it is first asked about. So has an SVM map or unmap that copies nothing.
  * - A queue that is made from flags has a property list.
+ * - The last release of a queue waits for it, unless a user event holds it up.
+ * - A callback on an unfinished command starts a thread. That thread goes on using the driver after the callback
+ *   returns, and nothing stops it when the driver is unloaded.
  * - Its table has OpenCL 3.1's entry, and it has functions of its own that launch and allocate.
  *
- * NULL_DRIVER_PRODUCT   "bmg" for Battlemage, which has memory of its own; else it is a Lunar Lake */
+ * NULL_DRIVER_PRODUCT   "bmg" for Battlemage, which has memory of its own; else it is a Lunar Lake
+ * NULL_DRIVER_BEHIND    if set, a command ends only once something waits for it */
+#include <pthread.h>
+#include <unistd.h>
+
 #include "null_driver.h"
 
 static cl_icd_dispatch plain;
-static bool is_battlemage;
+static bool is_battlemage, is_behind;
 /* The number of the last command that a flush has followed. */
-static size_t flushed;
+static atomic_size_t flushed;
+static atomic_int busy_threads;
 static cl_map_flags open_svm_map;
 
 static void flush_through(size_t command) {
@@ -37,6 +45,13 @@ static cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blockin
     return plain.clEnqueueReadBuffer(queue, buffer, blocking, offset, size, out, count, after, event);
 }
 
+static cl_int release_queue(cl_command_queue queue) {
+    if (OBJECT(queue)->references == 1 && !OBJECT(queue)->stuck) flush_through(commands);
+    return plain.clReleaseCommandQueue(queue);
+}
+
+static bool is_running(cl_event event) { return is_behind && OBJECT(event)->size > flushed; }
+
 static void update(struct object *event) {
     if (event->stuck) return;
     if (!event->end) event->end = now();
@@ -46,20 +61,59 @@ static void update(struct object *event) {
 }
 
 static cl_int event_info(cl_event event, QUERY) {
+    if (name == CL_EVENT_COMMAND_EXECUTION_STATUS && is_running(event)) return ANSWER(cl_int, CL_RUNNING);
     if (name == CL_EVENT_COMMAND_EXECUTION_STATUS) update(OBJECT(event));
     return plain.clGetEventInfo(event, name, room, out, size);
 }
 
 static cl_int profiling_info(cl_event event, QUERY) {
+    if (is_running(event)) return CL_PROFILING_INFO_NOT_AVAILABLE;
     update(OBJECT(event));
     return plain.clGetEventProfilingInfo(event, name, room, out, size);
 }
 
+struct callback {
+    void (*notify)(cl_event, cl_int, void *);
+    cl_event event;
+    void *data;
+};
+
+static void work_for_50_ms(void) {
+    for (cl_ulong until = now() + 50000000; now() < until;) continue;
+}
+
+static void *call_back(void *given) {
+    struct callback *callback = given;
+    work_for_50_ms();
+    flush_through(OBJECT(callback->event)->size);
+    callback->notify(callback->event, CL_COMPLETE, callback->data);
+    work_for_50_ms();
+    plain.clReleaseEvent(callback->event);
+    free(callback);
+    busy_threads--;
+    pause();
+    return NULL;
+}
+
 static cl_int set_event_callback(cl_event event, cl_int status, void (*notify)(cl_event, cl_int, void *),
                                  void *data) {
-    update(OBJECT(event));
-    if (!OBJECT(event)->stuck) notify(event, status, data);
-    return CL_SUCCESS;
+    if (OBJECT(event)->stuck) return CL_SUCCESS;
+    if (!is_running(event)) {
+        update(OBJECT(event));
+        notify(event, status, data);
+        return CL_SUCCESS;
+    }
+    puts("a callback starts a thread");
+    struct callback *callback = malloc(sizeof *callback);
+    *callback = (struct callback){notify, event, data};
+    retain(event);
+    busy_threads++;
+    pthread_t thread;
+    return pthread_create(&thread, NULL, call_back, callback) ? CL_OUT_OF_RESOURCES : CL_SUCCESS;
+}
+
+__attribute__((destructor)) static void unload(void) {
+    if (busy_threads) puts("a thread uses the driver as it is unloaded");
 }
 
 static cl_int set_destructor(cl_mem buffer, void (*destructor)(cl_mem, void *), void *data) {
@@ -163,7 +217,9 @@ static void *look_up_for(cl_platform_id platform, const char *name) {
 
 __attribute__((constructor)) static void take_habits(void) {
     is_battlemage = !strcmp(getenv("NULL_DRIVER_PRODUCT") ?: "", "bmg");
+    is_behind = getenv("NULL_DRIVER_BEHIND");
     plain = dispatch;
+    dispatch.clReleaseCommandQueue = release_queue;
     dispatch.clFinish = finish;
     dispatch.clWaitForEvents = wait_for_events;
     dispatch.clEnqueueReadBuffer = read_buffer;

@@ -36,6 +36,14 @@ static void backlog(void) {
     CHECK(clFinish(queue));
 }
 
+/* Enough launches for a tool to ask for one callback. */
+static void short_backlog(void) { launch_many(2100); }
+
+static void short_backlog_finished(void) {
+    short_backlog();
+    CHECK(clFinish(queue));
+}
+
 /* Waits for every 50th of 200 launches, while the rest are behind it. It leaves with no exit handler. */
 static void pipeline(void) {
     cl_event events[200];
@@ -167,6 +175,8 @@ int main(int argc, char **argv) {
 #define SCENE(name) if (!strcmp(argv[1], #name)) return name(), 0
     SCENE(temporaries);
     SCENE(backlog);
+    SCENE(short_backlog);
+    SCENE(short_backlog_finished);
     SCENE(pipeline);
     SCENE(mapped);
     SCENE(indirect);

@@ -5,6 +5,7 @@
 
 mod build_log;
 mod callback;
+mod callback_thread;
 mod command_buffer;
 mod commands;
 mod completion;
@@ -16,6 +17,7 @@ mod host_stamped;
 mod icd;
 mod kernel;
 mod loader;
+mod marker;
 mod memory;
 mod objects;
 mod poll;
@@ -73,6 +75,7 @@ struct State {
     /// Root devices, which last as long as the process.
     devices: HandleMap<device::Device, 8>,
     queues: queue::Queues,
+    callback_thread: callback_thread::CallbackThread,
     /// Kernels and command buffers, and the keys of their names; zero until the CLI has those.
     named: Objects<AtomicU64, 2048>,
     buffers: Objects<memory::Buffer, 1024>,

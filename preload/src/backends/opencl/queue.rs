@@ -12,7 +12,7 @@ use super::constants::*;
 use super::entry_points::{clReleaseCommandQueue, clRetainCommandQueue};
 use super::query::Object;
 use super::quirks::{QueryWaits, Quirks};
-use super::{Handle, device, serialize, sync};
+use super::{Handle, device, marker, serialize};
 use crate::intercept::driver::Driver;
 use crate::intercept::pending::Pending;
 use crate::intercept::scope::CallScope;
@@ -236,19 +236,24 @@ impl clReleaseCommandQueue {
         let last = |queue: &&Queue| {
             queue.references.fetch_update(AcqRel, Acquire, |count| count.checked_sub(1)) == Ok(1)
         };
-        if let Some(queue) = Queue::known(scope, self.command_queue).filter(last) {
+        let marker = Queue::known(scope, self.command_queue).filter(last).and_then(|queue| {
             scope.guarded(|| {
                 queue.defined.store(false, Relaxed);
                 serialize::forget_queue(scope, self.command_queue);
-                sync::collect_released(scope, self.command_queue, queue);
+                let marker = marker::collect_before_release(scope, self.command_queue, queue);
                 scope.writer.define(Record::Released { handle: self.command_queue.key() }, &[]);
                 // A collection that ends after this lock sees the flag, and one that ended before has emptied the
                 // queue.
                 queue.pending.between_readings(|| queue.released.store(true, Relaxed));
                 queue.retire_if_done(scope);
-            });
-        }
+                marker
+            })?
+        });
         // SAFETY: the program's arguments.
-        unsafe { scope.call(self) }
+        let code = unsafe { scope.call(self) };
+        if let Some(marker) = marker {
+            scope.guarded(|| marker.collect_after_release(scope));
+        }
+        code
     }
 }

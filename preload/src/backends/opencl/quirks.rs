@@ -26,6 +26,8 @@ pub struct Quirks {
     /// On Intel's driver a queue of ours would share an engine with the program's, or change which engines the
     /// program's next queues get, and the context would keep megabytes for its copies.
     pub queues_interfere: bool,
+    /// Intel's driver does not stop [the thread that makes callbacks](super::callback_thread) when it is unloaded.
+    pub unloads_under_callbacks: bool,
     /// Of a queue's property list that is only its closing zero, NVIDIA's driver gives back nothing.
     pub drops_empty_list: bool,
 }
@@ -40,7 +42,13 @@ impl Quirks {
                 (12, 60 | 61) | (20, 1 | 2) => QueryWaits::Never,
                 _ => QueryWaits::ForLaterCommands,
             };
-            return Self { query_waits, stamps_on_host: true, queues_interfere: true, ..Self::default() };
+            return Self {
+                query_waits,
+                stamps_on_host: true,
+                queues_interfere: true,
+                unloads_under_callbacks: true,
+                ..Self::default()
+            };
         }
         let name = |platform| Object::platform(scope, platform).text(CL_PLATFORM_NAME);
         match info.get(CL_DEVICE_PLATFORM).map(name).as_deref() {

@@ -1,5 +1,5 @@
 //! When device times are read: whenever the program learns that work has ended, whether by a wait, a poll or
-//! a callback; when a queue goes; and at exit.
+//! a callback; and at exit. [`marker`](super::marker) covers a program that never does.
 
 use std::borrow::Cow;
 use std::collections::VecDeque;
@@ -7,9 +7,7 @@ use std::ptr::null;
 use std::sync::Once;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 
-use xpuprof_wire::clock::Ticks;
-
-use super::completion::{Submitted, Waited, collect, release};
+use super::completion::{Submitted, Waited, collect};
 use super::constants::*;
 use super::entry_points::*;
 use super::query::Object;
@@ -19,9 +17,6 @@ use crate::features::sampling::Sampler;
 use crate::intercept::driver::{DRIVERS, Driver};
 use crate::intercept::scope::{CallResult, CallScope};
 use crate::transport::process::Process;
-
-/// Where we may not ask whether commands have ended, a marker is sent after them once this many are pending.
-const MARKER_BACKLOG: usize = 2048;
 
 /// If not, a command may be in flight though none is pending.
 pub fn times_every_command(scope: &CallScope) -> bool {
@@ -66,72 +61,16 @@ pub fn collect_in_callback(driver: &'static Driver, event: Handle, status: i32) 
     });
 }
 
-/// Collects in an enqueue, when many commands have had no sync.
-pub fn collect_backlog(scope: &CallScope, handle: Handle, queue: &'static Queue) {
-    let left = collect(scope, queue, Waited::Nothing);
-    if queue.queries_wait() && left >= Some(MARKER_BACKLOG) {
-        collect_when_ended(scope, handle, queue);
-    }
-}
-
-/// Our events may keep a released queue and its context alive, and no sync is coming.
-pub fn collect_released(scope: &CallScope, handle: Handle, queue: &'static Queue) {
-    collect(scope, queue, Waited::Nothing);
-    if !queue.pending.is_empty() {
-        collect_when_ended(scope, handle, queue);
-    }
-}
-
-/// Has the driver call back when all that is now in the queue has ended. That costs too much to do often.
-///
-/// The callback is on a marker of ours. To set one asks about its event, and a new marker is neither running nor
-/// ahead of other commands.
-fn collect_when_ended(scope: &CallScope, command_queue: Handle, queue: &'static Queue) {
-    struct Marked {
-        driver: &'static Driver,
-        queue: &'static Queue,
-        at: Ticks,
-    }
-    extern "C" fn ended(_: Handle, status: i32, marked: Box<Marked>) {
-        let Some(scope) = CallScope::internal(marked.driver) else { return };
-        let all = Waited::Queue { at: marked.at, by: scope.writer.clock.now_ordered() };
-        let waited = if status == CL_COMPLETE { all } else { Waited::Unknown };
-        scope.guarded(|| collect_after_sync(&scope, marked.queue, waited));
-    }
-    let marked = Box::new(Marked { driver: scope.driver, queue, at: scope.writer.clock.now_ordered() });
-    let (user_data, mut event) = (Box::into_raw(marked), Handle::NULL);
-    let marker = clEnqueueMarkerWithWaitList {
-        command_queue,
-        num_events_in_wait_list: 0,
-        event_wait_list: null(),
-        event: &raw mut event,
-    };
-    // SAFETY: the program holds the queue until its call returns. The callback has the right signature, and takes
-    // the box if the driver takes the callback.
-    unsafe {
-        let sent = scope
-            .own_call(marker)
-            .or_else(|| scope.own_call(clEnqueueMarker { command_queue, event: marker.event }));
-        let callback = clSetEventCallback {
-            event,
-            command_exec_callback_type: CL_COMPLETE,
-            pfn_notify: ended as *const () as usize,
-            user_data: user_data.cast(),
-        };
-        if sent.and_then(|_| scope.own_call(callback)).is_none() {
-            drop(Box::from_raw(user_data));
-        }
-    }
-    release(scope, event);
-}
-
 /// Exit handlers run newest first. This one is registered at the first submission, when the driver has
 /// long registered its own, so the driver is still whole when it runs.
 #[inline]
 pub fn collect_at_exit() {
     extern "C" fn at_exit() {
         if let Some(scope) = Process::current().and_then(|_| CallScope::enter(&DRIVERS[0])) {
-            scope.guarded(|| collect_all(&scope, Waited::Exit { alone: false }, None));
+            scope.guarded(|| {
+                scope.process().opencl().callback_thread.wait_until_idle();
+                collect_all(&scope, Waited::Exit { alone: false }, None)
+            });
         }
     }
     static REGISTERED: Once = Once::new();

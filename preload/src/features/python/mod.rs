@@ -30,7 +30,7 @@ use self::memory::LiveMemory;
 use self::names::FrameHandles;
 use self::recent::RecentKey;
 use crate::sys::sync::lock;
-use crate::sys::thread_owned::tid;
+use crate::sys::thread::tid;
 use crate::transport::writer::ThreadWriter;
 
 /// What is kept for one process.

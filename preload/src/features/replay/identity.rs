@@ -14,7 +14,8 @@ use xpuprof_replay_wire::entry::{CallId, StreamId};
 use xpuprof_replay_wire::protocol::Caller;
 
 use crate::sys::libraries::{find_object, segment_at};
-use crate::sys::thread_owned::{ThreadOwned, ThreadOwnedList, tid};
+use crate::sys::thread::tid;
+use crate::sys::thread_owned::{ThreadOwned, ThreadOwnedList};
 use crate::transport::writer::Thread;
 
 /// Deeper forks share their ancestor's name.

@@ -190,9 +190,9 @@ unsafe extern "C" fn register_string<T: Text>(_: Domain, text: T) -> Option<&'st
 
 /// Only a thread's own name is taken. NVTX's manual has it pass its tid, and many pass `pthread_self` cut short.
 unsafe extern "C" fn name_thread<T: Text>(thread: u32, name: T) {
-    // SAFETY: neither call can fail, and NVTX passes on the program's argument.
+    // SAFETY: `pthread_self` cannot fail, and NVTX passes on the program's argument.
     unsafe {
-        if [libc::syscall(libc::SYS_gettid) as u32, libc::pthread_self() as u32].contains(&thread) {
+        if [crate::sys::thread::tid(), libc::pthread_self() as u32].contains(&thread) {
             crate::sys::heap::guarded(|| Thread::set_name(name.name().text()));
         }
     }

@@ -12,7 +12,7 @@ use crate::sys::probe::Probe;
 use crate::sys::raw::array;
 use crate::sys::sanitizers::Root;
 use crate::sys::sync::lock;
-use crate::sys::thread_owned::tid;
+use crate::sys::thread::tid;
 use crate::transport::process::Process;
 
 const MAX_MESSAGE: usize = 64 << 10;

@@ -17,7 +17,7 @@ use super::memory::{Effect, Memory};
 use super::semantics::{Change, Command, Intent, Outcome};
 use crate::features::replay::identity::CallStream;
 use crate::features::replay::invocation::{digest, opaque_values};
-use crate::sys::thread_owned::tid;
+use crate::sys::thread::tid;
 use crate::transport::process::Process;
 
 #[derive(Default)]
