@@ -24,7 +24,7 @@ use super::output::{Contents, Output};
 use super::setup::{self, Link};
 use super::summary::caveats;
 use crate::backends;
-use crate::launch::program::{InheritedState, Program};
+use crate::launch::program::{Launcher, Program};
 use crate::launch::{self, environment, library};
 use crate::terminal::message::path_name;
 use crate::terminal::message::say;
@@ -62,7 +62,7 @@ pub fn run(words: &[OsString], file: &Path) -> Result<u8> {
     let path = path_name(file);
     let mut output = Output::open(file)
         .map_err(|error| anyhow!("cannot write {path}: {error}; choose another file with -o"))?;
-    let inherited = InheritedState::take_over_signals();
+    let launcher = Launcher::new(words);
     let library = library::locate()?;
     let (mut command, link) = setup::prepare(Role::Record, words, &library)?;
     let head = Head {
@@ -77,7 +77,7 @@ pub fn run(words: &[OsString], file: &Path) -> Result<u8> {
     let writer = Writer::new(&mut output, &head, &setup::turn_off_pools(&mut command, |_| true))?;
     let waiter = epoll::create(epoll::CreateFlags::CLOEXEC)?;
     link.sockets.descriptors().try_for_each(|socket| wake_for(&waiter, socket, OTHER))?;
-    let program = match Program::start(command, inherited)? {
+    let program = match launcher.start(command)? {
         Ok(program) => program,
         Err(error) => return Ok(launch::explain_failed_start(&words[0], &error)),
     };

@@ -26,7 +26,7 @@ pub use self::args::Args;
 
 use crate::collect::Collector;
 use crate::launch::environment::{self, preloading};
-use crate::launch::program::{InheritedState, Program};
+use crate::launch::program::{Launcher, Program};
 use crate::launch::{explain_failed_start, hints, host_name, library, quote, rank, status_of};
 use crate::live::{Live, SnapshotNames};
 use crate::terminal::message::say;
@@ -43,7 +43,7 @@ pub fn run(args: Args) -> Result<u8> {
     let mut outputs = Output::prepare(&args.output, &host, rank)?;
     outputs.iter_mut().for_each(|(_, format)| *format = format.quoting_source(!args.no_source));
     let log = args.debugging.log(&host, rank, args.runtime_calls)?;
-    let inherited = InheritedState::take_over_signals();
+    let launcher = Launcher::new(&args.program);
     let library = library::locate()?;
     let mut collector = Collector::new(args.capture()).context("cannot set up the link to the program")?;
     collector.listen_for_doorbell(&library);
@@ -73,7 +73,7 @@ pub fn run(args: Args) -> Result<u8> {
     let (trace, format) = (outputs[0].0.path().to_owned(), outputs[0].1);
     let names = SnapshotNames { trace, is_chosen: !args.output.is_empty(), format, max_size: args.max_size };
     let live = Live::new(&start, args.keep_last, &args.snapshot_on, names);
-    let program = match Program::start(command, inherited)? {
+    let program = match launcher.start(command)? {
         Ok(program) => program,
         Err(error) => return Ok(explain_failed_start(&args.program[0], &error)),
     };

@@ -33,7 +33,7 @@ static LOOK_BEFORE_MAIN: extern "C" fn() = {
     look
 };
 
-pub struct InheritedState {
+pub(super) struct InheritedState {
     mask: SignalSet,
     ignores_sigchld: bool,
     before_main: BeforeMain,
@@ -42,7 +42,7 @@ pub struct InheritedState {
 impl InheritedState {
     /// Blocks every signal, so that none ends xpuprof and each can be passed on. Threads inherit the mask,
     /// so this has to come before the first one starts.
-    pub fn take_over_signals() -> Self {
+    pub(super) fn take_over_signals() -> Self {
         let mask = SignalSet::all().mask(libc::SIG_BLOCK);
         let ignores_sigchld = is_ignored(libc::SIGCHLD);
         // While SIGCHLD is ignored, the kernel throws the program's exit status away.

@@ -7,6 +7,7 @@ mod inherited;
 pub mod observer;
 pub mod signals;
 
+use std::ffi::OsString;
 use std::io::{self, PipeReader};
 use std::os::fd::{AsFd, BorrowedFd};
 use std::process::Command;
@@ -19,7 +20,7 @@ use rustix::process::{Pid, Signal};
 use xpuprof_report::model::event::Exit;
 
 use self::forwarder::SignalForwarder;
-pub use self::inherited::InheritedState;
+use self::inherited::InheritedState;
 use self::observer::SignalObserver;
 use self::signals::SignalSet;
 
@@ -30,11 +31,25 @@ pub struct Program {
     interrupted: Arc<AtomicBool>,
 }
 
-impl Program {
+/// What has to be done well before the program starts.
+pub struct Launcher {
+    inherited: InheritedState,
+    /// Without one the forwarder goes by each signal's sender.
+    observer: Option<SignalObserver>,
+}
+
+impl Launcher {
+    /// Takes over the signals, so it has to come before the first thread starts. The observer takes as long to start
+    /// as the rest of the set-up, and does so beside it.
+    pub fn new(words: &[OsString]) -> Self {
+        let inherited = InheritedState::take_over_signals();
+        Self { inherited, observer: SignalObserver::start(words).ok() }
+    }
+
     /// The outer error is a failure of ours, and the inner one says why the program cannot be run.
-    pub fn start(mut command: Command, inherited: InheritedState) -> Result<io::Result<Self>> {
+    pub fn start(self, mut command: Command) -> Result<io::Result<Program>> {
         let (exit_fd, notifier) = io::pipe().context("cannot create a pipe")?;
-        let mut program = Self { pid: 0, exit: Arc::default(), exit_fd, interrupted: Arc::default() };
+        let mut program = Program { pid: 0, exit: Arc::default(), exit_fd, interrupted: Arc::default() };
         let (exit, interrupted) = (program.exit.clone(), program.interrupted());
         let (hand_over, handed_over) = mpsc::sync_channel(1);
         // The thread comes first: once the program runs, nothing may fail.
@@ -49,16 +64,17 @@ impl Program {
         };
         thread::Builder::new().name("signals".into()).spawn(watch).context("cannot start a thread")?;
 
-        // Without an observer the forwarder goes by each signal's sender.
-        let observer = SignalObserver::start(&mut command).ok();
-        inherited.restore_in(&mut command);
+        let observer = self.observer.filter(|observer| observer.forget_as_it_starts(&mut command).is_ok());
+        self.inherited.restore_in(&mut command);
         Ok(command.spawn().map(|child| {
             program.pid = child.id();
             hand_over.send((child, observer)).expect("the signal thread waits for this");
             program
         }))
     }
+}
 
+impl Program {
     pub fn pid(&self) -> u32 {
         self.pid
     }

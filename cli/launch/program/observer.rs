@@ -6,7 +6,7 @@
 //! the observer only along with the program. It never outlives xpuprof.
 
 use std::env;
-use std::ffi::CStr;
+use std::ffi::{CStr, OsString};
 use std::io::{self, Read};
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
@@ -36,27 +36,30 @@ pub struct SignalObserver {
 
 impl SignalObserver {
     /// The caller has every signal blocked, and the observer inherits that.
-    pub(super) fn start(program: &mut Command) -> io::Result<Self> {
+    pub(super) fn start(words: &[OsString]) -> io::Result<Self> {
         let (socket, theirs) = UnixStream::pair()?;
         socket.set_read_timeout(Some(REPLY_TIMEOUT))?;
-        let childs_socket = socket.try_clone()?;
         let process = Command::new("/proc/self/exe")
             .arg0(&*NAME.to_string_lossy())
-            .arg(program.get_program())
-            .args(program.get_args())
+            .args(words)
             .env_remove("LD_PRELOAD")
             .stdout(OwnedFd::from(theirs.try_clone()?))
             .stdin(OwnedFd::from(theirs))
             .stderr(Stdio::null())
             .spawn()?;
-        // What the observer got before the program's process existed has yet to be passed on to it.
+        Ok(Self { process, socket })
+    }
+
+    /// What the observer got before the program's process existed has yet to be passed on to it.
+    pub(super) fn forget_as_it_starts(&self, program: &mut Command) -> io::Result<()> {
+        let childs_socket = self.socket.try_clone()?;
         let forget = move || {
             let _ = ask(&childs_socket, FORGET);
             Ok(())
         };
         // SAFETY: `forget` allocates nothing, and only sends and receives.
         unsafe { program.pre_exec(forget) };
-        Ok(Self { process, socket })
+        Ok(())
     }
 
     /// Whether the observer got this signal too, since it was last asked about it.

@@ -39,13 +39,13 @@ use self::index::RecordingIndex;
 use self::server::Server;
 use super::setup;
 use crate::backends::APIS;
-use crate::launch::program::{InheritedState, Program};
+use crate::launch::program::Launcher;
 use crate::launch::{self, library};
 
 /// Returns the status to exit with.
 pub fn run(words: &[OsString], file: &Path, ignore_data: bool) -> Result<u8> {
     let recording = RecordingIndex::of(file)?;
-    let inherited = InheritedState::take_over_signals();
+    let launcher = Launcher::new(words);
     let library = library::locate()?;
 
     let (mut command, link) = setup::prepare(Role::Replay, words, &library)?;
@@ -53,7 +53,7 @@ pub fn run(words: &[OsString], file: &Path, ignore_data: bool) -> Result<u8> {
     let rules = APIS.iter().filter_map(|api| api.replay);
     let _folders: Vec<_> =
         rules.map(|rules| rules.replace_drivers(&mut command, &library)).collect::<Result<_>>()?;
-    let program = match Program::start(command, inherited)? {
+    let program = match launcher.start(command)? {
         Ok(program) => Arc::new(program),
         Err(error) => return Ok(launch::explain_failed_start(&words[0], &error)),
     };
