@@ -1,6 +1,7 @@
 /* overlapping SCENE: kernels on out-of-order lists, which signal events without timestamps and may run side by side.
  * Each kernel counts in values of its own. */
 #include "gpu.h"
+#include "scenes.h"
 #include <dlfcn.h>
 
 enum { WIDTH = 3, ROUNDS = 2 };
@@ -167,17 +168,11 @@ static void later_api(void) {
 }
 
 int main(int argc, char **argv) {
-#define SCENE(name) {#name, name}
-    static const struct {
-        const char *name;
-        void (*play)(void);
-    } scenes[] = {SCENE(immediate),       SCENE(recycled),          SCENE(regular),       SCENE(shared_with_another_list),
-                  SCENE(signalled_first), SCENE(one_event),         SCENE(lists_at_once), SCENE(lists_in_turn),
-                  SCENE(awaited_first),   SCENE(unknown_extension), SCENE(addressed),     SCENE(later_api)};
-    size_t scene = 0;
-    while (argc != 2 || strcmp(argv[1], scenes[scene].name))
-        if (++scene == sizeof scenes / sizeof *scenes)
-            return 64;
+    static const struct scene scenes[] = {
+        SCENE(immediate), SCENE(recycled), SCENE(regular), SCENE(shared_with_another_list),
+        SCENE(signalled_first), SCENE(one_event), SCENE(lists_at_once), SCENE(lists_in_turn),
+        SCENE(awaited_first), SCENE(unknown_extension), SCENE(addressed), SCENE(later_api), {}};
+    struct scene scene = chosen_scene(argc, argv, scenes);
     gpu = gpu_open();
     list = list_on(&gpu, queue_desc(0, 0));
     for (int i = 0; i < WIDTH; i++) {
@@ -186,7 +181,7 @@ int main(int argc, char **argv) {
         CHECK(zeKernelSetArgumentValue(kernels[i], 0, sizeof *values, &values[i]));
         events[i] = plain_event(&gpu);
     }
-    scenes[scene].play();
+    scene.play();
     CHECK(zeCommandListDestroy(list));
     for (int i = 0; i < WIDTH; i++) {
         EXPECT(values[i][0] == ROUNDS);

@@ -1,6 +1,7 @@
 /* proxied SCENE: events without timestamps that an out-of-order list signals, and that also go somewhere else. Every
  * wait is bounded, so a signal that goes astray fails the program. */
 #include "gpu.h"
+#include "scenes.h"
 #include <dlfcn.h>
 #include <level_zero/zet_api.h>
 #include <pthread.h>
@@ -231,29 +232,19 @@ static void racing_host(void) { race(false); }
 static void racing_list(void) { race(true); }
 
 int main(int argc, char **argv) {
-#define SCENE(name) {#name, name}
-    static const struct {
-        const char *name;
-        void (*play)(void);
-    } scenes[] = {SCENE(metric_query),       SCENE(metric_query_first),
-                  SCENE(metric_streamer),    SCENE(metric_tracer),
-                  SCENE(signal_swapped_out), SCENE(wait_swapped_out),
-                  SCENE(signal_swapped_in),  SCENE(wait_swapped_in),
-                  SCENE(mutable_first),      SCENE(swapped_into_an_in_order_list),
-                  SCENE(late_lookup),        SCENE(lookup_after_destruction),
-                  SCENE(late_address),       SCENE(visitor),
-                  SCENE(racing_host),        SCENE(racing_list),
-                  SCENE(untraced_wait),      SCENE(late_loader)};
-    size_t scene = 0;
-    while (argc != 2 || strcmp(argv[1], scenes[scene].name))
-        if (++scene == sizeof scenes / sizeof *scenes)
-            return 64;
+    static const struct scene scenes[] = {
+        SCENE(metric_query), SCENE(metric_query_first), SCENE(metric_streamer), SCENE(metric_tracer),
+        SCENE(signal_swapped_out), SCENE(wait_swapped_out), SCENE(signal_swapped_in), SCENE(wait_swapped_in),
+        SCENE(mutable_first), SCENE(swapped_into_an_in_order_list), SCENE(late_lookup),
+        SCENE(lookup_after_destruction), SCENE(late_address), SCENE(visitor), SCENE(racing_host),
+        SCENE(racing_list), SCENE(untraced_wait), SCENE(late_loader), {}};
+    struct scene scene = chosen_scene(argc, argv, scenes);
     gpu = gpu_open();
     list = list_on(&gpu, queue_desc(0, 0));
     in_order = immediate_list(&gpu);
     struct event events[] = {plain_event(&gpu), plain_event(&gpu)};
     first = events[0].handle, second = events[1].handle;
-    scenes[scene].play();
+    scene.play();
     CHECK(zeCommandListDestroy(list));
     CHECK(zeCommandListDestroy(in_order));
     event_destroy(events[0]);
