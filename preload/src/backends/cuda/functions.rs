@@ -124,10 +124,10 @@ impl Cupti {
         CUPTI.get()
     }
 
-    /// Chooses the one that the process has loaded, or else the first of `others` that will do for a runtime of
-    /// that major.
+    /// Chooses the one that the process has loaded, or else the first of `others` that will do. One of CUDA 11
+    /// does not, if the program's runtime is later.
     pub fn choose(
-        runtime_major: u32,
+        runtime_major: Option<u32>,
         others: impl FnOnce() -> Vec<PathBuf>,
     ) -> Result<&'static Self, Unusable> {
         if let Some(chosen) = Self::chosen() {
@@ -138,7 +138,9 @@ impl Cupti {
             let Some(library) = open(&path, 0) else { continue };
             why = match Self::of(library) {
                 Ok(cupti) if cupti.version() < OLDEST_VERSION => Unusable::TooOld(path),
-                Ok(cupti) if cupti.major() == Some(11) && runtime_major > 11 => Unusable::MayBeTooOld(path),
+                Ok(cupti) if cupti.major() == Some(11) && runtime_major > Some(11) => {
+                    Unusable::MayBeTooOld(path)
+                }
                 Ok(cupti) => return Ok(CUPTI.get_or_init(|| cupti)),
                 Err(function) => Unusable::Lacks(path, function),
             };

@@ -38,7 +38,7 @@ pub fn shared() -> Option<&'static Cupti> {
         return None;
     }
     // The first answer stands, since a guest's calls must all go one way. A guest brings the CUPTI of its own runtime.
-    guarded(|| IS_THE_TOOL.get_or_init(is_the_tool).then(|| Cupti::choose(0, Vec::new).ok()))??
+    guarded(|| IS_THE_TOOL.get_or_init(is_the_tool).then(|| Cupti::choose(None, Vec::new).ok()))??
 }
 
 /// Hands each function to the macro `$then`, with the one here that stands in for it.

@@ -34,19 +34,20 @@ fn trace(scope: &CallScope) -> Result<(), String> {
     let remedy = format!("pip install {package}, or set {} to a toolkit's libcupti.so", search::VARIABLE);
     // A static runtime does not show its version, so it is taken to be the latest that the driver runs.
     let runtime_major = search::runtime_major().unwrap_or(major);
-    let cupti = Cupti::choose(runtime_major, || search::candidates(major)).map_err(|why| match why {
-        Unusable::Missing => format!("CUPTI was not found; {remedy}"),
-        Unusable::Lacks(path, function) => format!("{} has no {function}; {remedy}", path.display()),
-        Unusable::TooOld(path) => {
-            format!("{} is not the CUPTI of CUDA 11.8 or later; {remedy}", path.display())
-        }
-        Unusable::MayBeTooOld(path) => {
-            format!(
-                "{} is of CUDA 11.8, and the program may be of CUDA {runtime_major}; {remedy}",
-                path.display()
-            )
-        }
-    })?;
+    let cupti =
+        Cupti::choose(Some(runtime_major), || search::candidates(major)).map_err(|why| match why {
+            Unusable::Missing => format!("CUPTI was not found; {remedy}"),
+            Unusable::Lacks(path, function) => format!("{} has no {function}; {remedy}", path.display()),
+            Unusable::TooOld(path) => {
+                format!("{} is not the CUPTI of CUDA 11.8 or later; {remedy}", path.display())
+            }
+            Unusable::MayBeTooOld(path) => {
+                format!(
+                    "{} is of CUDA 11.8, and the program may be of CUDA {runtime_major}; {remedy}",
+                    path.display()
+                )
+            }
+        })?;
     let refusal = |error| match error {
         ALREADY_SUBSCRIBED => {
             "another tool, such as nsys, ncu or a debugger, has CUPTI, so xpuprof stood aside".into()
