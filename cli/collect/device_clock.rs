@@ -69,7 +69,7 @@ struct Calibration {
 
 impl Calibration {
     /// What it becomes with another command, unless that disagrees with it.
-    #[inline]
+    #[inline(always)]
     fn with(&self, next: Self) -> Option<Self> {
         let (old, new) = (self.host_bounds, next.host_bounds);
         let elapsed = old.complete_by.max(new.complete_by).0 - old.call.start.min(new.call.start).0;

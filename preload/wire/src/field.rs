@@ -14,7 +14,7 @@ impl Field for u64 {
         words(self);
     }
 
-    #[inline]
+    #[inline(always)]
     fn take(words: &mut &[u64]) -> Option<Self> {
         words.split_off_first().copied()
     }
@@ -28,7 +28,7 @@ macro_rules! one_word {
                 u64::put($put(self), words);
             }
 
-            #[inline]
+            #[inline(always)]
             fn take(words: &mut &[u64]) -> Option<Self> {
                 u64::take(words).and_then($take)
             }
@@ -53,7 +53,7 @@ impl<T: Field> Field for [T; 3] {
         z.put(words);
     }
 
-    #[inline]
+    #[inline(always)]
     fn take(words: &mut &[u64]) -> Option<Self> {
         Some([T::take(words)?, T::take(words)?, T::take(words)?])
     }
@@ -68,7 +68,7 @@ impl<T: Field> Field for Option<T> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn take(words: &mut &[u64]) -> Option<Self> {
         Some(if bool::take(words)? { Some(T::take(words)?) } else { None })
     }
@@ -91,7 +91,7 @@ macro_rules! structs {
                 $(self.$field.put(words);)*
             }
 
-            #[inline]
+            #[inline(always)]
             fn take(words: &mut &[u64]) -> Option<Self> {
                 Some(Self { $($field: Field::take(words)?,)* })
             }
@@ -124,7 +124,7 @@ macro_rules! enums {
                     }
                 }
 
-                #[inline]
+                #[inline(always)]
                 fn take(words: &mut &[u64]) -> Option<Self> {
                     let tag = u64::take(words)?;
                     $(if tag == Tag::$variant as u64 {

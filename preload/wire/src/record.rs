@@ -341,7 +341,7 @@ impl Words for Record {
 }
 
 impl Record {
-    #[inline]
+    #[inline(always)]
     pub fn decode(mut words: &[u64]) -> Option<Self> {
         Self::take(&mut words).filter(|_| words.is_empty())
     }
