@@ -8,6 +8,7 @@ import pytest
 
 from harness.places import VENV
 from harness.profiler import Profile
+from harness.seeds import seeds
 from harness.shell import finish
 from intel import builds, differences, transcript
 from intel.cases import (
@@ -150,6 +151,31 @@ def test_sycl(shell, run_both, script, adapter, product):
         *differences.in_launches(profiled, profile, launches, False),
         profile=profile,
     )
+
+
+@pytest.mark.parametrize("pace", PACES)
+@pytest.mark.parametrize("product", PRODUCTS)
+@pytest.mark.parametrize("seed", seeds(4))
+@pytest.mark.parametrize("api", ["ze", "cl"])
+def test_random_work(shell, run_both, api, seed, product, pace):
+    """These programs poll, and how often they must depends on how far the GPU has got."""
+    shell.env |= {"INTEL_TEST_PACE": pace, "INTEL_TEST_QUARANTINE": "1"}
+    # To submit a list again the driver rewrites its end, so the queue's wait would return too early.
+    shell.env["WAITS_BEFORE_RERUNS"] = "1"
+    commands = {
+        "ze": [builds.level_zero_program("random_work"), seed, 200, 1],
+        "cl": [builds.opencl_program("random_work"), seed, 200],
+    }
+    bare, profiled, profile = run_both(product, commands[api])
+    found = [
+        *differences.in_results(bare, profiled),
+        *differences.in_calls_and_waits_of_threads(bare, profiled),
+        *differences.in_memory_safety(bare, profiled),
+        *differences.in_report(profiled, profile),
+    ]
+    if api == "cl":
+        found += differences.in_launches(profiled, profile, bare.calls["clEnqueueNDRangeKernel"], False)
+    fail_on(*found, profile=profile)
 
 
 @pytest.mark.parametrize("product", ["pvc", "bmg"])

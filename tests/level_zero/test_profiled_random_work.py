@@ -1,17 +1,16 @@
-"""Seeded mixtures of lists, events and waits. XPUPROF_TEST_SEEDS asks for more of them."""
+"""Seeded mixtures of lists, events and waits."""
 
-import os
 from collections import Counter
 
 import pytest
 
+from harness.seeds import seeds
 from level_zero.agreement import assert_agrees, assert_unharmed, commands
 from level_zero.builds import program
 from level_zero.cases import on_current_loader
 from level_zero.driver_log import printed, ticks_of
 
-SEEDS = range(int(os.environ.get("XPUPROF_TEST_SEEDS", "4")))
-pytestmark = [pytest.mark.large, on_current_loader, pytest.mark.parametrize("seed", SEEDS)]
+pytestmark = [pytest.mark.large, on_current_loader, pytest.mark.parametrize("seed", seeds(4))]
 
 
 def run(xpuprof, driver_log, seed, threads):

@@ -4,6 +4,7 @@ import pytest
 
 from harness.compiler import build
 from harness.runtimes import drivers, on_real_drivers, opencl
+from harness.seeds import seeds
 
 SCENES = {
     "independent": {"churn": 8},
@@ -18,6 +19,16 @@ SCENES = {
 def test_the_program_cannot_tell_that_its_queues_are_profiled(xpuprof, driver):
     profile = xpuprof.run_unchanged(build("opencl/introspection.c"), env=opencl(driver))
     profile.assert_complete({"increment": 8})
+
+
+@on_real_drivers
+@pytest.mark.parametrize("seed", seeds(2))
+def test_random_work_is_all_timed(xpuprof, driver, seed):
+    profile = xpuprof.run_unchanged(build("opencl/random_work.c"), seed, 200, env=opencl(driver))
+    launches, result = (int(line.split()[1]) for line in profile.stdout.splitlines())
+    assert result == launches
+    profile.assert_complete({"increment": launches})
+    profile.trace.assert_sound()
 
 
 @on_real_drivers

@@ -1,15 +1,15 @@
 """Seeded scripts, against a model of their bytes: each verdict is true, and the program can do without all
 of the copies that were called redundant or unused at once."""
 
-import os
 import random
 
 import pytest
 
+from harness.seeds import seeds
 from transfers.scripts import on, verdicts
 
 BUFFERS, ARRAYS = "abc", "hij"
-SEEDS = range(int(os.environ.get("XPUPROF_TEST_SEEDS", "1")))
+SEEDS = seeds(1)
 
 
 def random_steps(seed):

@@ -33,8 +33,16 @@ uint64_t system_memory_fences, cache_flushes, overlapping_kernels;
 
 static uint32_t bits(uint32_t word, int low, int high) { return word >> low & ((2u << (high - low)) - 1); }
 static uint64_t quadword(const uint32_t *words) { return words[0] | (uint64_t)words[1] << 32; }
-static void *target(const uint32_t *words) { return gpu_memory(quadword(words) & ~3ull); }
 static uint64_t now(void) { return gpu_ticks(host_ns()); }
+
+static void *data_at(uint64_t address) {
+    uint32_t *data = gpu_memory(address);
+    if (*data == POISON * 0x01010101u)
+        note("the GPU ran into freed data");
+    return data;
+}
+
+static void *target(const uint32_t *words) { return data_at(quadword(words) & ~3ull); }
 
 static void store(void *to, uint64_t value, bool is_wide) { memcpy(to, &value, is_wide ? 8 : 4); }
 
@@ -120,7 +128,7 @@ static bool is_released(struct engine *engine, const uint32_t *command) {
 
 static void post_sync(uint32_t operation, uint64_t address, const uint32_t *data) {
     if (operation == WRITE_IMMEDIATE || operation == WRITE_TIMESTAMP)
-        store(gpu_memory(address), operation == WRITE_IMMEDIATE ? quadword(data) : now(), true);
+        store(data_at(address), operation == WRITE_IMMEDIATE ? quadword(data) : now(), true);
 }
 
 /* Its timestamps are the context's and the global one at the start, and then both at the end. */

@@ -1,11 +1,12 @@
 /* random_work SEED STEPS THREADS: each thread takes random, lawful steps with immediate and regular lists and
- * with events of every kind, and checks that an event is signalled only after its launch. It prints the
- * timestamps of each launch of `decrement`, and of no other. */
+ * with events of every kind, for which other lists wait, and checks that an event is signalled only after its launch. It prints the
+ * timestamps of each launch of `decrement`, and of no other. With WAITS_BEFORE_RERUNS set, it never submits a
+ * regular list that is still running. */
 #include "counter_event.h"
 #include <pthread.h>
 #include <sched.h>
 
-enum { IN_ORDER_LISTS = 2, LISTS = 3, SLOTS = 8, BATCHES = 3 };
+enum { IN_ORDER_LISTS = 2, LISTS = 3, SLOTS = 8, BATCHES = 3, COPY_BYTES = 1 << 16 };
 enum kind { PLAIN, TIMESTAMPS, COUNTER, COUNTER_TIMESTAMPS, KINDS };
 
 /* An event, and values that only its launches touch. */
@@ -13,7 +14,9 @@ struct slot {
     enum kind kind;
     struct event event;
     int *values, expected, list;
-    bool busy;
+    bool busy, was_waited_for;
+    /* Its command waits for this one's event, which must stay as it is until then. */
+    struct slot *after;
 };
 
 /* A regular list. With `resets` it resets its own event, and may run again before it has been waited for. */
@@ -31,6 +34,8 @@ static _Thread_local unsigned seed;
 static _Thread_local ze_kernel_handle_t decrement;
 static _Thread_local ze_command_list_handle_t lists[LISTS];
 static _Thread_local ze_command_queue_handle_t queue;
+static _Thread_local struct slot slots[SLOTS];
+static _Thread_local char *scratch;
 
 static int below(int limit) { return rand_r(&seed) % limit; }
 static bool has_timestamps(const struct slot *slot) { return slot->kind & 1; }
@@ -38,7 +43,9 @@ static bool counts(const struct slot *slot) { return slot->kind >= COUNTER; }
 
 static void open_list(int which) {
     ze_command_queue_desc_t desc = queue_desc(0, which < IN_ORDER_LISTS ? ZE_COMMAND_QUEUE_FLAG_IN_ORDER : 0);
-    desc.index = below(2);
+    ze_command_queue_group_properties_t group = {ZE_STRUCTURE_TYPE_COMMAND_QUEUE_GROUP_PROPERTIES};
+    CHECK(zeDeviceGetCommandQueueGroupProperties(gpu.device, &(uint32_t){1}, &group));
+    desc.index = below(2) % group.numQueues;
     lists[which] = list_on(&gpu, desc);
 }
 
@@ -60,12 +67,27 @@ static void launch_on(ze_command_list_handle_t list, struct slot *slot, bool to_
         kernel = gpu.increment;
     if (slot)
         CHECK(zeKernelSetArgumentValue(kernel, 0, sizeof slot->values, &slot->values));
-    launch(list, kernel, slot ? slot->event.handle : NULL);
+    ze_event_handle_t *after = slot && slot->after ? &slot->after->event.handle : NULL;
+    CHECK(zeCommandListAppendLaunchKernel(list, kernel, &one_group, slot ? slot->event.handle : NULL, !!after, after));
+}
+
+/* Nothing reads what these write. */
+static void move_data(struct slot *slot) {
+    ze_event_handle_t event = slot->event.handle, *after = slot->after ? &slot->after->event.handle : NULL;
+    ze_command_list_handle_t list = lists[slot->list];
+    size_t bytes = below(2) ? 64 : COPY_BYTES;
+    if (below(2))
+        CHECK(zeCommandListAppendMemoryCopy(list, scratch, scratch + COPY_BYTES, bytes, event, !!after, after));
+    else
+        CHECK(zeCommandListAppendMemoryFill(list, scratch, &(int){1}, sizeof(int), bytes, event, !!after, after));
 }
 
 static void await_slot(struct slot *slot) {
     if (!slot->busy)
         return;
+    for (struct slot *waiter = slots; waiter < slots + SLOTS; waiter++)
+        if (waiter->after == slot)
+            await_slot(waiter);
     if (below(2))
         CHECK(zeEventHostSynchronize(slot->event.handle, FOREVER));
     while (zeEventQueryStatus(slot->event.handle) == ZE_RESULT_NOT_READY)
@@ -74,6 +96,7 @@ static void await_slot(struct slot *slot) {
     if (has_timestamps(slot))
         print_event(slot->event.handle);
     slot->busy = false;
+    slot->after = NULL;
     if (!counts(slot))
         CHECK(zeEventHostReset(slot->event.handle));
 }
@@ -86,10 +109,17 @@ static void step_slot(struct slot *slot) {
             close_slot(slot);
             open_slot(slot, below(KINDS));
         }
-        slot->list = below(counts(slot) ? IN_ORDER_LISTS : LISTS);
+        /* A plain event that a list has waited for may get no proxy, and so no time on an out-of-order list. */
+        bool needs_order = counts(slot) || (slot->kind == PLAIN && slot->was_waited_for);
+        slot->list = below(needs_order ? IN_ORDER_LISTS : LISTS);
+        struct slot *other = &slots[below(SLOTS)];
+        slot->after = other->busy && below(2) ? other : NULL;
+        other->was_waited_for |= slot->after != NULL;
     }
-    launch_on(lists[slot->list], slot, has_timestamps(slot));
     slot->busy = true;
+    if (!has_timestamps(slot) && !below(4))
+        return move_data(slot);
+    launch_on(lists[slot->list], slot, has_timestamps(slot));
     slot->expected++;
 }
 
@@ -117,16 +147,18 @@ static void await_batch(struct batch *batch) {
     EXPECT(abs(batch->slot.values[0]) == batch->slot.expected);
 }
 
+static bool may_rerun(const struct batch *batch) { return batch->resets && !getenv("WAITS_BEFORE_RERUNS"); }
+
 static void step_batch(struct batch *batch) {
     if (!below(6)) {
         await_batch(batch);
         CHECK(zeCommandListReset(batch->list));
         close_slot(&batch->slot);
         record(batch);
-    } else if (batch->fenced || !batch->resets || !below(4)) {
+    } else if (batch->fenced || !may_rerun(batch) || !below(4)) {
         await_batch(batch);
     }
-    int times = batch->resets ? 1 + below(2) : 1;
+    int times = may_rerun(batch) ? 1 + below(2) : 1;
     ze_command_list_handle_t again[] = {batch->list, batch->list};
     batch->fenced = !below(3);
     CHECK(zeCommandQueueExecuteCommandLists(queue, times, again, batch->fenced ? batch->fence : NULL));
@@ -144,7 +176,7 @@ static void *work(void *first_seed) {
     gpu = gpu_on(shared.driver, shared.device, shared.context);
     decrement = kernel_named(&gpu, "decrement");
     queue = new_queue(&gpu);
-    struct slot slots[SLOTS];
+    scratch = host_memory(&gpu, 2 * COPY_BYTES);
     struct batch batches[BATCHES] = {0};
     for (int i = 0; i < LISTS; i++)
         open_list(i);
@@ -188,6 +220,7 @@ static void *work(void *first_seed) {
         close_list(i);
     CHECK(zeCommandQueueDestroy(queue));
     CHECK(zeKernelDestroy(decrement));
+    CHECK(zeMemFree(gpu.context, scratch));
     gpu_release(&gpu);
     return NULL;
 }
