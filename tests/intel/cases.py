@@ -86,6 +86,7 @@ SHORT = [
     level_zero("ze_scenes intel_extensions", 0),
     level_zero("ze_scenes paused_capture", 5),
     opencl("cl_scenes release_busy_buffer", 1),
+    opencl("cl_scenes release_busy_queue", 11),
     opencl("cl_scenes poll_and_launch", 601),
     opencl("cl_scenes host_stamped", 0),
     opencl("cl_scenes intel_extensions", 3),

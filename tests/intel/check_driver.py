@@ -158,8 +158,7 @@ def test_sycl(shell, run_both, script, adapter, product):
 @pytest.mark.parametrize("seed", seeds(4))
 @pytest.mark.parametrize("api", ["ze", "cl"])
 def test_random_work(shell, run_both, api, seed, product, pace):
-    """These programs poll, and how often they must depends on how far the GPU has got."""
-    shell.env |= {"INTEL_TEST_PACE": pace, "INTEL_TEST_QUARANTINE": "1"}
+    shell.env |= {"INTEL_TEST_PACE": pace, "INTEL_TEST_QUARANTINE": "1", "NEVER_POLLS": "1"}
     # To submit a list again the driver rewrites its end, so the queue's wait would return too early.
     shell.env["WAITS_BEFORE_RERUNS"] = "1"
     commands = {
@@ -169,7 +168,7 @@ def test_random_work(shell, run_both, api, seed, product, pace):
     bare, profiled, profile = run_both(product, commands[api])
     found = [
         *differences.in_results(bare, profiled),
-        *differences.in_calls_and_waits_of_threads(bare, profiled),
+        *differences.in_calls_and_waits(bare, profiled),
         *differences.in_memory_safety(bare, profiled),
         *differences.in_report(profiled, profile),
     ]

@@ -53,8 +53,22 @@ def test_a_backlog_is_collected_with_no_query_that_waits(xpuprof, order):
 
 
 @on_each_product
-def test_releasing_a_busy_queue_starts_no_thread_of_the_drivers(xpuprof, product):
-    profile = play(xpuprof, "released", product=product, env={"NULL_DRIVER_BEHIND": "1"})
+@pytest.mark.parametrize(
+    ("scene", "version", "markers", "threads"),
+    [
+        ("released_at_the_end", {}, 0, 0),
+        ("released_beside_a_user_event", {}, 1, 0),
+        ("released_at_the_end", {"NULL_DRIVER_OLD": "1"}, 1, 1),
+    ],
+)
+def test_a_busy_queue_is_released_with_no_needless_marker_or_thread(
+    xpuprof, product, scene, version, markers, threads
+):
+    env = like_intel(product) | version | {"NULL_DRIVER_BEHIND": "1", "NULL_DRIVER_STATS": "1"}
+    profile = xpuprof.run(build("opencl/intel_habits.c"), scene, env=env)
+    *lines, stats = profile.stdout.splitlines()
+    assert lines == ["a callback starts a thread"] * threads
+    assert json.loads(stats)["commands"] == 10 + markers
     assert profile.timed == profile.launches == {"increment": 10}
 
 

@@ -62,6 +62,17 @@ static void host_stamped(void) {
     usleep(50000); /* the program's own work, which is no command's time */
 }
 
+/* The release waits for the queue, but not for what another has been given since. */
+static void release_busy_queue(void) {
+    cl_kernel increment = new_kernel(s, "increment", new_counter(s));
+    cl_command_queue brief = new_queue(s, 0);
+    launch(brief, increment, NULL, NULL);
+    CHECK(clFlush(brief));
+    for (int i = 0; i < 10; i++)
+        launch(queue, increment, NULL, NULL);
+    CHECK(clReleaseCommandQueue(brief));
+}
+
 static void intel_extensions(void) {
     cl_int (*launch_groups)(cl_command_queue, cl_kernel, cl_uint, const size_t *, const size_t *,
                             const size_t *, cl_uint, const cl_event *, cl_event *) =
@@ -98,6 +109,7 @@ int main(int argc, char **argv) {
     SCENE(harm_itself);
     SCENE(poll_and_launch);
     SCENE(host_stamped);
+    SCENE(release_busy_queue);
     SCENE(intel_extensions);
     SCENE(opencl_3_1);
     return 2;

@@ -133,10 +133,12 @@ static bool can_poll(const char *name) {
            !strcmp(name, "clGetEventInfo");
 }
 
-/* The calls that a program makes in order to wait. To destroy an immediate list is to wait for it. */
+/* The calls that a program makes in order to wait. To destroy an immediate list, or to release a queue,
+ * is to wait for it. */
 static bool is_a_wait(const char *name) {
     return strstr(name, "Synchronize") || !strcmp(name, "zeCommandListDestroy") ||
-           !strcmp(name, "clFinish") || !strcmp(name, "clWaitForEvents");
+           !strcmp(name, "clFinish") || !strcmp(name, "clWaitForEvents") ||
+           !strcmp(name, "clReleaseCommandQueue");
 }
 
 void *thunk_for(enum side side, const struct entry_point *entry, void *real, after_call *after) {

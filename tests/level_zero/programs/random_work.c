@@ -1,7 +1,7 @@
 /* random_work SEED STEPS THREADS: each thread takes random, lawful steps with immediate and regular lists and
  * with events of every kind, for which other lists wait, and checks that an event is signalled only after its launch. It prints the
  * timestamps of each launch of `decrement`, and of no other. With WAITS_BEFORE_RERUNS set, it never submits a
- * regular list that is still running. */
+ * regular list that is still running. With NEVER_POLLS set, it waits for an event before it asks about it. */
 #include "counter_event.h"
 #include <pthread.h>
 #include <sched.h>
@@ -88,7 +88,7 @@ static void await_slot(struct slot *slot) {
     for (struct slot *waiter = slots; waiter < slots + SLOTS; waiter++)
         if (waiter->after == slot)
             await_slot(waiter);
-    if (below(2))
+    if (below(2) || getenv("NEVER_POLLS"))
         CHECK(zeEventHostSynchronize(slot->event.handle, FOREVER));
     while (zeEventQueryStatus(slot->event.handle) == ZE_RESULT_NOT_READY)
         sched_yield();

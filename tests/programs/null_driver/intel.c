@@ -12,6 +12,7 @@
  * - Its table has OpenCL 3.1's entry, and it has functions of its own that launch and allocate.
  *
  * NULL_DRIVER_PRODUCT   "bmg" for Battlemage, which has memory of its own; else it is a Lunar Lake
+ * NULL_DRIVER_OLD       if set, it is of a version whose release of a queue does not wait
  * NULL_DRIVER_BEHIND    if set, a command ends only once something waits for it */
 #include <pthread.h>
 #include <unistd.h>
@@ -19,7 +20,7 @@
 #include "null_driver.h"
 
 static cl_icd_dispatch plain;
-static bool is_battlemage, is_behind;
+static bool is_battlemage, is_old, is_behind;
 /* The number of the last command that a flush has followed. */
 static atomic_size_t flushed;
 static atomic_int busy_threads;
@@ -46,7 +47,7 @@ static cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blockin
 }
 
 static cl_int release_queue(cl_command_queue queue) {
-    if (OBJECT(queue)->references == 1 && !OBJECT(queue)->stuck) flush_through(commands);
+    if (!is_old && OBJECT(queue)->references == 1 && !OBJECT(queue)->stuck) flush_through(commands);
     return plain.clReleaseCommandQueue(queue);
 }
 
@@ -166,6 +167,7 @@ static cl_int device_info(cl_device_id device, QUERY) {
     switch (name) {
     case CL_DEVICE_TYPE: return ANSWER(cl_device_type, CL_DEVICE_TYPE_GPU);
     case CL_DEVICE_VERSION: return ANSWER_TEXT("OpenCL 3.0 NEO ");
+    case CL_DRIVER_VERSION: return ANSWER_TEXT((is_old ? "25.31.034666" : "25.35.035096"));
     case CL_DEVICE_IP_VERSION_INTEL: return ANSWER(cl_version, 20 << 22 | (is_battlemage ? 1 : 4) << 14);
     case CL_DEVICE_HOST_UNIFIED_MEMORY: return ANSWER(cl_bool, !is_battlemage);
     }
@@ -217,6 +219,7 @@ static void *look_up_for(cl_platform_id platform, const char *name) {
 
 __attribute__((constructor)) static void take_habits(void) {
     is_battlemage = !strcmp(getenv("NULL_DRIVER_PRODUCT") ?: "", "bmg");
+    is_old = getenv("NULL_DRIVER_OLD");
     is_behind = getenv("NULL_DRIVER_BEHIND");
     plain = dispatch;
     dispatch.clReleaseCommandQueue = release_queue;

@@ -80,9 +80,18 @@ static void many_waits(void) {
     }
 }
 
-static void released(void) {
+static void released_at_the_end(void) {
     launch_many(10);
     CHECK(clReleaseCommandQueue(queue));
+}
+
+static void released_beside_a_user_event(void) {
+    CREATE(clCreateUserEvent, s.context);
+    released_at_the_end();
+}
+
+static void released(void) {
+    released_at_the_end();
     fflush(stdout);
     _exit(0);
 }
@@ -182,6 +191,8 @@ int main(int argc, char **argv) {
     SCENE(indirect);
     SCENE(many_waits);
     SCENE(released);
+    SCENE(released_at_the_end);
+    SCENE(released_beside_a_user_event);
     SCENE(abandoned);
     SCENE(unsynced);
     SCENE(unsynced_on_two_queues);

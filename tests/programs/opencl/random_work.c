@@ -1,5 +1,6 @@
 /* random_work SEED STEPS: takes random, lawful steps with queues, events and buffers, which it often releases with
- * work pending. It waits for all of its work in the end, and prints how many launches it made. */
+ * work pending. It waits for all of its work in the end, and prints how many launches it made. With
+ * NEVER_POLLS set, it waits for an event before it asks about it. */
 #include <sched.h>
 #include <stdbool.h>
 
@@ -66,7 +67,7 @@ static void use_temporary(cl_command_queue queue) {
 }
 
 static void await(cl_event event) {
-    if (below(2)) CHECK(clWaitForEvents(1, &event));
+    if (below(2) || getenv("NEVER_POLLS")) CHECK(clWaitForEvents(1, &event));
     while (status_of(event) != CL_COMPLETE) sched_yield();
 }
 

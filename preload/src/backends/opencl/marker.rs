@@ -18,6 +18,7 @@ use super::sync::collect_after_sync;
 use crate::intercept::driver::Driver;
 use crate::intercept::scope::CallScope;
 use crate::sys::thread;
+use crate::transport::writer::Thread;
 
 /// Where we may not ask whether commands have ended, a marker is sent after them once this many are pending.
 const BACKLOG: usize = 2048;
@@ -33,26 +34,18 @@ pub fn collect_backlog(scope: &CallScope, handle: Handle, queue: &'static Queue)
     }
 }
 
-/// Collects before the program's last release of a queue. Our events may keep it and its context alive, and no sync
-/// is coming, so a marker is sent after what is left.
-pub fn collect_before_release(scope: &CallScope, handle: Handle, queue: &'static Queue) -> Option<Marker> {
-    collect(scope, queue, Waited::Nothing);
-    (!queue.pending.is_empty()).then(|| Marker::enqueue(scope, handle, queue))?
-}
-
 #[must_use]
 pub struct Marker {
     event: Handle,
     driver: &'static Driver,
     queue: &'static Queue,
     at: Ticks,
-    sender: u32,
     thread: Option<&'static CallbackThread>,
 }
 
 impl Marker {
     /// Enqueues one on a queue that the program holds.
-    fn enqueue(scope: &CallScope, command_queue: Handle, queue: &'static Queue) -> Option<Self> {
+    pub fn enqueue(scope: &CallScope, command_queue: Handle, queue: &'static Queue) -> Option<Self> {
         let (at, mut event) = (scope.writer.clock.now_ordered(), Handle::NULL);
         let marker = clEnqueueMarkerWithWaitList {
             command_queue,
@@ -68,18 +61,14 @@ impl Marker {
         }
         let is_unstopped = queue.details().quirks.unloads_under_callbacks;
         let thread = is_unstopped.then(|| &scope.process().opencl().callback_thread);
-        Some(Self { event, driver: scope.driver, queue, at, sender: thread::tid(), thread })
+        Some(Self { event, driver: scope.driver, queue, at, thread })
     }
 
-    /// The callback is set only now, as a release may wait for the queue. Intel's driver then starts no thread for it.
-    pub fn collect_after_release(self, scope: &CallScope) {
-        match collect(scope, self.queue, Waited::Nothing) {
-            Some(0) => release(scope, self.event),
-            _ => self.collect_when_ended(scope),
-        }
+    pub fn discard(self, scope: &CallScope) {
+        release(scope, self.event);
     }
 
-    fn collect_when_ended(self, scope: &CallScope) {
+    pub fn collect_when_ended(self, scope: &CallScope) {
         self.thread.inspect(|thread| thread.expect_callback());
         let (event, marker) = (self.event, Box::into_raw(Box::new(self)));
         let callback = clSetEventCallback {
@@ -92,23 +81,20 @@ impl Marker {
         // the driver takes the callback.
         unsafe {
             if scope.own_call(callback).is_none() {
-                Box::from_raw(marker).settle();
+                Box::from_raw(marker).thread.inspect(|thread| thread.called_back(None));
             }
         }
         release(scope, event);
     }
-
-    fn settle(&self) {
-        // A callback on a marker that has ended is made at once, by the thread that sets it.
-        self.thread.inspect(|thread| thread.called_back(Some(thread::tid()).filter(|&id| id != self.sender)));
-    }
 }
 
 extern "C" fn ended(_: Handle, status: i32, marker: Box<Marker>) {
+    // The driver may also call back from inside a call, as it does for a marker that has ended.
+    let thread_id = (!Thread::current().inside.get()).then(thread::tid);
     if let Some(scope) = CallScope::internal(marker.driver) {
         let all = Waited::Queue { at: marker.at, by: scope.writer.clock.now_ordered() };
         let waited = if status == CL_COMPLETE { all } else { Waited::Unknown };
         scope.guarded(|| collect_after_sync(&scope, marker.queue, waited));
     }
-    marker.settle();
+    marker.thread.inspect(|thread| thread.called_back(thread_id));
 }

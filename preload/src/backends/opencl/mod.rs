@@ -16,6 +16,7 @@ mod extensions;
 mod host_stamped;
 mod icd;
 mod kernel;
+mod leftovers;
 mod loader;
 mod marker;
 mod memory;
@@ -75,6 +76,7 @@ struct State {
     /// Root devices, which last as long as the process.
     devices: HandleMap<device::Device, 8>,
     queues: queue::Queues,
+    unset_events: leftovers::UnsetEvents,
     callback_thread: callback_thread::CallbackThread,
     /// Kernels and command buffers, and the keys of their names; zero until the CLI has those.
     named: Objects<AtomicU64, 2048>,

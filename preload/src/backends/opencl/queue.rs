@@ -10,9 +10,10 @@ use xpuprof_wire::record::Record;
 use super::completion::Submitted;
 use super::constants::*;
 use super::entry_points::{clReleaseCommandQueue, clRetainCommandQueue};
+use super::leftovers::Leftovers;
 use super::query::Object;
 use super::quirks::{QueryWaits, Quirks};
-use super::{Handle, device, marker, serialize};
+use super::{Handle, device, serialize};
 use crate::intercept::driver::Driver;
 use crate::intercept::pending::Pending;
 use crate::intercept::scope::CallScope;
@@ -236,23 +237,23 @@ impl clReleaseCommandQueue {
         let last = |queue: &&Queue| {
             queue.references.fetch_update(AcqRel, Acquire, |count| count.checked_sub(1)) == Ok(1)
         };
-        let marker = Queue::known(scope, self.command_queue).filter(last).and_then(|queue| {
+        let leftovers = Queue::known(scope, self.command_queue).filter(last).and_then(|queue| {
             scope.guarded(|| {
                 queue.defined.store(false, Relaxed);
                 serialize::forget_queue(scope, self.command_queue);
-                let marker = marker::collect_before_release(scope, self.command_queue, queue);
+                let leftovers = Leftovers::of(scope, self.command_queue, queue);
                 scope.writer.define(Record::Released { handle: self.command_queue.key() }, &[]);
                 // A collection that ends after this lock sees the flag, and one that ended before has emptied the
                 // queue.
                 queue.pending.between_readings(|| queue.released.store(true, Relaxed));
                 queue.retire_if_done(scope);
-                marker
+                leftovers
             })?
         });
         // SAFETY: the program's arguments.
         let code = unsafe { scope.call(self) };
-        if let Some(marker) = marker {
-            scope.guarded(|| marker.collect_after_release(scope));
+        if let Some(leftovers) = leftovers {
+            scope.guarded(|| leftovers.collect(scope));
         }
         code
     }

@@ -28,6 +28,8 @@ pub struct Quirks {
     pub queues_interfere: bool,
     /// Intel's driver does not stop [the thread that makes callbacks](super::callback_thread) when it is unloaded.
     pub unloads_under_callbacks: bool,
+    /// Since version 25.35, the last release of a queue on Intel's driver waits for its commands.
+    pub release_waits: bool,
     /// Of a queue's property list that is only its closing zero, NVIDIA's driver gives back nothing.
     pub drops_empty_list: bool,
 }
@@ -42,7 +44,12 @@ impl Quirks {
                 (12, 60 | 61) | (20, 1 | 2) => QueryWaits::Never,
                 _ => QueryWaits::ForLaterCommands,
             };
+            let release = info.text(CL_DRIVER_VERSION);
+            let numbers = release
+                .split(|&byte| byte == b'.')
+                .map_while(|part| str::from_utf8(part).ok()?.parse::<u32>().ok());
             return Self {
+                release_waits: numbers.ge([25, 35]),
                 query_waits,
                 stamps_on_host: true,
                 queues_interfere: true,
