@@ -168,7 +168,7 @@ def test_random_work(shell, run_both, api, seed, product, pace):
     bare, profiled, profile = run_both(product, commands[api])
     found = [
         *differences.in_results(bare, profiled),
-        *differences.in_calls_and_waits(bare, profiled),
+        *differences.in_calls_and_added_waits(bare, profiled),
         *differences.in_memory_safety(bare, profiled),
         *differences.in_report(profiled, profile),
     ]

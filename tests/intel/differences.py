@@ -4,7 +4,7 @@ import difflib
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import groupby, islice, zip_longest
+from itertools import chain, groupby, islice, zip_longest
 
 from harness.profiler import Profile
 from intel.transcript import LOGGED, Transcript
@@ -60,6 +60,21 @@ def in_calls_and_waits(bare: Transcript, profiled: Transcript) -> Iterator[str]:
         pairs = zip(bare.progress, profiled.progress, strict=True)
         longer = (f"{name}, for call {left}" for (name, left), (_, oldest) in pairs if oldest > left)
         yield from _tally("Waits last for work that they leave unfinished when bare", Counter(longer))
+
+
+def in_calls_and_added_waits(bare: Transcript, profiled: Transcript) -> Iterator[str]:
+    """For a long program on several engines, where the GPU need not get equally far in each wait."""
+    calls: list[list[str]] = [[], []]
+    waits: list[set[tuple[int, str]]] = [set(), set()]
+    for run, made, waited in zip((bare, profiled), calls, waits, strict=True):
+        for line in chain.from_iterable(run.threads):
+            if " gave " in line:
+                made.append(line)
+            else:
+                waited.add((len(made), line))
+    yield from _diff("The calls differ", *calls)
+    if calls[0] == calls[1]:
+        yield from _tally("Waits are added", Counter(line for _, line in waits[1] - waits[0]))
 
 
 def in_calls_and_waits_of_threads(bare: Transcript, profiled: Transcript) -> Iterator[str]:

@@ -15,7 +15,7 @@ static cl_event events[EVENTS];
 static cl_mem counter;
 static cl_kernel increment;
 static int launches;
-/* Markers on released queues. */
+/* The last launch of each released queue. */
 static cl_event *leftovers;
 static int leftover_count;
 
@@ -72,7 +72,11 @@ static void await(cl_event event) {
 }
 
 static void replace(cl_command_queue *queue) {
-    CHECK(clEnqueueMarkerWithWaitList(*queue, 0, NULL, &leftovers[leftover_count++]));
+    cl_command_queue_properties properties;
+    CHECK(clGetCommandQueueInfo(*queue, CL_QUEUE_PROPERTIES, sizeof properties, &properties, NULL));
+    if (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) CHECK(clFinish(*queue));
+    launch(*queue, increment, NULL, &leftovers[leftover_count++]);
+    launches++;
     CHECK(clReleaseCommandQueue(*queue));
     *queue = open_queue();
 }
