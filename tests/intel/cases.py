@@ -73,6 +73,7 @@ SHORT = [
     level_zero("overlapping signalled_first", 6),
     # Its events can have no proxies, so its launches are untimed.
     level_zero("overlapping addressed", None),
+    level_zero("proxied late_address", 2),
     level_zero("two_instances owned_event", 0),
     *(level_zero(f"graph_instances {scene}", 12) for scene in ("together", "branched")),
     level_zero("ze_scenes poll_pool_event", 1),

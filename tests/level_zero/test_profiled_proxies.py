@@ -57,13 +57,24 @@ def test_a_mutable_launch_swaps_a_proxy_only_for_another(play, driver_log, role,
     profile.assert_complete({"increment": 1, "twice": 1})
 
 
+@pytest.mark.parametrize("scene", ["late_address", "address_in_flight", "swapped_into_an_in_order_list"])
+def test_a_proxy_is_retired_for_a_call_that_needs_the_event_itself(play, shell, driver_log, scene):
+    shell.env["ZE_TEST_MIN_DURATION_US"] = "20000"
+    profile = play(scene)
+
+    assert_unharmed(driver_log)
+    assert profile.stdout == ""
+    assert profile.timed["increment"] == profile.launches["increment"]
+
+
 @pytest.mark.parametrize(
     ("scene", "call"),
     [
-        ("swapped_into_an_in_order_list", "zeCommandListUpdateMutableCommandSignalEventExp"),
+        ("recorded_and_swapped_in", "zeCommandListUpdateMutableCommandSignalEventExp"),
         ("late_lookup", "zexCommandListAppendNovelty"),
         ("late_loader", "newer than Level Zero 1.17"),
-        ("late_address", "zexEventGetDeviceAddress"),
+        ("address_of_a_gate", "zexEventGetDeviceAddress"),
+        ("address_of_a_recorded_event", "zexEventGetDeviceAddress"),
     ],
 )
 def test_what_a_proxy_cannot_serve_is_refused_with_a_notice(play, driver_log, scene, call):

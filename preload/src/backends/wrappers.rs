@@ -61,7 +61,7 @@ macro_rules! wrappers {
             #[allow(clippy::too_many_arguments)]
             impl $id {
                 #[inline(always)]
-                unsafe fn call_as_given(self, address: usize) -> ($returns, i32) {
+                pub unsafe fn call_as_given(self, address: usize) -> ($returns, i32) {
                     #[allow(unused_mut, unused_variables)]
                     let mut args = self;
                     // SAFETY: the caller's promise.

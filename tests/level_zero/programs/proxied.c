@@ -115,6 +115,13 @@ static void signal_swapped_in(void) { swap_in(false, 0); }
 static void wait_swapped_in(void) { swap_in(true, 0); }
 static void swapped_into_an_in_order_list(void) { swap_in(false, ZE_COMMAND_LIST_FLAG_IN_ORDER); }
 
+static void recorded_and_swapped_in(void) {
+    use(second);
+    struct swappable holder = record(second, false, 0);
+    swapped_into_an_in_order_list();
+    CHECK(zeCommandListDestroy(holder.list));
+}
+
 static void mutable_first(void) {
     struct swappable launch = record(first, true, ZE_COMMAND_LIST_FLAG_IN_ORDER);
     use(second);
@@ -154,11 +161,52 @@ static void late_loader(void) {
         puts("refused");
 }
 
+/* On Intel's driver the address is the GPU's. */
+static bool holds(uint64_t address, uint64_t value) {
+    return !getenv("ZE_TEST_NO_HARDWARE") && *(volatile uint8_t *)address == value;
+}
+
+/* Prints "refused" if it is. Otherwise it checks that the event has the `status`, and signals at that address. */
+static void follow_address(ze_result_t status) {
+    __typeof__(zexEventGetDeviceAddress) *get = extension(&gpu, "zexEventGetDeviceAddress");
+    uint64_t signalled, address;
+    if (get(first, &signalled, &address)) {
+        puts("refused");
+        return;
+    }
+    if (status == ZE_RESULT_SUCCESS)
+        await(first);
+    EXPECT(zeEventQueryStatus(first) == ZE_RESULT_NOT_READY && !holds(address, signalled));
+    launch(in_order, gpu.increment, first);
+    CHECK(zeEventHostSynchronize(first, PATIENCE));
+    EXPECT(holds(address, signalled));
+}
+
 static void late_address(void) {
     use(first);
+    follow_address(ZE_RESULT_NOT_READY);
+}
+
+static void address_in_flight(void) {
+    launch(list, gpu.increment, first);
+    follow_address(ZE_RESULT_SUCCESS);
+}
+
+static void address_of_a_gate(void) {
+    use(first);
+    CHECK(zeCommandListAppendBarrier(list, second, 1, &first));
     __typeof__(zexEventGetDeviceAddress) *get = extension(&gpu, "zexEventGetDeviceAddress");
     if (get(first, &(uint64_t){0}, &(uint64_t){0}))
         puts("refused");
+    CHECK(zeEventHostSignal(first));
+    await(second);
+}
+
+static void address_of_a_recorded_event(void) {
+    ze_command_list_handle_t recorded = regular_list(&gpu, NULL);
+    launch(recorded, gpu.increment, first);
+    follow_address(ZE_RESULT_NOT_READY);
+    CHECK(zeCommandListDestroy(recorded));
 }
 
 /* A visitor is shown the events that the driver has, and may put others in their place. */
@@ -237,7 +285,9 @@ int main(int argc, char **argv) {
         SCENE(signal_swapped_out), SCENE(wait_swapped_out), SCENE(signal_swapped_in), SCENE(wait_swapped_in),
         SCENE(mutable_first), SCENE(swapped_into_an_in_order_list), SCENE(late_lookup),
         SCENE(lookup_after_destruction), SCENE(late_address), SCENE(visitor), SCENE(racing_host),
-        SCENE(racing_list), SCENE(untraced_wait), SCENE(late_loader), {}};
+        SCENE(racing_list), SCENE(untraced_wait), SCENE(late_loader),
+        SCENE(address_in_flight), SCENE(address_of_a_gate), SCENE(address_of_a_recorded_event),
+        SCENE(recorded_and_swapped_in), {}};
     struct scene scene = chosen_scene(argc, argv, scenes);
     gpu = gpu_open();
     list = list_on(&gpu, queue_desc(0, 0));

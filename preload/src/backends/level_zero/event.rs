@@ -8,14 +8,14 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 
+use super::candidacy::Candidacy;
 use super::completion;
 use super::completion::Submitted;
 use super::entry_points::*;
 use super::event_kind::Kind;
 use super::event_pool::PooledEvent;
-use super::proxy::Candidacy;
 use super::queue::Mark;
-use super::{Handle, sync};
+use super::{Handle, proxy, sync};
 use crate::intercept::entry_point::EntryPoint;
 use crate::intercept::scope::CallScope;
 use crate::sys::sync::lock;
@@ -107,9 +107,9 @@ impl Event {
         command.into_iter().next()
     }
 
-    /// Before the host wipes or signals it.
+    /// Before its timestamps are lost, as when the host wipes or signals it.
     #[inline]
-    fn settle(&self, scope: &CallScope) {
+    pub fn settle(&self, scope: &CallScope) {
         if let Some(mut command) = self.release(scope) {
             completion::finish_now(scope, &mut command);
         }
@@ -117,7 +117,7 @@ impl Event {
 
     fn forget(&self, scope: &CallScope) {
         self.settle(scope);
-        self.candidacy.close();
+        proxy::forget(scope, self);
         let mut state = lock(&self.state);
         let EventState { kind, handle, .. } = *state;
         *state = EventState { life: state.life + 1, ..EventState::default() };
@@ -154,7 +154,7 @@ unsafe fn overwrite<R: EntryPoint<Output = i32>>(
             if is_claimed {
                 scope.guarded(|| event.settle(scope));
             }
-            event.candidacy.await_decision();
+            event.candidacy.announce(spent);
         }
     }
     // SAFETY: the caller's promise.

@@ -12,6 +12,7 @@
 mod abi;
 mod append;
 mod build_log;
+mod candidacy;
 mod clock;
 mod commands;
 mod completion;

@@ -1,28 +1,30 @@
 //! Gives an event without timestamps a *proxy* that has them, where a [substitute](super::substitute) would keep the
 //! kernels of an out-of-order list from overlapping.
 //!
-//! A proxy takes the event's place for the rest of its life, in [every call](super::redirect). So the list is given
-//! nothing more than the program appends. A command that the driver already has cannot be redirected. So an event gets
-//! no proxy once a list has waited for it, reset it or recorded it without one.
+//! A proxy takes the event's place in [every call](super::redirect). So the list is given nothing more than the program
+//! appends. A command that the driver already has cannot be redirected. So an event gets no proxy once a list has waited
+//! for it, reset it or recorded it without one, and for the same reason a proxy cannot always be [retired](retire).
 
 use std::ptr::null_mut;
-use std::sync::Mutex;
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::abi::*;
+use super::candidacy::{Origin, Stage};
 use super::device::Device;
 use super::entry_points::*;
 use super::event::Event;
 use super::event_kind::Kind;
 use super::event_pool::keep_plain;
 use super::queue::Placement;
-use super::{Handle, redirect};
+use super::{Handle, id, redirect};
 use crate::intercept::entry_point::EntryPoint;
 use crate::intercept::scope::CallScope;
 use crate::sys::raw::array;
 use crate::sys::sync::lock;
 use crate::transport::process::Process;
+
+/// How long a call that needs the event itself waits for a signal that is on its way to the proxy.
+const RETIREMENT_TIMEOUT_NS: u64 = 1_000_000_000;
 
 /// What it takes to make a pool like one of the program's, with timestamps.
 pub struct PoolTemplate {
@@ -75,42 +77,7 @@ impl PoolTemplate {
     }
 }
 
-/// Whether an event may yet get a proxy.
-#[derive(Default)]
-pub struct Candidacy {
-    /// It falls with `Release` once any proxy is in place, so a thread that finds it false is redirected.
-    is_open: AtomicBool,
-    /// The event's pool, and its index and scopes there. It is held while the proxy is made.
-    origin: Mutex<(Handle, [u32; 3])>,
-}
-
-impl Candidacy {
-    /// For an event that has just been made.
-    pub fn open(&self, pool: Handle, desc: EventDesc) {
-        *lock(&self.origin) = (pool, [desc.index, desc.signal, desc.wait]);
-        self.is_open.store(true, Release);
-    }
-
-    /// Comes between a change to the event's state and the call that carries it out. Another thread's decision has then
-    /// either put its proxy in place, or will see the change.
-    #[inline]
-    pub fn await_decision(&self) {
-        if self.is_open.load(Acquire) {
-            drop(lock(&self.origin));
-        }
-    }
-
-    /// Before the event is used in a way that could not be redirected later.
-    #[inline]
-    pub fn close(&self) {
-        if self.is_open.load(Acquire) {
-            let _origin = lock(&self.origin);
-            self.is_open.store(false, Release);
-        }
-    }
-}
-
-/// As [`Candidacy::close`].
+/// Before the event is used in a way that could not be redirected later.
 #[inline]
 pub fn rule_out(scope: &CallScope, event: Handle) {
     if let Some(event) = Event::find(scope, event) {
@@ -150,8 +117,10 @@ pub(super) use untraced;
 /// function that we do not wrap.
 #[inline]
 pub fn note_wait(event: &Event) {
-    if event.candidacy.is_open.load(Acquire) && !event.now().spent {
-        event.candidacy.close();
+    match event.candidacy.stage() {
+        Stage::Open if !event.now().spent => event.candidacy.close(),
+        Stage::Idle => event.candidacy.close(),
+        _ => {}
     }
 }
 
@@ -172,21 +141,23 @@ pub enum Use {
 /// Before the list of `placement` is given an append that names the event.
 #[inline]
 pub fn consider(scope: &CallScope, placement: &Placement, event: &Event, how: Use) {
-    if !event.candidacy.is_open.load(Acquire) {
-        return;
-    }
-    if how == Use::Signal && placement.in_order {
-        // Such a signal is over by the time that the host resets the event. Until then no other thread may make a proxy.
-        event.awaited.store(true, Relaxed);
-        event.candidacy.await_decision();
-    } else {
-        decide(scope, placement, event, how);
+    match (event.candidacy.stage(), how) {
+        (Stage::Closed, _) | (Stage::Due, Use::Wait) => {}
+        (Stage::Open, Use::Signal) if placement.in_order => {
+            // Such a signal is over by the time that the host resets the event. Until then no other thread may make a
+            // proxy.
+            event.awaited.store(true, Relaxed);
+            event.candidacy.announce(true);
+        }
+        (Stage::Open, _) => decide(scope, placement, event, how),
+        (_, Use::Signal) => event.candidacy.announce(true),
+        _ => event.candidacy.close(),
     }
 }
 
 #[cold]
 fn decide(scope: &CallScope, placement: &Placement, event: &Event, how: Use) {
-    let (origin, state) = (lock(&event.candidacy.origin), event.now());
+    let (origin, state) = (event.candidacy.hold(), event.now());
     let is_wanted = state.kind.is_some_and(|kind| match how {
         // It is most likely a gate that only the host signals.
         Use::Wait if !state.spent => false,
@@ -201,25 +172,26 @@ fn decide(scope: &CallScope, placement: &Placement, event: &Event, how: Use) {
     let poll = zeEventQueryStatus { hEvent: state.handle };
     // SAFETY: the program is using the event.
     let is_signalled = || unsafe { scope.own_call(poll) == Some(0) };
-    if event.candidacy.is_open.load(Acquire)
+    let is_made = event.candidacy.stage() == Stage::Open
         && is_wanted
         && is_possible
         && (!state.spent || is_signalled())
-        && redirect::add(state.handle, || make(scope, placement, *origin, how, state.spent)).is_some()
-    {
+        && redirect::add(state.handle, || make(scope, placement, &origin, how, state.spent)).is_some();
+    if is_made {
         lock(&event.state).kind = state.kind.map(|kind| Kind { stamps: true, has_proxy: true, ..kind });
     }
-    event.candidacy.is_open.store(false, Release);
+    let may_retire = is_made && matches!(how, Use::Signal | Use::Wait);
+    event.candidacy.enter(&origin, if may_retire { Stage::Due } else { Stage::Closed });
 }
 
 fn make(
     scope: &CallScope,
     placement: &Placement,
-    origin: (Handle, [u32; 3]),
+    origin: &Origin,
     how: Use,
     is_signalled: bool,
 ) -> Option<Handle> {
-    let (pool, [index, signal, wait]) = origin;
+    let Origin { pool, place: [index, signal, wait], .. } = *origin;
     let mut pool = lock(scope.process().level_zero().pools.get(pool)?);
     let (desc, mut proxy) = (EventDesc { index, signal, wait, ..EventDesc::new() }, Handle::NULL);
     // SAFETY: the program is using the event, and the descriptor outlives the call. The proxy is ours, in the context
@@ -259,13 +231,53 @@ pub fn report_refusal(scope: &CallScope, function: &str) {
     ));
 }
 
+/// Gives the event its own place back, in the state of its proxy. Returns whether it now has no proxy.
+#[cold]
+pub fn retire(scope: &CallScope, hEvent: Handle) -> bool {
+    let Some(event) = Event::find(scope, hEvent) else { return true };
+    let mut origin = event.candidacy.hold();
+    let address = |id| scope.driver.function(id);
+    // SAFETY: the program is using the event.
+    let is_copied = unsafe {
+        match event.candidacy.stage() {
+            Stage::Closed | Stage::Open => false,
+            Stage::Idle => zeEventHostReset { hEvent }.call_as_given(address(id::zeEventHostReset)).0 == 0,
+            Stage::Due => {
+                scope.own_call(zeEventHostSynchronize { hEvent, timeout: RETIREMENT_TIMEOUT_NS }) == Some(0)
+                    && zeEventHostSignal { hEvent }.call_as_given(address(id::zeEventHostSignal)).0 == 0
+            }
+        }
+    };
+    if is_copied {
+        event.settle(scope);
+        origin.retired = redirect::remove(hEvent).unwrap_or_default();
+        let mut state = lock(&event.state);
+        state.kind = state.kind.map(|kind| Kind { stamps: false, has_proxy: false, ..kind });
+    }
+    event.candidacy.enter(&origin, Stage::Closed);
+    redirect::proxy_of(hEvent).is_none()
+}
+
+/// Before the event is destroyed.
+pub fn forget(scope: &CallScope, event: &Event) {
+    let mut origin = event.candidacy.hold();
+    event.candidacy.enter(&origin, Stage::Closed);
+    let hEvent = std::mem::take(&mut origin.retired);
+    if hEvent != Handle::NULL {
+        // SAFETY: it is ours, and what waited for it was waiting for the program's event.
+        unsafe { scope.own_call(zeEventDestroy { hEvent }) };
+    }
+}
+
 impl zexEventGetDeviceAddress {
     pub unsafe fn intercept(self, scope: &CallScope) -> i32 {
         // Intel's driver gives no address for an event with timestamps.
-        match redirect::proxy_of(self.hEvent) {
-            Some(_) => refuse::<Self>(scope, "zexEventGetDeviceAddress"),
-            // SAFETY: the program's arguments.
-            None => unsafe { scope.call(self) },
+        if redirect::proxy_of(self.hEvent).is_some()
+            && scope.guarded(|| retire(scope, self.hEvent)) != Some(true)
+        {
+            return refuse::<Self>(scope, "zexEventGetDeviceAddress");
         }
+        // SAFETY: the program's arguments.
+        unsafe { scope.call(self) }
     }
 }
