@@ -73,6 +73,9 @@ def test_a_proxy_is_retired_for_a_call_that_needs_the_event_itself(play, shell, 
         ("recorded_and_swapped_in", "zeCommandListUpdateMutableCommandSignalEventExp"),
         ("late_lookup", "zexCommandListAppendNovelty"),
         ("late_loader", "newer than Level Zero 1.17"),
+        ("address_after_an_early_reset", "zexEventGetDeviceAddress"),
+        ("address_before_a_second_signal", "zexEventGetDeviceAddress"),
+        ("address_before_a_late_wait", "zexEventGetDeviceAddress"),
         ("address_of_a_gate", "zexEventGetDeviceAddress"),
         ("address_of_a_recorded_event", "zexEventGetDeviceAddress"),
     ],
@@ -82,7 +85,7 @@ def test_what_a_proxy_cannot_serve_is_refused_with_a_notice(play, driver_log, sc
 
     assert_unharmed(driver_log)
     assert profile.stdout == "refused\n"
-    [warning] = profile.report["warnings"]
+    [warning] = (warning for warning in profile.report["warnings"] if "unsupported" in warning)
     assert call in warning
     assert "--host-only" in warning
 

@@ -192,14 +192,52 @@ static void address_in_flight(void) {
     follow_address(ZE_RESULT_SUCCESS);
 }
 
-static void address_of_a_gate(void) {
-    use(first);
-    CHECK(zeCommandListAppendBarrier(list, second, 1, &first));
+static void ask_for_address(void) {
     __typeof__(zexEventGetDeviceAddress) *get = extension(&gpu, "zexEventGetDeviceAddress");
     if (get(first, &(uint64_t){0}, &(uint64_t){0}))
         puts("refused");
+}
+
+static void address_of_a_gate(void) {
+    use(first);
+    CHECK(zeCommandListAppendBarrier(list, second, 1, &first));
+    ask_for_address();
     CHECK(zeEventHostSignal(first));
     await(second);
+}
+
+static void launch_behind_the_gate(void) {
+    CHECK(zeCommandListAppendLaunchKernel(list, gpu.increment, &one_group, first, 1, &second));
+}
+
+static void address_after_an_early_reset(void) {
+    launch_behind_the_gate();
+    CHECK(zeEventHostReset(first));
+    ask_for_address();
+    CHECK(zeEventHostSignal(second));
+    await(first);
+}
+
+static void address_before_a_second_signal(void) {
+    launch(list, gpu.increment, first);
+    CHECK(zeEventHostSynchronize(first, PATIENCE));
+    launch_behind_the_gate();
+    ask_for_address();
+    CHECK(zeEventHostReset(first));
+    CHECK(zeEventHostSignal(second));
+    await(first);
+}
+
+static void address_before_a_late_wait(void) {
+    launch(list, gpu.increment, first);
+    CHECK(zeEventHostSynchronize(first, PATIENCE));
+    CHECK(zeCommandListAppendBarrier(in_order, NULL, 1, &second));
+    CHECK(zeCommandListAppendBarrier(in_order, NULL, 1, &first));
+    CHECK(zeEventHostReset(first));
+    ask_for_address();
+    CHECK(zeEventHostSignal(first));
+    CHECK(zeEventHostSignal(second));
+    CHECK(zeCommandListHostSynchronize(in_order, PATIENCE));
 }
 
 static void address_of_a_recorded_event(void) {
@@ -287,7 +325,8 @@ int main(int argc, char **argv) {
         SCENE(lookup_after_destruction), SCENE(late_address), SCENE(visitor), SCENE(racing_host),
         SCENE(racing_list), SCENE(untraced_wait), SCENE(late_loader),
         SCENE(address_in_flight), SCENE(address_of_a_gate), SCENE(address_of_a_recorded_event),
-        SCENE(recorded_and_swapped_in), {}};
+        SCENE(address_after_an_early_reset), SCENE(address_before_a_second_signal),
+        SCENE(address_before_a_late_wait), SCENE(recorded_and_swapped_in), {}};
     struct scene scene = chosen_scene(argc, argv, scenes);
     gpu = gpu_open();
     list = list_on(&gpu, queue_desc(0, 0));

@@ -16,9 +16,9 @@ pub enum Stage {
     Closed,
     /// It has no proxy, and may get one.
     Open,
-    /// It has a proxy that is reset, and that nothing waits for.
+    /// It has a proxy that is reset, and that no unfinished command names.
     Idle,
-    /// It has a proxy that is signalled, or is about to be.
+    /// It has a proxy that was idle, and has since been given one signal. That may be on its way.
     Due,
 }
 
@@ -61,14 +61,27 @@ impl Candidacy {
         self.stage.store(stage as u8, Release);
     }
 
-    /// Comes between a change to the event's state and the call that signals or resets it. Another thread's decision is
-    /// then either carried out, or will see the change.
+    /// Comes before the call that signals the event, and after any change to its state. Another thread's decision is then
+    /// either carried out, or will see the change.
     #[inline]
-    pub fn announce(&self, is_signal: bool) {
+    pub fn note_signal(&self) {
+        self.step(Stage::Due, Stage::Closed);
+    }
+
+    /// The same, for a reset by the host. A signal that `may_be_in_flight` would still come after it.
+    #[inline]
+    pub fn note_reset(&self, may_be_in_flight: bool) {
+        self.step(Stage::Idle, if may_be_in_flight { Stage::Closed } else { Stage::Idle });
+    }
+
+    #[inline]
+    fn step(&self, from_idle: Stage, from_due: Stage) {
         if self.stage() != Stage::Closed {
             let origin = self.hold();
-            if matches!(self.stage(), Stage::Idle | Stage::Due) {
-                self.enter(&origin, if is_signal { Stage::Due } else { Stage::Idle });
+            match self.stage() {
+                Stage::Idle => self.enter(&origin, from_idle),
+                Stage::Due => self.enter(&origin, from_due),
+                Stage::Closed | Stage::Open => {}
             }
         }
     }

@@ -154,7 +154,10 @@ unsafe fn overwrite<R: EntryPoint<Output = i32>>(
             if is_claimed {
                 scope.guarded(|| event.settle(scope));
             }
-            event.candidacy.announce(spent);
+            match spent {
+                true => event.candidacy.note_signal(),
+                false => event.candidacy.note_reset(event.awaited.load(Relaxed)),
+            }
         }
     }
     // SAFETY: the caller's promise.

@@ -142,15 +142,15 @@ pub enum Use {
 #[inline]
 pub fn consider(scope: &CallScope, placement: &Placement, event: &Event, how: Use) {
     match (event.candidacy.stage(), how) {
-        (Stage::Closed, _) | (Stage::Due, Use::Wait) => {}
+        (Stage::Closed, _) => {}
         (Stage::Open, Use::Signal) if placement.in_order => {
             // Such a signal is over by the time that the host resets the event. Until then no other thread may make a
             // proxy.
             event.awaited.store(true, Relaxed);
-            event.candidacy.announce(true);
+            event.candidacy.note_signal();
         }
         (Stage::Open, _) => decide(scope, placement, event, how),
-        (_, Use::Signal) => event.candidacy.announce(true),
+        (_, Use::Signal) => event.candidacy.note_signal(),
         _ => event.candidacy.close(),
     }
 }
@@ -180,7 +180,7 @@ fn decide(scope: &CallScope, placement: &Placement, event: &Event, how: Use) {
     if is_made {
         lock(&event.state).kind = state.kind.map(|kind| Kind { stamps: true, has_proxy: true, ..kind });
     }
-    let may_retire = is_made && matches!(how, Use::Signal | Use::Wait);
+    let may_retire = is_made && how == Use::Signal && !state.spent;
     event.candidacy.enter(&origin, if may_retire { Stage::Due } else { Stage::Closed });
 }
 
@@ -234,27 +234,29 @@ pub fn report_refusal(scope: &CallScope, function: &str) {
 /// Gives the event its own place back, in the state of its proxy. Returns whether it now has no proxy.
 #[cold]
 pub fn retire(scope: &CallScope, hEvent: Handle) -> bool {
-    let Some(event) = Event::find(scope, hEvent) else { return true };
-    let mut origin = event.candidacy.hold();
-    let address = |id| scope.driver.function(id);
-    // SAFETY: the program is using the event.
-    let is_copied = unsafe {
-        match event.candidacy.stage() {
-            Stage::Closed | Stage::Open => false,
-            Stage::Idle => zeEventHostReset { hEvent }.call_as_given(address(id::zeEventHostReset)).0 == 0,
-            Stage::Due => {
-                scope.own_call(zeEventHostSynchronize { hEvent, timeout: RETIREMENT_TIMEOUT_NS }) == Some(0)
-                    && zeEventHostSignal { hEvent }.call_as_given(address(id::zeEventHostSignal)).0 == 0
-            }
+    if let Some(event) = Event::find(scope, hEvent) {
+        let mut origin = event.candidacy.hold();
+        let stage = event.candidacy.stage();
+        let wait = zeEventHostSynchronize { hEvent, timeout: RETIREMENT_TIMEOUT_NS };
+        // SAFETY: the program is using the event.
+        if stage == Stage::Due && unsafe { scope.own_call(wait) } != Some(0) {
+            return false;
         }
-    };
-    if is_copied {
-        event.settle(scope);
-        origin.retired = redirect::remove(hEvent).unwrap_or_default();
-        let mut state = lock(&event.state);
-        state.kind = state.kind.map(|kind| Kind { stamps: false, has_proxy: false, ..kind });
+        let address = |id| scope.driver.function(id);
+        // SAFETY: as above. The reset also makes the event plain again, if Intel's driver has made it counter-based.
+        let copy_state = || unsafe {
+            zeEventHostReset { hEvent }.call_as_given(address(id::zeEventHostReset)).0 == 0
+                && (stage == Stage::Idle
+                    || zeEventHostSignal { hEvent }.call_as_given(address(id::zeEventHostSignal)).0 == 0)
+        };
+        if matches!(stage, Stage::Idle | Stage::Due) && copy_state() {
+            event.settle(scope);
+            origin.retired = redirect::remove(hEvent).unwrap_or_default();
+            let mut state = lock(&event.state);
+            state.kind = state.kind.map(|kind| Kind { stamps: false, has_proxy: false, ..kind });
+        }
+        event.candidacy.enter(&origin, Stage::Closed);
     }
-    event.candidacy.enter(&origin, Stage::Closed);
     redirect::proxy_of(hEvent).is_none()
 }
 
