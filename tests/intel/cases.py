@@ -54,8 +54,12 @@ CANNOT_RUN = {
 LEAVE_WORK_UNFINISHED = ["ze-abrupt_exit", "ze-scenes-leave_busy"]
 # The kernels of its two in-order lists can overlap only when bare. docs/internals/level-zero.md says why.
 SHARE_AN_ENGINE = ["ze-scenes-profiling_queue"]
-# They leave more commands unwaited for than xpuprof keeps, or release a queue that a user event holds up.
-NEED_A_CALLBACK = ["cl-intel_habits-short_backlog_finished", "cl-no_sync-context"]
+# They leave more commands unwaited for than xpuprof keeps, or release a queue that a user event has held up.
+NEED_A_CALLBACK = [
+    "cl-intel_habits-short_backlog_finished",
+    "cl-no_sync-context",
+    "cl-scenes-release_opened_queue",
+]
 UNCOUNTED = ("every_engine", "launch_forms")
 
 SHORT = [
@@ -88,6 +92,7 @@ SHORT = [
     level_zero("ze_scenes paused_capture", 5),
     opencl("cl_scenes release_busy_buffer", 1),
     opencl("cl_scenes release_busy_queue", 11),
+    opencl("cl_scenes release_opened_queue", 10),
     opencl("cl_scenes poll_and_launch", 601),
     opencl("cl_scenes host_stamped", 0),
     opencl("cl_scenes intel_extensions", 3),

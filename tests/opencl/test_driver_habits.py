@@ -53,23 +53,19 @@ def test_a_backlog_is_collected_with_no_query_that_waits(xpuprof, order):
 
 
 @on_each_product
-@pytest.mark.parametrize(
-    ("scene", "version", "markers", "threads"),
-    [
-        ("released_at_the_end", {}, 0, 0),
-        ("released_beside_a_user_event", {}, 1, 0),
-        ("released_at_the_end", {"NULL_DRIVER_OLD": "1"}, 1, 1),
-    ],
-)
-def test_a_busy_queue_is_released_with_no_needless_marker_or_thread(
-    xpuprof, product, scene, version, markers, threads
-):
+@pytest.mark.parametrize(("version", "added"), [({}, 0), ({"NULL_DRIVER_OLD": "1"}, 1)], ids=["new", "old"])
+def test_only_a_release_that_does_not_wait_takes_a_marker_and_a_thread(xpuprof, product, version, added):
     env = like_intel(product) | version | {"NULL_DRIVER_BEHIND": "1", "NULL_DRIVER_STATS": "1"}
-    profile = xpuprof.run(build("opencl/intel_habits.c"), scene, env=env)
+    profile = xpuprof.run(build("opencl/intel_habits.c"), "released_at_the_end", env=env)
     *lines, stats = profile.stdout.splitlines()
-    assert lines == ["a callback starts a thread"] * threads
-    assert json.loads(stats)["commands"] == 10 + markers
+    assert lines == ["a callback starts a thread"] * added
+    assert json.loads(stats)["commands"] == 10 + added
     assert profile.timed == profile.launches == {"increment": 10}
+
+
+def test_a_release_in_an_exit_handler_starts_no_thread(xpuprof):
+    profile = play(xpuprof, "released_by_the_exit", env={"NULL_DRIVER_BEHIND": "1", "NULL_DRIVER_OLD": "1"})
+    assert profile.launches == {"increment": 10}
 
 
 @pytest.mark.parametrize(("scene", "timed"), [("short_backlog", 2048), ("short_backlog_finished", 2100)])

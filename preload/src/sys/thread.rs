@@ -7,7 +7,8 @@ pub fn tid() -> u32 {
     unsafe { libc::syscall(libc::SYS_gettid) as u32 }
 }
 
-/// Whether a thread is running, ready to run, or in a short wait inside the kernel, as for a page.
+/// Whether a thread is running, ready to run, or in a short wait inside the kernel, as for a page. No thread has
+/// the id zero.
 pub fn is_awake(id: u32) -> bool {
     let stat = uncancelled(|| std::fs::read(format!("/proc/self/task/{id}/stat"))).unwrap_or_default();
     // The state follows the name, which is in parentheses and may hold any byte.

@@ -73,6 +73,18 @@ static void release_busy_queue(void) {
     CHECK(clReleaseCommandQueue(brief));
 }
 
+/* The driver has not noticed that the queue is no longer held up, so the release does not wait. */
+static void release_opened_queue(void) {
+    cl_kernel increment = new_kernel(s, "increment", new_counter(s));
+    cl_command_queue brief = new_queue(s, 0);
+    cl_event gate = CREATE(clCreateUserEvent, s.context), last;
+    for (int i = 0; i < 10; i++)
+        launch(brief, increment, i == 0 ? gate : NULL, i == 9 ? &last : NULL);
+    CHECK(clSetUserEventStatus(gate, CL_COMPLETE));
+    CHECK(clReleaseCommandQueue(brief));
+    CHECK(clWaitForEvents(1, &last));
+}
+
 static void intel_extensions(void) {
     cl_int (*launch_groups)(cl_command_queue, cl_kernel, cl_uint, const size_t *, const size_t *,
                             const size_t *, cl_uint, const cl_event *, cl_event *) =
@@ -109,6 +121,7 @@ int main(int argc, char **argv) {
     SCENE(harm_itself);
     SCENE(poll_and_launch);
     SCENE(host_stamped);
+    SCENE(release_opened_queue);
     SCENE(release_busy_queue);
     SCENE(intel_extensions);
     SCENE(opencl_3_1);

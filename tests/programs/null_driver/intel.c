@@ -6,7 +6,7 @@
  *   command submits one, and so waits for all later commands.
  * - A migration has its end stamped when it is first asked about. So has an SVM map or unmap that copies nothing.
  * - A queue that is made from flags has a property list.
- * - The last release of a queue waits for it, unless a user event holds it up.
+ * - The last release of a queue waits for it, unless a user event held up its last enqueue.
  * - A callback on an unfinished command starts a thread. That thread goes on using the driver after the callback
  *   returns, and nothing stops it when the driver is unloaded.
  * - Its table has OpenCL 3.1's entry, and it has functions of its own that launch and allocate.

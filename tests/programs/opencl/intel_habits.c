@@ -85,9 +85,12 @@ static void released_at_the_end(void) {
     CHECK(clReleaseCommandQueue(queue));
 }
 
-static void released_beside_a_user_event(void) {
-    CREATE(clCreateUserEvent, s.context);
-    released_at_the_end();
+/* The handler is older than any that a tool registers at the first launch, and so runs later. */
+static void release_queue(void) { CHECK(clReleaseCommandQueue(queue)); }
+
+static void released_by_the_exit(void) {
+    atexit(release_queue);
+    launch_many(10);
 }
 
 static void released(void) {
@@ -192,7 +195,7 @@ int main(int argc, char **argv) {
     SCENE(many_waits);
     SCENE(released);
     SCENE(released_at_the_end);
-    SCENE(released_beside_a_user_event);
+    SCENE(released_by_the_exit);
     SCENE(abandoned);
     SCENE(unsynced);
     SCENE(unsynced_on_two_queues);

@@ -53,6 +53,8 @@ pub enum Waited<'a> {
     Unknown,
     /// The same, and the process has no other command in flight than this queue's.
     Alone,
+    /// Most likely all, by the last release of their queue.
+    Released,
     /// All that was in the queue `at` the first time, and `by` the second.
     Queue {
         at: Ticks,
@@ -79,9 +81,10 @@ pub fn collect(scope: &CallScope, queue: &Queue, waited: Waited) -> Option<usize
             let may_ask = match (details.quirks.query_waits, waited) {
                 (QueryWaits::Never, _) => true,
                 // Once the newest has ended, there are no later ones to wait for.
-                (QueryWaits::ForLaterCommands, Waited::Exit { alone: true } | Waited::Alone) => {
-                    pending.back().is_some_and(|newest| status(scope, newest.event) <= Some(CL_COMPLETE))
-                }
+                (
+                    QueryWaits::ForLaterCommands,
+                    Waited::Exit { alone: true } | Waited::Alone | Waited::Released,
+                ) => pending.back().is_some_and(|newest| status(scope, newest.event) <= Some(CL_COMPLETE)),
                 _ => false,
             };
             remove_ended(scope, pending, waited, in_order, may_ask);
@@ -102,7 +105,7 @@ fn remove_ended(
 ) {
     // Commands whose calls had returned by `horizon` were waited for, as were `events`.
     let (events, horizon, by, reach) = match waited {
-        Waited::Nothing | Waited::Exit { .. } | Waited::Unknown | Waited::Alone => {
+        Waited::Nothing | Waited::Exit { .. } | Waited::Unknown | Waited::Alone | Waited::Released => {
             (&[][..], Ticks(0), Ticks(0), 0)
         }
         Waited::Queue { at, by } => (&[][..], at, by, pending.len()),
@@ -118,7 +121,7 @@ fn remove_ended(
     };
     let allowed_misses = match waited {
         _ if !may_ask => 0,
-        Waited::Exit { .. } | Waited::Queue { .. } => usize::MAX,
+        Waited::Exit { .. } | Waited::Released | Waited::Queue { .. } => usize::MAX,
         _ if in_order => 1,
         Waited::Nothing => usize::MAX,
         Waited::Unknown | Waited::Alone | Waited::Events(..) => OUT_OF_ORDER_MISSES,

@@ -5,7 +5,6 @@
 
 mod build_log;
 mod callback;
-mod callback_thread;
 mod command_buffer;
 mod commands;
 mod completion;
@@ -16,11 +15,10 @@ mod extensions;
 mod host_stamped;
 mod icd;
 mod kernel;
-mod leftovers;
 mod loader;
-mod marker;
 mod memory;
 mod objects;
+mod own_callback;
 mod poll;
 mod profiling;
 mod program;
@@ -34,6 +32,7 @@ mod submit;
 mod sync;
 mod timing_cost;
 mod transfers;
+mod unsynced;
 
 use std::ffi::CStr;
 use std::ops::Range;
@@ -76,8 +75,7 @@ struct State {
     /// Root devices, which last as long as the process.
     devices: HandleMap<device::Device, 8>,
     queues: queue::Queues,
-    unset_events: leftovers::UnsetEvents,
-    callback_thread: callback_thread::CallbackThread,
+    callback_thread: own_callback::CallbackThread,
     /// Kernels and command buffers, and the keys of their names; zero until the CLI has those.
     named: Objects<AtomicU64, 2048>,
     buffers: Objects<memory::Buffer, 1024>,

@@ -10,10 +10,9 @@ use xpuprof_wire::record::Record;
 use super::completion::Submitted;
 use super::constants::*;
 use super::entry_points::{clReleaseCommandQueue, clRetainCommandQueue};
-use super::leftovers::Leftovers;
 use super::query::Object;
 use super::quirks::{QueryWaits, Quirks};
-use super::{Handle, device, serialize};
+use super::{Handle, device, serialize, unsynced};
 use crate::intercept::driver::Driver;
 use crate::intercept::pending::Pending;
 use crate::intercept::scope::CallScope;
@@ -147,7 +146,7 @@ impl Queue {
     /// Gives up its entry, if the program has released it and nothing is pending.
     #[inline]
     pub fn retire_if_done(&self, scope: &CallScope) {
-        if self.released.load(Relaxed) {
+        if self.is_released() {
             self.retire(&scope.process().opencl().queues);
         }
     }
@@ -198,6 +197,11 @@ impl Queue {
         self.defined.load(Relaxed)
     }
 
+    /// Whether the program has released it, and it has yet to be retired.
+    pub fn is_released(&self) -> bool {
+        self.released.load(Relaxed)
+    }
+
     /// Whether its driver may be asked only about commands that are known to have ended.
     #[inline]
     pub fn queries_wait(&self) -> bool {
@@ -237,23 +241,23 @@ impl clReleaseCommandQueue {
         let last = |queue: &&Queue| {
             queue.references.fetch_update(AcqRel, Acquire, |count| count.checked_sub(1)) == Ok(1)
         };
-        let leftovers = Queue::known(scope, self.command_queue).filter(last).and_then(|queue| {
+        let busy = Queue::known(scope, self.command_queue).filter(last).and_then(|queue| {
             scope.guarded(|| {
                 queue.defined.store(false, Relaxed);
                 serialize::forget_queue(scope, self.command_queue);
-                let leftovers = Leftovers::of(scope, self.command_queue, queue);
+                let is_busy = unsynced::collect_before_release(scope, self.command_queue, queue);
                 scope.writer.define(Record::Released { handle: self.command_queue.key() }, &[]);
                 // A collection that ends after this lock sees the flag, and one that ended before has emptied the
                 // queue.
                 queue.pending.between_readings(|| queue.released.store(true, Relaxed));
                 queue.retire_if_done(scope);
-                leftovers
+                is_busy.then_some(queue)
             })?
         });
         // SAFETY: the program's arguments.
         let code = unsafe { scope.call(self) };
-        if let Some(leftovers) = leftovers {
-            scope.guarded(|| leftovers.collect(scope));
+        if let Some(queue) = busy {
+            scope.guarded(|| unsynced::collect_after_release(scope, queue));
         }
         code
     }

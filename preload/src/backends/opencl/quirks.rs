@@ -26,9 +26,9 @@ pub struct Quirks {
     /// On Intel's driver a queue of ours would share an engine with the program's, or change which engines the
     /// program's next queues get, and the context would keep megabytes for its copies.
     pub queues_interfere: bool,
-    /// Intel's driver does not stop [the thread that makes callbacks](super::callback_thread) when it is unloaded.
+    /// Intel's driver does not stop [the thread that makes callbacks](super::own_callback) when it is unloaded.
     pub unloads_under_callbacks: bool,
-    /// Since version 25.35, the last release of a queue on Intel's driver waits for its commands.
+    /// Since version 25.35, the last release of a queue on Intel's driver waits for its commands, as a rule.
     pub release_waits: bool,
     /// Of a queue's property list that is only its closing zero, NVIDIA's driver gives back nothing.
     pub drops_empty_list: bool,

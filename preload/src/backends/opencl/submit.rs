@@ -10,7 +10,7 @@ use super::Handle;
 use super::completion::{Submitted, Waited};
 use super::entry_points::clRetainEvent;
 use super::queue::Queue;
-use super::{marker, sync, timing_cost};
+use super::{sync, timing_cost, unsynced};
 use crate::features::sampling::Choice;
 use crate::intercept::entry_point::EntryPoint;
 use crate::intercept::scope::{CallResult, CallScope};
@@ -146,6 +146,6 @@ fn follow(scope: &CallScope, queue: &'static Queue, enqueue: Enqueue, command: S
     }
     sync::collect_at_exit();
     if queue.push(scope, command) {
-        marker::collect_backlog(scope, enqueue.queue, queue);
+        unsynced::collect_backlog(scope, enqueue.queue, queue);
     }
 }

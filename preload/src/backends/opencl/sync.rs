@@ -1,5 +1,5 @@
 //! When device times are read: whenever the program learns that work has ended, whether by a wait, a poll or
-//! a callback; and at exit. [`marker`](super::marker) covers a program that never does.
+//! a callback; and at exit. [`unsynced`](super::unsynced) covers a program that never does.
 
 use std::borrow::Cow;
 use std::collections::VecDeque;
@@ -68,7 +68,7 @@ pub fn collect_at_exit() {
     extern "C" fn at_exit() {
         if let Some(scope) = Process::current().and_then(|_| CallScope::enter(&DRIVERS[0])) {
             scope.guarded(|| {
-                scope.process().opencl().callback_thread.wait_until_idle();
+                scope.process().opencl().callback_thread.quiesce();
                 collect_all(&scope, Waited::Exit { alone: false }, None)
             });
         }

@@ -10,7 +10,7 @@ pub struct Output {
     buffer: Vec<u8>,
     /// A launch's id comes four times in a row.
     integer: Formatted,
-    /// Nearby times share them.
+    /// The whole milliseconds of a time, which the next is likely to share.
     milliseconds: Formatted,
 }
 
