@@ -1,7 +1,9 @@
-/* random_work SEED STEPS THREADS: each thread takes random, lawful steps with immediate and regular lists and
- * with events of every kind, for which other lists wait, and checks that an event is signalled only after its launch. It prints the
- * timestamps of each launch of `decrement`, and of no other. With WAITS_BEFORE_RERUNS set, it never submits a
- * regular list that is still running. With NEVER_POLLS set, it waits for an event before it asks about it. */
+/* random_work SEED STEPS THREADS: each thread takes random, lawful steps with immediate lists, regular lists, a
+ * graph, and events of every kind, for which other lists wait. It checks that an event is signalled only after its
+ * launch. It prints the timestamps of each launch of `decrement`, and of no other.
+ *
+ * WAITS_BEFORE_RERUNS   if set, it never submits a regular list that is still running
+ * NEVER_POLLS           if set, it waits for an event before it asks about it */
 #include "counter_event.h"
 #include <pthread.h>
 #include <sched.h>
@@ -166,6 +168,38 @@ static void step_batch(struct batch *batch) {
     batch->slot.expected += times;
 }
 
+static _Thread_local ze_graph_handle_t graph;
+static _Thread_local ze_executable_graph_handle_t instance;
+/* The in-order list that was last given the graph. */
+static _Thread_local int graph_list;
+
+static void capture(void) {
+    ze_command_list_handle_t list = lists[below(IN_ORDER_LISTS)];
+    CHECK(zeGraphCreateExt(gpu.context, NULL, &graph));
+    CHECK(zeCommandListBeginCaptureIntoGraphExt(list, graph, NULL));
+    for (int i = 1 + below(4); i > 0; i--)
+        launch_on(list, NULL, false);
+    CHECK(zeCommandListEndGraphCaptureExt(list, NULL, &graph));
+    CHECK(zeGraphInstantiateExt(graph, NULL, &instance));
+}
+
+static void destroy_graph(void) {
+    CHECK(zeCommandListHostSynchronize(lists[graph_list], FOREVER));
+    CHECK(zeExecutableGraphDestroyExt(instance));
+    CHECK(zeGraphDestroyExt(graph));
+}
+
+static void step_graph(void) {
+    if (!below(5)) {
+        destroy_graph();
+        capture();
+    } else if (!below(3)) {
+        CHECK(zeCommandListHostSynchronize(lists[graph_list], FOREVER));
+        graph_list = below(IN_ORDER_LISTS);
+    }
+    CHECK(zeCommandListAppendGraphExt(lists[graph_list], instance, NULL, NO_EVENTS));
+}
+
 static void close_list(int which) {
     drain(&gpu, lists[which]);
     CHECK(zeCommandListDestroy(lists[which]));
@@ -187,15 +221,18 @@ static void *work(void *first_seed) {
         CHECK(zeFenceCreate(queue, &(ze_fence_desc_t){ZE_STRUCTURE_TYPE_FENCE_DESC}, &batch->fence));
         record(batch);
     }
+    capture();
 
     for (int step = 0; step < steps; step++) {
-        int choice = below(20), list = below(LISTS);
+        int choice = below(22), list = below(LISTS);
         if (choice < 9) {
             step_slot(&slots[below(SLOTS)]);
         } else if (choice < 14) {
             step_batch(&batches[below(BATCHES)]);
         } else if (choice < 19) {
             launch_on(lists[list], NULL, false);
+        } else if (choice < 21) {
+            step_graph();
         } else {
             /* Intel's driver would write to the freed list in a later wait for one of its events. */
             for (int i = 0; i < SLOTS; i++)
@@ -206,6 +243,7 @@ static void *work(void *first_seed) {
         }
     }
 
+    destroy_graph();
     for (struct batch *batch = batches; batch < batches + BATCHES; batch++) {
         await_batch(batch);
         CHECK(zeCommandListDestroy(batch->list));
