@@ -27,7 +27,7 @@ pub struct Origin {
     pub pool: Handle,
     /// The event's index and scopes in that pool.
     pub place: [u32; 3],
-    /// A proxy that it has given up, for which a list may still be waiting. Else null.
+    /// A proxy that it has given up, or null. An in-order list that signalled it may still be waiting for it.
     pub retired: Handle,
 }
 

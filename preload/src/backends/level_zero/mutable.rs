@@ -111,7 +111,7 @@ fn may_swap(scope: &CallScope, list: Handle, id: u64, first: usize, events: &[Ha
             let how = if place == 0 { Use::SwappedSignal } else { Use::SwappedWait };
             match Event::find(scope, handle) {
                 Some(event) if needs_proxy => proxy::consider(scope, placement, event, how),
-                _ => _ = proxy::retire(scope, handle),
+                _ => proxy::retire(scope, handle),
             }
             redirect::proxy_of(handle).is_some() == needs_proxy
         })

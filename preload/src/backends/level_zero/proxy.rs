@@ -231,33 +231,31 @@ pub fn report_refusal(scope: &CallScope, function: &str) {
     ));
 }
 
-/// Gives the event its own place back, in the state of its proxy. Returns whether it now has no proxy.
+/// Gives the event its own place back, in the state of any proxy that it has, if that is safe. It gets no other.
 #[cold]
-pub fn retire(scope: &CallScope, hEvent: Handle) -> bool {
-    if let Some(event) = Event::find(scope, hEvent) {
-        let mut origin = event.candidacy.hold();
-        let stage = event.candidacy.stage();
-        let wait = zeEventHostSynchronize { hEvent, timeout: RETIREMENT_TIMEOUT_NS };
-        // SAFETY: the program is using the event.
-        if stage == Stage::Due && unsafe { scope.own_call(wait) } != Some(0) {
-            return false;
-        }
-        let address = |id| scope.driver.function(id);
-        // SAFETY: as above. The reset also makes the event plain again, if Intel's driver has made it counter-based.
-        let copy_state = || unsafe {
-            zeEventHostReset { hEvent }.call_as_given(address(id::zeEventHostReset)).0 == 0
-                && (stage == Stage::Idle
-                    || zeEventHostSignal { hEvent }.call_as_given(address(id::zeEventHostSignal)).0 == 0)
-        };
-        if matches!(stage, Stage::Idle | Stage::Due) && copy_state() {
-            event.settle(scope);
-            origin.retired = redirect::remove(hEvent).unwrap_or_default();
-            let mut state = lock(&event.state);
-            state.kind = state.kind.map(|kind| Kind { stamps: false, has_proxy: false, ..kind });
-        }
-        event.candidacy.enter(&origin, Stage::Closed);
+pub fn retire(scope: &CallScope, hEvent: Handle) {
+    let Some(event) = Event::find(scope, hEvent) else { return };
+    let mut origin = event.candidacy.hold();
+    let stage = event.candidacy.stage();
+    let wait = zeEventHostSynchronize { hEvent, timeout: RETIREMENT_TIMEOUT_NS };
+    // SAFETY: the program is using the event.
+    if stage == Stage::Due && unsafe { scope.own_call(wait) } != Some(0) {
+        return;
     }
-    redirect::proxy_of(hEvent).is_none()
+    let address = |id| scope.driver.function(id);
+    // SAFETY: as above. The reset also makes the event plain again, if Intel's driver has made it counter-based.
+    let copy_state = || unsafe {
+        zeEventHostReset { hEvent }.call_as_given(address(id::zeEventHostReset)).0 == 0
+            && (stage == Stage::Idle
+                || zeEventHostSignal { hEvent }.call_as_given(address(id::zeEventHostSignal)).0 == 0)
+    };
+    if matches!(stage, Stage::Idle | Stage::Due) && copy_state() {
+        event.settle(scope);
+        origin.retired = redirect::remove(hEvent).unwrap_or_default();
+        let mut state = lock(&event.state);
+        state.kind = state.kind.map(|kind| Kind { stamps: false, has_proxy: false, ..kind });
+    }
+    event.candidacy.enter(&origin, Stage::Closed);
 }
 
 /// Before the event is destroyed.
@@ -274,12 +272,11 @@ pub fn forget(scope: &CallScope, event: &Event) {
 impl zexEventGetDeviceAddress {
     pub unsafe fn intercept(self, scope: &CallScope) -> i32 {
         // Intel's driver gives no address for an event with timestamps.
-        if redirect::proxy_of(self.hEvent).is_some()
-            && scope.guarded(|| retire(scope, self.hEvent)) != Some(true)
-        {
-            return refuse::<Self>(scope, "zexEventGetDeviceAddress");
+        scope.guarded(|| retire(scope, self.hEvent));
+        match redirect::proxy_of(self.hEvent) {
+            Some(_) => refuse::<Self>(scope, "zexEventGetDeviceAddress"),
+            // SAFETY: the program's arguments.
+            None => unsafe { scope.call(self) },
         }
-        // SAFETY: the program's arguments.
-        unsafe { scope.call(self) }
     }
 }
