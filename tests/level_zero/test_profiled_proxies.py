@@ -73,7 +73,6 @@ def test_a_proxy_is_retired_for_a_call_that_needs_the_event_itself(play, shell, 
         ("recorded_and_swapped_in", "zeCommandListUpdateMutableCommandSignalEventExp"),
         ("late_lookup", "zexCommandListAppendNovelty"),
         ("late_loader", "newer than Level Zero 1.17"),
-        ("address_after_an_early_reset", "zexEventGetDeviceAddress"),
         ("address_before_a_second_signal", "zexEventGetDeviceAddress"),
         ("address_before_a_late_wait", "zexEventGetDeviceAddress"),
         ("address_of_a_gate", "zexEventGetDeviceAddress"),
@@ -85,9 +84,20 @@ def test_what_a_proxy_cannot_serve_is_refused_with_a_notice(play, driver_log, sc
 
     assert_unharmed(driver_log)
     assert profile.stdout == "refused\n"
-    [warning] = (warning for warning in profile.report["warnings"] if "unsupported" in warning)
+    [warning] = profile.report["warnings"]
     assert call in warning
     assert "--host-only" in warning
+
+
+def test_a_proxy_that_was_reset_ahead_of_its_signal_is_not_retired(play, driver_log):
+    profile = play("address_after_an_early_reset")
+
+    assert_unharmed(driver_log)
+    assert profile.stdout == "refused\n"
+    untimed, refusal = sorted(profile.report["warnings"])
+    assert untimed == "1 command counted but not timed: the driver gave no timestamps."
+    assert "zexEventGetDeviceAddress" in refusal
+    assert "--host-only" in refusal
 
 
 def test_an_unknown_function_is_given_once_no_event_has_a_proxy(play, driver_log):
