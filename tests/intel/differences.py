@@ -62,19 +62,23 @@ def in_calls_and_waits(bare: Transcript, profiled: Transcript) -> Iterator[str]:
         yield from _tally("Waits last for work that they leave unfinished when bare", Counter(longer))
 
 
+def _calls_and_waits(run: Transcript) -> tuple[list[str], set[tuple[int, str]]]:
+    """Each wait comes with the index of its call."""
+    calls, waits = [], set()
+    for line in chain.from_iterable(run.threads):
+        if " gave " in line:
+            calls.append(line)
+        else:
+            waits.add((len(calls), line))
+    return calls, waits
+
+
 def in_calls_and_added_waits(bare: Transcript, profiled: Transcript) -> Iterator[str]:
     """For a long program on several engines, where the GPU need not get equally far in each wait."""
-    calls: list[list[str]] = [[], []]
-    waits: list[set[tuple[int, str]]] = [set(), set()]
-    for run, made, waited in zip((bare, profiled), calls, waits, strict=True):
-        for line in chain.from_iterable(run.threads):
-            if " gave " in line:
-                made.append(line)
-            else:
-                waited.add((len(made), line))
-    yield from _diff("The calls differ", *calls)
-    if calls[0] == calls[1]:
-        yield from _tally("Waits are added", Counter(line for _, line in waits[1] - waits[0]))
+    (bare_calls, bare_waits), (calls, waits) = _calls_and_waits(bare), _calls_and_waits(profiled)
+    yield from _diff("The calls differ", bare_calls, calls)
+    if calls == bare_calls:
+        yield from _tally("Waits are added", Counter(line for _, line in waits - bare_waits))
 
 
 def in_calls_and_waits_of_threads(bare: Transcript, profiled: Transcript) -> Iterator[str]:

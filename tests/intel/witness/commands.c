@@ -35,9 +35,11 @@ static uint32_t bits(uint32_t word, int low, int high) { return word >> low & ((
 static uint64_t quadword(const uint32_t *words) { return words[0] | (uint64_t)words[1] << 32; }
 static uint64_t now(void) { return gpu_ticks(host_ns()); }
 
+static bool is_freed(const uint32_t *word) { return *word == POISON * 0x01010101u; }
+
 static void *data_at(uint64_t address) {
     uint32_t *data = gpu_memory(address);
-    if (*data == POISON * 0x01010101u)
+    if (is_freed(data))
         note("the GPU ran into freed data");
     return data;
 }
@@ -206,7 +208,7 @@ bool run_commands(struct engine *engine) {
     bool ran = false;
     for (; engine->next; ran = true) {
         const uint32_t *command = gpu_memory(engine->next);
-        if (command[0] == POISON * 0x01010101u) {
+        if (is_freed(command)) {
             note("the GPU ran into freed commands");
             engine->next = engine->return_to = 0;
             return true;

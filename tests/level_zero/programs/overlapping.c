@@ -1,7 +1,7 @@
 /* overlapping SCENE: kernels on out-of-order lists, which signal events without timestamps and may run side by side.
  * Each kernel counts in values of its own. */
 #include "gpu.h"
-#include "scenes.h"
+#include "scene.h"
 #include <dlfcn.h>
 
 enum { WIDTH = 3, ROUNDS = 2 };
@@ -172,7 +172,7 @@ int main(int argc, char **argv) {
         SCENE(immediate), SCENE(recycled), SCENE(regular), SCENE(shared_with_another_list),
         SCENE(signalled_first), SCENE(one_event), SCENE(lists_at_once), SCENE(lists_in_turn),
         SCENE(awaited_first), SCENE(unknown_extension), SCENE(addressed), SCENE(later_api), {}};
-    struct scene scene = chosen_scene(argc, argv, scenes);
+    struct scene scene = scene_named(argc == 2 ? argv[1] : "", scenes);
     gpu = gpu_open();
     list = list_on(&gpu, queue_desc(0, 0));
     for (int i = 0; i < WIDTH; i++) {

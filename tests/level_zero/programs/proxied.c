@@ -1,7 +1,7 @@
 /* proxied SCENE: events without timestamps that an out-of-order list signals, and that also go somewhere else. Every
  * wait is bounded, so a signal that goes astray fails the program. */
 #include "gpu.h"
-#include "scenes.h"
+#include "scene.h"
 #include <dlfcn.h>
 #include <level_zero/zet_api.h>
 #include <pthread.h>
@@ -166,14 +166,20 @@ static bool holds(uint64_t address, uint64_t value) {
     return !getenv("ZE_TEST_NO_HARDWARE") && *(volatile uint8_t *)address == value;
 }
 
-/* Prints "refused" if it is. Otherwise it checks that the event has the `status`, and signals at that address. */
-static void follow_address(ze_result_t status) {
+/* Prints "refused" if it is. */
+static bool get_address(uint64_t *signalled, uint64_t *address) {
     __typeof__(zexEventGetDeviceAddress) *get = extension(&gpu, "zexEventGetDeviceAddress");
-    uint64_t signalled, address;
-    if (get(first, &signalled, &address)) {
+    bool is_given = get(first, signalled, address) == ZE_RESULT_SUCCESS;
+    if (!is_given)
         puts("refused");
+    return is_given;
+}
+
+/* If the address is given, checks that the event has the `status`, and signals there. */
+static void follow_address(ze_result_t status) {
+    uint64_t signalled, address;
+    if (!get_address(&signalled, &address))
         return;
-    }
     if (status == ZE_RESULT_SUCCESS)
         await(first);
     EXPECT(zeEventQueryStatus(first) == ZE_RESULT_NOT_READY && !holds(address, signalled));
@@ -192,11 +198,7 @@ static void address_in_flight(void) {
     follow_address(ZE_RESULT_SUCCESS);
 }
 
-static void ask_for_address(void) {
-    __typeof__(zexEventGetDeviceAddress) *get = extension(&gpu, "zexEventGetDeviceAddress");
-    if (get(first, &(uint64_t){0}, &(uint64_t){0}))
-        puts("refused");
-}
+static void ask_for_address(void) { get_address(&(uint64_t){0}, &(uint64_t){0}); }
 
 static void address_of_a_gate(void) {
     use(first);
@@ -327,7 +329,7 @@ int main(int argc, char **argv) {
         SCENE(address_in_flight), SCENE(address_of_a_gate), SCENE(address_of_a_recorded_event),
         SCENE(address_after_an_early_reset), SCENE(address_before_a_second_signal),
         SCENE(address_before_a_late_wait), SCENE(recorded_and_swapped_in), {}};
-    struct scene scene = chosen_scene(argc, argv, scenes);
+    struct scene scene = scene_named(argc == 2 ? argv[1] : "", scenes);
     gpu = gpu_open();
     list = list_on(&gpu, queue_desc(0, 0));
     in_order = immediate_list(&gpu);

@@ -10,23 +10,15 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "scene.h"
+
 enum { COUNT = 64, SIZE = COUNT * sizeof(int), UNTOUCHED = -77, THREADS = 4 };
-
-struct scene {
-    const char *name;
-    void (*play)(void);
-};
-
-#define SCENE(function) {#function, function}
 
 /* `scenes` ends with an empty entry. */
 static inline int play(char **names, const struct scene *scenes) {
     setlinebuf(stdout);
     for (; *names; names++) {
-        const struct scene *scene = scenes;
-        while (scene->name && strcmp(scene->name, *names)) scene++;
-        if (!scene->name) return 64;
-        scene->play();
+        scene_named(*names, scenes).play();
         printf("played %s\n", *names);
     }
     return 0;
